@@ -1,0 +1,244 @@
+//! The two traits: [`Describe`] for any type with a shape, [`Contract`] for one that can be read.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::decode::{Audit, Decoded, Decoder, Failed, Input, Options, Purpose, run};
+use crate::issue::{Code, Invalid, Issue};
+use crate::shape::{Class, Context, Keys, Shape};
+
+/// A type with a [`Shape`]: all that a tool's output needs, besides `Serialize`.
+///
+/// `#[derive(Contract)]` implements it. [`Contract`] shows how to write both by hand.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a contract",
+    label = "no contract describes this type",
+    note = "add `#[derive(Contract)]` to it, or use `Foreign<{Self}>` if it has serde and schemars impls"
+)]
+pub trait Describe {
+    /// Which constraints a field of this type may take; by default, none.
+    const CLASS: Class = Class::OTHER;
+
+    /// The classes of a collection's items, and of theirs. Two constants, not a chain, since a
+    /// recursive type would make a chain endless.
+    #[doc(hidden)]
+    const __ITEM: Class = Class::OTHER;
+    #[doc(hidden)]
+    const __INNER_ITEM: Class = Class::OTHER;
+    #[doc(hidden)]
+    const __KEYS: &'static Keys = Keys::NONE;
+    /// For an `Option`, the shape of its content.
+    #[doc(hidden)]
+    const __PRESENT: Option<fn(&mut Context) -> Shape> = None;
+
+    /// Builds the shape, in the view that `context` asks for.
+    fn shape(context: &mut Context) -> Shape;
+
+    /// The shape of the type as it is written, built on first use.
+    fn output_shape() -> &'static Shape {
+        Self::__cache().output.get_or_init(|| Context::describe(true, Self::shape))
+    }
+
+    /// The JSON Schema of the type as it is written, built on first use.
+    fn output_schema() -> &'static Value {
+        Self::__cache().output_schema.get_or_init(|| Self::output_shape().to_schema())
+    }
+
+    /// Serialises with serde, then checks the result against the output contract.
+    ///
+    /// # Errors
+    /// If serde fails, or the value breaks a constraint or a `validate` rule.
+    fn to_checked_value(&self) -> Result<Value, Invalid>
+    where
+        Self: Serialize,
+    {
+        let mut audit = Audit::default();
+        self.__audit(&mut audit);
+        checked_output(Self::output_shape(), serde_json::to_string(self), audit)
+    }
+
+    #[doc(hidden)]
+    fn __cache() -> &'static Cache {
+        Cache::of(typeid::of::<Self>())
+    }
+
+    /// `None`, for an `Option`: to ask `skip_serializing_if` whether it leaves that out.
+    #[doc(hidden)]
+    fn __none() -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
+    /// The value as it would be sent, to publish a default; `None` if that is not known.
+    #[doc(hidden)]
+    fn __encode(&self) -> Option<Value> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn __audit(&self, _: &mut Audit) {}
+}
+
+/// Text is checked, not a `Value`, which would widen an `f32` and hide a repeated key.
+fn checked_output(
+    shape: &Shape,
+    text: serde_json::Result<String>,
+    audit: Audit,
+) -> Result<Value, Invalid> {
+    let text = text.map_err(|error| {
+        let issue =
+            Issue::new(Code::Custom, format!("the value cannot be written as JSON: {error}"));
+        Invalid { is_output: true, ..Invalid::of(issue) }
+    })?;
+    let value = shape.checked_output((&text).into())?;
+    audit.finish(shape, &value).map(|()| value)
+}
+
+/// A type that is its own schema, validator and decoder.
+///
+/// Derive it, or write it by hand on top of a type that has it:
+///
+/// ```
+/// use contract_core::{Context, Contract, Decoder, Describe, Failed, Shape};
+///
+/// struct Colour(u32);
+///
+/// impl Describe for Colour {
+///     fn shape(_: &mut Context) -> Shape {
+///         Shape::string().min_length(6).max_length(6).describe("Hex digits, such as ff8800.")
+///     }
+/// }
+///
+/// impl Contract for Colour {
+///     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+///         let text: String = decoder.read(shape)?;
+///         u32::from_str_radix(&text, 16).map(Colour).map_err(|_| decoder.reject("use hex digits"))
+///     }
+/// }
+///
+/// assert_eq!(Colour::from_json(r#""0000ff""#)?.0, 255);
+/// # Ok::<(), contract_core::Invalid>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a contract that can be read",
+    label = "no contract reads this type",
+    note = "add `#[derive(Contract)]` to it, or use `Foreign<{Self}>` if it has serde and schemars impls",
+    note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
+)]
+pub trait Contract: Describe + Sized {
+    /// Reads one value. `shape` is this type's, with whatever the field has added to it.
+    ///
+    /// # Errors
+    /// If the value is invalid; the issues are in `decoder`.
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed>;
+
+    /// The shape of the type as it is read, built on first use.
+    #[inline]
+    fn input_shape() -> &'static Shape {
+        Self::__cache().input.get_or_init(|| Context::describe(false, Self::shape))
+    }
+
+    /// The JSON Schema of the type as it is read, built on first use.
+    fn input_schema() -> &'static Value {
+        Self::__cache().input_schema.get_or_init(|| Self::input_shape().to_schema())
+    }
+
+    /// Decodes argument text.
+    ///
+    /// # Errors
+    /// Every issue of the text.
+    fn from_json(text: &str) -> Result<Self, Invalid> {
+        Ok(decode_as(Self::input_shape(), text.into(), &Options::EXACT, Purpose::Value)?.value)
+    }
+
+    /// Decodes parsed arguments.
+    ///
+    /// # Errors
+    /// Every issue of the value.
+    fn from_value(value: &Value) -> Result<Self, Invalid> {
+        Ok(decode_as(Self::input_shape(), value.into(), &Options::EXACT, Purpose::Value)?.value)
+    }
+
+    /// [`from_json`](Self::from_json) with options, and with the repairs and skipped keys.
+    ///
+    /// # Errors
+    /// Every issue of the text.
+    fn from_json_with(text: &str, options: &Options) -> Result<Decoded<Self>, Invalid> {
+        decode_as(Self::input_shape(), text.into(), options, Purpose::Account)
+    }
+
+    /// [`from_value`](Self::from_value) with options, and with the repairs and skipped keys.
+    ///
+    /// # Errors
+    /// Every issue of the value.
+    fn from_value_with(value: &Value, options: &Options) -> Result<Decoded<Self>, Invalid> {
+        decode_as(Self::input_shape(), value.into(), options, Purpose::Account)
+    }
+
+    /// Reads a property that was sent, where `Option<Option<T>>` tells null from absent.
+    #[doc(hidden)]
+    #[inline]
+    fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+        Self::decode(decoder, shape)
+    }
+
+    /// The value of a property that was not sent, for a type that has one.
+    #[doc(hidden)]
+    #[inline]
+    fn __decode_absent() -> Option<Self> {
+        Self::__none()
+    }
+
+    #[doc(hidden)]
+    fn __decode_key(decoder: &mut Decoder<'_>, key: &str) -> Result<Self, Failed> {
+        decoder.key(key)
+    }
+}
+
+#[inline]
+pub(crate) fn decode_as<T: Contract>(
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+    purpose: Purpose,
+) -> Result<Decoded<T>, Invalid> {
+    run(shape, input, options, purpose, |decoder| decoder.typed(shape, T::decode))
+}
+
+/// What is built once for a type.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Cache {
+    input: OnceLock<Shape>,
+    output: OnceLock<Shape>,
+    input_schema: OnceLock<Value>,
+    output_schema: OnceLock<Value>,
+}
+
+#[doc(hidden)]
+impl Cache {
+    pub const fn new() -> Self {
+        Self {
+            input: OnceLock::new(),
+            output: OnceLock::new(),
+            input_schema: OnceLock::new(),
+            output_schema: OnceLock::new(),
+        }
+    }
+
+    /// For generic types, whose instances would all share one `static`.
+    fn of(id: TypeId) -> &'static Self {
+        static ALL: RwLock<BTreeMap<TypeId, &'static Cache>> = RwLock::new(BTreeMap::new());
+        let known = ALL.read().unwrap_or_else(PoisonError::into_inner).get(&id).copied();
+        known.unwrap_or_else(|| {
+            let mut all = ALL.write().unwrap_or_else(PoisonError::into_inner);
+            all.entry(id).or_insert_with(|| Box::leak(Box::default()))
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! The interpreter: any shape, decoded to a `Value`.
+
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value};
+
+use super::{Decoded, Decoder, FAILED, Failed, Input, Options, Policy, Purpose, Step, Take, run};
+use crate::issue::Invalid;
+use crate::shape::{ANY, Kind, Object, Role, Shape, Types};
+
+static ANY_ARRAY: LazyLock<Shape> = LazyLock::new(|| Shape::array(ANY.clone()));
+static ANY_OBJECT: LazyLock<Shape> = LazyLock::new(|| Shape::map(ANY.clone()));
+
+/// Decoding.
+impl Shape {
+    /// Decodes argument text or a `Value`, filling in defaults and keeping unknown keys.
+    ///
+    /// # Errors
+    /// Every issue of the input.
+    pub fn decode<'a>(&self, input: impl Into<Input<'a>>) -> Result<Value, Invalid> {
+        self.interpret(input.into(), &Options::EXACT, Purpose::Value).map(|decoded| decoded.value)
+    }
+
+    /// [`decode`](Self::decode) with options, and with the repairs that were made.
+    ///
+    /// # Errors
+    /// Every issue of the input.
+    pub fn decode_with<'a>(
+        &self,
+        input: impl Into<Input<'a>>,
+        options: &Options,
+    ) -> Result<Decoded<Value>, Invalid> {
+        self.interpret(input.into(), options, Purpose::Account)
+    }
+
+    /// Checks an output to the letter: nothing is repaired or filled in, and null is not absence.
+    ///
+    /// # Errors
+    /// Every way in which the value breaks the contract.
+    pub fn check_output(&self, value: &Value) -> Result<(), Invalid> {
+        self.checked_output(value.into()).map(drop)
+    }
+
+    pub(crate) fn checked_output(&self, output: Input<'_>) -> Result<Value, Invalid> {
+        let options = Options::EXACT.max_bytes(usize::MAX);
+        self.interpret(output, &options, Purpose::Output).map(|decoded| decoded.value)
+    }
+
+    pub(crate) fn interpret(
+        &self,
+        input: Input<'_>,
+        options: &Options,
+        purpose: Purpose,
+    ) -> Result<Decoded<Value>, Invalid> {
+        run(self, input, options, purpose, |decoder| {
+            decoder.policy.fill = matches!(purpose, Purpose::Value | Purpose::Account);
+            decoder.value(self)
+        })
+    }
+
+    /// Whether JSON Schema would call the value valid.
+    pub(crate) fn accepts(&self, value: &Value) -> bool {
+        let fits = |decoder: &mut Decoder<'_>| decoder.holds(self);
+        run(self, value.into(), &Options::EXACT, Purpose::Output, fits).is_ok_and(|fits| fits.value)
+    }
+
+    #[inline]
+    pub(crate) fn admits_null(&self) -> bool {
+        *self.node.cache.admits_null.get_or_init(|| self.accepts(&Value::Null))
+    }
+
+    /// The default, if it satisfies this shape, without the nulls that stand for absence.
+    pub(crate) fn valid_default(&self) -> Option<&Value> {
+        let check = || {
+            let default = self.notes().default.as_ref()?;
+            Some(self.interpret(default.into(), &Options::EXACT, Purpose::Default).ok()?.value)
+        };
+        self.node.cache.default.get_or_init(check).as_ref()
+    }
+}
+
+impl Decoder<'_> {
+    /// Reads the value here as `shape` describes it.
+    #[inline]
+    pub(crate) fn value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+        if shape.node.nullable && self.at_null() {
+            return self.skip().map(|()| Value::Null);
+        }
+        let is_exclusive = matches!(shape.kind(), Kind::Union(union) if union.exclusive);
+        if shape.node.plain && !is_exclusive {
+            self.kind_value(shape)
+        } else {
+            self.special_value(shape)
+        }
+    }
+
+    #[inline(never)]
+    fn special_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+        self.nested(|this| {
+            this.flagged(shape, |this| {
+                let is_simple = shape.node.also.is_empty() && !shape.counts_branches();
+                if is_simple { this.kind_value(shape) } else { this.asserted_value(shape) }
+            })
+        })
+    }
+
+    /// Reads the value here for its issues alone.
+    pub(super) fn check(&mut self, shape: &Shape) -> Step {
+        let policy = Policy { discarded: true, fill: false, ..self.policy };
+        self.under(policy, |this| this.value(shape)).map(drop)
+    }
+
+    /// Whether the value here, which is left unread, fits `shape` to the letter.
+    pub(super) fn holds(&mut self, shape: &Shape) -> Result<bool, Failed> {
+        self.preview(self.policy.literal(), |this| this.check(shape).is_ok())
+    }
+
+    pub(super) fn kind_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+        match shape.kind() {
+            Kind::String(_) => self.string(shape).map(|text| text.into_owned().into()),
+            Kind::Number(_) => self.number_value(shape),
+            Kind::Boolean => self.boolean(shape).map(Value::Bool),
+            Kind::Enum(members) => self.member(shape).map(|index| members.values[index].clone()),
+            Kind::Array(_) => self.array_value(shape),
+            Kind::Object(object) => self.object_value(shape, object),
+            Kind::Union(_) => self.union_value(shape),
+            Kind::Link(link) => self.value(&link.shape()),
+            Kind::Any => self.any_value(shape),
+            Kind::Null | Kind::Void if self.at_null() => self.skip().map(|()| Value::Null),
+            Kind::Null | Kind::Void | Kind::Never => {
+                self.peek().and_then(|_| Err(self.wrong_type(shape)))
+            }
+        }
+    }
+
+    fn any_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+        match self.peek()? {
+            Types::STRING => self.known_string().map(|text| text.into_owned().into()),
+            Types::NUMBER => self.number_value(shape),
+            Types::BOOLEAN => self.known_boolean().map(Value::Bool),
+            Types::ARRAY => self.array_value(&ANY_ARRAY),
+            Types::OBJECT => self.kind_value(&ANY_OBJECT),
+            _ => self.skip().map(|()| Value::Null),
+        }
+    }
+
+    fn array_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+        let mut items = Vec::new();
+        self.array(shape, &mut |this, _, item| this.value(item).map(|value| items.push(value)))?;
+        Ok(items.into())
+    }
+
+    fn union_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+        let mut chosen = None;
+        self.union(shape, true, &mut |this, _, branch| {
+            this.value(branch).map(|value| chosen = Some(value))
+        })?;
+        chosen.ok_or(FAILED)
+    }
+
+    fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Failed> {
+        // A flattened `Value` gets the keys that nobody else has.
+        let take = if object.role == Role::Whole { Take::All } else { Take::Extras };
+        let mut map = Map::new();
+        self.object(shape, take, &mut |this, _, shape, key| {
+            let value = this.value(shape)?;
+            if map.is_empty() {
+                map = Map::with_capacity(object.properties.len().min(16));
+            }
+            map.insert(key.to_owned(), value);
+            Ok(())
+        })?;
+        if self.policy.fill {
+            fill_defaults(object, &mut map);
+        }
+        Ok(map.into())
+    }
+}
+
+fn fill_defaults(object: &Object, map: &mut Map<String, Value>) {
+    for property in object.properties.iter().filter(|p| p.shape.notes().default.is_some()) {
+        if map.len() < object.count.max
+            && !map.contains_key(&*property.name)
+            && let Some(default) = property.shape.valid_default().filter(|value| !value.is_null())
+            && object
+                .names
+                .as_ref()
+                .is_none_or(|names| names.accepts(&Value::from(&*property.name)))
+        {
+            map.insert(property.name.to_string(), default.clone());
+        }
+    }
+}

@@ -1,0 +1,83 @@
+use crate::issue::{Path, Repair};
+
+/// How strictly to decode, and the limits on what is read.
+///
+/// Past a limit, decoding stops with one [`Code::Limit`](crate::Code::Limit) issue.
+///
+/// ```
+/// use contract_core::{Contract, Options};
+///
+/// let options = Options::lenient().max_bytes(1 << 20);
+/// let decoded = Vec::<u8>::from_json_with(r#"["1", 2]"#, &options)?;
+/// assert_eq!(decoded.value, [1, 2]);
+/// assert_eq!(decoded.repairs[0].to_string(), "/0: number_from_text");
+/// # Ok::<(), contract_core::Invalid>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub(crate) lenient: bool,
+    pub(crate) max_bytes: usize,
+    pub(crate) max_depth: usize,
+    pub(crate) max_issues: usize,
+    pub(crate) max_rereads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::EXACT
+    }
+}
+
+impl Options {
+    pub(crate) const EXACT: Self = Self {
+        lenient: false,
+        max_bytes: 64 << 20,
+        max_depth: 128,
+        max_issues: 50,
+        max_rereads: 128,
+    };
+
+    /// The default limits, with every repair allowed.
+    pub fn lenient() -> Self {
+        Self { lenient: true, ..Self::EXACT }
+    }
+
+    /// The most bytes of text; 64 MiB by default. A `Value` counts its strings and keys, and one
+    /// byte for each value.
+    #[must_use]
+    pub fn max_bytes(self, max_bytes: usize) -> Self {
+        Self { max_bytes, ..self }
+    }
+
+    /// How deep arrays and objects may nest; 128 by default, which fits a 2 MB stack in a debug
+    /// build. Allow 16 KB of stack for each further level.
+    #[must_use]
+    pub fn max_depth(self, max_depth: usize) -> Self {
+        Self { max_depth, ..self }
+    }
+
+    /// How many issues are kept, at least one; 50 by default. The rest are counted.
+    #[must_use]
+    pub fn max_issues(self, max_issues: usize) -> Self {
+        Self { max_issues: max_issues.max(1), ..self }
+    }
+
+    /// The work budget: how many times over the input may be read again while the branches of
+    /// unions are tried, after a first MiB; 128 by default.
+    #[must_use]
+    pub fn max_rereads(self, max_rereads: usize) -> Self {
+        Self { max_rereads, ..self }
+    }
+}
+
+/// A decoded value, with what was done to get it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Decoded<T> {
+    /// The value.
+    pub value: T,
+    /// The slips that were mended.
+    pub repairs: Vec<Repair>,
+    /// The unknown keys that were skipped.
+    pub ignored: Vec<Path>,
+}

@@ -1,0 +1,365 @@
+//! Tokens from text or from a `Value`.
+//!
+//! jiter owns the grammar: it is started afresh at the cursor for each token, which makes going
+//! back free. The few shortcuts here only recognise the commonest next bytes, and leave anything
+//! else, and every error, to it.
+
+use std::borrow::Cow;
+use std::mem;
+
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+use serde_json::Value;
+
+use super::{Decoder, Failed, Step};
+use crate::issue::{Code, Issue};
+use crate::shape::Types;
+
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    /// Empty for a `Value`, so that shortcuts on text miss without a test of their own.
+    pub(super) text: &'a str,
+    /// For a `Value`, an odometer for the work budget.
+    pub(super) pos: usize,
+    pub(super) value: Option<&'a Value>,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn text(text: &'a str) -> Self {
+        Self { text, pos: 0, value: None }
+    }
+
+    pub(super) fn value(value: &'a Value) -> Self {
+        Self { text: "", pos: 0, value: Some(value) }
+    }
+
+    /// Tells one place in the input from another.
+    pub(super) fn place(&self) -> usize {
+        self.value.map_or(self.pos, |value| std::ptr::from_ref(value).addr())
+    }
+
+    #[inline]
+    pub(super) fn rest(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.pos..).unwrap_or_default()
+    }
+}
+
+/// Progress through an array or object: `values` for a `Value`, `first` for text.
+pub(super) struct Walk<I> {
+    first: bool,
+    values: Option<I>,
+}
+
+pub(super) type Items<'a> = Walk<std::slice::Iter<'a, Value>>;
+pub(super) type Entries<'a> = Walk<serde_json::map::Iter<'a>>;
+
+#[inline]
+fn after_space(bytes: &[u8], mut pos: usize) -> (u8, usize) {
+    loop {
+        match bytes.get(pos) {
+            Some(&byte) if byte > b' ' => return (byte, pos),
+            Some(b' ' | b'\n' | b'\r' | b'\t') => pos += 1,
+            _ => return (0, pos),
+        }
+    }
+}
+
+impl<'a> Decoder<'a> {
+    /// The first byte of the next token; 0 at the end, and always for a `Value`.
+    #[inline]
+    pub(super) fn byte(&mut self) -> u8 {
+        let byte;
+        (byte, self.at.pos) = after_space(self.at.text.as_bytes(), self.at.pos);
+        byte
+    }
+
+    #[inline]
+    fn token<T>(
+        &mut self,
+        read: impl FnOnce(&mut Jiter<'a>) -> Result<T, JiterError>,
+    ) -> Result<T, Failed> {
+        let mut jiter = Jiter::new(self.at.rest());
+        match read(&mut jiter) {
+            Ok(token) => {
+                self.at.pos += jiter.current_index();
+                Ok(token)
+            }
+            Err(error) => Err(self.malformed(&error)),
+        }
+    }
+
+    #[cold]
+    fn malformed(&mut self, error: &JiterError) -> Failed {
+        use JsonErrorType as E;
+        let index = (self.at.pos + error.index).min(self.at.text.len());
+        let before = &self.at.text.as_bytes()[..index];
+        let last_line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+        let column = 1 + last_line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        let place = format!("at line {line}, column {column}");
+        let JiterErrorType::JsonError(cause) = &error.error_type else {
+            return self.stop(
+                Issue::new(Code::Syntax, "JSON").finding(format!("a stray character {place}")),
+            );
+        };
+        let issue = match cause {
+            E::EofWhileParsingList
+            | E::EofWhileParsingObject
+            | E::EofWhileParsingString
+            | E::EofWhileParsingValue => Issue::new(Code::Truncated, "complete JSON")
+                .finding(format!("text that ends {place}")),
+            E::NumberOutOfRange => Issue::new(Code::Limit, "a number of at most 4,300 digits")
+                .finding(format!("a longer one {place}")),
+            _ if self.at.text.trim_start().starts_with("```") => Issue::new(Code::Syntax, "JSON")
+                .finding(format!("a code fence or an error inside it {place}"))
+                .advising("Send the JSON alone, without a code fence."),
+            E::ControlCharacterWhileParsingString => Issue::new(Code::Syntax, "JSON")
+                .finding(format!("a raw control character in a string {place}"))
+                .advising(r"Write a line break as \n and a tab as \t."),
+            E::InvalidEscape => Issue::new(Code::Syntax, "JSON")
+                .finding(format!("an invalid escape {place}"))
+                .advising(r"Write a backslash as \\."),
+            cause => {
+                Issue::new(Code::Syntax, "JSON").finding(format!("an error {place} ({cause})"))
+            }
+        };
+        self.stop(issue)
+    }
+
+    /// The type of the next value.
+    #[inline]
+    pub(crate) fn peek(&mut self) -> Result<Types, Failed> {
+        Ok(match self.byte() {
+            b'"' => Types::STRING,
+            b'{' => Types::OBJECT,
+            b'[' => Types::ARRAY,
+            b'0'..=b'9' | b'-' => Types::NUMBER,
+            b't' | b'f' => Types::BOOLEAN,
+            b'n' => Types::NULL,
+            _ => match self.at.value {
+                Some(value) => Types::of(value),
+                None => return Err(self.no_value()),
+            },
+        })
+    }
+
+    #[cold]
+    fn no_value(&mut self) -> Failed {
+        let ended = self.at.rest().is_empty();
+        let cause = if ended {
+            JsonErrorType::EofWhileParsingValue
+        } else {
+            JsonErrorType::ExpectedSomeValue
+        };
+        self.malformed(&JiterError { error_type: JiterErrorType::JsonError(cause), index: 0 })
+    }
+
+    #[inline]
+    pub(crate) fn at_null(&mut self) -> bool {
+        self.byte() == b'n' || matches!(self.at.value, Some(Value::Null))
+    }
+
+    #[inline]
+    pub(super) fn known_boolean(&mut self) -> Result<bool, Failed> {
+        for (word, value) in [(&b"true"[..], true), (b"false", false)] {
+            if self.at.rest().starts_with(word) {
+                self.at.pos += word.len();
+                return Ok(value);
+            }
+        }
+        match self.at.value {
+            Some(value) => Ok(value.as_bool() == Some(true)),
+            None => self.token(Jiter::next_bool),
+        }
+    }
+
+    /// The number here, as it was written.
+    pub(super) fn known_number(&mut self) -> Result<Cow<'a, str>, Failed> {
+        if let Some(value) = self.at.value {
+            return Ok(value.to_string().into());
+        }
+        let start = self.at.pos;
+        self.token(|jiter| jiter.next_number_bytes().map(drop))?;
+        Ok(self.at.text[start..self.at.pos].into())
+    }
+
+    /// The number here, rounded.
+    #[inline]
+    pub(super) fn known_float(&mut self) -> Result<f64, Failed> {
+        match self.at.value {
+            Some(value) => Ok(value.as_f64().unwrap_or(f64::INFINITY)),
+            None => {
+                let first = Peek::new(self.byte());
+                self.token(|jiter| jiter.known_float(first))
+            }
+        }
+    }
+
+    /// The string here, borrowed unless it has escapes.
+    #[inline]
+    pub(super) fn known_string(&mut self) -> Result<Cow<'a, str>, Failed> {
+        if let Some(value) = self.at.value {
+            let text = value.as_str().unwrap_or_default();
+            self.at.pos += text.len();
+            return Ok(text.into());
+        }
+        let start = self.at.pos;
+        let mut jiter = Jiter::with_tape(self.at.rest(), mem::take(&mut self.tape));
+        let result = match jiter.known_str() {
+            Ok(text) if text.as_ptr() == self.at.rest()[1..].as_ptr() => {
+                Ok(Cow::Borrowed(&self.at.text[start + 1..start + 1 + text.len()]))
+            }
+            Ok(text) => Ok(Cow::Owned(text.to_owned())),
+            Err(error) => Err(self.malformed(&error)),
+        };
+        self.at.pos += jiter.current_index();
+        self.tape = jiter.into_tape();
+        result
+    }
+
+    #[inline]
+    fn descend(&mut self) -> Step {
+        self.limits.depth += 1;
+        if self.limits.depth > self.limits.max_depth {
+            let issue = too_deep(self.limits.max_depth);
+            return Err(self.stop(issue));
+        }
+        Ok(())
+    }
+
+    /// Runs `read` over the items of the array here.
+    #[inline]
+    pub(super) fn in_array<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self, &mut Items<'a>) -> Result<T, Failed>,
+    ) -> Result<T, Failed> {
+        let values = self.at.value.and_then(Value::as_array).map(|items| items.iter());
+        let result = self.descend().and_then(|()| read(self, &mut Walk { first: true, values }));
+        self.limits.depth -= 1;
+        result
+    }
+
+    /// Runs `read` over the entries of the object here.
+    #[inline]
+    pub(super) fn in_object<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self, &mut Entries<'a>) -> Result<T, Failed>,
+    ) -> Result<T, Failed> {
+        let values = self.at.value.and_then(Value::as_object).map(|entries| entries.iter());
+        let result = self.descend().and_then(|()| read(self, &mut Walk { first: true, values }));
+        self.limits.depth -= 1;
+        result
+    }
+
+    /// Moves to the next item, if there is one.
+    #[inline]
+    pub(super) fn next_item(&mut self, items: &mut Items<'a>) -> Result<bool, Failed> {
+        if let Some(values) = &mut items.values {
+            self.at.pos += 4;
+            return Ok(values.next().map(|value| self.at.value = Some(value)).is_some());
+        }
+        let first = mem::take(&mut items.first);
+        let here = self.byte();
+        let (next, pos) = after_space(self.at.text.as_bytes(), self.at.pos + 1);
+        if (first || here == b',') && next != b']' && next != 0 {
+            self.at.pos = pos;
+            return Ok(true);
+        }
+        self.token(|jiter| {
+            Ok(if first { jiter.known_array()? } else { jiter.array_step()? }.is_some())
+        })
+    }
+
+    /// Moves past the next key if it is written exactly as `written`, colon included.
+    #[inline]
+    pub(super) fn next_key_is(&mut self, entries: &mut Entries<'a>, written: &[u8]) -> bool {
+        if !entries.first && self.byte() != b',' {
+            return false;
+        }
+        let bytes = self.at.text.as_bytes();
+        let (_, pos) = after_space(bytes, self.at.pos + 1);
+        let found = bytes.get(pos..).is_some_and(|rest| rest.starts_with(written));
+        if found {
+            (self.at.pos, entries.first) = (pos + written.len(), false);
+        }
+        found
+    }
+
+    /// Reads the next key and moves to its value, if there is one.
+    #[inline]
+    pub(super) fn next_key(
+        &mut self,
+        entries: &mut Entries<'a>,
+    ) -> Result<Option<Cow<'a, str>>, Failed> {
+        if !entries.first && self.byte() == b'}' {
+            self.at.pos += 1;
+            return Ok(None);
+        }
+        self.tokenize_key(entries)
+    }
+
+    fn tokenize_key(&mut self, entries: &mut Entries<'a>) -> Result<Option<Cow<'a, str>>, Failed> {
+        if let Some(values) = &mut entries.values {
+            return Ok(values.next().map(|(key, value)| {
+                (self.at.value, self.at.pos) = (Some(value), self.at.pos + key.len() + 4);
+                key.into()
+            }));
+        }
+        let (first, text) = (mem::take(&mut entries.first), self.at.text);
+        let span = self.token(|jiter| {
+            let key = if first { jiter.next_object_bytes()? } else { jiter.next_key_bytes()? };
+            Ok(key.map(|key| (key.as_ptr().addr() - text.as_ptr().addr(), key.len())))
+        })?;
+        let Some((start, length)) = span else { return Ok(None) };
+        let key = &text[start..start + length];
+        if !key.contains('\\') {
+            return Ok(Some(key.into()));
+        }
+        let after = mem::replace(&mut self.at.pos, start - 1);
+        let key = self.known_string()?;
+        self.at.pos = after;
+        Ok(Some(key))
+    }
+
+    /// Passes over one value. jiter could, but it has a depth limit of its own.
+    pub(crate) fn skip(&mut self) -> Step {
+        if self.at.value.is_some() {
+            return Ok(());
+        }
+        match self.peek()? {
+            Types::ARRAY => self.in_array(|this, items| {
+                while this.next_item(items)? {
+                    this.skip()?;
+                }
+                Ok(())
+            }),
+            Types::OBJECT => self.in_object(|this, entries| {
+                while this.next_key(entries)?.is_some() {
+                    this.skip()?;
+                }
+                Ok(())
+            }),
+            Types::STRING => self.token(|jiter| jiter.known_bytes().map(drop)),
+            Types::NUMBER => self.known_number().map(drop),
+            Types::BOOLEAN => self.known_boolean().map(drop),
+            _ => self.token(Jiter::known_null),
+        }
+    }
+
+    /// Fails if anything but white space follows.
+    #[inline]
+    pub(super) fn finish(&mut self) -> Step {
+        if self.at.pos >= self.at.text.len() { Ok(()) } else { self.token(Jiter::finish) }
+    }
+}
+
+#[cold]
+pub(super) fn too_deep(max_depth: usize) -> Issue {
+    Issue::new(Code::Limit, format!("at most {max_depth} levels of nesting")).finding("more")
+}
+
+/// Whether `text` is one JSON number and nothing else.
+pub(super) fn is_number(text: &str) -> bool {
+    let mut jiter = Jiter::new(text.as_bytes());
+    text.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+        && jiter.next_number_bytes().is_ok_and(|number| number.len() == text.len())
+}

@@ -1,0 +1,196 @@
+//! What happens to a value of the wrong type: a repair if one is allowed, or else an issue.
+//!
+//! A repair makes the text that should have been sent, and has the same decoder read that.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::reader::is_number;
+use super::{Cursor, Decoder, Failed, Mode, Step};
+use crate::issue::{Code, RepairKind};
+use crate::shape::{Kind, Repairs, Shape, Types};
+
+type Retry<'r> = &'r mut dyn FnMut(&mut Decoder<'_>) -> Step;
+
+/// What a value of type `found` is a slip for, where one of `wanted` should be.
+fn slip(found: Types, text: &str, wanted: Types) -> Option<(RepairKind, Cow<'_, str>)> {
+    let text = text.trim();
+    if found == Types::NUMBER {
+        let fits = wanted.has(Types::STRING) && !text.contains(['.', 'e', 'E']);
+        return fits.then(|| (RepairKind::TextFromInteger, format!("\"{text}\"").into()));
+    }
+    let word = ["true", "false"].into_iter().find(|word| word.eq_ignore_ascii_case(text));
+    if let Some(word) = word.filter(|_| wanted.has(Types::BOOLEAN)) {
+        return Some((RepairKind::BooleanFromText, word.into()));
+    }
+    if wanted.has(Types::NUMBER) && is_number(text) {
+        return Some((RepairKind::NumberFromText, text.into()));
+    }
+    let holds = |opening, container| text.starts_with(opening) && wanted.has(container);
+    (holds('[', Types::ARRAY) || holds('{', Types::OBJECT))
+        .then(|| (RepairKind::JsonFromText, text.into()))
+}
+
+impl<'a> Decoder<'a> {
+    pub(super) fn note_repair(&mut self, kind: RepairKind) {
+        // Among the branches of a union, a dropped null weighs 1 and a new array is the last resort.
+        self.log.tally.mends += if kind == RepairKind::WrappedInArray { 1024 } else { 256 };
+        if self.policy.noted && self.policy.mode == Mode::Report {
+            self.log.repair(kind);
+        }
+    }
+
+    /// [`mismatch`](Self::mismatch) for a decoder that returns its result.
+    #[cold]
+    pub(super) fn mismatched<T>(
+        &mut self,
+        shape: &Shape,
+        read: impl Fn(&mut Decoder<'_>) -> Result<T, Failed>,
+    ) -> Result<T, Failed> {
+        let mut result = None;
+        self.mismatch(shape, &mut |inner| read(inner).map(|value| result = Some(value)))?;
+        result.ok_or(super::FAILED)
+    }
+
+    #[cold]
+    pub(super) fn mismatch(&mut self, shape: &Shape, retry: Retry<'_>) -> Step {
+        match self.repair(shape, retry)? {
+            Some(repaired) => repaired,
+            None => Err(self.wrong_type(shape)),
+        }
+    }
+
+    /// Records that the value here has the wrong type, and passes over it.
+    #[cold]
+    pub(super) fn wrong_type(&mut self, shape: &Shape) -> Failed {
+        let failed = self.fault(|this| {
+            let start = this.at;
+            let mut issue = this.issue(Code::WrongType, shape, start);
+            issue.advice = this.type_advice(shape).map(Cow::Borrowed);
+            this.at = start;
+            issue
+        });
+        self.abandon(failed)
+    }
+
+    fn type_advice(&mut self, shape: &Shape) -> Option<&'static str> {
+        let (found, wanted) = (self.peek().ok()?, shape.types());
+        let text = self.scalar_text(found).ok()?;
+        let slip = text.as_deref().and_then(|text| slip(found, text, wanted));
+        Some(match (slip.map(|(kind, _)| kind), shape.kind()) {
+            (Some(RepairKind::TextFromInteger), _) => "Put it in quotes.",
+            (Some(RepairKind::JsonFromText), _) => "Send it as JSON, not inside a string.",
+            (Some(_), _) => "Send it without quotes.",
+            (None, Kind::Never) => "Leave it out.",
+            _ if found == Types::NULL => "Send a value; null is not allowed here.",
+            (None, Kind::Boolean) => "Send true or false.",
+            (None, Kind::Array(array)) if array.item(0).types().has(found) => "Put it inside [ ].",
+            _ if found == Types::ARRAY => "Send one value, not an array.",
+            _ => return None,
+        })
+    }
+
+    /// Reads a string's content or a number's digits; anything else is left unread.
+    fn scalar_text(&mut self, found: Types) -> Result<Option<Cow<'a, str>>, Failed> {
+        match found {
+            Types::STRING => self.known_string().map(Some),
+            Types::NUMBER => self.known_number().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// What came of repairing the value here; `None`, with nothing read, if no repair applies.
+    pub(super) fn repair(
+        &mut self,
+        shape: &Shape,
+        retry: Retry<'_>,
+    ) -> Result<Option<Step>, Failed> {
+        if self.policy.frozen || self.policy.repairs == Repairs::NONE {
+            return Ok(None);
+        }
+        let (found, start, checkpoint) = (self.peek()?, self.at, self.log.checkpoint());
+        let text = self.scalar_text(found)?;
+        let result = match text.as_deref().and_then(|text| slip(found, text, shape.types())) {
+            Some((kind, repaired)) => self.reread(kind, &repaired, retry),
+            None => {
+                let content = text.as_deref().map(str::trim);
+                let is_filler = content.is_some_and(|text| {
+                    text.is_empty()
+                        || text.eq_ignore_ascii_case("null")
+                        || text.starts_with(['[', '{'])
+                });
+                if is_filler || found == Types::NULL {
+                    None
+                } else {
+                    self.wrap(shape, start, retry)?
+                }
+            }
+        };
+        if result.is_none() {
+            self.log.roll_back(checkpoint);
+            self.rewind(start)?;
+        }
+        Ok(result)
+    }
+
+    fn reread(&mut self, kind: RepairKind, text: &str, retry: Retry<'_>) -> Option<Step> {
+        let needed = match kind {
+            RepairKind::BooleanFromText => Repairs::BOOLEAN,
+            RepairKind::NumberFromText => Repairs::NUMBER,
+            _ => Repairs::ALL,
+        };
+        if !self.may(needed) {
+            return None;
+        }
+        self.note_repair(kind);
+        let result = self.detour(Cursor::text(text), |inner| {
+            let read = retry(inner);
+            if inner.halted { read } else { inner.finish().and(read) }
+        });
+        // Text that only opens like JSON is a string in the wrong place, not a broken call.
+        if self.fatal.take_if(|issue| issue.code != Code::Limit).is_some() {
+            self.halted = false;
+            return None;
+        }
+        Some(result)
+    }
+
+    fn wrap(
+        &mut self,
+        shape: &Shape,
+        start: Cursor<'a>,
+        retry: Retry<'_>,
+    ) -> Result<Option<Step>, Failed> {
+        let Kind::Array(array) = shape.kind() else { return Ok(None) };
+        let item_types = array.item(0).types();
+        // A lone value gets one pair of brackets, never two.
+        if !self.may(Repairs::ALL)
+            || !array.length.contains(1)
+            || self.limits.wrapped_at == self.limits.depth
+        {
+            return Ok(None);
+        }
+        self.at = start;
+        let found = self.peek()?;
+        self.skip()?;
+        self.note_repair(RepairKind::WrappedInArray);
+        let (value, text);
+        let wrapped = match start.value {
+            Some(lone) => {
+                value = Value::Array(vec![lone.clone()]);
+                Cursor::value(&value)
+            }
+            None => {
+                text = format!("[{}]", &start.text[start.pos..self.at.pos]);
+                Cursor::text(&text)
+            }
+        };
+        let result = self.detour(wrapped, |inner| {
+            inner.limits.wrapped_at = inner.limits.depth + 1;
+            retry(inner)
+        });
+        // Issues inside an array that was never sent mislead, unless the value is clearly an item.
+        Ok((result.is_ok() || self.halted || item_types.has(found)).then_some(result))
+    }
+}

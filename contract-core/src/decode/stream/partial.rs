@@ -1,0 +1,229 @@
+//! Grows a `Value` as text arrives, reading each byte once.
+//!
+//! It only finds where tokens begin and end. It does not judge punctuation, and where the text
+//! makes no sense it stops, leaving the verdict to the decoder.
+
+use serde_json::{Map, Value};
+
+use super::watch::Watch;
+use crate::decode::Options;
+use crate::shape::{Shape, Types};
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Between,
+    /// In a number or a word that began at this offset.
+    Word(usize),
+    Key,
+    Text,
+    Lost,
+}
+
+/// An array or object that is open.
+struct Open {
+    /// In an object, the key of the value being read.
+    key: String,
+    awaits_key: bool,
+}
+
+pub(super) struct Partial {
+    root: Value,
+    open: Vec<Open>,
+    state: State,
+    /// How far the text has been read, and how far it holds only finished tokens.
+    read: usize,
+    settled: usize,
+    is_complete: bool,
+    max_depth: usize,
+    watch: Watch,
+}
+
+/// The value at the end of the open containers.
+fn innermost<'v>(root: &'v mut Value, open: &[Open]) -> Option<&'v mut Value> {
+    open.iter().try_fold(root, |value, open| match value {
+        Value::Array(items) => items.last_mut(),
+        // Where order is kept, it is the last entry and needs no hashing.
+        Value::Object(map) => match map.keys().next_back() == Some(&open.key) {
+            true => map.values_mut().next_back(),
+            false => map.get_mut(&open.key),
+        },
+        _ => None,
+    })
+}
+
+/// The escape at the start of `text` and its length; `Ok(None)` while it is unfinished.
+fn unescape(text: &str) -> Result<Option<(char, usize)>, ()> {
+    let length = match text.as_bytes() {
+        [_, b'n', ..] => return Ok(Some(('\n', 2))),
+        [_, byte @ (b'"' | b'\\'), ..] => return Ok(Some((char::from(*byte), 2))),
+        [_, b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', ..] => 12,
+        [_, b'u', ..] => 6,
+        _ => 2,
+    };
+    if text.len() < length {
+        return Ok(None);
+    }
+    let escape = text.get(..length).ok_or(())?;
+    serde_json::from_str(&format!("\"{escape}\"")).map(|c| Some((c, length))).map_err(drop)
+}
+
+impl Partial {
+    pub fn new(shape: Shape, options: &Options) -> Self {
+        Self {
+            root: Value::Null,
+            open: Vec::new(),
+            state: State::Between,
+            read: 0,
+            settled: 0,
+            is_complete: false,
+            max_depth: options.max_depth,
+            watch: Watch::new(shape, options),
+        }
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.root
+    }
+
+    pub fn settled(&self) -> usize {
+        self.settled
+    }
+
+    pub fn take_suspicion(&mut self) -> bool {
+        std::mem::take(&mut self.watch.suspects)
+    }
+
+    pub fn advance(&mut self, text: &str) {
+        while self.read < text.len() && self.state != State::Lost {
+            let before = self.read;
+            let step = match self.state {
+                State::Key | State::Text => self.in_string(text),
+                State::Word(start) => self.in_word(text, start),
+                _ => self.between(text.as_bytes()[self.read]),
+            };
+            match step {
+                None => {
+                    (self.state, self.settled, self.watch.suspects) =
+                        (State::Lost, text.len(), true)
+                }
+                Some(()) if self.read == before && self.state != State::Between => return,
+                Some(()) => {}
+            }
+        }
+    }
+
+    fn between(&mut self, byte: u8) -> Option<()> {
+        self.read += 1;
+        match byte {
+            b' ' | b'\n' | b'\r' | b'\t' | b':' | b',' => return Some(()),
+            b'{' | b'[' if self.open.len() < self.max_depth => {
+                let (value, types) = match byte {
+                    b'{' => (Value::Object(Map::new()), Types::OBJECT),
+                    _ => (Value::Array(Vec::new()), Types::ARRAY),
+                };
+                self.place(value)?;
+                self.watch.open(types);
+                self.open.push(Open { key: String::new(), awaits_key: byte == b'{' });
+            }
+            b'{' | b'[' => return None,
+            b'}' | b']' => {
+                self.open.pop()?;
+                self.watch.close(innermost(&mut self.root, &self.open)?);
+                self.end_value();
+            }
+            b'"' => match self.open.last_mut().filter(|open| open.awaits_key) {
+                Some(open) => {
+                    open.key.clear();
+                    self.state = State::Key;
+                }
+                None => {
+                    self.place(String::new().into())?;
+                    self.watch.begin(Types::STRING);
+                    self.state = State::Text;
+                }
+            },
+            _ => {
+                self.state = State::Word(self.read - 1);
+                return Some(());
+            }
+        }
+        self.settled = self.read;
+        Some(())
+    }
+
+    fn in_word(&mut self, text: &str, start: usize) -> Option<()> {
+        let rest = &text.as_bytes()[self.read..];
+        let length = rest.iter().position(|byte| b" \n\r\t,:{}[]\"".contains(byte));
+        self.read += length.unwrap_or(rest.len());
+        if length.is_none() {
+            return Some(());
+        }
+        let word = &text[start..self.read];
+        // A code fence may be repaired, and shows nothing.
+        if !(self.open.is_empty() && word.starts_with("```")) {
+            let value = serde_json::from_str(word).ok()?;
+            self.watch.scalar(&value);
+            self.place(value)?;
+            self.end_value();
+        }
+        (self.state, self.settled) = (State::Between, self.read);
+        Some(())
+    }
+
+    fn in_string(&mut self, text: &str) -> Option<()> {
+        let target = match (self.state, innermost(&mut self.root, &self.open)) {
+            (State::Text, Some(Value::String(target))) => target,
+            (State::Text, _) => return None,
+            _ => &mut self.open.last_mut()?.key,
+        };
+        loop {
+            let rest = &text[self.read..];
+            let plain =
+                rest.bytes().position(|byte| byte == b'"' || byte == b'\\').unwrap_or(rest.len());
+            target.push_str(&rest[..plain]);
+            self.read += plain;
+            match rest.as_bytes().get(plain) {
+                None => return Some(()),
+                Some(b'"') => break,
+                Some(_) => {
+                    let Some((c, length)) = unescape(&rest[plain..]).ok()? else { return Some(()) };
+                    target.push(c);
+                    self.read += length;
+                }
+            }
+        }
+        self.read += 1;
+        if self.state == State::Key {
+            let open = self.open.last_mut()?;
+            open.awaits_key = false;
+            self.watch.key(&open.key);
+        } else {
+            self.watch.scalar(innermost(&mut self.root, &self.open)?);
+            self.end_value();
+        }
+        (self.state, self.settled) = (State::Between, self.read);
+        Some(())
+    }
+
+    /// Adds a value to the innermost container.
+    fn place(&mut self, value: Value) -> Option<()> {
+        let Some((last, outer)) = self.open.split_last() else {
+            return (!self.is_complete).then(|| self.root = value);
+        };
+        match innermost(&mut self.root, outer)? {
+            Value::Array(items) => items.push(value),
+            Value::Object(map) if !last.awaits_key => {
+                self.watch.suspects |= map.insert(last.key.clone(), value).is_some();
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn end_value(&mut self) {
+        self.is_complete = self.open.is_empty();
+        if let Some(open) = self.open.last_mut() {
+            open.awaits_key = self.watch.next_value();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Follows the shape beside a growing value, to notice when it has probably gone wrong.
+//!
+//! It raises no issue itself. It does not follow unions, and a false alarm only costs a look.
+
+use serde_json::Value;
+
+use crate::decode::{Options, Purpose};
+use crate::shape::{Kind, Shape, Types};
+
+struct Level {
+    shape: Option<Shape>,
+    is_object: bool,
+    items: usize,
+}
+
+pub(super) struct Watch {
+    levels: Vec<Level>,
+    /// The shape of the next value, where that is known, and whether it may be absent.
+    next: Option<Shape>,
+    is_optional: bool,
+    options: Options,
+    pub suspects: bool,
+}
+
+impl Watch {
+    pub fn new(shape: Shape, options: &Options) -> Self {
+        let (next, options) = (Some(shape), options.clone());
+        Self { levels: Vec::new(), next, is_optional: false, options, suspects: false }
+    }
+
+    pub fn begin(&mut self, found: Types) {
+        let is_wrong =
+            self.next.as_ref().is_some_and(|shape| !shape.types().has(found) && shape.node.plain);
+        self.suspects |= is_wrong && !self.options.lenient;
+    }
+
+    pub fn open(&mut self, found: Types) {
+        self.begin(found);
+        let shape = self.next.take().map(|shape| shape.linked().unwrap_or(shape));
+        self.levels.push(Level { shape, is_object: found == Types::OBJECT, items: 0 });
+        self.next_value();
+    }
+
+    pub fn close(&mut self, value: &Value) {
+        let shape = self.levels.pop().and_then(|level| level.shape);
+        self.suspects |= match (shape.as_ref().map(Shape::kind), value) {
+            (Some(Kind::Array(array)), Value::Array(items)) => !array.length.contains(items.len()),
+            (Some(Kind::Object(object)), Value::Object(map)) => {
+                let is_missing =
+                    |p: &crate::shape::Property| p.required && !map.contains_key(&*p.name);
+                map.len() < object.properties.len() && object.properties.iter().any(is_missing)
+            }
+            _ => false,
+        };
+    }
+
+    pub fn key(&mut self, key: &str) {
+        let shape = self.levels.last().and_then(|level| level.shape.as_ref());
+        let Some(Kind::Object(object)) = shape.map(Shape::kind) else { return };
+        let property = object.property(key);
+        self.is_optional = property.is_some_and(|property| !property.required);
+        self.next = property.map(|property| &property.shape).or(object.extra.shape()).cloned();
+        self.suspects |= property.is_none() && object.is_closed() && object.patterns.is_empty();
+    }
+
+    pub fn scalar(&mut self, value: &Value) {
+        let Some(shape) = self.next.take() else { return };
+        let is_plainly_right = match (shape.kind(), value) {
+            (_, Value::Null) => self.is_optional,
+            (Kind::Boolean, Value::Bool(_)) => true,
+            (Kind::Number(rules), Value::Number(number)) if !rules.integer => number
+                .as_f64()
+                .is_some_and(|n| (rules.sure_floats.0..=rules.sure_floats.1).contains(&n)),
+            _ => false,
+        };
+        self.suspects |= !is_plainly_right
+            && shape.interpret(value.into(), &self.options, Purpose::Value).is_err();
+    }
+
+    /// Moves on in the innermost container, and tells whether a key comes next.
+    pub fn next_value(&mut self) -> bool {
+        let Some(level) = self.levels.last_mut() else { return false };
+        self.is_optional = false;
+        self.next = match level.shape.as_ref().map(Shape::kind) {
+            Some(Kind::Array(array)) => Some(array.item(level.items).clone()),
+            _ => None,
+        };
+        level.items += 1;
+        level.is_object
+    }
+}

@@ -1,0 +1,112 @@
+//! `uniqueItems`, in time linear in the array, and for item types that have no `Eq`.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::{Cursor, Decoder, Failed, Mode, Policy, Step};
+use crate::issue::{Code, Issue};
+use crate::shape::{ANY, ArrayRules, Shape, Types, canonical};
+
+/// Up to this many items are compared without allocating.
+const FEW: usize = 32;
+
+fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl<'a> Decoder<'a> {
+    /// Checks the array that began at `start`. If it was `mended`, items that were sent as
+    /// different may have become equal.
+    pub(super) fn check_unique(
+        &mut self,
+        shape: &Shape,
+        array: &ArrayRules,
+        start: Cursor<'a>,
+        mended: bool,
+    ) -> Step {
+        let end = self.at;
+        self.rewind(start)?;
+        let mut repeat = None;
+        if mended || self.fingerprints_collide()? {
+            self.at = start;
+            let policy = Policy { mode: Mode::Score, fill: false, discarded: false, ..self.policy };
+            repeat = self.preview(policy, |this| this.first_repeat(array))??;
+        }
+        self.at = end;
+        let Some((first, second)) = repeat else { return Ok(()) };
+        let found = || format!("item {second} equal to item {first}");
+        Err(self.fault(|_| Issue::new(Code::NotUnique, shape.expected()).finding(found())))
+    }
+
+    fn fingerprints_collide(&mut self) -> Result<bool, Failed> {
+        let (mut few, mut many, mut count) = ([0; FEW], Vec::new(), 0);
+        self.in_array(|this, items| {
+            while this.next_item(items)? {
+                let print = this.fingerprint()?;
+                match few.get_mut(count) {
+                    Some(slot) => *slot = print,
+                    None => many.push(print),
+                }
+                count += 1;
+            }
+            Ok(())
+        })?;
+        if count > FEW {
+            many.extend(few);
+        }
+        let prints = if count > FEW { &mut many[..] } else { &mut few[..count] };
+        prints.sort_unstable();
+        Ok(prints.windows(2).any(|pair| pair[0] == pair[1]))
+    }
+
+    /// Equal values have equal fingerprints.
+    fn fingerprint(&mut self) -> Result<u64, Failed> {
+        match self.peek()? {
+            Types::STRING => Ok(hash_of(self.known_string()?)),
+            Types::NUMBER => Ok((self.known_float()? + 0.0).to_bits()),
+            Types::BOOLEAN => Ok(1 + u64::from(self.known_boolean()?)),
+            Types::ARRAY => self.in_array(|this, items| {
+                let mut print = 3;
+                while this.next_item(items)? {
+                    print = hash_of((print, this.fingerprint()?));
+                }
+                Ok(print)
+            }),
+            Types::OBJECT => self.in_object(|this, entries| {
+                let mut print = 4_u64;
+                while let Some(key) = this.next_key(entries)? {
+                    print = print.wrapping_add(hash_of((key, this.fingerprint()?)));
+                }
+                Ok(print)
+            }),
+            _ => self.skip().map(|()| 5),
+        }
+    }
+
+    fn first_repeat(&mut self, array: &ArrayRules) -> Result<Option<(usize, usize)>, Failed> {
+        self.in_array(|this, items| {
+            let (mut seen, mut index) = (HashMap::new(), 0);
+            while this.next_item(items)? {
+                // An invalid item is compared as it was sent; one that no `Value` holds, by its text.
+                let (policy, start) = (this.policy, this.at);
+                let mut item = this.attempt(policy, |this| this.value(array.item(index)))?;
+                if item.is_none() {
+                    item = this.attempt(policy, |this| this.value(&ANY))?;
+                }
+                let key = match item {
+                    Some(item) => canonical(&item),
+                    None => this.skip().map(|()| {
+                        start.text.get(start.pos..this.at.pos).unwrap_or_default().to_owned()
+                    })?,
+                };
+                if let Some(first) = seen.insert(key, index) {
+                    return Ok(Some((first, index)));
+                }
+                index += 1;
+            }
+            Ok(None)
+        })
+    }
+}

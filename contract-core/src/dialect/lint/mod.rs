@@ -1,0 +1,234 @@
+//! Finds what is wrong with a listing as it stands.
+
+mod rejected;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use contract_text::spelling::same_key;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::Dialect;
+use super::entry::Entry;
+use super::listing::{Spent, input_schema};
+use crate::issue::{printable, quote, quote_value};
+use crate::shape::{Kind, Object, Shape};
+use crate::tool::{CatalogError, Definition};
+
+/// How much a [`Finding`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// A provider or client refuses it.
+    Error,
+    /// A provider drops it, or a model will trip on it.
+    Warning,
+    /// It could be better.
+    Note,
+}
+
+impl Severity {
+    /// The severity as it is serialised: `error`, `warning` or `note`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+/// One result of [`Catalog::lint`](crate::Catalog::lint).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    tool: String,
+    path: String,
+    severity: Severity,
+    message: String,
+}
+
+impl Finding {
+    fn new(tool: &str, path: &str, severity: Severity, message: impl Into<String>) -> Self {
+        Self { tool: tool.to_owned(), path: path.to_owned(), severity, message: message.into() }
+    }
+
+    /// The tool's name.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// Where in the arguments, as a JSON Pointer with `*` for any item or entry.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = format!("{} {}", self.tool, self.path);
+        write!(
+            f,
+            "{}: {}: {}",
+            self.severity.as_str(),
+            printable(place.trim_end(), 300),
+            printable(&self.message, 800)
+        )
+    }
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(4))?;
+        let entries = [
+            ("tool", self.tool()),
+            ("path", self.path()),
+            ("severity", self.severity.as_str()),
+            ("message", self.message()),
+        ];
+        entries.iter().try_for_each(|(key, text)| map.serialize_entry(key, text))?;
+        map.end()
+    }
+}
+
+pub(crate) fn lint(entries: &[Entry<'_>], dialect: Option<Dialect>) -> Vec<Finding> {
+    let (mut findings, mut names, mut spent) = (Vec::new(), HashSet::new(), Spent::default());
+    for entry in entries {
+        let mut add = |severity, message: String| {
+            findings.push(Finding::new(entry.name, "", severity, message))
+        };
+        if !names.insert(entry.name) {
+            add(Severity::Error, "another tool has this name".into());
+        }
+        if entry.description().trim().is_empty() {
+            add(
+                Severity::Warning,
+                "there is no description to choose the tool by, and Bedrock refuses an empty one"
+                    .into(),
+            );
+        }
+        let definition = entry.definition();
+        if let Err(CatalogError::Schema { cause, .. }) = &definition {
+            add(Severity::Error, cause.to_string());
+        }
+        findings.extend(rejected::findings(entry, dialect));
+        let Ok(definition) = definition else { continue };
+        findings.extend(broken_samples(&definition).into_iter().chain(traps(&definition)));
+        let (Some(dialect), mut losses) = (dialect, Vec::new()) else { continue };
+        // A listing that asks for no strict mode is judged without it.
+        let spent = (entry.fields["strict"] != false).then_some(&mut spent);
+        input_schema(dialect.provider(), &definition, spent, &mut losses);
+        for loss in losses
+            .iter()
+            .filter(|loss| !["default", "examples", "deprecated"].contains(&loss.keyword()))
+        {
+            let (label, keyword) = (dialect.provider().label, loss.keyword());
+            let mode = if dialect.provider().strict.is_some() { " in strict mode" } else { "" };
+            let message = match keyword {
+                "strict" => format!("strict mode of {label} must be {}", loss.detail()),
+                _ => format!("{label} cannot take `{keyword}` here{mode}"),
+            };
+            findings.push(Finding::new(entry.name, loss.path(), Severity::Warning, message));
+        }
+    }
+    let mut seen = HashSet::new();
+    findings.retain(|finding| seen.insert(finding.to_string()));
+    findings
+}
+
+/// The examples and defaults that break their own contract.
+pub(crate) fn broken_samples(tool: &Definition) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut check = |path: &str, shape: &Shape| {
+        // A null default is how many generators say that there is none.
+        let default = shape
+            .notes()
+            .default
+            .iter()
+            .filter(|value| !value.is_null())
+            .map(|value| ("default", value));
+        for (what, value) in
+            default.chain(shape.notes().examples.iter().map(|value| ("example", value)))
+        {
+            if let Err(invalid) = shape.interpret(
+                value.into(),
+                &crate::Options::EXACT,
+                crate::decode::Purpose::Default,
+            ) {
+                let issue = &invalid.issues()[0];
+                let message = format!(
+                    "the {what} {} breaks its own contract, which wants {}",
+                    quote_value(value),
+                    issue.expected()
+                );
+                findings.push(Finding::new(
+                    tool.name(),
+                    &format!("{path}{}", issue.path()),
+                    Severity::Warning,
+                    message,
+                ));
+            }
+        }
+    };
+    [tool.input()]
+        .into_iter()
+        .chain(tool.output())
+        .for_each(|shape| shape.for_each_node(&mut check));
+    findings
+}
+
+/// What models are known to get wrong.
+fn traps(tool: &Definition) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    tool.input().for_each_node(&mut |path, shape| {
+        let mut add =
+            |severity, message| findings.push(Finding::new(tool.name(), path, severity, message));
+        match shape.kind() {
+            Kind::Enum(members) if members.values.is_empty() => {
+                add(Severity::Warning, "no value satisfies this".to_owned())
+            }
+            Kind::Object(object) => {
+                object_traps(object, path.is_empty() && shape.id() == tool.input().id(), &mut add)
+            }
+            _ => {}
+        }
+    });
+    findings
+}
+
+fn object_traps(object: &Object, is_root: bool, add: &mut impl FnMut(Severity, String)) {
+    let mut undescribed = Vec::new();
+    for (index, property) in object.properties.iter().enumerate() {
+        let (name, notes) = (quote(&property.name), property.shape.notes());
+        if let Some(twin) = object.properties[..index]
+            .iter()
+            .rev()
+            .take(64)
+            .find(|other| same_key(&other.name, &property.name))
+        {
+            add(
+                Severity::Warning,
+                format!("{} and {name} differ only in case or separators", quote(&twin.name)),
+            );
+        }
+        if property.required && matches!(property.shape.kind(), Kind::Never) {
+            add(Severity::Warning, format!("{name} is required, but no value is allowed for it"));
+        }
+        if property.required && notes.default.is_some() {
+            add(Severity::Note, format!("{name} is required, so its default is never used"));
+        }
+        undescribed.extend((notes.description.is_none() && is_root).then_some(name));
+    }
+    if !undescribed.is_empty() {
+        add(Severity::Note, format!("no description for {}", undescribed.join(", ")));
+    }
+}

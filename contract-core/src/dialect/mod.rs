@@ -1,0 +1,161 @@
+//! Providers. Each has a file with a [`Provider`] table: what it takes, and its envelopes.
+
+mod anthropic;
+mod bedrock;
+mod call;
+mod deltas;
+mod entry;
+mod gemini;
+mod lint;
+mod listing;
+mod mcp;
+mod openai;
+
+use serde_json::Value;
+
+pub use call::{ResponseError, ToolCall};
+use deltas::Delta;
+pub use deltas::{CallStream, PendingCall};
+pub(crate) use entry::entries;
+pub use lint::{Finding, Severity};
+pub(crate) use lint::{broken_samples, lint};
+pub(crate) use listing::portable_name;
+pub use listing::{Listing, Loss};
+pub use mcp::McpRevision;
+
+use crate::schema::{Subset, Usage};
+use crate::tool::{Definition, Outcome};
+
+/// The form in which a provider or client takes tools, and sends their calls.
+///
+/// ```
+/// use contract_core::prelude::*;
+/// use serde_json::json;
+///
+/// /// Add two numbers.
+/// #[tool]
+/// fn add(a: i32, b: i32) -> i64 {
+///     i64::from(a) + i64::from(b)
+/// }
+///
+/// # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// let tools = Toolset::new().with(add_tool())?;
+/// let request = json!({"tools": tools.listing(Dialect::Anthropic).tools()});
+/// // … send it with any HTTP client, and get:
+/// let response = json!({"content": [{"type": "tool_use", "id": "1", "name": "add", "input": {"a": 2, "b": 3}}]});
+/// let messages = tools.answer(&(), Dialect::Anthropic, &response).await?;
+/// assert_eq!(messages[0]["content"][0]["content"], "5");
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// MCP, in the form that clients of every revision take.
+    Mcp,
+    /// MCP, for the revision that a client asked for.
+    McpAt(McpRevision),
+    /// OpenAI's Chat Completions API, and the servers that copy it.
+    OpenAiChat,
+    /// OpenAI's Responses API.
+    OpenAiResponses,
+    /// Anthropic's Messages API.
+    Anthropic,
+    /// Gemini, with JSON Schema in `parametersJsonSchema`.
+    Gemini,
+    /// Gemini, with its OpenAPI subset in `parameters`, as the Live API needs.
+    GeminiOpenApi,
+    /// Amazon Bedrock's Converse API.
+    Bedrock,
+}
+
+/// All that sets one provider apart.
+struct Provider {
+    label: &'static str,
+    /// The schemas that it takes, and those that it takes in strict mode.
+    subset: &'static Subset,
+    strict: Option<Strict>,
+    takes_name: fn(&str) -> bool,
+    takes_key: fn(&str) -> bool,
+    define: fn(Declared<'_>) -> Value,
+    /// `None` if the response has no place where calls would be.
+    calls: fn(&Value) -> Option<Vec<ToolCall>>,
+    result: fn(Dialect, &ToolCall, &Outcome) -> Value,
+    /// The key under which one user message holds all results, if they are not messages themselves.
+    results_in: Option<&'static str>,
+    deltas: fn(&Value) -> Vec<Delta<'_>>,
+}
+
+struct Strict {
+    subset: &'static Subset,
+    /// Why a schema is over budget, given the sum of the strict tools so far and their number.
+    over_budget: fn(&Usage, &Usage, usize) -> Option<String>,
+}
+
+/// One tool, ready for its envelope.
+struct Declared<'a> {
+    dialect: Dialect,
+    definition: &'a Definition,
+    name: String,
+    input: Value,
+    is_strict: bool,
+    losses: &'a mut Vec<Loss>,
+}
+
+/// Whether `name` has 1 to `longest` characters, all ASCII letters, digits or among `marks`.
+fn is_word(name: &str, marks: &str, longest: usize) -> bool {
+    (1..=longest).contains(&name.len())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+}
+
+/// An object without the entries that are null.
+fn compact(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|map| map.retain(|_, value| !value.is_null()));
+    object
+}
+
+impl Declared<'_> {
+    /// Bedrock refuses an empty one, and the others have no use for it.
+    fn description(&self) -> Option<&str> {
+        Some(self.definition.description()).filter(|text| !text.trim().is_empty())
+    }
+}
+
+impl Dialect {
+    fn provider(self) -> &'static Provider {
+        match self {
+            Self::Mcp | Self::McpAt(_) => &mcp::MCP,
+            Self::OpenAiChat => &openai::CHAT,
+            Self::OpenAiResponses => &openai::RESPONSES,
+            Self::Anthropic => &anthropic::ANTHROPIC,
+            Self::Gemini => &gemini::JSON_SCHEMA,
+            Self::GeminiOpenApi => &gemini::OPEN_API,
+            Self::Bedrock => &bedrock::BEDROCK,
+        }
+    }
+
+    /// The tool calls in a response, or in its assistant message; for MCP, in a `tools/call`
+    /// request or its parameters.
+    ///
+    /// # Errors
+    /// If `response` is not one of this provider's, as when it is an error body.
+    pub fn calls(self, response: &Value) -> Result<Vec<ToolCall>, ResponseError> {
+        (self.provider().calls)(response)
+            .ok_or_else(|| ResponseError::new(self.provider().label, response))
+    }
+
+    /// An outcome as the provider takes it back: a message, block or part, marked as an error
+    /// where the provider has a mark for that.
+    pub fn result(self, call: &ToolCall, outcome: &Outcome) -> Value {
+        (self.provider().result)(self, call, outcome)
+    }
+
+    /// The [results](Self::result) of one turn as the messages to append to the conversation.
+    pub fn messages(self, results: Vec<Value>) -> Vec<Value> {
+        match self.provider().results_in {
+            Some(key) if !results.is_empty() => {
+                vec![serde_json::json!({"role": "user", key: results})]
+            }
+            _ => results,
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Puts other people's text into a message so that it stays text, on one line, and short.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+
+const QUOTED: usize = 80;
+
+/// Line breaks, terminal controls and the marks that reverse or hide text.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+fn push(out: &mut String, text: &str, longest: usize, in_quotes: bool) {
+    for (count, c) in text.chars().enumerate() {
+        match c {
+            _ if count == longest => return out.push('…'),
+            '"' | '\\' if in_quotes => out.extend(['\\', c]),
+            ' '..='~' => out.push(c),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            _ if is_hidden(c) => drop(write!(out, "\\u{:04x}", u32::from(c))),
+            _ => out.push(c),
+        }
+    }
+}
+
+/// At most `longest` characters of `text`, on one line.
+pub(crate) fn printable(text: &str, longest: usize) -> String {
+    let mut out = String::with_capacity(text.len().min(longest));
+    push(&mut out, text, longest, false);
+    out
+}
+
+/// At most 80 characters of `text`, as a JSON string.
+pub(crate) fn quote(text: &str) -> String {
+    let mut out = String::with_capacity(text.len().min(QUOTED) + 2);
+    out.push('"');
+    push(&mut out, text, QUOTED, true);
+    out.push('"');
+    out
+}
+
+pub(crate) fn quote_value(value: &Value) -> String {
+    match value {
+        Value::String(text) => quote(text),
+        other => printable(&other.to_string(), QUOTED),
+    }
+}

@@ -1,0 +1,107 @@
+//! The text that a model reads: a line for each issue, with where, what is wanted, what came and
+//! what to send instead.
+
+use std::fmt;
+
+use super::{Code, Invalid, Issue, printable, quote};
+
+/// Leaves room under 8 KB for the first and last lines, and for what a toolset adds.
+const LINES_BUDGET: usize = 7400;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    Full,
+    /// When full lines would not all fit.
+    Brief,
+}
+
+fn usual_advice(code: Code) -> &'static str {
+    match code {
+        Code::Syntax => {
+            "Send one JSON value, with double quotes and no comments or trailing commas."
+        }
+        Code::Truncated => "Send the arguments again, complete; shorten them if they were cut off.",
+        Code::Missing => "Add it.",
+        Code::UnknownKey => "Remove it.",
+        Code::DuplicateKey => "Send it once.",
+        Code::NotInEnum => "Send a listed value, spelled exactly.",
+        Code::NotUnique => "Remove the repeats.",
+        Code::Limit => "Send less, or with less nesting.",
+        Code::Custom => "",
+        _ => "Send what is expected.",
+    }
+}
+
+pub(super) fn message(issue: &Issue, detail: Detail) -> String {
+    let expected = printable(&issue.expected, if detail == Detail::Full { 900 } else { 60 });
+    let mut text = match issue.code {
+        Code::Missing => format!("missing; expected {expected}"),
+        Code::UnknownKey => format!("unknown key; expected {expected}"),
+        Code::Custom => expected.trim_end_matches('.').to_owned(),
+        _ => format!("expected {expected}"),
+    };
+    if let Some(description) = issue.description.as_ref().filter(|_| detail == Detail::Full) {
+        let opening = description.split("\n\n").next().unwrap_or_default().trim_end_matches('.');
+        text += &format!(" ({})", printable(opening, 160));
+    }
+    match (&issue.found, issue.code) {
+        (None, _) | (_, Code::UnknownKey) => {}
+        (Some(found), Code::Custom) => text += &format!("; found {found}"),
+        (Some(found), _) => text += &format!(", found {found}"),
+    }
+    let advice = match (&issue.advice, &issue.suggestion) {
+        (Some(advice), _) => printable(advice, if detail == Detail::Full { 500 } else { 80 }),
+        (None, Some(meant)) => format!("Did you mean {}?", quote(meant)),
+        (None, None) if detail == Detail::Brief => String::new(),
+        (None, None) => usual_advice(issue.code).to_owned(),
+    };
+    format!("{text}. {advice}").trim_end().to_owned()
+}
+
+fn line(issue: &Issue, detail: Detail) -> String {
+    let pointer = issue.path.to_string();
+    let place = match pointer.char_indices().nth_back(100).filter(|(at, _)| *at > 100) {
+        _ if issue.path.is_root() => "(root)".to_owned(),
+        // Of a long path, both ends say something.
+        Some((at, _)) => printable(&pointer[..at], 60) + &printable(&pointer[at..], 101),
+        None => printable(&pointer, 201),
+    };
+    format!("{place}: {}", message(issue, detail))
+}
+
+impl fmt::Display for Issue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&line(self, Detail::Full))
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total = self.issues.len() + self.omitted;
+        match (self.is_output, total) {
+            (true, _) => write!(f, "The output breaks its contract:")?,
+            (false, 1) => write!(f, "Invalid arguments. Fix this and call again:")?,
+            (false, _) => write!(f, "Invalid arguments. Fix these {total} issues and call again:")?,
+        }
+        let mut lines: Vec<_> = self.issues.iter().map(|issue| line(issue, Detail::Full)).collect();
+        // Later lines give way first: they often repeat what an earlier one spells out.
+        let mut size: usize = lines.iter().map(|line| line.len() + 3).sum();
+        for (full, issue) in lines.iter_mut().zip(&self.issues).skip(1).rev() {
+            if size > LINES_BUDGET {
+                size -= full.len();
+                *full = line(issue, Detail::Brief);
+                size += full.len();
+            }
+        }
+        let (mut left, mut shown) = (LINES_BUDGET, 0);
+        for line in &lines {
+            let Some(rest) = left.checked_sub(line.len() + 3) else { break };
+            write!(f, "\n- {line}")?;
+            (left, shown) = (rest, shown + 1);
+        }
+        if shown < total {
+            write!(f, "\n- and {} more", total - shown)?;
+        }
+        Ok(())
+    }
+}

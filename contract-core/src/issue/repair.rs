@@ -1,0 +1,82 @@
+use std::fmt;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{Path, printable};
+
+/// One harmless slip that was mended. It serialises as `{"path": …, "kind": …}`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Repair {
+    pub(crate) path: Path,
+    pub(crate) kind: RepairKind,
+}
+
+impl Repair {
+    /// Where the repaired value is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What was done.
+    pub fn kind(&self) -> RepairKind {
+        self.kind
+    }
+}
+
+/// What a [`Repair`] did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RepairKind {
+    /// `"true"` became `true`.
+    BooleanFromText,
+    /// `"42"` became `42`.
+    NumberFromText,
+    /// `42` became `"42"`.
+    TextFromInteger,
+    /// `"[1, 2]"` became `[1, 2]`.
+    JsonFromText,
+    /// `"red"` became `["red"]`.
+    WrappedInArray,
+    /// `"On Hold"` became the member `"on_hold"`.
+    EnumSpelling,
+    /// The key `sheet_name` became `sheetName`.
+    KeySpelling,
+    /// A Markdown code fence around the arguments was removed.
+    CodeFence,
+}
+
+impl RepairKind {
+    /// The kind as it is serialised, such as `boolean_from_text`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::BooleanFromText => "boolean_from_text",
+            Self::NumberFromText => "number_from_text",
+            Self::TextFromInteger => "text_from_integer",
+            Self::JsonFromText => "json_from_text",
+            Self::WrappedInArray => "wrapped_in_array",
+            Self::EnumSpelling => "enum_spelling",
+            Self::KeySpelling => "key_spelling",
+            Self::CodeFence => "code_fence",
+        }
+    }
+}
+
+impl fmt::Display for Repair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = if self.path.is_root() {
+            "(root)".into()
+        } else {
+            printable(&self.path.to_string(), 200)
+        };
+        write!(f, "{place}: {}", self.kind.as_str())
+    }
+}
+
+impl Serialize for Repair {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(2))?;
+        map.serialize_entry("path", &self.path)?;
+        map.serialize_entry("kind", self.kind.as_str())?;
+        map.end()
+    }
+}

@@ -1,0 +1,210 @@
+//! What generated code calls. None of it is API.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use std::convert::{From, Into, TryFrom};
+pub use std::default::Default;
+pub use std::option::Option::{self, None, Some};
+pub use std::primitive::{bool, f64, i128, str, usize};
+pub use std::result::Result::{self, Err, Ok};
+
+#[cfg(feature = "schemars")]
+pub use schemars;
+pub use serde;
+pub use serde_json::{self, Value};
+
+pub use crate::contract::Cache;
+use crate::contract::decode_as;
+pub use crate::decode::Audit;
+use crate::decode::Purpose;
+pub use crate::shape::derived::{Body, Data, Field, Item, More, Tagging, Type, Variant};
+pub use crate::shape::{Keys, Rule, unwrap_doc};
+pub use crate::tool::typed::*;
+#[cfg(feature = "schemars")]
+pub use crate::types::foreign::json_schema;
+use crate::{
+    Class, Context, Contract, Decoder, Describe, Failed, Input, Invalid, Options, Repair, Shape,
+};
+
+/// For a value that must be there: its absence has been reported by the time this is reached.
+pub const FAILED: Failed = crate::decode::FAILED;
+
+pub fn describe<T: ?Sized>(context: &mut Context, item: &Item<'_>) -> Shape {
+    crate::shape::derived::describe(context, typeid::of::<T>(), item)
+}
+
+/// Generated code asks a field's type for everything through one of these two traits, so that a
+/// type with no contract gives one error, however often it is used.
+macro_rules! field_trait {
+    ($name:ident: $bound:ident { $($more:item)* }) => {
+        pub trait $name: $bound + Sized {
+            const TYPE: Type = Type { shape: Self::shape, present: Self::__PRESENT };
+            const OWN: Class = Self::CLASS;
+            const ITEM: Class = Self::__ITEM;
+            const INNER_ITEM: Class = Self::__INNER_ITEM;
+            const KEYS: &'static Keys = Self::__KEYS;
+
+            fn encode(value: &Self) -> Option<Value> {
+                value.__encode()
+            }
+
+            /// Audits a value that stands under `key`, or in its owner's place.
+            fn audit(value: &Self, audit: &mut Audit, key: Option<&str>) {
+                let mark = audit.mark();
+                value.__audit(audit);
+                key.into_iter().for_each(|key| audit.under(mark, &key));
+            }
+
+            fn skips_none(skips: fn(&Self) -> bool) -> bool {
+                Self::__none().is_some_and(|none| skips(&none))
+            }
+
+            $($more)*
+        }
+
+        impl<T: $bound> $name for T {}
+    };
+}
+
+field_trait!(Written: Describe {});
+
+field_trait!(Read: Contract {
+    #[inline]
+    fn value(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+        decoder.typed(shape, Self::decode)
+    }
+
+    #[inline]
+    fn item(decoder: &mut Decoder<'_>, shape: &Shape, slot: &mut Option<Self>) -> Result<(), Failed> {
+        *slot = Some(decoder.typed(shape, Self::decode)?);
+        Ok(())
+    }
+
+    #[inline]
+    fn property(decoder: &mut Decoder<'_>, shape: &Shape, slot: &mut Option<Self>) -> Result<(), Failed> {
+        *slot = Some(decoder.typed(shape, Self::__decode_present)?);
+        Ok(())
+    }
+
+    #[inline]
+    fn sent(slot: Option<Self>) -> Result<Self, Failed> {
+        slot.or_else(Self::__decode_absent).ok_or(FAILED)
+    }
+
+    fn arguments(input: Input<'_>, options: &Options) -> Result<(Self, Vec<Repair>), Invalid> {
+        let decoded = decode_as(Self::input_shape(), input, options, Purpose::Account)?;
+        Ok((decoded.value, decoded.repairs))
+    }
+
+    fn arguments_shape() -> &'static Shape {
+        Self::input_shape()
+    }
+});
+
+/// An object from its fields; one without a name is flattened.
+pub fn encode_object(fields: &mut [(Option<&str>, Option<Value>)]) -> Option<Value> {
+    let mut map = serde_json::Map::new();
+    for (name, value) in fields {
+        match (*name, value.take()?) {
+            (Some(name), value) => drop(map.insert(name.to_owned(), value)),
+            (None, Value::Object(entries)) => map.extend(entries),
+            (None, Value::String(variant)) => drop(map.insert(variant, Value::Null)),
+            (None, _) => {}
+        }
+    }
+    Some(map.into())
+}
+
+pub fn encode_array(items: &mut [Option<Value>]) -> Option<Value> {
+    items.iter_mut().map(Option::take).collect()
+}
+
+/// `content` is `None` for a unit variant.
+pub fn encode_variant(
+    tagging: Tagging<'_>,
+    name: &str,
+    content: Option<Option<Value>>,
+) -> Option<Value> {
+    let tag = |key| (Some(key), Some(Value::from(name)));
+    match (tagging, content) {
+        (Tagging::External, None) => Some(name.into()),
+        (Tagging::External, Some(content)) => encode_object(&mut [(Some(name), content)]),
+        (Tagging::Internal(key) | Tagging::Adjacent(key, _), None) => {
+            encode_object(&mut [tag(key)])
+        }
+        (Tagging::Internal(key), Some(content)) => encode_object(&mut [tag(key), (None, content)]),
+        (Tagging::Adjacent(key, inner), Some(content)) => {
+            encode_object(&mut [tag(key), (Some(inner), content)])
+        }
+        (Tagging::Untagged, content) => content.unwrap_or(Some(Value::Null)),
+    }
+}
+
+/// The body of the `Deserialize` impl that `#[contract(deserialize)]` emits.
+pub fn deserialize<'de, T: Contract, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    let value: Value = serde::Deserialize::deserialize(deserializer)?;
+    T::from_value(&value).map_err(serde::de::Error::custom)
+}
+
+/// Lets `default = "text"` stand for a `String`, and `default = 5` for an `Option<u32>`.
+#[diagnostic::on_unimplemented(
+    message = "this default is not a `{Self}`",
+    label = "the field's type is `{Self}`",
+    note = "write an expression of that type"
+)]
+pub trait Literal<L> {
+    fn of(literal: L) -> Self;
+}
+
+pub fn literal<T: Literal<L>, L>(literal: L) -> T {
+    T::of(literal)
+}
+
+macro_rules! literals {
+    ($($literal:ty => $($field:ty),*;)*) => {$($(
+        impl Literal<$literal> for $field {
+            fn of(literal: $literal) -> Self {
+                literal.into()
+            }
+        }
+    )*)*};
+}
+
+literals! {
+    &'static str => String, PathBuf, Box<str>, Rc<str>, Arc<str>, Cow<'_, str>, &str, Value;
+    bool => bool, Value;
+    char => char;
+    i8 => i8; i16 => i16; i32 => i32; i64 => i64, Value; i128 => i128; isize => isize;
+    u8 => u8; u16 => u16; u32 => u32; u64 => u64; u128 => u128; usize => usize;
+    f32 => f32; i16 => f32; f64 => f64, Value; i32 => f64;
+}
+
+impl<L, T: Literal<L>> Literal<L> for Option<T> {
+    fn of(literal: L) -> Self {
+        Some(T::of(literal))
+    }
+}
+
+/// Expands to its input only if the `schemars` feature is on, which the macro crate cannot see.
+#[cfg(feature = "schemars")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_schemars {
+    ($($item:tt)*) => { $($item)* };
+}
+
+#[cfg(not(feature = "schemars"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_schemars {
+    ($($item:tt)*) => {
+        ::core::compile_error!(
+            "`#[contract(json_schema)]` needs contract-core's `schemars` feature"
+        );
+    };
+}

@@ -1,0 +1,85 @@
+//! The root of a tool's input, which every provider wants to be a plain object.
+
+use super::{Exporter, Schema};
+use crate::shape::{Extra, Kind, Object, Property, Shape, Types};
+
+/// The object shapes that `shape` offers.
+fn alternatives(shape: &Shape, fuel: &mut usize, found: &mut Vec<Object>) {
+    *fuel = fuel.saturating_sub(1);
+    match shape.resolved().kind() {
+        Kind::Object(object) => found.push(object.clone()),
+        Kind::Union(union) if *fuel > 0 => {
+            union.branches.iter().for_each(|branch| alternatives(branch, fuel, found))
+        }
+        other if other.own_types().has(Types::OBJECT) => found.push(Object::default()),
+        _ => {}
+    }
+}
+
+/// One object with the properties of all; required are those that all require.
+fn merged(objects: &[Object]) -> Object {
+    let mut properties: Vec<Property> = Vec::new();
+    for first in objects.iter().flat_map(|object| &object.properties) {
+        if properties.iter().any(|known| known.name == first.name)
+            || matches!(first.shape.kind(), Kind::Never)
+        {
+            continue;
+        }
+        let all: Vec<_> = objects.iter().map(|object| object.property(&first.name)).collect();
+        let mut shapes: Vec<Shape> = Vec::new();
+        for shape in all
+            .iter()
+            .flatten()
+            .map(|property| &property.shape)
+            .filter(|s| !matches!(s.kind(), Kind::Never))
+        {
+            if shapes.iter().all(|known| known.assertions() != shape.assertions()) {
+                shapes.push(shape.clone());
+            }
+        }
+        let required =
+            all.iter().all(|property| property.is_some_and(|property| property.required));
+        properties.push(Property::new(&first.name, Shape::simplest_union(shapes, false), required));
+    }
+    Object::new(
+        properties,
+        if objects.iter().all(Object::is_closed) { Extra::Refused } else { Extra::Unstated },
+    )
+}
+
+impl Exporter<'_> {
+    /// A whole schema whose root has `"type": "object"`.
+    pub fn object_document(&mut self, shape: &Shape) -> Schema {
+        let mut root = shape.resolved().edit(|node| node.nullable = false);
+        let is_union = matches!(root.kind(), Kind::Union(union) if !union.typeless && union.branches.len() > 1);
+        if !matches!(root.kind(), Kind::Object(_)) && !(is_union && self.subset.root_combinators) {
+            let mut objects = Vec::new();
+            alternatives(&root, &mut 256, &mut objects);
+            if objects.len() > 1 {
+                self.does_not_fit("is a choice of objects");
+                self.gap(
+                    "anyOf",
+                    "the alternatives are merged into one object, and listed in its description",
+                );
+                let description = root.notes().description.as_deref().unwrap_or_default();
+                root = root.clone().describe(&format!("{description}\n\n{}", choice_text(&root)));
+            }
+            let object = if objects.len() == 1 { objects.remove(0) } else { merged(&objects) };
+            root = root.edit(|node| node.kind = Kind::Object(object));
+        }
+        let mut schema = self.document(&root);
+        schema.entry("type").or_insert("object".into());
+        schema
+    }
+}
+
+fn choice_text(union: &Shape) -> String {
+    let mut text = String::from("Send exactly the keys of one of these:");
+    if let Kind::Union(union) = union.kind() {
+        for branch in &union.branches {
+            let description = branch.notes().description.as_deref().map(|text| format!(": {text}"));
+            text += &format!("\n- {}{}", branch.expected(), description.unwrap_or_default());
+        }
+    }
+    text
+}

@@ -1,0 +1,123 @@
+use std::cmp::Ordering;
+
+use serde_json::Value;
+
+use super::{Draft, Exporter};
+use crate::shape::{Kind, Length, Members, Num, NumberRules, Shape, StringRules, Types};
+
+impl Exporter<'_> {
+    pub(super) fn write_number(&mut self, draft: &mut Draft, rules: &NumberRules) {
+        self.set_type(draft, if rules.integer { "integer" } else { "number" });
+        let ends = [
+            (rules.min, Ordering::Greater, "minimum", "exclusiveMinimum"),
+            (rules.max, Ordering::Less, "maximum", "exclusiveMaximum"),
+        ];
+        for (limit, inside, inclusive, exclusive) in ends {
+            let Some(limit) = limit else { continue };
+            if !limit.exclusive {
+                self.put(draft, inclusive, limit.value.to_value());
+            } else if self.subset.has(exclusive) || !self.subset.has(inclusive) {
+                self.put(draft, exclusive, limit.value.to_value());
+            } else if rules.integer {
+                draft.set(inclusive, Num::Int(limit.nearest_integer(inside)).to_value());
+            } else {
+                draft.set(inclusive, limit.value.to_value());
+                self.set_aside(draft, exclusive, &limit.value.to_value());
+            }
+        }
+        if let Some(step) = rules.step {
+            self.put(draft, "multipleOf", step.to_value());
+        }
+    }
+
+    pub(super) fn write_length(
+        &mut self,
+        draft: &mut Draft,
+        length: Length,
+        [min, max]: [&'static str; 2],
+    ) {
+        if length.min > 0 {
+            self.put_if(
+                min != "minItems" || length.min <= self.subset.largest_min_items,
+                draft,
+                min,
+                length.min,
+            );
+        }
+        if length.max < usize::MAX {
+            self.put(draft, max, length.max);
+        }
+    }
+
+    pub(super) fn write_string(&mut self, draft: &mut Draft, rules: &StringRules) {
+        self.set_type(draft, "string");
+        self.write_length(draft, rules.length, ["minLength", "maxLength"]);
+        if let Some(pattern) = &rules.pattern {
+            self.put_if((self.subset.takes_pattern)(pattern), draft, "pattern", pattern.source());
+        }
+        if let Some(format) = rules.format.as_deref() {
+            self.put_if(
+                self.subset.formats.is_none_or(|known| known.contains(&format)),
+                draft,
+                "format",
+                format,
+            );
+        }
+    }
+
+    pub(super) fn write_enum(&mut self, draft: &mut Draft, members: &Members, is_named: bool) {
+        let characters = members.names().map(|name| name.chars().count()).sum::<usize>();
+        self.usage.members += members.values.len();
+        self.usage.characters += characters;
+        if members.values.len() > 250 {
+            self.usage.large_enum = self.usage.large_enum.max(characters);
+        }
+        if members.values.is_empty() {
+            return self.write_never(draft);
+        }
+        if members.types.name().is_some() || !self.subset.needs_types() {
+            return self.write_members(draft, &members.values, members.types, is_named);
+        }
+        let mut branches = Vec::new();
+        for (types, _) in Types::NAMED.into_iter().filter(|(types, _)| members.types.has(*types)) {
+            let values: Vec<_> =
+                members.values.iter().filter(|v| Types::of(v) == types).cloned().collect();
+            let mut branch = Draft::default();
+            self.write_members(&mut branch, &values, types, true);
+            draft.asides.append(&mut branch.asides);
+            branches.push(branch.schema);
+        }
+        draft.set("anyOf", branches);
+    }
+
+    fn write_members(&mut self, draft: &mut Draft, values: &[Value], types: Types, is_named: bool) {
+        let is_integer = values.iter().all(|value| value.is_i64() || value.is_u64());
+        if let Some(name) = types.name() {
+            self.set_type(draft, if is_integer { "integer" } else { name });
+        }
+        if types.has(Types::CONTAINER) {
+            self.does_not_fit("has an array or object as a constant");
+            if types == Types::ARRAY && self.subset.needs_items {
+                draft.set("items", self.write_at("*", &Shape::unknown()));
+            }
+        }
+        let is_taken = types.without(self.subset.members) == Types::NONE;
+        match values {
+            [Value::Null] => {}
+            [only] if is_taken && !is_named && self.subset.has("const") => {
+                draft.set("const", only.clone())
+            }
+            _ => self.put_if(is_taken, draft, "enum", values),
+        }
+    }
+}
+
+/// The descriptions of an enum's members, as a list.
+pub(super) fn member_descriptions(shape: &Shape) -> Option<String> {
+    let Kind::Enum(members) = shape.kind() else { return None };
+    let line = |(value, text): (Value, Option<std::sync::Arc<str>>)| {
+        Some(format!("- {value}: {}", text?.replace('\n', "\n  ")))
+    };
+    let lines: Vec<_> = members.entries().filter_map(line).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}

@@ -1,0 +1,125 @@
+//! "And" and "or" of shapes, made into one plain shape wherever that means the same, since
+//! messages, repairs and providers all do better with one.
+//!
+//! Links may be unfinished here, so nothing is asked that would be cached.
+
+use crate::shape::{Assertion, Extra, Kind, Members, Object, Property, Shape, Types, Union};
+
+impl Shape {
+    pub(crate) fn null() -> Self {
+        Kind::Null.into()
+    }
+
+    /// Adds an assertion that null must pass too, which the `nullable` flag would let by.
+    pub(super) fn asserting(self, assertion: Assertion) -> Self {
+        let mut shape = self.clone();
+        if self.node.nullable {
+            let branches = vec![
+                self.clone().edit(|node| (node.nullable, node.notes) = Default::default()),
+                Self::null(),
+            ];
+            shape = Self::any_of(branches).edit(|node| node.notes = self.notes().clone());
+        }
+        shape.edit(|node| node.also.push(assertion))
+    }
+
+    /// A union, with its null branch as a flag and its constants as one enum.
+    pub(crate) fn simplest_union(mut branches: Vec<Self>, exclusive: bool) -> Self {
+        branches.retain(|branch| !matches!(branch.kind(), Kind::Never) || branch.node.nullable);
+        let is_null =
+            |branch: &Self| matches!(branch.kind(), Kind::Null) && branch.node.also.is_empty();
+        let null_takers =
+            || branches.iter().filter(|branch| branch.possible_types().has(Types::NULL)).count();
+        let nullable = branches.len() > 1
+            && branches.iter().any(is_null)
+            && (!exclusive || null_takers() == 1);
+        branches.retain(|branch| !(nullable && is_null(branch)));
+        let shape = match &branches[..] {
+            [] => Kind::Never.into(),
+            [only] => only.clone(),
+            _ => one_enum(&branches, exclusive)
+                .unwrap_or(Kind::Union(Union { branches, exclusive, ..Union::default() }))
+                .into(),
+        };
+        if nullable { shape.nullable() } else { shape }
+    }
+}
+
+fn one_enum(branches: &[Shape], exclusive: bool) -> Option<Kind> {
+    let mut entries = Vec::new();
+    for branch in branches {
+        let Kind::Enum(members) = branch.kind() else { return None };
+        if branch.node.nullable || !branch.node.also.is_empty() {
+            return None;
+        }
+        let description = &branch.notes().description;
+        entries.extend(members.entries().map(|(value, own)| (value, own.or(description.clone()))));
+    }
+    let (count, members) = (entries.len(), Members::described(entries));
+    (!exclusive || members.values.len() == count).then_some(Kind::Enum(members))
+}
+
+/// The values that fit both.
+pub(super) fn intersect(a: Shape, b: Shape) -> Shape {
+    let mut notes = b.notes().clone();
+    notes.overlay(a.notes());
+    let both = one_way(&a, &b)
+        .or_else(|| one_way(&b, &a))
+        .or_else(|| merge_objects(&a, &b))
+        .unwrap_or_else(|| {
+            // The first is the one that messages and providers go by.
+            let (first, second) = if a.is_bare() { (b, a) } else { (a, b) };
+            first.asserting(Assertion::All(second))
+        });
+    both.edit(|node| node.notes = notes)
+}
+
+/// `narrow` alone, or what is left of its members, if `wide` adds nothing more.
+fn one_way(wide: &Shape, narrow: &Shape) -> Option<Shape> {
+    let is_implied = || narrow.possible_types().without(wide.possible_types()) == Types::NONE;
+    if wide.is_any() || (wide.is_bare() && is_implied()) {
+        return Some(narrow.clone());
+    }
+    let Kind::Enum(members) = narrow.kind() else { return None };
+    if wide.has_links() {
+        return None;
+    }
+    let members = Members::described(members.entries().filter(|(value, _)| wide.accepts(value)));
+    let nullable = narrow.node.nullable && wide.accepts(&serde_json::Value::Null);
+    Some(narrow.clone().edit(|node| (node.kind, node.nullable) = (Kind::Enum(members), nullable)))
+}
+
+fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
+    let (Kind::Object(first), Kind::Object(second)) = (a.kind(), b.kind()) else { return None };
+    let lets_in = |object: &Object, other: &Object| {
+        let is_open = matches!(object.extra, Extra::Unstated)
+            || object.extra.shape().is_some_and(Shape::is_any);
+        let knows_all =
+            || other.properties.iter().all(|property| object.find(&property.name).is_some());
+        object.patterns.is_empty()
+            && object.names.is_none()
+            && (is_open || (object.is_closed() && knows_all()))
+    };
+    if !lets_in(first, second) || !lets_in(second, first) {
+        return None;
+    }
+    let mut properties = first.properties.clone();
+    for property in &second.properties {
+        match first.find(&property.name).map(|index| &mut properties[index]) {
+            Some(known) => {
+                let shape = intersect(known.shape.clone(), property.shape.clone());
+                *known = Property::new(&property.name, shape, known.required || property.required);
+            }
+            None => properties.push(property.clone()),
+        }
+    }
+    let mut object = Object::new(
+        properties,
+        if second.is_closed() { Extra::Refused } else { first.extra.clone() },
+    );
+    object.count = first.count.within(second.count);
+    Some(Shape::from(Kind::Object(object)).edit(|node| {
+        node.nullable = a.node.nullable && b.node.nullable;
+        node.also = [&a.node.also[..], &b.node.also].concat();
+    }))
+}

@@ -1,0 +1,226 @@
+//! `type`, and the keywords that belong to one type.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use contract_text::{Format, Pattern};
+use serde_json::Value;
+
+use super::combine::intersect;
+use super::{Imported, Importer, Keywords};
+use crate::issue::pointer_step;
+use crate::shape::{
+    ANY, ArrayRules, Extra, Kind, Limit, Num, NumberRules, Object, Property, Shape, StringRules,
+    Types, Union,
+};
+
+pub(super) fn names(values: &[Value]) -> Option<Vec<&str>> {
+    values.iter().map(Value::as_str).collect()
+}
+
+/// The declared types, and whether the numbers among them must be whole.
+fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(Types, bool)>> {
+    let listed = |value| match value {
+        &Value::String(ref name) => Some(vec![name.as_str()]),
+        other => names(other.as_array()?),
+    };
+    let Some(listed) = keywords.read("type", "a type's name, or an array of them", listed)? else {
+        return Ok(None);
+    };
+    let (mut types, mut fractions) = (Types::NONE, false);
+    for name in listed {
+        // Gemini writes them in upper case.
+        let lower = name.to_ascii_lowercase();
+        fractions |= lower == "number";
+        let known =
+            Types::NAMED.iter().find(|(_, known)| *known == lower.replace("integer", "number"));
+        let unknown =
+            || keywords.error("type", format!("names no JSON type: {}", crate::issue::quote(name)));
+        types = types | known.ok_or_else(unknown)?.0;
+    }
+    Ok(Some((types, !fractions)))
+}
+
+fn number(keywords: Keywords<'_, '_>, integer: bool) -> Imported {
+    let read =
+        |value: &Value| Num::of(value.as_number()?).filter(|number| number.to_f64().is_finite());
+    let mut rules = NumberRules::new(integer);
+    for (inclusive, exclusive, inside) in [
+        ("minimum", "exclusiveMinimum", Ordering::Greater),
+        ("maximum", "exclusiveMaximum", Ordering::Less),
+    ] {
+        // In draft-04, the exclusive keyword is a switch on the other.
+        let switch = keywords.get(exclusive).and_then(Value::as_bool);
+        if let Some(value) = keywords.read(inclusive, "a number", read)? {
+            rules.limit(Limit { value, exclusive: switch == Some(true) }, inside);
+        }
+        if switch.is_none()
+            && let Some(value) = keywords.read(exclusive, "a number", read)?
+        {
+            rules.limit(Limit { value, exclusive: true }, inside);
+        }
+    }
+    if let Some(step) = keywords
+        .read("multipleOf", "a number above zero", |v| read(v).filter(|n| n.to_f64() > 0.0))?
+    {
+        rules.set_step(step);
+    }
+    Ok(Kind::Number(rules).into())
+}
+
+/// The shapes of the possible types as one.
+fn joined(mut branches: Vec<Shape>, is_declared: bool, types: Types) -> Shape {
+    if !is_declared && branches.iter().all(Shape::is_bare) {
+        ANY.clone()
+    } else if !is_declared && types == Types::ALL {
+        Kind::Union(Union { branches, typeless: true, ..Union::default() }).into()
+    } else if branches.len() == 1 {
+        branches.remove(0)
+    } else {
+        Shape::simplest_union(branches, false)
+    }
+}
+
+impl<'j> Importer<'j> {
+    /// What the schema says without its applicators, and the types that this leaves.
+    pub(super) fn own_shape(
+        &mut self,
+        keywords: Keywords<'j, '_>,
+        allowed: Types,
+    ) -> Imported<(Shape, Types)> {
+        let declared = declared(keywords)?;
+        let types = declared.map_or(allowed, |(types, _)| types);
+        let mut branches = Vec::new();
+        for (single, _) in Types::NAMED.into_iter().filter(|(single, _)| types.has(*single)) {
+            branches.push(match single {
+                Types::STRING => self.string(keywords),
+                Types::NUMBER => number(keywords, declared.is_some_and(|(_, integer)| integer)),
+                Types::OBJECT => self.object(keywords),
+                Types::ARRAY => self.array(keywords),
+                Types::BOOLEAN => Ok(Shape::boolean()),
+                _ => Ok(Shape::null()),
+            }?);
+        }
+        Ok((joined(branches, declared.is_some(), types), types))
+    }
+
+    fn pattern(
+        &mut self,
+        keywords: Keywords<'j, '_>,
+        keyword: &str,
+        source: &'j str,
+    ) -> Imported<Arc<Pattern>> {
+        if let Some(known) = self.patterns.get(source) {
+            return Ok(known.clone());
+        }
+        let pattern = Pattern::new(source)
+            .map_err(|cause| keywords.error(keyword, format!("cannot be enforced: {cause}")))?;
+        Ok(self.patterns.entry(source).or_insert(Arc::new(pattern)).clone())
+    }
+
+    fn string(&mut self, keywords: Keywords<'j, '_>) -> Imported {
+        let source = keywords.read("pattern", "a string", Value::as_str)?;
+        let format = keywords.read("format", "a string", Value::as_str)?;
+        Ok(Kind::String(StringRules {
+            length: keywords.length("minLength", "maxLength")?,
+            pattern: source.map(|source| self.pattern(keywords, "pattern", source)).transpose()?,
+            format: format.map(Into::into),
+            known_format: format.and_then(Format::named),
+        })
+        .into())
+    }
+
+    fn array(&mut self, keywords: Keywords<'j, '_>) -> Imported {
+        let is_old_tuple = keywords.get("items").is_some_and(Value::is_array);
+        if is_old_tuple && keywords.get("prefixItems").is_some() {
+            return Err(keywords.error("items", "must be one schema beside `prefixItems`"));
+        }
+        let (first, rest) =
+            if is_old_tuple { ("items", "additionalItems") } else { ("prefixItems", "items") };
+        let prefix = self.list(keywords, first, Types::ALL)?.unwrap_or_default();
+        let items = self.child(keywords, rest, Types::ALL)?;
+        finished_array(keywords, prefix, items.unwrap_or_else(Shape::unknown))
+    }
+
+    fn object(&mut self, keywords: Keywords<'j, '_>) -> Imported {
+        let mut declared = Vec::new();
+        for (name, schema) in
+            keywords.read("properties", "an object", Value::as_object)?.into_iter().flatten()
+        {
+            let shape = self.import(
+                schema,
+                &format!("{}/properties/{}", keywords.place, pointer_step(name)),
+                Types::ALL,
+            )?;
+            // Draft-03's way, which hand-written schemas still use.
+            declared.push((
+                name.as_str(),
+                shape,
+                schema.get("required") == Some(&Value::Bool(true)),
+            ));
+        }
+        let mut patterns = Vec::new();
+        for (source, schema) in
+            keywords.read("patternProperties", "an object", Value::as_object)?.into_iter().flatten()
+        {
+            let place = format!("{}/patternProperties/{}", keywords.place, pointer_step(source));
+            patterns.push((
+                self.pattern(keywords, "patternProperties", source)?,
+                self.import(schema, &place, Types::ALL)?,
+            ));
+        }
+        let extra = self.child(keywords, "additionalProperties", Types::ALL)?;
+        let names = self.child(keywords, "propertyNames", Types::STRING)?;
+        finished_object(keywords, declared, patterns, extra, names)
+    }
+}
+
+fn finished_array(keywords: Keywords<'_, '_>, prefix: Vec<Shape>, mut items: Shape) -> Imported {
+    let mut length = keywords.length("minItems", "maxItems")?;
+    if let Kind::Never = items.kind() {
+        (length.max, items) = (length.max.min(prefix.len()), ANY.clone());
+    }
+    let unique = keywords.read("uniqueItems", "a boolean", Value::as_bool)? == Some(true);
+    Ok(Kind::Array(ArrayRules { prefix, items, length, unique }).into())
+}
+
+fn finished_object(
+    keywords: Keywords<'_, '_>,
+    declared: Vec<(&str, Shape, bool)>,
+    patterns: Vec<(Arc<Pattern>, Shape)>,
+    extra: Option<Shape>,
+    key_shape: Option<Shape>,
+) -> Imported {
+    let listed = |value: &'_ Value| {
+        if value.is_boolean() {
+            Some(Vec::new())
+        } else {
+            names(value.as_array()?).map(|all| all.into_iter().map(str::to_owned).collect())
+        }
+    };
+    let required: Vec<String> =
+        keywords.read("required", "an array of names", listed)?.unwrap_or_default();
+    let mut undeclared: HashSet<_> = required.iter().map(String::as_str).collect();
+    let mut object = Object::default();
+    object.patterns = patterns;
+    let mut properties = Vec::new();
+    for (name, shape, is_marked) in declared {
+        let shape = object.matching(name).cloned().fold(shape, intersect);
+        properties.push(Property::new(name, shape, undeclared.remove(name) || is_marked));
+    }
+    for name in required.iter().filter(|name| undeclared.remove(name.as_str())) {
+        let shape = object.matching(name).cloned().reduce(intersect).or(extra.clone());
+        properties.push(Property::new(name, shape.unwrap_or_else(Shape::unknown), true));
+    }
+    object.extra = match extra {
+        None => Extra::Unstated,
+        Some(shape) if matches!(shape.kind(), Kind::Never) => Extra::Refused,
+        Some(shape) => Extra::Entry(shape),
+    };
+    object.names = key_shape.filter(|names| {
+        !names.is_any() && !(names.is_bare() && names.possible_types().has(Types::STRING))
+    });
+    object.count = keywords.length("minProperties", "maxProperties")?;
+    Ok(Kind::Object(object.with_properties(properties)).into())
+}

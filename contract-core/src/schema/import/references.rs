@@ -1,0 +1,156 @@
+//! `$ref`: written in place where that is cheap, a link where it is recursive or would be large.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Imported, Importer, Keywords, MAX_DEPTH, has_own_id};
+use crate::issue::quote;
+use crate::shape::{Kind, Shape, ShapeError, Target, Types};
+
+/// How many nodes repeated references may add in place. It is what stops references that double
+/// at each level from taking exponential space in whatever reads the shape.
+const INLINE_NODES: usize = 20_000;
+/// How many references may follow each other without moving into the value.
+const CHAIN: usize = 32;
+
+struct Definition {
+    target: Arc<Target>,
+    is_linked: bool,
+    /// Once finished: nodes, and levels.
+    extent: (usize, usize),
+}
+
+#[derive(Default)]
+pub(super) struct References {
+    by_pointer: HashMap<String, Definition>,
+    inlined: usize,
+}
+
+fn extent(shape: &Shape) -> (usize, usize) {
+    let own = if let Kind::Enum(members) = shape.kind() { 1 + members.values.len() / 8 } else { 1 };
+    let below = shape.children().into_iter().map(extent);
+    below.fold((own, 1), |(nodes, levels), child| (nodes + child.0, levels.max(child.1 + 1)))
+}
+
+fn percent_decoded(text: &str) -> Option<String> {
+    let mut parts = text.split('%');
+    let mut bytes = Vec::from(parts.next()?);
+    for part in parts {
+        let (digits, rest) = part.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(digits, 16).ok()?);
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8(bytes).ok()
+}
+
+impl<'j> Importer<'j> {
+    pub(super) fn reference(&mut self, keywords: Keywords<'j, '_>) -> Imported<Option<Shape>> {
+        let Some(reference) = keywords.read("$ref", "a string", Value::as_str)? else {
+            return Ok(None);
+        };
+        let refuse =
+            |cause: &str| keywords.error("$ref", format!("({}) {cause}", quote(reference)));
+        let (base, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let own_id =
+            self.root.get("$id").and_then(Value::as_str).map(|id| id.trim_end_matches('#'));
+        if self.in_other_resource || !(base.is_empty() || Some(base) == own_id) {
+            return Err(refuse("is not local to this schema, and nothing is fetched"));
+        }
+        let pointer = percent_decoded(fragment).unwrap_or_else(|| fragment.to_owned());
+        if !pointer.is_empty() && !pointer.starts_with('/') {
+            return Err(refuse("names an anchor; only JSON Pointers are supported"));
+        }
+        if self.root.pointer(&pointer).is_none() {
+            return Err(refuse("leads nowhere"));
+        }
+        self.referenced(&pointer, &format!("#{pointer}")).map(Some)
+    }
+
+    pub(super) fn referenced(&mut self, pointer: &str, place: &str) -> Imported {
+        if let Some(shape) = self.references.again(pointer, self.depth) {
+            return Ok(shape);
+        }
+        let (folder, last) = pointer.rsplit_once('/').unwrap_or(("", "Root"));
+        let target = Target::new(&last.replace("~1", "/").replace("~0", "~"));
+        let definition = Definition { target: target.clone(), is_linked: false, extent: (0, 0) };
+        self.references.by_pointer.insert(pointer.to_owned(), definition);
+
+        let mut above = pointer
+            .match_indices('/')
+            .skip(1)
+            .filter_map(|(end, _)| self.root.pointer(&pointer[..end]));
+        let outer = std::mem::replace(&mut self.in_other_resource, above.any(has_own_id));
+        let shape =
+            self.import(self.root.pointer(pointer).unwrap_or(&Value::Null), place, Types::ALL);
+        self.in_other_resource = outer;
+
+        let is_named =
+            ["$defs", "definitions", "schemas"].iter().any(|name| folder.ends_with(name));
+        let shape = if is_named { shape?.named(&target.name) } else { shape? };
+        Ok(self.references.define(pointer, shape))
+    }
+}
+
+impl References {
+    /// A reference that has been met before, `depth` levels down.
+    fn again(&mut self, pointer: &str, depth: usize) -> Option<Shape> {
+        let definition = self.by_pointer.get_mut(pointer)?;
+        let (nodes, levels) = definition.extent;
+        let is_cheap = self.inlined + nodes <= INLINE_NODES && depth + levels <= MAX_DEPTH / 2;
+        match definition.target.shape.get().filter(|_| is_cheap && !definition.is_linked) {
+            Some(shape) => {
+                self.inlined += nodes;
+                Some(shape.clone())
+            }
+            None => {
+                definition.is_linked = true;
+                Some(definition.target.link())
+            }
+        }
+    }
+
+    fn define(&mut self, pointer: &str, shape: Shape) -> Shape {
+        let Some(definition) = self.by_pointer.get_mut(pointer) else { return shape };
+        definition.extent = extent(&shape);
+        definition.target.shape.get_or_init(|| shape.clone());
+        if definition.is_linked { definition.target.link() } else { shape }
+    }
+
+    /// Refuses references that go round without consuming input, and hands the targets to the root.
+    pub fn finish(self, root: Shape) -> Imported {
+        let mut linked: Vec<_> =
+            self.by_pointer.into_iter().filter(|(_, definition)| definition.is_linked).collect();
+        linked.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut lengths = HashMap::new();
+        for (pointer, definition) in &linked {
+            if chain_length(&definition.target.link(), &mut lengths, 0).is_none() {
+                let cause = format!(
+                    "leads back to itself, or through over {CHAIN} others, without describing any value"
+                );
+                return Err(ShapeError::new("$ref", &format!("#{pointer}"), cause));
+            }
+        }
+        Ok(root.edit(|node| {
+            node.targets.extend(linked.into_iter().map(|(_, definition)| definition.target))
+        }))
+    }
+}
+
+/// The most links that judge one and the same value, from `start` on; `None` past the limit.
+fn chain_length(start: &Shape, known: &mut HashMap<usize, usize>, above: usize) -> Option<usize> {
+    let (mut pending, mut longest) = (vec![start], 0);
+    while let Some(shape) = pending.pop() {
+        pending.extend(shape.beside());
+        let Kind::Link(link) = shape.kind() else { continue };
+        let length = match known.get(&link.id()) {
+            Some(length) => *length,
+            None if above >= CHAIN => return None,
+            None => 1 + chain_length(&link.shape(), known, above + 1)?,
+        };
+        known.insert(link.id(), length);
+        longest = longest.max(length);
+    }
+    (longest <= CHAIN).then_some(longest)
+}

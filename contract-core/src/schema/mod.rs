@@ -1,0 +1,11 @@
+//! Shapes to and from other notations: JSON Schema and TypeScript; and what changed between two.
+
+mod diff;
+mod export;
+mod import;
+mod sample;
+mod typescript;
+
+pub use diff::{Change, Diff, Impact, Side};
+pub(crate) use export::{Exporter, Gap, Recursion, Subset, Usage};
+pub(crate) use typescript::declare_tools;

@@ -1,0 +1,175 @@
+//! What the compiler knows of a type's shape, to refuse a misplaced attribute in `const`.
+
+/// The sort of JSON value that a type is, which decides the constraints a field of it may take.
+///
+/// A hand-written impl that reads through another type takes that type's class:
+/// `const CLASS: Class = String::CLASS;`.
+#[derive(Clone, Copy, Debug)]
+pub struct Class {
+    pub(crate) sort: Sort,
+    pub(crate) optional: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sort {
+    Other,
+    Any,
+    Unit,
+    Boolean,
+    Integer {
+        min: i128,
+        max: u128,
+    },
+    Float {
+        max: f64,
+    },
+    Text,
+    /// A unit enum.
+    Choice,
+    List,
+    Tuple,
+    Map,
+    Record,
+    /// An enum with content; `objects` if every variant is one.
+    Variants {
+        objects: bool,
+    },
+}
+
+impl Class {
+    pub(crate) const fn of(sort: Sort) -> Self {
+        Self { sort, optional: false }
+    }
+}
+
+#[doc(hidden)]
+impl Class {
+    pub const OTHER: Self = Self::of(Sort::Other);
+    pub const UNIT: Self = Self::of(Sort::Unit);
+    pub const CHOICE: Self = Self::of(Sort::Choice);
+    pub const TUPLE: Self = Self::of(Sort::Tuple);
+    pub const RECORD: Self = Self::of(Sort::Record);
+
+    pub const fn variants(objects: bool) -> Self {
+        Self::of(Sort::Variants { objects })
+    }
+
+    /// The class of a newtype around this one.
+    pub const fn wrapped(self) -> Self {
+        Self::of(self.sort)
+    }
+
+    pub const fn is_optional(self) -> bool {
+        self.optional
+    }
+
+    pub const fn is_number(self) -> bool {
+        matches!(self.sort, Sort::Integer { .. } | Sort::Float { .. })
+    }
+
+    pub const fn is_boolean(self) -> bool {
+        matches!(self.sort, Sort::Boolean)
+    }
+
+    pub const fn is_text(self) -> bool {
+        matches!(self.sort, Sort::Text)
+    }
+
+    pub const fn is_list(self) -> bool {
+        matches!(self.sort, Sort::List)
+    }
+
+    pub const fn has_items(self) -> bool {
+        matches!(self.sort, Sort::List | Sort::Map)
+    }
+
+    pub const fn has_length(self) -> bool {
+        self.is_text() || self.has_items()
+    }
+
+    /// Whether a value may have parts whose classes are not known here.
+    pub const fn is_composite(self) -> bool {
+        matches!(self.sort, Sort::Other | Sort::Tuple | Sort::Record | Sort::Variants { .. })
+    }
+
+    pub const fn is_object(self) -> bool {
+        !self.optional
+            && matches!(
+                self.sort,
+                Sort::Other | Sort::Map | Sort::Record | Sort::Variants { objects: true }
+            )
+    }
+
+    pub const fn can_flatten(self) -> bool {
+        use Sort::{Any, Choice, Map, Other, Record, Unit, Variants};
+        matches!(self.sort, Other | Any | Unit | Choice | Map | Record | Variants { .. })
+    }
+
+    pub const fn can_be_key(self) -> bool {
+        let sort = self.sort;
+        !self.optional
+            && matches!(sort, Sort::Other | Sort::Text | Sort::Choice | Sort::Integer { .. })
+    }
+
+    /// Whether the number type reaches a bound, which is given cast both ways.
+    pub const fn reaches(self, rounded: f64, truncated: i128) -> bool {
+        match self.sort {
+            Sort::Integer { min, max } => {
+                rounded >= min as f64
+                    && rounded <= max as f64
+                    && truncated >= min
+                    && (truncated < 0 || truncated as u128 <= max)
+            }
+            Sort::Float { max } => rounded.abs() <= max,
+            _ => true,
+        }
+    }
+}
+
+/// The wire names of a struct's fields, with those of the structs flattened into it.
+#[doc(hidden)]
+pub struct Keys {
+    pub own: &'static [&'static str],
+    pub flattened: &'static [&'static Keys],
+}
+
+#[doc(hidden)]
+impl Keys {
+    pub const NONE: &'static Self = &Self { own: &[], flattened: &[] };
+
+    const fn count(&self, name: &str) -> usize {
+        let (mut found, mut at) = (0, 0);
+        while at < self.own.len() {
+            found += same(self.own[at].as_bytes(), name.as_bytes()) as usize;
+            at += 1;
+        }
+        at = 0;
+        while at < self.flattened.len() {
+            found += self.flattened[at].count(name);
+            at += 1;
+        }
+        found
+    }
+
+    /// Whether one of these names also stands in `other`.
+    pub const fn overlap(&self, other: &Self) -> bool {
+        let (mut found, mut at) = (false, 0);
+        while at < self.own.len() {
+            found |= other.count(self.own[at]) > 0;
+            at += 1;
+        }
+        at = 0;
+        while at < self.flattened.len() {
+            found |= self.flattened[at].overlap(other);
+            at += 1;
+        }
+        found
+    }
+}
+
+const fn same(a: &[u8], b: &[u8]) -> bool {
+    match (a, b) {
+        ([x, a @ ..], [y, b @ ..]) => *x == *y && same(a, b),
+        _ => a.is_empty() && b.is_empty(),
+    }
+}

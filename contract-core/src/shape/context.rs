@@ -1,0 +1,82 @@
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Kind, Shape, Target};
+
+/// The state of describing one type: which view is wanted, and which types are under way.
+pub struct Context {
+    output: bool,
+    /// The types being described, outermost first, with a target once one is met inside itself.
+    open: Vec<(TypeId, Option<Arc<Target>>)>,
+    finished: HashMap<TypeId, Shape>,
+    targets: Vec<Arc<Target>>,
+    /// Set while a flattened field is described: its properties are needed, so a link won't do.
+    in_place: bool,
+}
+
+/// Only a type that is flattened into itself is opened more often than this.
+const REOPENINGS: usize = 8;
+
+impl Context {
+    pub(crate) fn describe(output: bool, shape: fn(&mut Self) -> Shape) -> Shape {
+        let (open, targets) = (Vec::new(), Vec::new());
+        let mut context = Self { output, open, finished: HashMap::new(), targets, in_place: false };
+        shape(&mut context).edit(|node| node.targets.append(&mut context.targets))
+    }
+
+    /// Whether the shape is wanted as the type is written, not as it is read.
+    pub fn is_output(&self) -> bool {
+        self.output
+    }
+
+    /// Describes `T` once under `name`. A hand-written type that can contain itself needs this.
+    pub fn named<T: ?Sized>(&mut self, name: &str, describe: impl Fn(&mut Self) -> Shape) -> Shape {
+        self.named_by_id(typeid::of::<T>(), name, &describe)
+    }
+
+    pub(crate) fn named_by_id(
+        &mut self,
+        id: TypeId,
+        name: &str,
+        describe: &dyn Fn(&mut Self) -> Shape,
+    ) -> Shape {
+        if let Some(shape) = self.finished.get(&id) {
+            return shape.clone();
+        }
+        let openings = self.open.iter().filter(|(open, _)| *open == id).count();
+        if let Some((_, target)) = self.open.iter_mut().find(|(open, _)| *open == id) {
+            if !self.in_place {
+                return target.get_or_insert_with(|| Target::new(name)).link();
+            }
+            if openings > REOPENINGS {
+                return Kind::Never.into();
+            }
+        }
+        self.open.push((id, None));
+        let mut shape = describe(self).named(name);
+        if let Some((_, Some(target))) = self.open.pop() {
+            target.shape.get_or_init(|| shape);
+            shape = target.link();
+            self.targets.push(target);
+        }
+        if openings == 0 {
+            self.finished.insert(id, shape.clone());
+        }
+        shape
+    }
+
+    /// Describes a value that shares its owner's object (`in_place`), or one that stands apart.
+    pub(crate) fn placed(
+        &mut self,
+        in_place: bool,
+        describe: impl FnOnce(&mut Self) -> Shape,
+    ) -> Shape {
+        let outer = std::mem::replace(&mut self.in_place, in_place);
+        let shape = describe(self);
+        self.in_place = outer;
+        // Flattening takes a shape apart, and what its links lead to must outlive that.
+        self.targets.extend(shape.node.targets.iter().cloned());
+        shape
+    }
+}

@@ -1,0 +1,125 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use contract_text::spelling::same_member;
+use serde_json::Value;
+
+use super::Types;
+
+/// Up to this many names, comparing each is faster than hashing.
+pub(super) const SCANNED: usize = 16;
+
+/// The values of an `enum`, or the one value of a `const`.
+#[derive(Clone)]
+pub(crate) struct Members {
+    pub values: Vec<Value>,
+    /// One description for each value, or none at all.
+    pub descriptions: Vec<Option<Arc<str>>>,
+    /// Further spellings that are read but not published, each with its value's index.
+    pub aliases: Vec<(Arc<str>, usize)>,
+    pub types: Types,
+    strings: HashMap<String, usize>,
+    others: HashMap<String, usize>,
+}
+
+impl Members {
+    pub fn new(all: impl IntoIterator<Item = Value>) -> Self {
+        Self::described(all.into_iter().map(|value| (value, None)))
+    }
+
+    pub fn described(all: impl IntoIterator<Item = (Value, Option<Arc<str>>)>) -> Self {
+        let mut members = Self {
+            values: Vec::new(),
+            descriptions: Vec::new(),
+            aliases: Vec::new(),
+            types: Types::NONE,
+            strings: HashMap::new(),
+            others: HashMap::new(),
+        };
+        for (value, description) in all {
+            let next = members.values.len();
+            let entry = match &value {
+                Value::String(text) => members.strings.entry(text.clone()),
+                other => members.others.entry(canonical(other)),
+            };
+            if *entry.or_insert(next) == next {
+                members.types = members.types | Types::of(&value);
+                members.values.push(value);
+                members.descriptions.push(description);
+            }
+        }
+        members
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (Value, Option<Arc<str>>)> {
+        self.values.iter().cloned().zip(self.descriptions.iter().cloned())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().filter_map(Value::as_str)
+    }
+
+    #[inline]
+    pub fn find_name(&self, name: &str) -> Option<usize> {
+        let found = if self.values.len() <= SCANNED {
+            self.values.iter().position(|value| value.as_str() == Some(name))
+        } else {
+            self.strings.get(name).copied()
+        };
+        found.or_else(|| self.aliases.iter().find(|(alias, _)| **alias == *name).map(|a| a.1))
+    }
+
+    pub fn find(&self, value: &Value) -> Option<usize> {
+        match value {
+            Value::String(name) => self.find_name(name),
+            other => self.others.get(&canonical(other)).copied(),
+        }
+    }
+
+    /// The one member that differs from `name` only in case and separators.
+    pub fn find_folded(&self, name: &str) -> Option<usize> {
+        let is_like =
+            |value: &Value| value.as_str().is_some_and(|member| same_member(member, name));
+        let mut alike = (0..self.values.len()).filter(|&index| is_like(&self.values[index]));
+        alike.next().filter(|_| alike.next().is_none())
+    }
+}
+
+/// A text that two values share exactly when JSON Schema calls them equal: `1.0` is `1`, and the
+/// order of keys does not count.
+pub(crate) fn canonical(value: &Value) -> String {
+    fn write(value: &Value, out: &mut String) {
+        match value {
+            Value::Number(number) => {
+                let text = number.to_string();
+                let decimal = contract_text::decimal::Decimal::parse(&text);
+                let sign =
+                    if text.starts_with('-') && decimal.digits != Some(0) { "-" } else { "" };
+                match decimal.digits {
+                    Some(digits) => out.push_str(&format!("{sign}{digits}e{}", decimal.exponent)),
+                    None => out.push_str(&text),
+                }
+            }
+            Value::Array(items) => {
+                out.push('[');
+                items.iter().for_each(|item| write(item, out));
+                out.push(']');
+            }
+            Value::Object(entries) => {
+                let mut sorted: Vec<_> = entries.iter().collect();
+                sorted.sort_unstable_by_key(|(key, _)| *key);
+                out.push('{');
+                for (key, item) in sorted {
+                    out.push_str(&format!("{key:?}"));
+                    write(item, out);
+                }
+                out.push('}');
+            }
+            scalar => out.push_str(&scalar.to_string()),
+        }
+        out.push(',');
+    }
+    let mut out = String::new();
+    write(value, &mut out);
+    out
+}

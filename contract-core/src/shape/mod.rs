@@ -1,0 +1,302 @@
+//! The model of a contract. Derived types, the builder and imported schemas all yield a [`Shape`],
+//! and everything else reads only that.
+
+mod build;
+mod class;
+mod context;
+#[doc(hidden)]
+pub(crate) mod derived;
+mod doc;
+mod flatten;
+mod link;
+mod members;
+mod number;
+mod object;
+mod rule;
+mod types;
+mod union;
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use contract_text::{Format, Pattern};
+use serde_json::Value;
+
+pub use build::ShapeError;
+pub(crate) use class::Sort;
+pub use class::{Class, Keys};
+pub use context::Context;
+pub use doc::unwrap_doc;
+pub(crate) use link::{Link, Target};
+pub(crate) use members::{Members, canonical};
+pub use number::Bound;
+pub(crate) use number::{Limit, Num, NumberRules};
+pub(crate) use object::{Extra, Object, Property, Role};
+pub(crate) use rule::Constraint;
+pub use rule::Rule;
+pub(crate) use types::Types;
+pub(crate) use union::{Dispatch, Route, Union};
+
+/// A contract as a value: what may be sent, how it is described, and how it is checked.
+///
+/// Get one from a derived type ([`Contract::input_shape`](crate::Contract::input_shape)), from
+/// JSON Schema ([`Shape::from_schema`]) or from the constructors here. Cloning is cheap.
+///
+/// ```
+/// use contract_core::Shape;
+///
+/// let search = Shape::object([
+///     ("query", Shape::string().min_length(1).describe("What to look for.")),
+///     ("limit", Shape::integer().minimum(1).maximum(50).default(10)),
+/// ]);
+/// let arguments = search.decode(r#"{"query": "tea"}"#)?;
+/// assert_eq!(arguments["limit"], 10);
+/// # Ok::<(), contract_core::Invalid>(())
+/// ```
+#[derive(Clone)]
+pub struct Shape {
+    pub(crate) node: Arc<Node>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    pub nullable: bool,
+    /// Set by the builder, and read when the shape becomes a property.
+    pub optional: bool,
+    pub repairs: Repairs,
+    pub secret: bool,
+    /// What must hold besides `kind`.
+    pub also: Vec<Assertion>,
+    pub notes: Notes,
+    /// What the links below lead to. Links are weak, so that a recursive shape can be freed.
+    pub targets: Vec<Arc<Target>>,
+    /// Whether `kind` is all that a decoder needs to look at.
+    pub plain: bool,
+    pub cache: Cache,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum Kind {
+    #[default]
+    Any,
+    Never,
+    /// Nothing to say: `null` on the wire, no output for a tool.
+    Void,
+    Null,
+    Boolean,
+    Number(NumberRules),
+    String(StringRules),
+    Enum(Members),
+    Array(ArrayRules),
+    Object(Object),
+    Union(Union),
+    Link(Link),
+}
+
+#[derive(Clone)]
+pub(crate) enum Assertion {
+    All(Shape),
+    Not(Shape),
+    If { when: Shape, then: Shape, otherwise: Shape },
+    Contains { item: Shape, count: Length },
+}
+
+/// What a reader is told, and no check depends on.
+#[derive(Clone, Default)]
+pub(crate) struct Notes {
+    pub name: Option<Arc<str>>,
+    /// The description that came with the name, before a field gave its own.
+    pub type_description: Option<Arc<str>>,
+    pub description: Option<Arc<str>>,
+    pub default: Option<Value>,
+    pub examples: Vec<Value>,
+    pub deprecated: bool,
+}
+
+/// What is worked out from a node on first use. A copy starts empty, as it is about to be edited.
+#[derive(Default)]
+pub(crate) struct Cache {
+    pub expected: OnceLock<Arc<str>>,
+    pub keys: OnceLock<Arc<str>>,
+    pub types: OnceLock<Types>,
+    pub admits_null: OnceLock<bool>,
+    pub holds_secret: OnceLock<bool>,
+    pub default: OnceLock<Option<Value>>,
+    pub dispatch: OnceLock<Dispatch>,
+}
+
+impl Clone for Cache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// Which repairs are allowed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Repairs(u8);
+
+impl Repairs {
+    pub const NONE: Self = Self(0);
+    pub const BOOLEAN: Self = Self(1);
+    pub const NUMBER: Self = Self(2);
+    pub const ALL: Self = Self(7);
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn allow(self, needed: Self) -> bool {
+        self.0 & needed.0 == needed.0
+    }
+}
+
+/// An inclusive range of code points, items or properties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Length {
+    pub min: usize,
+    pub max: usize,
+}
+
+impl Length {
+    pub const ANY: Self = Self { min: 0, max: usize::MAX };
+
+    #[inline]
+    pub fn contains(self, count: usize) -> bool {
+        self.min <= count && count <= self.max
+    }
+
+    pub fn within(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+}
+
+impl Default for Length {
+    fn default() -> Self {
+        Self::ANY
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct StringRules {
+    pub length: Length,
+    pub pattern: Option<Arc<Pattern>>,
+    pub format: Option<Arc<str>>,
+    /// The check for `format`, when it is one that we know.
+    pub known_format: Option<Format>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ArrayRules {
+    pub prefix: Vec<Shape>,
+    /// The shape of every item after the prefix.
+    pub items: Shape,
+    pub length: Length,
+    pub unique: bool,
+}
+
+impl ArrayRules {
+    #[inline]
+    pub fn item(&self, index: usize) -> &Shape {
+        self.prefix.get(index).unwrap_or(&self.items)
+    }
+}
+
+pub(crate) static ANY: LazyLock<Shape> = LazyLock::new(|| Kind::Any.into());
+
+impl From<Kind> for Shape {
+    fn from(kind: Kind) -> Self {
+        Self { node: Arc::new(Node { kind, ..Node::default() }) }.edit(|_| ())
+    }
+}
+
+impl Shape {
+    #[inline]
+    pub(crate) fn kind(&self) -> &Kind {
+        &self.node.kind
+    }
+
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.node.notes
+    }
+
+    /// Tells one node from another while both are alive.
+    pub(crate) fn id(&self) -> usize {
+        Arc::as_ptr(&self.node).addr()
+    }
+
+    /// The only way to change a node, so that what is derived from it stays true.
+    pub(crate) fn edit(mut self, change: impl FnOnce(&mut Node)) -> Self {
+        let node = Arc::make_mut(&mut self.node);
+        change(node);
+        node.cache = Cache::default();
+        node.plain = node.also.is_empty()
+            && node.repairs == Repairs::NONE
+            && !node.secret
+            && !matches!(node.kind, Kind::Link(_));
+        self
+    }
+
+    pub(crate) fn is_any(&self) -> bool {
+        matches!(self.kind(), Kind::Any) && self.node.also.is_empty()
+    }
+
+    /// The shapes that judge the same value as this one, links aside.
+    pub(crate) fn beside(&self) -> Vec<&Shape> {
+        let mut found = Vec::new();
+        if let Kind::Union(union) = self.kind() {
+            found.extend(&union.branches);
+        }
+        for assertion in &self.node.also {
+            match assertion {
+                Assertion::All(shape) | Assertion::Not(shape) => found.push(shape),
+                Assertion::If { when, then, otherwise } => found.extend([when, then, otherwise]),
+                Assertion::Contains { .. } => {}
+            }
+        }
+        found
+    }
+
+    /// Every shape that this one is made of, links aside.
+    pub(crate) fn children(&self) -> Vec<&Shape> {
+        let mut found = self.beside();
+        match self.kind() {
+            Kind::Array(array) => found.extend(array.prefix.iter().chain([&array.items])),
+            Kind::Object(object) => {
+                found.extend(object.properties.iter().map(|property| &property.shape));
+                found.extend(object.patterns.iter().map(|(_, shape)| shape));
+                found.extend(object.names.iter().chain(object.extra.shape()));
+            }
+            _ => {}
+        }
+        found.extend(self.node.also.iter().filter_map(|assertion| match assertion {
+            Assertion::Contains { item, .. } => Some(item),
+            _ => None,
+        }));
+        found
+    }
+
+    /// Whether a secret could be somewhere in a value of this shape.
+    pub(crate) fn holds_secret(&self) -> bool {
+        *self.node.cache.holds_secret.get_or_init(|| {
+            let (mut pending, mut seen) = (vec![self.clone()], HashSet::new());
+            while let Some(shape) = pending.pop() {
+                if shape.node.secret {
+                    return true;
+                }
+                if seen.insert(shape.id()) {
+                    pending.extend(shape.children().into_iter().cloned());
+                    pending.extend(shape.linked());
+                }
+            }
+            false
+        })
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Shape({})", self.to_schema())
+    }
+}

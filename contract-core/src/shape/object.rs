@@ -1,0 +1,118 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use contract_text::Pattern;
+
+use super::members::SCANNED;
+use super::{Length, Shape};
+
+#[derive(Clone)]
+pub(crate) struct Property {
+    pub name: Arc<str>,
+    /// Further keys that are read but not published.
+    pub aliases: Vec<Arc<str>>,
+    pub shape: Shape,
+    pub required: bool,
+    /// The key and its colon as JSON text, to guess the next key without tokenizing.
+    pub written: Box<[u8]>,
+}
+
+impl Property {
+    pub fn new(name: &str, shape: Shape, required: bool) -> Self {
+        let written = format!("{}:", serde_json::Value::from(name)).into_bytes().into();
+        Self { name: name.into(), aliases: Vec::new(), shape, required, written }
+    }
+}
+
+/// What becomes of a key that no property or pattern names.
+#[derive(Clone, Default)]
+pub(crate) enum Extra {
+    /// Nothing was said: a derived type skips it and a runtime shape keeps it.
+    #[default]
+    Unstated,
+    Refused,
+    /// An entry of a map.
+    Entry(Shape),
+}
+
+impl Extra {
+    pub fn shape(&self) -> Option<&Shape> {
+        match self {
+            Self::Entry(shape) => Some(shape),
+            _ => None,
+        }
+    }
+}
+
+/// A flattened field reads the same object as its owner, in a pass of its own.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Answers for the keys: unknown, repeated and renamed ones.
+    #[default]
+    Whole,
+    /// Reads its own properties and passes over the rest.
+    Part,
+    /// A part that stands for this member of a unit enum.
+    Member(usize),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Object {
+    pub properties: Vec<Property>,
+    pub patterns: Vec<(Arc<Pattern>, Shape)>,
+    pub extra: Extra,
+    /// What every key must be.
+    pub names: Option<Shape>,
+    pub count: Length,
+    /// How many of the first properties the Rust type reads itself; `parts` read the others.
+    pub own: usize,
+    pub parts: Vec<Shape>,
+    pub role: Role,
+    /// One bit for each of the first 64 properties that is required.
+    pub required_bits: u64,
+    index: HashMap<Arc<str>, usize>,
+}
+
+impl Object {
+    pub fn new(properties: Vec<Property>, extra: Extra) -> Self {
+        Self { extra, ..Self::default() }.with_properties(properties)
+    }
+
+    pub fn with_properties(mut self, properties: Vec<Property>) -> Self {
+        self.own = properties.len();
+        let first = properties.iter().take(64).enumerate();
+        self.required_bits = first.map(|(at, property)| u64::from(property.required) << at).sum();
+        self.index.clear();
+        if properties.len() > SCANNED {
+            for (at, property) in properties.iter().enumerate() {
+                for key in property.aliases.iter().chain([&property.name]) {
+                    self.index.insert(key.clone(), at);
+                }
+            }
+        }
+        self.properties = properties;
+        self
+    }
+
+    #[inline]
+    pub fn find(&self, key: &str) -> Option<usize> {
+        if self.properties.len() > SCANNED {
+            return self.index.get(key).copied();
+        }
+        let is_named = |p: &Property| *p.name == *key || p.aliases.iter().any(|a| **a == *key);
+        self.properties.iter().position(is_named)
+    }
+
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        self.find(name).map(|index| &self.properties[index])
+    }
+
+    pub fn is_closed(&self) -> bool {
+        matches!(self.extra, Extra::Refused)
+    }
+
+    /// The shapes of the patterns that `key` matches.
+    pub fn matching<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Shape> {
+        self.patterns.iter().filter(move |(pattern, _)| pattern.is_match(key)).map(|(_, s)| s)
+    }
+}

@@ -1,0 +1,184 @@
+//! Applies one constraint or note to a shape. Attributes, the builder and import all end here.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use contract_text::{Format, Pattern};
+use serde_json::Value;
+
+use super::{
+    ANY, ArrayRules, Assertion, Bound, Extra, Kind, Length, Limit, Members, Num, NumberRules,
+    Object, Repairs, Shape, StringRules, Types, Union,
+};
+
+/// One `#[contract(…)]` key.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum Rule<'a> {
+    Min(Bound),
+    Max(Bound),
+    ExclusiveMin(Bound),
+    ExclusiveMax(Bound),
+    MultipleOf(Bound),
+    MinLength(usize),
+    MaxLength(usize),
+    /// Compiled once already, by the macro.
+    Pattern(&'a str),
+    Format(&'a str),
+    Unique,
+    Each(&'a [Rule<'a>]),
+    /// A doc comment, with its lines as they were wrapped.
+    Doc(&'a str),
+    Description(&'a str),
+    Example(fn() -> Value),
+    Deprecated,
+    Secret,
+    Lenient,
+    SemanticBool,
+    SemanticNumber,
+}
+
+/// A rule that narrows values of some JSON types and leaves the others alone.
+#[derive(Clone)]
+pub(crate) enum Constraint {
+    Limit(Limit, Ordering),
+    Step(Num),
+    Length(Length, Types),
+    Pattern(Arc<Pattern>),
+    Format(Arc<str>),
+    Unique,
+}
+
+impl Shape {
+    pub(crate) fn with_rules(self, rules: &[Rule<'_>]) -> Self {
+        rules.iter().fold(self, |shape, rule| shape.with_rule(*rule))
+    }
+
+    pub(crate) fn with_rule(self, rule: Rule<'_>) -> Self {
+        let limit =
+            |Bound(value), exclusive, inside| Constraint::Limit(Limit { value, exclusive }, inside);
+        let length = |min, max| Constraint::Length(Length { min, max }, Types::ALL);
+        let repair = |shape: Self, more| shape.edit(|node| node.repairs = node.repairs.with(more));
+        let constraint = match rule {
+            Rule::Min(bound) => limit(bound, false, Ordering::Greater),
+            Rule::Max(bound) => limit(bound, false, Ordering::Less),
+            Rule::ExclusiveMin(bound) => limit(bound, true, Ordering::Greater),
+            Rule::ExclusiveMax(bound) => limit(bound, true, Ordering::Less),
+            Rule::MultipleOf(Bound(step)) => Constraint::Step(step),
+            Rule::MinLength(min) => length(min, usize::MAX),
+            Rule::MaxLength(max) => length(0, max),
+            Rule::Pattern(source) => match Pattern::new(source) {
+                Ok(pattern) => Constraint::Pattern(Arc::new(pattern)),
+                Err(_) => return Kind::Never.into(),
+            },
+            Rule::Format(name) => Constraint::Format(name.into()),
+            Rule::Unique => Constraint::Unique,
+            Rule::Each(rules) => return self.with_each(rules),
+            Rule::Doc(comment) => return self.describe(&super::unwrap_doc(comment)),
+            Rule::Description(text) => return self.describe(text),
+            Rule::Example(make) => return self.example(make()),
+            Rule::Deprecated => return self.edit(|node| node.notes.deprecated = true),
+            Rule::Secret => return self.edit(|node| node.secret = true),
+            Rule::Lenient => return repair(self, Repairs::ALL),
+            Rule::SemanticBool => return repair(self, Repairs::BOOLEAN),
+            Rule::SemanticNumber => return repair(self, Repairs::NUMBER),
+        };
+        self.constrain(&constraint)
+    }
+
+    fn with_each(self, rules: &[Rule<'_>]) -> Self {
+        self.resolved().edit(|node| match &mut node.kind {
+            Kind::Array(array) => array.items = array.items.clone().with_rules(rules),
+            Kind::Object(Object { extra: Extra::Entry(value), .. }) => {
+                *value = value.clone().with_rules(rules);
+            }
+            // A recursive type that is still being built can only be narrowed from outside.
+            Kind::Link(_) => {
+                let item = ANY.clone().with_rules(rules);
+                let either = vec![Shape::array(item.clone()), Shape::map(item)];
+                node.also.push(Assertion::All(Shape::any_of(either)));
+            }
+            _ => {}
+        })
+    }
+
+    /// Any value, with a branch for each type that a constraint could then narrow.
+    pub(crate) fn typeless_kind() -> Kind {
+        let kinds = [
+            Kind::String(StringRules::default()),
+            Kind::Number(NumberRules::new(false)),
+            Kind::Boolean,
+            Kind::Object(Object::default()),
+            Shape::array(ANY.clone()).kind().clone(),
+            Kind::Null,
+        ];
+        let branches = kinds.into_iter().map(Shape::from).collect();
+        Kind::Union(Union { branches, typeless: true, ..Union::default() })
+    }
+
+    pub(crate) fn constrain(self, constraint: &Constraint) -> Self {
+        self.resolved().edit(|node| {
+            if let Kind::Any = node.kind {
+                node.kind = Self::typeless_kind();
+            }
+            // A node has room for one pattern, format and step; a second one stands beside it.
+            let beside = match (&mut node.kind, constraint) {
+                (Kind::Union(union), _) => {
+                    for branch in &mut union.branches {
+                        *branch = branch.clone().constrain(constraint);
+                    }
+                    None
+                }
+                (Kind::Link(_), _) => Some(ANY.clone()),
+                (Kind::Enum(members), _) => {
+                    let rule = ANY.clone().constrain(constraint);
+                    *members = Members::described(members.entries().filter(|m| rule.accepts(&m.0)));
+                    None
+                }
+                (kind @ Kind::Number(_), Constraint::Limit(limit, inside))
+                    if !limit.value.to_f64().is_finite() =>
+                {
+                    if limit.value.to_f64().partial_cmp(&0.0) != Some(inside.reverse()) {
+                        *kind = Kind::Never;
+                    }
+                    None
+                }
+                (Kind::Number(rules), Constraint::Limit(limit, inside)) => {
+                    rules.limit(*limit, *inside);
+                    None
+                }
+                (Kind::Number(rules), Constraint::Step(step)) => match rules.step {
+                    Some(known) => (known != *step).then(Self::number),
+                    None => {
+                        rules.set_step(*step);
+                        None
+                    }
+                },
+                (Kind::String(rules), Constraint::Pattern(pattern)) => {
+                    let known = rules.pattern.get_or_insert_with(|| pattern.clone());
+                    (known.source() != pattern.source()).then(Self::string)
+                }
+                (Kind::String(rules), Constraint::Format(name)) => {
+                    let known = rules.format.get_or_insert_with(|| name.clone());
+                    rules.known_format = Format::named(known);
+                    (known != name).then(Self::string)
+                }
+                (Kind::Array(array), Constraint::Unique) => {
+                    array.unique = true;
+                    None
+                }
+                (kind, Constraint::Length(more, types)) if kind.own_types().has(*types) => {
+                    if let Kind::String(StringRules { length, .. })
+                    | Kind::Array(ArrayRules { length, .. })
+                    | Kind::Object(Object { count: length, .. }) = kind
+                    {
+                        *length = length.within(*more);
+                    }
+                    None
+                }
+                _ => None,
+            };
+            node.also.extend(beside.map(|shape| Assertion::All(shape.constrain(constraint))));
+        })
+    }
+}

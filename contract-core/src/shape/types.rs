@@ -1,0 +1,116 @@
+use std::collections::HashSet;
+use std::ops::BitOr;
+
+use serde_json::Value;
+
+use super::{Kind, Shape};
+
+/// A set of JSON types.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Types(u8);
+
+impl Types {
+    pub const NONE: Self = Self(0);
+    pub const NULL: Self = Self(1);
+    pub const BOOLEAN: Self = Self(2);
+    pub const NUMBER: Self = Self(4);
+    pub const STRING: Self = Self(8);
+    pub const ARRAY: Self = Self(16);
+    pub const OBJECT: Self = Self(32);
+    pub const ALL: Self = Self(63);
+    pub const CONTAINER: Self = Self(48);
+
+    pub const NAMED: [(Self, &'static str); 6] = [
+        (Self::STRING, "string"),
+        (Self::NUMBER, "number"),
+        (Self::BOOLEAN, "boolean"),
+        (Self::OBJECT, "object"),
+        (Self::ARRAY, "array"),
+        (Self::NULL, "null"),
+    ];
+
+    #[inline]
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::NULL,
+            Value::Bool(_) => Self::BOOLEAN,
+            Value::Number(_) => Self::NUMBER,
+            Value::String(_) => Self::STRING,
+            Value::Array(_) => Self::ARRAY,
+            Value::Object(_) => Self::OBJECT,
+        }
+    }
+
+    /// Whether the two sets share a type.
+    #[inline]
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// The schema's name for a set of one type.
+    pub fn name(self) -> Option<&'static str> {
+        Self::NAMED.iter().find(|(types, _)| *types == self).map(|(_, name)| *name)
+    }
+}
+
+impl BitOr for Types {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.or(other)
+    }
+}
+
+impl Kind {
+    /// The types that this kind takes without the help of a branch or a link.
+    pub(crate) fn own_types(&self) -> Types {
+        match self {
+            Self::Any => Types::ALL,
+            Self::Never | Self::Union(_) | Self::Link(_) => Types::NONE,
+            Self::Void | Self::Null => Types::NULL,
+            Self::Boolean => Types::BOOLEAN,
+            Self::Number(_) => Types::NUMBER,
+            Self::String(_) => Types::STRING,
+            Self::Enum(members) => members.types,
+            Self::Array(_) => Types::ARRAY,
+            Self::Object(_) => Types::OBJECT,
+        }
+    }
+}
+
+impl Shape {
+    /// The types that a valid value may have. Ask only once all links are resolved.
+    #[inline]
+    pub(crate) fn types(&self) -> Types {
+        *self.node.cache.types.get_or_init(|| self.possible_types())
+    }
+
+    /// [`types`](Self::types) for a shape under construction: an unfinished link may be anything.
+    pub(crate) fn possible_types(&self) -> Types {
+        let (mut types, mut pending, mut seen) = (Types::NONE, vec![self.clone()], HashSet::new());
+        while let Some(shape) = pending.pop() {
+            if seen.insert(shape.id()) {
+                types = types | shape.kind().own_types();
+                if shape.node.nullable {
+                    types = types | Types::NULL;
+                }
+                if let Kind::Union(union) = shape.kind() {
+                    pending.extend(union.branches.iter().cloned());
+                }
+                match (shape.kind(), shape.linked()) {
+                    (Kind::Link(_), None) => return Types::ALL,
+                    (_, target) => pending.extend(target),
+                }
+            }
+        }
+        types
+    }
+}

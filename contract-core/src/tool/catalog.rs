@@ -1,0 +1,156 @@
+use std::collections::HashMap;
+use std::fmt;
+
+use contract_text::spelling::closest;
+use serde_json::Value;
+
+use super::Definition;
+use crate::dialect::{Dialect, Finding, Listing, entries, lint, portable_name};
+use crate::issue::quote;
+use crate::shape::{ShapeError, Types};
+
+/// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
+/// saved listing.
+///
+/// ```
+/// use contract_core::Catalog;
+/// use serde_json::json;
+///
+/// let catalog = Catalog::from_listing(&json!({"tools": [{
+///     "name": "wait",
+///     "description": "Pause.",
+///     "inputSchema": {"type": "object", "properties": {"ms": {"type": "integer"}}},
+/// }]}))?;
+/// let wait = catalog.get("wait").unwrap();
+/// assert!(wait.input().decode(r#"{"ms": "soon"}"#).is_err());
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    definitions: Vec<Definition>,
+    /// By name, and by the name that stands in for it where a provider refuses that.
+    index: HashMap<String, usize>,
+}
+
+/// Why a tool could not be read or added.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum CatalogError {
+    /// The JSON is no tool listing; the text says why.
+    Malformed(String),
+    /// Two tools have this name.
+    DuplicateName(String),
+    /// This tool's input is not an object.
+    InputNotObject(String),
+    /// A tool's schema cannot be enforced.
+    #[non_exhaustive]
+    Schema {
+        /// The tool's name.
+        tool: String,
+        /// The keyword at fault, and its place.
+        cause: ShapeError,
+    },
+}
+
+impl fmt::Display for CatalogError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed(cause) => write!(f, "not a tool listing: {cause}"),
+            Self::DuplicateName(name) => write!(f, "two tools are named {}", quote(name)),
+            Self::InputNotObject(name) => {
+                write!(f, "tool {}: its input must be an object", quote(name))
+            }
+            Self::Schema { tool, cause } => write!(f, "tool {}: {cause}", quote(tool)),
+        }
+    }
+}
+
+impl std::error::Error for CatalogError {}
+
+impl Catalog {
+    /// An empty catalog.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads a `tools/list` result, a bare array of tools, or a listing in any dialect.
+    ///
+    /// # Errors
+    /// If it is no listing, or for the first tool that cannot be enforced.
+    pub fn from_listing(listing: &Value) -> Result<Self, CatalogError> {
+        let (catalog, refused) = Self::from_listing_partly(listing)?;
+        refused.into_iter().next().map_or(Ok(catalog), Err)
+    }
+
+    /// Reads the tools that can be enforced, and says why for each of the others.
+    ///
+    /// # Errors
+    /// If it is no listing.
+    pub fn from_listing_partly(listing: &Value) -> Result<(Self, Vec<CatalogError>), CatalogError> {
+        let (mut catalog, mut refused) = (Self::new(), Vec::new());
+        for entry in entries(listing)? {
+            refused.extend(entry.definition().and_then(|definition| catalog.add(definition)).err());
+        }
+        Ok((catalog, refused))
+    }
+
+    /// What `dialect`, or else any provider, would reject in a listing as it stands, and what a
+    /// model will trip on.
+    ///
+    /// # Errors
+    /// If it is no listing.
+    pub fn lint(listing: &Value, dialect: Option<Dialect>) -> Result<Vec<Finding>, CatalogError> {
+        Ok(lint(&entries(listing)?, dialect))
+    }
+
+    /// Adds a definition at the end.
+    ///
+    /// # Errors
+    /// If the name is taken, or the input is not an object.
+    pub fn add(&mut self, definition: Definition) -> Result<(), CatalogError> {
+        let names = [definition.name.clone(), portable_name(&definition.name)];
+        if names.iter().any(|name| self.index.contains_key(name)) {
+            return Err(CatalogError::DuplicateName(definition.name));
+        }
+        if !definition.input().types().has(Types::OBJECT) {
+            return Err(CatalogError::InputNotObject(definition.name));
+        }
+        self.index.extend(names.map(|name| (name, self.definitions.len())));
+        self.definitions.push(definition);
+        Ok(())
+    }
+
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        self.index.get(name).copied()
+    }
+
+    /// The tool of that name, or of the name that a listing gave it instead.
+    pub fn get(&self, name: &str) -> Option<&Definition> {
+        self.position(name).map(|index| &self.definitions[index])
+    }
+
+    /// The name that an unknown one was probably meant to be.
+    pub fn suggest(&self, name: &str) -> Option<&str> {
+        closest(name, self.iter().map(Definition::name))
+    }
+
+    /// The definitions, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Definition> + Clone {
+        self.definitions.iter()
+    }
+
+    /// The tools as a provider takes them, with strict mode on for each that fits.
+    pub fn listing(&self, dialect: Dialect) -> Listing {
+        Listing::new(self, dialect, true)
+    }
+
+    /// The tools as a provider takes them, with strict mode off.
+    pub fn listing_without_strict(&self, dialect: Dialect) -> Listing {
+        Listing::new(self, dialect, false)
+    }
+
+    /// TypeScript declarations: each named type once, and a function for each tool.
+    pub fn to_typescript(&self, namespace: Option<&str>) -> String {
+        crate::schema::declare_tools(self.iter(), namespace)
+    }
+}

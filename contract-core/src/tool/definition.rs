@@ -1,0 +1,103 @@
+use super::Form;
+use crate::shape::{Kind, Shape, Types};
+
+/// All that a model is told of a tool.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub(crate) name: String,
+    title: Option<String>,
+    description: String,
+    input: Shape,
+    output: Option<Shape>,
+    hints: Hints,
+    pub(crate) form: Form,
+}
+
+/// MCP's hints on how a tool behaves. `None` leaves the client to its default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hints {
+    /// The tool changes nothing.
+    pub read_only: Option<bool>,
+    /// The tool may destroy or overwrite, not only add.
+    pub destructive: Option<bool>,
+    /// Calling it again with the same arguments does no more.
+    pub idempotent: Option<bool>,
+    /// The tool reaches things outside its own domain, as a web search does.
+    pub open_world: Option<bool>,
+}
+
+impl Definition {
+    /// A tool whose output is not described. `input` must be an object, or a union of objects.
+    pub fn new(name: &str, description: &str, input: Shape) -> Self {
+        let (name, description) = (name.to_owned(), description.to_owned());
+        Self {
+            name,
+            title: None,
+            description,
+            input,
+            output: None,
+            hints: Hints::default(),
+            form: Form::Unstated,
+        }
+    }
+
+    /// Describes the output, which is then checked. A string is sent as plain text, and
+    /// [`Shape::void`] as no content; neither is listed as an `outputSchema`.
+    #[must_use]
+    pub fn with_output(self, output: Shape) -> Self {
+        let form = match output.kind() {
+            Kind::Void => Form::Nothing,
+            Kind::String(_) if !output.node.nullable => Form::Text,
+            _ => return self.with_structured_output(output),
+        };
+        Self { output: Some(output), form, ..self }
+    }
+
+    pub(crate) fn with_structured_output(self, output: Shape) -> Self {
+        let form = if output.types() == Types::OBJECT { Form::Object } else { Form::Other };
+        Self { output: Some(output), form, ..self }
+    }
+
+    /// Sets the name that people see.
+    #[must_use]
+    pub fn with_title(self, title: &str) -> Self {
+        Self { title: Some(title.to_owned()), ..self }
+    }
+
+    /// Sets the hints.
+    #[must_use]
+    pub fn with_hints(self, hints: Hints) -> Self {
+        Self { hints, ..self }
+    }
+
+    /// The name that it is called by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name that people see.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
+    /// What it does, for the model.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The shape of its arguments.
+    pub fn input(&self) -> &Shape {
+        &self.input
+    }
+
+    /// The shape of its result, if that is described.
+    pub fn output(&self) -> Option<&Shape> {
+        self.output.as_ref()
+    }
+
+    /// How it behaves.
+    pub fn hints(&self) -> Hints {
+        self.hints
+    }
+}

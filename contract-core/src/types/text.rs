@@ -1,0 +1,94 @@
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::decode::{Decoder, Failed};
+use crate::shape::{Class, Context, Shape, Sort};
+use crate::{Contract, Describe};
+
+macro_rules! plain_text {
+    ($($text:ty)*) => {$(
+        impl Describe for $text {
+            const CLASS: Class = Class::of(Sort::Text);
+
+            fn shape(_: &mut Context) -> Shape {
+                Shape::string()
+            }
+
+            fn __encode(&self) -> Option<Value> {
+                serde_json::to_value(self).ok()
+            }
+        }
+    )*};
+}
+plain_text!(str String Path PathBuf);
+
+impl Contract for String {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+        decoder.string(shape).map(Into::into)
+    }
+
+    fn __decode_key(_: &mut Decoder<'_>, key: &str) -> Result<Self, Failed> {
+        Ok(key.to_owned())
+    }
+}
+
+impl Contract for PathBuf {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+        String::decode(decoder, shape).map(Into::into)
+    }
+}
+
+/// A type that is a string on the wire: its shape, how it is parsed and how it is written.
+macro_rules! parsed_text {
+    ($text:ty, $shape:expr) => {
+        parsed_text!($text, $shape, |text| text.parse().ok(), ToString::to_string);
+    };
+    ($text:ty, $shape:expr, $parse:expr, $write:expr) => {
+        impl $crate::Describe for $text {
+            const CLASS: $crate::Class = $crate::Class::of($crate::shape::Sort::Text);
+
+            fn shape(_: &mut $crate::Context) -> Shape {
+                $shape
+            }
+
+            fn __encode(&self) -> Option<serde_json::Value> {
+                let write: fn(&Self) -> String = $write;
+                Some(write(self).into())
+            }
+        }
+
+        impl $crate::Contract for $text {
+            fn decode(
+                decoder: &mut $crate::Decoder<'_>,
+                shape: &Shape,
+            ) -> Result<Self, $crate::Failed> {
+                decoder.parsed(shape, $parse)
+            }
+        }
+    };
+}
+#[allow(unused_imports, reason = "only optional features use it")]
+pub(super) use parsed_text;
+
+parsed_text!(char, Shape::string().min_length(1).max_length(1));
+parsed_text!(Ipv4Addr, Shape::string().format("ipv4"));
+parsed_text!(Ipv6Addr, Shape::string().format("ipv6"));
+
+impl Describe for IpAddr {
+    fn shape(context: &mut Context) -> Shape {
+        Shape::union([Ipv4Addr::shape(context), Ipv6Addr::shape(context)])
+    }
+
+    fn __encode(&self) -> Option<Value> {
+        Some(self.to_string().into())
+    }
+}
+
+impl Contract for IpAddr {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+        let address = decoder.value(shape)?;
+        decoder.converted(shape, address.as_str().unwrap_or_default().parse())
+    }
+}

@@ -1,0 +1,115 @@
+//! `Option`, and the pointers that are invisible on the wire.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::decode::{Audit, Decoder, Failed};
+use crate::shape::{Class, Context, Keys, Kind, Shape};
+use crate::{Contract, Describe};
+
+impl<T: Describe> Describe for Option<T> {
+    const CLASS: Class = Class { optional: true, ..T::CLASS };
+    const __ITEM: Class = T::__ITEM;
+    const __INNER_ITEM: Class = T::__INNER_ITEM;
+    const __KEYS: &'static Keys = T::__KEYS;
+    const __PRESENT: Option<fn(&mut Context) -> Shape> = Some(T::shape);
+
+    fn shape(context: &mut Context) -> Shape {
+        T::shape(context).nullable()
+    }
+
+    fn __none() -> Option<Self> {
+        Some(None)
+    }
+
+    fn __encode(&self) -> Option<Value> {
+        self.as_ref().map_or(Some(Value::Null), T::__encode)
+    }
+
+    fn __audit(&self, audit: &mut Audit) {
+        if let Some(value) = self {
+            value.__audit(audit);
+        }
+    }
+}
+
+impl<T: Contract> Contract for Option<T> {
+    #[inline]
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+        if decoder.at_null() {
+            decoder.skip().map(|()| None)
+        } else {
+            T::decode(decoder, shape).map(Some)
+        }
+    }
+
+    #[inline]
+    fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+        match shape.kind() {
+            _ if T::CLASS.optional => T::decode(decoder, shape).map(Some),
+            // A flattened field none of whose keys were sent.
+            Kind::Void if shape.node.optional => Ok(None),
+            _ => Self::decode(decoder, shape),
+        }
+    }
+}
+
+macro_rules! describe_as_target {
+    ($([$($bound:tt)*] $pointer:ty;)*) => {$(
+        impl<T: Describe + ?Sized $($bound)*> Describe for $pointer {
+            const CLASS: Class = T::CLASS;
+            const __ITEM: Class = T::__ITEM;
+            const __INNER_ITEM: Class = T::__INNER_ITEM;
+            const __KEYS: &'static Keys = T::__KEYS;
+            const __PRESENT: Option<fn(&mut Context) -> Shape> = T::__PRESENT;
+
+            fn shape(context: &mut Context) -> Shape {
+                T::shape(context)
+            }
+
+            fn __encode(&self) -> Option<Value> {
+                T::__encode(self)
+            }
+
+            fn __audit(&self, audit: &mut Audit) {
+                T::__audit(self, audit);
+            }
+        }
+    )*};
+}
+describe_as_target!([] &T; [] &mut T; [] Box<T>; [] Rc<T>; [] Arc<T>; [+ ToOwned] Cow<'_, T>;);
+
+macro_rules! decode_as_owned {
+    ($([$($generics:tt)*] $pointer:ty, $owned:ty, $wrap:expr;)*) => {$(
+        impl<$($generics)*> Contract for $pointer {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+                <$owned>::decode(decoder, shape).map($wrap)
+            }
+
+            fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+                <$owned>::__decode_present(decoder, shape).map($wrap)
+            }
+
+            fn __decode_absent() -> Option<Self> {
+                <$owned>::__decode_absent().map($wrap)
+            }
+        }
+    )*};
+}
+
+macro_rules! pointers {
+    ($($pointer:ident)*) => {$(
+        decode_as_owned! {
+            [T: Contract] $pointer<T>, T, $pointer::new;
+            [T: Contract] $pointer<[T]>, Vec<T>, Into::into;
+            [] $pointer<str>, String, Into::into;
+            [] $pointer<Path>, PathBuf, Into::into;
+        }
+    )*};
+}
+pointers!(Box Rc Arc);
+decode_as_owned!([T: Describe + ToOwned<Owned: Contract> + ?Sized] Cow<'_, T>, T::Owned, Cow::Owned;);

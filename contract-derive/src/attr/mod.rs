@@ -1,0 +1,157 @@
+//! `#[contract(…)]` on a type, a variant and a field.
+
+mod docs;
+mod rule;
+mod syntax;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, LitStr, Path, Token, Type, WherePredicate};
+
+pub use docs::docs;
+use rule::RULE_KEYS;
+pub use rule::{End, Number, Rule, RuleKind};
+pub use syntax::{Entry, apply, entries, entries_of};
+
+use crate::errors::Errors;
+
+/// What to write for a key that belongs elsewhere, or that another library has.
+fn instead(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "min" | "max" | "minimum" | "maximum" => {
+            "write `range(min = …, max = …)` or `length(min = …, max = …)`"
+        }
+        "min_length" | "max_length" | "min_items" | "max_items" => {
+            "write `length(min = …, max = …)`"
+        }
+        "regex" => "write `pattern = \"…\"`",
+        "email" => "write `format = \"email\"`",
+        "url" => "write `format = \"uri\"`",
+        "inner" | "items" => "write `each(…)`",
+        "custom" => "write `validate = function`",
+        "optional" => "use an `Option`, or `default`",
+        "rename" | "rename_all" | "alias" | "flatten" | "skip" | "tag" | "untagged" => {
+            "it goes in `#[serde(…)]`"
+        }
+        "strict" => "put it on the type",
+        "range" | "length" | "pattern" | "format" | "multiple_of" | "unique" | "each"
+        | "secret" => "put it on a field, even a newtype's only one",
+        _ => return None,
+    })
+}
+
+/// The doc comment and `#[deprecated]`, as rules.
+fn implied_rules(attributes: &[Attribute]) -> Vec<Rule> {
+    let doc = docs(attributes).map(RuleKind::Doc);
+    let deprecated =
+        attributes.iter().any(|a| a.path().is_ident("deprecated")).then_some(RuleKind::Deprecated);
+    doc.into_iter()
+        .chain(deprecated)
+        .map(|kind| Rule { kind, tokens: TokenStream::new() })
+        .collect()
+}
+
+#[derive(Default)]
+pub struct TypeAttrs {
+    pub rules: Vec<Rule>,
+    pub name: Option<LitStr>,
+    pub validate: Vec<Path>,
+    pub bound: Option<Vec<WherePredicate>>,
+    pub krate: Option<Path>,
+    pub strict: Option<TokenStream>,
+    pub output: bool,
+    pub deserialize: Option<TokenStream>,
+    pub json_schema: bool,
+}
+
+impl TypeAttrs {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        const KEYS: &[&str] = &[
+            "strict",
+            "lenient",
+            "name",
+            "description",
+            "example",
+            "deprecated",
+            "validate",
+            "output",
+            "deserialize",
+            "json_schema",
+            "bound",
+            "crate",
+        ];
+        let mut found = Self { rules: implied_rules(attributes), ..Self::default() };
+        apply(&entries_of(attributes, "contract", errors), errors, |entry, errors| {
+            let marked = || entry.flag().map(|()| Some(entry.key.to_token_stream()));
+            match entry.name().as_str() {
+                "lenient" | "description" | "example" | "deprecated" => {
+                    found.rules.push(Rule::parse(entry, errors)?)
+                }
+                "strict" => found.strict = marked()?,
+                "deserialize" => found.deserialize = marked()?,
+                "output" => found.output = marked()?.is_some(),
+                "json_schema" => found.json_schema = marked()?.is_some(),
+                "name" => found.name = Some(entry.value("\"Name\"")?),
+                "validate" => found.validate.push(entry.code("function")?),
+                "crate" => found.krate = Some(entry.code("path")?),
+                "bound" => {
+                    let text: LitStr = entry.value("\"T: Contract\"")?;
+                    let predicates =
+                        text.parse_with(Punctuated::<_, Token![,]>::parse_terminated)?;
+                    found.bound = Some(predicates.into_iter().collect());
+                }
+                _ => return Err(entry.unknown("for a type", KEYS)),
+            }
+            Ok(())
+        });
+        found
+    }
+}
+
+pub fn variant_rules(attributes: &[Attribute], errors: &mut Errors) -> Vec<Rule> {
+    const KEYS: &[&str] = &["description", "example", "deprecated", "lenient"];
+    let mut rules = implied_rules(attributes);
+    apply(&entries_of(attributes, "contract", errors), errors, |entry, errors| {
+        if !KEYS.contains(&entry.name().as_str()) {
+            return Err(entry.unknown("for a variant", KEYS));
+        }
+        Rule::parse(entry, errors).map(|rule| rules.push(rule))
+    });
+    rules
+}
+
+#[derive(Default)]
+pub struct FieldAttrs {
+    pub rules: Vec<Rule>,
+    /// What was written, and the expression if there was one.
+    pub default: Option<(TokenStream, Option<Expr>)>,
+    pub nullable: Option<TokenStream>,
+    pub validate: Vec<Path>,
+    pub wire: Option<Type>,
+}
+
+impl FieldAttrs {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut found = Self { rules: implied_rules(attributes), ..Self::default() };
+        apply(&entries_of(attributes, "contract", errors), errors, |entry, errors| {
+            match entry.name().as_str() {
+                "default" => {
+                    let value =
+                        entry.has_argument().then(|| entry.value("expression")).transpose()?;
+                    found.default = Some((entry.tokens.clone(), value));
+                }
+                "nullable" => found.nullable = Some(entry.flag().map(|()| entry.tokens.clone())?),
+                "validate" => found.validate.push(entry.code("function")?),
+                "wire" => found.wire = Some(entry.code("Type")?),
+                key if RULE_KEYS.contains(&key) => found.rules.push(Rule::parse(entry, errors)?),
+                _ => {
+                    let known = [&["default", "nullable", "validate", "wire"], RULE_KEYS].concat();
+                    return Err(entry.unknown("for a field", &known));
+                }
+            }
+            Ok(())
+        });
+        found
+    }
+}

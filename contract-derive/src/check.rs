@@ -1,0 +1,297 @@
+//! Mistakes that show in the tokens alone. Those that depend on a type are left to the
+//! assertions that `expand::asserts` emits.
+
+use contract_text::decimal::Decimal;
+use contract_text::{Format, Pattern};
+use quote::ToTokens;
+use serde_derive_internals::attr::{Default as SerdeDefault, Identifier, TagType};
+use syn::{Attribute, Expr, ExprLit, Lit};
+
+use crate::attr::{End, Number, Rule, RuleKind, entries_of};
+use crate::errors::Errors;
+use crate::model::{Body, Data, Field, Item, Style, literal};
+
+/// Reports mistakes, and takes out whatever would cause a second error.
+pub fn check(item: &mut Item<'_>, errors: &mut Errors) {
+    check_type(item, errors);
+    match &mut item.data {
+        Data::Struct(body) => check_body(body, errors),
+        Data::Enum(variants) => {
+            variants.iter_mut().for_each(|variant| check_body(&mut variant.body, errors))
+        }
+    }
+}
+
+/// The tokens of one `#[serde(…)]` key, to underline.
+fn serde_key(attributes: &[Attribute], keys: &[&str]) -> Option<proc_macro2::TokenStream> {
+    let all = entries_of(attributes, "serde", &mut Errors::default());
+    all.into_iter().find(|entry| keys.contains(&entry.name().as_str())).map(|entry| entry.tokens)
+}
+
+fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
+    let attributes = &item.input.attrs;
+    if let Some(remote) = serde_key(attributes, &["remote"]) {
+        errors.at(remote, "a contract cannot be derived for a remote type; give the field `#[serde(with = \"…\")]` and `#[contract(wire = Type)]`");
+    }
+    if !matches!(item.serde.identifier(), Identifier::No) {
+        let key = serde_key(attributes, &["field_identifier", "variant_identifier"]);
+        errors.at(
+            key,
+            "an identifier type is no JSON value; remove this to make it an ordinary enum",
+        );
+    }
+    if item.attrs.output
+        && let Some(key) = item.attrs.deserialize.take()
+    {
+        errors.at(key, "an `output` type is never read; remove `output` or `deserialize`");
+    }
+    let is_object_free =
+        matches!(&item.data, Data::Struct(Body { style: Style::Unit | Style::Tuple, .. }));
+    if let Some(key) = item.attrs.strict.as_ref().filter(|_| is_object_free) {
+        errors.at(key, "`strict` refuses unknown keys, and this type has no keys; remove it");
+    }
+    let tag = match item.serde.tag() {
+        TagType::Internal { tag } => Some(tag.as_str()),
+        _ => None,
+    };
+    let Data::Enum(variants) = &item.data else {
+        let clash = item
+            .fields()
+            .find(|field| Some(field.output_name().as_str()) == tag && !field.serde.flatten());
+        return clash.into_iter().for_each(|field| {
+            errors.at(&field.member, "this field has the tag's wire name; rename one")
+        });
+    };
+    for variant in variants {
+        if let Some(key) =
+            serde_key(&variant.original.attrs, &["with", "serialize_with", "deserialize_with"])
+        {
+            errors.at(key, "a function on a variant hides its layout; put it on the variant's field, with `#[contract(wire = Type)]`");
+        }
+        if let (Style::Newtype, [field]) = (variant.body.style, &variant.body.fields[..])
+            && field.serde.skip_serializing() != field.serde.skip_deserializing()
+        {
+            errors.at(field.original, "this makes the variant a unit in one direction only; write `#[serde(skip)]`, or skip the variant");
+        }
+    }
+    let named = variants
+        .iter()
+        .filter(|v| !v.serde.untagged() && !matches!(item.serde.tag(), TagType::None));
+    let names = named.map(|variant| {
+        let read = variant.serde.aliases().iter().filter(|_| !variant.serde.skip_deserializing());
+        let written = Some(variant.serde.name().serialize_name())
+            .filter(|_| !variant.serde.skip_serializing());
+        (
+            variant.original.ident.to_token_stream(),
+            read.map(ToString::to_string).collect(),
+            written.map(ToString::to_string),
+        )
+    });
+    check_names(names.collect(), "variant", errors);
+}
+
+/// Each entry is what to underline, the names that are read and the name that is written.
+fn check_names(
+    all: Vec<(proc_macro2::TokenStream, Vec<String>, Option<String>)>,
+    what: &str,
+    errors: &mut Errors,
+) {
+    for (index, (tokens, read, written)) in all.iter().enumerate() {
+        let clash = all[..index].iter().find_map(|(other, other_read, other_written)| {
+            let shared = read.iter().find(|name| other_read.contains(name));
+            Some((other, shared.or(written.as_ref().filter(|_| written == other_written))?))
+        });
+        if let Some((other, name)) = clash {
+            errors.at(
+                tokens,
+                format!("the {what} `{other}` also has the wire name {name:?}; rename one"),
+            );
+        }
+    }
+}
+
+fn check_body(body: &mut Body<'_>, errors: &mut Errors) {
+    if matches!(body.style, Style::Struct) {
+        let names = body.fields.iter().filter(|field| !field.serde.flatten()).map(|field| {
+            let read = if field.is_read {
+                [vec![field.input_name()], field.aliases()].concat()
+            } else {
+                Vec::new()
+            };
+            (field.member.to_token_stream(), read, field.is_written.then(|| field.output_name()))
+        });
+        check_names(names.collect(), "field", errors);
+    }
+    let style = body.style;
+    for field in &mut body.fields {
+        check_field(field, style, errors);
+        check_rules(&mut field.attrs.rules, errors);
+        check_default(field, errors);
+    }
+}
+
+fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
+    let attributes = &field.original.attrs;
+    let reads_with = field.is_read && field.serde.deserialize_with().is_some();
+    let writes_with = field.is_written && field.serde.serialize_with().is_some();
+    match &field.attrs.wire {
+        None if reads_with || writes_with => {
+            let key = serde_key(attributes, &["with", "serialize_with", "deserialize_with"]);
+            errors.at(key, "a serde function hides what is on the wire; state it with `#[contract(wire = Type)]`");
+            field.attrs.wire = Some(syn::parse_quote!(__c::Value));
+            field.attrs.rules.clear();
+        }
+        Some(wire) if field.serde.deserialize_with().or(field.serde.serialize_with()).is_none() => {
+            errors.at(
+                wire,
+                "`wire` describes a serde function; add `#[serde(with = \"…\")]` or remove it",
+            );
+        }
+        _ => {}
+    }
+    let has_key = matches!(style, Style::Struct) && !field.serde.flatten();
+    if let Some(key) =
+        serde_key(attributes, &["skip_serializing_if"]).filter(|_| matches!(style, Style::Tuple))
+    {
+        errors.at(key, "skipping an item would shift the ones after it; use named fields");
+    }
+    if !has_key && let Some(key) = field.attrs.nullable.take() {
+        errors.at(key, "`nullable` is for a named property; here an `Option` takes null already");
+    }
+    let is_alone = matches!(style, Style::Newtype) && field.is_read;
+    if (is_alone || field.serde.flatten())
+        && let Some((key, _)) = field.attrs.default.take()
+    {
+        errors.at(
+            key,
+            "this field has no key of its own to be absent; put `default` on a named field",
+        );
+    }
+    let has_serde_default = serde_key(attributes, &["default"]).is_some()
+        && !matches!(field.serde.default(), SerdeDefault::None);
+    if let Some((key, Some(_))) = field.attrs.default.as_ref().filter(|_| has_serde_default)
+        && matches!(field.serde.default(), SerdeDefault::Default)
+    {
+        errors.at(key, "`#[serde(default)]` gives another default; keep one");
+    }
+    if field.serde.flatten() {
+        field.attrs.rules.retain(|rule| {
+            let is_count = matches!(rule.kind, RuleKind::Length(_));
+            if is_count {
+                errors.at(&rule.tokens, "a flattened field shares its owner's keys, so they cannot be counted; use `validate`");
+            }
+            !is_count
+        });
+    }
+}
+
+fn check_rules(rules: &mut Vec<Rule>, errors: &mut Errors) {
+    rules.retain_mut(|rule| {
+        let before = errors.len();
+        match &mut rule.kind {
+            RuleKind::Range(ends) => check_ends(ends, errors),
+            RuleKind::Length(ends) => {
+                let is_no_count = |end: &&End| {
+                    Number::of(&end.value).is_some_and(|n| n.exact.is_none_or(|n| n < 0))
+                };
+                ends.iter().filter(is_no_count).for_each(|end| {
+                    errors.at(&end.value, "a length is a whole number, zero or more")
+                });
+                check_ends(ends, errors);
+            }
+            RuleKind::MultipleOf(step)
+                if Number::of(step).is_some_and(|step| step.rounded <= 0.0) =>
+            {
+                errors.at(step, "`multiple_of` must be above zero");
+            }
+            RuleKind::Pattern(source) => {
+                if let Err(cause) = Pattern::new(&source.value()) {
+                    errors.at(source, format!("this pattern cannot be enforced: {cause}"));
+                }
+            }
+            RuleKind::Format(name) if Format::named(&name.value()).is_none() => {
+                // Any other format is a note, but a typo would switch a check off unnoticed.
+                let is_typo = |known: &&str| {
+                    contract_text::spelling::distance(&name.value(), known).is_some_and(|d| d < 2)
+                };
+                let meant =
+                    Format::names().find(is_typo).or((name.value() == "url").then_some("uri"));
+                if let Some(meant) = meant.filter(|_| !name.value().starts_with("iri")) {
+                    errors.at(
+                        name,
+                        format!("this format would not be enforced; did you mean {meant:?}?"),
+                    );
+                }
+            }
+            RuleKind::Each(inner) => {
+                check_rules(inner, errors);
+                return true;
+            }
+            _ => {}
+        }
+        errors.len() == before
+    });
+}
+
+fn check_ends(ends: &[End], errors: &mut Errors) {
+    for (min, max) in ends
+        .iter()
+        .filter(|e| e.is_min)
+        .flat_map(|min| ends.iter().filter(|e| !e.is_min).map(move |max| (min, max)))
+    {
+        let Some((low, high)) = Number::of(&min.value).zip(Number::of(&max.value)) else {
+            continue;
+        };
+        if low.compare(high).is_gt()
+            || (low.compare(high).is_eq() && (min.exclusive || max.exclusive))
+        {
+            errors.at(&min.tokens, format!("no value satisfies both this and `{}`", max.tokens));
+        }
+    }
+}
+
+fn allows(end: &End, value: Number) -> bool {
+    Number::of(&end.value).is_none_or(|limit| {
+        let order = if end.is_min { value.compare(limit) } else { limit.compare(value) };
+        order.is_gt() || (order.is_eq() && !end.exclusive)
+    })
+}
+
+fn check_default(field: &Field<'_>, errors: &mut Errors) {
+    let Some(default) =
+        field.attrs.default.as_ref().and_then(|(_, value)| literal(value.as_ref()?))
+    else {
+        return;
+    };
+    let text = match default {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    };
+    let decimal = |n: Number| {
+        n.exact.map_or(Decimal::of_float(n.rounded), |int| Decimal::of_integer(int.unsigned_abs()))
+    };
+    let breaks = |rule: &&Rule| match (&rule.kind, Number::of(default), text.as_deref()) {
+        (RuleKind::Range(ends), Some(number), _) => !ends.iter().all(|end| allows(end, number)),
+        (RuleKind::MultipleOf(step), Some(number), _) => {
+            Number::of(step).is_some_and(|step| !decimal(number).is_multiple_of(decimal(step)))
+        }
+        (RuleKind::Length(ends), _, Some(text)) => {
+            let count = text.chars().count();
+            !ends.iter().all(|end| {
+                allows(end, Number { rounded: count as f64, exact: Some(count as i128) })
+            })
+        }
+        (RuleKind::Pattern(source), _, Some(text)) => {
+            Pattern::new(&source.value()).is_ok_and(|p| !p.is_match(text))
+        }
+        (RuleKind::Format(name), _, Some(text)) => {
+            Format::named(&name.value()).is_some_and(|f| !(f.check)(text))
+        }
+        _ => false,
+    };
+    // With a serde function, the constraints are on the wire value and the default is not.
+    if let Some(rule) = field.attrs.rules.iter().find(breaks).filter(|_| field.attrs.wire.is_none())
+    {
+        errors.at(default, format!("this default breaks the field's own `{}`", rule.tokens));
+    }
+}

@@ -1,0 +1,209 @@
+//! Mistakes that depend on a type, as `const` assertions on the offending tokens.
+//!
+//! The type is asked through its traits, so an alias is judged as the type it names.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use serde_derive_internals::attr::TagType;
+
+use super::asked_field;
+use super::describe::{keys, typed_number};
+use crate::attr::{End, Number, Rule, RuleKind};
+use crate::model::{Data, Field, Item, Style};
+
+/// One assertion: the first condition that fails gives its message, so a mistake has one error.
+struct Assertion {
+    at: TokenStream,
+    conditions: Vec<(TokenStream, String)>,
+}
+
+impl Assertion {
+    fn new(at: impl ToTokens, condition: TokenStream, message: &str) -> Self {
+        Self { at: at.to_token_stream(), conditions: vec![(condition, message.to_owned())] }
+    }
+
+    fn tokens(&self) -> TokenStream {
+        let mut spans = self.at.clone().into_iter().map(|token| token.span());
+        let first = spans.next().unwrap_or_else(Span::call_site);
+        let last = spans.last().unwrap_or(first);
+        let checks = self.conditions.iter().map(|(condition, message)| {
+            // An error covers a macro call from its first token to its last.
+            let (name, arguments) =
+                (quote_spanned!(first=> ::core::panic!), quote_spanned!(last=> ("{}", #message)));
+            quote!(if !(#condition) { #name #arguments })
+        });
+        quote!({ #(#checks)* })
+    }
+}
+
+/// Items, which `cargo check` evaluates, and blocks for `shape`, which may name generic parameters.
+pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
+    let mut all = Vec::new();
+    for body in item.bodies() {
+        for (index, field) in body.shown().enumerate() {
+            let ty = asked_field(item, field, !field.is_read);
+            for_rules(
+                &field.attrs.rules,
+                &[quote!(#ty::OWN), quote!(#ty::ITEM), quote!(#ty::INNER_ITEM)],
+                &mut all,
+            );
+            if let Some(key) = &field.attrs.nullable {
+                all.push(Assertion::new(
+                    key,
+                    quote!(#ty::OWN.is_optional()),
+                    "`nullable` needs an `Option` to hold the null",
+                ));
+            }
+            if field.serde.flatten() {
+                let is_earlier =
+                    |(at, other): &(usize, &Field<'_>)| !other.serde.flatten() || *at < index;
+                let others =
+                    keys(item, body.shown().enumerate().filter(is_earlier).map(|(_, other)| other));
+                let mut assertion = Assertion::new(
+                    field.ty,
+                    quote!(#ty::OWN.can_flatten()),
+                    "only a struct, an enum or a map can be flattened",
+                );
+                let message = "this flattened type has a field with the same wire name as another field; rename one";
+                assertion.conditions.push((quote!(!#ty::KEYS.overlap(&#others)), message.into()));
+                all.push(assertion);
+            }
+        }
+    }
+    if let (Data::Enum(variants), TagType::Internal { tag }) = (&item.data, item.serde.tag()) {
+        let newtypes = variants
+            .iter()
+            .filter(|v| matches!(v.body.style, Style::Newtype) && !v.serde.untagged());
+        for field in newtypes.flat_map(|variant| variant.body.shown()) {
+            let ty = asked_field(item, field, !field.is_read);
+            let message = "the tag goes beside this variant's keys, so it must hold a struct or a map; name the field, or add `content = \"…\"`";
+            let mut assertion = Assertion::new(field.ty, quote!(#ty::OWN.can_flatten()), message);
+            let tag = quote!(__c::Keys { own: &[#tag], flattened: &[] });
+            assertion.conditions.push((
+                quote!(!#ty::KEYS.overlap(&#tag)),
+                "this type has a field with the tag's wire name; rename one".into(),
+            ));
+            all.push(assertion);
+        }
+    }
+    let (mut outer, mut inner) = (TokenStream::new(), TokenStream::new());
+    for tokens in all.iter().map(Assertion::tokens) {
+        if item.is_generic(&tokens) || needs_impl(tokens.clone()) {
+            inner.extend(quote!(const #tokens;));
+        } else {
+            outer.extend(quote!(const _: () = #tokens;));
+        }
+    }
+    (outer, inner)
+}
+
+/// Whether `tokens` name `Self` or a lifetime.
+fn needs_impl(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => name == "Self",
+        TokenTree::Punct(mark) => mark.as_char() == '\'',
+        TokenTree::Group(group) => needs_impl(group.stream()),
+        TokenTree::Literal(_) => false,
+    })
+}
+
+/// `classes` are those of the value, of its items, and so on.
+fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) {
+    let [class, items @ ..] = classes else { return };
+    for rule in rules {
+        let needs = |question: TokenStream, message: &str| {
+            Assertion::new(&rule.tokens, quote!(#class.#question()), message)
+        };
+        let anywhere = |question: TokenStream, message: &str| {
+            Assertion::new(
+                &rule.tokens,
+                quote!(#(#classes.#question())||* || #class.is_composite()),
+                message,
+            )
+        };
+        let assertion = match &rule.kind {
+            RuleKind::Range(ends) => {
+                let mut assertion = needs(
+                    quote!(is_number),
+                    "`range` applies to numbers; use `length` for a string or a collection, or `each(…)` for its items",
+                );
+                assertion.conditions.extend(ends.iter().map(|end| {
+                    let value = typed_number(&end.value);
+                    (
+                        quote!(#class.reaches((#value) as __c::f64, (#value) as __c::i128)),
+                        format!("`{}` is outside the range of the field's number type", end.tokens),
+                    )
+                }));
+                assertion.conditions.extend(ordered(ends));
+                assertion
+            }
+            RuleKind::Length(ends) => {
+                let mut assertion = needs(
+                    quote!(has_length),
+                    "`length` applies to strings, lists, sets and maps; use `range` for a number",
+                );
+                assertion.conditions.extend(ordered(ends));
+                assertion
+            }
+            RuleKind::MultipleOf(step) => {
+                let (mut assertion, step) = (
+                    needs(quote!(is_number), "`multiple_of` applies to numbers"),
+                    typed_number(step),
+                );
+                assertion.conditions.push((
+                    quote!(((#step) as __c::f64) > 0.0),
+                    "`multiple_of` must be above zero".into(),
+                ));
+                assertion
+            }
+            RuleKind::Pattern(_) => needs(
+                quote!(is_text),
+                "`pattern` applies to strings; use `each(…)` for the items of a collection",
+            ),
+            RuleKind::Format(_) => needs(
+                quote!(is_text),
+                "`format` applies to strings; use `each(…)` for the items of a collection",
+            ),
+            RuleKind::Unique => needs(quote!(is_list), "`unique` applies to lists"),
+            RuleKind::SemanticBool => {
+                anywhere(quote!(is_boolean), "`semantic_bool` applies to booleans")
+            }
+            RuleKind::SemanticNumber => {
+                anywhere(quote!(is_number), "`semantic_number` applies to numbers")
+            }
+            RuleKind::Each(_) if items.is_empty() => Assertion::new(
+                &rule.tokens,
+                quote!(false),
+                "`each` nests twice at most; give the inner items a newtype",
+            ),
+            RuleKind::Each(inner) => {
+                let first = all.len();
+                for_rules(inner, items, all);
+                // What is said of the items counts only if there are any.
+                for (condition, _) in
+                    all[first..].iter_mut().flat_map(|assertion| &mut assertion.conditions)
+                {
+                    *condition = quote!(!#class.has_items() || (#condition));
+                }
+                needs(quote!(has_items), "`each` applies to lists, sets and maps")
+            }
+            _ => continue,
+        };
+        all.push(assertion);
+    }
+}
+
+/// That no minimum is above a maximum, where one is a constant that the macro cannot read.
+fn ordered(ends: &[End]) -> Vec<(TokenStream, String)> {
+    let pairs = ends
+        .iter()
+        .filter(|e| e.is_min)
+        .flat_map(|min| ends.iter().filter(|e| !e.is_min).map(move |max| (min, max)));
+    let unread =
+        pairs.filter(|(min, max)| Number::of(&min.value).and(Number::of(&max.value)).is_none());
+    Vec::from_iter(unread.map(|(min, max)| {
+        let (low, high) = (typed_number(&min.value), typed_number(&max.value));
+        let message = format!("no value satisfies both `{}` and `{}`", min.tokens, max.tokens);
+        (quote!(((#low) as __c::f64) <= ((#high) as __c::f64)), message)
+    }))
+}

@@ -1,0 +1,148 @@
+//! `Contract::decode`. For `struct A { x: u8 }` it comes to:
+//!
+//! ```text
+//! let mut __0 = None;
+//! __d.fields(__shape, &mut |__d, __index, __shape, _| match __index {
+//!     0 => <u8 as Read>::property(__d, __shape, &mut __0),
+//!     _ => __d.discard(__shape),
+//! })?;
+//! Ok(Self { x: <u8 as Read>::sent(__0)? })
+//! ```
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use serde_derive_internals::attr::TagType;
+use syn::Ident;
+use syn::spanned::Spanned;
+
+use super::describe::is_unit_enum;
+use crate::model::{Body, Data, Field, Item, Style};
+
+pub fn body(item: &Item<'_>) -> TokenStream {
+    let has_tag = matches!(item.serde.tag(), TagType::Internal { .. });
+    let read = match (item.serde.type_from(), item.serde.type_try_from(), &item.data) {
+        (Some(wire), ..) => {
+            quote!(<#wire as __c::Read>::value(__d, __shape).map(<Self as __c::From<#wire>>::from))
+        }
+        (_, Some(wire), _) => quote! {
+            let __wire = <#wire as __c::Read>::value(__d, __shape)?;
+            __d.converted(__shape, <Self as __c::TryFrom<#wire>>::try_from(__wire))
+        },
+        (.., Data::Struct(body)) if matches!(body.style, Style::Unit) => {
+            quote!(__d.discard(__shape).map(|()| Self))
+        }
+        (.., Data::Struct(body)) => content(item, body, &quote!(Self), has_tag),
+        (.., Data::Enum(variants)) => {
+            let arms = variants.iter().filter(|v| !v.serde.skip_deserializing()).enumerate().map(
+                |(index, variant)| {
+                    let (index, name) = (Literal::usize_unsuffixed(index), &variant.original.ident);
+                    let content = content(
+                        item,
+                        &variant.body,
+                        &quote!(Self::#name),
+                        has_tag && !variant.serde.untagged(),
+                    );
+                    quote!(#index => { #content })
+                },
+            );
+            let arms = quote!(#(#arms)* _ => __c::Err(__c::FAILED));
+            if is_unit_enum(item, variants) {
+                quote!(match __d.unit_variant(__shape)? { #arms })
+            } else {
+                quote!(__d.variant(__shape, |__d, __index, __shape| match __index { #arms }))
+            }
+        }
+    };
+    if item.attrs.validate.is_empty() {
+        read
+    } else {
+        validated(&quote!(Self), &read, &item.attrs.validate)
+    }
+}
+
+/// Runs `read`, and then every function on its value.
+fn validated(ty: &TokenStream, read: &TokenStream, functions: &[syn::Path]) -> TokenStream {
+    let verdicts = functions.iter().map(|function| quote_spanned!(function.span()=> __d.validated(__start, __shape, #function(&__value))));
+    quote! {{
+        let __start = __d.mark();
+        let __read: __c::Result<#ty, __contract::Failed> = { #read };
+        let __value = __read?;
+        __c::Ok(())#(.and(#verdicts))*.map(|()| __value)
+    }}
+}
+
+/// An expression that reads the field into its slot, through `property` or `item`.
+fn fill(field: &Field<'_>, method: &TokenStream, slot: &Ident) -> TokenStream {
+    let ty = field.ty;
+    let read = match field.serde.deserialize_with() {
+        Some(function) => quote!(__d.through_serde(__shape, |__value| #function(__value))),
+        None if field.attrs.validate.is_empty() => {
+            return quote!(<#ty as __c::Read>::#method(__d, __shape, &mut #slot));
+        }
+        None => quote! {{
+            let mut __slot = __c::None;
+            <#ty as __c::Read>::#method(__d, __shape, &mut __slot).and_then(|()| __slot.ok_or(__c::FAILED))
+        }},
+    };
+    let read = validated(&quote!(#ty), &read, &field.attrs.validate);
+    quote!((#read).map(|__value| #slot = __c::Some(__value)))
+}
+
+fn content(
+    item: &Item<'_>,
+    body: &Body<'_>,
+    constructor: &TokenStream,
+    has_tag: bool,
+) -> TokenStream {
+    let slots: Vec<_> = (0..body.fields.len()).map(|index| format_ident!("__{index}")).collect();
+    let read = || body.fields.iter().zip(&slots).filter(|(field, _)| field.is_read);
+    let declarations =
+        read().map(|(Field { ty, .. }, slot)| quote!(let mut #slot: __c::Option<#ty> = __c::None;));
+    let members = body.fields.iter().zip(&slots).map(|(field, slot)| {
+        let (member, ty) = (&field.member, field.ty);
+        let value = match (field.is_read, field.default(item)) {
+            (false, default) => default.unwrap_or_else(|| quote!(__c::Default::default())),
+            (true, Some(default)) => quote!(match #slot { __c::Some(__value) => __value, __c::None => { let __default: #ty = #default; __default } }),
+            (true, None) if field.serde.deserialize_with().is_some() => quote!(#slot.ok_or(__c::FAILED)?),
+            (true, None) => quote!(<#ty as __c::Read>::sent(#slot)?),
+        };
+        quote!(#member: #value)
+    });
+    let arms = |method: TokenStream, first: usize| {
+        let arms = read().filter(|(field, _)| !field.serde.flatten()).enumerate().map(
+            |(index, (field, slot))| {
+                let (index, fill) =
+                    (Literal::usize_unsuffixed(first + index), fill(field, &method, slot));
+                quote!(#index => #fill,)
+            },
+        );
+        quote!(match __index { #(#arms)* _ => __d.discard(__shape) })
+    };
+    let parts = read().filter(|(field, _)| field.serde.flatten()).enumerate().map(
+        |(index, (field, slot))| {
+            let fill = fill(field, &quote!(property), slot);
+            quote!(__d.part(__start, __shape, #index, &mut |__d, __shape| #fill))
+        },
+    );
+    let parts: Vec<_> = parts.collect();
+    let reading = match body.style {
+        Style::Unit => TokenStream::new(),
+        Style::Newtype => read()
+            .map(|(field, slot)| fill(field, &quote!(item), slot))
+            .map(|fill| quote!(#fill?;))
+            .collect(),
+        Style::Tuple => {
+            let arms = arms(quote!(item), 0);
+            quote!(__d.items(__shape, &mut |__d, __index, __shape| #arms)?;)
+        }
+        Style::Struct => {
+            let (arms, start) = (
+                arms(quote!(property), usize::from(has_tag)),
+                (!parts.is_empty()).then(|| quote!(let __start = __d.mark();)),
+            );
+            quote!(#start __d.fields(__shape, &mut |__d, __index, __shape, _| #arms)#(.and(#parts))*?;)
+        }
+    };
+    let all = quote!(#(#declarations)* #reading __c::Ok(#constructor { #(#members),* }));
+    if parts.is_empty() { all } else { quote!(__d.flattened(__shape, |__d, __shape| { #all })) }
+}

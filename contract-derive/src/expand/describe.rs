@@ -1,0 +1,248 @@
+//! `Describe::shape` and the constants beside it.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use serde_derive_internals::attr::TagType;
+use syn::Expr;
+use syn::spanned::Spanned;
+
+use super::{asked, asked_field, walk};
+use crate::attr::{Number, Rule, RuleKind};
+use crate::model::{Body, Data, Field, Item, Style, Variant};
+
+pub fn name(item: &Item<'_>) -> String {
+    item.attrs
+        .name
+        .as_ref()
+        .map_or_else(|| item.serde.name().deserialize_name().to_string(), syn::LitStr::value)
+}
+
+pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or(quote!(__c::None), |value| quote!(__c::Some(#value)))
+}
+
+pub fn tagging(item: &Item<'_>, variant: Option<&Variant<'_>>) -> TokenStream {
+    match item.serde.tag() {
+        _ if variant.is_some_and(|variant| variant.serde.untagged()) => {
+            quote!(__c::Tagging::Untagged)
+        }
+        TagType::External => quote!(__c::Tagging::External),
+        TagType::Internal { tag } => quote!(__c::Tagging::Internal(#tag)),
+        TagType::Adjacent { tag, content } => quote!(__c::Tagging::Adjacent(#tag, #content)),
+        TagType::None => quote!(__c::Tagging::Untagged),
+    }
+}
+
+pub fn is_unit_enum(item: &Item<'_>, variants: &[Variant<'_>]) -> bool {
+    let is_name = |v: &Variant<'_>| {
+        matches!(v.body.style, Style::Unit) && !v.serde.untagged() && !v.serde.other()
+    };
+    matches!(item.serde.tag(), TagType::External)
+        && variants.iter().all(is_name)
+        && variants.iter().any(|v| !v.serde.skip_deserializing())
+}
+
+/// What the compiler may ask of the type: its class, its items' classes and its keys.
+pub fn facts(item: &Item<'_>) -> TokenStream {
+    let like = |inner: TokenStream| {
+        quote! {
+            const CLASS: __contract::Class = #inner::OWN.wrapped();
+            const __ITEM: __contract::Class = #inner::ITEM;
+            const __INNER_ITEM: __contract::Class = #inner::INNER_ITEM;
+            const __KEYS: &'static __c::Keys = #inner::KEYS;
+        }
+    };
+    let class =
+        |class: TokenStream| quote!(const CLASS: __contract::Class = __contract::Class::#class;);
+    let stand_in = if item.attrs.output { item.serde.type_into() } else { item.source() };
+    match (stand_in, &item.data) {
+        (Some(wire), _) => like(asked(item, wire, !item.attrs.output)),
+        (None, Data::Enum(variants)) if is_unit_enum(item, variants) => class(quote!(CHOICE)),
+        (None, Data::Enum(variants)) => {
+            let is_object = |variant: &Variant<'_>| match (item.serde.tag(), variant.body.style) {
+                (_, Style::Struct) => true,
+                (TagType::None, style) => matches!(style, Style::Newtype),
+                (_, style) if variant.serde.untagged() => matches!(style, Style::Newtype),
+                (tag, style) => !matches!((tag, style), (TagType::External, Style::Unit)),
+            };
+            let objects = variants.iter().all(is_object);
+            class(quote!(variants(#objects)))
+        }
+        (None, Data::Struct(body)) => match (body.style, body.shown().next()) {
+            (Style::Newtype, Some(field)) => like(asked_field(item, field, !field.is_read)),
+            (Style::Tuple, _) => class(quote!(TUPLE)),
+            (Style::Struct, _) => {
+                let (class, keys) = (class(quote!(RECORD)), keys(item, body.shown()));
+                quote!(#class const __KEYS: &'static __c::Keys = &#keys;)
+            }
+            _ => class(quote!(UNIT)),
+        },
+    }
+}
+
+pub fn keys<'a>(item: &Item<'_>, fields: impl Iterator<Item = &'a Field<'a>>) -> TokenStream {
+    let (flattened, own): (Vec<_>, Vec<_>) = fields.partition(|field| field.serde.flatten());
+    let own = own
+        .iter()
+        .map(|field| if field.is_read { field.input_name() } else { field.output_name() });
+    let flattened = flattened.iter().map(|field| asked_field(item, field, !field.is_read));
+    quote!(__c::Keys { own: &[#(#own),*], flattened: &[#(#flattened::KEYS),*] })
+}
+
+pub fn shape(item: &Item<'_>) -> TokenStream {
+    let (name, tagging) = (name(item), tagging(item, None));
+    let expecting = item.serde.expecting().map(|text| quote!(__c::Rule::Description(#text),));
+    let rules = rules(&item.attrs.rules);
+    let strict = item.attrs.strict.is_some() || item.serde.deny_unknown_fields();
+    let converted =
+        [(item.source().filter(|_| !item.attrs.output), true), (item.serde.type_into(), false)]
+            .map(|(ty, is_read)| {
+                optional(ty.map(|ty| asked(item, ty, is_read)).map(|ty| quote!(#ty::TYPE)))
+            });
+    let data = match &item.data {
+        Data::Struct(content) => {
+            let names = item.serde.name();
+            let (read, written, body) =
+                (names.deserialize_name(), names.serialize_name(), body(item, content));
+            quote!(__c::Data::Struct([#read, #written], #body))
+        }
+        Data::Enum(variants) => {
+            let variants = variants.iter().map(|each| variant(item, each));
+            quote!(__c::Data::Enum(&[#(#variants),*]))
+        }
+    };
+    quote! {
+        __c::describe::<Self>(__context, &__c::Item {
+            name: #name,
+            rules: &[#expecting #rules],
+            strict: #strict,
+            tagging: #tagging,
+            converted: [#(#converted),*],
+            data: #data,
+        })
+    }
+}
+
+fn variant(item: &Item<'_>, variant: &Variant<'_>) -> TokenStream {
+    let serde = &variant.serde;
+    let read =
+        optional(Some(serde.name().deserialize_name()).filter(|_| !serde.skip_deserializing()));
+    let written =
+        optional(Some(serde.name().serialize_name()).filter(|_| !serde.skip_serializing()));
+    let aliases = serde.aliases().iter().filter(|alias| *alias != serde.name().deserialize_name());
+    let (rules, untagged, other, body) =
+        (rules(&variant.rules), serde.untagged(), serde.other(), body(item, &variant.body));
+    quote! {
+        __c::Variant { names: [#read, #written], aliases: &[#(#aliases),*], rules: &[#rules], untagged: #untagged, other: #other, body: #body }
+    }
+}
+
+fn body(item: &Item<'_>, body: &Body<'_>) -> TokenStream {
+    let mut fields = body.shown().map(|each| field(item, each));
+    match body.style {
+        Style::Struct => quote!(__c::Body::Named(&[#(#fields),*])),
+        Style::Tuple => quote!(__c::Body::Tuple(&[#(#fields),*])),
+        Style::Newtype | Style::Unit => {
+            fields.next().map_or(quote!(__c::Body::Unit), |only| quote!(__c::Body::Newtype(&#only)))
+        }
+    }
+}
+
+fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
+    let (name, rules, ty) =
+        (field.input_name(), rules(&field.attrs.rules), asked_field(item, field, !field.is_read));
+    let (own_type, aliases) = (field.ty, field.aliases());
+    let mut more = Vec::new();
+    if !(field.is_read && field.is_written) {
+        let skipped = [!field.is_read, !field.is_written];
+        more.push(quote!(skipped: [#(#skipped),*]));
+    }
+    if field.output_name() != name {
+        let name = field.output_name();
+        more.push(quote!(output_name: __c::Some(#name)));
+    }
+    if field.attrs.wire.is_some() && field.is_written {
+        let ty = asked_field(item, field, true);
+        more.push(quote!(output_type: __c::Some(#ty::TYPE)));
+    }
+    more.extend((!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])));
+    more.extend(field.serde.flatten().then(|| quote!(flatten: true)));
+    more.extend(field.attrs.nullable.as_ref().map(|_| quote!(nullable: true)));
+    more.extend(field.serde.deserialize_with().map(|_| quote!(custom: true)));
+    if let Some(default) = field.default(item).filter(|_| field.is_read) {
+        let encoded = walk::encode_field(item, field, &quote!(&__default));
+        more.push(quote!(default: __c::Some(|| { let __default: #own_type = #default; #encoded })));
+    }
+    if let Some(skips) = field.serde.skip_serializing_if().filter(|_| field.is_written) {
+        let ty = asked_field(item, field, true);
+        let answer = match field.serde.serialize_with() {
+            Some(_) => quote!(false),
+            None => quote!(#ty::skips_none(|__value| #skips(__value))),
+        };
+        more.push(quote!(skips_none: __c::Some(|| #answer)));
+    }
+    let more = if more.is_empty() {
+        quote!(__c::More::NONE)
+    } else {
+        quote!(__c::More { #(#more,)* ..__c::More::NONE })
+    };
+    quote!(__c::Field { name: #name, ty: #ty::TYPE, rules: &[#rules], more: &#more })
+}
+
+/// A number with a type of its own: a bare literal would be an `i32`.
+pub fn typed_number(value: &Expr) -> TokenStream {
+    match Number::of(value) {
+        Some(Number { exact: Some(int), .. }) => Literal::i128_suffixed(int).to_token_stream(),
+        Some(Number { rounded, .. }) if rounded.is_finite() => {
+            Literal::f64_suffixed(rounded).to_token_stream()
+        }
+        _ => value.to_token_stream(),
+    }
+}
+
+fn rules(all: &[Rule]) -> TokenStream {
+    let bound = |value: &Expr| {
+        let number = typed_number(value);
+        quote_spanned!(value.span()=> __c::Into::into(#number))
+    };
+    let mut out = Vec::new();
+    for rule in all {
+        match &rule.kind {
+            RuleKind::Range(ends) => out.extend(ends.iter().map(|end| {
+                let value = bound(&end.value);
+                match (end.is_min, end.exclusive) {
+                    (true, false) => quote!(Min(#value)),
+                    (false, false) => quote!(Max(#value)),
+                    (true, true) => quote!(ExclusiveMin(#value)),
+                    (false, true) => quote!(ExclusiveMax(#value)),
+                }
+            })),
+            RuleKind::Length(ends) => out.extend(ends.iter().map(|end| {
+                let value = &end.value;
+                if end.is_min { quote!(MinLength(#value)) } else { quote!(MaxLength(#value)) }
+            })),
+            RuleKind::MultipleOf(step) => out.push({
+                let step = bound(step);
+                quote!(MultipleOf(#step))
+            }),
+            RuleKind::Each(inner) => out.push({
+                let inner = rules(inner);
+                quote!(Each(&[#inner]))
+            }),
+            RuleKind::Pattern(source) => out.push(quote!(Pattern(#source))),
+            RuleKind::Format(name) => out.push(quote!(Format(#name))),
+            RuleKind::Doc(text) => out.push(quote!(Doc(#text))),
+            RuleKind::Description(text) => out.push(quote!(Description(#text))),
+            RuleKind::Example(value) => {
+                out.push(quote!(Example(|| __c::serde_json::json!(#value))))
+            }
+            RuleKind::Unique => out.push(quote!(Unique)),
+            RuleKind::Deprecated => out.push(quote!(Deprecated)),
+            RuleKind::Secret => out.push(quote!(Secret)),
+            RuleKind::Lenient => out.push(quote!(Lenient)),
+            RuleKind::SemanticBool => out.push(quote!(SemanticBool)),
+            RuleKind::SemanticNumber => out.push(quote!(SemanticNumber)),
+        }
+    }
+    quote!(#(__c::Rule::#out),*)
+}

@@ -1,0 +1,156 @@
+//! Emits the impls. Layouts are stated as data and worked out in contract-core, and a field costs
+//! a short call, so there is little for users to compile.
+
+mod asserts;
+mod bounds;
+mod decode;
+mod describe;
+mod walk;
+
+use proc_macro_crate::FoundCrate;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{DeriveInput, Ident, Path, Type, parse_quote};
+
+use crate::attr::TypeAttrs;
+use crate::check::check;
+use crate::errors::Errors;
+use crate::model::{Field, Item};
+
+/// The path of contract-core, under whatever name the user depends on it.
+pub fn core_path(stated: Option<&Path>) -> Path {
+    stated.cloned().unwrap_or_else(|| match proc_macro_crate::crate_name("contract-core") {
+        Ok(FoundCrate::Name(name)) => {
+            let name = Ident::new(&name, Span::call_site());
+            parse_quote!(::#name)
+        }
+        Ok(FoundCrate::Itself) | Err(_) => parse_quote!(::contract_core),
+    })
+}
+
+/// Opens a block of generated code: the short names, and the lints that it cannot help.
+pub fn imports(core: &Path) -> TokenStream {
+    quote!(use #core::{self as __contract, __private as __c};)
+}
+
+pub fn allowed_lints() -> TokenStream {
+    quote!(#[allow(deprecated, unused, unused_qualifications, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery)])
+}
+
+pub fn derive(mut input: DeriveInput) -> TokenStream {
+    let mut errors = Errors::default();
+    serde_derive_internals::replace_receiver(&mut input);
+    let attrs = TypeAttrs::parse(&input.attrs, &mut errors);
+    let core = core_path(attrs.krate.as_ref());
+    let impls = impls(&input, attrs, &mut errors);
+    let (errors, imports, lints) = (errors.into_tokens(), imports(&core), allowed_lints());
+    quote! {
+        #errors
+        #lints
+        const _: () = {
+            #imports
+            #impls
+        };
+    }
+}
+
+pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> TokenStream {
+    let Some(mut item) = Item::parse(input, attrs, errors) else { return TokenStream::new() };
+    item.apply_conversions();
+    check(&mut item, errors);
+    let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
+    let described = bounds::generics(&item, &quote!(__contract::Describe), false);
+    let (parameters, _, clause) = described.split_for_impl();
+    let (facts, shape, walks) =
+        (describe::facts(&item), describe::shape(&item), walk::methods(&item));
+    let (outer_asserts, inner_asserts) = asserts::asserts(&item);
+    let cache = input.generics.params.is_empty().then(|| {
+        quote! {
+            #[inline]
+            fn __cache() -> &'static __c::Cache {
+                static CACHE: __c::Cache = __c::Cache::new();
+                &CACHE
+            }
+        }
+    });
+    let mut tokens = quote! {
+        #outer_asserts
+        #[automatically_derived]
+        impl #parameters __contract::Describe for #name #arguments #clause {
+            #facts
+            fn shape(__context: &mut __contract::Context) -> __contract::Shape {
+                #inner_asserts
+                #shape
+            }
+            #cache
+            #walks
+        }
+    };
+    if item.attrs.json_schema {
+        let title = describe::name(&item);
+        tokens.extend(quote! {
+            __contract::__with_schemars! {
+                #[automatically_derived]
+                impl #parameters __c::schemars::JsonSchema for #name #arguments #clause {
+                    fn inline_schema() -> __c::bool { true }
+                    fn schema_name() -> ::std::borrow::Cow<'static, __c::str> { __c::From::from(#title) }
+                    fn schema_id() -> ::std::borrow::Cow<'static, __c::str> { __c::From::from(::core::any::type_name::<Self>()) }
+                    fn json_schema(generator: &mut __c::schemars::SchemaGenerator) -> __c::schemars::Schema {
+                        __c::json_schema::<Self>(generator)
+                    }
+                }
+            }
+        });
+    }
+    if !item.attrs.output {
+        tokens.extend(reading_impls(&item));
+    }
+    tokens
+}
+
+fn reading_impls(item: &Item<'_>) -> TokenStream {
+    let (name, (_, arguments, _)) = (&item.input.ident, item.input.generics.split_for_impl());
+    let mut generics = bounds::generics(item, &quote!(__contract::Contract), true);
+    let (parameters, _, clause) = generics.split_for_impl();
+    let body = decode::body(item);
+    let mut tokens = quote! {
+        #[automatically_derived]
+        impl #parameters __contract::Contract for #name #arguments #clause {
+            fn decode(__d: &mut __contract::Decoder<'_>, __shape: &__contract::Shape) -> __c::Result<Self, __contract::Failed> {
+                #body
+            }
+        }
+    };
+    if item.attrs.deserialize.is_some() {
+        generics.params.insert(0, parse_quote!('__de));
+        let (parameters, _, clause) = generics.split_for_impl();
+        tokens.extend(quote! {
+            #[automatically_derived]
+            impl #parameters __c::serde::Deserialize<'__de> for #name #arguments #clause {
+                fn deserialize<__D: __c::serde::Deserializer<'__de>>(deserializer: __D) -> __c::Result<Self, __D::Error> {
+                    __c::deserialize(deserializer)
+                }
+            }
+        });
+    }
+    tokens
+}
+
+/// `<Type as Read>` where the type must be readable anyway, so that every use of a type with no
+/// contract gives the very same error, which rustc shows once.
+fn asked(item: &Item<'_>, ty: &Type, is_read: bool) -> TokenStream {
+    let ty = ty.to_token_stream();
+    if is_read && !item.is_generic(&ty) {
+        quote!(<#ty as __c::Read>)
+    } else {
+        quote!(<#ty as __c::Written>)
+    }
+}
+
+/// The field's type on one side of the wire.
+fn asked_field(item: &Item<'_>, field: &Field<'_>, written: bool) -> TokenStream {
+    let ty = field.wire_type(written);
+    let is_decoded =
+        field.is_read && field.serde.deserialize_with().is_none() && std::ptr::eq(ty, field.ty);
+    asked(item, ty, is_decoded)
+}

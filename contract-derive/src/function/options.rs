@@ -1,0 +1,119 @@
+//! The keys of `#[tool(…)]`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{Attribute, Expr, Ident, LitStr, Path};
+
+use crate::attr::{Entry, apply, docs, entries};
+use crate::errors::Errors;
+
+const KEYS: &[&str] = &[
+    "name",
+    "description",
+    "title",
+    "strict",
+    "lenient",
+    "read_only",
+    "destructive",
+    "idempotent",
+    "open_world",
+    "crate",
+];
+
+pub struct ToolOptions {
+    pub name: String,
+    pub name_tokens: TokenStream,
+    pub lenient: bool,
+    pub krate: Option<Path>,
+    description: Option<TokenStream>,
+    title: Option<Expr>,
+    strict: Option<(Entry, bool)>,
+    hints: Vec<TokenStream>,
+}
+
+impl ToolOptions {
+    pub fn parse(
+        stated: TokenStream,
+        attributes: &[Attribute],
+        function: &Ident,
+        errors: &mut Errors,
+    ) -> Self {
+        let mut options = Self {
+            name: function.unraw().to_string(),
+            name_tokens: function.to_token_stream(),
+            lenient: false,
+            krate: None,
+            description: docs(attributes).map(|text| quote!(&__c::unwrap_doc(#text))),
+            title: None,
+            strict: None,
+            hints: Vec::new(),
+        };
+        let before = errors.len();
+        apply(&errors.keep(entries(stated)).unwrap_or_default(), errors, |entry, _| {
+            options.set(entry)
+        });
+        if options.description.is_none() && errors.len() == before {
+            errors.at(function, "a model chooses a tool by its description; add a doc comment, or `description = \"…\"`");
+        }
+        if !contract_text::spelling::is_portable_tool_name(&options.name) {
+            let rule =
+                "use 1 to 64 ASCII letters, digits, `_` or `-`, and start with a letter or `_`";
+            errors
+                .at(&options.name_tokens, format!("some providers refuse this tool name; {rule}"));
+        }
+        options
+    }
+
+    fn set(&mut self, entry: &Entry) -> syn::Result<()> {
+        match entry.name().as_str() {
+            "name" => {
+                let name: LitStr = entry.value("\"name\"")?;
+                (self.name, self.name_tokens) = (name.value(), name.to_token_stream());
+            }
+            "description" => {
+                if entry.value::<LitStr>("").is_ok_and(|text| text.value().trim().is_empty()) {
+                    return Err(entry.error(
+                        "a model chooses a tool by its description; say what this one does",
+                    ));
+                }
+                self.description = Some(entry.value::<Expr>("\"…\"")?.to_token_stream());
+            }
+            "title" => self.title = Some(entry.value("\"…\"")?),
+            "strict" => self.strict = Some((entry.clone(), entry.switch()?)),
+            "lenient" => self.lenient = entry.switch()?,
+            "crate" => self.krate = Some(entry.code("path")?),
+            "read_only" | "destructive" | "idempotent" | "open_world" => {
+                let (hint, value) = (&entry.key, entry.switch()?);
+                self.hints.push(quote!(__hints.#hint = __c::Some(#value);));
+            }
+            _ => return Err(entry.unknown("of `#[tool]`", KEYS)),
+        }
+        Ok(())
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.strict.as_ref().is_none_or(|(_, strict)| *strict)
+    }
+
+    /// With `#[args]`, the struct decides.
+    pub fn refuse_strict(&self) -> syn::Result<()> {
+        let message =
+            "the `#[args]` type says whether it is strict; use `#[contract(strict)]` there";
+        self.strict.as_ref().map_or(Ok(()), |(entry, _)| Err(entry.error(message)))
+    }
+
+    /// A closure from the input shape to the `Definition`.
+    pub fn definition(&self) -> TokenStream {
+        let (name, hints) = (&self.name, &self.hints);
+        let description = self.description.clone().unwrap_or(quote!(""));
+        let title = self.title.as_ref().map(|title| quote!(.with_title(#title)));
+        quote! {
+            |__shape| {
+                let mut __hints: __contract::Hints = __c::Default::default();
+                #(#hints)*
+                __contract::Definition::new(#name, #description, __shape).with_hints(__hints) #title
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Sorts a function's parameters into context and input.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, FnArg, Pat, PatType, Signature, Type};
+
+use crate::errors::Errors;
+
+pub enum Input {
+    /// One `#[args]` parameter.
+    Struct(Box<Type>),
+    Fields(Vec<syn::Field>),
+}
+
+pub struct Parameters {
+    pub input: Input,
+    context: Option<Type>,
+    /// What to call the function with.
+    pub arguments: Vec<TokenStream>,
+    /// An error has been reported that leaves no way to call the function.
+    pub is_broken: bool,
+}
+
+fn take_marker(attributes: &mut Vec<Attribute>, name: &str) -> bool {
+    let before = attributes.len();
+    attributes.retain(|attribute| !attribute.path().is_ident(name));
+    attributes.len() < before
+}
+
+impl Parameters {
+    /// Also strips the attributes that rustc does not allow on a parameter.
+    pub fn take(signature: &mut Signature, errors: &mut Errors) -> Self {
+        let before = errors.len();
+        let mut found = Self {
+            input: Input::Fields(Vec::new()),
+            context: None,
+            arguments: Vec::new(),
+            is_broken: false,
+        };
+        if let Some(parameter) = signature.generics.type_params().next() {
+            errors.at(parameter, "a tool has one schema, so it cannot be generic; name the types");
+        }
+        for parameter in &mut signature.inputs {
+            match parameter {
+                FnArg::Receiver(receiver) => {
+                    let written = quote!(#receiver).to_string();
+                    if !written.starts_with('&') || written.contains("mut") {
+                        errors.at(&receiver, "calls run concurrently, so a tool takes `&self`; keep what changes in a `Mutex`");
+                    }
+                    found.arguments.push(quote!(__context));
+                }
+                FnArg::Typed(parameter) => {
+                    let result = found.add(parameter);
+                    errors.keep(result);
+                }
+            }
+        }
+        found.is_broken = errors.len() > before;
+        found
+    }
+
+    fn add(&mut self, parameter: &mut PatType) -> syn::Result<()> {
+        let (is_context, is_args) = (
+            take_marker(&mut parameter.attrs, "context"),
+            take_marker(&mut parameter.attrs, "args"),
+        );
+        let is_ours = |attribute: &Attribute| {
+            ["doc", "contract", "serde"].iter().any(|name| attribute.path().is_ident(name))
+        };
+        let (ours, others): (Vec<_>, _) = parameter.attrs.drain(..).partition(is_ours);
+        parameter.attrs = others;
+        let ty = &*parameter.ty;
+        let refuse = |message: &str| Err(syn::Error::new_spanned(ty, message));
+        if let Some(stray) =
+            ours.iter().find(|a| (is_context || is_args) && !a.path().is_ident("doc"))
+        {
+            return Err(syn::Error::new_spanned(
+                stray,
+                "this goes on a plain parameter, or in the type itself",
+            ));
+        }
+        match (&mut self.input, &*parameter.pat, serde_derive_internals::ungroup(ty)) {
+            _ if is_context && self.context.is_some() => {
+                return refuse("a tool has one `#[context]`; put the state in one struct");
+            }
+            (.., Type::Reference(reference)) if is_context && reference.mutability.is_none() => {
+                self.context = Some((*reference.elem).clone());
+                self.arguments.push(quote_spanned!(ty.span()=> __context));
+            }
+            _ if is_context => {
+                return refuse("calls share their context, so it is a `&` reference");
+            }
+            (.., Type::ImplTrait(_)) => {
+                return refuse("a tool has one schema, so it cannot be generic; name the type");
+            }
+            (.., Type::Reference(_)) => {
+                return refuse(
+                    "an argument is owned, as `String` is; if this is state, mark it `#[context]`",
+                );
+            }
+            (Input::Fields(fields), ..) if is_args && fields.is_empty() => {
+                self.input = Input::Struct(Box::new(ty.clone()));
+                self.arguments.push(quote_spanned!(ty.span()=> __arguments));
+            }
+            (Input::Fields(fields), Pat::Ident(pattern), _) if !is_args => {
+                // A leading `_` is for rustc, not for the model.
+                let name = &pattern.ident;
+                let bare = name.unraw().to_string().strip_prefix('_').map(str::to_owned);
+                let is_renamed =
+                    ours.iter().any(|attribute| quote!(#attribute).to_string().contains("rename"));
+                let rename =
+                    bare.filter(|_| !is_renamed).map(|bare| quote!(#[serde(rename = #bare)]));
+                fields.push(syn::parse_quote!(#(#ours)* #rename #name: #ty));
+                self.arguments.push(quote!(__arguments.#name));
+            }
+            (Input::Fields(_), pattern, _) if !is_args => {
+                return Err(syn::Error::new_spanned(
+                    pattern,
+                    "a parameter needs a name for the model to send it by",
+                ));
+            }
+            _ => return refuse("`#[args]` is the whole input; move the other parameters into it"),
+        }
+        Ok(())
+    }
+
+    pub fn context(&self) -> Option<&Type> {
+        self.context.as_ref()
+    }
+}

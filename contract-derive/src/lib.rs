@@ -1,0 +1,51 @@
+//! The macros of `contract-core`, which re-exports them.
+//!
+//! Each goes through the same stages: `attr` and `model` parse, `check` finds mistakes, and
+//! `expand` emits. A mistake drops only the attribute at fault, so one build shows all of a
+//! type's errors and none that merely follow from them.
+
+mod attr;
+mod check;
+mod errors;
+mod expand;
+mod function;
+mod model;
+
+use proc_macro::TokenStream;
+use syn::parse_macro_input;
+
+/// Makes a struct or enum its own JSON Schema, validator and decoder.
+///
+/// Doc comments become descriptions. Wire names and layout come from `#[serde(…)]`, with or
+/// without a serde derive. The rest is `#[contract(…)]`:
+///
+/// | On | Keys |
+/// |---|---|
+/// | a type | `strict`, `lenient`, `name`, `description`, `example`, `validate`, `output`, `deserialize`, `json_schema`, `bound`, `crate` |
+/// | a variant | `description`, `example`, `deprecated`, `lenient` |
+/// | a field | `default`, `nullable`, `range`, `multiple_of`, `length`, `pattern`, `format`, `unique`, `each`, `validate`, `semantic_bool`, `semantic_number`, `lenient`, `description`, `example`, `deprecated`, `secret`, `wire` |
+#[proc_macro_derive(Contract, attributes(contract, serde))]
+pub fn derive_contract(input: TokenStream) -> TokenStream {
+    expand::derive(parse_macro_input!(input)).into()
+}
+
+/// Adds `name_tool()` beside a function `name`, which gives it as a `Tool`.
+///
+/// The doc comment is the description. The input is the parameters, which take doc comments and
+/// `#[contract(…)]` as fields do, or one `#[args]` struct. A `#[context]` parameter is a reference
+/// to the state that the toolset is called with. The function stays callable.
+///
+/// Keys: `name`, `description`, `title`, `strict = false`, `lenient`, `crate`, and the MCP hints
+/// `read_only`, `destructive`, `idempotent` and `open_world`, each alone or `= false`.
+#[proc_macro_attribute]
+pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    function::tool(attribute.into(), parse_macro_input!(item)).into()
+}
+
+/// Adds `fn toolset() -> Toolset<Self>` to an impl block, with its `#[tool]` methods in order.
+///
+/// A method's `&self` is the context.
+#[proc_macro_attribute]
+pub fn tools(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    function::tools(attribute.into(), parse_macro_input!(item)).into()
+}

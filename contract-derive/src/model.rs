@@ -1,0 +1,220 @@
+//! A type with its serde and contract attributes side by side. A tool's parameters become one too.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+pub use serde_derive_internals::ast::Style;
+use serde_derive_internals::attr as serde;
+use serde_derive_internals::{Ctxt, Derive, ast};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Expr, Ident, Member, Type};
+
+use crate::attr::{FieldAttrs, Number, Rule, TypeAttrs, variant_rules};
+use crate::errors::Errors;
+
+pub struct Item<'a> {
+    pub input: &'a DeriveInput,
+    pub serde: serde::Container,
+    pub attrs: TypeAttrs,
+    pub data: Data<'a>,
+}
+
+pub enum Data<'a> {
+    Struct(Body<'a>),
+    Enum(Vec<Variant<'a>>),
+}
+
+pub struct Variant<'a> {
+    pub original: &'a syn::Variant,
+    pub serde: serde::Variant,
+    pub rules: Vec<Rule>,
+    pub body: Body<'a>,
+}
+
+pub struct Body<'a> {
+    /// As it is on the wire: a transparent struct is a newtype.
+    pub style: Style,
+    pub fields: Vec<Field<'a>>,
+}
+
+pub struct Field<'a> {
+    pub original: &'a syn::Field,
+    pub member: Member,
+    pub ty: &'a Type,
+    pub serde: serde::Field,
+    pub attrs: FieldAttrs,
+    pub is_read: bool,
+    pub is_written: bool,
+}
+
+impl<'a> Item<'a> {
+    /// `None` if serde's own rules are broken so that nothing more can be said.
+    pub fn parse(input: &'a DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Option<Self> {
+        let context = Ctxt::new();
+        let direction = if attrs.output { Derive::Serialize } else { Derive::Deserialize };
+        let container = ast::Container::from_ast(
+            &context,
+            input,
+            direction,
+            &Ident::new("__private", Span::call_site()),
+        );
+        let is_sound = errors.keep(context.check()).is_some();
+        let container = container?;
+        let (transparent, output) = (container.attrs.transparent() && is_sound, attrs.output);
+        let data = match container.data {
+            ast::Data::Struct(style, fields) => {
+                let mut body = Body::parse(style, fields, [!output, true], errors);
+                if transparent || matches!(style, Style::Newtype) {
+                    body.style = Style::Newtype;
+                    for field in &mut body.fields {
+                        // Serde reads and writes a newtype's field even if it is marked `skip`.
+                        field.is_written = !transparent || field.serde.transparent();
+                        field.is_read = field.is_written && !output;
+                    }
+                }
+                Data::Struct(body)
+            }
+            ast::Data::Enum(variants) => {
+                Data::Enum(Vec::from_iter(variants.into_iter().map(|variant| {
+                    let sides = [
+                        !output && !variant.attrs.skip_deserializing(),
+                        !variant.attrs.skip_serializing(),
+                    ];
+                    let mut body = Body::parse(variant.style, variant.fields, sides, errors);
+                    if matches!(body.style, Style::Newtype) && body.shown().next().is_none() {
+                        body.style = Style::Unit;
+                    }
+                    let rules = variant_rules(&variant.original.attrs, errors);
+                    Variant { original: variant.original, serde: variant.attrs, rules, body }
+                })))
+            }
+        };
+        Some(Self { input, serde: container.attrs, attrs, data })
+    }
+
+    pub fn bodies(&self) -> Vec<&Body<'a>> {
+        match &self.data {
+            Data::Struct(body) => vec![body],
+            Data::Enum(variants) => variants.iter().map(|variant| &variant.body).collect(),
+        }
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.bodies().into_iter().flat_map(|body| &body.fields)
+    }
+
+    /// The type that is read in place of this one.
+    pub fn source(&self) -> Option<&Type> {
+        self.serde.type_from().or(self.serde.type_try_from())
+    }
+
+    /// Stops asking about the fields on a side where another type stands in.
+    pub fn apply_conversions(&mut self) {
+        let (is_read, is_written) = (self.source().is_none(), self.serde.type_into().is_none());
+        let bodies = match &mut self.data {
+            Data::Struct(body) => vec![body],
+            Data::Enum(variants) => variants.iter_mut().map(|variant| &mut variant.body).collect(),
+        };
+        for field in bodies.into_iter().flat_map(|body| &mut body.fields) {
+            field.is_read &= is_read;
+            field.is_written &= is_written;
+        }
+    }
+
+    /// Whether `tokens` name one of the type's generic parameters, lifetimes aside.
+    pub fn is_generic(&self, tokens: impl ToTokens) -> bool {
+        let generics = &self.input.generics;
+        let mut names = generics
+            .type_params()
+            .map(|p| &p.ident)
+            .chain(generics.const_params().map(|p| &p.ident));
+        let tokens = tokens.to_token_stream();
+        names.any(|name| mentions(tokens.clone(), name))
+    }
+}
+
+pub fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        proc_macro2::TokenTree::Ident(ident) => ident == *name,
+        proc_macro2::TokenTree::Group(group) => mentions(group.stream(), name),
+        _ => false,
+    })
+}
+
+impl<'a> Body<'a> {
+    fn parse(
+        style: Style,
+        fields: Vec<ast::Field<'a>>,
+        [read, written]: [bool; 2],
+        errors: &mut Errors,
+    ) -> Self {
+        let field = |field: ast::Field<'a>| Field {
+            is_read: read && !field.attrs.skip_deserializing(),
+            is_written: written && !field.attrs.skip_serializing(),
+            attrs: FieldAttrs::parse(&field.original.attrs, errors),
+            original: field.original,
+            member: field.member,
+            ty: field.ty,
+            serde: field.attrs,
+        };
+        Self { style, fields: fields.into_iter().map(field).collect() }
+    }
+
+    /// The fields that are on the wire in some direction.
+    pub fn shown(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.fields.iter().filter(|field| field.is_read || field.is_written)
+    }
+}
+
+/// The literal in `5`, `-5`, `"text"` or `Some(5)`.
+pub fn literal(expression: &Expr) -> Option<&Expr> {
+    match expression {
+        Expr::Lit(_) => Some(expression),
+        Expr::Group(group) => literal(&group.expr),
+        Expr::Call(call)
+            if call.args.len() == 1 && call.func.to_token_stream().to_string() == "Some" =>
+        {
+            literal(&call.args[0])
+        }
+        _ => Number::of(expression).map(|_| expression),
+    }
+}
+
+impl Field<'_> {
+    pub fn input_name(&self) -> String {
+        self.serde.name().deserialize_name().to_string()
+    }
+
+    pub fn output_name(&self) -> String {
+        self.serde.name().serialize_name().to_string()
+    }
+
+    pub fn aliases(&self) -> Vec<String> {
+        let all = self.serde.aliases().iter().map(ToString::to_string);
+        all.filter(|alias| *alias != self.input_name()).collect()
+    }
+
+    /// The type whose shape is read, or else written.
+    pub fn wire_type(&self, written: bool) -> &Type {
+        let function =
+            if written { self.serde.serialize_with() } else { self.serde.deserialize_with() };
+        function.and(self.attrs.wire.as_ref()).unwrap_or(self.ty)
+    }
+
+    /// The value that the field has when it is not sent, if any.
+    pub fn default(&self, item: &Item<'_>) -> Option<TokenStream> {
+        let (ty, member) = (self.ty, &self.member);
+        let of_type = |span| quote_spanned!(span=> <#ty as __c::Default>::default());
+        Some(match (&self.attrs.default, self.serde.default(), item.serde.default()) {
+            (Some((_, Some(value))), ..) => match literal(value) {
+                Some(literal) => quote_spanned!(value.span()=> __c::literal::<#ty, _>(#literal)),
+                None => value.to_token_stream(),
+            },
+            (Some((tokens, None)), ..) => of_type(tokens.span()),
+            (_, serde::Default::Default, _) => of_type(ty.span()),
+            (_, serde::Default::Path(path), _) => quote!(#path()),
+            (.., serde::Default::Default) => quote!(<Self as __c::Default>::default().#member),
+            (.., serde::Default::Path(path)) => quote!(#path().#member),
+            (.., serde::Default::None) => return None,
+        })
+    }
+}

@@ -1,0 +1,11 @@
+//! Rules about text that `contract-core` applies at run time and `contract-derive` at compile
+//! time. They live here so that the two cannot disagree. Nothing in this crate is a stable API.
+
+pub mod decimal;
+mod ecma;
+pub mod format;
+mod pattern;
+pub mod spelling;
+
+pub use format::Format;
+pub use pattern::Pattern;
