@@ -1,7 +1,14 @@
 use std::fmt::Display;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
+use syn::spanned::Spanned;
+
+/// A span that shows errors at `tokens`, yet sees our local variables even if the tokens came
+/// through a `macro_rules!`.
+pub fn blame(tokens: &impl Spanned) -> Span {
+    tokens.span().resolved_at(Span::call_site())
+}
 
 /// Every mistake found so far.
 #[derive(Default)]

@@ -96,6 +96,8 @@ struct Policy {
     frozen: bool,
     /// JSON Schema to the letter: null does not mean absent.
     literal: bool,
+    /// `5.0` is no integer, so that a float variant gets it first, as with serde.
+    plain_integers: bool,
     /// The interpreter fills in defaults.
     fill: bool,
     secret: bool,

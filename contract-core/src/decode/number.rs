@@ -88,7 +88,11 @@ impl<'a> Decoder<'a> {
             return self.mismatched(shape, |inner| inner.any_integer(shape, rules, min, max));
         }
         let start = self.at;
-        let exact = Exact::parse(&self.known_number()?);
+        let text = self.known_number()?;
+        if self.policy.plain_integers && text.contains(['.', 'e', 'E']) {
+            return Err(self.refuse(Code::WrongType, shape, start));
+        }
+        let exact = Exact::parse(&text);
         self.check_number(shape, rules, &exact, start)?;
         let limit = if exact.negative { min.unsigned_abs() } else { max };
         // Such a float in a `Value` has lost digits of whatever was sent.

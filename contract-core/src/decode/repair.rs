@@ -64,6 +64,8 @@ impl<'a> Decoder<'a> {
     /// Records that the value here has the wrong type, and passes over it.
     #[cold]
     pub(super) fn wrong_type(&mut self, shape: &Shape) -> Failed {
+        // A key that is ruled out says that another branch of a union was meant.
+        self.log.tally.closeness -= if matches!(shape.kind(), Kind::Never) { 1000 } else { 0 };
         let failed = self.fault(|this| {
             let start = this.at;
             let mut issue = this.issue(Code::WrongType, shape, start);

@@ -15,10 +15,40 @@ const GEMINI_GROUP: usize = 512;
 /// Tools in a provider's form, with what that form could not express. No tool is left out.
 #[derive(Clone, Debug)]
 pub struct Listing {
-    definitions: Vec<Value>,
+    entries: Vec<Listed>,
     tools: Value,
-    strict: Vec<String>,
     losses: Vec<Loss>,
+}
+
+/// One tool of a [`Listing`], for a client library that builds the envelope itself.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    name: String,
+    input_schema: Value,
+    is_strict: bool,
+    json: Value,
+}
+
+impl Listed {
+    /// The tool's name, or one that stands in for it if the provider refuses that.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The schema of the arguments, in the provider's subset.
+    pub fn input_schema(&self) -> &Value {
+        &self.input_schema
+    }
+
+    /// Whether strict mode is on.
+    pub fn is_strict(&self) -> bool {
+        self.is_strict
+    }
+
+    /// The whole definition; for Gemini, the function declaration.
+    pub fn json(&self) -> &Value {
+        &self.json
+    }
 }
 
 /// Something that the provider's schema does not say. It is still enforced when a call arrives.
@@ -176,7 +206,7 @@ fn note_odd_keys(provider: &Provider, tool: &Definition, losses: &mut Vec<Loss>)
 impl Listing {
     pub(crate) fn new(catalog: &Catalog, dialect: Dialect, wants_strict: bool) -> Self {
         let (provider, mut spent) = (dialect.provider(), Spent::default());
-        let (mut definitions, mut strict, mut losses) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut entries, mut losses) = (Vec::new(), Vec::new());
         for definition in catalog.iter() {
             let mut name = definition.name().to_owned();
             if !(provider.takes_name)(&name) {
@@ -190,16 +220,12 @@ impl Listing {
             let (input, is_strict) =
                 input_schema(provider, definition, wants_strict.then_some(&mut spent), &mut losses);
             note_odd_keys(provider, definition, &mut losses);
-            strict.extend(is_strict.then(|| definition.name().to_owned()));
-            definitions.push(compact((provider.define)(Declared {
-                dialect,
-                definition,
-                name,
-                input,
-                is_strict,
-                losses: &mut losses,
-            })));
+            let (listed_name, input_schema) = (name.clone(), input.clone());
+            let declared = Declared { dialect, definition, name, input, is_strict, losses: &mut losses };
+            let json = compact((provider.define)(declared));
+            entries.push(Listed { name: listed_name, input_schema, is_strict, json });
         }
+        let definitions: Vec<_> = entries.iter().map(|entry| entry.json.clone()).collect();
         let mut seen = std::collections::HashSet::new();
         losses.retain(|loss| seen.insert(loss.to_string()));
         let tools = match dialect {
@@ -207,9 +233,9 @@ impl Listing {
                 .chunks(GEMINI_GROUP)
                 .map(|group| json!({"functionDeclarations": group}))
                 .collect(),
-            _ => definitions.clone().into(),
+            _ => definitions.into(),
         };
-        Self { definitions, tools, strict, losses }
+        Self { entries, tools, losses }
     }
 
     /// The value of `tools` in a request, in a `tools/list` result, or in Bedrock's `toolConfig`.
@@ -217,19 +243,13 @@ impl Listing {
         &self.tools
     }
 
-    /// One definition for each tool. Only Gemini's differ from the items of
-    /// [`tools`](Self::tools), which groups them.
-    pub fn definitions(&self) -> &[Value] {
-        &self.definitions
+    /// The tools one by one, in order.
+    pub fn entries(&self) -> &[Listed] {
+        &self.entries
     }
 
     /// What could not be expressed, and why strict mode is off where it is.
     pub fn losses(&self) -> &[Loss] {
         &self.losses
-    }
-
-    /// Whether the tool of this name is listed in strict mode.
-    pub fn is_strict(&self, tool: &str) -> bool {
-        self.strict.iter().any(|name| name == tool)
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use entry::entries;
 pub use lint::{Finding, Severity};
 pub(crate) use lint::{broken_samples, lint};
 pub(crate) use listing::portable_name;
-pub use listing::{Listing, Loss};
+pub use listing::{Listed, Listing, Loss};
 pub use mcp::McpRevision;
 
 use crate::schema::{Subset, Usage};

@@ -13,9 +13,9 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use serde_derive_internals::attr::TagType;
 use syn::Ident;
-use syn::spanned::Spanned;
 
 use super::describe::is_unit_enum;
+use crate::errors::blame;
 use crate::model::{Body, Data, Field, Item, Style};
 
 pub fn body(item: &Item<'_>) -> TokenStream {
@@ -62,7 +62,7 @@ pub fn body(item: &Item<'_>) -> TokenStream {
 
 /// Runs `read`, and then every function on its value.
 fn validated(ty: &TokenStream, read: &TokenStream, functions: &[syn::Path]) -> TokenStream {
-    let verdicts = functions.iter().map(|function| quote_spanned!(function.span()=> __d.validated(__start, __shape, #function(&__value))));
+    let verdicts = functions.iter().map(|function| quote_spanned!(blame(function)=> __d.validated(__start, __shape, #function(&__value))));
     quote! {{
         let __start = __d.mark();
         let __read: __c::Result<#ty, __contract::Failed> = { #read };

@@ -5,10 +5,10 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use serde_derive_internals::attr::TagType;
 use syn::Ident;
-use syn::spanned::Spanned;
 
 use super::describe::{optional, tagging};
 use super::{asked, asked_field};
+use crate::errors::blame;
 use crate::model::{Body, Data, Field, Item, Style, Variant};
 
 pub fn methods(item: &Item<'_>) -> TokenStream {
@@ -104,7 +104,7 @@ fn encode(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> To
 fn verdicts(functions: &[syn::Path], value: &TokenStream) -> TokenStream {
     functions
         .iter()
-        .map(|function| quote_spanned!(function.span()=> __audit.verdict(#function(#value));))
+        .map(|function| quote_spanned!(blame(function)=> __audit.verdict(#function(#value));))
         .collect()
 }
 

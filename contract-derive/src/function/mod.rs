@@ -13,7 +13,7 @@ use syn::{Attribute, ImplItem, ItemFn, ItemImpl, Meta, Path, ReturnType, Signatu
 use self::options::ToolOptions;
 use self::signature::{Input, Parameters};
 use crate::attr::{TypeAttrs, apply, entries};
-use crate::errors::Errors;
+use crate::errors::{Errors, blame};
 use crate::expand::{allowed_lints, core_path, impls, imports};
 
 pub fn tool(attribute: TokenStream, mut function: ItemFn) -> TokenStream {
@@ -143,7 +143,7 @@ fn constructor(
     let (arguments, awaited) = (&parameters.arguments, signature.asyncness.map(|_| quote!(.await)));
     let (imports, definition) = (imports(core), options.definition());
     // On the function's name, so that a future that is not `Send` is blamed on it.
-    let future = quote_spanned! {signature.ident.span()=>
+    let future = quote_spanned! {blame(&signature.ident)=>
         __c::boxed(async move {
             let (__arguments, __repairs) = match <#input_type as __c::Read>::arguments(__input, __options) {
                 __c::Ok(__decoded) => __decoded,

@@ -3,10 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::{Attribute, FnArg, Pat, PatType, Signature, Type};
 
-use crate::errors::Errors;
+use crate::errors::{Errors, blame};
 
 pub enum Input {
     /// One `#[args]` parameter.
@@ -87,7 +86,7 @@ impl Parameters {
             }
             (.., Type::Reference(reference)) if is_context && reference.mutability.is_none() => {
                 self.context = Some((*reference.elem).clone());
-                self.arguments.push(quote_spanned!(ty.span()=> __context));
+                self.arguments.push(quote_spanned!(blame(ty)=> __context));
             }
             _ if is_context => {
                 return refuse("calls share their context, so it is a `&` reference");
@@ -102,7 +101,7 @@ impl Parameters {
             }
             (Input::Fields(fields), ..) if is_args && fields.is_empty() => {
                 self.input = Input::Struct(Box::new(ty.clone()));
-                self.arguments.push(quote_spanned!(ty.span()=> __arguments));
+                self.arguments.push(quote_spanned!(blame(ty)=> __arguments));
             }
             (Input::Fields(fields), Pat::Ident(pattern), _) if !is_args => {
                 // A leading `_` is for rustc, not for the model.

@@ -1,0 +1,55 @@
+//! Files and standard input. Every error names the file.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use contract_core::Catalog;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::Value;
+
+/// The library's limit on text, which also holds for a whole file and for one line of a log.
+pub const LARGEST: usize = 64 << 20;
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string().escape_debug().to_string() }
+}
+
+pub fn distinct(first: &Path, second: &Path) -> Result<()> {
+    ensure!(!(is_stdin(first) && is_stdin(second)), "only one of the files can be standard input");
+    Ok(())
+}
+
+pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
+    let source: Box<dyn Read> = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(|| name(path))?) };
+    Ok(BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)))
+}
+
+/// The text, or as much of it as shows that it is too long.
+pub fn text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    open(path)?.take(LARGEST as u64 + 1).read_to_end(&mut bytes).with_context(|| name(path))?;
+    if bytes.len() > LARGEST {
+        // The cut may have split a character, and only the length matters now.
+        bytes.fill(b' ');
+    }
+    String::from_utf8(bytes).with_context(|| format!("{}: not UTF-8 text", name(path)))
+}
+
+pub fn json(path: &Path) -> Result<Value> {
+    let text = text(path)?;
+    ensure!(text.len() <= LARGEST, "{}: larger than the limit of 64 MiB", name(path));
+    serde_json::from_str(&text).with_context(|| format!("{}: not JSON", name(path)))
+}
+
+pub fn catalog(path: &Path) -> Result<Catalog> {
+    let (catalog, refused) = Catalog::from_listing_partly(&json(path)?).with_context(|| name(path))?;
+    let causes: Vec<_> = refused.iter().map(ToString::to_string).collect();
+    ensure!(causes.is_empty(), "{}: {}", name(path), causes.join("\n  "));
+    Ok(catalog)
+}

@@ -1,0 +1,54 @@
+use std::path::{Component, Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use contract_core::prelude::*;
+use globset::GlobBuilder;
+use serde::Serialize;
+
+use crate::workspace::{Workspace, files, relative};
+
+const MOST: usize = 100;
+
+/// The files that match.
+#[derive(Contract, Serialize, Debug)]
+#[serde(rename_all = "camelCase")]
+pub struct Found {
+    /// Paths relative to the working folder, in order of name.
+    #[contract(length(max = MOST))]
+    pub filenames: Vec<String>,
+    /// How many are listed.
+    pub num_files: usize,
+    /// How long the search took, in milliseconds.
+    pub duration_ms: u64,
+    /// Whether more files match than are listed.
+    pub truncated: bool,
+}
+
+/// Find files by name. At most 100 are listed.
+#[tool(title = "Find files", read_only, open_world = false)]
+pub fn glob(
+    /// A pattern such as `*.md` or `src/**/*.rs`. Only `**` crosses folders.
+    #[contract(length(min = 1, max = 1024))]
+    pattern: String,
+    /// The folder to search. Leave it out for the working folder.
+    path: Option<PathBuf>,
+    #[context] workspace: &Workspace,
+) -> Result<Found> {
+    let started = Instant::now();
+    let path = path.unwrap_or_default();
+    let folder = workspace.resolve(&path)?;
+    ensure!(folder.is_dir(), "{path:?} is not a folder");
+
+    let below = Path::new(&pattern).strip_prefix(&folder).ok().and_then(Path::to_str).unwrap_or(&pattern).trim_start_matches("./");
+    let stays = Path::new(below).components().all(|part| matches!(part, Component::Normal(_)));
+    ensure!(stays, "the pattern leaves the folder that is searched; write it relative to `path`, without `..`");
+    let matcher = GlobBuilder::new(below).literal_separator(true).build()?.compile_matcher();
+    let depth = if below.contains("**") { usize::MAX } else { below.split('/').count() };
+
+    let matching = files(&folder, workspace.root(), depth).filter(|file| matcher.is_match(relative(file, &folder)));
+    let mut filenames: Vec<_> = matching.take(MOST + 1).map(|file| relative(&file, workspace.root())).collect();
+    let truncated = filenames.len() > MOST;
+    filenames.truncate(MOST);
+    Ok(Found { num_files: filenames.len(), filenames, duration_ms: started.elapsed().as_millis().try_into()?, truncated })
+}

@@ -1,0 +1,52 @@
+//! Calls one of the three tools from the command line, or shows them at work.
+
+use std::fs;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use contract_core::{Dialect, McpRevision, Toolset};
+use file_tools::{Folders, Workspace, toolset};
+use pollster::block_on;
+
+/// Call edit_file, glob or list_resources. Without a tool, show a wrong call and its correction.
+#[derive(Parser)]
+struct Cli {
+    #[command(flatten)]
+    folders: Folders,
+    /// The tool to call.
+    tool: Option<String>,
+    /// Its arguments, as JSON.
+    #[arg(default_value = "")]
+    arguments: String,
+}
+
+fn demonstrate(tools: &Toolset<Workspace>) -> Result<()> {
+    println!("The tools, as a model sees them:\n{:#}", tools.listing(Dialect::McpAt(McpRevision::V2026_07_28)).tools());
+    let scratch = tempfile::tempdir()?;
+    let (workspace, file) = (Workspace::new(scratch.path())?, scratch.path().join("greeting.txt"));
+    fs::write(&file, "Helo, world!\n")?;
+    println!("\ngreeting.txt holds {:?}", fs::read_to_string(&file)?);
+
+    let wrong = r#"{"filePath": "greeting.txt", "old_string": "Helo", "new_string": "Hello", "replace_all": "yes"}"#;
+    let right = r#"{"file_path": "greeting.txt", "old_string": "Helo", "new_string": "Hello", "replace_all": "true"}"#;
+    for (title, arguments, should_run) in [("A wrong call", wrong, false), ("The corrected call", right, true)] {
+        let outcome = block_on(tools.call(&workspace, "edit_file", arguments));
+        println!("\n{title}:\nedit_file {arguments}\n\nThe model gets:\n{}", outcome.text());
+        println!("\ngreeting.txt holds {:?}", fs::read_to_string(&file)?);
+        ensure!(outcome.is_success() == should_run, "that call should not have ended in {}", outcome.as_str());
+    }
+    Ok(())
+}
+
+fn main() -> Result<ExitCode> {
+    let (cli, tools) = (Cli::parse(), toolset()?);
+    let Some(tool) = cli.tool else { return demonstrate(&tools).map(|()| ExitCode::SUCCESS) };
+    let outcome = block_on(tools.call(&cli.folders.open()?, &tool, &cli.arguments));
+    if outcome.is_success() {
+        println!("{}", outcome.text());
+        return Ok(ExitCode::SUCCESS);
+    }
+    eprintln!("{}", outcome.text());
+    Ok(ExitCode::FAILURE)
+}

@@ -1,0 +1,28 @@
+//! The three file tools as an MCP server.
+
+use std::net::Ipv4Addr;
+
+use clap::Parser;
+use contract_rmcp::Server;
+use file_tools::{Folders, toolset};
+use tokio::net::TcpListener;
+
+/// Serve edit_file, glob and list_resources over MCP, on standard input and output.
+#[derive(Parser)]
+struct Cli {
+    #[command(flatten)]
+    folders: Folders,
+    /// Serve streamable HTTP on this loopback port instead; 0 picks a free one.
+    #[arg(long, value_name = "PORT")]
+    http: Option<u16>,
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let cli = Cli::parse();
+    let server = Server::new("file-tools", env!("CARGO_PKG_VERSION"), toolset()?.lenient(), cli.folders.open()?);
+    let Some(port) = cli.http else { return Ok(server.serve_stdio().await?) };
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+    eprintln!("listening on http://{}/mcp", listener.local_addr()?);
+    Ok(server.serve_http(listener).await?)
+}

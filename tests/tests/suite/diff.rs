@@ -1,0 +1,142 @@
+use contract_core::prelude::*;
+use contract_core::{Catalog, Diff, Impact, Side};
+use contract_tests::schemas::Schemas;
+use contract_tests::values::Values;
+use contract_tests::{judge, rounds};
+use serde_json::{Value, json};
+
+fn diff(old: &Value, new: &Value, side: Side) -> Diff {
+    Diff::of_shapes(&Shape::from_schema(old).unwrap(), &Shape::from_schema(new).unwrap(), side)
+}
+
+fn object(properties: Value, required: &[&str]) -> Value {
+    json!({"type": "object", "properties": properties, "required": required})
+}
+
+#[test]
+fn narrowing_breaks_an_input_and_widening_an_output() {
+    let tree = |leaf: &str| json!({"type": "object", "properties": {"v": {"type": leaf}, "kids": {"type": "array", "items": {"$ref": "#/properties/x"}}}});
+    let variant = |tag: &str, size: &str| object(json!({"kind": {"const": tag}, "size": {"type": size}}), &["kind", "size"]);
+    let wide_and_narrow = [
+        (json!({"type": "number"}), json!({"type": "integer"}), "/x"),
+        (json!({"type": "integer", "maximum": 9}), json!({"type": "integer", "exclusiveMaximum": 9}), "/x"),
+        (json!({"type": "integer", "multipleOf": 2}), json!({"type": "integer", "multipleOf": 4}), "/x"),
+        (json!({"type": "string"}), json!({"type": "string", "maxLength": 3}), "/x"),
+        (json!({"type": "string"}), json!({"type": "string", "pattern": "^b"}), "/x"),
+        (json!({"type": "string"}), json!({"type": "string", "format": "date"}), "/x"),
+        (json!({"enum": ["a", "b"]}), json!({"enum": ["a"]}), "/x"),
+        (json!({"type": ["string", "null"]}), json!({"type": "string"}), "/x"),
+        (json!({"type": ["string", "integer"]}), json!({"type": "string"}), "/x"),
+        (json!({}), json!({"type": "string"}), "/x"),
+        (json!({"type": "array"}), json!({"type": "array", "uniqueItems": true}), "/x"),
+        (json!({"type": "array", "items": {"type": "number"}}), json!({"type": "array", "items": {"type": "integer"}}), "/x/*"),
+        (json!({"type": "object"}), json!({"type": "object", "additionalProperties": false}), "/x"),
+        (object(json!({"a": {}}), &[]), object(json!({"a": {}}), &["a"]), "/x/a"),
+        (object(json!({}), &[]), object(json!({"a": {"type": "string"}}), &["a"]), "/x/a"),
+        (json!({"oneOf": [variant("a", "number"), variant("b", "number")]}), json!({"oneOf": [variant("b", "integer"), variant("a", "number")]}), "/x/size"),
+        (json!({"anyOf": [variant("a", "number"), variant("b", "number")]}), variant("a", "number"), "/x"),
+        (tree("number"), tree("integer"), "/x/v"),
+    ];
+    for (wide, narrow, path) in wide_and_narrow {
+        let [wide, narrow] = [wide, narrow].map(|inner| object(json!({"x": inner}), &["x"]));
+        for (old, new, side, other) in [(&wide, &narrow, Side::Input, Side::Output), (&narrow, &wide, Side::Output, Side::Input)] {
+            let (breaking, safe) = (diff(old, new, side), diff(old, new, other));
+            let change = breaking.changes().first().unwrap_or_else(|| panic!("{old} to {new}"));
+            assert_eq!((change.impact(), change.path()), (Impact::Breaking, path), "{old} to {new}");
+            let witness = change.witness().unwrap_or_else(|| panic!("no witness: {breaking}"));
+            assert!(judge(&wide).is_valid(witness) && !judge(&narrow).is_valid(witness), "{breaking}");
+            assert!(!safe.is_breaking() && !safe.changes().is_empty(), "{old} to {new}: {safe}");
+        }
+    }
+}
+
+#[test]
+fn two_patterns_cannot_be_decided() {
+    let changed = diff(&json!({"type": "string", "pattern": "^a+$"}), &json!({"type": "string", "pattern": "^a*$"}), Side::Input);
+    assert!(changed.is_breaking() && changed.to_string().contains("cannot be decided") && changed.changes()[0].witness().is_none());
+}
+
+#[test]
+fn listings_are_compared_tool_by_tool() {
+    let tool = |name: &str, description: &str, limit: Value| json!({"name": name, "description": description, "inputSchema": object(json!({"limit": limit}), &[])});
+    let old = json!([tool("find", "Finds.", json!({"type": "integer", "default": 5})), tool("drop", "Drops.", json!({}))]);
+    let new = json!([tool("make", "Makes.", json!({})), tool("find", "Finds things.", json!({"type": "integer", "default": 9, "minimum": 1, "description": "How many."}))]);
+    let expected = "breaking: find input /limit: was an integer, is an integer >= 1
+    no longer accepted: {\"limit\":0}
+breaking: drop: the tool was removed
+safe: find input /limit: the default was 5 and is 9, which changes calls that leave it out
+safe: make: the tool was added
+wording: find: the description changed
+wording: find input /limit: the description changed
+2 breaking, 2 safe, 2 wording";
+    let [old, new] = [old, new].map(|listing| Catalog::from_listing(&listing).unwrap());
+    assert_eq!(Diff::of_catalogs(&old, &new).to_string(), expected);
+    assert_eq!(Diff::of_catalogs(&new, &new).to_string(), "no changes");
+}
+
+#[test]
+fn a_change_called_safe_refuses_nothing_that_was_valid() {
+    let (mut safe, mut witnesses) = (0, 0);
+    for seed in 0..rounds(1500) {
+        let mut schemas = Schemas::new(seed);
+        let old = schemas.tool();
+        let mut new = old.clone();
+        schemas.edit(&mut new);
+        for (side, source, other) in [(Side::Input, &old, &new), (Side::Output, &new, &old)] {
+            let changes = diff(&old, &new, side);
+            let (source_judge, other_judge) = (judge(source), judge(other));
+            for witness in changes.changes().iter().filter_map(|change| change.witness()) {
+                assert!(source_judge.is_valid(witness) && !other_judge.is_valid(witness), "{old} to {new}: {changes}");
+                witnesses += 1;
+            }
+            if changes.is_breaking() {
+                continue;
+            }
+            safe += usize::from(!changes.changes().is_empty());
+            // Where the source left a key unnamed, naming it is safe by the stated rule.
+            let named = Vec::from_iter(changes.changes().iter().filter(|change| change.message().starts_with("an optional property")));
+            let named = Vec::from_iter(named.iter().filter_map(|change| change.path().rsplit('/').next()).map(|key| format!("\"{key}\":")));
+            let mut values = Values::new(seed);
+            for sent in (0..30).map(|_| values.near(source)).filter(|sent| source_judge.is_valid(sent)) {
+                let uses_unnamed_key = named.iter().any(|key| sent.to_string().contains(key));
+                assert!(other_judge.is_valid(&sent) || uses_unnamed_key, "{side:?}: {sent} breaks from {old} to {new}: {changes}");
+            }
+        }
+    }
+    assert!(safe > 300 && witnesses > 200, "{safe} safe, {witnesses} witnesses");
+}
+
+/// Find things.
+#[tool]
+fn find(#[contract(range(max = 50))] _limit: u8) {}
+
+/// Show things.
+#[tool]
+fn show(#[contract(example = "many")] _count: u8) {}
+
+fn failure(tools: &Toolset, path: &std::path::Path) -> Option<String> {
+    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| tools.assert_compatible(path)));
+    result.err().map(|payload| *payload.downcast().unwrap())
+}
+
+#[test]
+fn the_helper_holds_a_toolset_to_its_saved_listing() {
+    let (folder, tools) = (tempfile::tempdir().unwrap(), Toolset::new().with(find_tool()).unwrap());
+    let path = std::env::var_os("SAVED_LISTING").map_or(folder.path().join("new/tools.json"), Into::into);
+    if std::env::var_os("SAVED_LISTING").is_some() {
+        return tools.assert_compatible(path);
+    }
+    assert!(failure(&tools, &path).unwrap().contains("CONTRACT_UPDATE=1"));
+    // The variable is set for a child process alone, which runs the branch above.
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    child.arg("the_helper_holds").env("SAVED_LISTING", &path).env("CONTRACT_UPDATE", "1");
+    assert!(child.output().unwrap().status.success());
+    let saved = std::fs::read_to_string(&path).unwrap();
+    assert_eq!(failure(&tools, &path), None);
+
+    std::fs::write(&path, format!("\u{feff}{}", saved.replace("50", "40").replace('\n', "\r\n"))).unwrap();
+    assert_eq!(failure(&tools, &path), None);
+    std::fs::write(&path, saved.replace("50", "60")).unwrap();
+    assert!(failure(&tools, &path).unwrap().contains("breaking: find input /limit: was an integer from 0 to 60, is an integer from 0 to 50"));
+    assert!(failure(&tools.with(show_tool()).unwrap(), &path).unwrap().contains(r#"show /count: the example "many" breaks its own contract"#));
+}

@@ -1,0 +1,115 @@
+//! Imported schemas, and repairs on them.
+
+use contract_core::prelude::*;
+use contract_tests::schemas::Schemas;
+use contract_tests::values::{Values, valid_without_nulls};
+use contract_tests::{issues, judge, rounds, same};
+use serde_json::{Value, json};
+
+/// Whether `result` is `sent` with at most some keys added.
+fn only_adds(sent: &Value, result: &Value) -> bool {
+    match (sent, result) {
+        (Value::Object(sent), Value::Object(result)) => sent.iter().all(|(key, value)| result.get(key).is_some_and(|kept| only_adds(value, kept))),
+        (Value::Array(sent), Value::Array(result)) => sent.len() == result.len() && sent.iter().zip(result).all(|(a, b)| only_adds(a, b)),
+        _ => same(sent, result),
+    }
+}
+
+#[test]
+fn random_schemas_agree_with_the_judge_and_repairs_are_safe() {
+    let (mut valid, mut repaired) = (0, 0);
+    for seed in 0..rounds(600) {
+        let schema = Schemas::new(seed).any();
+        let shape = Shape::from_schema(&schema).unwrap();
+        let (judge, exported, mut values) = (judge(&schema), judge(&shape.to_schema()), Values::new(seed));
+        for _ in 0..20 {
+            let sent = values.near(&schema);
+            let (is_valid, case) = (judge.is_valid(&sent), format!("{sent} under {schema}"));
+            assert_eq!(shape.check_output(&sent).is_ok(), is_valid, "{case}");
+            assert_eq!(exported.is_valid(&sent), is_valid, "{case}, exported as {}", shape.to_schema());
+            let (exact, lenient) = (shape.decode(&sent.to_string()), shape.decode_with(&sent.to_string(), &Options::lenient()));
+            assert_eq!(issues(&exact), issues(&shape.decode(&sent)), "{case}");
+            if is_valid {
+                let lenient = lenient.clone().expect(&case);
+                assert!(lenient.repairs.is_empty() && exact == Ok(lenient.value.clone()) && only_adds(&sent, &lenient.value), "{case} gave {lenient:?}");
+                valid += 1;
+            } else if exact.is_ok() {
+                assert!(valid_without_nulls(&sent, &|value| judge.is_valid(value)), "{case}");
+            }
+            if let Ok(decoded) = lenient {
+                assert!(judge.is_valid(&decoded.value), "{case} gave {decoded:?}");
+                assert!(exact.is_ok() || !decoded.repairs.is_empty(), "{case} was repaired silently");
+                repaired += usize::from(!decoded.repairs.is_empty());
+            }
+        }
+    }
+    assert!(valid > 2000 && repaired > 200, "{valid} valid, {repaired} repaired");
+}
+
+fn verdicts<const N: usize>(schema: Value, texts: [&str; N]) -> [bool; N] {
+    let shape = Shape::from_schema(&schema).unwrap();
+    texts.map(|text| shape.decode(text).is_ok())
+}
+
+#[test]
+fn older_dialects() {
+    assert_eq!(verdicts(json!({"minimum": 1, "exclusiveMinimum": true}), ["2", "1"]), [true, false]);
+    assert_eq!(verdicts(json!({"type": "STRING", "nullable": true, "maxLength": "1"}), ["null", r#""ab""#]), [true, false]);
+    assert_eq!(verdicts(json!({"items": [{"type": "integer"}], "additionalItems": false}), ["[1]", "[1, 2]"]), [true, false]);
+    assert_eq!(verdicts(json!({"dependencies": {"a": ["b"]}}), [r#"{"b": 1}"#, r#"{"a": 1}"#]), [true, false]);
+    assert_eq!(verdicts(json!({"properties": {"a": {"required": true}}, "required": null}), [r#"{"a": 1}"#, "{}"]), [true, false]);
+    let mut beside = json!({"$ref": "#/definitions/a%20b", "maximum": 1, "definitions": {"a b": {"type": "integer"}}});
+    assert_eq!(verdicts(beside.clone(), ["2"]), [false]);
+    beside["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    assert_eq!(verdicts(beside, ["2", "2.5"]), [true, false]);
+}
+
+#[test]
+fn what_cannot_be_enforced_is_refused_by_name_and_place() {
+    let refusals = [
+        ("unevaluatedProperties", json!(false)),
+        ("$dynamicRef", json!("#a")),
+        ("$ref", json!("https://example.com/a.json")),
+        ("$ref", json!("#/$defs/none")),
+        ("pattern", json!("(a)\\1")),
+        ("type", json!("str")),
+        ("minimum", json!("1")),
+        ("multipleOf", json!(0)),
+        ("required", json!("a")),
+        ("enum", json!(1)),
+    ];
+    for (keyword, value) in refusals {
+        let error = Shape::from_schema(&json!({"properties": {"a/b": {keyword: value}}})).unwrap_err();
+        assert_eq!((error.keyword(), error.place()), (keyword, "#/properties/a~1b"));
+    }
+}
+
+#[test]
+fn a_cycle_that_reads_nothing_is_refused() {
+    let hidden = json!({"properties": {"x": {"$ref": "#/$defs/b"}}, "allOf": [{"$ref": "#/$defs/b"}], "$defs": {"b": {"not": {"$ref": "#"}}}});
+    for schema in [json!({"$ref": "#"}), json!({"anyOf": [{"type": "null"}, {"$ref": "#"}]}), hidden] {
+        assert_eq!(Shape::from_schema(&schema).unwrap_err().keyword(), "$ref");
+    }
+}
+
+#[test]
+fn null_is_absent_for_the_rules_between_properties_too() {
+    let schema = json!({
+        "type": "object",
+        "properties": {"a": {"type": "integer"}, "b": {"type": "integer", "default": 5}, "c": {"type": "integer", "default": 6}},
+        "oneOf": [{"required": ["a"]}, {"required": ["b"]}],
+    });
+    let shape = Shape::from_schema(&schema).unwrap();
+    assert_eq!(shape.decode(r#"{"a": null, "b": 1}"#), Ok(json!({"b": 1, "c": 6})));
+    assert!(shape.decode(r#"{"a": 1, "b": null}"#).is_ok_and(|value| value.get("b").is_none()));
+    assert_eq!(issues(&shape.decode(r#"{"a": 1, "b": 1}"#)), [" no_match"]);
+}
+
+#[test]
+fn two_keys_for_one_property_are_not_chosen_between() {
+    let shape = Shape::object([("maxRows", Shape::integer())]).strict();
+    let result = shape.decode_with(r#"{"max_rows": 1, "max-rows": 2}"#, &Options::lenient());
+    assert_eq!(issues(&result), ["/max-rows unknown_key", "/maxRows missing", "/max_rows unknown_key"]);
+    let later = shape.decode_with(r#"{"max_rows": 1, "maxRows": 2}"#, &Options::lenient());
+    assert_eq!(issues(&later), ["/max_rows unknown_key"]);
+}

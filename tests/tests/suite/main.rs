@@ -1,0 +1,44 @@
+//! One binary, so that the library is linked once. A module for each feature.
+
+mod bridges;
+mod builder;
+mod cases;
+mod corpus;
+mod decoding;
+mod dialects;
+mod diff;
+mod enums;
+mod flatten;
+mod import;
+mod limits;
+mod lint;
+mod messages;
+mod schema;
+mod serde_keys;
+mod stream;
+mod structs;
+mod tools;
+mod types;
+mod typescript;
+mod validate;
+mod wire;
+
+/// Declares types with every derive that the harness needs.
+macro_rules! contracts {
+    ($($item:item)*) => {$(
+        #[derive(contract_core::Contract, serde::Serialize, serde::Deserialize, Clone, Debug, PartialEq)]
+        $item
+    )*};
+}
+pub(crate) use contracts;
+
+/// A test for each type, which holds it to the invariant and compares it with serde.
+macro_rules! invariant {
+    ($($name:ident: $type:ty,)*) => {$(
+        #[test]
+        fn $name() {
+            contract_tests::harness::check::<$type>();
+        }
+    )*};
+}
+pub(crate) use invariant;
