@@ -15,7 +15,10 @@ pub fn run(schema: &Path, arguments: &Path, options: &Options, out: &mut Printer
         _ if out.is_json => out.json(&report(&result))?,
         Ok(decoded) => {
             out.verdicts(format_args!("valid: {}", decoded.value))?;
-            decoded.repairs.iter().try_for_each(|repair| out.verdicts(format_args!("repaired: {repair}")))?;
+            decoded
+                .repairs
+                .iter()
+                .try_for_each(|repair| out.verdicts(format_args!("repaired: {repair}")))?;
         }
         Err(invalid) => out.line(invalid)?,
     }

@@ -17,7 +17,11 @@ fn is_stdin(path: &Path) -> bool {
 }
 
 pub fn name(path: &Path) -> String {
-    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string().escape_debug().to_string() }
+    if is_stdin(path) {
+        "standard input".to_owned()
+    } else {
+        path.display().to_string().escape_debug().to_string()
+    }
 }
 
 pub fn distinct(first: &Path, second: &Path) -> Result<()> {
@@ -26,8 +30,14 @@ pub fn distinct(first: &Path, second: &Path) -> Result<()> {
 }
 
 pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
-    let source: Box<dyn Read> = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(|| name(path))?) };
-    Ok(BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)))
+    let source: Box<dyn Read> = if is_stdin(path) {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).with_context(|| name(path))?)
+    };
+    Ok(BufReader::new(
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
+    ))
 }
 
 /// The text, or as much of it as shows that it is too long.
@@ -48,7 +58,8 @@ pub fn json(path: &Path) -> Result<Value> {
 }
 
 pub fn catalog(path: &Path) -> Result<Catalog> {
-    let (catalog, refused) = Catalog::from_listing_partly(&json(path)?).with_context(|| name(path))?;
+    let (catalog, refused) =
+        Catalog::from_listing_partly(&json(path)?).with_context(|| name(path))?;
     let causes: Vec<_> = refused.iter().map(ToString::to_string).collect();
     ensure!(causes.is_empty(), "{}: {}", name(path), causes.join("\n  "));
     Ok(catalog)

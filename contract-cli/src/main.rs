@@ -115,15 +115,25 @@ impl Target {
 fn run(command: Command, out: &mut Printer) -> anyhow::Result<bool> {
     let options = |lenient| if lenient { Options::lenient() } else { Options::default() };
     match command {
-        Command::Check { schema, args, lenient } => check::run(&schema, &args, &options(lenient), out),
-        Command::Replay { tools, calls, lenient } => replay::run(&tools, &calls, &options(lenient), out),
+        Command::Check { schema, args, lenient } => {
+            check::run(&schema, &args, &options(lenient), out)
+        }
+        Command::Replay { tools, calls, lenient } => {
+            replay::run(&tools, &calls, &options(lenient), out)
+        }
         Command::Export { tools, to, no_strict, namespace } => match to.dialect() {
-            Some(_) if namespace.is_some() => anyhow::bail!("--namespace goes with --to typescript"),
+            Some(_) if namespace.is_some() => {
+                anyhow::bail!("--namespace goes with --to typescript")
+            }
             Some(dialect) => listing::export(&tools, dialect, !no_strict, out),
             None => listing::typescript(&tools, namespace.as_deref(), out),
         },
-        Command::Lint { target: Some(Target::Typescript), .. } => anyhow::bail!("--for takes a provider, and typescript is none"),
-        Command::Lint { tools, target } => listing::lint(&tools, target.and_then(Target::dialect), out),
+        Command::Lint { target: Some(Target::Typescript), .. } => {
+            anyhow::bail!("--for takes a provider, and typescript is none")
+        }
+        Command::Lint { tools, target } => {
+            listing::lint(&tools, target.and_then(Target::dialect), out)
+        }
         Command::Diff { old, new } => listing::diff(&old, &new, out),
     }
 }
@@ -135,7 +145,10 @@ fn main() -> ExitCode {
         Ok(is_fine) => ExitCode::from(u8::from(!is_fine)),
         Err(error) => {
             // A reader such as `head` has had enough, and wants no message.
-            if error.downcast_ref::<std::io::Error>().is_none_or(|io| io.kind() != std::io::ErrorKind::BrokenPipe) {
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_none_or(|io| io.kind() != std::io::ErrorKind::BrokenPipe)
+            {
                 output::remark(format_args!("contract: {error:#}"));
             }
             ExitCode::from(2)

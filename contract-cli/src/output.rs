@@ -15,7 +15,8 @@ pub struct Printer {
 
 impl Printer {
     pub fn new(is_json: bool) -> Self {
-        let has_colour = io::stdout().is_terminal() && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        let has_colour =
+            io::stdout().is_terminal() && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         Self { out: BufWriter::new(io::stdout()), is_json, has_colour }
     }
 
@@ -33,7 +34,10 @@ impl Printer {
                 "safe" | "valid" => Some(AnsiColor::Green),
                 _ => None,
             };
-            let style = colour.filter(|_| self.has_colour).map(|colour| colour.on_default().bold()).unwrap_or_default();
+            let style = colour
+                .filter(|_| self.has_colour)
+                .map(|colour| colour.on_default().bold())
+                .unwrap_or_default();
             self.line(format_args!("{style}{word}{style:#}{rest}"))?;
         }
         Ok(())

@@ -58,8 +58,8 @@ pub use contract_derive::{Contract, tool, tools};
 pub use crate::contract::{Contract, Describe};
 pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
 pub use crate::dialect::{
-    CallStream, Dialect, Finding, Listed, Listing, Loss, McpRevision, PendingCall, ResponseError, Severity,
-    ToolCall,
+    CallStream, Dialect, Finding, Listed, Listing, Loss, McpRevision, PendingCall, ResponseError,
+    Severity, ToolCall,
 };
 pub use crate::issue::{Code, Invalid, Issue, Path, Repair, RepairKind};
 pub use crate::schema::{Change, Diff, Impact, Side};

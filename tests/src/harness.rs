@@ -40,14 +40,19 @@ pub fn check_repairing<T: Contract + PartialEq + Debug>() {
 
 /// The stated exceptions: a rule that is code, and the range of the Rust type.
 fn is_exception(issue: &Issue) -> bool {
-    issue.code() == Code::Custom || ["in plain digits", "within ±"].iter().any(|range| issue.expected().contains(range))
+    issue.code() == Code::Custom
+        || ["in plain digits", "within ±"].iter().any(|range| issue.expected().contains(range))
 }
 
 fn has_exception<T>(result: &Result<T, Invalid>) -> bool {
     result.as_ref().is_err_and(|invalid| invalid.issues().iter().any(is_exception))
 }
 
-fn streamed<T: Contract>(text: &str, options: &Options, values: &mut Values) -> Result<Decoded<T>, Invalid> {
+fn streamed<T: Contract>(
+    text: &str,
+    options: &Options,
+    values: &mut Values,
+) -> Result<Decoded<T>, Invalid> {
     let (mut stream, mut early) = (Stream::<T>::new(options), Vec::new());
     let characters: Vec<_> = text.chars().collect();
     for fragment in characters.chunks(values.0.usize(1..24)) {
@@ -56,16 +61,22 @@ fn streamed<T: Contract>(text: &str, options: &Options, values: &mut Values) -> 
     }
     let result = stream.finish();
     let late = result.as_ref().err().map_or(&[][..], Invalid::issues);
-    let is_final = |issue: &Issue| late.iter().any(|kept| (kept.path(), kept.code()) == (issue.path(), issue.code()));
+    let is_final = |issue: &Issue| {
+        late.iter().any(|kept| (kept.path(), kept.code()) == (issue.path(), issue.code()))
+    };
     assert!(early.iter().all(is_final), "{text}: {early:?} were not final");
     result
 }
 
-fn each_valid<T: Contract + PartialEq + Debug>(has_own_repairs: bool, mut visit: impl FnMut(&Value, T)) {
+fn each_valid<T: Contract + PartialEq + Debug>(
+    has_own_repairs: bool,
+    mut visit: impl FnMut(&Value, T),
+) {
     let schema = T::input_schema();
     assert_readable(schema);
     assert!(jsonschema::meta::is_valid(schema), "{schema}");
-    let (judge, imported) = (judge(schema), Shape::from_schema(schema).expect("our own schema imports"));
+    let (judge, imported) =
+        (judge(schema), Shape::from_schema(schema).expect("our own schema imports"));
     let (exact, lenient, mut counts) = (Options::default(), Options::lenient(), [0, 0]);
     for seed in 0..rounds(250) {
         let mut values = Values::new(seed);
@@ -74,25 +85,41 @@ fn each_valid<T: Contract + PartialEq + Debug>(has_own_repairs: bool, mut visit:
         let (is_valid, result) = (judge.is_valid(&sent), T::from_json_with(&text, &exact));
         counts[usize::from(is_valid)] += 1;
         match &result {
-            Err(invalid) => assert!(!is_valid || has_exception(&result), "{sent} fits {schema}, but: {invalid}"),
+            Err(invalid) => {
+                assert!(!is_valid || has_exception(&result), "{sent} fits {schema}, but: {invalid}")
+            }
             Ok(decoded) if is_valid => assert_eq!(decoded.repairs, [], "{sent} was valid"),
             Ok(decoded) => {
-                let is_explained = !decoded.repairs.is_empty() || valid_without_nulls(&sent, &|value| judge.is_valid(value));
+                let is_explained = !decoded.repairs.is_empty()
+                    || valid_without_nulls(&sent, &|value| judge.is_valid(value));
                 assert!(is_explained, "{sent} breaks {schema}, but gave {decoded:?}");
             }
         }
         for options in [&exact, &lenient] {
-            let (from_text, from_value) = (T::from_json_with(&text, options), T::from_value_with(&sent, options));
+            let (from_text, from_value) =
+                (T::from_json_with(&text, options), T::from_value_with(&sent, options));
             assert_eq!(issues(&from_text), issues(&from_value), "text and Value differ on {sent}");
-            assert_eq!(from_text.as_ref().ok(), from_value.as_ref().ok(), "text and Value differ on {sent}");
+            assert_eq!(
+                from_text.as_ref().ok(),
+                from_value.as_ref().ok(),
+                "text and Value differ on {sent}"
+            );
             assert_eq!(streamed::<T>(&text, options, &mut values), from_text);
             assert!(result.is_err() || from_text == result || !is_valid, "leniency changed {sent}");
             if !has_exception(&from_text) {
                 let interpreted = T::input_shape().decode_with(&text, options);
-                assert_eq!(issues(&interpreted), issues(&from_text), "the type and its shape differ on {sent}");
+                assert_eq!(
+                    issues(&interpreted),
+                    issues(&from_text),
+                    "the type and its shape differ on {sent}"
+                );
                 // A schema cannot say which repairs a field allows.
                 if options == &lenient || !has_own_repairs {
-                    assert_eq!(issues(&imported.decode_with(&text, options)), issues(&from_text), "the import differs on {sent}");
+                    assert_eq!(
+                        issues(&imported.decode_with(&text, options)),
+                        issues(&from_text),
+                        "the import differs on {sent}"
+                    );
                 }
             }
         }
@@ -106,12 +133,17 @@ fn each_valid<T: Contract + PartialEq + Debug>(has_own_repairs: bool, mut visit:
 /// The form that the published schema promises.
 fn assert_readable(schema: &Value) {
     let map = schema.as_object().expect("no boolean stands for a schema");
-    assert!(!map.contains_key("$schema") && !map.contains_key("title") && !schema["type"].is_array(), "{schema}");
+    assert!(
+        !map.contains_key("$schema") && !map.contains_key("title") && !schema["type"].is_array(),
+        "{schema}"
+    );
     assert!(schema["type"] == "string" || !map.contains_key("format"), "{schema}");
     for (keyword, value) in map {
         match (keyword.as_str(), value) {
             ("properties" | "$defs", Value::Object(all)) => all.values().for_each(assert_readable),
-            ("anyOf" | "oneOf" | "allOf" | "prefixItems", Value::Array(all)) => all.iter().for_each(assert_readable),
+            ("anyOf" | "oneOf" | "allOf" | "prefixItems", Value::Array(all)) => {
+                all.iter().for_each(assert_readable)
+            }
             ("items" | "propertyNames", inner) => assert_readable(inner),
             ("additionalProperties", inner) if *inner != false => assert_readable(inner),
             _ => {}

@@ -12,13 +12,18 @@ use serde_json::Value;
 
 /// The independent judge, with formats checked.
 pub fn judge(schema: &Value) -> jsonschema::Validator {
-    jsonschema::options().should_validate_formats(true).build(schema).unwrap_or_else(|error| panic!("{error}: {schema}"))
+    jsonschema::options()
+        .should_validate_formats(true)
+        .build(schema)
+        .unwrap_or_else(|error| panic!("{error}: {schema}"))
 }
 
 /// Each issue as `path code`, sorted.
 pub fn issues<T>(result: &Result<T, Invalid>) -> Vec<String> {
     let all = result.as_ref().err().into_iter().flat_map(Invalid::issues);
-    BTreeSet::from_iter(all.map(|issue| format!("{} {}", issue.path(), issue.code().as_str()))).into_iter().collect()
+    BTreeSet::from_iter(all.map(|issue| format!("{} {}", issue.path(), issue.code().as_str())))
+        .into_iter()
+        .collect()
 }
 
 /// Whether JSON Schema calls two values equal: `5.0` is `5`.
@@ -28,15 +33,21 @@ pub fn same(a: &Value, b: &Value) -> bool {
 
 /// A file of the public data, whose folder is named by `CONTRACT_CORPUS`.
 pub fn corpus(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("CONTRACT_CORPUS").expect("CONTRACT_CORPUS names the corpus folder")).join(name)
+    PathBuf::from(
+        std::env::var_os("CONTRACT_CORPUS").expect("CONTRACT_CORPUS names the corpus folder"),
+    )
+    .join(name)
 }
 
 /// A JSON file.
 pub fn read_json(path: impl AsRef<std::path::Path>) -> Value {
-    serde_json::from_str(&std::fs::read_to_string(path).expect("the file is readable")).expect("the file is JSON")
+    serde_json::from_str(&std::fs::read_to_string(path).expect("the file is readable"))
+        .expect("the file is JSON")
 }
 
 /// How many seeds a property test runs: `usual`, times `CONTRACT_ROUNDS` for a longer hunt.
 pub fn rounds(usual: u64) -> u64 {
-    usual * std::env::var("CONTRACT_ROUNDS").map_or(1, |factor| factor.parse().expect("CONTRACT_ROUNDS is a number"))
+    usual
+        * std::env::var("CONTRACT_ROUNDS")
+            .map_or(1, |factor| factor.parse().expect("CONTRACT_ROUNDS is a number"))
 }

@@ -15,7 +15,9 @@ impl Schemas {
     }
 
     fn pick(&mut self, choices: Value) -> Value {
-        self.0.choice(choices.as_array().into_iter().flat_map(Clone::clone).collect::<Vec<_>>()).unwrap_or_default()
+        self.0
+            .choice(choices.as_array().into_iter().flat_map(Clone::clone).collect::<Vec<_>>())
+            .unwrap_or_default()
     }
 
     /// Now and then sets `keyword` to one of `choices`.
@@ -43,21 +45,38 @@ impl Schemas {
     pub fn edit(&mut self, schema: &mut Value) {
         let mut children: Vec<&mut Value> = Vec::new();
         let goes_deeper = self.0.u8(..4) > 0;
-        for (keyword, value) in schema.as_object_mut().into_iter().flatten().filter(|_| goes_deeper) {
+        for (keyword, value) in schema.as_object_mut().into_iter().flatten().filter(|_| goes_deeper)
+        {
             match (keyword.as_str(), value) {
                 ("properties" | "$defs", Value::Object(map)) => children.extend(map.values_mut()),
                 ("anyOf" | "oneOf" | "prefixItems", Value::Array(all)) => children.extend(all),
-                ("items" | "additionalProperties", value) if value.is_object() => children.push(value),
+                ("items" | "additionalProperties", value) if value.is_object() => {
+                    children.push(value)
+                }
                 _ => {}
             }
         }
         if let Some(child) = self.0.choice(children) {
             return self.edit(child);
         }
-        let like = (0..40).map(|_| self.node(1)).find(|other| other["type"] == schema["type"]).unwrap_or_else(|| self.node(1));
-        let keywords = |schema: &Value| Vec::from_iter(schema.as_object().into_iter().flatten().map(|(k, _)| k.clone()).filter(|k| k != "$defs"));
+        let like = (0..40)
+            .map(|_| self.node(1))
+            .find(|other| other["type"] == schema["type"])
+            .unwrap_or_else(|| self.node(1));
+        let keywords = |schema: &Value| {
+            Vec::from_iter(
+                schema
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(k, _)| k.clone())
+                    .filter(|k| k != "$defs"),
+            )
+        };
         match (self.0.u8(..3), self.0.choice(keywords(&like)), self.0.choice(keywords(schema))) {
-            (0, _, Some(keyword)) if keyword != "type" => drop(schema.as_object_mut().map(|map| map.remove(&keyword))),
+            (0, _, Some(keyword)) if keyword != "type" => {
+                drop(schema.as_object_mut().map(|map| map.remove(&keyword)))
+            }
             (_, Some(keyword), _) => schema[&keyword] = like[&keyword].clone(),
             _ => {}
         }
@@ -72,8 +91,12 @@ impl Schemas {
         let mut schema = match self.0.u8(..if depth == 0 { 9 } else { 20 }) {
             0 | 1 => self.string(),
             2..=4 => self.number(),
-            5 => json!({"type": self.pick(json!(["boolean", "null", ["string", "null"], ["integer", "boolean"]]))}),
-            6 => json!({"enum": self.pick(json!([["a", "ab"], ["tea"], [1, 3], ["a", null], [true, "0", 0.5], ["on_hold", "A"]]))}),
+            5 => {
+                json!({"type": self.pick(json!(["boolean", "null", ["string", "null"], ["integer", "boolean"]]))})
+            }
+            6 => {
+                json!({"enum": self.pick(json!([["a", "ab"], ["tea"], [1, 3], ["a", null], [true, "0", 0.5], ["on_hold", "A"]]))})
+            }
             7 => self.pick(json!([{}, {"const": "a"}, {"minimum": 2}, {"maxLength": 2}])),
             8 => json!({"type": "array", "items": {"$ref": "#/$defs/Node"}}),
             9..=11 => self.object(below),

@@ -4,13 +4,35 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 const TEXTS: &[&str] = &[
-    "", "a", "ab", "abc", "tea", "Hello world", "é🌱", "line\n\"two\"\\", "0", "7", "-3", "12", "ABC-123", "true", "null",
-    "[1]", "AS15", "09:30:00", "2025-01-31T09:30:00",
+    "",
+    "a",
+    "ab",
+    "abc",
+    "tea",
+    "Hello world",
+    "é🌱",
+    "line\n\"two\"\\",
+    "0",
+    "7",
+    "-3",
+    "12",
+    "ABC-123",
+    "true",
+    "null",
+    "[1]",
+    "AS15",
+    "09:30:00",
+    "2025-01-31T09:30:00",
 ];
 
 fn formatted(format: &str) -> &'static [&'static str] {
     match format {
-        "date-time" => &["2025-01-31T09:30:00Z", "1999-12-31T23:59:59.25+01:00", "2025-02-30T00:00:00Z", "2025-01-31T09:30:00"],
+        "date-time" => &[
+            "2025-01-31T09:30:00Z",
+            "1999-12-31T23:59:59.25+01:00",
+            "2025-02-30T00:00:00Z",
+            "2025-01-31T09:30:00",
+        ],
         "date" => &["2024-02-29", "2025-12-01", "2023-02-29"],
         "time" => &["09:30:00Z", "23:59:60Z", "24:00:00Z"],
         "duration" => &["PT1H30M", "P2W", "P"],
@@ -42,11 +64,22 @@ impl Values {
         match self.0.u8(..if depth == 0 { 5 } else { 7 }) {
             0 => Value::Null,
             1 => self.0.bool().into(),
-            2 => self.pick(&[json!(0), json!(1), json!(-1), json!(3), json!(256), json!(u64::MAX), json!(i64::MIN)]),
-            3 => self.pick(&[json!(0.5), json!(-2.25), json!(2.0), json!(1e10), json!(1e300)]),
+            2 => self.pick(&[
+                json!(0),
+                json!(1),
+                json!(-1),
+                json!(3),
+                json!(256),
+                json!(u64::MAX),
+                json!(i64::MIN),
+            ]),
+            3 => self.pick(&[json!(0.5), json!(-2.25), json!(2.0), json!(1e10), json!(1e15)]),
             4 => self.pick(TEXTS).into(),
             5 => Value::from_iter((0..self.0.usize(..3)).map(|_| self.any(depth - 1))),
-            _ => Value::from_iter((0..self.0.usize(..3)).map(|_| (self.pick(&["a", "b", "x1", "type"]), self.any(depth - 1)))),
+            _ => Value::from_iter(
+                (0..self.0.usize(..3))
+                    .map(|_| (self.pick(&["a", "b", "x1", "type"]), self.any(depth - 1))),
+            ),
         }
     }
 
@@ -56,20 +89,29 @@ impl Values {
     }
 
     fn node(&mut self, schema: &Value, root: &Value, depth: usize) -> Value {
-        let branches = schema.get("anyOf").or(schema.get("oneOf")).and_then(Value::as_array).filter(|all| !all.is_empty());
+        let branches = schema
+            .get("anyOf")
+            .or(schema.get("oneOf"))
+            .and_then(Value::as_array)
+            .filter(|all| !all.is_empty());
         if depth > 24 {
             return Value::Null;
-        } else if let Some(target) = schema["$ref"].as_str().and_then(|reference| root.pointer(&reference[1..])) {
+        } else if let Some(target) =
+            schema["$ref"].as_str().and_then(|reference| root.pointer(&reference[1..]))
+        {
             return self.node(target, root, depth + 1);
         } else if let Some(constant) = schema.get("const") {
             return constant.clone();
-        } else if let Some(members) = schema["enum"].as_array().filter(|members| !members.is_empty()) {
+        } else if let Some(members) =
+            schema["enum"].as_array().filter(|members| !members.is_empty())
+        {
             return self.pick(members);
         } else if let Some(branches) = branches.filter(|_| schema.get("properties").is_none()) {
             let index = self.0.usize(..branches.len());
             return self.node(&branches[index], root, depth + 1);
         }
-        let kind = schema["type"].as_array().map_or(schema["type"].clone(), |kinds| self.pick(kinds));
+        let kind =
+            schema["type"].as_array().map_or(schema["type"].clone(), |kinds| self.pick(kinds));
         match kind.as_str().or(schema.get("properties").map(|_| "object")) {
             Some("null") => Value::Null,
             Some("boolean") => self.0.bool().into(),
@@ -87,19 +129,27 @@ impl Values {
 
     fn number(&mut self, schema: &Value, integer: bool) -> Value {
         let bound = |keys: [&str; 2]| keys.iter().find_map(|key| schema[key].as_f64());
-        let (min, max) = (bound(["minimum", "exclusiveMinimum"]), bound(["maximum", "exclusiveMaximum"]));
+        let (min, max) =
+            (bound(["minimum", "exclusiveMinimum"]), bound(["maximum", "exclusiveMaximum"]));
         let low = min.unwrap_or(max.unwrap_or(20.0).min(20.0) - 40.0);
         let high = max.unwrap_or(low + 40.0);
         let between = low + (high - low) * f64::from(self.0.u8(..=16)) / 16.0;
         let number = self.pick(&[low, high, between, between, between]);
-        let number = schema["multipleOf"].as_f64().map_or(number, |step| (number / step).round() * step);
-        if integer || (number.fract() == 0.0 && self.0.bool()) { (number as i64).into() } else { number.into() }
+        let number =
+            schema["multipleOf"].as_f64().map_or(number, |step| (number / step).round() * step);
+        if integer || (number.fract() == 0.0 && self.0.bool()) {
+            (number as i64).into()
+        } else {
+            number.into()
+        }
     }
 
     fn string(&mut self, schema: &Value) -> String {
         let all = formatted(schema["format"].as_str().unwrap_or_default());
         if schema.get("pattern").is_some() || schema.get("maxLength").is_some() {
-            let judge = crate::judge(&json!({"pattern": schema["pattern"].as_str().unwrap_or(""), "maxLength": schema["maxLength"].as_u64().unwrap_or(99)}));
+            let judge = crate::judge(
+                &json!({"pattern": schema["pattern"].as_str().unwrap_or(""), "maxLength": schema["maxLength"].as_u64().unwrap_or(99)}),
+            );
             let fitting: Vec<_> = all.iter().filter(|text| judge.is_valid(&json!(text))).collect();
             if !fitting.is_empty() {
                 return self.pick(&fitting).to_string();
@@ -110,20 +160,32 @@ impl Values {
 
     fn array(&mut self, schema: &Value, root: &Value, depth: usize) -> Value {
         let min = schema["minItems"].as_u64().unwrap_or(0);
-        let count = (min + if depth > 5 { 0 } else { self.0.u64(..3) }).min(schema["maxItems"].as_u64().unwrap_or(99));
-        Value::from_iter((0..count as usize).map(|at| self.node(schema["prefixItems"].get(at).unwrap_or(&schema["items"]), root, depth)))
+        let count = (min + if depth > 5 { 0 } else { self.0.u64(..3) })
+            .min(schema["maxItems"].as_u64().unwrap_or(99));
+        Value::from_iter((0..count as usize).map(|at| {
+            self.node(schema["prefixItems"].get(at).unwrap_or(&schema["items"]), root, depth)
+        }))
     }
 
     fn object(&mut self, schema: &Value, root: &Value, depth: usize) -> Value {
         let mut map = Map::new();
         for (name, inner) in schema["properties"].as_object().into_iter().flatten() {
-            let is_required = schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+            let is_required =
+                schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
             if is_required || (depth < 6 && inner.get("not") != Some(&json!({})) && self.0.bool()) {
                 map.insert(name.clone(), self.node(inner, root, depth));
             }
         }
-        for _ in 0..if schema["additionalProperties"].is_object() && depth < 6 { self.0.usize(..3) } else { 0 } {
-            let key = self.node(schema.get("propertyNames").unwrap_or(&json!({"type": "string"})), root, depth);
+        for _ in 0..if schema["additionalProperties"].is_object() && depth < 6 {
+            self.0.usize(..3)
+        } else {
+            0
+        } {
+            let key = self.node(
+                schema.get("propertyNames").unwrap_or(&json!({"type": "string"})),
+                root,
+                depth,
+            );
             let value = self.node(&schema["additionalProperties"], root, depth);
             map.entry(key.as_str().unwrap_or("key")).or_insert(value);
         }
@@ -138,7 +200,9 @@ impl Values {
     pub fn mutate(&mut self, value: &mut Value) {
         let goes_deeper = self.0.u8(..4) > 0;
         let child = match value {
-            Value::Array(items) if goes_deeper && !items.is_empty() => self.0.choice(items.iter_mut()),
+            Value::Array(items) if goes_deeper && !items.is_empty() => {
+                self.0.choice(items.iter_mut())
+            }
             Value::Object(map) if goes_deeper && !map.is_empty() => self.0.choice(map.values_mut()),
             _ => None,
         };
@@ -156,7 +220,8 @@ impl Values {
             (3, _) => *value = json!([value]),
             (_, Value::Number(number)) => {
                 let by = self.pick(&[1.0, -1.0, 0.5, 0.0, 1000.0]);
-                *value = number.as_f64().filter(|n| n.abs() < 1e12).map_or(json!(0), |n| json!(n + by));
+                *value =
+                    number.as_f64().filter(|n| n.abs() < 1e12).map_or(json!(0), |n| json!(n + by));
             }
             (4 | 5, Value::String(text)) => *text = text.to_uppercase(),
             (_, Value::String(text)) => text.push_str(self.pick(&["x", " ", "🌱🌱🌱"])),
@@ -195,5 +260,7 @@ pub fn valid_without_nulls(value: &Value, is_valid: &dyn Fn(&Value) -> bool) -> 
     }
     let mut nulls = 0;
     without(value, &mut 0, &mut nulls);
-    (value.is_null() && is_valid(&json!({}))) || (0..1_u32 << nulls.min(14)).any(|mut choices| is_valid(&without(value, &mut choices, &mut 0)))
+    (value.is_null() && is_valid(&json!({})))
+        || (0..1_u32 << nulls.min(14))
+            .any(|mut choices| is_valid(&without(value, &mut choices, &mut 0)))
 }

@@ -35,8 +35,8 @@ pub use rmcp;
 use rmcp::handler::server::router::tool::{ToolRoute, ToolRouter};
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
+    JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -52,7 +52,10 @@ impl<C: Send + Sync + 'static> Server<C> {
     /// A server that tells clients this name and version, and calls `tools` with `context`.
     pub fn new(name: &str, version: &str, tools: Toolset<C>, context: C) -> Self {
         let config = ServerConfig::new(ServerCapabilities::builder().enable_tools().build());
-        Self { shared: Arc::new((tools, context)), config: config.with_server_info(Implementation::new(name, version)) }
+        Self {
+            shared: Arc::new((tools, context)),
+            config: config.with_server_info(Implementation::new(name, version)),
+        }
     }
 
     /// Sets what clients may tell the model about the server as a whole.
@@ -69,13 +72,20 @@ impl<C: Send + Sync + 'static> Server<C> {
 ///
 /// # Errors
 /// If the router has a tool of the same name. It is then left as it was.
-pub fn add_to_router<S, C>(router: &mut ToolRouter<S>, tools: Toolset<C>, context: C) -> Result<(), CatalogError>
+pub fn add_to_router<S, C>(
+    router: &mut ToolRouter<S>,
+    tools: Toolset<C>,
+    context: C,
+) -> Result<(), CatalogError>
 where
     S: Send + Sync + 'static,
     C: Send + Sync + 'static,
 {
-    let listed = listing(&tools, Dialect::Mcp).map_err(|error| CatalogError::Malformed(error.to_string()))?;
-    if let Some(taken) = listed.iter().find(|tool| router.has_route(&tool.name) || router.is_disabled(&tool.name)) {
+    let listed = listing(&tools, Dialect::Mcp)
+        .map_err(|error| CatalogError::Malformed(error.to_string()))?;
+    if let Some(taken) =
+        listed.iter().find(|tool| router.has_route(&tool.name) || router.is_disabled(&tool.name))
+    {
         return Err(CatalogError::DuplicateName(taken.name.to_string()));
     }
     let shared = Arc::new((tools, context));
@@ -83,7 +93,9 @@ where
         let shared = shared.clone();
         router.add_route(ToolRoute::new_dyn(tool, move |request: ToolCallContext<'_, S>| {
             let shared = shared.clone();
-            Box::pin(async move { call(&shared, Dialect::Mcp, &request.name, request.arguments).await })
+            Box::pin(
+                async move { call(&shared, Dialect::Mcp, &request.name, request.arguments).await },
+            )
         }));
     }
     Ok(())
@@ -112,7 +124,9 @@ async fn call<C>(
 }
 
 fn revision(request: &RequestContext<RoleServer>) -> McpRevision {
-    request.protocol_version().map_or(McpRevision::V2025_11_25, |version| McpRevision::at(version.as_str()))
+    request
+        .protocol_version()
+        .map_or(McpRevision::V2025_11_25, |version| McpRevision::at(version.as_str()))
 }
 
 impl<C: Send + Sync + 'static> ServerHandler for Server<C> {
@@ -126,7 +140,9 @@ impl<C: Send + Sync + 'static> ServerHandler for Server<C> {
         request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let revision = revision(&request);
-        let mut result = ListToolsResult::with_all_items(listing(&self.shared.0, Dialect::McpAt(revision)).map_err(internal)?);
+        let mut result = ListToolsResult::with_all_items(
+            listing(&self.shared.0, Dialect::McpAt(revision)).map_err(internal)?,
+        );
         if revision >= McpRevision::V2026_07_28 {
             // Required there. The same address may serve other tools after a restart.
             (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
@@ -139,7 +155,13 @@ impl<C: Send + Sync + 'static> ServerHandler for Server<C> {
         parameters: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        call(&self.shared, Dialect::McpAt(revision(&request)), &parameters.name, parameters.arguments).await
+        call(
+            &self.shared,
+            Dialect::McpAt(revision(&request)),
+            &parameters.name,
+            parameters.arguments,
+        )
+        .await
     }
 }
 

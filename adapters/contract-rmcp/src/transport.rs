@@ -14,7 +14,8 @@ impl<C: Send + Sync + 'static> Server<C> {
     /// If the client does not speak MCP, or the pipes fail.
     #[cfg(feature = "stdio")]
     pub async fn serve_stdio(self) -> io::Result<()> {
-        let running = rmcp::serve_server(self, rmcp::transport::stdio()).await.map_err(io::Error::other)?;
+        let running =
+            rmcp::serve_server(self, rmcp::transport::stdio()).await.map_err(io::Error::other)?;
         running.waiting().await.map(drop).map_err(io::Error::other)
     }
 
@@ -27,13 +28,17 @@ impl<C: Send + Sync + 'static> Server<C> {
     /// If the listener fails.
     #[cfg(feature = "http")]
     pub async fn serve_http(self, listener: tokio::net::TcpListener) -> io::Result<()> {
-        let service = self.http_service(StreamableHttpServerConfig::default().enforce_origin_validation());
+        let service =
+            self.http_service(StreamableHttpServerConfig::default().enforce_origin_validation());
         axum::serve(listener, axum::Router::new().nest_service("/mcp", service)).await
     }
 
     /// The streamable HTTP endpoint as a tower service.
     #[cfg(feature = "http")]
-    pub fn http_service(self, config: StreamableHttpServerConfig) -> StreamableHttpService<Self, LocalSessionManager> {
+    pub fn http_service(
+        self,
+        config: StreamableHttpServerConfig,
+    ) -> StreamableHttpService<Self, LocalSessionManager> {
         StreamableHttpService::new(move || Ok(self.clone()), Default::default(), config)
     }
 }

@@ -44,14 +44,29 @@ impl Judge<'_> {
         let unchecked = |code, message| Verdict::Unchecked { code, message };
         let (name, arguments) = match parse(line) {
             Ok(call) => call,
-            Err(cause) => return unchecked("unreadable_line", format!("unreadable: {:.200}", cause.escape_debug().to_string().replace("\\\"", "\""))),
+            Err(cause) => {
+                return unchecked(
+                    "unreadable_line",
+                    format!(
+                        "unreadable: {:.200}",
+                        cause.escape_debug().to_string().replace("\\\"", "\"")
+                    ),
+                );
+            }
         };
         match (self.catalog.get(&name), self.unenforceable.get(&name)) {
-            (Some(tool), _) => Verdict::Checked { tool: tool.name().to_owned(), result: tool.input().decode_with(&*arguments, self.options) },
+            (Some(tool), _) => Verdict::Checked {
+                tool: tool.name().to_owned(),
+                result: tool.input().decode_with(&*arguments, self.options),
+            },
             (None, Some(cause)) => unchecked("unenforceable_tool", cause.clone()),
             (None, None) => {
-                let hint = self.catalog.suggest(&name).map(|meant| format!("; did you mean {meant:?}?"));
-                unchecked("unknown_tool", format!("unknown tool {:?}{}", format!("{name:.80}"), hint.unwrap_or_default()))
+                let hint =
+                    self.catalog.suggest(&name).map(|meant| format!("; did you mean {meant:?}?"));
+                unchecked(
+                    "unknown_tool",
+                    format!("unknown tool {:?}{}", format!("{name:.80}"), hint.unwrap_or_default()),
+                )
             }
         }
     }
@@ -61,13 +76,21 @@ fn parse(line: &[u8]) -> Result<(String, Cow<'_, str>), String> {
     if line.len() > LARGEST {
         return Err("longer than the limit of 64 MiB".into());
     }
-    let describe = |error: serde_json::Error| error.to_string().replace("at line 1 column", "at column");
+    let describe =
+        |error: serde_json::Error| error.to_string().replace("at line 1 column", "at column");
     if !line.trim_ascii_start().starts_with(b"{") {
         return Err("expected an object with \"name\" and \"arguments\"".into());
     }
     let call: Call<'_> = serde_json::from_slice(line.trim_ascii_end()).map_err(describe)?;
     let raw = call.arguments.map_or("", RawValue::get);
-    Ok((call.name, if raw.starts_with('"') { serde_json::from_str::<String>(raw).map_err(describe)?.into() } else { raw.into() }))
+    Ok((
+        call.name,
+        if raw.starts_with('"') {
+            serde_json::from_str::<String>(raw).map_err(describe)?.into()
+        } else {
+            raw.into()
+        },
+    ))
 }
 
 /// Whether there was a line. Of one that is too long, only enough is kept to show that.
@@ -85,13 +108,20 @@ fn print(number: u64, verdict: &Verdict, out: &mut Printer) -> std::io::Result<(
         Verdict::Checked { result, .. } if out.is_json => out.json(&crate::check::report(result)),
         Verdict::Unchecked { code, message } if out.is_json => {
             remark(format_args!("line {number}: {message}"));
-            let issue = json!({"path": "", "code": code, "message": format!("line {number}: {message}")});
+            let issue =
+                json!({"path": "", "code": code, "message": format!("line {number}: {message}")});
             out.json(&json!({"ok": false, "line": number, "issues": [issue], "omitted": 0}))
         }
-        Verdict::Unchecked { message, .. } => out.verdicts(format_args!("error: line {number}: {message}")),
+        Verdict::Unchecked { message, .. } => {
+            out.verdicts(format_args!("error: line {number}: {message}"))
+        }
         Verdict::Checked { tool, result: Err(invalid) } => {
             out.verdicts(format_args!("invalid: line {number}: {}", tool.escape_debug()))?;
-            invalid.to_string().lines().skip(1).try_for_each(|issue| out.line(format_args!("  {issue}")))
+            invalid
+                .to_string()
+                .lines()
+                .skip(1)
+                .try_for_each(|issue| out.line(format_args!("  {issue}")))
         }
         Verdict::Checked { .. } => Ok(()),
     }
@@ -99,17 +129,20 @@ fn print(number: u64, verdict: &Verdict, out: &mut Printer) -> std::io::Result<(
 
 pub fn run(tools: &Path, calls: &Path, options: &Options, out: &mut Printer) -> Result<bool> {
     input::distinct(tools, calls)?;
-    let (catalog, refused) = Catalog::from_listing_partly(&input::json(tools)?).with_context(|| input::name(tools))?;
+    let (catalog, refused) =
+        Catalog::from_listing_partly(&input::json(tools)?).with_context(|| input::name(tools))?;
     let mut judge = Judge { catalog, unenforceable: HashMap::new(), options };
     for error in refused {
         // One schema that cannot be enforced is no reason to leave the other tools' calls unchecked.
-        let (CatalogError::Schema { tool, .. } | CatalogError::InputNotObject(tool)) = &error else {
+        let (CatalogError::Schema { tool, .. } | CatalogError::InputNotObject(tool)) = &error
+        else {
             return Err(error).with_context(|| input::name(tools));
         };
         judge.unenforceable.insert(tool.clone(), error.to_string());
     }
     let (mut reader, mut line, mut summary) = (input::open(calls)?, Vec::new(), Summary::default());
-    let progress = ProgressBar::new_spinner().with_style(ProgressStyle::with_template("{spinner} {human_pos} lines, {elapsed}")?);
+    let progress = ProgressBar::new_spinner()
+        .with_style(ProgressStyle::with_template("{spinner} {human_pos} lines, {elapsed}")?);
     let mut number = 0;
     while next_line(&mut reader, &mut line).with_context(|| input::name(calls))? {
         number += 1;

@@ -159,8 +159,7 @@ impl Decoder<'_> {
     }
 
     fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Failed> {
-        // A flattened `Value` gets the keys that nobody else has.
-        let take = if object.role == Role::Whole { Take::All } else { Take::Extras };
+        let take = if object.role == Role::Whole { Take::All } else { Take::Part };
         let mut map = Map::new();
         self.object(shape, take, &mut |this, _, shape, key| {
             let value = this.value(shape)?;

@@ -98,6 +98,8 @@ struct Policy {
     literal: bool,
     /// `5.0` is no integer, so that a float variant gets it first, as with serde.
     plain_integers: bool,
+    /// `5.0` stays as it is, as in an output.
+    verbatim: bool,
     /// The interpreter fills in defaults.
     fill: bool,
     secret: bool,

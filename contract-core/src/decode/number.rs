@@ -207,7 +207,7 @@ impl<'a> Decoder<'a> {
                 return Err(self
                     .out_of_range(false, start, || format!("a number within ±{:.1e}", f64::MAX)));
             }
-            if rules.integer || in_digits {
+            if (rules.integer && !self.policy.verbatim) || in_digits {
                 if let Some(number) = match exact.value {
                     Num::Int(integer) => Number::from_i128(integer),
                     Num::Float(_) => None,

@@ -17,6 +17,8 @@ pub(crate) enum Take {
     Properties,
     /// A map: the keys that are not properties.
     Extras,
+    /// The interpreter on a flattened part: its own properties, and the keys that are none.
+    Part,
     /// The interpreter: everything.
     All,
 }
@@ -45,7 +47,7 @@ impl<'a> Decoder<'a> {
             return self.mismatch(shape, &mut |inner| inner.object(shape, take, visit));
         }
         let own = match take {
-            Take::Properties => object.own,
+            Take::Properties | Take::Part => object.own,
             Take::Extras => 0,
             Take::All => object.properties.len(),
         };
@@ -121,6 +123,9 @@ impl<'a> Decoder<'a> {
         }
         if index < pass.own {
             visit(self, index, &property.shape, &property.name)
+        } else if pass.object.role == Role::Whole && matches!(property.shape.kind(), Kind::Never) {
+            // The key of a flattened `Option` that is `None` here, so no part will read it.
+            self.check(&property.shape)
         } else {
             self.skip()
         }

@@ -97,7 +97,11 @@ impl<'a> Decoder<'a> {
         let choice = match self.choices.as_ref().and_then(|choices| choices.get(&place)) {
             Some(&known) => known,
             None => {
-                let exact = if literal_first { self.policy.literal() } else { Policy { plain_integers: true, ..self.policy.exact() } };
+                let exact = if literal_first {
+                    self.policy.literal()
+                } else {
+                    Policy { plain_integers: true, ..self.policy.exact() }
+                };
                 for (index, branch) in union.branches.iter().enumerate() {
                     if branch.types().has(found)
                         && self.attempt(exact, |this| visit(this, index, branch))?.is_some()

@@ -221,7 +221,8 @@ impl Listing {
                 input_schema(provider, definition, wants_strict.then_some(&mut spent), &mut losses);
             note_odd_keys(provider, definition, &mut losses);
             let (listed_name, input_schema) = (name.clone(), input.clone());
-            let declared = Declared { dialect, definition, name, input, is_strict, losses: &mut losses };
+            let declared =
+                Declared { dialect, definition, name, input, is_strict, losses: &mut losses };
             let json = compact((provider.define)(declared));
             entries.push(Listed { name: listed_name, input_schema, is_strict, json });
         }

@@ -138,7 +138,8 @@ impl Writer {
             },
             Kind::Union(union) if union.branches.is_empty() => "no value here".into(),
             Kind::Union(union) => {
-                list(union.branches.iter().map(|b| self.sentence(b, depth)), " or ").replace("} or an object like {", "} or {")
+                list(union.branches.iter().map(|b| self.sentence(b, depth)), " or ")
+                    .replace("} or an object like {", "} or {")
             }
         };
         for assertion in &shape.node.also {
@@ -182,10 +183,11 @@ impl Writer {
             Kind::String(rules) => string_text(rules),
             Kind::Enum(members) => members_text(members, " | "),
             Kind::Union(union) => {
-                let mut branches: Vec<_> = union.branches.iter().map(|b| self.sketch(b, depth)).collect();
+                let mut branches: Vec<_> =
+                    union.branches.iter().map(|b| self.sketch(b, depth)).collect();
                 branches.dedup();
                 list(branches.into_iter(), " | ")
-            },
+            }
             Kind::Array(_) if depth == 0 => "array".into(),
             Kind::Array(array) => {
                 let mut items: Vec<_> =

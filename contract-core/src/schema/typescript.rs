@@ -280,7 +280,11 @@ impl Writer {
             Kind::Never => return Vec::new(),
             Kind::Enum(members) => return members.values.iter().map(literal).collect(),
             Kind::Union(union) => {
-                return union.branches.iter().map(|branch| self.annotated(branch, indent)).collect();
+                return union
+                    .branches
+                    .iter()
+                    .map(|branch| self.annotated(branch, indent))
+                    .collect();
             }
             Kind::Any | Kind::Link(_) => "unknown".into(),
             Kind::Void => "void".into(),

@@ -36,7 +36,9 @@ async fn main() -> Result<()> {
     let cli = Cli::parse();
     let (tools, workspace) = (toolset()?.lenient(), cli.folders.open()?);
     let listing = tools.listing(DIALECT);
-    let client = Client::with_config(OpenAIConfig::new().with_api_base(cli.url.trim_end_matches('/')).with_api_key(&cli.key));
+    let client = Client::with_config(
+        OpenAIConfig::new().with_api_base(cli.url.trim_end_matches('/')).with_api_key(&cli.key),
+    );
 
     let mut messages = vec![json!({"role": "user", "content": cli.task})];
     for _ in 0..cli.turns {

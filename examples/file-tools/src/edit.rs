@@ -68,10 +68,18 @@ pub fn edit_file(#[args] edit: Edit, #[context] workspace: &Workspace) -> Result
     ensure!(path.is_file(), "{file_path:?} is not a file");
 
     let _editing = workspace.editing.lock().unwrap_or_else(PoisonError::into_inner);
-    let before = fs::read_to_string(&path).with_context(|| format!("cannot read {file_path:?} as text"))?;
-    let after = replace(&before, &old_string, &new_string, replace_all).with_context(|| format!("{file_path:?} was not changed"))?;
+    let before =
+        fs::read_to_string(&path).with_context(|| format!("cannot read {file_path:?} as text"))?;
+    let after = replace(&before, &old_string, &new_string, replace_all)
+        .with_context(|| format!("{file_path:?} was not changed"))?;
     write_atomically(&path, &after).with_context(|| format!("cannot write {file_path:?}"))?;
-    Ok(Edited { file_path, old_string, new_string, user_modified: false, structured_patch: hunks(&before, &after) })
+    Ok(Edited {
+        file_path,
+        old_string,
+        new_string,
+        user_modified: false,
+        structured_patch: hunks(&before, &after),
+    })
 }
 
 /// Models write `\n` whatever the file has, so both texts take the file's line ends.
@@ -79,13 +87,20 @@ fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<String> {
     let ending = |text: &str, end: &str| text.replace("\r\n", "\n").replace('\n', end);
     let mostly_crlf = 2 * text.matches("\r\n").count() > text.matches('\n').count();
     let ends = if mostly_crlf { ["\r\n", "\n"] } else { ["\n", "\r\n"] };
-    let spellings = ends.map(|end| (ending(old, end), ending(new, end))).into_iter().chain([(old.to_owned(), new.to_owned())]);
+    let spellings = ends
+        .map(|end| (ending(old, end), ending(new, end)))
+        .into_iter()
+        .chain([(old.to_owned(), new.to_owned())]);
     let found = spellings.into_iter().find_map(|(old, new)| Some((text.find(&old)?, old, new)));
-    let (first, old, new) = found.context("old_string does not occur in it; copy the text exactly, white space included")?;
+    let (first, old, new) = found
+        .context("old_string does not occur in it; copy the text exactly, white space included")?;
     // From the next character, so that `aa` in `aaa` counts as two.
     let rest = &text[first + old.chars().next().map_or(0, char::len_utf8)..];
     let count = text.matches(&old).count().max(2);
-    ensure!(all || !rest.contains(&old), "old_string occurs {count} times; add text around it to pick one, or set replace_all");
+    ensure!(
+        all || !rest.contains(&old),
+        "old_string occurs {count} times; add text around it to pick one, or set replace_all"
+    );
     Ok(text.replace(&old, &new))
 }
 
@@ -110,7 +125,11 @@ fn hunks(before: &str, after: &str) -> Vec<Hunk> {
             old_lines: last.old_range().end - first.old_range().start,
             new_start: first.new_range().start + 1,
             new_lines: last.new_range().end - first.new_range().start,
-            lines: changes.map(|change| format!("{}{}", change.tag(), change.value().trim_end_matches(['\r', '\n']))).collect(),
+            lines: changes
+                .map(|change| {
+                    format!("{}{}", change.tag(), change.value().trim_end_matches(['\r', '\n']))
+                })
+                .collect(),
         })
     };
     diff.grouped_ops(3).into_iter().filter_map(hunk).collect()

@@ -40,15 +40,30 @@ pub fn glob(
     let folder = workspace.resolve(&path)?;
     ensure!(folder.is_dir(), "{path:?} is not a folder");
 
-    let below = Path::new(&pattern).strip_prefix(&folder).ok().and_then(Path::to_str).unwrap_or(&pattern).trim_start_matches("./");
+    let below = Path::new(&pattern)
+        .strip_prefix(&folder)
+        .ok()
+        .and_then(Path::to_str)
+        .unwrap_or(&pattern)
+        .trim_start_matches("./");
     let stays = Path::new(below).components().all(|part| matches!(part, Component::Normal(_)));
-    ensure!(stays, "the pattern leaves the folder that is searched; write it relative to `path`, without `..`");
+    ensure!(
+        stays,
+        "the pattern leaves the folder that is searched; write it relative to `path`, without `..`"
+    );
     let matcher = GlobBuilder::new(below).literal_separator(true).build()?.compile_matcher();
     let depth = if below.contains("**") { usize::MAX } else { below.split('/').count() };
 
-    let matching = files(&folder, workspace.root(), depth).filter(|file| matcher.is_match(relative(file, &folder)));
-    let mut filenames: Vec<_> = matching.take(MOST + 1).map(|file| relative(&file, workspace.root())).collect();
+    let matching = files(&folder, workspace.root(), depth)
+        .filter(|file| matcher.is_match(relative(file, &folder)));
+    let mut filenames: Vec<_> =
+        matching.take(MOST + 1).map(|file| relative(&file, workspace.root())).collect();
     let truncated = filenames.len() > MOST;
     filenames.truncate(MOST);
-    Ok(Found { num_files: filenames.len(), filenames, duration_ms: started.elapsed().as_millis().try_into()?, truncated })
+    Ok(Found {
+        num_files: filenames.len(),
+        filenames,
+        duration_ms: started.elapsed().as_millis().try_into()?,
+        truncated,
+    })
 }

@@ -16,5 +16,8 @@ pub use workspace::{Folders, Workspace};
 /// # Errors
 /// If two tools had one name.
 pub fn toolset() -> Result<Toolset<Workspace>, CatalogError> {
-    Toolset::new().with(edit::edit_file_tool())?.with(glob::glob_tool())?.with(resources::list_resources_tool())
+    Toolset::new()
+        .with(edit::edit_file_tool())?
+        .with(glob::glob_tool())?
+        .with(resources::list_resources_tool())
 }

@@ -32,7 +32,10 @@ pub fn list_resources(
 ) -> Result<Vec<Resource>> {
     let is_wanted = |name: &String| server.as_ref().is_none_or(|wanted| wanted == name);
     let names: Vec<_> = workspace.servers.keys().collect();
-    ensure!(names.iter().copied().any(is_wanted), "there is no such server; the servers are {names:?}");
+    ensure!(
+        names.iter().copied().any(is_wanted),
+        "there is no such server; the servers are {names:?}"
+    );
     let mut resources = Vec::new();
     for (name, folder) in workspace.servers.iter().filter(|(name, _)| is_wanted(name)) {
         resources.extend(files(folder, folder, usize::MAX).filter_map(|file| {
@@ -41,7 +44,10 @@ pub fn list_resources(
                 name: relative(&file, folder),
                 server: name.clone(),
                 mime_type: mime_guess::from_path(&file).first_raw().map(str::to_owned),
-                description: file.metadata().ok().map(|metadata| format!("{} bytes", metadata.len())),
+                description: file
+                    .metadata()
+                    .ok()
+                    .map(|metadata| format!("{} bytes", metadata.len())),
             })
         }));
     }

@@ -22,8 +22,13 @@ impl Folders {
     /// # Errors
     /// If a folder does not exist.
     pub fn open(&self) -> Result<Workspace> {
-        let servers = self.server.iter().map(|option| option.split_once('=').context("write --server NAME=DIR"));
-        let servers: Vec<_> = servers.map(|pair| pair.map(|(name, folder)| (name, Path::new(folder)))).collect::<Result<_>>()?;
+        let servers = self
+            .server
+            .iter()
+            .map(|option| option.split_once('=').context("write --server NAME=DIR"));
+        let servers: Vec<_> = servers
+            .map(|pair| pair.map(|(name, folder)| (name, Path::new(folder))))
+            .collect::<Result<_>>()?;
         Workspace::with_servers(&self.root, &servers)
     }
 }
@@ -58,7 +63,10 @@ impl Workspace {
     pub fn with_servers(root: &Path, named: &[(&str, &Path)]) -> Result<Self> {
         let (fallback, mut servers) = ([("workspace", root)], BTreeMap::new());
         for (name, folder) in if named.is_empty() { &fallback } else { named } {
-            ensure!(servers.insert((*name).to_owned(), real_folder(folder)?).is_none(), "two servers are named {name:?}");
+            ensure!(
+                servers.insert((*name).to_owned(), real_folder(folder)?).is_none(),
+                "two servers are named {name:?}"
+            );
         }
         Ok(Self { root: real_folder(root)?, servers, editing: Mutex::new(()) })
     }
@@ -73,7 +81,14 @@ impl Workspace {
         // Judged by the nearest thing that exists, so that errors say nothing of what is outside.
         let nearest = joined.ancestors().find_map(|part| Some((part, part.canonicalize().ok()?)));
         match nearest.filter(|(_, real)| real.starts_with(&self.root)) {
-            Some((part, real)) if part.components().filter(|c| *c != Component::CurDir).eq(joined.components()) => Ok(real),
+            Some((part, real))
+                if part
+                    .components()
+                    .filter(|c| *c != Component::CurDir)
+                    .eq(joined.components()) =>
+            {
+                Ok(real)
+            }
             Some(_) => bail!("{path:?} does not exist"),
             None => bail!("{path:?} is outside the working folder, {:?}", self.root),
         }
@@ -82,10 +97,17 @@ impl Workspace {
 
 /// The files under `start`, by name. Linked folders are not entered, and a linked file counts
 /// only if it really is inside `fence`.
-pub(crate) fn files<'a>(start: &Path, fence: &'a Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<'a> {
-    let entries = WalkDir::new(start).min_depth(1).max_depth(depth).sort_by_file_name().into_iter().flatten();
+pub(crate) fn files<'a>(
+    start: &Path,
+    fence: &'a Path,
+    depth: usize,
+) -> impl Iterator<Item = PathBuf> + use<'a> {
+    let entries =
+        WalkDir::new(start).min_depth(1).max_depth(depth).sort_by_file_name().into_iter().flatten();
     let is_file = move |entry: &walkdir::DirEntry| match entry.path_is_symlink() {
-        true => entry.path().canonicalize().is_ok_and(|real| real.starts_with(fence) && real.is_file()),
+        true => {
+            entry.path().canonicalize().is_ok_and(|real| real.starts_with(fence) && real.is_file())
+        }
         false => entry.file_type().is_file(),
     };
     entries.filter(is_file).map(walkdir::DirEntry::into_path)

@@ -20,7 +20,12 @@ struct Cli {
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     let cli = Cli::parse();
-    let server = Server::new("file-tools", env!("CARGO_PKG_VERSION"), toolset()?.lenient(), cli.folders.open()?);
+    let server = Server::new(
+        "file-tools",
+        env!("CARGO_PKG_VERSION"),
+        toolset()?.lenient(),
+        cli.folders.open()?,
+    );
     let Some(port) = cli.http else { return Ok(server.serve_stdio().await?) };
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
     eprintln!("listening on http://{}/mcp", listener.local_addr()?);

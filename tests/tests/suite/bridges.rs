@@ -25,10 +25,21 @@ struct Theirs {
 
 #[test]
 fn serde_validates_and_schemars_publishes() {
-    let (right, wrong) = (json!({"outline": {"title": "a", "parts": [{"title": "b"}]}}), json!({"outline": {"title": "a", "parts": [{"title": ""}]}}));
+    let (right, wrong) = (
+        json!({"outline": {"title": "a", "parts": [{"title": "b"}]}}),
+        json!({"outline": {"title": "a", "parts": [{"title": ""}]}}),
+    );
     assert_eq!(Theirs::deserialize(&right).unwrap().outline.parts.len(), 1);
-    assert!(Theirs::deserialize(&wrong).unwrap_err().to_string().contains("/parts/0/title: expected a string of at least 1 character"));
-    for settings in [schemars::generate::SchemaSettings::draft2020_12(), schemars::generate::SchemaSettings::draft07()] {
+    assert!(
+        Theirs::deserialize(&wrong)
+            .unwrap_err()
+            .to_string()
+            .contains("/parts/0/title: expected a string of at least 1 character")
+    );
+    for settings in [
+        schemars::generate::SchemaSettings::draft2020_12(),
+        schemars::generate::SchemaSettings::draft07(),
+    ] {
         let judge = judge(settings.into_generator().into_root_schema_for::<Theirs>().as_value());
         assert!(judge.is_valid(&right) && !judge.is_valid(&wrong));
     }
@@ -54,5 +65,8 @@ invariant! {
 
 #[test]
 fn a_foreign_type_has_its_schema_enforced() {
-    assert_eq!(issues(&Review::from_json(r#"{"first": {"stars": 9}, "others": []}"#)), ["/first/replies missing", "/first/stars too_large"]);
+    assert_eq!(
+        issues(&Review::from_json(r#"{"first": {"stars": 9}, "others": []}"#)),
+        ["/first/replies missing", "/first/stars too_large"]
+    );
 }

@@ -45,7 +45,13 @@ fn a_built_shape_is_the_derived_one() {
         ("at", Shape::date_time().optional()),
         ("price", Shape::number().nullable()),
         ("flags", Shape::array(Shape::boolean()).unique()),
-        ("place", Shape::union([Room::input_shape().clone(), Shape::object([("street", Shape::string())])])),
+        (
+            "place",
+            Shape::union([
+                Room::input_shape().clone(),
+                Shape::object([("street", Shape::string())]),
+            ]),
+        ),
         ("extra", Shape::unknown().optional()),
     ])
     .strict();
@@ -59,25 +65,44 @@ fn a_built_shape_is_the_derived_one() {
 #[test]
 fn a_recursive_shape_outlives_the_one_it_came_from() {
     let schema = json!({"type": "array", "items": {"$ref": "#"}});
-    let outer = Shape::object([("tree", Shape::from_schema(&schema).unwrap().max_length(1).describe("A tree."))]);
+    let outer = Shape::object([(
+        "tree",
+        Shape::from_schema(&schema).unwrap().max_length(1).describe("A tree."),
+    )]);
     assert!(outer.decode(r#"{"tree": [[[], []]]}"#).is_ok());
-    assert_eq!(issues(&outer.decode(r#"{"tree": [[1], []]}"#)), ["/tree too_large", "/tree/0/0 wrong_type"]);
+    assert_eq!(
+        issues(&outer.decode(r#"{"tree": [[1], []]}"#)),
+        ["/tree too_large", "/tree/0/0 wrong_type"]
+    );
 }
 
 #[test]
 fn a_constraint_reaches_the_branches_that_it_suits() {
-    let shape = Shape::union([Shape::string(), Shape::integer(), Shape::enumeration([true])]).min_length(2).minimum(5);
+    let shape = Shape::union([Shape::string(), Shape::integer(), Shape::enumeration([true])])
+        .min_length(2)
+        .minimum(5);
     let verdicts = [r#""ab""#, r#""a""#, "5", "4", "true"].map(|text| shape.decode(text).is_ok());
     assert_eq!(verdicts, [true, false, true, false, true]);
     assert!(Shape::number().multiple_of(0).is_err());
-    assert!(Shape::number().minimum(f64::NAN).decode("1").is_err() && Shape::number().maximum(f64::INFINITY).decode("1").is_ok());
+    assert!(
+        Shape::number().minimum(f64::NAN).decode("1").is_err()
+            && Shape::number().maximum(f64::INFINITY).decode("1").is_ok()
+    );
 }
 
 #[test]
 fn an_output_is_checked_to_the_letter() {
     let shape = Shape::object([("size", Shape::integer().optional())]).lenient();
-    assert!(shape.check_output(&json!({})).is_ok() && Shape::void().check_output(&json!(null)).is_ok());
+    assert!(
+        shape.check_output(&json!({})).is_ok() && Shape::void().check_output(&json!(null)).is_ok()
+    );
     for wrong in [json!({"size": null}), json!({"size": "1"}), json!(null)] {
-        assert!(shape.check_output(&wrong).unwrap_err().to_string().starts_with("The output breaks its contract"));
+        assert!(
+            shape
+                .check_output(&wrong)
+                .unwrap_err()
+                .to_string()
+                .starts_with("The output breaks its contract")
+        );
     }
 }

@@ -6,17 +6,32 @@ use serde_json::Value;
 
 #[test]
 fn every_case_holds_on_text_and_on_value() {
-    let cases = include_str!("../cases/arguments.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let cases = include_str!("../cases/arguments.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
     for case in cases {
-        let (shape, text) = (Shape::from_schema(&case["schema"]).unwrap(), case["input"].as_str().unwrap());
-        let options = if case["mode"] == "lenient" { Options::lenient() } else { Options::default() };
+        let (shape, text) =
+            (Shape::from_schema(&case["schema"]).unwrap(), case["input"].as_str().unwrap());
+        let options =
+            if case["mode"] == "lenient" { Options::lenient() } else { Options::default() };
         let wanted = case["expect"]["issues"].as_array().into_iter().flatten();
-        let mut wanted = Vec::from_iter(wanted.map(|issue| format!("{} {}", issue["path"].as_str().unwrap(), issue["code"].as_str().unwrap())));
+        let mut wanted = Vec::from_iter(wanted.map(|issue| {
+            format!("{} {}", issue["path"].as_str().unwrap(), issue["code"].as_str().unwrap())
+        }));
         wanted.sort();
-        let parsed = serde_json::from_str::<Value>(text).ok().filter(|_| case["id"] != "duplicate-key");
-        for result in [shape.decode_with(text, &options)].into_iter().chain(parsed.map(|value| shape.decode_with(&value, &options))) {
+        let parsed =
+            serde_json::from_str::<Value>(text).ok().filter(|_| case["id"] != "duplicate-key");
+        for result in [shape.decode_with(text, &options)]
+            .into_iter()
+            .chain(parsed.map(|value| shape.decode_with(&value, &options)))
+        {
             assert_eq!(issues(&result), wanted, "{}", case["id"]);
-            assert_eq!(result.ok().map(|decoded| decoded.value).as_ref(), case["expect"].get("value"), "{}", case["id"]);
+            assert_eq!(
+                result.ok().map(|decoded| decoded.value).as_ref(),
+                case["expect"].get("value"),
+                "{}",
+                case["id"]
+            );
         }
     }
 }

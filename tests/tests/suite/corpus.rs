@@ -34,7 +34,8 @@ fn recorded_calls_get_their_recorded_verdicts() {
 #[ignore = "needs CONTRACT_CORPUS"]
 fn the_json_schema_test_suite_has_no_wrong_verdict() {
     let (mut answered, mut total) = (0, 0);
-    let files = fs::read_dir(corpus("json-schema-suite")).unwrap().map(|entry| entry.unwrap().path());
+    let files =
+        fs::read_dir(corpus("json-schema-suite")).unwrap().map(|entry| entry.unwrap().path());
     for file in files.filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
         for group in read_json(&file).as_array().unwrap() {
             let tests = group["tests"].as_array().unwrap();
@@ -42,11 +43,16 @@ fn the_json_schema_test_suite_has_no_wrong_verdict() {
             let Ok(shape) = Shape::from_schema(&group["schema"]) else { continue };
             let exported = judge(&shape.to_schema());
             for test in tests {
-                let (data, case) = (&test["data"], format!("{}: {}", group["description"], test["description"]));
+                let (data, case) =
+                    (&test["data"], format!("{}: {}", group["description"], test["description"]));
                 assert_eq!(test["valid"], shape.check_output(data).is_ok(), "{case}");
                 assert_eq!(test["valid"], exported.is_valid(data), "{case}, as exported");
                 let by_null_rule = || valid_without_nulls(data, &|value| exported.is_valid(value));
-                assert!(test["valid"] == shape.decode(&data.to_string()).is_ok() || (test["valid"] == false && by_null_rule()), "{case}");
+                assert!(
+                    test["valid"] == shape.decode(&data.to_string()).is_ok()
+                        || (test["valid"] == false && by_null_rule()),
+                    "{case}"
+                );
                 answered += 1;
             }
         }
@@ -62,7 +68,12 @@ fn what_a_model_may_send_to_real_tools_decodes() {
     for dialect in DIALECTS {
         assert!(round_trip(&catalog, dialect, 8) > 1500);
     }
-    let strict = catalog.listing(Dialect::OpenAiResponses).entries().iter().filter(|entry| entry.is_strict()).count();
+    let strict = catalog
+        .listing(Dialect::OpenAiResponses)
+        .entries()
+        .iter()
+        .filter(|entry| entry.is_strict())
+        .count();
     println!("strict for OpenAI: {strict} of 527");
     assert!(strict * 10 >= 527 * 9);
 }
@@ -71,6 +82,7 @@ fn what_a_model_may_send_to_real_tools_decodes() {
 #[ignore = "needs CONTRACT_CORPUS"]
 fn an_export_reads_back_as_the_same_contract() {
     let catalog = catalog();
-    let again = Catalog::from_listing(&json!({"tools": catalog.listing(Dialect::Mcp).tools()})).unwrap();
+    let again =
+        Catalog::from_listing(&json!({"tools": catalog.listing(Dialect::Mcp).tools()})).unwrap();
     assert_eq!(Diff::of_catalogs(&catalog, &again).changes(), []);
 }

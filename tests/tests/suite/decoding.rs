@@ -27,10 +27,30 @@ fn nothing_is_an_empty_object_only_for_an_object() {
 
 #[test]
 fn integers_are_read_from_their_digits() {
-    for (text, value) in [("5.0", 5), ("1e2", 100), ("1200e-2", 12), ("-0", 0), ("0e999999999999999999999", 0), ("9223372036854775807", i64::MAX), ("-9223372036854775808", i64::MIN), ("9007199254740993.0", 9_007_199_254_740_993)] {
+    for (text, value) in [
+        ("5.0", 5),
+        ("1e2", 100),
+        ("1200e-2", 12),
+        ("-0", 0),
+        ("0e999999999999999999999", 0),
+        ("9223372036854775807", i64::MAX),
+        ("-9223372036854775808", i64::MIN),
+        ("9007199254740993.0", 9_007_199_254_740_993),
+    ] {
         assert_eq!(i64::from_json(text), Ok(value), "{text}");
     }
-    let refused = [("5.7", "wrong_type"), ("1e-400", "wrong_type"), ("1.00000000000000000000000001", "wrong_type"), ("9223372036854775808", "too_large"), ("-9223372036854775809", "too_small"), ("1e999999999", "too_large"), ("01", "syntax"), ("-", "truncated"), ("NaN", "syntax"), ("-Infinity", "syntax")];
+    let refused = [
+        ("5.7", "wrong_type"),
+        ("1e-400", "wrong_type"),
+        ("1.00000000000000000000000001", "wrong_type"),
+        ("9223372036854775808", "too_large"),
+        ("-9223372036854775809", "too_small"),
+        ("1e999999999", "too_large"),
+        ("01", "syntax"),
+        ("-", "truncated"),
+        ("NaN", "syntax"),
+        ("-Infinity", "syntax"),
+    ];
     for (text, code) in refused {
         assert_eq!(issues(&i64::from_json(text)), [format!(" {code}")], "{text}");
     }
@@ -57,14 +77,23 @@ fn steps_are_decimal() {
 
 #[test]
 fn a_repeated_key_is_an_issue_wherever_it_is() {
-    let result = Query::from_json(r#"{"text": null, "te\u0078t": "a", "x": 1, "x": 2, "y": {"a": 1, "a": 1}}"#);
+    let result = Query::from_json(
+        r#"{"text": null, "te\u0078t": "a", "x": 1, "x": 2, "y": {"a": 1, "a": 1}}"#,
+    );
     assert_eq!(issues(&result), ["/text duplicate_key", "/x duplicate_key", "/y/a duplicate_key"]);
 }
 
 #[test]
 fn skipped_keys_are_listed_with_their_paths() {
-    let decoded = Query::from_json_with(r#"{"a/b": 1, "rows": [{"id": 1}, {"id": 2, "x": [], "y": 0}]}"#, &Options::default()).unwrap();
-    assert_eq!(Vec::from_iter(decoded.ignored.iter().map(ToString::to_string)), ["/a~1b", "/rows/1/x", "/rows/1/y"]);
+    let decoded = Query::from_json_with(
+        r#"{"a/b": 1, "rows": [{"id": 1}, {"id": 2, "x": [], "y": 0}]}"#,
+        &Options::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        Vec::from_iter(decoded.ignored.iter().map(ToString::to_string)),
+        ["/a~1b", "/rows/1/x", "/rows/1/y"]
+    );
 }
 
 #[test]
@@ -72,7 +101,15 @@ fn broken_text_is_one_issue_with_line_and_column() {
     let invalid = Query::from_json("{\"text\": 5,\n \"é\": tru }").unwrap_err();
     assert_eq!(issues::<()>(&Err(invalid.clone())), [" syntax"]);
     assert!(invalid.to_string().contains("line 2, column 10"), "{invalid}");
-    for text in [r#"{"rows": [{"id": 1},]}"#, r#"{"rows": [{"id": 1} {"id": 2}]}"#, r#"{"text" "a"}"#, r#"{,"text": "a"}"#, "{\"x\": \"\\ud800\"}", "{} x", "\u{0}"] {
+    for text in [
+        r#"{"rows": [{"id": 1},]}"#,
+        r#"{"rows": [{"id": 1} {"id": 2}]}"#,
+        r#"{"text" "a"}"#,
+        r#"{,"text": "a"}"#,
+        "{\"x\": \"\\ud800\"}",
+        "{} x",
+        "\u{0}",
+    ] {
         assert_eq!(issues(&Query::from_json(text)), [" syntax"], "{text}");
     }
     let whole = r#"{"text": "a\u00e9", "rows": [{"id": 1, "x": [true, null, -1.5e3]}]}"#;
@@ -83,7 +120,8 @@ fn broken_text_is_one_issue_with_line_and_column() {
 
 #[test]
 fn a_struct_may_have_more_fields_than_a_word_has_bits() {
-    let shape = Shape::object((0..200).map(|index| (format!("k{index}"), Shape::boolean()))).strict();
+    let shape =
+        Shape::object((0..200).map(|index| (format!("k{index}"), Shape::boolean()))).strict();
     let mut sent = Value::from_iter((0..200).rev().map(|index| (format!("k{index}"), true)));
     assert!(shape.decode(&sent.to_string()).is_ok());
     sent.as_object_mut().unwrap().remove("k150");
@@ -92,11 +130,23 @@ fn a_struct_may_have_more_fields_than_a_word_has_bits() {
 
 #[test]
 fn patterns_mean_what_they_mean_in_javascript() {
-    let matches = |pattern: &str, text: &str| Shape::string().pattern(pattern).unwrap().decode(&json!(text)).is_ok();
+    let matches = |pattern: &str, text: &str| {
+        Shape::string().pattern(pattern).unwrap().decode(&json!(text)).is_ok()
+    };
     assert!(!matches(r"^\d+$", "١٢") && !matches(r"^\w+$", "é") && !matches("^a$", "a\n"));
-    assert!(matches(r"^[\w-.]+$", "a-b.c") && matches(r"^[a[&&]+$", "[&") && matches(r"^\<a\>{x}\/$", "<a>{x}/") && matches("^[^]$", "\n"));
+    assert!(
+        matches(r"^[\w-.]+$", "a-b.c")
+            && matches(r"^[a[&&]+$", "[&")
+            && matches(r"^\<a\>{x}\/$", "<a>{x}/")
+            && matches("^[^]$", "\n")
+    );
     let email = r"^(?!\.)(?!.*\.\.)(?=.*@)[a-z.@]+$";
-    assert!(matches(email, "a.b@c") && !matches(email, ".a@c") && !matches(email, "a..b@c") && !matches(email, "ab"));
+    assert!(
+        matches(email, "a.b@c")
+            && !matches(email, ".a@c")
+            && !matches(email, "a..b@c")
+            && !matches(email, "ab")
+    );
     for pattern in ["(a", "a)", r"(a)\1", "a(?=b)", "(?<!a)b", "^(?=a)b|c", "[z-a]", "\\"] {
         assert_eq!(Shape::string().pattern(pattern).unwrap_err().keyword(), "pattern", "{pattern}");
     }
@@ -105,14 +155,76 @@ fn patterns_mean_what_they_mean_in_javascript() {
 #[test]
 fn formats_agree_with_the_judge() {
     let texts = [
-        "", "2024-02-29", "2100-02-29", "2025-13-01", "2025-1-01", "2025-01-31T09:30:00Z", "2025-01-31t09:30:00.123z", "2025-01-31 09:30:00Z",
-        "2025-01-31T09:30:00", "2025-01-31T09:30:00+24:00", "1998-12-31T15:59:60-08:00", "1998-12-31T23:58:60Z", "09:30:00Z", "09:30:00.Z", "9:30:00Z",
-        "P1Y2M3DT4H5M6S", "P1W", "PT", "P1D2H", "P1Y1W", "PT36H", "a@b.c", "a.@b.c", "a b@c.d", "\"a b\"@c.d", "a@[127.0.0.1]", "@b.c", "a@b_c.d",
-        "example.com", "a-.com", "a..b", "1.2.3.4", "01.2.3.4", "1.2.3", "::1", "::ffff:1.2.3.4", "fe80::1%eth0", "123e4567-e89b-42d3-a456-426614174000",
-        "123E4567-E89B-42D3-A456-42661417400G", "http://a.b/c?d=e#f", "http://[::1]:80/", "http://[zz]/", "urn:x:y", "//a.b/c", "/a", "a%2", "a%20b", "http://a b",
-        "http://a/é", "1a:b", "http://a:b/", "#f", "a#b#c", "file:///a", "\\\\a", "٢٠٢٤-٠٢-٢٩",
+        "",
+        "2024-02-29",
+        "2100-02-29",
+        "2025-13-01",
+        "2025-1-01",
+        "2025-01-31T09:30:00Z",
+        "2025-01-31t09:30:00.123z",
+        "2025-01-31 09:30:00Z",
+        "2025-01-31T09:30:00",
+        "2025-01-31T09:30:00+24:00",
+        "1998-12-31T15:59:60-08:00",
+        "1998-12-31T23:58:60Z",
+        "09:30:00Z",
+        "09:30:00.Z",
+        "9:30:00Z",
+        "P1Y2M3DT4H5M6S",
+        "P1W",
+        "PT",
+        "P1D2H",
+        "P1Y1W",
+        "PT36H",
+        "a@b.c",
+        "a.@b.c",
+        "a b@c.d",
+        "\"a b\"@c.d",
+        "a@[127.0.0.1]",
+        "@b.c",
+        "a@b_c.d",
+        "example.com",
+        "a-.com",
+        "a..b",
+        "1.2.3.4",
+        "01.2.3.4",
+        "1.2.3",
+        "::1",
+        "::ffff:1.2.3.4",
+        "fe80::1%eth0",
+        "123e4567-e89b-42d3-a456-426614174000",
+        "123E4567-E89B-42D3-A456-42661417400G",
+        "http://a.b/c?d=e#f",
+        "http://[::1]:80/",
+        "http://[zz]/",
+        "urn:x:y",
+        "//a.b/c",
+        "/a",
+        "a%2",
+        "a%20b",
+        "http://a b",
+        "http://a/é",
+        "1a:b",
+        "http://a:b/",
+        "#f",
+        "a#b#c",
+        "file:///a",
+        "\\\\a",
+        "٢٠٢٤-٠٢-٢٩",
     ];
-    for format in ["date", "date-time", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri", "uri-reference"] {
+    for format in [
+        "date",
+        "date-time",
+        "time",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+        "uri",
+        "uri-reference",
+    ] {
         let shape = Shape::string().format(format);
         let judge = contract_tests::judge(&shape.to_schema());
         for text in texts.map(Value::from) {

@@ -16,11 +16,21 @@ fn object(properties: Value, required: &[&str]) -> Value {
 #[test]
 fn narrowing_breaks_an_input_and_widening_an_output() {
     let tree = |leaf: &str| json!({"type": "object", "properties": {"v": {"type": leaf}, "kids": {"type": "array", "items": {"$ref": "#/properties/x"}}}});
-    let variant = |tag: &str, size: &str| object(json!({"kind": {"const": tag}, "size": {"type": size}}), &["kind", "size"]);
+    let variant = |tag: &str, size: &str| {
+        object(json!({"kind": {"const": tag}, "size": {"type": size}}), &["kind", "size"])
+    };
     let wide_and_narrow = [
         (json!({"type": "number"}), json!({"type": "integer"}), "/x"),
-        (json!({"type": "integer", "maximum": 9}), json!({"type": "integer", "exclusiveMaximum": 9}), "/x"),
-        (json!({"type": "integer", "multipleOf": 2}), json!({"type": "integer", "multipleOf": 4}), "/x"),
+        (
+            json!({"type": "integer", "maximum": 9}),
+            json!({"type": "integer", "exclusiveMaximum": 9}),
+            "/x",
+        ),
+        (
+            json!({"type": "integer", "multipleOf": 2}),
+            json!({"type": "integer", "multipleOf": 4}),
+            "/x",
+        ),
         (json!({"type": "string"}), json!({"type": "string", "maxLength": 3}), "/x"),
         (json!({"type": "string"}), json!({"type": "string", "pattern": "^b"}), "/x"),
         (json!({"type": "string"}), json!({"type": "string", "format": "date"}), "/x"),
@@ -29,22 +39,44 @@ fn narrowing_breaks_an_input_and_widening_an_output() {
         (json!({"type": ["string", "integer"]}), json!({"type": "string"}), "/x"),
         (json!({}), json!({"type": "string"}), "/x"),
         (json!({"type": "array"}), json!({"type": "array", "uniqueItems": true}), "/x"),
-        (json!({"type": "array", "items": {"type": "number"}}), json!({"type": "array", "items": {"type": "integer"}}), "/x/*"),
+        (
+            json!({"type": "array", "items": {"type": "number"}}),
+            json!({"type": "array", "items": {"type": "integer"}}),
+            "/x/*",
+        ),
         (json!({"type": "object"}), json!({"type": "object", "additionalProperties": false}), "/x"),
         (object(json!({"a": {}}), &[]), object(json!({"a": {}}), &["a"]), "/x/a"),
         (object(json!({}), &[]), object(json!({"a": {"type": "string"}}), &["a"]), "/x/a"),
-        (json!({"oneOf": [variant("a", "number"), variant("b", "number")]}), json!({"oneOf": [variant("b", "integer"), variant("a", "number")]}), "/x/size"),
-        (json!({"anyOf": [variant("a", "number"), variant("b", "number")]}), variant("a", "number"), "/x"),
+        (
+            json!({"oneOf": [variant("a", "number"), variant("b", "number")]}),
+            json!({"oneOf": [variant("b", "integer"), variant("a", "number")]}),
+            "/x/size",
+        ),
+        (
+            json!({"anyOf": [variant("a", "number"), variant("b", "number")]}),
+            variant("a", "number"),
+            "/x",
+        ),
         (tree("number"), tree("integer"), "/x/v"),
     ];
     for (wide, narrow, path) in wide_and_narrow {
         let [wide, narrow] = [wide, narrow].map(|inner| object(json!({"x": inner}), &["x"]));
-        for (old, new, side, other) in [(&wide, &narrow, Side::Input, Side::Output), (&narrow, &wide, Side::Output, Side::Input)] {
+        for (old, new, side, other) in [
+            (&wide, &narrow, Side::Input, Side::Output),
+            (&narrow, &wide, Side::Output, Side::Input),
+        ] {
             let (breaking, safe) = (diff(old, new, side), diff(old, new, other));
             let change = breaking.changes().first().unwrap_or_else(|| panic!("{old} to {new}"));
-            assert_eq!((change.impact(), change.path()), (Impact::Breaking, path), "{old} to {new}");
+            assert_eq!(
+                (change.impact(), change.path()),
+                (Impact::Breaking, path),
+                "{old} to {new}"
+            );
             let witness = change.witness().unwrap_or_else(|| panic!("no witness: {breaking}"));
-            assert!(judge(&wide).is_valid(witness) && !judge(&narrow).is_valid(witness), "{breaking}");
+            assert!(
+                judge(&wide).is_valid(witness) && !judge(&narrow).is_valid(witness),
+                "{breaking}"
+            );
             assert!(!safe.is_breaking() && !safe.changes().is_empty(), "{old} to {new}: {safe}");
         }
     }
@@ -52,15 +84,33 @@ fn narrowing_breaks_an_input_and_widening_an_output() {
 
 #[test]
 fn two_patterns_cannot_be_decided() {
-    let changed = diff(&json!({"type": "string", "pattern": "^a+$"}), &json!({"type": "string", "pattern": "^a*$"}), Side::Input);
-    assert!(changed.is_breaking() && changed.to_string().contains("cannot be decided") && changed.changes()[0].witness().is_none());
+    let changed = diff(
+        &json!({"type": "string", "pattern": "^a+$"}),
+        &json!({"type": "string", "pattern": "^a*$"}),
+        Side::Input,
+    );
+    assert!(
+        changed.is_breaking()
+            && changed.to_string().contains("cannot be decided")
+            && changed.changes()[0].witness().is_none()
+    );
 }
 
 #[test]
 fn listings_are_compared_tool_by_tool() {
     let tool = |name: &str, description: &str, limit: Value| json!({"name": name, "description": description, "inputSchema": object(json!({"limit": limit}), &[])});
-    let old = json!([tool("find", "Finds.", json!({"type": "integer", "default": 5})), tool("drop", "Drops.", json!({}))]);
-    let new = json!([tool("make", "Makes.", json!({})), tool("find", "Finds things.", json!({"type": "integer", "default": 9, "minimum": 1, "description": "How many."}))]);
+    let old = json!([
+        tool("find", "Finds.", json!({"type": "integer", "default": 5})),
+        tool("drop", "Drops.", json!({}))
+    ]);
+    let new = json!([
+        tool("make", "Makes.", json!({})),
+        tool(
+            "find",
+            "Finds things.",
+            json!({"type": "integer", "default": 9, "minimum": 1, "description": "How many."})
+        )
+    ]);
     let expected = "breaking: find input /limit: was an integer, is an integer >= 1
     no longer accepted: {\"limit\":0}
 breaking: drop: the tool was removed
@@ -86,7 +136,10 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
             let changes = diff(&old, &new, side);
             let (source_judge, other_judge) = (judge(source), judge(other));
             for witness in changes.changes().iter().filter_map(|change| change.witness()) {
-                assert!(source_judge.is_valid(witness) && !other_judge.is_valid(witness), "{old} to {new}: {changes}");
+                assert!(
+                    source_judge.is_valid(witness) && !other_judge.is_valid(witness),
+                    "{old} to {new}: {changes}"
+                );
                 witnesses += 1;
             }
             if changes.is_breaking() {
@@ -94,12 +147,27 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
             }
             safe += usize::from(!changes.changes().is_empty());
             // Where the source left a key unnamed, naming it is safe by the stated rule.
-            let named = Vec::from_iter(changes.changes().iter().filter(|change| change.message().starts_with("an optional property")));
-            let named = Vec::from_iter(named.iter().filter_map(|change| change.path().rsplit('/').next()).map(|key| format!("\"{key}\":")));
+            let named = Vec::from_iter(
+                changes
+                    .changes()
+                    .iter()
+                    .filter(|change| change.message().starts_with("an optional property")),
+            );
+            let named = Vec::from_iter(
+                named
+                    .iter()
+                    .filter_map(|change| change.path().rsplit('/').next())
+                    .map(|key| format!("\"{key}\":")),
+            );
             let mut values = Values::new(seed);
-            for sent in (0..30).map(|_| values.near(source)).filter(|sent| source_judge.is_valid(sent)) {
+            for sent in
+                (0..30).map(|_| values.near(source)).filter(|sent| source_judge.is_valid(sent))
+            {
                 let uses_unnamed_key = named.iter().any(|key| sent.to_string().contains(key));
-                assert!(other_judge.is_valid(&sent) || uses_unnamed_key, "{side:?}: {sent} breaks from {old} to {new}: {changes}");
+                assert!(
+                    other_judge.is_valid(&sent) || uses_unnamed_key,
+                    "{side:?}: {sent} breaks from {old} to {new}: {changes}"
+                );
             }
         }
     }
@@ -115,14 +183,16 @@ fn find(#[contract(range(max = 50))] _limit: u8) {}
 fn show(#[contract(example = "many")] _count: u8) {}
 
 fn failure(tools: &Toolset, path: &std::path::Path) -> Option<String> {
-    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| tools.assert_compatible(path)));
+    let result =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| tools.assert_compatible(path)));
     result.err().map(|payload| *payload.downcast().unwrap())
 }
 
 #[test]
 fn the_helper_holds_a_toolset_to_its_saved_listing() {
     let (folder, tools) = (tempfile::tempdir().unwrap(), Toolset::new().with(find_tool()).unwrap());
-    let path = std::env::var_os("SAVED_LISTING").map_or(folder.path().join("new/tools.json"), Into::into);
+    let path =
+        std::env::var_os("SAVED_LISTING").map_or(folder.path().join("new/tools.json"), Into::into);
     if std::env::var_os("SAVED_LISTING").is_some() {
         return tools.assert_compatible(path);
     }
@@ -134,9 +204,16 @@ fn the_helper_holds_a_toolset_to_its_saved_listing() {
     let saved = std::fs::read_to_string(&path).unwrap();
     assert_eq!(failure(&tools, &path), None);
 
-    std::fs::write(&path, format!("\u{feff}{}", saved.replace("50", "40").replace('\n', "\r\n"))).unwrap();
+    std::fs::write(&path, format!("\u{feff}{}", saved.replace("50", "40").replace('\n', "\r\n")))
+        .unwrap();
     assert_eq!(failure(&tools, &path), None);
     std::fs::write(&path, saved.replace("50", "60")).unwrap();
-    assert!(failure(&tools, &path).unwrap().contains("breaking: find input /limit: was an integer from 0 to 60, is an integer from 0 to 50"));
-    assert!(failure(&tools.with(show_tool()).unwrap(), &path).unwrap().contains(r#"show /count: the example "many" breaks its own contract"#));
+    assert!(failure(&tools, &path).unwrap().contains(
+        "breaking: find input /limit: was an integer from 0 to 60, is an integer from 0 to 50"
+    ));
+    assert!(
+        failure(&tools.with(show_tool()).unwrap(), &path)
+            .unwrap()
+            .contains(r#"show /count: the example "many" breaks its own contract"#)
+    );
 }

@@ -48,15 +48,30 @@ invariant! {
 
 #[test]
 fn every_part_reports_at_once_and_each_issue_once() {
-    let result = StrictSearch::from_json(r#"{"page_size": 0, "exact": 1, "extra": 1, "cursor": "a", "cursor": "b"}"#);
-    assert_eq!(issues(&result), ["/cursor duplicate_key", "/exact wrong_type", "/extra unknown_key", "/page_size too_small", "/query missing"]);
+    let result = StrictSearch::from_json(
+        r#"{"page_size": 0, "exact": 1, "extra": 1, "cursor": "a", "cursor": "b"}"#,
+    );
+    assert_eq!(
+        issues(&result),
+        [
+            "/cursor duplicate_key",
+            "/exact wrong_type",
+            "/extra unknown_key",
+            "/page_size too_small",
+            "/query missing"
+        ]
+    );
     assert_eq!(result.unwrap_err().issues().len(), 5);
     assert_eq!(StrictSearch::input_schema()["required"], json!(["exact", "query", "page_size"]));
 }
 
 #[test]
 fn repairs_and_skipped_keys_are_listed_once() {
-    let decoded = Search::from_json_with(r#""{\"query\": \"a\", \"pageSize\": \"3\", \"other\": 1}""#, &Options::lenient()).unwrap();
+    let decoded = Search::from_json_with(
+        r#""{\"query\": \"a\", \"pageSize\": \"3\", \"other\": 1}""#,
+        &Options::lenient(),
+    )
+    .unwrap();
     assert_eq!(decoded.value.paging.page_size, 3);
     assert_eq!((decoded.repairs.len(), decoded.ignored.len()), (3, 1));
 }
@@ -64,5 +79,8 @@ fn repairs_and_skipped_keys_are_listed_once() {
 #[test]
 fn half_an_optional_part_is_an_issue_not_none() {
     assert_eq!(MaybePaged::from_json(r#"{"query": "a"}"#).unwrap().paging, None);
-    assert_eq!(issues(&MaybePaged::from_json(r#"{"query": "a", "page_size": 0}"#)), ["/page_size too_small"]);
+    assert_eq!(
+        issues(&MaybePaged::from_json(r#"{"query": "a", "page_size": 0}"#)),
+        ["/page_size too_small"]
+    );
 }

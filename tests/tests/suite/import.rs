@@ -9,8 +9,12 @@ use serde_json::{Value, json};
 /// Whether `result` is `sent` with at most some keys added.
 fn only_adds(sent: &Value, result: &Value) -> bool {
     match (sent, result) {
-        (Value::Object(sent), Value::Object(result)) => sent.iter().all(|(key, value)| result.get(key).is_some_and(|kept| only_adds(value, kept))),
-        (Value::Array(sent), Value::Array(result)) => sent.len() == result.len() && sent.iter().zip(result).all(|(a, b)| only_adds(a, b)),
+        (Value::Object(sent), Value::Object(result)) => sent
+            .iter()
+            .all(|(key, value)| result.get(key).is_some_and(|kept| only_adds(value, kept))),
+        (Value::Array(sent), Value::Array(result)) => {
+            sent.len() == result.len() && sent.iter().zip(result).all(|(a, b)| only_adds(a, b))
+        }
         _ => same(sent, result),
     }
 }
@@ -21,24 +25,41 @@ fn random_schemas_agree_with_the_judge_and_repairs_are_safe() {
     for seed in 0..rounds(600) {
         let schema = Schemas::new(seed).any();
         let shape = Shape::from_schema(&schema).unwrap();
-        let (judge, exported, mut values) = (judge(&schema), judge(&shape.to_schema()), Values::new(seed));
+        let (judge, exported, mut values) =
+            (judge(&schema), judge(&shape.to_schema()), Values::new(seed));
         for _ in 0..20 {
             let sent = values.near(&schema);
             let (is_valid, case) = (judge.is_valid(&sent), format!("{sent} under {schema}"));
             assert_eq!(shape.check_output(&sent).is_ok(), is_valid, "{case}");
-            assert_eq!(exported.is_valid(&sent), is_valid, "{case}, exported as {}", shape.to_schema());
-            let (exact, lenient) = (shape.decode(&sent.to_string()), shape.decode_with(&sent.to_string(), &Options::lenient()));
+            assert_eq!(
+                exported.is_valid(&sent),
+                is_valid,
+                "{case}, exported as {}",
+                shape.to_schema()
+            );
+            let (exact, lenient) = (
+                shape.decode(&sent.to_string()),
+                shape.decode_with(&sent.to_string(), &Options::lenient()),
+            );
             assert_eq!(issues(&exact), issues(&shape.decode(&sent)), "{case}");
             if is_valid {
                 let lenient = lenient.clone().expect(&case);
-                assert!(lenient.repairs.is_empty() && exact == Ok(lenient.value.clone()) && only_adds(&sent, &lenient.value), "{case} gave {lenient:?}");
+                assert!(
+                    lenient.repairs.is_empty()
+                        && exact == Ok(lenient.value.clone())
+                        && only_adds(&sent, &lenient.value),
+                    "{case} gave {lenient:?}"
+                );
                 valid += 1;
             } else if exact.is_ok() {
                 assert!(valid_without_nulls(&sent, &|value| judge.is_valid(value)), "{case}");
             }
             if let Ok(decoded) = lenient {
                 assert!(judge.is_valid(&decoded.value), "{case} gave {decoded:?}");
-                assert!(exact.is_ok() || !decoded.repairs.is_empty(), "{case} was repaired silently");
+                assert!(
+                    exact.is_ok() || !decoded.repairs.is_empty(),
+                    "{case} was repaired silently"
+                );
                 repaired += usize::from(!decoded.repairs.is_empty());
             }
         }
@@ -53,11 +74,35 @@ fn verdicts<const N: usize>(schema: Value, texts: [&str; N]) -> [bool; N] {
 
 #[test]
 fn older_dialects() {
-    assert_eq!(verdicts(json!({"minimum": 1, "exclusiveMinimum": true}), ["2", "1"]), [true, false]);
-    assert_eq!(verdicts(json!({"type": "STRING", "nullable": true, "maxLength": "1"}), ["null", r#""ab""#]), [true, false]);
-    assert_eq!(verdicts(json!({"items": [{"type": "integer"}], "additionalItems": false}), ["[1]", "[1, 2]"]), [true, false]);
-    assert_eq!(verdicts(json!({"dependencies": {"a": ["b"]}}), [r#"{"b": 1}"#, r#"{"a": 1}"#]), [true, false]);
-    assert_eq!(verdicts(json!({"properties": {"a": {"required": true}}, "required": null}), [r#"{"a": 1}"#, "{}"]), [true, false]);
+    assert_eq!(
+        verdicts(json!({"minimum": 1, "exclusiveMinimum": true}), ["2", "1"]),
+        [true, false]
+    );
+    assert_eq!(
+        verdicts(
+            json!({"type": "STRING", "nullable": true, "maxLength": "1"}),
+            ["null", r#""ab""#]
+        ),
+        [true, false]
+    );
+    assert_eq!(
+        verdicts(
+            json!({"items": [{"type": "integer"}], "additionalItems": false}),
+            ["[1]", "[1, 2]"]
+        ),
+        [true, false]
+    );
+    assert_eq!(
+        verdicts(json!({"dependencies": {"a": ["b"]}}), [r#"{"b": 1}"#, r#"{"a": 1}"#]),
+        [true, false]
+    );
+    assert_eq!(
+        verdicts(
+            json!({"properties": {"a": {"required": true}}, "required": null}),
+            [r#"{"a": 1}"#, "{}"]
+        ),
+        [true, false]
+    );
     let mut beside = json!({"$ref": "#/definitions/a%20b", "maximum": 1, "definitions": {"a b": {"type": "integer"}}});
     assert_eq!(verdicts(beside.clone(), ["2"]), [false]);
     beside["$schema"] = json!("http://json-schema.org/draft-07/schema#");
@@ -79,7 +124,8 @@ fn what_cannot_be_enforced_is_refused_by_name_and_place() {
         ("enum", json!(1)),
     ];
     for (keyword, value) in refusals {
-        let error = Shape::from_schema(&json!({"properties": {"a/b": {keyword: value}}})).unwrap_err();
+        let error =
+            Shape::from_schema(&json!({"properties": {"a/b": {keyword: value}}})).unwrap_err();
         assert_eq!((error.keyword(), error.place()), (keyword, "#/properties/a~1b"));
     }
 }
@@ -87,7 +133,9 @@ fn what_cannot_be_enforced_is_refused_by_name_and_place() {
 #[test]
 fn a_cycle_that_reads_nothing_is_refused() {
     let hidden = json!({"properties": {"x": {"$ref": "#/$defs/b"}}, "allOf": [{"$ref": "#/$defs/b"}], "$defs": {"b": {"not": {"$ref": "#"}}}});
-    for schema in [json!({"$ref": "#"}), json!({"anyOf": [{"type": "null"}, {"$ref": "#"}]}), hidden] {
+    for schema in
+        [json!({"$ref": "#"}), json!({"anyOf": [{"type": "null"}, {"$ref": "#"}]}), hidden]
+    {
         assert_eq!(Shape::from_schema(&schema).unwrap_err().keyword(), "$ref");
     }
 }
@@ -109,7 +157,10 @@ fn null_is_absent_for_the_rules_between_properties_too() {
 fn two_keys_for_one_property_are_not_chosen_between() {
     let shape = Shape::object([("maxRows", Shape::integer())]).strict();
     let result = shape.decode_with(r#"{"max_rows": 1, "max-rows": 2}"#, &Options::lenient());
-    assert_eq!(issues(&result), ["/max-rows unknown_key", "/maxRows missing", "/max_rows unknown_key"]);
+    assert_eq!(
+        issues(&result),
+        ["/max-rows unknown_key", "/maxRows missing", "/max_rows unknown_key"]
+    );
     let later = shape.decode_with(r#"{"max_rows": 1, "maxRows": 2}"#, &Options::lenient());
     assert_eq!(issues(&later), ["/max_rows unknown_key"]);
 }

@@ -60,8 +60,14 @@ fn depth_is_limited_on_text_values_and_streams() {
     assert!(Value::from_json(&brackets(128)).is_ok());
     assert_eq!(issues(&Value::from_json(&brackets(129))), [" limit"]);
     assert_eq!(issues(&bool::from_json(&"[".repeat(1_000_000))), [" limit"]);
-    assert_eq!(issues(&Value::from_json_with("[[1]]", &Options::default().max_depth(1))), [" limit"]);
-    assert_eq!(issues(&bool::from_value(&Deep::new(100_000, |inner| Value::Array(vec![inner])).0)), [" limit"]);
+    assert_eq!(
+        issues(&Value::from_json_with("[[1]]", &Options::default().max_depth(1))),
+        [" limit"]
+    );
+    assert_eq!(
+        issues(&bool::from_value(&Deep::new(100_000, |inner| Value::Array(vec![inner])).0)),
+        [" limit"]
+    );
     let mut stream = Stream::<Value>::new(&Options::default());
     stream.push(&"[".repeat(1_000_000));
     assert_eq!(stream.issues()[0].code().as_str(), "limit");
@@ -85,10 +91,20 @@ fn nested_unions_reach_the_depth_limit_in_polynomial_time() {
     let imported = Shape::from_schema(Chain::input_schema()).unwrap();
     for options in [Options::default(), Options::lenient()] {
         for depth in [40, 128] {
-            let (valid, invalid, path) = (chain(depth, "true"), chain(depth, "7"), "/next".repeat(depth));
-            assert!(Chain::from_json_with(&valid, &options).is_ok() && imported.decode_with(&valid, &options).is_ok());
-            assert_eq!(issues(&Chain::from_json_with(&invalid, &options)), [format!("{path} wrong_type")]);
-            assert_eq!(issues(&imported.decode_with(&invalid, &options)), [format!("{path} wrong_type")]);
+            let (valid, invalid, path) =
+                (chain(depth, "true"), chain(depth, "7"), "/next".repeat(depth));
+            assert!(
+                Chain::from_json_with(&valid, &options).is_ok()
+                    && imported.decode_with(&valid, &options).is_ok()
+            );
+            assert_eq!(
+                issues(&Chain::from_json_with(&invalid, &options)),
+                [format!("{path} wrong_type")]
+            );
+            assert_eq!(
+                issues(&imported.decode_with(&invalid, &options)),
+                [format!("{path} wrong_type")]
+            );
         }
         assert!(Tagged::from_json_with(&chain(128, "null"), &options).is_ok());
         assert_eq!(issues(&Chain::from_json_with(&chain(129, "true"), &options)), [" limit"]);
@@ -98,8 +114,13 @@ fn nested_unions_reach_the_depth_limit_in_polynomial_time() {
 #[test]
 fn assertions_at_every_level_end_in_a_verdict_or_a_limit() {
     let next = json!({"properties": {"next": {"$ref": "#"}}});
-    for schema in [json!({"oneOf": [{"type": "boolean"}, next, {"required": ["x"], "type": "object"}]}), json!({"allOf": [next, next], "not": {"const": 1}})] {
-        let result = Shape::from_schema(&schema).unwrap().decode_with(&chain(128, "true"), &Options::lenient());
+    for schema in [
+        json!({"oneOf": [{"type": "boolean"}, next, {"required": ["x"], "type": "object"}]}),
+        json!({"allOf": [next, next], "not": {"const": 1}}),
+    ] {
+        let result = Shape::from_schema(&schema)
+            .unwrap()
+            .decode_with(&chain(128, "true"), &Options::lenient());
         assert!(result.is_ok() || issues(&result) == [" limit"]);
     }
 }
@@ -124,13 +145,17 @@ fn a_type_that_is_itself_cannot_overflow_the_stack() {
 fn issues_past_the_limit_are_counted() {
     let invalid = Vec::<bool>::from_json(&json!(vec![1; 100_000]).to_string()).unwrap_err();
     assert_eq!((invalid.issues().len(), invalid.omitted()), (50, 99_950));
-    let few = Vec::<bool>::from_json_with("[1, 2, 3]", &Options::default().max_issues(2)).unwrap_err();
+    let few =
+        Vec::<bool>::from_json_with("[1, 2, 3]", &Options::default().max_issues(2)).unwrap_err();
     assert_eq!((few.issues().len(), few.omitted()), (2, 1));
 }
 
 #[test]
 fn huge_keys_and_strings_give_small_messages() {
-    let (shape, long) = (Shape::object([("a", Shape::map(Shape::array(Shape::boolean())))]).strict(), "é".repeat(1 << 19));
+    let (shape, long) = (
+        Shape::object([("a", Shape::map(Shape::array(Shape::boolean())))]).strict(),
+        "é".repeat(1 << 19),
+    );
     for sent in [json!({&long: 1}), json!({"a": long}), json!({"a": {&long: vec![1; 99]}})] {
         let invalid = shape.decode(&sent.to_string()).unwrap_err();
         assert!(invalid.to_string().len() < 8000 && json!(invalid).to_string().len() < 100_000);
@@ -140,26 +165,46 @@ fn huge_keys_and_strings_give_small_messages() {
 /// Reads the shape in every way that there is.
 fn use_everywhere(shape: &Shape) {
     let mut catalog = Catalog::new();
-    catalog.add(Definition::new("tool", "Does it.", Shape::object([("a", shape.clone())]))).unwrap();
+    catalog
+        .add(Definition::new("tool", "Does it.", Shape::object([("a", shape.clone())])))
+        .unwrap();
     for dialect in crate::dialects::DIALECTS {
         assert!(catalog.listing(dialect).tools().to_string().len() < 10 << 20);
     }
     assert!(catalog.to_typescript(None).len() < 10 << 20);
-    assert!(catalog.get("tool").unwrap().input().decode("{}").unwrap_err().to_string().len() < 8000);
+    assert!(
+        catalog.get("tool").unwrap().input().decode("{}").unwrap_err().to_string().len() < 8000
+    );
     assert!(Diff::of_shapes(shape, &Shape::string(), Side::Input).is_breaking());
-    assert!(!Diff::of_shapes(shape, &shape.clone().describe("Changed."), Side::Input).changes().is_empty());
+    assert!(
+        !Diff::of_shapes(shape, &shape.clone().describe("Changed."), Side::Input)
+            .changes()
+            .is_empty()
+    );
 }
 
 #[test]
 fn deep_schemas_are_used_or_refused() {
     let wraps: [fn(Value) -> Value; 3] = [
-        |inner| Value::from_iter([("type", "object".into()), ("properties", Value::from_iter([("a", inner)]))]),
+        |inner| {
+            Value::from_iter([
+                ("type", "object".into()),
+                ("properties", Value::from_iter([("a", inner)])),
+            ])
+        },
         |inner| Value::from_iter([("type", "array".into()), ("items", inner)]),
-        |inner| Value::from_iter([("anyOf", Value::Array(vec![json!({"type": "boolean"}), inner]))]),
+        |inner| {
+            Value::from_iter([("anyOf", Value::Array(vec![json!({"type": "boolean"}), inner]))])
+        },
     ];
     for wrap in wraps {
         use_everywhere(&Shape::from_schema(&Deep::new(127, wrap).0).unwrap());
-        assert!(Shape::from_schema(&Deep::new(50_000, wrap).0).unwrap_err().to_string().contains("128 levels"));
+        assert!(
+            Shape::from_schema(&Deep::new(50_000, wrap).0)
+                .unwrap_err()
+                .to_string()
+                .contains("128 levels")
+        );
     }
 }
 
@@ -171,9 +216,14 @@ fn references_that_double_at_each_level_stay_small() {
         |next| json!({"allOf": [next, next]}),
     ];
     for double in doubling {
-        let levels = (0..40).map(|level| (format!("d{level}"), double(json!({"$ref": format!("#/$defs/d{}", level + 1)}))));
-        let definitions = Value::from_iter(levels.chain([("d40".to_owned(), json!({"type": "integer", "minimum": 1}))]));
-        let shape = Shape::from_schema(&json!({"$ref": "#/$defs/d0", "$defs": definitions})).unwrap();
+        let levels = (0..40).map(|level| {
+            (format!("d{level}"), double(json!({"$ref": format!("#/$defs/d{}", level + 1)})))
+        });
+        let definitions = Value::from_iter(
+            levels.chain([("d40".to_owned(), json!({"type": "integer", "minimum": 1}))]),
+        );
+        let shape =
+            Shape::from_schema(&json!({"$ref": "#/$defs/d0", "$defs": definitions})).unwrap();
         assert!(shape.decode("0").is_err());
         use_everywhere(&shape);
     }

@@ -3,7 +3,11 @@ use serde_json::{Value, json};
 
 fn lint(listing: &Value, dialect: Option<Dialect>) -> Vec<String> {
     let findings = Catalog::lint(listing, dialect).unwrap();
-    findings.iter().filter(|finding| finding.severity() != Severity::Note).map(ToString::to_string).collect()
+    findings
+        .iter()
+        .filter(|finding| finding.severity() != Severity::Note)
+        .map(ToString::to_string)
+        .collect()
 }
 
 fn awkward() -> Value {
@@ -15,6 +19,7 @@ fn what_providers_refuse_is_found() {
     let expected = [
         "error: brew_drink /cup: Gemini may refuse other keywords beside `$ref`",
         "error: store_setting /value: MCP may refuse a boolean schema here; write {}",
+        "error: add_marker /marker: OpenAI Chat may refuse an array without `items`",
         "error: append_row /cells: OpenAI Chat may refuse an array without `items`",
         "error: open_recipe: OpenAI Chat, Anthropic, Bedrock may refuse `oneOf` at the root",
     ];
@@ -27,7 +32,10 @@ fn our_own_exports_have_no_errors() {
     let catalog = Catalog::from_listing(&awkward()).unwrap();
     for dialect in crate::dialects::DIALECTS {
         let findings = lint(catalog.listing(dialect).tools(), Some(dialect));
-        assert!(findings.iter().all(|finding| !finding.starts_with("error")), "{dialect:?}: {findings:#?}");
+        assert!(
+            findings.iter().all(|finding| !finding.starts_with("error")),
+            "{dialect:?}: {findings:#?}"
+        );
     }
 }
 
@@ -36,7 +44,16 @@ fn what_a_model_trips_on_is_found() {
     let properties = json!({"rowId": {"type": "integer", "default": "1"}, "row_id": {"type": "string", "pattern": "(?i)a"}});
     let tool = json!({"name": "a b", "inputSchema": {"type": "object", "properties": properties, "required": ["id"]}, "outputSchema": {"type": "array"}});
     let findings = lint(&json!([tool, tool]), Some(Dialect::Mcp)).join("\n");
-    for part in ["no description", "this name", "another tool", "not among the properties", "differ only in case", "the default \"1\"", "the pattern", "not an object"] {
+    for part in [
+        "no description",
+        "this name",
+        "another tool",
+        "not among the properties",
+        "differ only in case",
+        "the default \"1\"",
+        "the pattern",
+        "not an object",
+    ] {
         assert!(findings.contains(part), "{part}: {findings}");
     }
 }

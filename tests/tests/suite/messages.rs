@@ -46,7 +46,10 @@ fn each_line_says_where_what_is_wanted_what_came_and_what_to_send() {
 #[test]
 fn a_missing_value_is_spelled_out_to_its_leaves() {
     let invalid = Order::from_json(r#"{"customer_name": "A", "state": "shipped"}"#).unwrap_err();
-    assert_eq!(invalid.issues()[0].expected(), r#"an array like [{"start": integer from 1 to 9, "end"?: integer}, …]"#);
+    assert_eq!(
+        invalid.issues()[0].expected(),
+        r#"an array like [{"start": integer from 1 to 9, "end"?: integer}, …]"#
+    );
 }
 
 #[test]
@@ -59,13 +62,20 @@ fn issues_serialise_as_data() {
         "found": r#""ONHOLD""#,
         "suggestion": "on_hold",
     });
-    assert_eq!(json!(State::from_json(r#""ONHOLD""#).unwrap_err()), json!({"issues": [issue], "omitted": 0}));
+    assert_eq!(
+        json!(State::from_json(r#""ONHOLD""#).unwrap_err()),
+        json!({"issues": [issue], "omitted": 0})
+    );
 }
 
 #[test]
 fn sent_text_stays_text_and_short() {
     let hostile = format!("x\n- /fake: \u{1b}[31m\u{202e}\"{}", "🌱".repeat(500));
-    let message = Order::from_value(&json!({&hostile: 1, "state": hostile, "customer_name": "", "lines": []})).unwrap_err().to_string();
+    let message = Order::from_value(
+        &json!({&hostile: 1, "state": hostile, "customer_name": "", "lines": []}),
+    )
+    .unwrap_err()
+    .to_string();
     assert_eq!(message.lines().count(), 3, "{message}");
     assert!(!message.contains(['\u{1b}', '\u{202e}']));
     assert!(message.lines().last().unwrap().matches('🌱').count() < 80);
@@ -76,5 +86,8 @@ fn fifty_long_issues_all_fit() {
     let members = Shape::enumeration((0..500).map(|index| format!("member_number_{index}")));
     let invalid = Shape::array(members).decode(&json!(vec!["?"; 60])).unwrap_err();
     let message = invalid.to_string();
-    assert!(message.len() < 8000 && message.contains("- /49: ") && message.ends_with("- and 10 more"), "{message}");
+    assert!(
+        message.len() < 8000 && message.contains("- /49: ") && message.ends_with("- and 10 more"),
+        "{message}"
+    );
 }

@@ -67,7 +67,10 @@ fn input_is_inline_ordered_and_typed() {
 fn output_requires_what_serde_always_writes() {
     let schema = Fan::output_schema();
     assert_eq!(schema["required"], json!(["zone", "speed", "delay", "owner", "offset"]));
-    assert_eq!(schema["properties"]["delay"]["anyOf"], json!([{"type": "integer", "minimum": 0}, {"type": "null"}]));
+    assert_eq!(
+        schema["properties"]["delay"]["anyOf"],
+        json!([{"type": "integer", "minimum": 0}, {"type": "null"}])
+    );
     assert_eq!(schema["properties"]["offset"], json!({"type": "integer"}));
 }
 
@@ -81,7 +84,10 @@ fn only_recursion_is_defined() {
         below: Vec<Node>,
     }
     let schema = Node::input_schema();
-    assert_eq!((&schema["type"], &schema["properties"]["below"]["items"]), (&json!("object"), &json!({"$ref": "#/$defs/Heading"})));
+    assert_eq!(
+        (&schema["type"], &schema["properties"]["below"]["items"]),
+        (&json!("object"), &json!({"$ref": "#/$defs/Heading"}))
+    );
     assert_eq!(Vec::from_iter(schema["$defs"].as_object().unwrap().keys()), ["Heading"]);
 }
 

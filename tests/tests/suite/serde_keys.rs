@@ -136,10 +136,19 @@ fn each_view_has_its_own_names() {
 #[test]
 fn an_alias_is_read_but_not_published() {
     let base = r#""filePath": "a", "in": 1, "type": true"#;
-    assert_eq!(Renamed::from_json(&format!(r#"{{{base}, "colour": true}}"#)).unwrap().color, Some(true));
-    assert_eq!(issues(&Renamed::from_json(&format!(r#"{{{base}, "colour": true, "color": true}}"#))), ["/color duplicate_key"]);
+    assert_eq!(
+        Renamed::from_json(&format!(r#"{{{base}, "colour": true}}"#)).unwrap().color,
+        Some(true)
+    );
+    assert_eq!(
+        issues(&Renamed::from_json(&format!(r#"{{{base}, "colour": true, "color": true}}"#))),
+        ["/color duplicate_key"]
+    );
     assert_eq!(Variants::from_json(r#""halt""#), Ok(Variants::FullStop));
-    assert_eq!(Variants::from_json(r#"{"run": {"TopSpeed": 2}}"#), Ok(Variants::GoFar { top_speed: 2 }));
+    assert_eq!(
+        Variants::from_json(r#"{"run": {"TopSpeed": 2}}"#),
+        Ok(Variants::GoFar { top_speed: 2 })
+    );
     assert!(!Variants::input_schema().to_string().contains("halt"));
 }
 
@@ -148,5 +157,8 @@ fn a_failed_conversion_is_an_issue_at_its_place() {
     let invalid = Vec::<Word>::from_json(r#"["a", "", 1]"#).unwrap_err();
     assert_eq!(invalid.issues()[0].to_string(), "/1: send a word.");
     assert_eq!(invalid.issues().len(), 2);
-    assert_eq!(issues(&WithFunctions::from_json(r#"{"both": "999", "written": 1}"#)), ["/both custom"]);
+    assert_eq!(
+        issues(&WithFunctions::from_json(r#"{"both": "999", "written": 1}"#)),
+        ["/both custom"]
+    );
 }

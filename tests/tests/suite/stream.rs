@@ -22,11 +22,16 @@ fn pushed(fragments: &[&str]) -> Stream<Write> {
 
 #[test]
 fn a_cut_anywhere_shows_a_prefix_and_changes_nothing() {
-    let text = r#" {"pa\u0074h": "a\/é", "text": "x\n\"\ud83c\udf31\u00e9\\", "lines": [10, 2e1]} "#;
+    let text =
+        r#" {"pa\u0074h": "a\/é", "text": "x\n\"\ud83c\udf31\u00e9\\", "lines": [10, 2e1]} "#;
     let whole = Write::from_json(text).unwrap();
     for cut in (0..=text.len()).filter(|cut| text.is_char_boundary(*cut)) {
         let mut stream = pushed(&[&text[..cut]]);
-        assert!(whole.text.starts_with(stream.partial()["text"].as_str().unwrap_or_default()), "{}", stream.partial());
+        assert!(
+            whole.text.starts_with(stream.partial()["text"].as_str().unwrap_or_default()),
+            "{}",
+            stream.partial()
+        );
         assert!(stream.partial()["lines"].get(0).is_none_or(|first| first == 10));
         assert_eq!(stream.issues(), []);
         stream.push(&text[cut..]);
@@ -37,7 +42,14 @@ fn a_cut_anywhere_shows_a_prefix_and_changes_nothing() {
 
 #[test]
 fn an_issue_shows_as_soon_as_nothing_can_mend_it() {
-    let early = |text: &str| Vec::from_iter(pushed(&[text]).issues().iter().map(|issue| format!("{} {}", issue.path(), issue.code().as_str())));
+    let early = |text: &str| {
+        Vec::from_iter(
+            pushed(&[text])
+                .issues()
+                .iter()
+                .map(|issue| format!("{} {}", issue.path(), issue.code().as_str())),
+        )
+    };
     assert_eq!(early(r#"{"path": 5,"#), ["/path wrong_type"]);
     assert_eq!(early(r#"{"path": ["#), ["/path wrong_type"]);
     assert_eq!(early(r#"{"paht": "#), ["/paht unknown_key"]);

@@ -50,11 +50,21 @@ contracts! {
 }
 
 mod left {
-    crate::contracts!(pub struct Node { next: Option<Box<Node>>, size: u8 });
+    crate::contracts!(
+        pub struct Node {
+            next: Option<Box<Node>>,
+            size: u8,
+        }
+    );
 }
 
 mod right {
-    crate::contracts!(pub struct Node { next: Option<Box<Node>>, name: String });
+    crate::contracts!(
+        pub struct Node {
+            next: Option<Box<Node>>,
+            name: String,
+        }
+    );
 }
 
 invariant! {
@@ -102,7 +112,14 @@ struct Defaults {
 #[test]
 fn defaults_are_published_and_used_without_serde() {
     check_input::<Defaults>();
-    let expected = Defaults { order: Order::Ascending, limit: 10, encoding: "utf-8".into(), scale: 2.0, depth: Some(3), then: vec![Order::Descending] };
+    let expected = Defaults {
+        order: Order::Ascending,
+        limit: 10,
+        encoding: "utf-8".into(),
+        scale: 2.0,
+        depth: Some(3),
+        then: vec![Order::Descending],
+    };
     assert_eq!(Defaults::from_json(r#"{"limit": null}"#), Ok(expected));
     let published = serde_json::json!({"order": "asc", "limit": 10, "encoding": "utf-8", "scale": 2.0, "depth": 3, "then": ["Descending"]});
     assert_eq!(Defaults::input_shape().decode("{}"), Ok(published));
@@ -122,11 +139,27 @@ struct Forgiving {
 #[test]
 fn a_repair_is_allowed_only_where_it_is_asked_for() {
     check_repairing::<Forgiving>();
-    let decoded = Forgiving::from_json_with(r#"{"flag": " TRUE", "count": "7", "tags": "On Hold"}"#, &Options::default()).unwrap();
-    assert_eq!(decoded.value, Forgiving { flag: true, count: Some(7), tags: vec![Mode::OnHold], plain: None });
+    let decoded = Forgiving::from_json_with(
+        r#"{"flag": " TRUE", "count": "7", "tags": "On Hold"}"#,
+        &Options::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        decoded.value,
+        Forgiving { flag: true, count: Some(7), tags: vec![Mode::OnHold], plain: None }
+    );
     let repairs = Vec::from_iter(decoded.repairs.iter().map(ToString::to_string));
-    assert_eq!(repairs, ["/flag: boolean_from_text", "/count: number_from_text", "/tags: wrapped_in_array", "/tags/0: enum_spelling"]);
-    let refused = Forgiving::from_json(r#"{"flag": 1, "count": "true", "tags": [], "plain": "true"}"#);
+    assert_eq!(
+        repairs,
+        [
+            "/flag: boolean_from_text",
+            "/count: number_from_text",
+            "/tags: wrapped_in_array",
+            "/tags/0: enum_spelling"
+        ]
+    );
+    let refused =
+        Forgiving::from_json(r#"{"flag": 1, "count": "true", "tags": [], "plain": "true"}"#);
     assert_eq!(issues(&refused), ["/count wrong_type", "/flag wrong_type", "/plain wrong_type"]);
 }
 
@@ -138,7 +171,10 @@ fn absent_null_and_a_value_are_three_results() {
     }
     check_input::<Patch>();
     let owner = |text| Patch::from_json(text).unwrap().owner;
-    assert_eq!([owner("{}"), owner(r#"{"owner": null}"#), owner(r#"{"owner": "a"}"#)], [None, Some(None), Some(Some("a".into()))]);
+    assert_eq!(
+        [owner("{}"), owner(r#"{"owner": null}"#), owner(r#"{"owner": "a"}"#)],
+        [None, Some(None), Some(Some("a".into()))]
+    );
 }
 
 #[test]

@@ -24,7 +24,12 @@ fn named_types_are_declared_once_and_text_stays_text() {
     let mut catalog = Catalog::new();
     catalog.add(Definition::new("delete", "Deletes.", input).with_output(Shape::void())).unwrap();
     let section = Section::input_shape();
-    catalog.add(Definition::new("read-text", "", section.clone()).with_output(Shape::tuple([section.clone(), Shape::integer().minimum(1)]))).unwrap();
+    catalog
+        .add(
+            Definition::new("read-text", "", section.clone())
+                .with_output(Shape::tuple([section.clone(), Shape::integer().minimum(1)])),
+        )
+        .unwrap();
     let expected = r#"export declare namespace files {
   /** A size. */
   export type Size = "s" | "l";

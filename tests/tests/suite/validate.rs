@@ -12,12 +12,18 @@ fn lower_case(text: &str) -> Result<(), String> {
 }
 
 fn in_order(span: &Span) -> Result<(), Violation> {
-    if span.start <= span.end { Ok(()) } else { Err(Violation::new("must not be before `start`").at("end")) }
+    if span.start <= span.end {
+        Ok(())
+    } else {
+        Err(Violation::new("must not be before `start`").at("end"))
+    }
 }
 
 fn no_gaps(plan: &Plan) -> Result<(), Vec<Violation>> {
     let gaps = plan.spans.windows(2).enumerate().filter(|(_, pair)| pair[0].end != pair[1].start);
-    let gaps = Vec::from_iter(gaps.map(|(at, _)| Violation::new("must be the end before it").at("spans").at(at + 1).at("start")));
+    let gaps = Vec::from_iter(gaps.map(|(at, _)| {
+        Violation::new("must be the end before it").at("spans").at(at + 1).at("start")
+    }));
     if gaps.is_empty() { Ok(()) } else { Err(gaps) }
 }
 
@@ -36,9 +42,13 @@ invariant! {
 
 #[test]
 fn rules_report_at_their_path_beside_other_issues() {
-    let result = Booking::from_json(r#"{"name": "A", "spans": [{"start": 1, "end": 1}, {"start": 2, "end": 1}], "size": -1}"#);
+    let result = Booking::from_json(
+        r#"{"name": "A", "spans": [{"start": 1, "end": 1}, {"start": 2, "end": 1}], "size": -1}"#,
+    );
     assert_eq!(issues(&result), ["/name custom", "/size too_small", "/spans/1/end custom"]);
-    let gaps = Plan::from_json(r#"{"spans": [{"start": 1, "end": 2}, {"start": 3, "end": 4}, {"start": 5, "end": 6}]}"#);
+    let gaps = Plan::from_json(
+        r#"{"spans": [{"start": 1, "end": 2}, {"start": 3, "end": 4}, {"start": 5, "end": 6}]}"#,
+    );
     assert_eq!(issues(&gaps), ["/spans/1/start custom", "/spans/2/start custom"]);
 }
 
@@ -50,9 +60,17 @@ fn rules_hold_for_outputs_too() {
 
 #[test]
 fn a_secret_is_in_no_message() {
-    let texts = [r#"{"password": "Hunter2"}"#, r#"{"password": "Hunter2!"}"#, r#"{"password": ["Hunter2"]}"#, r#"{"pasword": "Hunter2"}"#, r#""{\"password\": \"Hunter2\"}""#, r#"{"password": Hunter2}"#];
+    let texts = [
+        r#"{"password": "Hunter2"}"#,
+        r#"{"password": "Hunter2!"}"#,
+        r#"{"password": ["Hunter2"]}"#,
+        r#"{"pasword": "Hunter2"}"#,
+        r#""{\"password\": \"Hunter2\"}""#,
+        r#"{"password": Hunter2}"#,
+    ];
     let output = Login { password: "Hunter2".into() }.to_checked_value().unwrap_err();
-    for invalid in texts.map(|text| Login::from_json(text).unwrap_err()).into_iter().chain([output]) {
+    for invalid in texts.map(|text| Login::from_json(text).unwrap_err()).into_iter().chain([output])
+    {
         let everything = format!("{invalid} {invalid:?} {}", serde_json::json!(invalid));
         assert!(!everything.contains("unter2"), "{everything}");
     }
@@ -72,7 +90,11 @@ impl Describe for Even {
 impl Contract for Even {
     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
         let number: u8 = decoder.read(shape)?;
-        if number.is_multiple_of(2) { Ok(Self(number)) } else { Err(decoder.reject("send an even number")) }
+        if number.is_multiple_of(2) {
+            Ok(Self(number))
+        } else {
+            Err(decoder.reject("send an even number"))
+        }
     }
 }
 
@@ -85,5 +107,8 @@ fn a_hand_written_contract_takes_the_constraints_of_its_field() {
         right: Vec<Even>,
     }
     check_input::<Seats>();
-    assert_eq!(issues(&Seats::from_json(r#"{"left": 12, "right": [2, 3]}"#)), ["/left too_large", "/right/1 custom"]);
+    assert_eq!(
+        issues(&Seats::from_json(r#"{"left": 12, "right": [2, 3]}"#)),
+        ["/left too_large", "/right/1 custom"]
+    );
 }

@@ -76,11 +76,18 @@ fn each_provider_gets_its_own_envelopes() {
         ),
     ];
     for (dialect, response, expected) in cases {
-        assert_eq!(json!(block_on(tools().answer(&(), dialect, &response)).unwrap()), expected, "{dialect:?}");
+        assert_eq!(
+            json!(block_on(tools().answer(&(), dialect, &response)).unwrap()),
+            expected,
+            "{dialect:?}"
+        );
         let refused = dialect.calls(&json!({"error": {"message": "Bad key."}})).unwrap_err();
         assert!(refused.to_string().ends_with("answered with an error: Bad key."));
     }
-    assert_eq!(block_on(tools().answer(&(), Dialect::Anthropic, &json!({"content": []}))), Ok(vec![]));
+    assert_eq!(
+        block_on(tools().answer(&(), Dialect::Anthropic, &json!({"content": []}))),
+        Ok(vec![])
+    );
 }
 
 /// Each call as id, name and text.
@@ -98,27 +105,52 @@ fn joined(dialect: Dialect, events: &[Value]) -> Value {
 fn interleaved_deltas_are_joined_by_call() {
     type Events = (fn(u8, &str) -> Value, fn(u8, &str) -> Value);
     let providers: [(Dialect, Events); 4] = [
-        (Dialect::OpenAiChat, (
-            |at, id| json!({"choices": [{"delta": {"tool_calls": [{"index": at, "id": id, "function": {"name": "halve", "arguments": ""}}]}}]}),
-            |at, text| json!({"choices": [{"delta": {"tool_calls": [{"index": at, "function": {"arguments": text}}]}}]}),
-        )),
-        (Dialect::OpenAiResponses, (
-            |at, id| json!({"type": "response.output_item.added", "output_index": at, "item": {"type": "function_call", "call_id": id, "name": "halve", "arguments": ""}}),
-            |at, text| json!({"type": "response.function_call_arguments.delta", "output_index": at, "delta": text}),
-        )),
-        (Dialect::Anthropic, (
-            |at, id| json!({"type": "content_block_start", "index": at, "content_block": {"type": "tool_use", "id": id, "name": "halve", "input": {}}}),
-            |at, text| json!({"type": "content_block_delta", "index": at, "delta": {"type": "input_json_delta", "partial_json": text}}),
-        )),
-        (Dialect::Bedrock, (
-            |at, id| json!({"contentBlockStart": {"contentBlockIndex": at, "start": {"toolUse": {"toolUseId": id, "name": "halve"}}}}),
-            |at, text| json!({"contentBlockDelta": {"contentBlockIndex": at, "delta": {"toolUse": {"input": text}}}}),
-        )),
+        (
+            Dialect::OpenAiChat,
+            (
+                |at, id| json!({"choices": [{"delta": {"tool_calls": [{"index": at, "id": id, "function": {"name": "halve", "arguments": ""}}]}}]}),
+                |at, text| json!({"choices": [{"delta": {"tool_calls": [{"index": at, "function": {"arguments": text}}]}}]}),
+            ),
+        ),
+        (
+            Dialect::OpenAiResponses,
+            (
+                |at, id| json!({"type": "response.output_item.added", "output_index": at, "item": {"type": "function_call", "call_id": id, "name": "halve", "arguments": ""}}),
+                |at, text| json!({"type": "response.function_call_arguments.delta", "output_index": at, "delta": text}),
+            ),
+        ),
+        (
+            Dialect::Anthropic,
+            (
+                |at, id| json!({"type": "content_block_start", "index": at, "content_block": {"type": "tool_use", "id": id, "name": "halve", "input": {}}}),
+                |at, text| json!({"type": "content_block_delta", "index": at, "delta": {"type": "input_json_delta", "partial_json": text}}),
+            ),
+        ),
+        (
+            Dialect::Bedrock,
+            (
+                |at, id| json!({"contentBlockStart": {"contentBlockIndex": at, "start": {"toolUse": {"toolUseId": id, "name": "halve"}}}}),
+                |at, text| json!({"contentBlockDelta": {"contentBlockIndex": at, "delta": {"toolUse": {"input": text}}}}),
+            ),
+        ),
     ];
     let done = json!({"type": "response.function_call_arguments.done", "output_index": 1, "arguments": "{\"n\":2}"});
     for (dialect, (start, piece)) in providers {
-        let events = [start(1, "a"), piece(1, "{\"n"), start(2, "b"), piece(2, "{\"n\":4"), piece(7, "?"), piece(1, "\":2}"), done.clone(), piece(2, "}")];
-        assert_eq!(joined(dialect, &events), json!([["a", "halve", "{\"n\":2}"], ["b", "halve", "{\"n\":4}"]]), "{dialect:?}");
+        let events = [
+            start(1, "a"),
+            piece(1, "{\"n"),
+            start(2, "b"),
+            piece(2, "{\"n\":4"),
+            piece(7, "?"),
+            piece(1, "\":2}"),
+            done.clone(),
+            piece(2, "}"),
+        ];
+        assert_eq!(
+            joined(dialect, &events),
+            json!([["a", "halve", "{\"n\":2}"], ["b", "halve", "{\"n\":4}"]]),
+            "{dialect:?}"
+        );
 
         let tools = tools();
         let mut stream = CallStream::new(dialect, &tools);
@@ -136,11 +168,18 @@ fn gemini_sends_whole_calls_or_values_by_path() {
         chunk(json!({"name": "halve", "args": {"n": 2}})),
         chunk(json!({"name": "other", "willContinue": true})),
         more(json!([{"jsonPath": "$.a.text", "stringValue": "He\"", "willContinue": true}])),
-        more(json!([{"jsonPath": "$.a.text", "stringValue": "y"}, {"jsonPath": "$.a['b c'][0]", "numberValue": 1}])),
-        more(json!([{"jsonPath": "$.a['b c'][1].d", "boolValue": true}, {"jsonPath": "$.e", "nullValue": "NULL_VALUE"}])),
+        more(
+            json!([{"jsonPath": "$.a.text", "stringValue": "y"}, {"jsonPath": "$.a['b c'][0]", "numberValue": 1}]),
+        ),
+        more(
+            json!([{"jsonPath": "$.a['b c'][1].d", "boolValue": true}, {"jsonPath": "$.e", "nullValue": "NULL_VALUE"}]),
+        ),
         chunk(json!({})),
         chunk(json!({"name": "halve", "args": {"n": 2}})),
     ];
-    let (whole, by_path) = (json!([null, "halve", "{\"n\":2}"]), r#"{"a":{"text":"He\"y","b c":[1,{"d":true}]},"e":null}"#);
+    let (whole, by_path) = (
+        json!([null, "halve", "{\"n\":2}"]),
+        r#"{"a":{"text":"He\"y","b c":[1,{"d":true}]},"e":null}"#,
+    );
     assert_eq!(joined(Dialect::Gemini, &events), json!([whole, [null, "other", by_path], whole]));
 }

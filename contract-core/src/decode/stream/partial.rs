@@ -115,7 +115,9 @@ impl Partial {
     fn between(&mut self, byte: u8) -> Option<()> {
         self.read += 1;
         match byte {
-            b' ' | b'\n' | b'\r' | b'\t' | b':' | b',' => return Some(()),
+            b' ' | b'\n' | b'\r' | b'\t' | b',' => return Some(()),
+            // A key is settled only with its colon, which the decoder reads with it.
+            b':' => {}
             b'{' | b'[' if self.open.len() < self.max_depth => {
                 let (value, types) = match byte {
                     b'{' => (Value::Object(Map::new()), Types::OBJECT),
@@ -200,8 +202,9 @@ impl Partial {
         } else {
             self.watch.scalar(innermost(&mut self.root, &self.open)?);
             self.end_value();
+            self.settled = self.read;
         }
-        (self.state, self.settled) = (State::Between, self.read);
+        self.state = State::Between;
         Some(())
     }
 

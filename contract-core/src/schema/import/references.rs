@@ -12,6 +12,8 @@ use crate::shape::{Kind, Shape, ShapeError, Target, Types};
 /// How many nodes repeated references may add in place. It is what stops references that double
 /// at each level from taking exponential space in whatever reads the shape.
 const INLINE_NODES: usize = 20_000;
+/// A definition with more nodes is a link from its first use, or a second use would copy it.
+const LARGE: usize = 1000;
 /// How many references may follow each other without moving into the value.
 const CHAIN: usize = 32;
 
@@ -115,6 +117,7 @@ impl References {
         let Some(definition) = self.by_pointer.get_mut(pointer) else { return shape };
         definition.extent = extent(&shape);
         definition.target.shape.get_or_init(|| shape.clone());
+        definition.is_linked |= definition.extent.0 > LARGE && !pointer.is_empty();
         if definition.is_linked { definition.target.link() } else { shape }
     }
 

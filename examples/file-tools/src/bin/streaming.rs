@@ -10,7 +10,10 @@ fn show(arguments: &str) {
     for fragment in characters.chunks(12).map(String::from_iter) {
         stream.push(&fragment);
         let partial = stream.partial();
-        println!("  + {fragment:<12}  path: {}  text: {}", partial["file_path"], partial["new_string"]);
+        println!(
+            "  + {fragment:<12}  path: {}  text: {}",
+            partial["file_path"], partial["new_string"]
+        );
         if let Some(issue) = stream.issues().first() {
             println!("  stopped early, as no later text can mend this: {issue}");
             return;
@@ -23,6 +26,10 @@ fn show(arguments: &str) {
 }
 
 fn main() {
-    show(r#"{"file_path": "notes.md", "old_string": "TODO", "new_string": "Water the \ud83c\udf31\nand feed the cat."}"#);
-    show(r#"{"file_path": 42, "old_string": "TODO", "new_string": "A long text that is not worth waiting for."}"#);
+    show(
+        r#"{"file_path": "notes.md", "old_string": "TODO", "new_string": "Water the \ud83c\udf31\nand feed the cat."}"#,
+    );
+    show(
+        r#"{"file_path": 42, "old_string": "TODO", "new_string": "A long text that is not worth waiting for."}"#,
+    );
 }
