@@ -18,21 +18,11 @@ pub fn run() {
     let log = read("mcp-calls.jsonl");
     let calls = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let calls = Vec::from_iter(calls.filter(|call| call["valid"] == true).map(|call| {
-        let tool = listing["tools"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|tool| tool["name"] == call["name"])
-            .unwrap();
-        let validator = jsonschema::options()
-            .should_validate_formats(true)
-            .build(&tool["inputSchema"])
-            .unwrap();
-        (
-            call["arguments"].to_string(),
-            validator,
-            catalog.get(call["name"].as_str().unwrap()).unwrap().input(),
-        )
+        let shape = catalog.get(call["name"].as_str().unwrap()).unwrap().input();
+        // From our export, as jsonschema refuses one tool's mix of drafts.
+        let validator =
+            jsonschema::options().should_validate_formats(true).build(&shape.to_schema()).unwrap();
+        (call["arguments"].to_string(), validator, shape)
     }));
     let (parse, lenient) =
         (|text: &str| serde_json::from_str::<Value>(text).unwrap(), Options::lenient());

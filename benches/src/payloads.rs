@@ -5,24 +5,6 @@ use contract_core::Contract;
 use garde::Validate;
 use serde_json::{Value, json};
 
-/// eserde brings its own `Deserialize`, so it gets a copy of each type.
-macro_rules! payload_types {
-    ($(struct $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {
-        $(
-            #[derive(Contract, serde::Deserialize, Validate, Debug)]
-            #[garde(allow_unvalidated)]
-            pub struct $name { $($(#[$attribute])* $field: $type,)* }
-        )*
-        pub mod copies {
-            use super::Priority;
-            $(
-                #[derive(eserde::Deserialize)]
-                pub struct $name { $($field: $type,)* }
-            )*
-        }
-    };
-}
-
 #[derive(Contract, eserde::Deserialize, Debug)]
 #[serde(rename_all = "lowercase")]
 pub enum Priority {
@@ -31,38 +13,129 @@ pub enum Priority {
     High,
 }
 
-payload_types! {
-    struct Edit {
-        #[contract(length(min = 1))] #[garde(length(chars, min = 1))] file_path: String,
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Edit {
+    #[contract(length(min = 1))]
+    #[garde(length(chars, min = 1))]
+    file_path: String,
+    old_string: String,
+    new_string: String,
+    replace_all: bool,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Project {
+    #[contract(length(min = 1, max = 80))]
+    #[garde(length(chars, min = 1, max = 80))]
+    title: String,
+    #[garde(dive)]
+    owner: Person,
+    #[contract(length(max = 50))]
+    #[garde(dive, length(max = 50))]
+    tasks: Vec<Task>,
+    archived: bool,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Person {
+    #[contract(length(min = 1))]
+    #[garde(length(chars, min = 1))]
+    name: String,
+    #[contract(range(min = 1))]
+    #[garde(range(min = 1))]
+    id: u64,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Task {
+    #[contract(length(min = 1, max = 200))]
+    #[garde(length(chars, min = 1, max = 200))]
+    summary: String,
+    priority: Priority,
+    #[contract(range(min = 0, max = 1000))]
+    #[garde(range(min = 0.0, max = 1000.0))]
+    hours: f64,
+    #[contract(length(max = 10))]
+    #[garde(length(max = 10))]
+    labels: Vec<String>,
+    #[garde(dive)]
+    assignee: Option<Person>,
+    done: bool,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Table {
+    #[contract(length(min = 1))]
+    #[garde(dive, length(min = 1))]
+    rows: Vec<Row>,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Row {
+    #[contract(range(min = 1))]
+    #[garde(range(min = 1))]
+    id: u32,
+    #[contract(length(min = 1, max = 40))]
+    #[garde(length(chars, min = 1, max = 40))]
+    name: String,
+    #[contract(range(min = 0, max = 100))]
+    #[garde(range(min = 0.0, max = 100.0))]
+    score: f64,
+    active: bool,
+}
+
+/// eserde brings its own `Deserialize`, so it gets a copy of each type.
+pub mod copies {
+    use super::Priority;
+
+    #[derive(eserde::Deserialize)]
+    pub struct Edit {
+        file_path: String,
         old_string: String,
         new_string: String,
         replace_all: bool,
     }
-    struct Project {
-        #[contract(length(min = 1, max = 80))] #[garde(length(chars, min = 1, max = 80))] title: String,
-        #[garde(dive)] owner: Person,
-        #[contract(length(max = 50))] #[garde(dive, length(max = 50))] tasks: Vec<Task>,
+
+    #[derive(eserde::Deserialize)]
+    pub struct Project {
+        title: String,
+        owner: Person,
+        tasks: Vec<Task>,
         archived: bool,
     }
-    struct Person {
-        #[contract(length(min = 1))] #[garde(length(chars, min = 1))] name: String,
-        #[contract(range(min = 1))] #[garde(range(min = 1))] id: u64,
+
+    #[derive(eserde::Deserialize)]
+    pub struct Person {
+        name: String,
+        id: u64,
     }
-    struct Task {
-        #[contract(length(min = 1, max = 200))] #[garde(length(chars, min = 1, max = 200))] summary: String,
+
+    #[derive(eserde::Deserialize)]
+    pub struct Task {
+        summary: String,
         priority: Priority,
-        #[contract(range(min = 0, max = 1000))] #[garde(range(min = 0.0, max = 1000.0))] hours: f64,
-        #[contract(length(max = 10))] #[garde(length(max = 10))] labels: Vec<String>,
-        #[garde(dive)] assignee: Option<Person>,
+        hours: f64,
+        labels: Vec<String>,
+        assignee: Option<Person>,
         done: bool,
     }
-    struct Table {
-        #[contract(length(min = 1))] #[garde(dive, length(min = 1))] rows: Vec<Row>,
+
+    #[derive(eserde::Deserialize)]
+    pub struct Table {
+        rows: Vec<Row>,
     }
-    struct Row {
-        #[contract(range(min = 1))] #[garde(range(min = 1))] id: u32,
-        #[contract(length(min = 1, max = 40))] #[garde(length(chars, min = 1, max = 40))] name: String,
-        #[contract(range(min = 0, max = 100))] #[garde(range(min = 0.0, max = 100.0))] score: f64,
+
+    #[derive(eserde::Deserialize)]
+    pub struct Row {
+        id: u32,
+        name: String,
+        score: f64,
         active: bool,
     }
 }

@@ -36,22 +36,35 @@ pub fn describe<T: ?Sized>(context: &mut Context, item: &Item<'_>) -> Shape {
     crate::shape::derived::describe(context, typeid::of::<T>(), item)
 }
 
-/// Generated code asks a field's type for everything through one of these two traits, so that a
-/// type with no contract gives one error, however often it is used.
+/// Generated code asks a field's type for everything through one of these two traits. They have
+/// no supertraits, so that every use of a type with no contract gives the very same error, which
+/// rustc shows once.
 macro_rules! field_trait {
-    ($name:ident: $bound:ident { $($more:item)* }) => {
-        pub trait $name: $bound + Sized {
-            const TYPE: Type = Type { shape: Self::shape, present: Self::__PRESENT };
-            const OWN: Class = Self::CLASS;
-            const ITEM: Class = Self::__ITEM;
-            const INNER_ITEM: Class = Self::__INNER_ITEM;
-            const KEYS: &'static Keys = Self::__KEYS;
+    ($name:ident for $bound:ident { $(fn $method:ident $parameters:tt -> $result:ty $body:block)* }) => {
+        pub trait $name: Sized {
+            const TYPE: Type;
+            const OWN: Class;
+            const ITEM: Class;
+            const INNER_ITEM: Class;
+            const KEYS: &'static Keys;
+            fn encode(value: &Self) -> Option<Value>;
+            /// Audits a value that stands under `key`, or in its owner's place.
+            fn audit(value: &Self, audit: &mut Audit, key: Option<&str>);
+            fn skips_none(skips: fn(&Self) -> bool) -> bool;
+            $(fn $method $parameters -> $result;)*
+        }
+
+        impl<T: $bound> $name for T {
+            const TYPE: Type = Type { shape: T::shape, present: T::__PRESENT };
+            const OWN: Class = T::CLASS;
+            const ITEM: Class = T::__ITEM;
+            const INNER_ITEM: Class = T::__INNER_ITEM;
+            const KEYS: &'static Keys = T::__KEYS;
 
             fn encode(value: &Self) -> Option<Value> {
                 value.__encode()
             }
 
-            /// Audits a value that stands under `key`, or in its owner's place.
             fn audit(value: &Self, audit: &mut Audit, key: Option<&str>) {
                 let mark = audit.mark();
                 value.__audit(audit);
@@ -59,37 +72,31 @@ macro_rules! field_trait {
             }
 
             fn skips_none(skips: fn(&Self) -> bool) -> bool {
-                Self::__none().is_some_and(|none| skips(&none))
+                T::__none().is_some_and(|none| skips(&none))
             }
 
-            $($more)*
+            $(#[inline] fn $method $parameters -> $result $body)*
         }
-
-        impl<T: $bound> $name for T {}
     };
 }
 
-field_trait!(Written: Describe {});
+field_trait!(Written for Describe {});
 
-field_trait!(Read: Contract {
-    #[inline]
+field_trait!(Read for Contract {
     fn value(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
         decoder.typed(shape, Self::decode)
     }
 
-    #[inline]
     fn item(decoder: &mut Decoder<'_>, shape: &Shape, slot: &mut Option<Self>) -> Result<(), Failed> {
         *slot = Some(decoder.typed(shape, Self::decode)?);
         Ok(())
     }
 
-    #[inline]
     fn property(decoder: &mut Decoder<'_>, shape: &Shape, slot: &mut Option<Self>) -> Result<(), Failed> {
         *slot = Some(decoder.typed(shape, Self::__decode_present)?);
         Ok(())
     }
 
-    #[inline]
     fn sent(slot: Option<Self>) -> Result<Self, Failed> {
         slot.or_else(Self::__decode_absent).ok_or(FAILED)
     }

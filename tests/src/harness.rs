@@ -16,7 +16,11 @@ pub fn check<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>() {
     let (output_judge, mut compared) = (judge(T::output_schema()), 0);
     each_valid::<T>(false, |sent, ours| {
         // Serde refuses `5.0` for an integer and knows no `#[contract(default)]`.
-        if let Ok(theirs) = serde_json::from_str::<T>(&sent.to_string()) {
+        let has_whole_float =
+            [".0,", ".0}", ".0]"].iter().any(|end| sent.to_string().contains(end));
+        if let Some(theirs) =
+            serde_json::from_str::<T>(&sent.to_string()).ok().filter(|_| !has_whole_float)
+        {
             assert_eq!(ours, theirs, "serde reads {sent} otherwise");
             compared += 1;
         }

@@ -18,6 +18,7 @@ mod reader;
 mod repair;
 mod root;
 mod scalar;
+mod shortcut;
 mod stream;
 mod typed;
 mod union;
@@ -61,8 +62,6 @@ pub struct Decoder<'a> {
     limits: Limits,
     /// The branch that each union chose at each place, once it has been worked out in a trial.
     choices: Option<Box<HashMap<union::Place, Option<usize>>>>,
-    /// The tokenizer's space for unescaping.
-    tape: Vec<u8>,
 }
 
 #[derive(Clone, Copy)]
@@ -223,13 +222,12 @@ impl<'a> Decoder<'a> {
         at: Cursor<'_>,
         read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
-        let (log, tape) = (mem::take(&mut self.log), mem::take(&mut self.tape));
+        let log = mem::take(&mut self.log);
         let (policy, limits, halted, fatal) =
             (self.policy, self.limits, self.halted, self.fatal.take());
-        let mut inner =
-            Box::new(Decoder { at, policy, log, halted, fatal, limits, choices: None, tape });
+        let mut inner = Box::new(Decoder { at, policy, log, halted, fatal, limits, choices: None });
         let result = read(&mut inner);
-        (self.log, self.tape) = (mem::take(&mut inner.log), mem::take(&mut inner.tape));
+        self.log = mem::take(&mut inner.log);
         (self.halted, self.fatal, self.limits.work) =
             (inner.halted, inner.fatal.take(), inner.limits.work);
         self.spend(inner.at.pos)?;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use contract_text::decimal::Decimal;
 use serde_json::{Number, Value};
 
-use super::{Cursor, Decoder, Failed, Step};
+use super::{Cursor, Decoder, Failed, Step, shortcut};
 use crate::issue::{Code, Issue};
 use crate::shape::{Kind, Num, NumberRules, Shape, Types};
 
@@ -42,25 +42,13 @@ fn keeps_digits() -> bool {
 
 impl<'a> Decoder<'a> {
     /// Reads a plainly written integer inside `range`, or else nothing.
-    #[inline]
+    #[inline(always)]
     fn plain_integer(&mut self, range: (i64, i64)) -> Option<i64> {
-        let negative = self.byte() == b'-';
-        let inside = |value: &i64| range.0 <= *value && *value <= range.1;
-        let Some(rest) =
-            self.at.rest().get(usize::from(negative)..).filter(|rest| !rest.is_empty())
-        else {
-            return self.at.value?.as_i64().filter(inside);
-        };
-        let (mut magnitude, mut length) = (0_i64, 0);
-        while let Some(digit @ b'0'..=b'9') = rest.get(length) {
-            magnitude = magnitude.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
-            length += 1;
-        }
-        let is_plain = (length == 1 || ((2..=18).contains(&length) && rest[0] != b'0'))
-            && !matches!(rest.get(length), Some(b'.' | b'e' | b'E'));
-        let value = Some(if negative { magnitude.wrapping_neg() } else { magnitude })
-            .filter(|v| is_plain && inside(v))?;
-        self.at.pos += length + usize::from(negative);
+        self.byte();
+        let plain =
+            shortcut::plain_integer(self.at.rest()).or_else(|| Some((self.at.value?.as_i64()?, 0)));
+        let (value, length) = plain.filter(|(value, _)| range.0 <= *value && *value <= range.1)?;
+        self.at.pos += length;
         Some(value)
     }
 
@@ -194,6 +182,17 @@ impl<'a> Decoder<'a> {
             return self.mismatched(shape, |inner| inner.number_value(shape));
         }
         let start = self.at;
+        let is_sure = |(value, length): &(f64, usize)| {
+            !rules.integer
+                && (rules.sure_floats.0..=rules.sure_floats.1).contains(value)
+                && start.rest()[..*length].contains(&b'.')
+        };
+        if let Some((value, length)) =
+            shortcut::plain_float(start.rest()).filter(|plain| is_sure(plain) && !keeps_digits())
+        {
+            self.at.pos += length;
+            return Ok(value.into());
+        }
         let text = self.known_number()?;
         let in_digits = !text.contains(['.', 'e', 'E']);
         let float = text.parse().unwrap_or(f64::INFINITY);

@@ -55,7 +55,7 @@ impl<'a> Decoder<'a> {
         let mut pass = Pass { shape, object, take, own, start, seen, dropped: 0, strays: None };
         let mut result = Ok(());
         self.in_object(|this, entries| this.read_entries(&mut pass, entries, visit, &mut result))?;
-        if self.policy.mode == Mode::Score {
+        if self.policy.mode == Mode::Score && object.role == Role::Whole {
             self.log.tally.closeness += 2 * pass.seen.count() as i64;
         }
         if object.required_bits & !pass.seen.low != 0 || own > 64 {
@@ -83,8 +83,14 @@ impl<'a> Decoder<'a> {
         loop {
             // Keys nearly always come in the order that the schema lists them.
             let mut index = next;
-            if !properties.get(next).is_some_and(|guess| self.next_key_is(entries, &guess.written))
-            {
+            let is_guessed = loop {
+                match properties.get(index) {
+                    Some(guess) if self.next_key_is(entries, &guess.written) => break true,
+                    Some(guess) if !guess.required && index < next + 4 => index += 1,
+                    _ => break false,
+                }
+            };
+            if !is_guessed {
                 let Some(key) = self.next_key(entries)? else { return Ok(()) };
                 match pass.object.find(&key) {
                     Some(found) => index = found,
@@ -103,7 +109,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn property(&mut self, pass: &mut Pass<'a, '_>, index: usize, visit: VisitEntry<'_>) -> Step {
         let property = &pass.object.properties[index];
         if !pass.seen.insert(index) {
@@ -144,6 +150,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Holds a key to `propertyNames`, and passes over its value if it fails.
+    #[inline(never)]
     fn check_name(&mut self, object: &Object, key: &str) -> Step {
         let Some(names) = &object.names else { return Ok(()) };
         let mode = if object.role == Role::Whole { self.policy.mode } else { Mode::Score };

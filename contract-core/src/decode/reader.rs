@@ -1,18 +1,20 @@
 //! Tokens from text or from a `Value`.
 //!
 //! jiter owns the grammar: it is started afresh at the cursor for each token, which makes going
-//! back free. The few shortcuts here only recognise the commonest next bytes, and leave anything
+//! back free. The shortcuts only recognise the commonest tokens, and leave anything
 //! else, and every error, to it.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::mem;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
+use super::shortcut::{self, after_space};
 use super::{Decoder, Failed, Step};
 use crate::issue::{Code, Issue};
-use crate::shape::Types;
+use crate::shape::{Types, Written};
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -52,16 +54,12 @@ pub(super) struct Walk<I> {
 pub(super) type Items<'a> = Walk<std::slice::Iter<'a, Value>>;
 pub(super) type Entries<'a> = Walk<serde_json::map::Iter<'a>>;
 
-#[inline]
-fn after_space(bytes: &[u8], mut pos: usize) -> (u8, usize) {
-    loop {
-        match bytes.get(pos) {
-            Some(&byte) if byte > b' ' => return (byte, pos),
-            Some(b' ' | b'\n' | b'\r' | b'\t') => pos += 1,
-            _ => return (0, pos),
-        }
-    }
+thread_local! {
+    /// The tokenizer's space for unescaping. It is kept, so that a string allocates only itself.
+    static TAPE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
 }
+
+const LARGEST_KEPT_TAPE: usize = 1 << 20;
 
 impl<'a> Decoder<'a> {
     /// The first byte of the next token; 0 at the end, and always for a `Value`.
@@ -126,7 +124,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The type of the next value.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek(&mut self) -> Result<Types, Failed> {
         Ok(match self.byte() {
             b'"' => Types::STRING,
@@ -188,6 +186,10 @@ impl<'a> Decoder<'a> {
         match self.at.value {
             Some(value) => Ok(value.as_f64().unwrap_or(f64::INFINITY)),
             None => {
+                if let Some((value, length)) = shortcut::plain_float(self.at.rest()) {
+                    self.at.pos += length;
+                    return Ok(value);
+                }
                 let first = Peek::new(self.byte());
                 self.token(|jiter| jiter.known_float(first))
             }
@@ -195,24 +197,42 @@ impl<'a> Decoder<'a> {
     }
 
     /// The string here, borrowed unless it has escapes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn known_string(&mut self) -> Result<Cow<'a, str>, Failed> {
+        let start = self.at.pos + 1;
+        let short = shortcut::plain_string(self.at.text.as_bytes(), start);
+        match short.and_then(|end| self.at.text.get(start..end)) {
+            Some(text) => {
+                self.at.pos = start + text.len() + 1;
+                Ok(text.into())
+            }
+            None => self.tokenize_string(),
+        }
+    }
+
+    #[inline(never)]
+    fn tokenize_string(&mut self) -> Result<Cow<'a, str>, Failed> {
         if let Some(value) = self.at.value {
             let text = value.as_str().unwrap_or_default();
             self.at.pos += text.len();
             return Ok(text.into());
         }
-        let start = self.at.pos;
-        let mut jiter = Jiter::with_tape(self.at.rest(), mem::take(&mut self.tape));
+        let start = self.at.pos + 1;
+        let mut jiter =
+            Jiter::with_tape(self.at.rest(), TAPE.try_with(Cell::take).unwrap_or_default());
         let result = match jiter.known_str() {
             Ok(text) if text.as_ptr() == self.at.rest()[1..].as_ptr() => {
-                Ok(Cow::Borrowed(&self.at.text[start + 1..start + 1 + text.len()]))
+                Ok(self.at.text[start..start + text.len()].into())
             }
-            Ok(text) => Ok(Cow::Owned(text.to_owned())),
+            Ok(text) => Ok(text.to_owned().into()),
             Err(error) => Err(self.malformed(&error)),
         };
         self.at.pos += jiter.current_index();
-        self.tape = jiter.into_tape();
+        let tape = jiter.into_tape();
+        if tape.capacity() <= LARGEST_KEPT_TAPE {
+            // It fails only while the thread ends.
+            let _ = TAPE.try_with(|kept| kept.set(tape));
+        }
         result
     }
 
@@ -260,6 +280,10 @@ impl<'a> Decoder<'a> {
         let first = mem::take(&mut items.first);
         let here = self.byte();
         let (next, pos) = after_space(self.at.text.as_bytes(), self.at.pos + 1);
+        if here == b']' {
+            self.at.pos += 1;
+            return Ok(false);
+        }
         if (first || here == b',') && next != b']' && next != 0 {
             self.at.pos = pos;
             return Ok(true);
@@ -270,14 +294,14 @@ impl<'a> Decoder<'a> {
     }
 
     /// Moves past the next key if it is written exactly as `written`, colon included.
-    #[inline]
-    pub(super) fn next_key_is(&mut self, entries: &mut Entries<'a>, written: &[u8]) -> bool {
+    #[inline(always)]
+    pub(super) fn next_key_is(&mut self, entries: &mut Entries<'a>, written: &Written) -> bool {
         if !entries.first && self.byte() != b',' {
             return false;
         }
         let bytes = self.at.text.as_bytes();
         let (_, pos) = after_space(bytes, self.at.pos + 1);
-        let found = bytes.get(pos..).is_some_and(|rest| rest.starts_with(written));
+        let found = bytes.get(pos..).is_some_and(|rest| written.starts(rest));
         if found {
             (self.at.pos, entries.first) = (pos + written.len(), false);
         }

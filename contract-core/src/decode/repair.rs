@@ -43,6 +43,7 @@ impl<'a> Decoder<'a> {
 
     /// [`mismatch`](Self::mismatch) for a decoder that returns its result.
     #[cold]
+    #[inline(never)]
     pub(super) fn mismatched<T>(
         &mut self,
         shape: &Shape,

@@ -1,6 +1,5 @@
 //! The start and the end of decoding: limits, the rules for the whole text, and the result.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 use std::mem;
 
@@ -53,12 +52,6 @@ pub enum Purpose {
     Output,
 }
 
-thread_local! {
-    /// Kept between calls, so that unescaping a string allocates only the string.
-    static TAPE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
-}
-
-const LARGEST_KEPT_TAPE: usize = 1 << 20;
 const FREE_WORK: usize = 1 << 20;
 
 #[inline]
@@ -102,18 +95,10 @@ impl<'a> Decoder<'a> {
         let limits =
             Limits { max_depth, max_issues, depth: 0, nesting: 0, wrapped_at: usize::MAX, work: 0 };
         let (at, log) = (Cursor::text(""), Log::default());
-        Self {
-            at,
-            policy,
-            log,
-            halted: false,
-            fatal: None,
-            limits,
-            choices: None,
-            tape: Vec::new(),
-        }
+        Self { at, policy, log, halted: false, fatal: None, limits, choices: None }
     }
 
+    #[inline]
     fn open(
         &mut self,
         shape: &Shape,
@@ -131,7 +116,7 @@ impl<'a> Decoder<'a> {
         }
         self.at = at;
         self.limits.work = size.saturating_mul(options.max_rereads).saturating_add(FREE_WORK);
-        self.tape = TAPE.try_with(Cell::take).unwrap_or_default();
+
         if self.byte() != b'{' && !self.policy.frozen {
             self.open_unusual(shape, purpose);
         }
@@ -168,14 +153,13 @@ impl<'a> Decoder<'a> {
     }
 
     /// Whether the input was valid to its end.
+    #[inline]
     fn close(&mut self) -> bool {
         if !self.halted {
             // An error is fatal, and has been recorded.
             let _ = self.finish();
         }
-        if (1..=LARGEST_KEPT_TAPE).contains(&self.tape.capacity()) {
-            let _ = TAPE.try_with(|tape| tape.set(mem::take(&mut self.tape)));
-        }
+
         if self.log.len() > 0 {
             self.log.assign_paths();
         }

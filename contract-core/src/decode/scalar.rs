@@ -17,7 +17,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn string(&mut self, shape: &Shape) -> Result<Cow<'a, str>, Failed> {
         let Kind::String(rules) = shape.kind() else { return Err(self.misfit()) };
         if self.peek()? != Types::STRING {
@@ -34,6 +34,7 @@ impl<'a> Decoder<'a> {
         Ok(text)
     }
 
+    #[inline(never)]
     fn check_string(
         &mut self,
         shape: &Shape,

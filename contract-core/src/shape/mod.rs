@@ -32,7 +32,7 @@ pub(crate) use link::{Link, Target};
 pub(crate) use members::{Members, canonical};
 pub use number::Bound;
 pub(crate) use number::{Limit, Num, NumberRules};
-pub(crate) use object::{Extra, Object, Property, Role};
+pub(crate) use object::{Extra, Object, Property, Role, Written};
 pub(crate) use rule::Constraint;
 pub use rule::Rule;
 pub(crate) use types::Types;

@@ -13,13 +13,45 @@ pub(crate) struct Property {
     pub aliases: Vec<Arc<str>>,
     pub shape: Shape,
     pub required: bool,
-    /// The key and its colon as JSON text, to guess the next key without tokenizing.
-    pub written: Box<[u8]>,
+    pub written: Written,
+}
+
+/// A key and its colon as JSON text, to guess the next key without tokenizing.
+#[derive(Clone)]
+pub(crate) struct Written {
+    text: Box<[u8]>,
+    /// The first 16 bytes and which of them count, so that most keys are one comparison.
+    head: u128,
+    mask: u128,
+}
+
+impl Written {
+    fn new(key: &str) -> Self {
+        let text = format!("{}:", serde_json::Value::from(key)).into_bytes();
+        let packed = |byte: fn(u8) -> u8| {
+            text.iter().take(16).rev().fold(0, |word, b| word << 8 | u128::from(byte(*b)))
+        };
+        Self { head: packed(|byte| byte), mask: packed(|_| 0xFF), text: text.into() }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    #[inline(always)]
+    pub fn starts(&self, bytes: &[u8]) -> bool {
+        match bytes.first_chunk() {
+            Some(chunk) if u128::from_le_bytes(*chunk) & self.mask != self.head => false,
+            Some(_) if self.text.len() <= 16 => true,
+            _ => bytes.starts_with(&self.text),
+        }
+    }
 }
 
 impl Property {
     pub fn new(name: &str, shape: Shape, required: bool) -> Self {
-        let written = format!("{}:", serde_json::Value::from(name)).into_bytes().into();
+        let written = Written::new(name);
         Self { name: name.into(), aliases: Vec::new(), shape, required, written }
     }
 }

@@ -27,6 +27,7 @@ impl Assertion {
         let first = spans.next().unwrap_or_else(Span::call_site);
         let last = spans.last().unwrap_or(first);
         let checks = self.conditions.iter().map(|(condition, message)| {
+            let message = message.replace("= - ", "= -");
             // An error covers a macro call from its first token to its last.
             let (name, arguments) =
                 (quote_spanned!(first=> ::core::panic!), quote_spanned!(last=> ("{}", #message)));

@@ -84,6 +84,10 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
             &quote!(Self::#name),
             &mut errors,
         );
+        if let Some(context) = parameters.context() {
+            errors.at(context, "the context of a method is `&self`; keep this state in the type");
+            continue;
+        }
         let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
         constructors.push(quote!(#(#conditions)* { #body }));
     }

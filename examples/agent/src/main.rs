@@ -34,6 +34,8 @@ struct Cli {
 #[tokio::main]
 async fn main() -> Result<()> {
     let cli = Cli::parse();
+    // ring builds much faster than the default. This fails only if a provider is there already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let (tools, workspace) = (toolset()?.lenient(), cli.folders.open()?);
     let listing = tools.listing(DIALECT);
     let client = Client::with_config(

@@ -23,7 +23,7 @@ contracts! {
     enum Adjacent { Off, Level(u8), Move(i8, i8), Jump { to: Point } }
 
     #[serde(untagged)]
-    enum Untagged { Nothing, Small(u8), Number(f64), Text(String), Pair(u8, bool), At(Point), Named { name: String }, Many(Vec<Untagged>) }
+    enum Untagged { Nothing, Small(u8), Number(f64), Text(String), Pair(u8, bool), Many(Vec<Untagged>), At(Point), Named { name: String } }
 
     #[serde(tag = "kind")]
     enum Open { Known { size: u8 }, Bare, #[serde(other)] Other }
@@ -108,6 +108,8 @@ fn an_untagged_union_reports_its_closest_branch() {
 fn in_a_union_an_exact_match_beats_a_repair() {
     let lenient = |text| Untagged::from_json_with(text, &Options::lenient()).unwrap().value;
     assert_eq!(lenient(r#""7""#), Untagged::Text("7".into()));
+    assert_eq!([lenient("1"), lenient("1.0")], [Untagged::Small(1), Untagged::Number(1.0)]);
+    assert_eq!(lenient("1.0").to_checked_value().unwrap().to_string(), "1.0");
     assert_eq!(lenient(r#"{"x": "7"}"#), Untagged::At(Point { x: 7, y: None }));
     let folded =
         Internal::from_json_with(r#"{"Kind": "BOX", "w": "1", "h": 2}"#, &Options::lenient())

@@ -1,0 +1,199 @@
+//! The three tools on real files.
+
+use std::fs;
+use std::process::Command;
+
+use file_tools::{Workspace, toolset};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+fn call_in(workspace: &Workspace, tool: &str, arguments: Value) -> Result<Value, String> {
+    let outcome = pollster::block_on(toolset().unwrap().call(workspace, tool, &arguments));
+    outcome.output().map(|output| output.value().clone()).ok_or_else(|| outcome.text())
+}
+
+fn call(folder: &TempDir, tool: &str, arguments: Value) -> Result<Value, String> {
+    call_in(&Workspace::new(folder.path()).unwrap(), tool, arguments)
+}
+
+/// The file after the edit, or the error, which must have left it as it was.
+fn edited(text: &str, old: &str, new: &str, all: bool) -> Result<String, String> {
+    let folder = folder(&[("a.txt", text)]);
+    let result = call(
+        &folder,
+        "edit_file",
+        json!({"file_path": "a.txt", "old_string": old, "new_string": new, "replace_all": all}),
+    );
+    let after = fs::read_to_string(folder.path().join("a.txt")).unwrap();
+    assert!((result.is_ok() || after == text) && fs::read_dir(&folder).unwrap().count() == 1);
+    result.map(|_| after)
+}
+
+#[test]
+fn an_edit_gives_its_patch() {
+    let folder = folder(&[("a.txt", "1\n2\n3\n4\nHelo\n6\n")]);
+    let output = call(
+        &folder,
+        "edit_file",
+        json!({"file_path": "./a.txt", "old_string": "Helo", "new_string": "Hello\nall", "replace_all": "true"}),
+    );
+    let hunk = json!({"oldStart": 2, "oldLines": 5, "newStart": 2, "newLines": 6, "lines": [" 2", " 3", " 4", "-Helo", "+Hello", "+all", " 6"]});
+    assert_eq!(
+        output,
+        Ok(
+            json!({"filePath": "./a.txt", "oldString": "Helo", "newString": "Hello\nall", "userModified": false, "structuredPatch": [hunk]})
+        )
+    );
+}
+
+#[test]
+fn an_edit_needs_one_match_or_replace_all() {
+    assert!(edited("a b", "c", "d", true).unwrap_err().contains("does not occur"));
+    assert!(edited("a a a", "a", "b", false).unwrap_err().contains("occurs 3 times"));
+    assert!(edited("aaa", "aa", "b", false).is_err() && edited("a", "", "b", true).is_err());
+    assert_eq!(edited("a a a", "a", "b", true).unwrap(), "b b b");
+}
+
+#[test]
+fn an_edit_keeps_line_ends() {
+    assert_eq!(
+        edited("\u{feff}a\r\nb\r\nc", "a\nb", "x\ny\nz", false).unwrap(),
+        "\u{feff}x\r\ny\r\nz\r\nc"
+    );
+    assert_eq!(edited("a\r\nb\r\n", "\nb", "\nc", false).unwrap(), "a\r\nc\r\n");
+    assert_eq!(edited("a\nb\r\nc\n", "a", "x\r\ny", false).unwrap(), "x\ny\nb\r\nc\n");
+    assert_eq!(edited("a\nb\r\nc\n", "b\nc", "x\ny", false).unwrap(), "a\nx\r\ny\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn permissions_stay_and_links_lead_nowhere_outside() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let (inside, outside) = (folder(&[("run.sh", "a")]), folder(&[("secret.sh", "a")]));
+    let script = inside.path().join("run.sh");
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o750)).unwrap();
+    symlink(&script, inside.path().join("alias.sh")).unwrap();
+    symlink(outside.path(), inside.path().join("door")).unwrap();
+    symlink(outside.path().join("secret.sh"), inside.path().join("window.sh")).unwrap();
+    let edit = |path: &str| {
+        call(&inside, "edit_file", json!({"file_path": path, "old_string": "a", "new_string": "b"}))
+    };
+
+    assert!(edit("alias.sh").is_ok() && inside.path().join("alias.sh").is_symlink());
+    assert_eq!(
+        (
+            fs::read_to_string(&script).unwrap(),
+            script.metadata().unwrap().permissions().mode() & 0o777
+        ),
+        ("b".into(), 0o750)
+    );
+    for path in [
+        "window.sh",
+        "door/secret.sh",
+        "door/none.sh",
+        "../x",
+        outside.path().join("secret.sh").to_str().unwrap(),
+    ] {
+        assert!(edit(path).unwrap_err().contains("outside the working folder"), "{path}");
+    }
+    assert!(edit("none/x").unwrap_err().contains("does not exist"));
+    assert_eq!(
+        call(&inside, "glob", json!({"pattern": "**/*.sh"})).unwrap()["filenames"],
+        json!(["alias.sh", "run.sh"])
+    );
+    assert!(
+        call(&inside, "glob", json!({"pattern": "*", "path": "door"})).is_err()
+            && call(&inside, "glob", json!({"pattern": "../*"})).is_err()
+    );
+    assert_eq!(call(&inside, "list_resources", json!({})).unwrap().as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn glob_lists_at_most_a_hundred() {
+    let names = Vec::from_iter((0..101).map(|index| format!("many/{index:03}.md")));
+    let folder = folder(&Vec::from_iter(
+        names.iter().map(|name| (name.as_str(), "")).chain([("top.md", "")]),
+    ));
+    let found = |arguments| {
+        call(&folder, "glob", arguments)
+            .map(|found| json!([found["filenames"][0], found["numFiles"], found["truncated"]]))
+    };
+    assert_eq!(found(json!({"pattern": "*.md"})), Ok(json!(["top.md", 1, false])));
+    assert_eq!(found(json!({"pattern": "**/*.md"})), Ok(json!(["many/000.md", 100, true])));
+    assert_eq!(
+        found(json!({"pattern": "0*.md", "path": "many"})),
+        Ok(json!(["many/000.md", 100, false]))
+    );
+    assert!(found(json!({"pattern": "[a"})).unwrap_err().contains("unclosed"));
+    assert!(
+        found(json!({"pattern": "*", "recursive": true}))
+            .unwrap_err()
+            .contains("/recursive: unknown key")
+    );
+}
+
+#[test]
+fn each_folder_is_a_server() {
+    let (notes, data) = (folder(&[("a b.md", "hi")]), folder(&[("deep/raw", "")]));
+    let workspace =
+        Workspace::with_servers(notes.path(), &[("notes", notes.path()), ("data", data.path())])
+            .unwrap();
+    let all = call_in(&workspace, "list_resources", json!({"cursor": 1})).unwrap();
+    assert_eq!(
+        (&all[0]["name"], &all[0]["server"], all[0].get("mimeType")),
+        (&json!("deep/raw"), &json!("data"), None)
+    );
+    assert!(
+        all[1]["uri"].as_str().unwrap().ends_with("/a%20b.md")
+            && all[1]["mimeType"] == "text/markdown"
+    );
+    assert_eq!(
+        call_in(&workspace, "list_resources", json!({"server": "notes"})),
+        Ok(json!([all[1]]))
+    );
+    assert!(
+        call_in(&workspace, "list_resources", json!({"server": "x"}))
+            .unwrap_err()
+            .contains(r#"["data", "notes"]"#)
+    );
+}
+
+#[test]
+fn the_programs_run() {
+    let run = |program: &str, arguments: &[&str]| {
+        let output = Command::new(program)
+            .args(arguments)
+            .current_dir(&folder(&[("a.md", "")]))
+            .output()
+            .unwrap();
+        (
+            output.status.success(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    };
+    let (tools, streaming) = (env!("CARGO_BIN_EXE_file-tools"), env!("CARGO_BIN_EXE_streaming"));
+    let (is_fine, shown) = run(tools, &[]);
+    assert!(
+        is_fine
+            && shown.contains("Did you mean \"file_path\"?")
+            && shown.ends_with("holds \"Hello, world!\\n\"\n"),
+        "{shown}"
+    );
+    assert!(
+        run(tools, &["glob", r#"{"pattern": "*.md"}"#]).1.starts_with(r#"{"filenames":["a.md"]"#)
+    );
+    assert!(!run(tools, &["glob", "{}"]).0);
+    assert!(
+        run(streaming, &[]).1.contains("stopped early, as no later text can mend this: /file_path")
+    );
+}

@@ -1,0 +1,11 @@
+use contract_core::prelude::*;
+
+#[derive(Contract)]
+struct Search {
+    #[contract(pattern = "^(a", default = "b")]
+    query: String,
+    #[contract(pattern = r"(a)\1")]
+    twice: String,
+}
+
+fn main() {}
