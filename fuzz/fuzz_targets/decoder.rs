@@ -17,7 +17,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     }
     assert_eq!(parsed.is_err(), has("syntax") || has("truncated"));
-    let Some(value) = parsed.ok().filter(|_| ours.as_ref().err().is_none_or(|invalid| invalid.omitted() == 0)) else { return };
+    let Some(value) =
+        parsed.ok().filter(|_| ours.as_ref().err().is_none_or(|invalid| invalid.omitted() == 0))
+    else {
+        return;
+    };
     assert_eq!(issues(&Call::input_shape().decode(text)), issues(&ours));
     // A repeated key leaves no trace in a `Value`, nor in a value that was passed over.
     if Value::from_json(text).is_err() {

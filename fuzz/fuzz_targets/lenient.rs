@@ -5,7 +5,10 @@ use contract_core::{Contract, Options};
 use contract_fuzz::{Call, JUDGE, has_long_number};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (exact, lenient) = (Call::from_json_with(text, &Options::default()), Call::from_json_with(text, &Options::lenient()));
+    let (exact, lenient) = (
+        Call::from_json_with(text, &Options::default()),
+        Call::from_json_with(text, &Options::lenient()),
+    );
     let interpreted = Call::input_shape().decode_with(text, &Options::lenient());
     match (&exact, &lenient) {
         (Ok(_), _) => assert_eq!(exact, lenient),

@@ -6,11 +6,14 @@ use contract_fuzz::{Call, issues};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let options = if text.len().is_multiple_of(2) { Options::lenient() } else { Options::default() };
+    let options =
+        if text.len().is_multiple_of(2) { Options::lenient() } else { Options::default() };
     let (mut stream, mut early) = (Stream::<Call>::new(&options), Vec::new());
     for fragment in Vec::from_iter(text.chars()).chunks(1 + text.len() % 7) {
         stream.push(&String::from_iter(fragment));
-        early.extend(stream.issues().iter().map(|issue| (issue.path().to_string(), issue.code().as_str())));
+        early.extend(
+            stream.issues().iter().map(|issue| (issue.path().to_string(), issue.code().as_str())),
+        );
     }
     if let Ok(value @ Value::Object(_)) = serde_json::from_str(text) {
         assert_eq!(stream.partial(), &value);
@@ -18,6 +21,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let whole = Call::from_json_with(text, &options);
     let late = issues(&whole);
     let is_broken = late.iter().any(|issue| ["syntax", "truncated", "limit"].contains(&issue.1));
-    assert!(is_broken || early.iter().all(|issue| late.contains(issue)), "{early:?} were not final");
+    assert!(
+        is_broken || early.iter().all(|issue| late.contains(issue)),
+        "{early:?} were not final"
+    );
     assert_eq!(stream.finish(), whole);
 });

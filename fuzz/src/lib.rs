@@ -55,18 +55,22 @@ enum Untagged {
     Right { n: Box<Untagged>, r: bool },
 }
 
-pub static JUDGE: LazyLock<jsonschema::Validator> = LazyLock::new(|| jsonschema::validator_for(Call::input_schema()).unwrap());
+pub static JUDGE: LazyLock<jsonschema::Validator> =
+    LazyLock::new(|| jsonschema::validator_for(Call::input_schema()).unwrap());
 
 /// Each issue as path and code, sorted.
 pub fn issues<T>(result: &Result<T, Invalid>) -> Vec<(String, &'static str)> {
     let all = result.as_ref().err().into_iter().flat_map(Invalid::issues);
-    let mut all = Vec::from_iter(all.map(|issue| (issue.path().to_string(), issue.code().as_str())));
+    let mut all =
+        Vec::from_iter(all.map(|issue| (issue.path().to_string(), issue.code().as_str())));
     all.sort();
     all
 }
 
 /// Whether the text may hold a number that a float rounds, where the judges see another value.
 pub fn has_long_number(text: &str) -> bool {
-    let is_long = |token: &str| token.len() > 15 || token.split_once(['e', 'E']).is_some_and(|(_, power)| power.len() > 1);
+    let is_long = |token: &str| {
+        token.len() > 15 || token.split_once(['e', 'E']).is_some_and(|(_, power)| power.len() > 1)
+    };
     text.split(|c: char| !c.is_ascii_digit() && !".eE+-".contains(c)).any(is_long)
 }

@@ -51,3 +51,28 @@ pub fn rounds(usual: u64) -> u64 {
         * std::env::var("CONTRACT_ROUNDS")
             .map_or(1, |factor| factor.parse().expect("CONTRACT_ROUNDS is a number"))
 }
+
+/// Compiles and runs every Rust snippet of the docs.
+#[cfg(doctest)]
+mod docs {
+    macro_rules! pages {
+        ($($name:ident: $path:literal,)*) => {$(
+            #[doc = include_str!(concat!("../../", $path))]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme: "README.md",
+        architecture: "docs/architecture.md",
+        attributes: "docs/attributes.md",
+        command: "docs/command.md",
+        decoding: "docs/decoding.md",
+        guide: "docs/guide.md",
+        migrating: "docs/migrating.md",
+        performance: "docs/performance.md",
+        providers: "docs/providers.md",
+        runtime: "docs/runtime.md",
+        types: "docs/types.md",
+    }
+}

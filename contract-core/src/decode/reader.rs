@@ -89,10 +89,9 @@ impl<'a> Decoder<'a> {
     fn malformed(&mut self, error: &JiterError) -> Failed {
         use JsonErrorType as E;
         let index = (self.at.pos + error.index).min(self.at.text.len());
-        let before = &self.at.text.as_bytes()[..index];
-        let last_line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-        let column = 1 + last_line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        let before = (0..=index).rev().find_map(|end| self.at.text.get(..end)).unwrap_or_default();
+        let line = 1 + before.matches('\n').count();
+        let column = 1 + before.rsplit('\n').next().unwrap_or_default().chars().count();
         let place = format!("at line {line}, column {column}");
         let JiterErrorType::JsonError(cause) = &error.error_type else {
             return self.stop(
