@@ -17,7 +17,7 @@ import { program } from "./programs.ts";
 
 type Result = { isError?: boolean; structuredContent?: unknown; content: { text: string }[] };
 type Session = {
-  listTools(): Promise<{ tools: { name: string; outputSchema?: { type?: unknown } }[] }>;
+  listTools(): Promise<{ tools: { name: string; outputSchema?: Record<string, unknown> }[] }>;
   callTool(call: { name: string; arguments?: Record<string, unknown> }): Promise<unknown>;
   close(): Promise<void>;
 };
@@ -29,7 +29,12 @@ async function listen(t: TestContext, root: string): Promise<URL> {
   return new URL(line.replace("listening on ", ""));
 }
 
-async function connect(t: TestContext, kind: string, transport: string, root: string): Promise<Session> {
+async function connect(
+  t: TestContext,
+  kind: string,
+  transport: string,
+  root: string,
+): Promise<Session> {
   const about = { name: "judge", version: "1" };
   const command = { command: program("file-tools-mcp"), args: ["--root", root] };
   const url = transport === "http" ? await listen(t, root) : undefined;
@@ -38,8 +43,13 @@ async function connect(t: TestContext, kind: string, transport: string, root: st
     await client.connect(url ? new OldHttp(url) : new OldStdio(command));
     return client;
   }
-  const client = new Client(about, kind === "latest" ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {});
-  await client.connect(url ? new StreamableHTTPClientTransport(url) : new StdioClientTransport(command));
+  const client = new Client(
+    about,
+    kind === "latest" ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {},
+  );
+  await client.connect(
+    url ? new StreamableHTTPClientTransport(url) : new StdioClientTransport(command),
+  );
   return client;
 }
 
@@ -57,19 +67,41 @@ for (const kind of ["sdk", "client", "latest"]) {
         client.callTool({ name, arguments: args }) as Promise<Result>;
 
       const { tools } = await client.listTools();
-      assert.deepEqual(tools.map((tool) => tool.name), ["edit_file", "glob", "list_resources"]);
+      assert.deepEqual(
+        tools.map((tool) => tool.name),
+        ["edit_file", "glob", "list_resources"],
+      );
 
       const found = await call("glob", { pattern: "*.txt" });
       assert.deepEqual((found.structuredContent as { filenames: unknown }).filenames, ["a.txt"]);
 
-      const wrong = await call("edit_file", { path: "a.txt", old_string: "Helo", new_string: true });
+      const wrong = await call("edit_file", {
+        path: "a.txt",
+        old_string: "Helo",
+        new_string: true,
+      });
       assert.deepEqual([wrong.isError, wrong.structuredContent], [true, undefined]);
-      assert.match(wrong.content[0].text, /\/new_string: expected a string.*rename it to "file_path"/s);
-      const failed = await call("edit_file", { file_path: "a.txt", old_string: "Helo", new_string: "" });
-      assert.deepEqual([failed.isError, /occurs 2 times/.test(failed.content[0].text)], [true, true]);
+      assert.match(
+        wrong.content[0].text,
+        /\/new_string: expected a string.*rename it to "file_path"/s,
+      );
+      const failed = await call("edit_file", {
+        file_path: "a.txt",
+        old_string: "Helo",
+        new_string: "",
+      });
+      assert.deepEqual(
+        [failed.isError, /occurs 2 times/.test(failed.content[0].text)],
+        [true, true],
+      );
       await assert.rejects(call("globb"), { code: -32602, message: /Did you mean "glob"/ });
 
-      const repaired = { filePath: "a.txt", old_string: "Helo", new_string: "Hello", replace_all: "true" };
+      const repaired = {
+        filePath: "a.txt",
+        old_string: "Helo",
+        new_string: "Hello",
+        replace_all: "true",
+      };
       assert.equal((await call("edit_file", repaired)).isError, false);
 
       const listed = (await call("list_resources")).structuredContent;
@@ -77,8 +109,12 @@ for (const kind of ["sdk", "client", "latest"]) {
       assert.equal((resources as { name: string }[])[0].name, "a.txt");
       assert.equal(tools[2].outputSchema?.type, kind === "latest" ? "array" : "object");
 
-      const edits = slots.map((slot) => call("edit_file", { file_path: file, old_string: slot, new_string: "." }));
-      const answers = (await Promise.all(edits)).map((edit) => (edit.structuredContent as { oldString: string }).oldString);
+      const edits = slots.map((slot) =>
+        call("edit_file", { file_path: file, old_string: slot, new_string: "." }),
+      );
+      const answers = (await Promise.all(edits)).map(
+        (edit) => (edit.structuredContent as { oldString: string }).oldString,
+      );
       assert.deepEqual(answers, slots);
       assert.equal(readFileSync(file, "utf8"), `Hello Hello${"\n.".repeat(200)}`);
     });

@@ -11,7 +11,9 @@ import { exported, listings } from "./programs.ts";
 
 for (const listing of listings()) {
   test(`OpenAI leaves the strict schemas of ${basename(listing)} as they are`, (t) => {
-    const chat = JSON.parse(exported(listing, "openai-chat")).map((tool: { function: unknown }) => tool.function);
+    const chat = JSON.parse(exported(listing, "openai-chat")).map(
+      (tool: { function: unknown }) => tool.function,
+    );
     const tools = [...chat, ...JSON.parse(exported(listing, "openai-responses"))];
     const strict = tools.filter((tool) => tool.strict);
     // It repairs silently, so its output is compared with its input.
@@ -27,7 +29,11 @@ for (const listing of listings()) {
     ListToolsResultSchema.parse({ tools });
     for (const tool of tools) {
       assert.match(tool.name, /^[\w.-]{1,128}$/);
-      assert.equal((await specTypeSchemas.Tool["~standard"].validate(tool)).issues, undefined, tool.name);
+      assert.equal(
+        (await specTypeSchemas.Tool["~standard"].validate(tool)).issues,
+        undefined,
+        tool.name,
+      );
       for (const schema of [tool.inputSchema, tool.outputSchema ?? {}]) {
         new AjvJsonSchemaValidator().getValidator(schema);
       }

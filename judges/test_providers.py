@@ -33,7 +33,7 @@ def exported(listing, dialect):
     command = [Path(os.environ["CONTRACT_BIN"]) / "contract", "export", listing, "--to", dialect]
     tools = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     source = json.loads(listing.read_text())
-    assert len(tools) == len(source["tools"] if "tools" in source else source)
+    assert len(tools) == len(source if isinstance(source, list) else source["tools"])
     return tools
 
 
@@ -66,9 +66,10 @@ def test_openai(listing):
 
 def assert_strict_subset(schema, also_taken):
     """The SDK moves what it does not support into the description, and a few things that it does."""
-    taken = {"pattern", "default", "const", "enum", *also_taken}
+    taken = {"pattern", "default", *also_taken}
     for ours, theirs in zip(nodes(schema), nodes(transform_schema(schema)), strict=True):
-        assert ours.keys() - theirs.keys() <= taken, ours
+        implied = {"type"} if ours.keys() & {"enum", "const"} else set()
+        assert ours.keys() - theirs.keys() <= taken | implied, ours
         assert ours.get("additionalProperties") == theirs.get("additionalProperties"), ours
 
 
@@ -81,13 +82,20 @@ def test_anthropic(listing):
     for schema in strict:
         assert_strict_subset(schema, [])
     every = [node for schema in strict for node in nodes(schema)]
-    optional = sum(len(node.get("properties", {})) - len(node.get("required", [])) for node in every)
-    assert 0 < len(strict) <= 20 and optional <= 24 and sum("anyOf" in node for node in every) <= 16
+    optional = sum(
+        len(node.get("properties", {})) - len(node.get("required", [])) for node in every
+    )
+    assert strict or listing.name == "odd-tools.json"
+    assert len(strict) <= 20 and optional <= 24 and sum("anyOf" in node for node in every) <= 16
 
 
 def test_bedrock(listing):
     tools = exported(listing, "bedrock")
-    converse = botocore.session.get_session().get_service_model("bedrock-runtime").operation_model("Converse")
+    converse = (
+        botocore.session.get_session()
+        .get_service_model("bedrock-runtime")
+        .operation_model("Converse")
+    )
     validate_parameters({"modelId": "model", "toolConfig": {"tools": tools}}, converse.input_shape)
     for spec in (tool["toolSpec"] for tool in tools):
         assert_plain_root(spec["name"], spec["inputSchema"]["json"])

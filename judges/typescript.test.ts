@@ -12,7 +12,10 @@ function compile(files: Record<string, string>): string {
   const cwd = mkdtempSync(join(tmpdir(), "judge-"));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
   const tsc = join(import.meta.dirname, "node_modules/.bin/tsc");
-  const run = spawnSync(tsc, ["--strict", "--noEmit", ...Object.keys(files)], { cwd, encoding: "utf8" });
+  const run = spawnSync(tsc, ["--strict", "--noEmit", ...Object.keys(files)], {
+    cwd,
+    encoding: "utf8",
+  });
   rmSync(cwd, { recursive: true });
   return run.status === 0 ? "" : run.stdout + run.stderr || "tsc did not run";
 }
@@ -27,17 +30,25 @@ test("the declarations of every tool compile, also in a namespace", () => {
 
 test("recorded valid calls compile, and wrong ones do not", () => {
   const tools = exported(corpus("mcp-tools.json"), "typescript", "--namespace", "tools");
-  const calls = readFileSync(corpus("mcp-calls.jsonl"), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  const calls = readFileSync(corpus("mcp-calls.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   // Through a variable, as an open object takes keys that a literal may not have.
   const right = calls
     .filter((call) => call.valid && /^\w+$/.test(call.name))
     .map((call) => `tools.${call.name}(open(${JSON.stringify(call.arguments)}));`);
-  const open = "type Open<T> = { -readonly [K in keyof T]: Open<T[K]> };\ndeclare function open<const T>(value: T): Open<T>;";
+  const open =
+    "type Open<T> = { -readonly [K in keyof T]: Open<T[K]> };\ndeclare function open<const T>(value: T): Open<T>;";
   assert.ok(right.length > 300);
   assert.equal(compile({ "right.ts": [tools, open, ...right].join("\n") }), "");
 
-  const wrong = (args: string) => compile({ "wrong.ts": `${tools}\ntools.get_text_file_contents(${args});` });
+  const wrong = (args: string) =>
+    compile({ "wrong.ts": `${tools}\ntools.get_text_file_contents(${args});` });
   assert.equal(wrong(`{ files: [{ file_path: "a", ranges: [{ start: 1, end: null }] }] }`), "");
   assert.match(wrong(`{ files: [{ file_path: "a" }] }`), /'ranges' is missing/);
-  assert.match(wrong(`{ files: [{ file_path: "a", ranges: [{ start: null }] }] }`), /not assignable to type 'number'/);
+  assert.match(
+    wrong(`{ files: [{ file_path: "a", ranges: [{ start: null }] }] }`),
+    /not assignable to type 'number'/,
+  );
 });

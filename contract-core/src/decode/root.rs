@@ -52,6 +52,8 @@ pub enum Purpose {
     Output,
 }
 
+/// JSON's white space, which has no form feed.
+const SPACE: [char; 4] = [' ', '\t', '\n', '\r'];
 const FREE_WORK: usize = 1 << 20;
 
 #[inline]
@@ -127,21 +129,22 @@ impl<'a> Decoder<'a> {
     #[inline(never)]
     fn open_unusual(&mut self, shape: &Shape, purpose: Purpose) {
         let (text, types) = (self.at.text, shape.types());
-        let is_null = text.trim_ascii() == "null" || matches!(self.at.value, Some(Value::Null));
-        let is_blank = self.at.value.is_none() && text.trim_ascii().is_empty();
+        let is_null =
+            text.trim_matches(SPACE) == "null" || matches!(self.at.value, Some(Value::Null));
+        let is_blank = self.at.value.is_none() && text.trim_matches(SPACE).is_empty();
         let is_typeless = matches!(shape.kind(), Kind::Union(union) if union.typeless);
         let wants_object = types.without(Types::NULL) == Types::OBJECT || is_typeless;
         if wants_object
             && ((is_blank && purpose != Purpose::Prefix) || (is_null && !types.has(Types::NULL)))
         {
             self.at = Cursor::text("{}");
-        } else if let Some(inside) = text.trim_ascii_start().strip_prefix("```")
+        } else if let Some(inside) = text.trim_start_matches(SPACE).strip_prefix("```")
             && self.policy.repairs.with(shape.resolved().node.repairs).allow(Repairs::ALL)
         {
             let json = inside.trim_start_matches(|c: char| c.is_ascii_alphabetic());
             let end = match purpose {
-                Purpose::Prefix => Some(json.trim_ascii_end().trim_end_matches('`')),
-                _ => json.trim_ascii_end().strip_suffix("```"),
+                Purpose::Prefix => Some(json.trim_end_matches(SPACE).trim_end_matches('`')),
+                _ => json.trim_end_matches(SPACE).strip_suffix("```"),
             };
             if let Some(content) = end {
                 // The text before stays, so that lines and columns are those of what was sent.

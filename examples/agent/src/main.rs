@@ -35,6 +35,10 @@ struct Cli {
 async fn main() -> Result<()> {
     let cli = Cli::parse();
     // ring builds much faster than the default. This fails only if a provider is there already.
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, which an example can do without"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let (tools, workspace) = (toolset()?.lenient(), cli.folders.open()?);
     let listing = tools.listing(DIALECT);

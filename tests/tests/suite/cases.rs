@@ -6,7 +6,7 @@ use serde_json::Value;
 
 #[test]
 fn every_case_holds_on_text_and_on_value() {
-    let cases = include_str!("../cases/arguments.jsonl")
+    let cases = include_str!("../../cases/arguments.jsonl")
         .lines()
         .map(|line| serde_json::from_str::<Value>(line).unwrap());
     for case in cases {

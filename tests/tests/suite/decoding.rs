@@ -108,6 +108,8 @@ fn broken_text_is_one_issue_with_line_and_column() {
         r#"{,"text": "a"}"#,
         "{\"x\": \"\\ud800\"}",
         "{} x",
+        "\u{c}",
+        "\u{c}null",
         "\u{0}",
     ] {
         assert_eq!(issues(&Query::from_json(text)), [" syntax"], "{text}");

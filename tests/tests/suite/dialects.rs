@@ -101,7 +101,7 @@ fn single(input: Shape) -> Catalog {
 #[test]
 fn what_a_model_may_send_decodes_or_fails_on_a_listed_loss() {
     let awkward = Catalog::from_listing(
-        &serde_json::from_str(include_str!("../cases/awkward-tools.json")).unwrap(),
+        &serde_json::from_str(include_str!("../../cases/awkward-tools.json")).unwrap(),
     )
     .unwrap();
     for dialect in DIALECTS {

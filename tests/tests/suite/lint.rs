@@ -11,7 +11,7 @@ fn lint(listing: &Value, dialect: Option<Dialect>) -> Vec<String> {
 }
 
 fn awkward() -> Value {
-    serde_json::from_str(include_str!("../cases/awkward-tools.json")).unwrap()
+    serde_json::from_str(include_str!("../../cases/awkward-tools.json")).unwrap()
 }
 
 #[test]
