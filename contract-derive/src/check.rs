@@ -212,7 +212,7 @@ fn check_rules(rules: &mut Vec<Rule>, errors: &mut Errors) {
             RuleKind::Format(name) if Format::named(&name.value()).is_none() => {
                 // Any other format is a note, but a typo would switch a check off unnoticed.
                 let is_typo = |known: &&str| {
-                    contract_text::spelling::distance(&name.value(), known).is_some_and(|d| d < 2)
+                    contract_text::spelling::distance(&name.value(), known).is_some_and(|d| d <= 10)
                 };
                 let meant =
                     Format::names().find(is_typo).or((name.value() == "url").then_some("uri"));

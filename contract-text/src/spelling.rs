@@ -19,8 +19,8 @@ pub fn same_member(a: &str, b: &str) -> bool {
 
 /// How far `sent` is from `wanted`, or `None` if nobody would confuse them.
 ///
-/// Typos come first, with more allowed in longer words; then one name inside the other, as in
-/// `path` for `file_path`.
+/// A typo counts 10, with more allowed in longer words. One name inside the other, as in `path`
+/// for `file_path`, is nearer than two typos, which can make another word.
 pub fn distance(sent: &str, wanted: &str) -> Option<usize> {
     if sent.len() > LONGEST || wanted.len() > LONGEST {
         return None;
@@ -34,11 +34,11 @@ pub fn distance(sent: &str, wanted: &str) -> Option<usize> {
         return Some(0);
     }
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    let (allowed, gap) = ((long.len() / 4).min(3), long.len() - short.len());
+    let (allowed, gap) = (((long.len() + 1) / 5).min(3), long.len() - short.len());
     if allowed > 0 && gap <= allowed {
         let typos = strsim::osa_distance(&short, &long);
         if typos <= allowed {
-            return Some(typos);
+            return Some(10 * typos);
         }
     }
     let inside = match short.len() {
@@ -46,7 +46,7 @@ pub fn distance(sent: &str, wanted: &str) -> Option<usize> {
         2 | 3 => long.starts_with(&short) || long.ends_with(&short),
         _ => long.contains(&short),
     };
-    inside.then_some(4 + gap)
+    inside.then_some(11 + gap)
 }
 
 /// The candidate that `sent` was most likely meant to be.

@@ -21,7 +21,7 @@ impl Decoder<'_> {
     pub(super) fn asserted_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let unfilled = Policy { fill: false, discarded: false, ..self.policy };
         let value = self.under(unfilled, |this| this.settled_value(shape))?;
-        if !self.policy.fill || !Types::of(&value).has(Types::CONTAINER) {
+        if !self.policy.fill || !Types::of(&value).has(Types::CONTAINER) || !shape.holds_default() {
             return Ok(value);
         }
         // A default may not be what makes the value invalid.

@@ -86,11 +86,20 @@ impl Decoder<'_> {
         if shape.node.nullable && self.at_null() {
             return self.skip().map(|()| Value::Null);
         }
-        let is_exclusive = matches!(shape.kind(), Kind::Union(union) if union.exclusive);
-        if shape.node.plain && !is_exclusive {
+        if shape.node.plain && !self.judges_result(shape) {
             self.kind_value(shape)
         } else {
             self.special_value(shape)
+        }
+    }
+
+    /// Whether the kind has a rule that a repair or a default could break after it was checked.
+    #[inline]
+    fn judges_result(&self, shape: &Shape) -> bool {
+        match shape.kind() {
+            Kind::Union(union) => union.exclusive && shape.counts_branches(),
+            Kind::Array(array) => array.unique && self.policy.fill && shape.holds_default(),
+            _ => false,
         }
     }
 
@@ -98,7 +107,7 @@ impl Decoder<'_> {
     fn special_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         self.nested(|this| {
             this.flagged(shape, |this| {
-                let is_simple = shape.node.also.is_empty() && !shape.counts_branches();
+                let is_simple = shape.node.also.is_empty() && !this.judges_result(shape);
                 if is_simple { this.kind_value(shape) } else { this.asserted_value(shape) }
             })
         })

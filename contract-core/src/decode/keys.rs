@@ -204,7 +204,7 @@ fn add_hints(issue: &mut Issue, pass: &Pass<'_, '_>, name: &str, is_first: bool)
             }
         }
         if !unread.is_empty() {
-            advice += &format!(" This object has no key {}.", unread.join(" or "));
+            advice += &format!(" These keys do not belong here: {}.", unread.join(", "));
         }
     }
     issue.advice = Some(advice.into());

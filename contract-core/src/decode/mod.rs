@@ -61,7 +61,7 @@ pub struct Decoder<'a> {
     fatal: Option<Box<Issue>>,
     limits: Limits,
     /// The branch that each union chose at each place, once it has been worked out in a trial.
-    choices: Option<Box<HashMap<union::Place, Option<usize>>>>,
+    choices: Option<HashMap<union::Place, Option<usize>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -95,8 +95,8 @@ struct Policy {
     frozen: bool,
     /// JSON Schema to the letter: null does not mean absent.
     literal: bool,
-    /// `5.0` is no integer, so that a float variant gets it first, as with serde.
-    plain_integers: bool,
+    /// `5.0` is no integer and only an `Option` takes null, so that serde's variant is tried first.
+    like_serde: bool,
     /// `5.0` stays as it is, as in an output.
     verbatim: bool,
     /// The interpreter fills in defaults.

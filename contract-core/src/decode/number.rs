@@ -77,7 +77,7 @@ impl<'a> Decoder<'a> {
         }
         let start = self.at;
         let text = self.known_number()?;
-        if self.policy.plain_integers && text.contains(['.', 'e', 'E']) {
+        if self.policy.like_serde && text.contains(['.', 'e', 'E']) {
             return Err(self.refuse(Code::WrongType, shape, start));
         }
         let exact = Exact::parse(&text);

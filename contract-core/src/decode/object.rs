@@ -118,6 +118,7 @@ impl<'a> Decoder<'a> {
         if !property.required
             && self.at_null()
             && !self.policy.literal
+            && (property.is_option || !self.policy.like_serde)
             && !property.shape.admits_null()
         {
             pass.dropped += 1;

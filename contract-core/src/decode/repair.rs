@@ -70,6 +70,8 @@ impl<'a> Decoder<'a> {
         let failed = self.fault(|this| {
             let start = this.at;
             let mut issue = this.issue(Code::WrongType, shape, start);
+            // Null is a value left out, so the model needs to know what it is for.
+            issue.description = shape.notes().description.clone().filter(|_| this.at_null());
             issue.advice = this.type_advice(shape).map(Cow::Borrowed);
             this.at = start;
             issue

@@ -85,7 +85,7 @@ impl<'a> Decoder<'a> {
             repairs: if options.lenient { Repairs::ALL } else { Repairs::NONE },
             frozen: matches!(purpose, Purpose::Default | Purpose::Output),
             literal: purpose == Purpose::Output,
-            plain_integers: false,
+            like_serde: false,
             verbatim: purpose == Purpose::Output,
             fill: false,
             secret: false,

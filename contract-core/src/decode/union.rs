@@ -100,7 +100,7 @@ impl<'a> Decoder<'a> {
                 let exact = if literal_first {
                     self.policy.literal()
                 } else {
-                    Policy { plain_integers: true, ..self.policy.exact() }
+                    Policy { like_serde: true, ..self.policy.exact() }
                 };
                 for (index, branch) in union.branches.iter().enumerate() {
                     if branch.types().has(found)

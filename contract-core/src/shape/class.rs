@@ -100,6 +100,11 @@ impl Class {
             )
     }
 
+    /// Whether, flattened, it takes every key that is left.
+    pub const fn takes_rest(self) -> bool {
+        matches!(self.sort, Sort::Any | Sort::Map)
+    }
+
     pub const fn can_flatten(self) -> bool {
         use Sort::{Any, Choice, Map, Other, Record, Unit, Variants};
         matches!(self.sort, Other | Any | Unit | Choice | Map | Record | Variants { .. })

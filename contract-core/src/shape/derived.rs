@@ -152,7 +152,11 @@ impl Field<'_> {
             shape = shape.edit(|node| node.notes.default = default);
         }
         let name = more.output_name.filter(|_| output).unwrap_or(self.name);
-        Property { aliases: aliases(context, more.aliases), ..Property::new(name, shape, required) }
+        Property {
+            aliases: aliases(context, more.aliases),
+            is_option: ty.present.is_some(),
+            ..Property::new(name, shape, required)
+        }
     }
 
     fn part(&self, context: &mut Context) -> Part {

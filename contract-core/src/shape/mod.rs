@@ -123,6 +123,7 @@ pub(crate) struct Cache {
     pub types: OnceLock<Types>,
     pub admits_null: OnceLock<bool>,
     pub holds_secret: OnceLock<bool>,
+    pub holds_default: OnceLock<bool>,
     pub default: OnceLock<Option<Value>>,
     pub dispatch: OnceLock<Dispatch>,
 }
@@ -277,21 +278,31 @@ impl Shape {
         found
     }
 
+    fn has_node(&self, is_wanted: fn(&Node) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![self.clone()], HashSet::new());
+        while let Some(shape) = pending.pop() {
+            if is_wanted(&shape.node) {
+                return true;
+            }
+            if seen.insert(shape.id()) {
+                pending.extend(shape.children().into_iter().cloned());
+                pending.extend(shape.linked());
+            }
+        }
+        false
+    }
+
     /// Whether a secret could be somewhere in a value of this shape.
     pub(crate) fn holds_secret(&self) -> bool {
-        *self.node.cache.holds_secret.get_or_init(|| {
-            let (mut pending, mut seen) = (vec![self.clone()], HashSet::new());
-            while let Some(shape) = pending.pop() {
-                if shape.node.secret {
-                    return true;
-                }
-                if seen.insert(shape.id()) {
-                    pending.extend(shape.children().into_iter().cloned());
-                    pending.extend(shape.linked());
-                }
-            }
-            false
-        })
+        *self.node.cache.holds_secret.get_or_init(|| self.has_node(|node| node.secret))
+    }
+
+    pub(crate) fn holds_default(&self) -> bool {
+        *self
+            .node
+            .cache
+            .holds_default
+            .get_or_init(|| self.has_node(|node| node.notes.default.is_some()))
     }
 }
 

@@ -13,6 +13,8 @@ pub(crate) struct Property {
     pub aliases: Vec<Arc<str>>,
     pub shape: Shape,
     pub required: bool,
+    /// The Rust field is an `Option`.
+    pub is_option: bool,
     pub written: Written,
 }
 
@@ -52,7 +54,7 @@ impl Written {
 impl Property {
     pub fn new(name: &str, shape: Shape, required: bool) -> Self {
         let written = Written::new(name);
-        Self { name: name.into(), aliases: Vec::new(), shape, required, written }
+        Self { name: name.into(), aliases: Vec::new(), shape, required, is_option: false, written }
     }
 }
 

@@ -67,6 +67,14 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
                 );
                 let message = "this flattened type has a field with the same wire name as another field; rename one";
                 assertion.conditions.push((quote!(!#ty::KEYS.overlap(&#others)), message.into()));
+                for earlier in body.shown().take(index).filter(|other| other.serde.flatten()) {
+                    let earlier = asked_field(item, earlier, !earlier.is_read);
+                    let message = "an earlier flattened map takes every key that is left; keep one";
+                    assertion.conditions.push((
+                        quote!(!(#ty::OWN.takes_rest() && #earlier::OWN.takes_rest())),
+                        message.into(),
+                    ));
+                }
                 all.push(assertion);
             }
         }

@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, ImplItem, ItemFn, ItemImpl, Meta, Path, ReturnType, Signature, parse_quote};
 
 use self::options::ToolOptions;
-use self::signature::{Input, Parameters};
+use self::signature::{Input, Parameters, without_lifetimes};
 use crate::attr::{TypeAttrs, apply, entries};
 use crate::errors::{Errors, blame};
 use crate::expand::{allowed_lints, core_path, impls, imports};
@@ -32,7 +32,7 @@ pub fn tool(attribute: TokenStream, mut function: ItemFn) -> TokenStream {
         constructor(&core, &options, &function.sig, &parameters, &quote!(#name), &mut errors);
     let (generics, context) = match parameters.context() {
         Some(context) => (None, context.to_token_stream()),
-        None => (Some(quote!(<Context: ?::core::marker::Sized>)), quote!(Context)),
+        None => (Some(quote!(<__Context: ?::core::marker::Sized>)), quote!(__Context)),
     };
     let constructor = format_ident!("{}_tool", name.unraw());
     let (doc, lints, errors) =
@@ -74,8 +74,9 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
             );
         }
         names.push(options.name.clone());
-        let (parameters, name) =
-            (Parameters::take(&mut method.sig, &mut errors), &method.sig.ident);
+        let mut parameters = Parameters::take(&mut method.sig, &mut errors);
+        parameters.refuse_outer_names(&block.generics, &mut errors);
+        let name = &method.sig.ident;
         let body = constructor(
             &core,
             &options,
@@ -123,7 +124,7 @@ fn constructor(
     }
     let (input_type, declaration) = match &parameters.input {
         Input::Struct(ty) => {
-            errors.keep(options.refuse_strict());
+            errors.keep(options.refuse_layout());
             let message = "`#[args]` must be an object, such as a struct with named fields; or remove it and take plain parameters";
             let refusal = quote_spanned!(ty.span()=> ::core::panic!(#message));
             (
@@ -132,7 +133,10 @@ fn constructor(
             )
         }
         Input::Fields(fields) => {
-            let input: syn::DeriveInput = parse_quote!(struct __Arguments { #(#fields),* });
+            let input: syn::DeriveInput = {
+                let renaming = options.rename_all.iter();
+                parse_quote!(#(#[serde(rename_all = #renaming)])* struct __Arguments { #(#fields),* })
+            };
             let strict = options.is_strict().then(TokenStream::new);
             let name = Some(syn::LitStr::new("", signature.ident.span()));
             let impls = impls(&input, TypeAttrs { strict, name, ..TypeAttrs::default() }, errors);
@@ -142,7 +146,7 @@ fn constructor(
     };
     let output = match &signature.output {
         ReturnType::Default => quote!(()),
-        ReturnType::Type(_, ty) => ty.to_token_stream(),
+        ReturnType::Type(_, ty) => without_lifetimes(ty.to_token_stream()),
     };
     let (arguments, awaited) = (&parameters.arguments, signature.asyncness.map(|_| quote!(.await)));
     let (imports, definition) = (imports(core), options.definition());

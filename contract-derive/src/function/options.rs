@@ -13,6 +13,7 @@ const KEYS: &[&str] = &[
     "description",
     "title",
     "strict",
+    "rename_all",
     "lenient",
     "read_only",
     "destructive",
@@ -25,6 +26,7 @@ pub struct ToolOptions {
     pub name: String,
     pub name_tokens: TokenStream,
     pub lenient: bool,
+    pub rename_all: Option<LitStr>,
     pub krate: Option<Path>,
     description: Option<TokenStream>,
     title: Option<Expr>,
@@ -43,6 +45,7 @@ impl ToolOptions {
             name: function.unraw().to_string(),
             name_tokens: function.to_token_stream(),
             lenient: false,
+            rename_all: None,
             krate: None,
             description: docs(attributes).map(|text| quote!(&__c::unwrap_doc(#text))),
             title: None,
@@ -81,6 +84,7 @@ impl ToolOptions {
             }
             "title" => self.title = Some(entry.value("\"…\"")?),
             "strict" => self.strict = Some((entry.clone(), entry.switch()?)),
+            "rename_all" => self.rename_all = Some(entry.value("\"camelCase\"")?),
             "lenient" => self.lenient = entry.switch()?,
             "crate" => self.krate = Some(entry.code("path")?),
             "read_only" | "destructive" | "idempotent" | "open_world" => {
@@ -97,7 +101,13 @@ impl ToolOptions {
     }
 
     /// With `#[args]`, the struct decides.
-    pub fn refuse_strict(&self) -> syn::Result<()> {
+    pub fn refuse_layout(&self) -> syn::Result<()> {
+        if let Some(rule) = &self.rename_all {
+            return Err(syn::Error::new_spanned(
+                rule,
+                "the `#[args]` type names its keys; use `#[serde(rename_all = …)]` there",
+            ));
+        }
         let message =
             "the `#[args]` type says whether it is strict; use `#[contract(strict)]` there";
         self.strict.as_ref().map_or(Ok(()), |(entry, _)| Err(entry.error(message)))

@@ -1,11 +1,13 @@
 //! Sorts a function's parameters into context and input.
 
-use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Attribute, FnArg, Pat, PatType, Signature, Type};
 
+use crate::attr::entries_of;
 use crate::errors::{Errors, blame};
+use crate::model::mentions;
 
 pub enum Input {
     /// One `#[args]` parameter.
@@ -28,7 +30,44 @@ fn take_marker(attributes: &mut Vec<Attribute>, name: &str) -> bool {
     attributes.len() < before
 }
 
+/// The function's own lifetimes are not in scope where its tool is built.
+pub fn without_lifetimes(tokens: TokenStream) -> TokenStream {
+    let mut after_quote = false;
+    TokenStream::from_iter(tokens.into_iter().map(|token| {
+        let is_quote = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
+        match (std::mem::replace(&mut after_quote, is_quote), token) {
+            (true, TokenTree::Ident(name)) if name != "static" => {
+                Ident::new("_", name.span()).into()
+            }
+            (_, TokenTree::Group(group)) => {
+                let mut erased = Group::new(group.delimiter(), without_lifetimes(group.stream()));
+                erased.set_span(group.span());
+                erased.into()
+            }
+            (_, other) => other,
+        }
+    }))
+}
+
 impl Parameters {
+    /// The parameters become a struct of their own, which cannot see the impl block's names.
+    pub fn refuse_outer_names(&mut self, block: &syn::Generics, errors: &mut Errors) {
+        let Input::Fields(fields) = &self.input else { return };
+        let own = Ident::new("Self", Span::call_site());
+        for field in fields {
+            let mut names = block.type_params().map(|parameter| &parameter.ident).chain([&own]);
+            if let Some(name) = names.find(|name| mentions(field.to_token_stream(), name)) {
+                errors.at(
+                    &field.ident,
+                    format!(
+                        "a tool's parameter cannot refer to `{name}`; write the type's own name"
+                    ),
+                );
+                self.is_broken = true;
+            }
+        }
+    }
+
     /// Also strips the attributes that rustc does not allow on a parameter.
     pub fn take(signature: &mut Signature, errors: &mut Errors) -> Self {
         let before = errors.len();
@@ -40,6 +79,11 @@ impl Parameters {
         };
         if let Some(parameter) = signature.generics.type_params().next() {
             errors.at(parameter, "a tool has one schema, so it cannot be generic; name the types");
+        }
+        if let syn::ReturnType::Type(_, ty) = &signature.output
+            && matches!(**ty, Type::ImplTrait(_))
+        {
+            errors.at(ty, "a tool's output needs a named type; for a future, write `async fn`");
         }
         for parameter in &mut signature.inputs {
             match parameter {
@@ -70,6 +114,14 @@ impl Parameters {
         };
         let (ours, others): (Vec<_>, _) = parameter.attrs.drain(..).partition(is_ours);
         parameter.attrs = others;
+        if let Some(condition) =
+            parameter.attrs.iter().find(|attribute| attribute.path().is_ident("cfg"))
+        {
+            return Err(syn::Error::new_spanned(
+                condition,
+                "a conditional parameter goes in an `#[args]` struct",
+            ));
+        }
         let ty = &*parameter.ty;
         let refuse = |message: &str| Err(syn::Error::new_spanned(ty, message));
         if let Some(stray) =
@@ -107,8 +159,9 @@ impl Parameters {
                 // A leading `_` is for rustc, not for the model.
                 let name = &pattern.ident;
                 let bare = name.unraw().to_string().strip_prefix('_').map(str::to_owned);
-                let is_renamed =
-                    ours.iter().any(|attribute| quote!(#attribute).to_string().contains("rename"));
+                let is_renamed = entries_of(&ours, "serde", &mut Errors::default())
+                    .iter()
+                    .any(|entry| entry.key == "rename");
                 let rename =
                     bare.filter(|_| !is_renamed).map(|bare| quote!(#[serde(rename = #bare)]));
                 fields.push(syn::parse_quote!(#(#ours)* #rename #name: #ty));

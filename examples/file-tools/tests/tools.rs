@@ -171,11 +171,9 @@ fn each_folder_is_a_server() {
 #[test]
 fn the_programs_run() {
     let run = |program: &str, arguments: &[&str]| {
-        let output = Command::new(program)
-            .args(arguments)
-            .current_dir(&folder(&[("a.md", "")]))
-            .output()
-            .unwrap();
+        let folder = folder(&[("a.md", "")]);
+        let output =
+            Command::new(program).args(arguments).current_dir(folder.path()).output().unwrap();
         (
             output.status.success(),
             String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),

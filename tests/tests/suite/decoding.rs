@@ -63,7 +63,9 @@ fn no_float_becomes_infinite_and_no_integer_is_rounded() {
     assert_eq!(issues(&Value::from_json("[1e400]")), ["/0 too_large"]);
     assert_eq!(f32::from_json("3.4028235e38"), Ok(f32::MAX));
     let long = "123456789012345678901234567890";
-    assert!(Value::from_json(long).map_or(true, |value| value.to_string() == long));
+    assert!(
+        Value::from_json(long).map(|value| value.to_string()).map_or(true, |kept| kept == long)
+    );
     let parsed: Value = serde_json::from_str(long).unwrap();
     assert!(u128::from_value(&parsed).map_or(true, |value| value.to_string() == long));
 }

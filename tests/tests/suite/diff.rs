@@ -217,3 +217,14 @@ fn the_helper_holds_a_toolset_to_its_saved_listing() {
             .contains(r#"show /count: the example "many" breaks its own contract"#)
     );
 }
+
+#[test]
+fn a_break_is_not_hidden_by_an_open_branch_or_by_the_null_rule() {
+    let either = |kind| json!({"anyOf": [object(json!({"a": {"type": "integer"}}), &[]), object(json!({"b": {"type": kind}}), &["b"])]});
+    assert!(diff(&either("string"), &either("integer"), Side::Input).is_breaking());
+    let one_of = |kind| json!({"type": "object", "properties": {"a": {"type": kind}}, "oneOf": [{"required": ["a"]}, {"required": ["b"]}]});
+    assert!(
+        diff(&one_of(json!("string")), &one_of(json!(["string", "null"])), Side::Input)
+            .is_breaking()
+    );
+}

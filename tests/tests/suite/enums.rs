@@ -42,6 +42,10 @@ contracts! {
     #[serde(tag = "kind")]
     enum Single { Only { size: u8 } }
 
+    #[serde(untagged)]
+    enum Nulls { Defaulted { #[serde(default)] a: i8 }, Optional { #[contract(nullable)] a: Option<i8>, b: bool } }
+
+#[contract(name = "Either")]
     enum Either<L, R> { Left(L), Right { value: R } }
 }
 
@@ -58,6 +62,7 @@ invariant! {
     recursive: Expression,
     recursive_from_inside: Operands,
     single_variant: Single,
+    null_picks_the_variant_that_takes_it: Nulls,
     generic: Vec<Either<u8, Option<External>>>,
 }
 

@@ -164,3 +164,10 @@ fn two_keys_for_one_property_are_not_chosen_between() {
     let later = shape.decode_with(r#"{"max_rows": 1, "maxRows": 2}"#, &Options::lenient());
     assert_eq!(issues(&later), ["/max_rows unknown_key"]);
 }
+
+#[test]
+fn a_default_does_not_make_unique_items_equal() {
+    let shape = Shape::array(Shape::object([("a", Shape::integer().default(1))])).unique();
+    assert_eq!(shape.decode(r#"[{"a": 1}, {}]"#), Ok(json!([{"a": 1}, {}])));
+    assert_eq!(shape.decode(r#"[{"a": 2}, {}]"#), Ok(json!([{"a": 2}, {"a": 1}])));
+}

@@ -38,7 +38,7 @@ fn each_line_says_where_what_is_wanted_what_came_and_what_to_send() {
 - /state: expected one of "on_hold", "shipped", found "shiped". Did you mean "shipped"?
 - /gift: expected a boolean, found "true". Send it without quotes.
 - /lines/0/start: expected an integer from 1 to 9, found 0. Send a larger number.
-- /lines/1/start: missing; expected an integer from 1 to 9. You sent "line_start": rename it to "start". You sent "line_end": rename it to "end". This object has no key "x".
+- /lines/1/start: missing; expected an integer from 1 to 9. You sent "line_start": rename it to "start". You sent "line_end": rename it to "end". These keys do not belong here: "x".
 - /customer_name: missing; expected a string (Who it is for). You sent "customerName": rename it to "customer_name"."#;
     assert_eq!(Order::from_json(text).unwrap_err().to_string(), expected);
 }
@@ -89,5 +89,25 @@ fn fifty_long_issues_all_fit() {
     assert!(
         message.len() < 8000 && message.contains("- /49: ") && message.ends_with("- and 10 more"),
         "{message}"
+    );
+}
+
+#[test]
+fn a_name_inside_the_key_is_nearer_than_another_word() {
+    let shape = Shape::object([
+        ("path", Shape::string()),
+        ("file_hash", Shape::string().describe("From a read.")),
+    ]);
+    let invalid = shape.decode(r#"{"file_path": "a"}"#).unwrap_err();
+    assert_eq!(
+        Vec::from_iter(invalid.issues().iter().map(|issue| issue.suggestion())),
+        [Some("path"), None]
+    );
+    assert!(
+        shape
+            .decode(r#"{"path": "a", "file_hash": null}"#)
+            .unwrap_err()
+            .to_string()
+            .contains("(From a read)")
     );
 }

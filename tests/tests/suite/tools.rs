@@ -211,3 +211,31 @@ fn a_call_has_a_span_without_its_arguments() {
         "{text}"
     );
 }
+
+#[derive(Contract)]
+struct Context {
+    lines: u8,
+}
+
+/// Move a file.
+#[tool(rename_all = "camelCase")]
+#[allow(clippy::needless_lifetimes)]
+fn shift<'a>(
+    /** The file to rename. */
+    _path: String,
+    with_context: Context,
+    #[context] names: &'a [String],
+) -> &'a str {
+    &names[usize::from(with_context.lines)]
+}
+
+#[test]
+fn parameters_are_renamed_and_may_have_any_name() {
+    let tools = Toolset::new().with(shift_tool()).unwrap();
+    let outcome = block_on(tools.call(
+        &["first".to_owned()][..],
+        "shift",
+        r#"{"path": "a", "withContext": {"lines": 0}}"#,
+    ));
+    assert_eq!(outcome.text(), "first");
+}

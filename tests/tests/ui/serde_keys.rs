@@ -31,4 +31,12 @@ enum Name {
     One,
 }
 
+#[derive(Contract)]
+struct TwoMaps {
+    #[serde(flatten)]
+    first: std::collections::BTreeMap<String, u8>,
+    #[serde(flatten)]
+    second: serde_json::Value,
+}
+
 fn main() {}

@@ -16,4 +16,19 @@ fn give() -> Handle {
 #[tool]
 fn borrow(_name: &str) {}
 
+/// Waits.
+#[tool]
+fn wait() -> impl Future<Output = u8> {
+    async { 1 }
+}
+
+struct Store<T>(T);
+
+#[tools]
+impl<T: Send + Sync + 'static> Store<T> {
+    /// Puts.
+    #[tool]
+    fn put(&self, _value: T) {}
+}
+
 fn main() {}

@@ -11,7 +11,7 @@ use crate::issue::{pointer_step, quote};
 /// Without a choice, the providers that take JSON Schema.
 const EVERYONE: &[Dialect] =
     &[Dialect::Mcp, Dialect::OpenAiChat, Dialect::Anthropic, Dialect::Gemini, Dialect::Bedrock];
-const DEPTH: usize = 128;
+const DEPTH: usize = crate::Options::EXACT.max_depth;
 
 struct Linter<'a> {
     tool: &'a str,

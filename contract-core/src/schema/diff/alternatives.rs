@@ -67,6 +67,14 @@ fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
     })
 }
 
+/// How many properties only one of two objects has.
+fn unshared_keys(a: &Shape, b: &Shape) -> usize {
+    let (a, b) = (a.resolved(), b.resolved());
+    let (Kind::Object(a), Kind::Object(b)) = (a.kind(), b.kind()) else { return 0 };
+    let shared = a.properties.iter().filter(|property| b.find(&property.name).is_some()).count();
+    (a.properties.len() + b.properties.len()).saturating_sub(2 * shared)
+}
+
 impl Comparison<'_> {
     pub(super) fn alternatives(&mut self, old: &Shape, new: &Shape) {
         let (source, judge) = self.by_role(old, new);
@@ -137,7 +145,9 @@ impl Comparison<'_> {
         related.into_iter().min_by_key(|&index| {
             let (old, new) = self.by_role(own, &others[index]);
             let changes = self.trial(old, new);
+            // Keys first: an unrelated open object would seem to cover anything.
             (
+                unshared_keys(own, &others[index]),
                 changes.iter().filter(|change: &&Change| change.impact == Impact::Breaking).count(),
                 changes.len(),
             )

@@ -37,6 +37,8 @@ pub(super) struct Comparison<'s> {
     visited: HashSet<[usize; 2]>,
     /// Only the verdict is wanted, so no witness is built.
     is_trial: bool,
+    /// A rule above looks at which keys are there.
+    pub under_rules: bool,
     fuel: usize,
     depth: usize,
 }
@@ -50,10 +52,11 @@ pub(super) fn changes(old: &Shape, new: &Shape, side: Side) -> Vec<Change> {
         changes,
         visited,
         is_trial: false,
+        under_rules: false,
         fuel: FUEL,
         depth: 0,
     };
-    if old.to_schema().to_string() != new.to_schema().to_string() {
+    if old.to_schema() != new.to_schema() {
         comparison.shapes(old, new);
     }
     let mut seen = HashSet::new();
@@ -175,9 +178,12 @@ impl Comparison<'_> {
         }
         self.notes(&old.resolved(), &new.resolved());
         if self.enter(old, new) {
+            let (outer, judge) = (self.under_rules, self.by_role(old, new).1.resolved());
+            self.under_rules |= !judge.node.also.is_empty() || judge.counts_branches();
             self.depth += 1;
             self.assertions(old, new);
             self.alternatives(old, new);
+            self.under_rules = outer;
             self.depth -= 1;
         }
     }

@@ -35,7 +35,7 @@ impl Comparison<'_> {
             let (before, after) = (old.property(&property.name), new.property(&property.name));
             self.under(Step::Key(owner.clone(), property.name.to_string(), true), |this| {
                 match before.zip(after) {
-                    Some((before, after)) => this.kept_property(before, after),
+                    Some((before, after)) => this.kept_property(before, after, judge),
                     None => this.lone_property(property, after.is_some(), source, judge),
                 }
             });
@@ -46,7 +46,17 @@ impl Comparison<'_> {
         });
     }
 
-    fn kept_property(&mut self, old: &Property, new: &Property) {
+    fn kept_property(&mut self, old: &Property, new: &Property, judge: &Object) {
+        let null_now_counts = !old.required && !old.shape.admits_null() && new.shape.admits_null();
+        if self.side == Side::Input
+            && null_now_counts
+            && (self.under_rules || judge.count.max < usize::MAX)
+        {
+            self.note(
+                Impact::Breaking,
+                format!("null meant absent, and now counts in the rules on keys{UNDECIDED}"),
+            );
+        }
         if old.required != new.required {
             let message = if new.required { "now required" } else { "now optional" };
             self.report(self.by_role(old, new).1.required, message.into(), |_| vec![None]);

@@ -52,7 +52,9 @@ impl Exporter<'_> {
     pub fn object_document(&mut self, shape: &Shape) -> Schema {
         let mut root = shape.resolved().edit(|node| node.nullable = false);
         let is_union = matches!(root.kind(), Kind::Union(union) if !union.typeless && union.branches.len() > 1);
-        if !matches!(root.kind(), Kind::Object(_)) && !(is_union && self.subset.root_combinators) {
+        let stays =
+            matches!(root.kind(), Kind::Object(_)) || (is_union && self.subset.root_combinators);
+        if !stays {
             let mut objects = Vec::new();
             alternatives(&root, &mut 256, &mut objects);
             if objects.len() > 1 {

@@ -11,16 +11,13 @@ impl Shape {
     }
 
     /// Adds an assertion that null must pass too, which the `nullable` flag would let by.
-    pub(super) fn asserting(self, assertion: Assertion) -> Self {
-        let mut shape = self.clone();
+    pub(super) fn asserting(mut self, assertion: Assertion) -> Self {
         if self.node.nullable {
-            let branches = vec![
-                self.clone().edit(|node| (node.nullable, node.notes) = Default::default()),
-                Self::null(),
-            ];
-            shape = Self::any_of(branches).edit(|node| node.notes = self.notes().clone());
+            let notes = self.notes().clone();
+            let bare = self.edit(|node| (node.nullable, node.notes) = Default::default());
+            self = Self::any_of(vec![bare, Self::null()]).edit(|node| node.notes = notes);
         }
-        shape.edit(|node| node.also.push(assertion))
+        self.edit(|node| node.also.push(assertion))
     }
 
     /// A union, with its null branch as a flag and its constants as one enum.
@@ -57,6 +54,18 @@ fn one_enum(branches: &[Shape], exclusive: bool) -> Option<Kind> {
     }
     let (count, members) = (entries.len(), Members::described(entries));
     (!exclusive || members.values.len() == count).then_some(Kind::Enum(members))
+}
+
+/// The values that fit all. By halves, as merging one by one would copy the result each time.
+pub(super) fn intersect_all(shapes: &[Shape]) -> Shape {
+    match shapes {
+        [] => Shape::unknown(),
+        [only] => only.clone(),
+        _ => {
+            let (first, second) = shapes.split_at(shapes.len().div_ceil(2));
+            intersect(intersect_all(first), intersect_all(second))
+        }
+    }
 }
 
 /// The values that fit both.

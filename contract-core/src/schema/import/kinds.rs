@@ -21,10 +21,8 @@ pub(super) fn names(values: &[Value]) -> Option<Vec<&str>> {
 
 /// The declared types, and whether the numbers among them must be whole.
 fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(Types, bool)>> {
-    let listed = |value| match value {
-        &Value::String(ref name) => Some(vec![name.as_str()]),
-        other => names(other.as_array()?),
-    };
+    let listed =
+        |value| names(Value::as_array(value).map_or(std::slice::from_ref(value), Vec::as_slice));
     let Some(listed) = keywords.read("type", "a type's name, or an array of them", listed)? else {
         return Ok(None);
     };
@@ -218,9 +216,10 @@ fn finished_object(
         Some(shape) if matches!(shape.kind(), Kind::Never) => Extra::Refused,
         Some(shape) => Extra::Entry(shape),
     };
-    object.names = key_shape.filter(|names| {
-        !names.is_any() && !(names.is_bare() && names.possible_types().has(Types::STRING))
-    });
+    let is_any_key = |names: &Shape| {
+        names.is_any() || (names.is_bare() && names.possible_types().has(Types::STRING))
+    };
+    object.names = key_shape.filter(|names| !is_any_key(names));
     object.count = keywords.length("minProperties", "maxProperties")?;
     Ok(Kind::Object(object.with_properties(properties)).into())
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use contract_text::Pattern;
 use serde_json::{Map, Value};
 
-use self::combine::intersect;
+use self::combine::{intersect, intersect_all};
 use self::references::References;
 use crate::decode::{Options, measure};
 use crate::issue::pointer_step;
@@ -192,7 +192,9 @@ impl<'j> Importer<'j> {
     }
 
     fn combined(&mut self, keywords: Keywords<'j, '_>, mut shape: Shape, types: Types) -> Imported {
-        shape = self.list(keywords, "allOf", types)?.into_iter().flatten().fold(shape, intersect);
+        if let Some(parts) = self.list(keywords, "allOf", types)? {
+            shape = intersect(shape, intersect_all(&parts));
+        }
         for (keyword, exclusive) in [("anyOf", false), ("oneOf", true)] {
             if let Some(branches) = self.list(keywords, keyword, types)? {
                 shape = intersect(shape, Shape::simplest_union(branches, exclusive));
