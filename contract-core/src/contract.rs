@@ -17,7 +17,7 @@ use crate::shape::{Class, Context, Keys, Shape};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a contract",
     label = "no contract describes this type",
-    note = "add `#[derive(Contract)]` to it, or use `Foreign<{Self}>` if it has serde and schemars impls"
+    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`"
 )]
 pub trait Describe {
     /// Which constraints a field of this type may take; by default, none.
@@ -128,7 +128,7 @@ fn checked_output(
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a contract that can be read",
     label = "no contract reads this type",
-    note = "add `#[derive(Contract)]` to it, or use `Foreign<{Self}>` if it has serde and schemars impls",
+    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`",
     note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
 )]
 pub trait Contract: Describe + Sized {

@@ -40,7 +40,8 @@ pub fn describe<T: ?Sized>(context: &mut Context, item: &Item<'_>) -> Shape {
 /// no supertraits, so that every use of a type with no contract gives the very same error, which
 /// rustc shows once.
 macro_rules! field_trait {
-    ($name:ident for $bound:ident { $(fn $method:ident $parameters:tt -> $result:ty $body:block)* }) => {
+    ($(#[$diagnostic:meta])* $name:ident for $bound:ident { $(fn $method:ident $parameters:tt -> $result:ty $body:block)* }) => {
+        $(#[$diagnostic])*
         pub trait $name: Sized {
             const TYPE: Type;
             const OWN: Class;
@@ -54,6 +55,7 @@ macro_rules! field_trait {
             $(fn $method $parameters -> $result;)*
         }
 
+        #[diagnostic::do_not_recommend]
         impl<T: $bound> $name for T {
             const TYPE: Type = Type { shape: T::shape, present: T::__PRESENT };
             const OWN: Class = T::CLASS;
@@ -80,9 +82,22 @@ macro_rules! field_trait {
     };
 }
 
-field_trait!(Written for Describe {});
+field_trait!(
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a contract",
+    label = "no contract describes this type",
+    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`"
+)]
+Written for Describe {});
 
-field_trait!(Read for Contract {
+field_trait!(
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a contract that can be read",
+    label = "no contract reads this type",
+    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`",
+    note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
+)]
+Read for Contract {
     fn value(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
         decoder.typed(shape, Self::decode)
     }

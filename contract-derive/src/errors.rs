@@ -24,6 +24,10 @@ impl Errors {
         result.map_err(|error| self.0.push(error)).ok()
     }
 
+    pub fn extend(&mut self, errors: impl Iterator<Item = syn::Error>) {
+        self.0.extend(errors);
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

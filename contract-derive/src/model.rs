@@ -8,7 +8,7 @@ use serde_derive_internals::{Ctxt, Derive, ast};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Expr, Ident, Member, Type};
 
-use crate::attr::{FieldAttrs, Number, Rule, TypeAttrs, variant_rules};
+use crate::attr::{FieldAttrs, Number, Rule, TypeAttrs, variant_rules, with_hints};
 use crate::errors::Errors;
 
 pub struct Item<'a> {
@@ -57,7 +57,7 @@ impl<'a> Item<'a> {
             direction,
             &Ident::new("__private", Span::call_site()),
         );
-        let is_sound = errors.keep(context.check()).is_some();
+        let is_sound = context.check().map_err(|found| errors.extend(with_hints(found))).is_ok();
         let container = container?;
         let (transparent, output) = (container.attrs.transparent() && is_sound, attrs.output);
         let data = match container.data {

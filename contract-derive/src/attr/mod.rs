@@ -2,6 +2,7 @@
 
 mod docs;
 mod rule;
+mod serde_hints;
 mod syntax;
 
 use proc_macro2::TokenStream;
@@ -12,6 +13,7 @@ use syn::{Attribute, Expr, LitStr, Path, Token, Type, WherePredicate};
 pub use docs::docs;
 use rule::RULE_KEYS;
 pub use rule::{End, Number, Rule, RuleKind};
+pub use serde_hints::with_hints;
 pub use syntax::{Entry, apply, entries, entries_of};
 
 use crate::errors::Errors;

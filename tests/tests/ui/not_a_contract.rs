@@ -9,4 +9,12 @@ struct Search {
     handle: Handle,
 }
 
+struct Socket;
+
+#[derive(Contract)]
+#[contract(output)]
+struct Opened {
+    sockets: Vec<Socket>,
+}
+
 fn main() {}

@@ -13,6 +13,8 @@ struct Search {
     mail: String,
     #[serde(flaten)]
     rest: u8,
+    #[serde(pattern = "^a")]
+    word: String,
 }
 
 fn still_a_contract() -> Result<Search, contract_core::Invalid> {
