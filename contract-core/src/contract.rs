@@ -1,13 +1,10 @@
 //! The two traits: [`Describe`] for any type with a shape, [`Contract`] for one that can be read.
 
-use std::any::TypeId;
-use std::collections::BTreeMap;
-use std::sync::{OnceLock, PoisonError, RwLock};
-
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::decode::{Audit, Decoded, Decoder, Failed, Input, Options, Purpose, run};
+use crate::cache::Cache;
+use crate::decode::{Audit, Decoded, Decoder, Failed, Options, Purpose, decode_value, decode_with};
 use crate::issue::{Code, Invalid, Issue};
 use crate::shape::{Class, Context, Keys, Shape};
 
@@ -40,12 +37,12 @@ pub trait Describe {
 
     /// The shape of the type as it is written, built on first use.
     fn output_shape() -> &'static Shape {
-        Self::__cache().output.get_or_init(|| Context::describe(true, Self::shape))
+        Self::__cache().output.shape(Self::shape)
     }
 
     /// The JSON Schema of the type as it is written, built on first use.
     fn output_schema() -> &'static Value {
-        Self::__cache().output_schema.get_or_init(|| Self::output_shape().to_schema())
+        Self::__cache().output.schema(Self::output_shape)
     }
 
     /// Serialises with serde, then checks the result against the output contract.
@@ -141,12 +138,12 @@ pub trait Contract: Describe + Sized {
     /// The shape of the type as it is read, built on first use.
     #[inline]
     fn input_shape() -> &'static Shape {
-        Self::__cache().input.get_or_init(|| Context::describe(false, Self::shape))
+        Self::__cache().input.shape(Self::shape)
     }
 
     /// The JSON Schema of the type as it is read, built on first use.
     fn input_schema() -> &'static Value {
-        Self::__cache().input_schema.get_or_init(|| Self::input_shape().to_schema())
+        Self::__cache().input.schema(Self::input_shape)
     }
 
     /// Decodes argument text.
@@ -154,7 +151,7 @@ pub trait Contract: Describe + Sized {
     /// # Errors
     /// Every issue of the text.
     fn from_json(text: &str) -> Result<Self, Invalid> {
-        Ok(decode_as(Self::input_shape(), text.into(), &Options::EXACT, Purpose::Value)?.value)
+        decode_value(text.into())
     }
 
     /// Decodes parsed arguments.
@@ -162,7 +159,7 @@ pub trait Contract: Describe + Sized {
     /// # Errors
     /// Every issue of the value.
     fn from_value(value: &Value) -> Result<Self, Invalid> {
-        Ok(decode_as(Self::input_shape(), value.into(), &Options::EXACT, Purpose::Value)?.value)
+        decode_value(value.into())
     }
 
     /// [`from_json`](Self::from_json) with options, and with the repairs and skipped keys.
@@ -170,7 +167,7 @@ pub trait Contract: Describe + Sized {
     /// # Errors
     /// Every issue of the text.
     fn from_json_with(text: &str, options: &Options) -> Result<Decoded<Self>, Invalid> {
-        decode_as(Self::input_shape(), text.into(), options, Purpose::Account)
+        decode_with(Self::input_shape(), text.into(), options, Purpose::Account)
     }
 
     /// [`from_value`](Self::from_value) with options, and with the repairs and skipped keys.
@@ -178,7 +175,7 @@ pub trait Contract: Describe + Sized {
     /// # Errors
     /// Every issue of the value.
     fn from_value_with(value: &Value, options: &Options) -> Result<Decoded<Self>, Invalid> {
-        decode_as(Self::input_shape(), value.into(), options, Purpose::Account)
+        decode_with(Self::input_shape(), value.into(), options, Purpose::Account)
     }
 
     /// Reads a property that was sent, where `Option<Option<T>>` tells null from absent.
@@ -198,47 +195,5 @@ pub trait Contract: Describe + Sized {
     #[doc(hidden)]
     fn __decode_key(decoder: &mut Decoder<'_>, key: &str) -> Result<Self, Failed> {
         decoder.key(key)
-    }
-}
-
-#[inline]
-pub(crate) fn decode_as<T: Contract>(
-    shape: &Shape,
-    input: Input<'_>,
-    options: &Options,
-    purpose: Purpose,
-) -> Result<Decoded<T>, Invalid> {
-    run(shape, input, options, purpose, |decoder| decoder.typed(shape, T::decode))
-}
-
-/// What is built once for a type.
-#[doc(hidden)]
-#[derive(Default)]
-pub struct Cache {
-    input: OnceLock<Shape>,
-    output: OnceLock<Shape>,
-    input_schema: OnceLock<Value>,
-    output_schema: OnceLock<Value>,
-}
-
-#[doc(hidden)]
-impl Cache {
-    pub const fn new() -> Self {
-        Self {
-            input: OnceLock::new(),
-            output: OnceLock::new(),
-            input_schema: OnceLock::new(),
-            output_schema: OnceLock::new(),
-        }
-    }
-
-    /// For generic types, whose instances would all share one `static`.
-    fn of(id: TypeId) -> &'static Self {
-        static ALL: RwLock<BTreeMap<TypeId, &'static Cache>> = RwLock::new(BTreeMap::new());
-        let known = ALL.read().unwrap_or_else(PoisonError::into_inner).get(&id).copied();
-        known.unwrap_or_else(|| {
-            let mut all = ALL.write().unwrap_or_else(PoisonError::into_inner);
-            all.entry(id).or_insert_with(|| Box::leak(Box::default()))
-        })
     }
 }

@@ -40,6 +40,7 @@
 //! `url` and `uuid` add contracts for those crates' types. `schemars` adds `Foreign` and
 //! `#[contract(json_schema)]`. `tracing` gives each tool call a span.
 
+mod cache;
 mod contract;
 mod decode;
 mod dialect;

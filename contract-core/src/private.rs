@@ -16,10 +16,9 @@ pub use schemars;
 pub use serde;
 pub use serde_json::{self, Value};
 
-pub use crate::contract::Cache;
-use crate::contract::decode_as;
+pub use crate::cache::Cache;
 pub use crate::decode::Audit;
-use crate::decode::Purpose;
+use crate::decode::{Purpose, decode_with};
 pub use crate::shape::derived::{Body, Data, Field, Item, More, Tagging, Type, Variant};
 pub use crate::shape::{Keys, Rule, unwrap_doc};
 pub use crate::tool::typed::*;
@@ -117,7 +116,7 @@ Read for Contract {
     }
 
     fn arguments(input: Input<'_>, options: &Options) -> Result<(Self, Vec<Repair>), Invalid> {
-        let decoded = decode_as(Self::input_shape(), input, options, Purpose::Account)?;
+        let decoded = decode_with(Self::input_shape(), input, options, Purpose::Account)?;
         Ok((decoded.value, decoded.repairs))
     }
 

@@ -27,7 +27,13 @@ pub fn distance(sent: &str, wanted: &str) -> Option<usize> {
     }
     let [a, b] = [sent, wanted].map(|word| {
         let mut letters = String::with_capacity(word.len());
-        letters.extend(folded(word, &['_', '-', ' ']));
+        if word.is_ascii() {
+            letters.push_str(word);
+            letters.make_ascii_lowercase();
+            letters.retain(|c| !matches!(c, '_' | '-' | ' '));
+        } else {
+            letters.extend(folded(word, &['_', '-', ' ']));
+        }
         letters
     });
     if a == b {

@@ -80,7 +80,8 @@ impl<'a> Decoder<'a> {
     ) -> Failed {
         self.fault(|_| {
             let code = if too_small { Code::TooSmall } else { Code::TooLarge };
-            let found = format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
+            let found =
+                [&*count.to_string(), " ", unit, if count == 1 { "" } else { "s" }].concat();
             let advice = if too_small { "Send more." } else { "Send fewer." };
             Issue::new(code, shape.expected()).finding(found).advising(advice)
         })

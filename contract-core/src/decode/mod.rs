@@ -35,6 +35,7 @@ pub(crate) use reader::Cursor;
 pub use root::Input;
 pub(crate) use root::{Purpose, measure, run};
 pub use stream::Stream;
+pub(crate) use typed::{decode_value, decode_with};
 
 use crate::issue::{Code, Issue};
 use crate::shape::{Repairs, Shape};

@@ -175,7 +175,10 @@ impl<'a> Decoder<'a> {
             return Ok(value.to_string().into());
         }
         let start = self.at.pos;
-        self.token(|jiter| jiter.next_number_bytes().map(drop))?;
+        match shortcut::plain_float(self.at.rest()) {
+            Some((_, length)) => self.at.pos += length,
+            None => self.token(|jiter| jiter.next_number_bytes().map(drop))?,
+        }
         Ok(self.at.text[start..self.at.pos].into())
     }
 
@@ -308,7 +311,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads the next key and moves to its value, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_key(
         &mut self,
         entries: &mut Entries<'a>,

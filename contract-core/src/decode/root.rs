@@ -180,13 +180,16 @@ impl<'a> Decoder<'a> {
         match self.fatal.take() {
             Some(fatal) if purpose == Purpose::Prefix && fatal.code == Code::Truncated => {}
             Some(fatal) => (issues, omitted) = (vec![*fatal], 0),
-            None if issues.is_empty() => {
-                issues.push(Issue::new(Code::Custom, "the value was refused"))
-            }
+            None if issues.is_empty() => issues.push(unexplained()),
             None => {}
         }
         Invalid { issues, omitted, is_output: purpose == Purpose::Output }
     }
+}
+
+/// For a hand-written decoder that fails without recording why.
+pub(super) fn unexplained() -> Issue {
+    Issue::new(Code::Custom, "the value was refused")
 }
 
 #[cold]

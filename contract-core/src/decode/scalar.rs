@@ -23,26 +23,20 @@ impl<'a> Decoder<'a> {
         if self.peek()? != Types::STRING {
             return self.mismatched(shape, |inner| Ok(inner.string(shape)?.into_owned().into()));
         }
-        let start = self.at;
+        let pos = self.at.pos;
         let text = self.known_string()?;
         // A code point is one to four bytes, which usually settles the length uncounted.
         let surely_fits =
             text.len() <= rules.length.max && text.len().div_ceil(4) >= rules.length.min;
         if !surely_fits || rules.pattern.is_some() || rules.known_format.is_some() {
-            self.check_string(shape, rules, &text, start)?;
+            self.check_string(shape, rules, &text, pos)?;
         }
         Ok(text)
     }
 
     #[inline(never)]
-    fn check_string(
-        &mut self,
-        shape: &Shape,
-        rules: &StringRules,
-        text: &str,
-        start: Cursor<'a>,
-    ) -> Step {
-        let mut result = Ok(());
+    fn check_string(&mut self, shape: &Shape, rules: &StringRules, text: &str, pos: usize) -> Step {
+        let (start, mut result) = (Cursor { pos, ..self.at }, Ok(()));
         if text.len() > rules.length.max || text.len().div_ceil(4) < rules.length.min {
             let count = text.chars().count();
             if !rules.length.contains(count) {

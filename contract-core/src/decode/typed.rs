@@ -5,8 +5,13 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use super::{Cursor, Decoder, FAILED, Failed, Policy, Step, Take, Violation, Visit};
+use super::root::unexplained;
+use super::{
+    Cursor, Decoded, Decoder, FAILED, Failed, Input, Options, Policy, Purpose, Step, Take,
+    Violation, Visit, run,
+};
 use crate::Contract;
+use crate::issue::Invalid;
 use crate::shape::{Kind, Route, Shape, Sort, Types};
 
 type Read<'r> = &'r mut dyn FnMut(&mut Decoder<'_>, &Shape) -> Step;
@@ -17,6 +22,65 @@ fn captured<T>(run: impl FnOnce(&mut Option<T>) -> Step) -> Result<T, Failed> {
     let mut slot = None;
     run(&mut slot)?;
     slot.ok_or(FAILED)
+}
+
+/// The part of a call that does not depend on the type, so that users compile it once.
+fn run_typed(
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+    purpose: Purpose,
+    read: Read<'_>,
+) -> Result<Decoded<()>, Invalid> {
+    run(shape, input, options, purpose, |this| {
+        if shape.node.plain { read(this, shape) } else { this.enter(shape, read) }
+    })
+}
+
+#[inline]
+fn decode_into<T: Contract>(
+    slot: &mut Option<T>,
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+    purpose: Purpose,
+) -> Result<Decoded<()>, Invalid> {
+    run_typed(shape, input, options, purpose, &mut |this, shape| match T::decode(this, shape) {
+        Ok(value) => {
+            *slot = Some(value);
+            Ok(())
+        }
+        Err(failed) => Err(failed),
+    })
+}
+
+pub(crate) fn decode_value<T: Contract>(input: Input<'_>) -> Result<T, Invalid> {
+    let mut slot = None;
+    let verdict = decode_into(&mut slot, T::input_shape(), input, &Options::EXACT, Purpose::Value);
+    match slot {
+        Some(value) if verdict.is_ok() => Ok(value),
+        _ => Err(refusal(verdict)),
+    }
+}
+
+pub(crate) fn decode_with<T: Contract>(
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+    purpose: Purpose,
+) -> Result<Decoded<T>, Invalid> {
+    let mut slot = None;
+    match (decode_into(&mut slot, shape, input, options, purpose), slot) {
+        (Ok(Decoded { repairs, ignored, .. }), Some(value)) => {
+            Ok(Decoded { value, repairs, ignored })
+        }
+        (verdict, _) => Err(refusal(verdict)),
+    }
+}
+
+#[cold]
+fn refusal(verdict: Result<Decoded<()>, Invalid>) -> Invalid {
+    verdict.err().unwrap_or_else(|| Invalid::of(unexplained()))
 }
 
 impl Decoder<'_> {

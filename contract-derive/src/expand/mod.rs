@@ -68,7 +68,7 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
         quote! {
             #[inline]
             fn __cache() -> &'static __c::Cache {
-                static CACHE: __c::Cache = __c::Cache::new();
+                static CACHE: __c::Cache = __c::Cache::empty();
                 &CACHE
             }
         }

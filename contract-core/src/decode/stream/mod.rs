@@ -56,7 +56,7 @@ pub struct Stream<T> {
 impl<T: Contract> Stream<T> {
     /// An empty stream for a derived type.
     pub fn new(options: &Options) -> Self {
-        Self::over(T::input_shape().clone(), options, crate::contract::decode_as)
+        Self::over(T::input_shape().clone(), options, super::decode_with)
     }
 }
 
