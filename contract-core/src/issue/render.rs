@@ -28,7 +28,7 @@ fn usual_advice(code: Code) -> &'static str {
         Code::NotUnique => "Remove the repeats.",
         Code::Limit => "Send less, or with less nesting.",
         Code::Custom => "",
-        _ => "Send that instead.",
+        _ => "Change it to what is expected.",
     }
 }
 
