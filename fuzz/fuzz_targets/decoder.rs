@@ -1,11 +1,13 @@
 //! The decoder against serde_json and jsonschema.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use contract_core::Contract;
 use contract_fuzz::{Call, JUDGE, has_long_number, issues};
 use serde_json::Value;
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+contract_fuzz::target!(check);
+
+fn check(text: &str) {
     let ours = Call::from_json(text);
     assert!(ours.as_ref().err().is_none_or(|invalid| invalid.to_string().len() < 8192));
     let has = |code| issues(&ours).iter().any(|issue| issue.1 == code);
@@ -32,4 +34,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let (Ok(ours), Ok(theirs)) = (ours, serde_json::from_str::<Call>(text)) {
         assert!(ours == theirs || text.contains("-0"));
     }
-});
+}

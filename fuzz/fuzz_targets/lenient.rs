@@ -1,10 +1,12 @@
 //! A valid input is never changed, and a repaired value is valid.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use contract_core::{Contract, Options};
 use contract_fuzz::{Call, JUDGE, has_long_number};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+contract_fuzz::target!(check);
+
+fn check(text: &str) {
     let (exact, lenient) = (
         Call::from_json_with(text, &Options::default()),
         Call::from_json_with(text, &Options::lenient()),
@@ -19,4 +21,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert_eq!(interpreted.is_ok(), lenient.is_ok());
         assert!(interpreted.map_or(true, |decoded| JUDGE.is_valid(&decoded.value)));
     }
-});
+}

@@ -1,10 +1,12 @@
 //! Import and export. The text is `[schema, value, value, …]`.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use contract_core::{Catalog, Definition, Dialect, Diff, Options, Shape, Side};
 use serde_json::{Value, json};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+contract_fuzz::target!(check);
+
+fn check(text: &str) {
     let Ok(Value::Array(all)) = serde_json::from_str(text) else { return };
     let Some((schema, values)) = all.split_first() else { return };
     Catalog::lint(&json!([{"name": "tool", "inputSchema": schema}]), None).unwrap();
@@ -47,4 +49,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 .unwrap();
         }
     }
-});
+}

@@ -1,11 +1,13 @@
 //! A stream against the whole text. The text's length picks the size of the fragments and the mode.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use contract_core::{Contract, Options, Stream};
 use contract_fuzz::{Call, issues};
 use serde_json::Value;
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+contract_fuzz::target!(check);
+
+fn check(text: &str) {
     let options =
         if text.len().is_multiple_of(2) { Options::lenient() } else { Options::default() };
     let (mut stream, mut early) = (Stream::<Call>::new(&options), Vec::new());
@@ -26,4 +28,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         "{early:?} were not final"
     );
     assert_eq!(stream.finish(), whole);
-});
+}

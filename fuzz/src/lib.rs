@@ -7,6 +7,22 @@ use contract_core::{Contract, Invalid};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// Under cargo-fuzz, a fuzz target. Otherwise a program that checks the files that it is given,
+/// which reproduces a find and builds without libFuzzer.
+#[macro_export]
+macro_rules! target {
+    ($check:ident) => {
+        #[cfg(fuzzing)]
+        libfuzzer_sys::fuzz_target!(|text: &str| $check(text));
+
+        #[cfg(not(fuzzing))]
+        fn main() -> std::io::Result<()> {
+            let mut files = std::env::args_os().skip(1);
+            files.try_for_each(|file| std::fs::read_to_string(file).map(|text| $check(&text)))
+        }
+    };
+}
+
 #[derive(Contract, Serialize, Deserialize, Debug, PartialEq)]
 pub struct Call {
     #[contract(length(min = 1, max = 4), pattern = "^[^x]")]

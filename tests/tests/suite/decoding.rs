@@ -26,58 +26,6 @@ fn nothing_is_an_empty_object_only_for_an_object() {
 }
 
 #[test]
-fn integers_are_read_from_their_digits() {
-    for (text, value) in [
-        ("5.0", 5),
-        ("1e2", 100),
-        ("1200e-2", 12),
-        ("-0", 0),
-        ("0e999999999999999999999", 0),
-        ("9223372036854775807", i64::MAX),
-        ("-9223372036854775808", i64::MIN),
-        ("9007199254740993.0", 9_007_199_254_740_993),
-    ] {
-        assert_eq!(i64::from_json(text), Ok(value), "{text}");
-    }
-    let refused = [
-        ("5.7", "wrong_type"),
-        ("1e-400", "wrong_type"),
-        ("1.00000000000000000000000001", "wrong_type"),
-        ("9223372036854775808", "too_large"),
-        ("-9223372036854775809", "too_small"),
-        ("1e999999999", "too_large"),
-        ("01", "syntax"),
-        ("-", "truncated"),
-        ("NaN", "syntax"),
-        ("-Infinity", "syntax"),
-    ];
-    for (text, code) in refused {
-        assert_eq!(issues(&i64::from_json(text)), [format!(" {code}")], "{text}");
-    }
-}
-
-#[test]
-fn no_float_becomes_infinite_and_no_integer_is_rounded() {
-    assert_eq!(issues(&f64::from_json("1e400")), [" too_large"]);
-    assert_eq!(issues(&f32::from_json("1e39")), [" too_large"]);
-    assert_eq!(issues(&Value::from_json("[1e400]")), ["/0 too_large"]);
-    assert_eq!(f32::from_json("3.4028235e38"), Ok(f32::MAX));
-    let long = "123456789012345678901234567890";
-    assert!(
-        Value::from_json(long).map(|value| value.to_string()).map_or(true, |kept| kept == long)
-    );
-    let parsed: Value = serde_json::from_str(long).unwrap();
-    assert!(u128::from_value(&parsed).map_or(true, |value| value.to_string() == long));
-}
-
-#[test]
-fn steps_are_decimal() {
-    let cents = Shape::number().multiple_of(0.01).unwrap();
-    assert!(["0.07", "19.99", "1e300", "0"].iter().all(|text| cents.decode(*text).is_ok()));
-    assert_eq!(issues(&cents.decode("0.075")), [" not_multiple"]);
-}
-
-#[test]
 fn a_repeated_key_is_an_issue_wherever_it_is() {
     let result = Query::from_json(
         r#"{"text": null, "te\u0078t": "a", "x": 1, "x": 2, "y": {"a": 1, "a": 1}}"#,

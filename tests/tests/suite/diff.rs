@@ -132,9 +132,12 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
         let old = schemas.tool();
         let mut new = old.clone();
         schemas.edit(&mut new);
-        for (side, source, other) in [(Side::Input, &old, &new), (Side::Output, &new, &old)] {
+        let (old_judge, new_judge) = (judge(&old), judge(&new));
+        for (side, source, source_judge, other_judge) in [
+            (Side::Input, &old, &old_judge, &new_judge),
+            (Side::Output, &new, &new_judge, &old_judge),
+        ] {
             let changes = diff(&old, &new, side);
-            let (source_judge, other_judge) = (judge(source), judge(other));
             for witness in changes.changes().iter().filter_map(|change| change.witness()) {
                 assert!(
                     source_judge.is_valid(witness) && !other_judge.is_valid(witness),

@@ -11,7 +11,7 @@ use crate::shape::{Kind, Shape, ShapeError, Target, Types};
 
 /// How many nodes repeated references may add in place. It is what stops references that double
 /// at each level from taking exponential space in whatever reads the shape.
-const INLINE_NODES: usize = 20_000;
+const INLINE_NODES: usize = 5000;
 /// A definition with more nodes is a link from its first use, or a second use would copy it.
 const LARGE: usize = 1000;
 /// How many references may follow each other without moving into the value.
