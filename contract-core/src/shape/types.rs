@@ -3,7 +3,7 @@ use std::ops::BitOr;
 
 use serde_json::Value;
 
-use super::{Kind, Shape};
+use super::{Assertion, Kind, Shape};
 
 /// A set of JSON types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -91,6 +91,24 @@ impl Shape {
     #[inline]
     pub(crate) fn types(&self) -> Types {
         *self.node.cache.types.get_or_init(|| self.possible_types())
+    }
+
+    /// Whether an object has a type that this shape and each of its `allOf` parts take.
+    pub(crate) fn may_be_object(&self) -> bool {
+        let (mut pending, mut seen) = (vec![self.clone()], HashSet::new());
+        while let Some(shape) = pending.pop() {
+            if !shape.types().has(Types::OBJECT) {
+                return false;
+            }
+            if seen.insert(shape.id()) {
+                pending.extend(shape.linked());
+                pending.extend(shape.node.also.iter().filter_map(|assertion| match assertion {
+                    Assertion::All(part) => Some(part.clone()),
+                    _ => None,
+                }));
+            }
+        }
+        true
     }
 
     /// [`types`](Self::types) for a shape under construction: an unfinished link may be anything.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Definition;
 use crate::dialect::{Dialect, Finding, Listing, entries, lint, portable_name};
 use crate::issue::quote;
-use crate::shape::{ShapeError, Types};
+use crate::shape::ShapeError;
 
 /// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
 /// saved listing.
@@ -112,7 +112,7 @@ impl Catalog {
         if names.iter().any(|name| self.index.contains_key(name)) {
             return Err(CatalogError::DuplicateName(definition.name));
         }
-        if !definition.input().types().has(Types::OBJECT) {
+        if !definition.input().may_be_object() {
             return Err(CatalogError::InputNotObject(definition.name));
         }
         self.index.extend(names.map(|name| (name, self.definitions.len())));

@@ -1,7 +1,7 @@
 //! Listings. The providers' own SDKs judge them too, in `judges/`.
 
 use contract_core::prelude::*;
-use contract_core::{Catalog, Definition, McpRevision};
+use contract_core::{Catalog, CatalogError, Definition, McpRevision};
 use contract_tests::schemas::Schemas;
 use contract_tests::values::Values;
 use contract_tests::{judge, rounds};
@@ -241,4 +241,20 @@ fn every_dialect_reads_back() {
             "{dialect:?}"
         );
     }
+}
+
+#[test]
+fn an_input_with_a_part_that_takes_no_object_is_refused_in_any_order() {
+    let (keyed, list) = (json!({"required": ["k"]}), json!({"type": "array", "minItems": 1}));
+    let add = |parts: Value| {
+        let nested = json!({"$ref": "#/$defs/all", "$defs": {"all": {"allOf": parts}}});
+        [json!({"allOf": parts}), nested].map(|schema| {
+            Catalog::new().add(Definition::new("t", "", Shape::from_schema(&schema).unwrap()))
+        })
+    };
+    let refused = Err(CatalogError::InputNotObject("t".into()));
+    for parts in [json!([keyed, list]), json!([list, keyed]), json!([{"type": "object"}, list])] {
+        assert_eq!(add(parts), [refused.clone(), refused.clone()]);
+    }
+    assert_eq!(add(json!([keyed, {"minItems": 1}])), [Ok(()), Ok(())]);
 }
