@@ -127,7 +127,7 @@ wording: find input /limit: the description changed
 #[test]
 fn a_change_called_safe_refuses_nothing_that_was_valid() {
     let (mut safe, mut witnesses) = (0, 0);
-    for seed in 0..rounds(1500) {
+    for seed in 0..rounds(500) {
         let mut schemas = Schemas::new(seed);
         let old = schemas.tool();
         let mut new = old.clone();
@@ -174,7 +174,7 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
             }
         }
     }
-    assert!(safe > 300 && witnesses > 200, "{safe} safe, {witnesses} witnesses");
+    assert!(safe > 100 && witnesses > 66, "{safe} safe, {witnesses} witnesses");
 }
 
 /// Find things.

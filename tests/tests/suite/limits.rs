@@ -226,5 +226,7 @@ fn references_that_double_at_each_level_stay_small() {
             Shape::from_schema(&json!({"$ref": "#/$defs/d0", "$defs": definitions})).unwrap();
         assert!(shape.decode("0").is_err());
         use_everywhere(&shape);
+        let reworded = Diff::of_shapes(&shape, &shape.clone().describe("Changed."), Side::Input);
+        assert!(!reworded.is_breaking(), "{reworded}");
     }
 }

@@ -111,8 +111,8 @@ impl Comparison<'_> {
             self.note(Impact::Safe, format!("{gained} {verb} {}", value_list(&extra)));
         }
         let mut paired = vec![false; theirs.open.len()];
-        for own in &ours.open {
-            match self.partner(own, &theirs.open) {
+        for (place, own) in ours.open.iter().enumerate() {
+            match self.partner(own, place, &theirs.open) {
                 Some(index) => {
                     paired[index] = true;
                     let (old, new) = self.by_role(own, &theirs.open[index]);
@@ -134,24 +134,29 @@ impl Comparison<'_> {
     }
 
     /// The judge's alternative that covers `own`, or else the one that it has turned into.
-    fn partner(&mut self, own: &Shape, others: &[Shape]) -> Option<usize> {
+    fn partner(&mut self, own: &Shape, place: usize, others: &[Shape]) -> Option<usize> {
         let is_related =
             |other: &Shape| own.types().has(other.types()) && share_tag(own, other) != Some(false);
-        let related: Vec<_> =
+        let mut related: Vec<_> =
             (0..others.len()).filter(|&index| is_related(&others[index])).collect();
         if related.len() < 2 {
             return related.first().copied();
         }
-        related.into_iter().min_by_key(|&index| {
+        // Most alternatives stay as and where they were, which spares trying all the others.
+        related.sort_by_key(|&index| index != place);
+        let mut ranks = Vec::new();
+        for index in related {
             let (old, new) = self.by_role(own, &others[index]);
             let changes = self.trial(old, new);
+            if changes.is_empty() {
+                return Some(index);
+            }
+            let is_breaking = |change: &&Change| change.impact == Impact::Breaking;
+            let breaks = changes.iter().filter(is_breaking).count();
             // Keys first: an unrelated open object would seem to cover anything.
-            (
-                unshared_keys(own, &others[index]),
-                changes.iter().filter(|change: &&Change| change.impact == Impact::Breaking).count(),
-                changes.len(),
-            )
-        })
+            ranks.push((unshared_keys(own, &others[index]), breaks, changes.len(), index));
+        }
+        ranks.into_iter().min().map(|(.., index)| index)
     }
 
     fn pair(&mut self, old: &Shape, new: &Shape) {

@@ -152,7 +152,11 @@ impl Comparison<'_> {
         let (kept, visited, was_trial) = (self.changes.len(), self.visited.clone(), self.is_trial);
         self.is_trial = true;
         self.shapes(old, new);
-        (self.visited, self.is_trial) = (visited, was_trial);
+        self.is_trial = was_trial;
+        // Pairs found equal stay visited, or each level of nested unions would double the work.
+        if self.changes.len() > kept {
+            self.visited = visited;
+        }
         self.changes.split_off(kept)
     }
 
