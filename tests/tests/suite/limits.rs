@@ -163,7 +163,8 @@ fn huge_keys_and_strings_give_small_messages() {
 }
 
 /// Reads the shape in every way that there is.
-fn use_everywhere(shape: &Shape) {
+/// Returns the diff against the same shape with another description.
+fn use_everywhere(shape: &Shape) -> Diff {
     let mut catalog = Catalog::new();
     catalog
         .add(Definition::new("tool", "Does it.", Shape::object([("a", shape.clone())])))
@@ -176,11 +177,9 @@ fn use_everywhere(shape: &Shape) {
         catalog.get("tool").unwrap().input().decode("{}").unwrap_err().to_string().len() < 8000
     );
     assert!(Diff::of_shapes(shape, &Shape::string(), Side::Input).is_breaking());
-    assert!(
-        !Diff::of_shapes(shape, &shape.clone().describe("Changed."), Side::Input)
-            .changes()
-            .is_empty()
-    );
+    let reworded = Diff::of_shapes(shape, &shape.clone().describe("Changed."), Side::Input);
+    assert!(!reworded.changes().is_empty());
+    reworded
 }
 
 #[test]
@@ -225,8 +224,7 @@ fn references_that_double_at_each_level_stay_small() {
         let shape =
             Shape::from_schema(&json!({"$ref": "#/$defs/d0", "$defs": definitions})).unwrap();
         assert!(shape.decode("0").is_err());
-        use_everywhere(&shape);
-        let reworded = Diff::of_shapes(&shape, &shape.clone().describe("Changed."), Side::Input);
+        let reworded = use_everywhere(&shape);
         assert!(!reworded.is_breaking(), "{reworded}");
     }
 }
