@@ -41,6 +41,7 @@
 //! `#[contract(json_schema)]`. `tracing` gives each tool call a span.
 
 mod cache;
+mod catalog;
 mod contract;
 mod decode;
 mod dialect;
@@ -56,6 +57,7 @@ pub mod __private;
 
 pub use contract_derive::{Contract, tool, tools};
 
+pub use crate::catalog::{Catalog, CatalogError, Definition, Hints, Outcome, Output};
 pub use crate::contract::{Contract, Describe};
 pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
 pub use crate::dialect::{
@@ -65,7 +67,7 @@ pub use crate::dialect::{
 pub use crate::issue::{Code, Invalid, Issue, Path, Repair, RepairKind};
 pub use crate::schema::{Change, Diff, Impact, Side};
 pub use crate::shape::{Bound, Class, Context, Shape, ShapeError};
-pub use crate::tool::{Catalog, CatalogError, Definition, Hints, Outcome, Output, Tool, Toolset};
+pub use crate::tool::{Tool, Toolset};
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::Foreign;
 

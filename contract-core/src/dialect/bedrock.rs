@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use super::openai::LOOSE;
 use super::{Delta, Dialect, Provider, Strict, ToolCall, anthropic, compact, is_word};
+use crate::catalog::Outcome;
 use crate::schema::Subset;
-use crate::tool::Outcome;
 
 static STRICT: Subset = Subset { lacks: anthropic::LACKS.split_at(2).1, ..anthropic::STRICT };
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use crate::catalog::{CatalogError, Definition, Hints};
 use crate::shape::Shape;
-use crate::tool::{CatalogError, Definition, Hints};
 
 const INPUT_KEYS: [&str; 5] =
     ["inputSchema", "input_schema", "parameters", "parametersJsonSchema", "parameters_json_schema"];

@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
 use super::{Declared, Delta, Dialect, Provider, ToolCall, compact, is_word};
+use crate::catalog::Outcome;
 use crate::schema::{Recursion, Subset};
 use crate::shape::Types;
-use crate::tool::Outcome;
 
 /// Gemini lets other keywords through but does not support them, so they are better said in words.
 static JSON_SUBSET: Subset = Subset {

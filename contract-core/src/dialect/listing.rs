@@ -5,9 +5,9 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
 use super::{Declared, Dialect, Provider, compact};
+use crate::catalog::{Catalog, Definition};
 use crate::issue::{printable, quote};
 use crate::schema::{Exporter, Gap, Usage};
-use crate::tool::{Catalog, Definition};
 
 /// Gemini's limit on the declarations in one `Tool`.
 const GEMINI_GROUP: usize = 512;

@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
 use super::{Declared, Dialect, Loss, Provider, ToolCall, compact, is_word};
+use crate::catalog::{Form, Hints, Outcome};
 use crate::schema::{Exporter, Subset};
 use crate::shape::Shape;
-use crate::tool::{Form, Hints, Outcome};
 
 /// A revision of the Model Context Protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

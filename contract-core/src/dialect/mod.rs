@@ -23,8 +23,8 @@ pub(crate) use listing::portable_name;
 pub use listing::{Listed, Listing, Loss};
 pub use mcp::McpRevision;
 
+use crate::catalog::{Definition, Outcome};
 use crate::schema::{Subset, Usage};
-use crate::tool::{Definition, Outcome};
 
 /// The form in which a provider or client takes tools, and sends their calls.
 ///

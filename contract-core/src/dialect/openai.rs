@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
 use super::{Declared, Delta, Provider, Strict, ToolCall, compact, is_word};
+use crate::catalog::Outcome;
 use crate::schema::{Subset, Usage};
-use crate::tool::Outcome;
 
 pub(super) const FORMATS: &[&str] =
     &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde_json::Value;
 
 use super::Exporter;
+use crate::catalog::Definition;
 use crate::shape::{ArrayRules, Assertion, Extra, Kind, Notes, Object, Property, Shape};
-use crate::tool::Definition;
 
 const RESERVED: &str = "Promise any arguments as await bigint boolean break case catch class const continue debugger \
     default delete do else enum eval export extends false finally for function globalThis if implements import in infer \

@@ -8,7 +8,7 @@ use std::task::Poll;
 
 use serde_json::Value;
 
-use super::{Definition, Form, Outcome, Output};
+use crate::catalog::{Definition, Form, Outcome, Output};
 use crate::decode::{Input, Options};
 use crate::issue::{Invalid, Repair};
 

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Catalog, Toolset};
+use super::Toolset;
+use crate::catalog::Catalog;
 use crate::dialect::{Dialect, McpRevision, broken_samples};
 use crate::schema::Diff;
 

@@ -3,8 +3,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::Tool;
 use super::handler::Runner;
-use super::{Catalog, CatalogError, Outcome, Tool};
+use crate::catalog::{Catalog, CatalogError, Outcome};
 use crate::decode::{Input, Options};
 use crate::dialect::{Dialect, Listing, ResponseError};
 
@@ -205,6 +206,6 @@ impl<C: ?Sized> Clone for Toolset<C> {
 
 impl<C: ?Sized> fmt::Debug for Toolset<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.catalog.iter().map(super::Definition::name)).finish()
+        f.debug_list().entries(self.catalog.iter().map(crate::catalog::Definition::name)).finish()
     }
 }

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::handler::{Call, success, tool_error};
-use super::{Definition, Outcome, Tool, Toolset};
+use super::{Tool, Toolset};
+use crate::catalog::{Definition, Outcome};
 use crate::{Describe, Input, Options, Repair, Shape};
 
 /// A tool's return type.

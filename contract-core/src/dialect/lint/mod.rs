@@ -11,9 +11,9 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::Dialect;
 use super::entry::Entry;
 use super::listing::{Spent, input_schema};
+use crate::catalog::{CatalogError, Definition};
 use crate::issue::{printable, quote, quote_value};
 use crate::shape::{Kind, Object, Shape};
-use crate::tool::{CatalogError, Definition};
 
 /// How much a [`Finding`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,9 +9,9 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
+use crate::catalog::{Catalog, Definition};
 use crate::issue::printable;
 use crate::shape::Shape;
-use crate::tool::{Catalog, Definition};
 
 /// The changes from one contract to the next. Inputs may only widen, and outputs only narrow.
 ///

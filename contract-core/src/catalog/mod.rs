@@ -1,10 +1,17 @@
+//! What is told of tools and what comes of calling them: data, and nothing that runs.
+
+mod definition;
+mod outcome;
+
 use std::collections::HashMap;
 use std::fmt;
 
 use contract_text::spelling::closest;
 use serde_json::Value;
 
-use super::Definition;
+pub use self::definition::{Definition, Hints};
+pub(crate) use self::outcome::Form;
+pub use self::outcome::{Outcome, Output};
 use crate::dialect::{Dialect, Finding, Listing, entries, lint, portable_name};
 use crate::issue::quote;
 use crate::shape::ShapeError;
@@ -120,7 +127,7 @@ impl Catalog {
         Ok(())
     }
 
-    pub(super) fn position(&self, name: &str) -> Option<usize> {
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.index.get(name).copied()
     }
 
