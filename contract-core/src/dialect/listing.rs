@@ -4,7 +4,8 @@ use contract_text::spelling::is_portable_tool_name;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
-use super::{Declared, Dialect, Provider, compact};
+use super::takes::Declared;
+use super::{Dialect, Provider, compact};
 use crate::catalog::{Catalog, Definition};
 use crate::issue::{printable, quote};
 use crate::schema::{Exporter, Gap, Usage};
@@ -154,7 +155,7 @@ pub(super) fn input_schema(
     losses: &mut Vec<Loss>,
 ) -> (Value, bool) {
     let mut attempt = None;
-    if let Some((strict, spent)) = provider.strict.as_ref().zip(spent) {
+    if let Some((strict, spent)) = provider.takes.strict.as_ref().zip(spent) {
         let mut exporter = Exporter::new(strict.subset);
         let schema = exporter.object_document(tool.input());
         match exporter
@@ -175,7 +176,7 @@ pub(super) fn input_schema(
     }
     let is_strict = attempt.is_some();
     let (schema, gaps) = attempt.unwrap_or_else(|| {
-        let mut exporter = Exporter::new(provider.subset);
+        let mut exporter = Exporter::new(provider.takes.subset);
         (exporter.object_document(tool.input()), exporter.gaps)
     });
     losses.extend(gaps.into_iter().map(|gap| Loss::new(tool, gap)));
@@ -186,8 +187,10 @@ pub(super) fn input_schema(
 fn note_odd_keys(provider: &Provider, tool: &Definition, losses: &mut Vec<Loss>) {
     tool.input().for_each_node(&mut |path, shape| {
         if let crate::shape::Kind::Object(object) = shape.kind() {
-            for property in
-                object.properties.iter().filter(|property| !(provider.takes_key)(&property.name))
+            for property in object
+                .properties
+                .iter()
+                .filter(|property| !(provider.takes.takes_key)(&property.name))
             {
                 let detail = format!(
                     "{} may refuse the property name {}",
@@ -209,7 +212,7 @@ impl Listing {
         let (mut entries, mut losses) = (Vec::new(), Vec::new());
         for definition in catalog.iter() {
             let mut name = definition.name().to_owned();
-            if !(provider.takes_name)(&name) {
+            if !(provider.takes.takes_name)(&name) {
                 name = portable_name(&name);
                 losses.push(Loss::of_tool(
                     definition,
@@ -223,7 +226,7 @@ impl Listing {
             let (listed_name, input_schema) = (name.clone(), input.clone());
             let declared =
                 Declared { dialect, definition, name, input, is_strict, losses: &mut losses };
-            let json = compact((provider.define)(declared));
+            let json = compact((provider.takes.define)(declared));
             entries.push(Listed { name: listed_name, input_schema, is_strict, json });
         }
         let definitions: Vec<_> = entries.iter().map(|entry| entry.json.clone()).collect();

@@ -1,4 +1,4 @@
-//! Providers. Each has a file with a [`Provider`] table: what it takes, and its envelopes.
+//! Providers. Each has a folder with a [`Provider`] table: what it takes, and its envelopes.
 
 mod anthropic;
 mod bedrock;
@@ -10,6 +10,7 @@ mod lint;
 mod listing;
 mod mcp;
 mod openai;
+mod takes;
 
 use serde_json::Value;
 
@@ -23,8 +24,7 @@ pub(crate) use listing::portable_name;
 pub use listing::{Listed, Listing, Loss};
 pub use mcp::McpRevision;
 
-use crate::catalog::{Definition, Outcome};
-use crate::schema::{Subset, Usage};
+use crate::catalog::Outcome;
 
 /// The form in which a provider or client takes tools, and sends their calls.
 ///
@@ -71,12 +71,7 @@ pub enum Dialect {
 /// All that sets one provider apart.
 struct Provider {
     label: &'static str,
-    /// The schemas that it takes, and those that it takes in strict mode.
-    subset: &'static Subset,
-    strict: Option<Strict>,
-    takes_name: fn(&str) -> bool,
-    takes_key: fn(&str) -> bool,
-    define: fn(Declared<'_>) -> Value,
+    takes: &'static takes::Takes,
     /// `None` if the response has no place where calls would be.
     calls: fn(&Value) -> Option<Vec<ToolCall>>,
     result: fn(Dialect, &ToolCall, &Outcome) -> Value,
@@ -85,39 +80,10 @@ struct Provider {
     deltas: fn(&Value) -> Vec<Delta<'_>>,
 }
 
-struct Strict {
-    subset: &'static Subset,
-    /// Why a schema is over budget, given the sum of the strict tools so far and their number.
-    over_budget: fn(&Usage, &Usage, usize) -> Option<String>,
-}
-
-/// One tool, ready for its envelope.
-struct Declared<'a> {
-    dialect: Dialect,
-    definition: &'a Definition,
-    name: String,
-    input: Value,
-    is_strict: bool,
-    losses: &'a mut Vec<Loss>,
-}
-
-/// Whether `name` has 1 to `longest` characters, all ASCII letters, digits or among `marks`.
-fn is_word(name: &str, marks: &str, longest: usize) -> bool {
-    (1..=longest).contains(&name.len())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
-}
-
 /// An object without the entries that are null.
 fn compact(mut object: Value) -> Value {
     object.as_object_mut().into_iter().for_each(|map| map.retain(|_, value| !value.is_null()));
     object
-}
-
-impl Declared<'_> {
-    /// Bedrock refuses an empty one, and the others have no use for it.
-    fn description(&self) -> Option<&str> {
-        Some(self.definition.description()).filter(|text| !text.trim().is_empty())
-    }
 }
 
 impl Dialect {

@@ -132,7 +132,8 @@ pub(crate) fn lint(entries: &[Entry<'_>], dialect: Option<Dialect>) -> Vec<Findi
             .filter(|loss| !["default", "examples", "deprecated"].contains(&loss.keyword()))
         {
             let (label, keyword) = (dialect.provider().label, loss.keyword());
-            let mode = if dialect.provider().strict.is_some() { " in strict mode" } else { "" };
+            let mode =
+                if dialect.provider().takes.strict.is_some() { " in strict mode" } else { "" };
             let message = match keyword {
                 "strict" => format!("strict mode of {label} must be {}", loss.detail()),
                 _ => format!("{label} cannot take `{keyword}` here{mode}"),

@@ -28,7 +28,7 @@ pub(super) fn findings(entry: &Entry<'_>, dialect: Option<Dialect>) -> Vec<Findi
         is_strict: entry.fields["strict"] == true,
         findings: Vec::new(),
     };
-    linter.refuse("", "this name", |_, provider| !(provider.takes_name)(entry.name));
+    linter.refuse("", "this name", |_, provider| !(provider.takes.takes_name)(entry.name));
     let is_object = |schema: &Value| {
         schema["type"].as_str().is_some_and(|name| name.eq_ignore_ascii_case("object"))
     };
@@ -40,7 +40,7 @@ pub(super) fn findings(entry: &Entry<'_>, dialect: Option<Dialect>) -> Vec<Findi
             .filter(|k| input.get(k).is_some())
         {
             let refuses = |dialect, provider: &Provider| {
-                !provider.subset.root_combinators && dialect != Dialect::Gemini
+                !provider.takes.subset.root_combinators && dialect != Dialect::Gemini
             };
             linter.refuse("", &format!("`{keyword}` at the root"), refuses);
         }
@@ -104,7 +104,7 @@ impl Linter<'_> {
                         self.refuse(
                             path,
                             &format!("the property name {}", quote(name)),
-                            |_, provider| !(provider.takes_key)(name),
+                            |_, provider| !(provider.takes.takes_key)(name),
                         );
                         self.node(inner, &format!("{path}/{}", pointer_step(name)), depth + 1);
                     })
@@ -132,7 +132,12 @@ impl Linter<'_> {
     fn form(&mut self, schema: &Value, path: &str) {
         let is_strict = self.is_strict;
         let subset = move |provider: &Provider| {
-            provider.strict.as_ref().filter(|_| is_strict).map_or(provider.subset, |s| s.subset)
+            provider
+                .takes
+                .strict
+                .as_ref()
+                .filter(|_| is_strict)
+                .map_or(provider.takes.subset, |s| s.subset)
         };
         let keywords =
             || schema.as_object().into_iter().flatten().map(|(keyword, _)| keyword.as_str());

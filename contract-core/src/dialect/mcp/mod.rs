@@ -1,9 +1,9 @@
+mod takes;
+
 use serde_json::{Value, json};
 
-use super::{Declared, Dialect, Loss, Provider, ToolCall, compact, is_word};
-use crate::catalog::{Form, Hints, Outcome};
-use crate::schema::{Exporter, Subset};
-use crate::shape::Shape;
+use super::{Dialect, Provider, ToolCall, compact};
+use crate::catalog::{Form, Outcome};
 
 /// A revision of the Model Context Protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,17 +40,9 @@ impl McpRevision {
 /// The key under which older revisions get an output that is not an object.
 const WRAPPER: &str = "result";
 
-/// A client compiles every schema with Ajv, and fails the whole listing over one bad pattern.
-static SUBSET: Subset =
-    Subset { takes_pattern: |pattern| pattern.is_portable(), ..Subset::STANDARD };
-
 pub(super) static MCP: Provider = Provider {
     label: "MCP",
-    subset: &SUBSET,
-    strict: None,
-    takes_name: |name| is_word(name, "_.-", 128),
-    takes_key: |_| true,
-    define,
+    takes: &takes::TAKES,
     calls,
     result,
     results_in: None,
@@ -62,44 +54,6 @@ fn revision(dialect: Dialect) -> McpRevision {
         Dialect::McpAt(revision) => revision,
         _ => McpRevision::V2025_11_25,
     }
-}
-
-fn define(tool: Declared<'_>) -> Value {
-    let (revision, definition) = (revision(tool.dialect), tool.definition);
-    let since = |first| revision >= first;
-    let Hints { read_only, destructive, idempotent, open_world } = definition.hints();
-    let annotations = compact(json!({
-        "title": definition.title().filter(|_| !since(McpRevision::V2025_06_18)),
-        "readOnlyHint": read_only,
-        "destructiveHint": destructive,
-        "idempotentHint": idempotent,
-        "openWorldHint": open_world,
-    }));
-    let mut exporter = Exporter::new(&SUBSET);
-    let output =
-        definition.output().filter(|_| since(McpRevision::V2025_06_18)).and_then(|output| {
-            match definition.form {
-                Form::Object => Some(exporter.object_document(output)),
-                Form::Other if since(McpRevision::V2026_07_28) => Some(exporter.document(output)),
-                Form::Other => Some(exporter.document(&Shape::object([(
-                    WRAPPER,
-                    output.clone().edit(|node| node.optional = false),
-                )]))),
-                Form::Unstated | Form::Nothing | Form::Text => None,
-            }
-        });
-    tool.losses.extend(exporter.gaps.into_iter().map(|mut gap| {
-        gap.detail += " of the output";
-        Loss::new(definition, gap)
-    }));
-    json!({
-        "name": tool.name,
-        "title": definition.title().filter(|_| since(McpRevision::V2025_06_18)),
-        "description": tool.description(),
-        "inputSchema": tool.input,
-        "outputSchema": output,
-        "annotations": (annotations != json!({}) && since(McpRevision::V2025_03_26)).then_some(annotations),
-    })
 }
 
 fn calls(request: &Value) -> Option<Vec<ToolCall>> {

@@ -1,23 +1,13 @@
+mod takes;
+
 use serde_json::{Value, json};
 
-use super::openai::LOOSE;
-use super::{Delta, Dialect, Provider, Strict, ToolCall, anthropic, compact, is_word};
+use super::{Delta, Dialect, Provider, ToolCall, compact};
 use crate::catalog::Outcome;
-use crate::schema::Subset;
-
-static STRICT: Subset = Subset { lacks: anthropic::LACKS.split_at(2).1, ..anthropic::STRICT };
 
 pub(super) static BEDROCK: Provider = Provider {
     label: "Bedrock",
-    subset: &LOOSE,
-    // Bedrock states no budgets, but serves the models that have Anthropic's.
-    strict: Some(Strict { subset: &STRICT, over_budget: anthropic::over_budget }),
-    takes_name: |name| is_word(name, "_-", 64),
-    takes_key: |_| true,
-    define: |tool| {
-        let (input, strict) = (json!({"json": tool.input}), tool.is_strict.then_some(true));
-        json!({"toolSpec": compact(json!({"name": tool.name, "description": tool.description(), "inputSchema": input, "strict": strict}))})
-    },
+    takes: &takes::TAKES,
     calls,
     result,
     results_in: Some("content"),

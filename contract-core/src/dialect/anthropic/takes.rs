@@ -1,12 +1,14 @@
-use contract_text::Pattern;
-use serde_json::{Value, json};
+//! The schemas and names that Anthropic takes, and a tool's entry in its listing.
 
-use super::openai::LOOSE;
-use super::{Delta, Provider, Strict, ToolCall, compact, is_word};
+use contract_text::Pattern;
+use serde_json::json;
+
+use crate::dialect::openai::takes::LOOSE;
+use crate::dialect::takes::{Strict, Takes, is_word};
 use crate::schema::{Recursion, Subset, Usage};
 
 /// What strict mode lacks. Bedrock's takes the first two, the string lengths.
-pub(super) const LACKS: &[&str] = &[
+pub(crate) const LACKS: &[&str] = &[
     "minLength",
     "maxLength",
     "minimum",
@@ -30,7 +32,7 @@ pub(super) const LACKS: &[&str] = &[
     "deprecated",
 ];
 
-pub(super) const STRICT: Subset = Subset {
+pub(crate) const STRICT: Subset = Subset {
     lacks: LACKS,
     formats: Some(&[
         "date-time",
@@ -69,7 +71,7 @@ fn takes_pattern(pattern: &Pattern) -> bool {
 }
 
 /// The budgets are for all strict tools of a request together.
-pub(super) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<String> {
+pub(crate) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<String> {
     let budgets = [
         (tools + 1, 20, "strict tools"),
         (spent.optional + usage.optional, 24, "optional parameters in strict tools"),
@@ -79,52 +81,10 @@ pub(super) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<
     Some(format!("a request may have only {most} {what}"))
 }
 
-pub(super) static ANTHROPIC: Provider = Provider {
-    label: "Anthropic",
+pub(super) static TAKES: Takes = Takes {
     subset: &LOOSE,
     strict: Some(Strict { subset: &STRICT, over_budget }),
     takes_name: |name| is_word(name, "_-", 128),
     takes_key: |key| is_word(key, "_.-", 64),
     define: |tool| json!({"name": tool.name, "description": tool.description(), "input_schema": tool.input, "strict": tool.is_strict.then_some(true)}),
-    calls,
-    result: |_, call, outcome| {
-        let is_error = (!outcome.is_success()).then_some(true);
-        compact(
-            json!({"type": "tool_result", "tool_use_id": call.id(), "content": outcome.text(), "is_error": is_error}),
-        )
-    },
-    results_in: Some("content"),
-    deltas,
 };
-
-fn calls(message: &Value) -> Option<Vec<ToolCall>> {
-    let blocks = message
-        .get("content")?
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|block| block["type"] == "tool_use");
-    Some(
-        blocks
-            .map(|block| ToolCall::parsed(&block["id"], &block["name"], &block["input"]))
-            .collect(),
-    )
-}
-
-fn deltas(event: &Value) -> Vec<Delta<'_>> {
-    let (index, block) = (&event["index"], &event["content_block"]);
-    Vec::from_iter(match event["type"].as_str() {
-        Some("content_block_start") if block["type"] == "tool_use" => {
-            // The input here is `{}` whenever deltas follow.
-            let whole = block["input"].as_object().is_some_and(|input| !input.is_empty());
-            Some(
-                Delta::piece(index, if whole { &block["input"] } else { &Value::Null })
-                    .of(&block["id"], &block["name"]),
-            )
-        }
-        Some("content_block_delta") if event["delta"]["type"] == "input_json_delta" => {
-            Some(Delta::piece(index, &event["delta"]["partial_json"]))
-        }
-        _ => None,
-    })
-}

@@ -1,7 +1,8 @@
+//! The schemas and names that Gemini takes, and a tool's entry in its listing.
+
 use serde_json::{Value, json};
 
-use super::{Declared, Delta, Dialect, Provider, ToolCall, compact, is_word};
-use crate::catalog::Outcome;
+use crate::dialect::takes::{Declared, Takes, is_word};
 use crate::schema::{Recursion, Subset};
 use crate::shape::Types;
 
@@ -74,21 +75,15 @@ fn declaration(tool: &Declared<'_>, field: &str, schema: Option<&Value>) -> Valu
     json!({"name": tool.name, "description": tool.description().unwrap_or(&tool.name), field: schema})
 }
 
-pub(super) static JSON_SCHEMA: Provider = Provider {
-    label: "Gemini",
+pub(super) static JSON_SCHEMA: Takes = Takes {
     subset: &JSON_SUBSET,
     strict: None,
     takes_name: |name| is_word(name, "_.:-", 64) && starts_like_a_name(name),
     takes_key: |_| true,
     define: |tool| declaration(&tool, "parametersJsonSchema", Some(&tool.input)),
-    calls,
-    result,
-    results_in: Some("parts"),
-    deltas,
 };
 
-pub(super) static OPEN_API: Provider = Provider {
-    label: "Gemini's `parameters`",
+pub(super) static OPEN_API: Takes = Takes {
     subset: &OPEN_API_SUBSET,
     strict: None,
     takes_key: |key| is_word(key, "_", 64) && starts_like_a_name(key),
@@ -102,50 +97,3 @@ pub(super) static OPEN_API: Provider = Provider {
     },
     ..JSON_SCHEMA
 };
-
-fn function_calls(response: &Value) -> Option<impl Iterator<Item = &Value>> {
-    let (parts, live) = (
-        response.pointer("/candidates/0/content").unwrap_or(response),
-        response.pointer("/toolCall/functionCalls"),
-    );
-    parts.get("parts").or(response.pointer("/candidates/0")).or(live)?;
-    let calls =
-        parts["parts"].as_array().into_iter().flatten().filter_map(|part| part.get("functionCall"));
-    Some(calls.chain(live.and_then(Value::as_array).into_iter().flatten()))
-}
-
-fn calls(response: &Value) -> Option<Vec<ToolCall>> {
-    Some(
-        function_calls(response)?
-            .map(|call| ToolCall::parsed(&call["id"], &call["name"], &call["args"]))
-            .collect(),
-    )
-}
-
-fn result(_: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
-    let response = match outcome.output() {
-        Some(output) if output.is_structured() || !output.value().is_null() => {
-            json!({"output": output.value()})
-        }
-        Some(output) => json!({"output": output.text()}),
-        None => json!({"error": outcome.text()}),
-    };
-    json!({"functionResponse": compact(json!({"id": call.id(), "name": call.name(), "response": response}))})
-}
-
-/// Calls come whole, or on Vertex as values by path; a part with a name starts a new call.
-fn deltas(chunk: &Value) -> Vec<Delta<'_>> {
-    let mut found = Vec::new();
-    for call in function_calls(chunk).into_iter().flatten() {
-        let continues = call["willContinue"] == true;
-        let whole = if continues || call.get("partialArgs").is_some() {
-            &Value::Null
-        } else {
-            &call["args"]
-        };
-        found.push(Delta::piece(&Value::Null, whole).of(&call["id"], &call["name"]));
-        found.extend(call["partialArgs"].as_array().into_iter().flatten().map(Delta::by_path));
-        found.extend((!continues).then(Delta::end));
-    }
-    found
-}
