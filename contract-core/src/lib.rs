@@ -62,7 +62,7 @@ pub use crate::contract::{Contract, Describe};
 pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
 pub use crate::dialect::{
     CallStream, Dialect, Finding, Listed, Listing, Loss, McpRevision, PendingCall, ResponseError,
-    Severity, ToolCall,
+    Severity, ToolCall, UnknownDialect,
 };
 pub use crate::issue::{Code, Invalid, Issue, Path, Repair, RepairKind};
 pub use crate::schema::{Change, Diff, Impact, Side};

@@ -9,6 +9,7 @@ mod gemini;
 mod lint;
 mod listing;
 mod mcp;
+mod name;
 mod openai;
 mod takes;
 
@@ -23,6 +24,7 @@ pub(crate) use lint::{broken_samples, lint};
 pub(crate) use listing::portable_name;
 pub use listing::{Listed, Listing, Loss};
 pub use mcp::McpRevision;
+pub use name::UnknownDialect;
 
 use crate::catalog::Outcome;
 
@@ -70,6 +72,8 @@ pub enum Dialect {
 
 /// All that sets one provider apart.
 struct Provider {
+    /// As a program is told it, and as a message names it.
+    name: &'static str,
     label: &'static str,
     takes: &'static takes::Takes,
     /// `None` if the response has no place where calls would be.
@@ -87,6 +91,17 @@ fn compact(mut object: Value) -> Value {
 }
 
 impl Dialect {
+    /// Every dialect, with MCP once.
+    pub const ALL: &'static [Self] = &[
+        Self::Mcp,
+        Self::OpenAiChat,
+        Self::OpenAiResponses,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::GeminiOpenApi,
+        Self::Bedrock,
+    ];
+
     fn provider(self) -> &'static Provider {
         match self {
             Self::Mcp | Self::McpAt(_) => &mcp::MCP,

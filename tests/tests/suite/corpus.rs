@@ -8,7 +8,7 @@ use contract_tests::values::valid_without_nulls;
 use contract_tests::{corpus, judge, read_json};
 use serde_json::{Value, json};
 
-use crate::dialects::{DIALECTS, round_trip};
+use crate::dialects::round_trip;
 
 fn catalog() -> Catalog {
     Catalog::from_listing(&read_json(corpus("mcp-tools.json"))).unwrap()
@@ -65,7 +65,7 @@ fn the_json_schema_test_suite_has_no_wrong_verdict() {
 #[ignore = "needs CONTRACT_CORPUS"]
 fn what_a_model_may_send_to_real_tools_decodes() {
     let catalog = catalog();
-    for dialect in DIALECTS {
+    for &dialect in Dialect::ALL {
         assert!(round_trip(&catalog, dialect, 8) > 1500);
     }
     let strict = catalog

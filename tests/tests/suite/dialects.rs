@@ -7,16 +7,6 @@ use contract_tests::values::Values;
 use contract_tests::{judge, rounds};
 use serde_json::{Value, json};
 
-pub const DIALECTS: [Dialect; 7] = [
-    Dialect::Mcp,
-    Dialect::OpenAiChat,
-    Dialect::OpenAiResponses,
-    Dialect::Anthropic,
-    Dialect::Gemini,
-    Dialect::GeminiOpenApi,
-    Dialect::Bedrock,
-];
-
 /// Gemini's OpenAPI form as JSON Schema, for the judge.
 fn from_open_api(schema: &Value) -> Value {
     let mut converted = schema.clone();
@@ -104,7 +94,7 @@ fn what_a_model_may_send_decodes_or_fails_on_a_listed_loss() {
         &serde_json::from_str(include_str!("../../cases/awkward-tools.json")).unwrap(),
     )
     .unwrap();
-    for dialect in DIALECTS {
+    for &dialect in Dialect::ALL {
         assert!(round_trip(&awkward, dialect, 60) > 200);
         let random =
             (0..rounds(120)).filter_map(|seed| Shape::from_schema(&Schemas::new(seed).tool()).ok());
@@ -232,7 +222,7 @@ fn a_refused_name_gets_a_stand_in_that_leads_back() {
 
 #[test]
 fn every_dialect_reads_back() {
-    for dialect in DIALECTS {
+    for &dialect in Dialect::ALL {
         let catalog = Catalog::from_listing(constrained().listing(dialect).tools()).unwrap();
         let input = catalog.get("tool").unwrap().input();
         assert!(

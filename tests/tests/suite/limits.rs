@@ -169,7 +169,7 @@ fn use_everywhere(shape: &Shape) -> Diff {
     catalog
         .add(Definition::new("tool", "Does it.", Shape::object([("a", shape.clone())])))
         .unwrap();
-    for dialect in crate::dialects::DIALECTS {
+    for &dialect in Dialect::ALL {
         assert!(catalog.listing(dialect).tools().to_string().len() < 10 << 20);
     }
     assert!(catalog.to_typescript(None).len() < 10 << 20);

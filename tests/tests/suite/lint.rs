@@ -30,7 +30,7 @@ fn what_providers_refuse_is_found() {
 #[test]
 fn our_own_exports_have_no_errors() {
     let catalog = Catalog::from_listing(&awkward()).unwrap();
-    for dialect in crate::dialects::DIALECTS {
+    for &dialect in Dialect::ALL {
         let findings = lint(catalog.listing(dialect).tools(), Some(dialect));
         assert!(
             findings.iter().all(|finding| !finding.starts_with("error")),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Delta, Provider, ToolCall, compact};
 
 pub(super) static ANTHROPIC: Provider = Provider {
+    name: "anthropic",
     label: "Anthropic",
     takes: &takes::TAKES,
     calls,

@@ -6,6 +6,7 @@ use super::{Delta, Dialect, Provider, ToolCall, compact};
 use crate::catalog::Outcome;
 
 pub(super) static BEDROCK: Provider = Provider {
+    name: "bedrock",
     label: "Bedrock",
     takes: &takes::TAKES,
     calls,

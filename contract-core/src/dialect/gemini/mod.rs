@@ -6,6 +6,7 @@ use super::{Delta, Dialect, Provider, ToolCall, compact};
 use crate::catalog::Outcome;
 
 pub(super) static JSON_SCHEMA: Provider = Provider {
+    name: "gemini",
     label: "Gemini",
     takes: &takes::JSON_SCHEMA,
     calls,
@@ -14,8 +15,12 @@ pub(super) static JSON_SCHEMA: Provider = Provider {
     deltas,
 };
 
-pub(super) static OPEN_API: Provider =
-    Provider { label: "Gemini's `parameters`", takes: &takes::OPEN_API, ..JSON_SCHEMA };
+pub(super) static OPEN_API: Provider = Provider {
+    name: "gemini-openapi",
+    label: "Gemini's `parameters`",
+    takes: &takes::OPEN_API,
+    ..JSON_SCHEMA
+};
 
 fn function_calls(response: &Value) -> Option<impl Iterator<Item = &Value>> {
     let (parts, live) = (

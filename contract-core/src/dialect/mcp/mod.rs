@@ -22,18 +22,23 @@ pub enum McpRevision {
 }
 
 impl McpRevision {
+    /// Each with its date, oldest first.
+    pub(super) const DATED: [(Self, &'static str); 5] = [
+        (Self::V2024_11_05, "2024-11-05"),
+        (Self::V2025_03_26, "2025-03-26"),
+        (Self::V2025_06_18, "2025-06-18"),
+        (Self::V2025_11_25, "2025-11-25"),
+        (Self::V2026_07_28, "2026-07-28"),
+    ];
+
     /// The newest revision that is not after `date`, such as `2025-06-18`; or else the oldest.
     pub fn at(date: &str) -> Self {
-        let later = [
-            ("2026-07-28", Self::V2026_07_28),
-            ("2025-11-25", Self::V2025_11_25),
-            ("2025-06-18", Self::V2025_06_18),
-            ("2025-03-26", Self::V2025_03_26),
-        ];
-        later
-            .into_iter()
-            .find(|(since, _)| *since <= date)
-            .map_or(Self::V2024_11_05, |(_, revision)| revision)
+        let reached = Self::DATED.into_iter().rfind(|(_, since)| *since <= date);
+        reached.map_or(Self::V2024_11_05, |(revision, _)| revision)
+    }
+
+    pub(super) fn date(self) -> &'static str {
+        Self::DATED[self as usize].1
     }
 }
 
@@ -41,6 +46,7 @@ impl McpRevision {
 const WRAPPER: &str = "result";
 
 pub(super) static MCP: Provider = Provider {
+    name: "mcp",
     label: "MCP",
     takes: &takes::TAKES,
     calls,

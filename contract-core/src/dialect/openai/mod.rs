@@ -11,6 +11,7 @@ fn text(outcome: &Outcome) -> String {
 }
 
 pub(super) static CHAT: Provider = Provider {
+    name: "openai-chat",
     label: "OpenAI Chat",
     takes: &takes::CHAT,
     calls: chat_calls,
@@ -20,6 +21,7 @@ pub(super) static CHAT: Provider = Provider {
 };
 
 pub(super) static RESPONSES: Provider = Provider {
+    name: "openai-responses",
     label: "OpenAI Responses",
     takes: &takes::RESPONSES,
     calls: response_calls,
