@@ -1,5 +1,6 @@
 //! What the tests share: seeded generators, and the harness that holds a type to the invariant.
 
+pub mod deep;
 pub mod harness;
 pub mod schemas;
 pub mod values;

@@ -1,27 +1,18 @@
-//! One binary, so that the library is linked once. A module for each feature.
+//! Types, shapes and decoding. A module for each feature.
 
 mod bridges;
 mod builder;
 mod cases;
-mod corpus;
 mod decoding;
-mod dialects;
-mod diff;
 mod enums;
 mod flatten;
-mod import;
 mod limits;
-mod lint;
 mod messages;
-mod schema;
 mod serde_keys;
 mod stream;
 mod structs;
-mod tools;
 mod types;
-mod typescript;
 mod validate;
-mod wire;
 
 /// Declares types with every derive that the harness needs.
 macro_rules! contracts {

@@ -1,0 +1,73 @@
+//! No schema may hurt a server. Test threads have 2 MB stacks, and these run in a debug build.
+
+use contract_core::prelude::*;
+use contract_core::{Catalog, Definition, Diff, Side};
+use contract_tests::deep::Deep;
+use serde_json::{Value, json};
+
+/// Reads the shape in every way that there is.
+/// Returns the diff against the same shape with another description.
+fn use_everywhere(shape: &Shape) -> Diff {
+    let mut catalog = Catalog::new();
+    catalog
+        .add(Definition::new("tool", "Does it.", Shape::object([("a", shape.clone())])))
+        .unwrap();
+    for &dialect in Dialect::ALL {
+        assert!(catalog.listing(dialect).tools().to_string().len() < 10 << 20);
+    }
+    assert!(catalog.to_typescript(None).len() < 10 << 20);
+    assert!(
+        catalog.get("tool").unwrap().input().decode("{}").unwrap_err().to_string().len() < 8000
+    );
+    assert!(Diff::of_shapes(shape, &Shape::string(), Side::Input).is_breaking());
+    let reworded = Diff::of_shapes(shape, &shape.clone().describe("Changed."), Side::Input);
+    assert!(!reworded.changes().is_empty());
+    reworded
+}
+
+#[test]
+fn deep_schemas_are_used_or_refused() {
+    let wraps: [fn(Value) -> Value; 3] = [
+        |inner| {
+            Value::from_iter([
+                ("type", "object".into()),
+                ("properties", Value::from_iter([("a", inner)])),
+            ])
+        },
+        |inner| Value::from_iter([("type", "array".into()), ("items", inner)]),
+        |inner| {
+            Value::from_iter([("anyOf", Value::Array(vec![json!({"type": "boolean"}), inner]))])
+        },
+    ];
+    for wrap in wraps {
+        use_everywhere(&Shape::from_schema(&Deep::new(127, wrap).0).unwrap());
+        assert!(
+            Shape::from_schema(&Deep::new(50_000, wrap).0)
+                .unwrap_err()
+                .to_string()
+                .contains("128 levels")
+        );
+    }
+}
+
+#[test]
+fn references_that_double_at_each_level_stay_small() {
+    let doubling: [fn(Value) -> Value; 3] = [
+        |next| json!({"type": "object", "properties": {"l": next, "r": next}, "required": ["l", "r"]}),
+        |next| json!({"anyOf": [next, next]}),
+        |next| json!({"allOf": [next, next]}),
+    ];
+    for double in doubling {
+        let levels = (0..40).map(|level| {
+            (format!("d{level}"), double(json!({"$ref": format!("#/$defs/d{}", level + 1)})))
+        });
+        let definitions = Value::from_iter(
+            levels.chain([("d40".to_owned(), json!({"type": "integer", "minimum": 1}))]),
+        );
+        let shape =
+            Shape::from_schema(&json!({"$ref": "#/$defs/d0", "$defs": definitions})).unwrap();
+        assert!(shape.decode("0").is_err());
+        let reworded = use_everywhere(&shape);
+        assert!(!reworded.is_breaking(), "{reworded}");
+    }
+}

@@ -1,0 +1,6 @@
+//! Import, patterns and diffs. A module for each feature.
+
+mod corpus;
+mod diff;
+mod import;
+mod limits;
