@@ -20,10 +20,20 @@ struct Stack {
 fn source(stack: &Stack, revision: usize) -> String {
     let fields = "/// A name.\nname: String, count: u32, ratio: f64, flag: bool, note: Option<String>, tags: Vec<String>";
     let types: String = (0..200)
-        .map(|n| format!("#[derive({})]\nstruct S{n} {{\n{fields}, }}\n", stack.derive))
+        .map(|n| {
+            format!(
+                "#[derive({})]\nstruct S{n} {{\n{fields}, }}\n",
+                stack.derive
+            )
+        })
         .collect();
     let uses: String = (0..200)
-        .map(|n| format!("{{ type T = S{n}; std::hint::black_box({}); }}\n", stack.usage))
+        .map(|n| {
+            format!(
+                "{{ type T = S{n}; std::hint::black_box({}); }}\n",
+                stack.usage
+            )
+        })
         .collect();
     format!(
         "#![allow(dead_code)]\n{types}fn main() {{ let text = &std::env::args().nth({revision}).unwrap_or_default();\n{uses}}}\n"
@@ -38,8 +48,15 @@ fn cargo(folder: &Path, arguments: &[&str], incremental: &str) -> (f64, String) 
         .env("CARGO_TARGET_DIR", folder.join("target"))
         .env("CARGO_INCREMENTAL", incremental);
     let output = command.output().expect("cargo runs");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stdout).into_owned())
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    (
+        start.elapsed().as_secs_f64(),
+        String::from_utf8_lossy(&output.stdout).into_owned(),
+    )
 }
 
 /// Seconds for a clean build, a rebuild of the crate, and an incremental rebuild.
@@ -70,7 +87,12 @@ fn measure(stack: &Stack) -> [f64; 3] {
         times.sort_by(f64::total_cmp);
         times[REBUILDS / 2]
     });
-    let tree = cargo(folder, &["tree", "--prefix", "none", "--edges", "normal,build"], "0").1;
+    let tree = cargo(
+        folder,
+        &["tree", "--prefix", "none", "--edges", "normal,build"],
+        "0",
+    )
+    .1;
     let crates = std::collections::BTreeSet::from_iter(
         tree.lines().map(|line| line.trim_end_matches(" (*)")),
     )
@@ -89,7 +111,13 @@ fn measure(stack: &Stack) -> [f64; 3] {
 pub fn run() {
     heading(
         "Debug builds of 200 six-field structs",
-        &["stack", "dependencies", "clean build", "rebuild", "incremental rebuild"],
+        &[
+            "stack",
+            "dependencies",
+            "clean build",
+            "rebuild",
+            "incremental rebuild",
+        ],
     );
     let theirs = measure(&Stack {
         name: "Deserialize + JsonSchema",
@@ -107,7 +135,9 @@ pub fn run() {
         derive: "contract_core::Contract",
         usage: "(<T as contract_core::Contract>::from_json(text).is_ok(), <T as contract_core::Contract>::input_schema())",
     });
-    row(["ratio".to_owned(), String::new()]
-        .into_iter()
-        .chain(ours.iter().zip(theirs).map(|(ours, theirs)| format!("{:.2}", ours / theirs))));
+    row(["ratio".to_owned(), String::new()].into_iter().chain(
+        ours.iter()
+            .zip(theirs)
+            .map(|(ours, theirs)| format!("{:.2}", ours / theirs)),
+    ));
 }

@@ -29,7 +29,11 @@ enum Chain {
 }
 
 fn chain(depth: usize, end: &str) -> String {
-    format!("{}{end}{}", r#"{"next":"#.repeat(depth), r#","b":1}"#.repeat(depth))
+    format!(
+        "{}{end}{}",
+        r#"{"next":"#.repeat(depth),
+        r#","b":1}"#.repeat(depth)
+    )
 }
 
 fn listed(count: usize, item: impl Fn(usize) -> String) -> String {
@@ -41,7 +45,11 @@ fn decode<T: Contract>(text: &str) -> Option<Invalid> {
 }
 
 /// A name, the text at so many tenths of its full size, and its decoder.
-type Case = (&'static str, fn(usize) -> String, fn(&str) -> Option<Invalid>);
+type Case = (
+    &'static str,
+    fn(usize) -> String,
+    fn(&str) -> Option<Invalid>,
+);
 
 const CASES: [Case; 12] = [
     (
@@ -59,13 +67,21 @@ const CASES: [Case; 12] = [
         |n| format!(r#"{{"flag":"{}"}}"#, "a".repeat(n * 5_000_000)),
         decode::<Guarded>,
     ),
-    ("a 5 MB key", |n| format!(r#"{{"{}":1}}"#, "k".repeat(n * 500_000)), decode::<Guarded>),
+    (
+        "a 5 MB key",
+        |n| format!(r#"{{"{}":1}}"#, "k".repeat(n * 500_000)),
+        decode::<Guarded>,
+    ),
     (
         "a million open brackets",
         |n| format!(r#"{{"flags":{}"#, "[".repeat(n * 100_000)),
         decode::<Guarded>,
     ),
-    ("1e999999999", |_| r#"{"count":1e999999999}"#.into(), decode::<Guarded>),
+    (
+        "1e999999999",
+        |_| r#"{"count":1e999999999}"#.into(),
+        decode::<Guarded>,
+    ),
     (
         "100,000 unique items",
         |n| format!(r#"{{"ids":[{}]}}"#, listed(n * 10_000, |id| id.to_string())),
@@ -73,13 +89,34 @@ const CASES: [Case; 12] = [
     ),
     (
         "the same, the last a repeat",
-        |n| format!(r#"{{"ids":[{},0]}}"#, listed(n * 10_000, |id| id.to_string())),
+        |n| {
+            format!(
+                r#"{{"ids":[{},0]}}"#,
+                listed(n * 10_000, |id| id.to_string())
+            )
+        },
         decode::<Guarded>,
     ),
-    ("untagged, 40 deep, valid", |n| chain(n * 4, "true"), decode::<Chain>),
-    ("untagged, 40 deep, invalid", |n| chain(n * 4, "7"), decode::<Chain>),
-    ("a valid 2.5 MB string", |n| payloads::large_string(n * (256 << 10)).text(), decode::<Edit>),
-    ("50,000 valid rows", |n| payloads::rows(n * 5000).text(), decode::<Table>),
+    (
+        "untagged, 40 deep, valid",
+        |n| chain(n * 4, "true"),
+        decode::<Chain>,
+    ),
+    (
+        "untagged, 40 deep, invalid",
+        |n| chain(n * 4, "7"),
+        decode::<Chain>,
+    ),
+    (
+        "a valid 2.5 MB string",
+        |n| payloads::large_string(n * (256 << 10)).text(),
+        decode::<Edit>,
+    ),
+    (
+        "50,000 valid rows",
+        |n| payloads::rows(n * 5000).text(),
+        decode::<Table>,
+    ),
 ];
 
 /// Names the case and size that a child process is to measure.
@@ -87,9 +124,13 @@ const CHILD: &str = "CONTRACT_BENCH_PEAK";
 
 fn kilobytes(field: &str) -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
-    status
-        .lines()
-        .find_map(|line| line.strip_prefix(field)?.trim().strip_suffix(" kB")?.parse().ok())
+    status.lines().find_map(|line| {
+        line.strip_prefix(field)?
+            .trim()
+            .strip_suffix(" kB")?
+            .parse()
+            .ok()
+    })
 }
 
 /// How far resident memory rises during one decode, on Linux. A counting allocator would slow
@@ -101,7 +142,9 @@ fn peak_in_child(case: usize, tenths: usize) -> String {
         .env(CHILD, format!("{case} {tenths}"))
         .env("MALLOC_TRIM_THRESHOLD_", "0")
         .output();
-    String::from_utf8_lossy(&output.expect("the child runs").stdout).trim().to_owned()
+    String::from_utf8_lossy(&output.expect("the child runs").stdout)
+        .trim()
+        .to_owned()
 }
 
 fn report_peak(request: &str) -> Option<u64> {
@@ -148,7 +191,9 @@ pub fn run() {
                 .as_ref()
                 .map_or("accepted", |invalid| invalid.issues()[0].code().as_str())
                 .to_owned(),
-            invalid.map_or(0, |invalid| invalid.to_string().len()).to_string(),
+            invalid
+                .map_or(0, |invalid| invalid.to_string().len())
+                .to_string(),
             duration(times[1]),
             format!("{:.1}", race(&[job(|| decode(&full))])[0] / times[0]),
             format!("{}, {}", peak_in_child(index, 1), peak_in_child(index, 10)),

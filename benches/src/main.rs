@@ -19,8 +19,9 @@ fn main() {
         ("build", build::run),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).collect();
-    if let Some(unknown) =
-        wanted.iter().find(|name| sections.iter().all(|(known, _)| known != name))
+    if let Some(unknown) = wanted
+        .iter()
+        .find(|name| sections.iter().all(|(known, _)| known != name))
     {
         eprintln!(
             "there is no section {unknown:?}; choose among {:?}",
@@ -28,8 +29,9 @@ fn main() {
         );
         std::process::exit(2);
     }
-    for (_, run) in
-        sections.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
+    for (_, run) in sections
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
     {
         run();
     }

@@ -198,7 +198,10 @@ pub fn nested() -> Payload {
 /// Source code, with the line breaks and quotes that it has.
 pub fn large_string(bytes: usize) -> Payload {
     let line = "    let total = items.iter().map(|item| item.price(\"EUR\")).sum::<u64>();\n";
-    let mut payload = Payload { name: "256 KB string", ..small() };
+    let mut payload = Payload {
+        name: "256 KB string",
+        ..small()
+    };
     payload.value["new_string"] = line.repeat(bytes / line.len()).into();
     payload
 }

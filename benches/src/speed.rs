@@ -30,7 +30,12 @@ where
     let (text, wrong, lenient) = (payload.text(), payload.with_errors(), Options::lenient());
     let validator = jsonschema::validator_for(T::input_schema()).expect("the schema is valid");
     let shape = contract_core::Shape::from_schema(T::input_schema()).expect("the schema imports");
-    assert_eq!(T::from_json(&wrong).err().map(|invalid| invalid.issues().len()), Some(3));
+    assert_eq!(
+        T::from_json(&wrong)
+            .err()
+            .map(|invalid| invalid.issues().len()),
+        Some(3)
+    );
     let (text, wrong) = (|| black_box(text.as_str()), || black_box(wrong.as_str()));
     let times = race(&[
         job(|| serde_json::from_str::<T>(text()).unwrap()),
@@ -38,7 +43,9 @@ where
         job(|| T::from_json_with(text(), &lenient).unwrap()),
         job(|| T::from_json(wrong()).err().unwrap()),
         job(|| {
-            serde_json::from_str::<T>(text()).inspect(|value| value.validate().unwrap()).unwrap()
+            serde_json::from_str::<T>(text())
+                .inspect(|value| value.validate().unwrap())
+                .unwrap()
         }),
         job(|| eserde::json::from_str::<Copy>(text()).ok().unwrap()),
         job(|| eserde::json::from_str::<Copy>(wrong()).err().unwrap()),
@@ -57,7 +64,10 @@ where
 }
 
 pub fn run() {
-    heading("Time, as a ratio to serde_json without validation", &COLUMNS);
+    heading(
+        "Time, as a ratio to serde_json without validation",
+        &COLUMNS,
+    );
     let all = [
         ratios::<Edit, copies::Edit>(&payloads::small()),
         ratios::<Project, copies::Project>(&payloads::nested()),
@@ -65,7 +75,13 @@ pub fn run() {
         ratios::<Table, copies::Table>(&payloads::rows(5000)),
     ];
     let mean = |column: usize| {
-        format!("{:.2}", all.iter().map(|ratios| ratios[column]).product::<f64>().powf(0.25))
+        format!(
+            "{:.2}",
+            all.iter()
+                .map(|ratios| ratios[column])
+                .product::<f64>()
+                .powf(0.25)
+        )
     };
     row(["geometric mean".to_owned(), String::new()]
         .into_iter()

@@ -34,7 +34,12 @@ fn compare<T: Contract>(name: &str, key: &str, [usual, tenfold]: [String; 2]) {
 pub fn run() {
     heading(
         "Streaming in 16-byte fragments",
-        &["payload", "one decode", "streamed / one decode", "ten times the size / streamed"],
+        &[
+            "payload",
+            "one decode",
+            "streamed / one decode",
+            "ten times the size / streamed",
+        ],
     );
     compare::<Edit>(
         "256 KB string",

@@ -25,7 +25,10 @@ pub fn name(path: &Path) -> String {
 }
 
 pub fn distinct(first: &Path, second: &Path) -> Result<()> {
-    ensure!(!(is_stdin(first) && is_stdin(second)), "only one of the files can be standard input");
+    ensure!(
+        !(is_stdin(first) && is_stdin(second)),
+        "only one of the files can be standard input"
+    );
     Ok(())
 }
 
@@ -36,14 +39,20 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
         Box::new(File::open(path).with_context(|| name(path))?)
     };
     Ok(BufReader::new(
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(source),
     ))
 }
 
 /// The text, or as much of it as shows that it is too long.
 pub fn text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    open(path)?.take(LARGEST as u64 + 1).read_to_end(&mut bytes).with_context(|| name(path))?;
+    open(path)?
+        .take(LARGEST as u64 + 1)
+        .read_to_end(&mut bytes)
+        .with_context(|| name(path))?;
     if bytes.len() > LARGEST {
         // The cut may have split a character, and only the length matters now.
         bytes.fill(b' ');
@@ -53,7 +62,11 @@ pub fn text(path: &Path) -> Result<String> {
 
 pub fn json(path: &Path) -> Result<Value> {
     let text = text(path)?;
-    ensure!(text.len() <= LARGEST, "{}: larger than the limit of 64 MiB", name(path));
+    ensure!(
+        text.len() <= LARGEST,
+        "{}: larger than the limit of 64 MiB",
+        name(path)
+    );
     serde_json::from_str(&text).with_context(|| format!("{}: not JSON", name(path)))
 }
 

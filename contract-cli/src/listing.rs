@@ -11,10 +11,17 @@ use crate::output::{Printer, remark};
 
 pub fn export(tools: &Path, dialect: Dialect, strict: bool, out: &mut Printer) -> Result<bool> {
     let catalog = input::catalog(tools)?;
-    let listing =
-        if strict { catalog.listing(dialect) } else { catalog.listing_without_strict(dialect) };
+    let listing = if strict {
+        catalog.listing(dialect)
+    } else {
+        catalog.listing_without_strict(dialect)
+    };
     for loss in listing.losses() {
-        remark(if out.is_json { json!(loss).to_string() } else { format!("loss: {loss}") });
+        remark(if out.is_json {
+            json!(loss).to_string()
+        } else {
+            format!("loss: {loss}")
+        });
     }
     let definitions = Value::from_iter(listing.entries().iter().map(|entry| entry.json().clone()));
     if out.is_json {
@@ -38,15 +45,24 @@ pub fn typescript(tools: &Path, namespace: Option<&str>, out: &mut Printer) -> R
 pub fn lint(tools: &Path, dialect: Option<Dialect>, out: &mut Printer) -> Result<bool> {
     let findings =
         Catalog::lint(&input::json(tools)?, dialect).with_context(|| input::name(tools))?;
-    let count = |severity| findings.iter().filter(|finding| finding.severity() == severity).count();
+    let count = |severity| {
+        findings
+            .iter()
+            .filter(|finding| finding.severity() == severity)
+            .count()
+    };
     let is_fine = count(Severity::Note) == findings.len();
     if out.is_json {
         out.json(&json!({"ok": is_fine, "findings": findings}))?;
     } else {
-        findings.iter().try_for_each(|finding| out.verdicts(finding))?;
+        findings
+            .iter()
+            .try_for_each(|finding| out.verdicts(finding))?;
         let [errors, warnings, notes] =
             [Severity::Error, Severity::Warning, Severity::Note].map(count);
-        out.line(format_args!("errors: {errors}, warnings: {warnings}, notes: {notes}"))?;
+        out.line(format_args!(
+            "errors: {errors}, warnings: {warnings}, notes: {notes}"
+        ))?;
     }
     Ok(is_fine)
 }

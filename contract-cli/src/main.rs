@@ -113,22 +113,40 @@ impl Target {
 
 /// Whether all was well.
 fn run(command: Command, out: &mut Printer) -> anyhow::Result<bool> {
-    let options = |lenient| if lenient { Options::lenient() } else { Options::default() };
+    let options = |lenient| {
+        if lenient {
+            Options::lenient()
+        } else {
+            Options::default()
+        }
+    };
     match command {
-        Command::Check { schema, args, lenient } => {
-            check::run(&schema, &args, &options(lenient), out)
-        }
-        Command::Replay { tools, calls, lenient } => {
-            replay::run(&tools, &calls, &options(lenient), out)
-        }
-        Command::Export { tools, to, no_strict, namespace } => match to.dialect() {
+        Command::Check {
+            schema,
+            args,
+            lenient,
+        } => check::run(&schema, &args, &options(lenient), out),
+        Command::Replay {
+            tools,
+            calls,
+            lenient,
+        } => replay::run(&tools, &calls, &options(lenient), out),
+        Command::Export {
+            tools,
+            to,
+            no_strict,
+            namespace,
+        } => match to.dialect() {
             Some(_) if namespace.is_some() => {
                 anyhow::bail!("--namespace goes with --to typescript")
             }
             Some(dialect) => listing::export(&tools, dialect, !no_strict, out),
             None => listing::typescript(&tools, namespace.as_deref(), out),
         },
-        Command::Lint { target: Some(Target::Typescript), .. } => {
+        Command::Lint {
+            target: Some(Target::Typescript),
+            ..
+        } => {
             anyhow::bail!("--for takes a provider, and typescript is none")
         }
         Command::Lint { tools, target } => {

@@ -17,7 +17,11 @@ impl Printer {
     pub fn new(is_json: bool) -> Self {
         let has_colour =
             io::stdout().is_terminal() && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        Self { out: BufWriter::new(io::stdout()), is_json, has_colour }
+        Self {
+            out: BufWriter::new(io::stdout()),
+            is_json,
+            has_colour,
+        }
     }
 
     pub fn line(&mut self, text: impl Display) -> io::Result<()> {

@@ -13,7 +13,10 @@ struct Run {
 
 impl Run {
     fn json(&self) -> Vec<Value> {
-        serde_json::Deserializer::from_str(&self.out).into_iter().map(Result::unwrap).collect()
+        serde_json::Deserializer::from_str(&self.out)
+            .into_iter()
+            .map(Result::unwrap)
+            .collect()
     }
 }
 
@@ -33,7 +36,11 @@ fn contract(arguments: &str, a: impl AsRef<[u8]>, b: impl AsRef<[u8]>) -> Run {
         !out.contains('\u{1b}') && !err.contains('\u{1b}'),
         "colour or control outside a terminal"
     );
-    Run { code: output.status.code().unwrap(), out, err }
+    Run {
+        code: output.status.code().unwrap(),
+        out,
+        err,
+    }
 }
 
 const SCHEMA: &str = r#"{"type": "object", "properties": {"n": {"type": "integer", "maximum": 9, "description": "How many."}}, "required": ["n"]}"#;
@@ -60,9 +67,15 @@ fn check_prints_the_value_or_the_issues() {
     let issue = json!({"path": "/n", "code": "wrong_type", "message": "expected an integer <= 9, found \"5\". Send it without quotes."});
     assert_eq!(
         (refused.code, refused.json()),
-        (1, vec![json!({"ok": false, "issues": [issue], "omitted": 0})])
+        (
+            1,
+            vec![json!({"ok": false, "issues": [issue], "omitted": 0})]
+        )
     );
-    assert_eq!(contract("check a b", SCHEMA, r#"{"n": 5.0}"#).out, "valid: {\"n\":5}\n");
+    assert_eq!(
+        contract("check a b", SCHEMA, r#"{"n": 5.0}"#).out,
+        "valid: {\"n\":5}\n"
+    );
 }
 
 #[test]
@@ -74,11 +87,19 @@ fn a_command_that_cannot_run_names_the_file_and_the_cause() {
             "a: `unevaluatedItems` at #/items",
         ),
         ("check missing b", b"", "missing: No such file"),
-        ("check a b", b"{\n,", "a: not JSON: key must be a string at line 2"),
+        (
+            "check a b",
+            b"{\n,",
+            "a: not JSON: key must be a string at line 2",
+        ),
         ("check a b", b"\"\xe9\"", "a: not UTF-8"),
         ("check - -", b"", "only one"),
         ("lint a", b"{}", "a: not a tool listing"),
-        ("export a --to mcp", br#"[{"name": "x"}, {"name": "x"}]"#, "two tools are named \"x\""),
+        (
+            "export a --to mcp",
+            br#"[{"name": "x"}, {"name": "x"}]"#,
+            "two tools are named \"x\"",
+        ),
         (
             "replay a b",
             br#"[{"name": "x", "schema": {"properties": {}}}]"#,
@@ -124,9 +145,19 @@ fn replay_goes_on_past_a_bad_line_and_sums_up() {
     let codes = Value::from_iter(lines.iter().map(|line| line["issues"][0]["code"].clone()));
     assert_eq!(
         codes,
-        json!([null, "wrong_type", "duplicate_key", "unreadable_line", "unknown_tool", "missing"])
+        json!([
+            null,
+            "wrong_type",
+            "duplicate_key",
+            "unreadable_line",
+            "unknown_tool",
+            "missing"
+        ])
     );
-    assert_eq!(contract("replay a b", tools(), LOG.lines().next().unwrap()).code, 0);
+    assert_eq!(
+        contract("replay a b", tools(), LOG.lines().next().unwrap()).code,
+        0
+    );
 }
 
 #[test]
@@ -134,9 +165,10 @@ fn files_read_alike_however_they_were_saved() {
     let windows = |text: &str| format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"));
     let utf16 =
         |text: &str| Vec::from_iter(windows(text).encode_utf16().flat_map(u16::to_le_bytes));
-    for (arguments, a, b) in
-        [("replay a b", tools(), LOG), ("check a b", SCHEMA.into(), "{\"n\":\n10}")]
-    {
+    for (arguments, a, b) in [
+        ("replay a b", tools(), LOG),
+        ("check a b", SCHEMA.into(), "{\"n\":\n10}"),
+    ] {
         let clean = contract(arguments, &a, b).out;
         assert_eq!(contract(arguments, windows(&a), windows(b)).out, clean);
         assert_eq!(contract(arguments, utf16(&a), utf16(b)).out, clean);
@@ -148,10 +180,20 @@ fn export_prints_definitions_and_sends_losses_aside() {
     let run = contract("export a --to anthropic", tools(), "");
     assert_eq!(
         (run.code, &run.json()[0][0]["strict"], run.err.as_str()),
-        (0, &json!(true), "loss: count /n: `maximum`: moved into the description\n")
+        (
+            0,
+            &json!(true),
+            "loss: count /n: `maximum`: moved into the description\n"
+        )
     );
-    assert_eq!(contract("export a --to anthropic --no-strict", tools(), "").err, "");
-    assert_eq!(contract("export a --to gemini", tools(), "").json()[0][0]["name"], "count");
+    assert_eq!(
+        contract("export a --to anthropic --no-strict", tools(), "").err,
+        ""
+    );
+    assert_eq!(
+        contract("export a --to gemini", tools(), "").json()[0][0]["name"],
+        "count"
+    );
     assert!(
         contract("export a --to typescript --namespace t", tools(), "")
             .out
@@ -163,11 +205,17 @@ fn export_prints_definitions_and_sends_losses_aside() {
 fn lint_and_diff_exit_1_on_findings() {
     assert_eq!(contract("lint a", tools(), "").code, 0);
     let lint = contract("lint a --for anthropic --json", tools(), "");
-    assert_eq!((lint.code, &lint.json()[0]["findings"][0]["path"]), (1, &json!("/n")));
+    assert_eq!(
+        (lint.code, &lint.json()[0]["findings"][0]["path"]),
+        (1, &json!("/n"))
+    );
     let narrower = tools().replace('9', "5");
     assert_eq!(contract("diff a b", &narrower, tools()).code, 0);
     let diff = contract("diff a b --json", tools(), &narrower);
-    assert_eq!((diff.code, &diff.json()[0]["changes"][0]["witness"]), (1, &json!({"n": 9})));
+    assert_eq!(
+        (diff.code, &diff.json()[0]["changes"][0]["witness"]),
+        (1, &json!({"n": 9}))
+    );
 }
 
 #[test]
@@ -181,8 +229,13 @@ fn replay_gives_the_recorded_verdicts() {
     };
     let calls = read("mcp-calls.jsonl");
     let recorded = Vec::from_iter(
-        calls.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["valid"].clone()),
+        calls
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap()["valid"].clone()),
     );
     let replayed = contract("replay a b --json", read("mcp-tools.json"), &calls).json();
-    assert_eq!(Vec::from_iter(replayed.iter().map(|line| line["ok"].clone())), recorded);
+    assert_eq!(
+        Vec::from_iter(replayed.iter().map(|line| line["ok"].clone())),
+        recorded
+    );
 }

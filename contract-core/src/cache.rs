@@ -23,28 +23,41 @@ pub(crate) struct View {
 #[doc(hidden)]
 impl Cache {
     pub const fn empty() -> Self {
-        Self { input: View::empty(false), output: View::empty(true) }
+        Self {
+            input: View::empty(false),
+            output: View::empty(true),
+        }
     }
 
     /// For generic types, whose instances would all share one `static`.
     pub(crate) fn of(id: TypeId) -> &'static Self {
         static ALL: RwLock<BTreeMap<TypeId, &'static Cache>> = RwLock::new(BTreeMap::new());
-        let known = ALL.read().unwrap_or_else(PoisonError::into_inner).get(&id).copied();
+        let known = ALL
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&id)
+            .copied();
         known.unwrap_or_else(|| {
             let mut all = ALL.write().unwrap_or_else(PoisonError::into_inner);
-            all.entry(id).or_insert_with(|| Box::leak(Box::new(Self::empty())))
+            all.entry(id)
+                .or_insert_with(|| Box::leak(Box::new(Self::empty())))
         })
     }
 }
 
 impl View {
     const fn empty(is_output: bool) -> Self {
-        Self { is_output, shape: OnceLock::new(), schema: OnceLock::new() }
+        Self {
+            is_output,
+            shape: OnceLock::new(),
+            schema: OnceLock::new(),
+        }
     }
 
     #[inline]
     pub fn shape(&self, describe: fn(&mut Context) -> Shape) -> &Shape {
-        self.shape.get_or_init(|| Context::describe(self.is_output, describe))
+        self.shape
+            .get_or_init(|| Context::describe(self.is_output, describe))
     }
 
     pub fn schema(&self, shape: fn() -> &'static Shape) -> &Value {

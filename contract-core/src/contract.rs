@@ -89,9 +89,14 @@ fn checked_output(
     audit: Audit,
 ) -> Result<Value, Invalid> {
     let text = text.map_err(|error| {
-        let issue =
-            Issue::new(Code::Custom, format!("the value cannot be written as JSON: {error}"));
-        Invalid { is_output: true, ..Invalid::of(issue) }
+        let issue = Issue::new(
+            Code::Custom,
+            format!("the value cannot be written as JSON: {error}"),
+        );
+        Invalid {
+            is_output: true,
+            ..Invalid::of(issue)
+        }
     })?;
     let value = shape.checked_output((&text).into())?;
     audit.finish(shape, &value).map(|()| value)

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 fn issues<T>(result: &Result<T, Invalid>) -> Vec<String> {
     let all = result.as_ref().err().into_iter().flat_map(Invalid::issues);
-    all.map(|issue| format!("{} {}", issue.path(), issue.code().as_str())).collect()
+    all.map(|issue| format!("{} {}", issue.path(), issue.code().as_str()))
+        .collect()
 }
 
 #[test]
@@ -37,7 +38,11 @@ fn integers_are_read_from_their_digits() {
         ("-Infinity", "syntax"),
     ];
     for (text, code) in refused {
-        assert_eq!(issues(&i64::from_json(text)), [format!(" {code}")], "{text}");
+        assert_eq!(
+            issues(&i64::from_json(text)),
+            [format!(" {code}")],
+            "{text}"
+        );
     }
 }
 
@@ -49,7 +54,9 @@ fn no_float_becomes_infinite_and_no_integer_is_rounded() {
     assert_eq!(f32::from_json("3.4028235e38"), Ok(f32::MAX));
     let long = "123456789012345678901234567890";
     assert!(
-        Value::from_json(long).map(|value| value.to_string()).map_or(true, |kept| kept == long)
+        Value::from_json(long)
+            .map(|value| value.to_string())
+            .map_or(true, |kept| kept == long)
     );
     let parsed: Value = serde_json::from_str(long).unwrap();
     assert!(u128::from_value(&parsed).map_or(true, |value| value.to_string() == long));
@@ -58,7 +65,11 @@ fn no_float_becomes_infinite_and_no_integer_is_rounded() {
 #[test]
 fn steps_are_decimal() {
     let cents = Shape::number().multiple_of(0.01).unwrap();
-    assert!(["0.07", "19.99", "1e300", "0"].iter().all(|text| cents.decode(*text).is_ok()));
+    assert!(
+        ["0.07", "19.99", "1e300", "0"]
+            .iter()
+            .all(|text| cents.decode(*text).is_ok())
+    );
     assert_eq!(issues(&cents.decode("0.075")), [" not_multiple"]);
 }
 
@@ -73,9 +84,16 @@ struct Reading {
 #[test]
 fn text_value_and_output_agree() {
     let text = r#"{"count": 5.0, "level": 25e-1, "extra": [1.5, -2]}"#;
-    let reading = Reading { count: 5, level: 2.5, extra: json!([1.5, -2]) };
+    let reading = Reading {
+        count: 5,
+        level: 2.5,
+        extra: json!([1.5, -2]),
+    };
     assert_eq!(Reading::from_json(text).as_ref(), Ok(&reading));
-    assert_eq!(Reading::from_value(&text.parse().unwrap()).as_ref(), Ok(&reading));
+    assert_eq!(
+        Reading::from_value(&text.parse().unwrap()).as_ref(),
+        Ok(&reading)
+    );
     assert_eq!(
         reading.to_checked_value(),
         Ok(json!({"count": 5, "level": 2.5, "extra": [1.5, -2]}))
@@ -84,9 +102,18 @@ fn text_value_and_output_agree() {
     let wrong = r#"{"count": 5.5, "level": 2.51, "extra": 0}"#;
     let wanted = ["/count wrong_type", "/level too_large"];
     assert_eq!(issues(&Reading::from_json(wrong)), wanted);
-    assert_eq!(issues(&Reading::from_value(&wrong.parse().unwrap())), wanted);
     assert_eq!(
-        issues(&Reading { level: 2.51, ..reading }.to_checked_value()),
+        issues(&Reading::from_value(&wrong.parse().unwrap())),
+        wanted
+    );
+    assert_eq!(
+        issues(
+            &Reading {
+                level: 2.51,
+                ..reading
+            }
+            .to_checked_value()
+        ),
         ["/level too_large"]
     );
 }
@@ -95,8 +122,14 @@ fn text_value_and_output_agree() {
 fn equal_numbers_are_equal_however_they_are_written() {
     let shape =
         Shape::from_schema(&json!({"items": {"enum": [1, 2.5]}, "uniqueItems": true})).unwrap();
-    for (text, wanted) in [("[1.0, 2.50]", vec![]), ("[2.5, 25e-1]", vec![" not_unique"])] {
+    for (text, wanted) in [
+        ("[1.0, 2.50]", vec![]),
+        ("[2.5, 25e-1]", vec![" not_unique"]),
+    ] {
         assert_eq!(issues(&shape.decode(text)), wanted);
-        assert_eq!(issues(&shape.decode(&text.parse::<Value>().unwrap())), wanted);
+        assert_eq!(
+            issues(&shape.decode(&text.parse::<Value>().unwrap())),
+            wanted
+        );
     }
 }

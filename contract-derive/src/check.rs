@@ -16,16 +16,18 @@ pub fn check(item: &mut Item<'_>, errors: &mut Errors) {
     check_type(item, errors);
     match &mut item.data {
         Data::Struct(body) => check_body(body, errors),
-        Data::Enum(variants) => {
-            variants.iter_mut().for_each(|variant| check_body(&mut variant.body, errors))
-        }
+        Data::Enum(variants) => variants
+            .iter_mut()
+            .for_each(|variant| check_body(&mut variant.body, errors)),
     }
 }
 
 /// The tokens of one `#[serde(…)]` key, to underline.
 fn serde_key(attributes: &[Attribute], keys: &[&str]) -> Option<proc_macro2::TokenStream> {
     let all = entries_of(attributes, "serde", &mut Errors::default());
-    all.into_iter().find(|entry| keys.contains(&entry.name().as_str())).map(|entry| entry.tokens)
+    all.into_iter()
+        .find(|entry| keys.contains(&entry.name().as_str()))
+        .map(|entry| entry.tokens)
 }
 
 fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
@@ -43,12 +45,23 @@ fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
     if item.attrs.output
         && let Some(key) = item.attrs.deserialize.take()
     {
-        errors.at(key, "an `output` type is never read; remove `output` or `deserialize`");
+        errors.at(
+            key,
+            "an `output` type is never read; remove `output` or `deserialize`",
+        );
     }
-    let is_object_free =
-        matches!(&item.data, Data::Struct(Body { style: Style::Unit | Style::Tuple, .. }));
+    let is_object_free = matches!(
+        &item.data,
+        Data::Struct(Body {
+            style: Style::Unit | Style::Tuple,
+            ..
+        })
+    );
     if let Some(key) = item.attrs.strict.as_ref().filter(|_| is_object_free) {
-        errors.at(key, "`strict` refuses unknown keys, and this type has no keys; remove it");
+        errors.at(
+            key,
+            "`strict` refuses unknown keys, and this type has no keys; remove it",
+        );
     }
     let tag = match item.serde.tag() {
         TagType::Internal { tag } => Some(tag.as_str()),
@@ -59,13 +72,17 @@ fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
             .fields()
             .find(|field| Some(field.output_name().as_str()) == tag && !field.serde.flatten());
         return clash.into_iter().for_each(|field| {
-            errors.at(&field.member, "this field has the tag's wire name; rename one")
+            errors.at(
+                &field.member,
+                "this field has the tag's wire name; rename one",
+            )
         });
     };
     for variant in variants {
-        if let Some(key) =
-            serde_key(&variant.original.attrs, &["with", "serialize_with", "deserialize_with"])
-        {
+        if let Some(key) = serde_key(
+            &variant.original.attrs,
+            &["with", "serialize_with", "deserialize_with"],
+        ) {
             errors.at(key, "a function on a variant hides its layout; put it on the variant's field, with `#[contract(wire = Type)]`");
         }
         if let (Style::Newtype, [field]) = (variant.body.style, &variant.body.fields[..])
@@ -78,7 +95,11 @@ fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
         .iter()
         .filter(|v| !v.serde.untagged() && !matches!(item.serde.tag(), TagType::None));
     let names = named.map(|variant| {
-        let read = variant.serde.aliases().iter().filter(|_| !variant.serde.skip_deserializing());
+        let read = variant
+            .serde
+            .aliases()
+            .iter()
+            .filter(|_| !variant.serde.skip_deserializing());
         let written = Some(variant.serde.name().serialize_name())
             .filter(|_| !variant.serde.skip_serializing());
         (
@@ -97,10 +118,15 @@ fn check_names(
     errors: &mut Errors,
 ) {
     for (index, (tokens, read, written)) in all.iter().enumerate() {
-        let clash = all[..index].iter().find_map(|(other, other_read, other_written)| {
-            let shared = read.iter().find(|name| other_read.contains(name));
-            Some((other, shared.or(written.as_ref().filter(|_| written == other_written))?))
-        });
+        let clash = all[..index]
+            .iter()
+            .find_map(|(other, other_read, other_written)| {
+                let shared = read.iter().find(|name| other_read.contains(name));
+                Some((
+                    other,
+                    shared.or(written.as_ref().filter(|_| written == other_written))?,
+                ))
+            });
         if let Some((other, name)) = clash {
             errors.at(
                 tokens,
@@ -112,14 +138,22 @@ fn check_names(
 
 fn check_body(body: &mut Body<'_>, errors: &mut Errors) {
     if matches!(body.style, Style::Struct) {
-        let names = body.fields.iter().filter(|field| !field.serde.flatten()).map(|field| {
-            let read = if field.is_read {
-                [vec![field.input_name()], field.aliases()].concat()
-            } else {
-                Vec::new()
-            };
-            (field.member.to_token_stream(), read, field.is_written.then(|| field.output_name()))
-        });
+        let names = body
+            .fields
+            .iter()
+            .filter(|field| !field.serde.flatten())
+            .map(|field| {
+                let read = if field.is_read {
+                    [vec![field.input_name()], field.aliases()].concat()
+                } else {
+                    Vec::new()
+                };
+                (
+                    field.member.to_token_stream(),
+                    read,
+                    field.is_written.then(|| field.output_name()),
+                )
+            });
         check_names(names.collect(), "field", errors);
     }
     let style = body.style;
@@ -141,7 +175,13 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
             field.attrs.wire = Some(syn::parse_quote!(__c::Value));
             field.attrs.rules.clear();
         }
-        Some(wire) if field.serde.deserialize_with().or(field.serde.serialize_with()).is_none() => {
+        Some(wire)
+            if field
+                .serde
+                .deserialize_with()
+                .or(field.serde.serialize_with())
+                .is_none() =>
+        {
             errors.at(
                 wire,
                 "`wire` describes a serde function; add `#[serde(with = \"…\")]` or remove it",
@@ -153,10 +193,16 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
     if let Some(key) =
         serde_key(attributes, &["skip_serializing_if"]).filter(|_| matches!(style, Style::Tuple))
     {
-        errors.at(key, "skipping an item would shift the ones after it; use named fields");
+        errors.at(
+            key,
+            "skipping an item would shift the ones after it; use named fields",
+        );
     }
     if !has_key && let Some(key) = field.attrs.nullable.take() {
-        errors.at(key, "`nullable` is for a named property; here an `Option` takes null already");
+        errors.at(
+            key,
+            "`nullable` is for a named property; here an `Option` takes null already",
+        );
     }
     let is_alone = matches!(style, Style::Newtype) && field.is_read;
     if (is_alone || field.serde.flatten())
@@ -214,8 +260,9 @@ fn check_rules(rules: &mut Vec<Rule>, errors: &mut Errors) {
                 let is_typo = |known: &&str| {
                     contract_text::spelling::distance(&name.value(), known).is_some_and(|d| d <= 10)
                 };
-                let meant =
-                    Format::names().find(is_typo).or((name.value() == "url").then_some("uri"));
+                let meant = Format::names()
+                    .find(is_typo)
+                    .or((name.value() == "url").then_some("uri"));
                 if let Some(meant) = meant.filter(|_| !name.value().starts_with("iri")) {
                     errors.at(
                         name,
@@ -245,30 +292,45 @@ fn check_ends(ends: &[End], errors: &mut Errors) {
         if low.compare(high).is_gt()
             || (low.compare(high).is_eq() && (min.exclusive || max.exclusive))
         {
-            errors.at(&min.tokens, format!("no value satisfies both this and `{}`", max.tokens));
+            errors.at(
+                &min.tokens,
+                format!("no value satisfies both this and `{}`", max.tokens),
+            );
         }
     }
 }
 
 fn allows(end: &End, value: Number) -> bool {
     Number::of(&end.value).is_none_or(|limit| {
-        let order = if end.is_min { value.compare(limit) } else { limit.compare(value) };
+        let order = if end.is_min {
+            value.compare(limit)
+        } else {
+            limit.compare(value)
+        };
         order.is_gt() || (order.is_eq() && !end.exclusive)
     })
 }
 
 fn check_default(field: &Field<'_>, errors: &mut Errors) {
-    let Some(default) =
-        field.attrs.default.as_ref().and_then(|(_, value)| literal(value.as_ref()?))
+    let Some(default) = field
+        .attrs
+        .default
+        .as_ref()
+        .and_then(|(_, value)| literal(value.as_ref()?))
     else {
         return;
     };
     let text = match default {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => Some(text.value()),
         _ => None,
     };
     let decimal = |n: Number| {
-        n.exact.map_or(Decimal::of_float(n.rounded), |int| Decimal::of_integer(int.unsigned_abs()))
+        n.exact.map_or(Decimal::of_float(n.rounded), |int| {
+            Decimal::of_integer(int.unsigned_abs())
+        })
     };
     let breaks = |rule: &&Rule| match (&rule.kind, Number::of(default), text.as_deref()) {
         (RuleKind::Range(ends), Some(number), _) => !ends.iter().all(|end| allows(end, number)),
@@ -278,7 +340,13 @@ fn check_default(field: &Field<'_>, errors: &mut Errors) {
         (RuleKind::Length(ends), _, Some(text)) => {
             let count = text.chars().count();
             !ends.iter().all(|end| {
-                allows(end, Number { rounded: count as f64, exact: Some(count as i128) })
+                allows(
+                    end,
+                    Number {
+                        rounded: count as f64,
+                        exact: Some(count as i128),
+                    },
+                )
             })
         }
         (RuleKind::Pattern(source), _, Some(text)) => {
@@ -290,8 +358,16 @@ fn check_default(field: &Field<'_>, errors: &mut Errors) {
         _ => false,
     };
     // With a serde function, the constraints are on the wire value and the default is not.
-    if let Some(rule) = field.attrs.rules.iter().find(breaks).filter(|_| field.attrs.wire.is_none())
+    if let Some(rule) = field
+        .attrs
+        .rules
+        .iter()
+        .find(breaks)
+        .filter(|_| field.attrs.wire.is_none())
     {
-        errors.at(default, format!("this default breaks the field's own `{}`", rule.tokens));
+        errors.at(
+            default,
+            format!("this default breaks the field's own `{}`", rule.tokens),
+        );
     }
 }

@@ -50,14 +50,21 @@ impl<'a> Item<'a> {
     /// `None` if serde's own rules are broken so that nothing more can be said.
     pub fn parse(input: &'a DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Option<Self> {
         let context = Ctxt::new();
-        let direction = if attrs.output { Derive::Serialize } else { Derive::Deserialize };
+        let direction = if attrs.output {
+            Derive::Serialize
+        } else {
+            Derive::Deserialize
+        };
         let container = ast::Container::from_ast(
             &context,
             input,
             direction,
             &Ident::new("__private", Span::call_site()),
         );
-        let is_sound = context.check().map_err(|found| errors.extend(with_hints(found))).is_ok();
+        let is_sound = context
+            .check()
+            .map_err(|found| errors.extend(with_hints(found)))
+            .is_ok();
         let container = container?;
         let (transparent, output) = (container.attrs.transparent() && is_sound, attrs.output);
         let data = match container.data {
@@ -84,11 +91,21 @@ impl<'a> Item<'a> {
                         body.style = Style::Unit;
                     }
                     let rules = variant_rules(&variant.original.attrs, errors);
-                    Variant { original: variant.original, serde: variant.attrs, rules, body }
+                    Variant {
+                        original: variant.original,
+                        serde: variant.attrs,
+                        rules,
+                        body,
+                    }
                 })))
             }
         };
-        Some(Self { input, serde: container.attrs, attrs, data })
+        Some(Self {
+            input,
+            serde: container.attrs,
+            attrs,
+            data,
+        })
     }
 
     pub fn bodies(&self) -> Vec<&Body<'a>> {
@@ -112,7 +129,10 @@ impl<'a> Item<'a> {
         let (is_read, is_written) = (self.source().is_none(), self.serde.type_into().is_none());
         let bodies = match &mut self.data {
             Data::Struct(body) => vec![body],
-            Data::Enum(variants) => variants.iter_mut().map(|variant| &mut variant.body).collect(),
+            Data::Enum(variants) => variants
+                .iter_mut()
+                .map(|variant| &mut variant.body)
+                .collect(),
         };
         for field in bodies.into_iter().flat_map(|body| &mut body.fields) {
             field.is_read &= is_read;
@@ -156,12 +176,17 @@ impl<'a> Body<'a> {
             ty: field.ty,
             serde: field.attrs,
         };
-        Self { style, fields: fields.into_iter().map(field).collect() }
+        Self {
+            style,
+            fields: fields.into_iter().map(field).collect(),
+        }
     }
 
     /// The fields that are on the wire in some direction.
     pub fn shown(&self) -> impl Iterator<Item = &Field<'a>> {
-        self.fields.iter().filter(|field| field.is_read || field.is_written)
+        self.fields
+            .iter()
+            .filter(|field| field.is_read || field.is_written)
     }
 }
 
@@ -195,8 +220,11 @@ impl Field<'_> {
 
     /// The type whose shape is read, or else written.
     pub fn wire_type(&self, written: bool) -> &Type {
-        let function =
-            if written { self.serde.serialize_with() } else { self.serde.deserialize_with() };
+        let function = if written {
+            self.serde.serialize_with()
+        } else {
+            self.serde.deserialize_with()
+        };
         function.and(self.attrs.wire.as_ref()).unwrap_or(self.ty)
     }
 
@@ -204,17 +232,25 @@ impl Field<'_> {
     pub fn default(&self, item: &Item<'_>) -> Option<TokenStream> {
         let (ty, member) = (self.ty, &self.member);
         let of_type = |span| quote_spanned!(span=> <#ty as __c::Default>::default());
-        Some(match (&self.attrs.default, self.serde.default(), item.serde.default()) {
-            (Some((_, Some(value))), ..) => match literal(value) {
-                Some(literal) => quote_spanned!(value.span()=> __c::literal::<#ty, _>(#literal)),
-                None => value.to_token_stream(),
+        Some(
+            match (
+                &self.attrs.default,
+                self.serde.default(),
+                item.serde.default(),
+            ) {
+                (Some((_, Some(value))), ..) => match literal(value) {
+                    Some(literal) => {
+                        quote_spanned!(value.span()=> __c::literal::<#ty, _>(#literal))
+                    }
+                    None => value.to_token_stream(),
+                },
+                (Some((tokens, None)), ..) => of_type(tokens.span()),
+                (_, serde::Default::Default, _) => of_type(ty.span()),
+                (_, serde::Default::Path(path), _) => quote!(#path()),
+                (.., serde::Default::Default) => quote!(<Self as __c::Default>::default().#member),
+                (.., serde::Default::Path(path)) => quote!(#path().#member),
+                (.., serde::Default::None) => return None,
             },
-            (Some((tokens, None)), ..) => of_type(tokens.span()),
-            (_, serde::Default::Default, _) => of_type(ty.span()),
-            (_, serde::Default::Path(path), _) => quote!(#path()),
-            (.., serde::Default::Default) => quote!(<Self as __c::Default>::default().#member),
-            (.., serde::Default::Path(path)) => quote!(#path().#member),
-            (.., serde::Default::None) => return None,
-        })
+        )
     }
 }

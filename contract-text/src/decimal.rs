@@ -13,8 +13,14 @@ impl Decimal {
     /// Reads a well-formed JSON number, ignoring its sign.
     pub fn parse(text: &str) -> Self {
         let (mantissa, power) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let saturated = if power.starts_with('-') { i64::MIN } else { i64::MAX };
-        let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        let saturated = if power.starts_with('-') {
+            i64::MIN
+        } else {
+            i64::MAX
+        };
+        let decimals = mantissa
+            .split_once('.')
+            .map_or(0, |(_, fraction)| fraction.len());
         let (mut digits, mut zeros) = (Some(0_u128), 0_u32);
         for digit in mantissa.bytes().filter(u8::is_ascii_digit) {
             if digit == b'0' {
@@ -30,7 +36,10 @@ impl Decimal {
         }
         let shift = i64::from(zeros) - decimals as i64;
         let exponent = power.parse().unwrap_or(saturated).saturating_add(shift);
-        Self { digits, exponent: if digits == Some(0) { 0 } else { exponent } }
+        Self {
+            digits,
+            exponent: if digits == Some(0) { 0 } else { exponent },
+        }
     }
 
     /// The shortest decimal that reads back as this finite float.
@@ -45,7 +54,10 @@ impl Decimal {
             digits /= 10;
             exponent += 1;
         }
-        Self { digits: Some(digits), exponent }
+        Self {
+            digits: Some(digits),
+            exponent,
+        }
     }
 
     /// Whether nothing follows the decimal point.
@@ -55,7 +67,8 @@ impl Decimal {
 
     /// The whole number, if it is one and fits.
     pub fn to_integer(self) -> Option<u128> {
-        self.digits?.checked_mul(10_u128.checked_pow(self.exponent.try_into().ok()?)?)
+        self.digits?
+            .checked_mul(10_u128.checked_pow(self.exponent.try_into().ok()?)?)
     }
 
     /// Whether dividing by `step` gives a whole number: 0.3 is a multiple of 0.1.

@@ -14,7 +14,10 @@ pub(crate) struct Translation {
 /// Lookaheads right after a leading `^` become conditions of their own: `^(?!a)b` holds when
 /// `^a` does not match and `^b` does. Generators write e-mail and password rules that way.
 pub(crate) fn translate(source: &str) -> Result<Translation, String> {
-    let mut reader = Reader { rest: source, portable: true };
+    let mut reader = Reader {
+        rest: source,
+        portable: true,
+    };
     let mut conditions = Vec::new();
     let anchor = if reader.eat("^") { "^" } else { "" };
     while !anchor.is_empty() && (reader.rest.starts_with("(?=") || reader.rest.starts_with("(?!")) {
@@ -33,7 +36,10 @@ pub(crate) fn translate(source: &str) -> Result<Translation, String> {
         return Err("a lookahead is supported only where it applies to the whole pattern".into());
     }
     conditions.push((format!("{anchor}{body}"), true));
-    Ok(Translation { conditions, portable: reader.portable })
+    Ok(Translation {
+        conditions,
+        portable: reader.portable,
+    })
 }
 
 enum Atom {
@@ -58,7 +64,10 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn next(&mut self) -> Option<char> {
@@ -69,7 +78,10 @@ impl<'a> Reader<'a> {
     }
 
     fn until(&mut self, end: &str) -> Result<&'a str, String> {
-        let (taken, rest) = self.rest.split_once(end).ok_or(format!("`{end}` is missing"))?;
+        let (taken, rest) = self
+            .rest
+            .split_once(end)
+            .ok_or(format!("`{end}` is missing"))?;
         self.rest = rest;
         Ok(taken)
     }
@@ -103,7 +115,9 @@ impl<'a> Reader<'a> {
     }
 
     fn at_repetition(&self) -> bool {
-        let after = self.rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',');
+        let after = self
+            .rest
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == ',');
         self.rest.starts_with(|c: char| c.is_ascii_digit()) && after.starts_with('}')
     }
 
@@ -130,8 +144,10 @@ impl<'a> Reader<'a> {
     }
 
     fn class_atom(&mut self) -> Result<Atom, String> {
-        let after_name =
-            self.rest.strip_prefix("[:").map(|r| r.trim_start_matches(char::is_lowercase));
+        let after_name = self
+            .rest
+            .strip_prefix("[:")
+            .map(|r| r.trim_start_matches(char::is_lowercase));
         if after_name.is_some_and(|rest| rest.starts_with(":]")) {
             self.portable = false;
             return Ok(Atom::Written(format!("{}:]", self.until(":]")?)));
@@ -147,7 +163,10 @@ impl<'a> Reader<'a> {
             self.portable &= length == 4;
             self.until("}")?
         } else {
-            let (digits, rest) = self.rest.split_at_checked(length).ok_or("incomplete escape")?;
+            let (digits, rest) = self
+                .rest
+                .split_at_checked(length)
+                .ok_or("incomplete escape")?;
             self.rest = rest;
             digits
         };

@@ -17,17 +17,61 @@ pub struct Format {
 }
 
 const FORMATS: &[Format] = &[
-    Format { name: "date-time", example: "2025-01-31T09:30:00Z", check: is_date_time },
-    Format { name: "date", example: "2025-01-31", check: is_date },
-    Format { name: "time", example: "09:30:00Z", check: is_time },
-    Format { name: "duration", example: "PT1H30M", check: is_duration },
-    Format { name: "email", example: "name@example.com", check: is_email },
-    Format { name: "hostname", example: "example.com", check: is_hostname },
-    Format { name: "ipv4", example: "192.0.2.1", check: |text| text.parse::<Ipv4Addr>().is_ok() },
-    Format { name: "ipv6", example: "2001:db8::1", check: |text| text.parse::<Ipv6Addr>().is_ok() },
-    Format { name: "uuid", example: "123e4567-e89b-42d3-a456-426614174000", check: is_uuid },
-    Format { name: "uri", example: "https://example.com/a%20b", check: is_uri },
-    Format { name: "uri-reference", example: "../a%20b", check: is_uri_reference },
+    Format {
+        name: "date-time",
+        example: "2025-01-31T09:30:00Z",
+        check: is_date_time,
+    },
+    Format {
+        name: "date",
+        example: "2025-01-31",
+        check: is_date,
+    },
+    Format {
+        name: "time",
+        example: "09:30:00Z",
+        check: is_time,
+    },
+    Format {
+        name: "duration",
+        example: "PT1H30M",
+        check: is_duration,
+    },
+    Format {
+        name: "email",
+        example: "name@example.com",
+        check: is_email,
+    },
+    Format {
+        name: "hostname",
+        example: "example.com",
+        check: is_hostname,
+    },
+    Format {
+        name: "ipv4",
+        example: "192.0.2.1",
+        check: |text| text.parse::<Ipv4Addr>().is_ok(),
+    },
+    Format {
+        name: "ipv6",
+        example: "2001:db8::1",
+        check: |text| text.parse::<Ipv6Addr>().is_ok(),
+    },
+    Format {
+        name: "uuid",
+        example: "123e4567-e89b-42d3-a456-426614174000",
+        check: is_uuid,
+    },
+    Format {
+        name: "uri",
+        example: "https://example.com/a%20b",
+        check: is_uri,
+    },
+    Format {
+        name: "uri-reference",
+        example: "../a%20b",
+        check: is_uri_reference,
+    },
 ];
 
 impl Format {
@@ -43,11 +87,15 @@ impl Format {
 }
 
 fn number(digits: &[u8]) -> Option<i32> {
-    digits.iter().try_fold(0, |n, d| d.is_ascii_digit().then(|| n * 10 + i32::from(d - b'0')))
+    digits.iter().try_fold(0, |n, d| {
+        d.is_ascii_digit().then(|| n * 10 + i32::from(d - b'0'))
+    })
 }
 
 fn is_date(text: &str) -> bool {
-    let &[a, b, c, d, b'-', m, n, b'-', x, y] = text.as_bytes() else { return false };
+    let &[a, b, c, d, b'-', m, n, b'-', x, y] = text.as_bytes() else {
+        return false;
+    };
     let (Some(year), Some(month), Some(day)) =
         (number(&[a, b, c, d]), number(&[m, n]), number(&[x, y]))
     else {
@@ -65,7 +113,9 @@ fn is_date(text: &str) -> bool {
 
 /// `hh:mm` as minutes.
 fn minutes(text: &[u8]) -> Option<i32> {
-    let &[a, b, b':', c, d] = text else { return None };
+    let &[a, b, b':', c, d] = text else {
+        return None;
+    };
     Some(number(&[a, b]).filter(|h| *h < 24)? * 60 + number(&[c, d]).filter(|m| *m < 60)?)
 }
 
@@ -84,14 +134,19 @@ fn is_time(text: &str) -> bool {
             _ => return None,
         };
         // A leap second ends the day in UTC.
-        let last = if (minutes(local)? - offset).rem_euclid(1440) == 1439 { 60 } else { 59 };
+        let last = if (minutes(local)? - offset).rem_euclid(1440) == 1439 {
+            60
+        } else {
+            59
+        };
         Some(number(seconds.strip_prefix(b":")?)? <= last)
     };
     check().unwrap_or(false)
 }
 
 fn is_date_time(text: &str) -> bool {
-    text.split_once(['T', 't']).is_some_and(|(date, time)| is_date(date) && is_time(time))
+    text.split_once(['T', 't'])
+        .is_some_and(|(date, time)| is_date(date) && is_time(time))
 }
 
 fn compile(expression: &str) -> Regex {
@@ -108,7 +163,9 @@ fn is_duration(text: &str) -> bool {
 fn is_hostname(text: &str) -> bool {
     let is_label = |label: &str| {
         (1..=63).contains(&label.len())
-            && label.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+            && label
+                .bytes()
+                .all(|b| b.is_ascii_alphanumeric() || b == b'-')
             && !label.starts_with('-')
             && !label.ends_with('-')
     };
@@ -118,10 +175,17 @@ fn is_hostname(text: &str) -> bool {
 fn is_email(text: &str) -> bool {
     static LOCAL: LazyLock<Regex> = LazyLock::new(|| {
         let atom = r"[0-9A-Za-z!#$%&'*+/=?^_`{|}~-]+";
-        compile(&format!(r#"^({atom}(\.{atom})*|"([ !#-\[\]-~]|\\[ -~])+")$"#))
+        compile(&format!(
+            r#"^({atom}(\.{atom})*|"([ !#-\[\]-~]|\\[ -~])+")$"#
+        ))
     });
-    let Some((local, domain)) = text.rsplit_once('@') else { return false };
-    let known_domain = match domain.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+    let Some((local, domain)) = text.rsplit_once('@') else {
+        return false;
+    };
+    let known_domain = match domain
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'))
+    {
         Some(address) => match address.strip_prefix("IPv6:") {
             Some(address) => address.parse::<Ipv6Addr>().is_ok(),
             None => address.parse::<Ipv4Addr>().is_ok(),
@@ -141,7 +205,9 @@ fn is_uuid(text: &str) -> bool {
 
 fn after_scheme(text: &str) -> Option<&str> {
     let (scheme, rest) = text.split_once(':')?;
-    let allowed = scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b));
+    let allowed = scheme
+        .bytes()
+        .all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b));
     (allowed && scheme.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(rest)
 }
 
@@ -156,7 +222,9 @@ fn is_uri_tail(text: &str) -> bool {
             r"^(//{authority}(/{path}*)?|/?({segment}{path}*)?)(\?{query}*)?(#{query}*)?$"
         ))
     });
-    let literal = text.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
+    let literal = text
+        .split_once('[')
+        .and_then(|(_, rest)| rest.split_once(']'));
     TAIL.is_match(text) && literal.is_none_or(|(address, _)| address.parse::<Ipv6Addr>().is_ok())
 }
 
@@ -166,5 +234,9 @@ fn is_uri(text: &str) -> bool {
 
 fn is_uri_reference(text: &str) -> bool {
     let first_segment = text.split(['/', '?', '#']).next().unwrap_or_default();
-    if first_segment.contains(':') { is_uri(text) } else { is_uri_tail(text) }
+    if first_segment.contains(':') {
+        is_uri(text)
+    } else {
+        is_uri_tail(text)
+    }
 }

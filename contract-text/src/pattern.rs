@@ -40,15 +40,21 @@ impl Pattern {
 
     /// Whether the expression matches anywhere in `text`.
     pub fn is_match(&self, text: &str) -> bool {
-        self.conditions.iter().all(|(regex, wanted)| regex.is_match(text) == *wanted)
+        self.conditions
+            .iter()
+            .all(|(regex, wanted)| regex.is_match(text) == *wanted)
     }
 
     /// A short text that probably matches; an open repetition runs `extra` more times than it must.
     pub fn sample(&self, extra: u32) -> Option<String> {
         let (body, _) = self.conditions.last()?;
         let mut text = String::new();
-        write_sample(&regex_syntax::parse(body.as_str()).ok()?, &mut { extra }, &mut text)
-            .map(|()| text)
+        write_sample(
+            &regex_syntax::parse(body.as_str()).ok()?,
+            &mut { extra },
+            &mut text,
+        )
+        .map(|()| text)
     }
 
     /// Whether JavaScript compiles it with the `u` flag, as MCP clients do.
@@ -68,21 +74,31 @@ fn write_sample(hir: &Hir, extra: &mut u32, out: &mut String) -> Option<()> {
         HirKind::Literal(literal) => out.push_str(std::str::from_utf8(&literal.0).ok()?),
         HirKind::Class(Class::Unicode(class)) => {
             let has = |c: &char| {
-                class.ranges().iter().any(|range| (range.start()..=range.end()).contains(c))
+                class
+                    .ranges()
+                    .iter()
+                    .any(|range| (range.start()..=range.end()).contains(c))
             };
-            out.push("aA1".chars().find(has).or(class.ranges().first().map(|range| range.end()))?);
+            out.push(
+                "aA1"
+                    .chars()
+                    .find(has)
+                    .or(class.ranges().first().map(|range| range.end()))?,
+            );
         }
         HirKind::Class(Class::Bytes(_)) => return None,
         HirKind::Repetition(repetition) => {
-            let more = repetition.max.map_or(*extra, |max| (max - repetition.min).min(*extra));
+            let more = repetition
+                .max
+                .map_or(*extra, |max| (max - repetition.min).min(*extra));
             *extra -= more;
             (0..repetition.min + more)
                 .try_for_each(|_| write_sample(&repetition.sub, extra, out))?;
         }
         HirKind::Capture(capture) => write_sample(&capture.sub, extra, out)?,
-        HirKind::Concat(parts) => {
-            parts.iter().try_for_each(|part| write_sample(part, extra, out))?
-        }
+        HirKind::Concat(parts) => parts
+            .iter()
+            .try_for_each(|part| write_sample(part, extra, out))?,
         HirKind::Alternation(branches) => write_sample(branches.first()?, extra, out)?,
     }
     Some(())

@@ -4,7 +4,9 @@
 const LONGEST: usize = 80;
 
 fn folded<'a>(word: &'a str, ignored: &'a [char]) -> impl Iterator<Item = char> + 'a {
-    word.chars().filter(|c| !ignored.contains(c)).flat_map(char::to_lowercase)
+    word.chars()
+        .filter(|c| !ignored.contains(c))
+        .flat_map(char::to_lowercase)
 }
 
 /// Whether two keys differ only in case, `_` and `-`.
@@ -57,13 +59,19 @@ pub fn distance(sent: &str, wanted: &str) -> Option<usize> {
 
 /// The candidate that `sent` was most likely meant to be.
 pub fn closest<'a>(sent: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates.into_iter().filter_map(|word| Some((distance(sent, word)?, word)));
-    scored.min_by_key(|&(distance, _)| distance).map(|(_, word)| word)
+    let scored = candidates
+        .into_iter()
+        .filter_map(|word| Some((distance(sent, word)?, word)));
+    scored
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, word)| word)
 }
 
 /// Whether every provider takes this as a tool's name.
 pub fn is_portable_tool_name(name: &str) -> bool {
     name.len() <= 64
         && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-')
+        && name
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-')
 }

@@ -9,19 +9,28 @@ contract_fuzz::target!(check);
 
 fn check(text: &str) {
     let ours = Call::from_json(text);
-    assert!(ours.as_ref().err().is_none_or(|invalid| invalid.to_string().len() < 8192));
+    assert!(
+        ours.as_ref()
+            .err()
+            .is_none_or(|invalid| invalid.to_string().len() < 8192)
+    );
     let has = |code| issues(&ours).iter().any(|issue| issue.1 == code);
     if has("limit") || has_long_number(text) || text.trim_ascii().is_empty() {
         return;
     }
     let parsed = serde_json::from_str::<Value>(text);
-    if parsed.as_ref().is_err_and(|error| error.to_string().contains("recursion")) {
+    if parsed
+        .as_ref()
+        .is_err_and(|error| error.to_string().contains("recursion"))
+    {
         return;
     }
     assert_eq!(parsed.is_err(), has("syntax") || has("truncated"));
-    let Some(value) =
-        parsed.ok().filter(|_| ours.as_ref().err().is_none_or(|invalid| invalid.omitted() == 0))
-    else {
+    let Some(value) = parsed.ok().filter(|_| {
+        ours.as_ref()
+            .err()
+            .is_none_or(|invalid| invalid.omitted() == 0)
+    }) else {
         return;
     };
     assert_eq!(issues(&Call::input_shape().decode(text)), issues(&ours));

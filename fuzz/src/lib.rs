@@ -86,7 +86,11 @@ pub fn issues<T>(result: &Result<T, Invalid>) -> Vec<(String, &'static str)> {
 /// Whether the text may hold a number that a float rounds, where the judges see another value.
 pub fn has_long_number(text: &str) -> bool {
     let is_long = |token: &str| {
-        token.len() > 15 || token.split_once(['e', 'E']).is_some_and(|(_, power)| power.len() > 1)
+        token.len() > 15
+            || token
+                .split_once(['e', 'E'])
+                .is_some_and(|(_, power)| power.len() > 1)
     };
-    text.split(|c: char| !c.is_ascii_digit() && !".eE+-".contains(c)).any(is_long)
+    text.split(|c: char| !c.is_ascii_digit() && !".eE+-".contains(c))
+        .any(is_long)
 }

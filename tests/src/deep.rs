@@ -1,6 +1,6 @@
 //! Values that nest deeper than serde_json can drop.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Built and dropped without recursion.
 pub struct Deep(pub Value);

@@ -16,17 +16,23 @@ pub fn check<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>() {
     let (output_judge, mut compared) = (judge(T::output_schema()), 0);
     each_valid::<T>(false, |sent, ours| {
         // Serde refuses `5.0` for an integer and knows no `#[contract(default)]`.
-        let has_whole_float =
-            [".0,", ".0}", ".0]"].iter().any(|end| sent.to_string().contains(end));
-        if let Some(theirs) =
-            serde_json::from_str::<T>(&sent.to_string()).ok().filter(|_| !has_whole_float)
+        let has_whole_float = [".0,", ".0}", ".0]"]
+            .iter()
+            .any(|end| sent.to_string().contains(end));
+        if let Some(theirs) = serde_json::from_str::<T>(&sent.to_string())
+            .ok()
+            .filter(|_| !has_whole_float)
         {
             assert_eq!(ours, theirs, "serde reads {sent} otherwise");
             compared += 1;
         }
         let written = serde_json::to_string(&ours).expect("serde writes it");
         let written: Value = serde_json::from_str(&written).expect("it is JSON");
-        assert!(output_judge.is_valid(&written), "{written} breaks {}", T::output_schema());
+        assert!(
+            output_judge.is_valid(&written),
+            "{written} breaks {}",
+            T::output_schema()
+        );
         assert_eq!(ours.to_checked_value().as_ref(), Ok(&written));
     });
     assert!(compared > 0, "serde accepted none of the values");
@@ -45,11 +51,15 @@ pub fn check_repairing<T: Contract + PartialEq + Debug>() {
 /// The stated exceptions: a rule that is code, and the range of the Rust type.
 fn is_exception(issue: &Issue) -> bool {
     issue.code() == Code::Custom
-        || ["in plain digits", "within ±"].iter().any(|range| issue.expected().contains(range))
+        || ["in plain digits", "within ±"]
+            .iter()
+            .any(|range| issue.expected().contains(range))
 }
 
 fn has_exception<T>(result: &Result<T, Invalid>) -> bool {
-    result.as_ref().is_err_and(|invalid| invalid.issues().iter().any(is_exception))
+    result
+        .as_ref()
+        .is_err_and(|invalid| invalid.issues().iter().any(is_exception))
 }
 
 fn streamed<T: Contract>(
@@ -66,9 +76,13 @@ fn streamed<T: Contract>(
     let result = stream.finish();
     let late = result.as_ref().err().map_or(&[][..], Invalid::issues);
     let is_final = |issue: &Issue| {
-        late.iter().any(|kept| (kept.path(), kept.code()) == (issue.path(), issue.code()))
+        late.iter()
+            .any(|kept| (kept.path(), kept.code()) == (issue.path(), issue.code()))
     };
-    assert!(early.iter().all(is_final), "{text}: {early:?} were not final");
+    assert!(
+        early.iter().all(is_final),
+        "{text}: {early:?} were not final"
+    );
     result
 }
 
@@ -79,18 +93,27 @@ fn each_valid<T: Contract + PartialEq + Debug>(
     let schema = T::input_schema();
     assert_readable(schema);
     assert!(jsonschema::meta::is_valid(schema), "{schema}");
-    let (judge, imported) =
-        (judge(schema), Shape::from_schema(schema).expect("our own schema imports"));
+    let (judge, imported) = (
+        judge(schema),
+        Shape::from_schema(schema).expect("our own schema imports"),
+    );
     let (exact, lenient, mut counts) = (Options::default(), Options::lenient(), [0, 0]);
     for seed in 0..rounds(250) {
         let mut values = Values::new(seed);
         let sent = values.near(schema);
-        let text = if seed % 2 == 0 { sent.to_string() } else { format!("{sent:#}") };
+        let text = if seed % 2 == 0 {
+            sent.to_string()
+        } else {
+            format!("{sent:#}")
+        };
         let (is_valid, result) = (judge.is_valid(&sent), T::from_json_with(&text, &exact));
         counts[usize::from(is_valid)] += 1;
         match &result {
             Err(invalid) => {
-                assert!(!is_valid || has_exception(&result), "{sent} fits {schema}, but: {invalid}")
+                assert!(
+                    !is_valid || has_exception(&result),
+                    "{sent} fits {schema}, but: {invalid}"
+                )
             }
             Ok(decoded) if is_valid => assert_eq!(decoded.repairs, [], "{sent} was valid"),
             Ok(decoded) => {
@@ -100,16 +123,25 @@ fn each_valid<T: Contract + PartialEq + Debug>(
             }
         }
         for options in [&exact, &lenient] {
-            let (from_text, from_value) =
-                (T::from_json_with(&text, options), T::from_value_with(&sent, options));
-            assert_eq!(issues(&from_text), issues(&from_value), "text and Value differ on {sent}");
+            let (from_text, from_value) = (
+                T::from_json_with(&text, options),
+                T::from_value_with(&sent, options),
+            );
+            assert_eq!(
+                issues(&from_text),
+                issues(&from_value),
+                "text and Value differ on {sent}"
+            );
             assert_eq!(
                 from_text.as_ref().ok(),
                 from_value.as_ref().ok(),
                 "text and Value differ on {sent}"
             );
             assert_eq!(streamed::<T>(&text, options, &mut values), from_text);
-            assert!(result.is_err() || from_text == result || !is_valid, "leniency changed {sent}");
+            assert!(
+                result.is_err() || from_text == result || !is_valid,
+                "leniency changed {sent}"
+            );
             if !has_exception(&from_text) {
                 let interpreted = T::input_shape().decode_with(&text, options);
                 assert_eq!(
@@ -141,7 +173,10 @@ fn assert_readable(schema: &Value) {
         !map.contains_key("$schema") && !map.contains_key("title") && !schema["type"].is_array(),
         "{schema}"
     );
-    assert!(schema["type"] == "string" || !map.contains_key("format"), "{schema}");
+    assert!(
+        schema["type"] == "string" || !map.contains_key("format"),
+        "{schema}"
+    );
     for (keyword, value) in map {
         match (keyword.as_str(), value) {
             ("properties" | "$defs", Value::Object(all)) => all.values().for_each(assert_readable),

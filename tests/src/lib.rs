@@ -49,8 +49,9 @@ pub fn read_json(path: impl AsRef<std::path::Path>) -> Value {
 /// How many seeds a property test runs: `usual`, times `CONTRACT_ROUNDS` for a longer hunt.
 pub fn rounds(usual: u64) -> u64 {
     usual
-        * std::env::var("CONTRACT_ROUNDS")
-            .map_or(1, |factor| factor.parse().expect("CONTRACT_ROUNDS is a number"))
+        * std::env::var("CONTRACT_ROUNDS").map_or(1, |factor| {
+            factor.parse().expect("CONTRACT_ROUNDS is a number")
+        })
 }
 
 /// Compiles and runs every Rust snippet of the docs.

@@ -16,7 +16,13 @@ impl Schemas {
 
     fn pick(&mut self, choices: Value) -> Value {
         self.0
-            .choice(choices.as_array().into_iter().flat_map(Clone::clone).collect::<Vec<_>>())
+            .choice(
+                choices
+                    .as_array()
+                    .into_iter()
+                    .flat_map(Clone::clone)
+                    .collect::<Vec<_>>(),
+            )
             .unwrap_or_default()
     }
 
@@ -45,7 +51,11 @@ impl Schemas {
     pub fn edit(&mut self, schema: &mut Value) {
         let mut children: Vec<&mut Value> = Vec::new();
         let goes_deeper = self.0.u8(..4) > 0;
-        for (keyword, value) in schema.as_object_mut().into_iter().flatten().filter(|_| goes_deeper)
+        for (keyword, value) in schema
+            .as_object_mut()
+            .into_iter()
+            .flatten()
+            .filter(|_| goes_deeper)
         {
             match (keyword.as_str(), value) {
                 ("properties" | "$defs", Value::Object(map)) => children.extend(map.values_mut()),
@@ -73,7 +83,11 @@ impl Schemas {
                     .filter(|k| k != "$defs"),
             )
         };
-        match (self.0.u8(..3), self.0.choice(keywords(&like)), self.0.choice(keywords(schema))) {
+        match (
+            self.0.u8(..3),
+            self.0.choice(keywords(&like)),
+            self.0.choice(keywords(schema)),
+        ) {
             (0, _, Some(keyword)) if keyword != "type" => {
                 drop(schema.as_object_mut().map(|map| map.remove(&keyword)))
             }
@@ -129,7 +143,11 @@ impl Schemas {
         self.maybe(&mut schema, "maxLength", json!([2, 3, 30]));
         self.maybe(&mut schema, "pattern", json!(["^[a-z]+$", "\\d", "^a"]));
         if self.0.u8(..3) == 0 {
-            self.maybe(&mut schema, "format", json!(["date", "email", "uri", "uuid", "date-time"]));
+            self.maybe(
+                &mut schema,
+                "format",
+                json!(["date", "email", "uri", "uuid", "date-time"]),
+            );
         }
         schema
     }
@@ -166,7 +184,11 @@ impl Schemas {
             self.maybe(&mut schema, "propertyNames", json!([{"maxLength": 2}]));
             self.maybe(&mut schema, "minProperties", json!([1, 2]));
             self.maybe(&mut schema, "maxProperties", json!([2]));
-            self.maybe(&mut schema, "oneOf", json!([[{"required": ["a"]}, {"required": ["b"]}]]));
+            self.maybe(
+                &mut schema,
+                "oneOf",
+                json!([[{"required": ["a"]}, {"required": ["b"]}]]),
+            );
             self.maybe(&mut schema, "dependentRequired", json!([{"a": ["b"]}]));
         }
         schema

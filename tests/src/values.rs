@@ -40,7 +40,10 @@ fn formatted(format: &str) -> &'static [&'static str] {
         "hostname" => &["example.com", "-a.com"],
         "ipv4" => &["192.0.2.1", "0.0.0.0", "256.1.1.1"],
         "ipv6" => &["2001:db8::1", "::", "1::2::3"],
-        "uuid" => &["123e4567-e89b-42d3-a456-426614174000", "123e4567e89b42d3a456426614174000"],
+        "uuid" => &[
+            "123e4567-e89b-42d3-a456-426614174000",
+            "123e4567e89b42d3a456426614174000",
+        ],
         "uri" => &["https://example.com/a?b=c#d", "mailto:a@example.com", "a b"],
         _ => TEXTS,
     }
@@ -73,7 +76,13 @@ impl Values {
                 json!(u64::MAX),
                 json!(i64::MIN),
             ]),
-            3 => self.pick(&[json!(0.5), json!(-2.25), json!(2.0), json!(1e10), json!(1e15)]),
+            3 => self.pick(&[
+                json!(0.5),
+                json!(-2.25),
+                json!(2.0),
+                json!(1e10),
+                json!(1e15),
+            ]),
             4 => self.pick(TEXTS).into(),
             5 => Value::from_iter((0..self.0.usize(..3)).map(|_| self.any(depth - 1))),
             _ => Value::from_iter(
@@ -96,22 +105,25 @@ impl Values {
             .filter(|all| !all.is_empty());
         if depth > 24 {
             return Value::Null;
-        } else if let Some(target) =
-            schema["$ref"].as_str().and_then(|reference| root.pointer(&reference[1..]))
+        } else if let Some(target) = schema["$ref"]
+            .as_str()
+            .and_then(|reference| root.pointer(&reference[1..]))
         {
             return self.node(target, root, depth + 1);
         } else if let Some(constant) = schema.get("const") {
             return constant.clone();
-        } else if let Some(members) =
-            schema["enum"].as_array().filter(|members| !members.is_empty())
+        } else if let Some(members) = schema["enum"]
+            .as_array()
+            .filter(|members| !members.is_empty())
         {
             return self.pick(members);
         } else if let Some(branches) = branches.filter(|_| schema.get("properties").is_none()) {
             let index = self.0.usize(..branches.len());
             return self.node(&branches[index], root, depth + 1);
         }
-        let kind =
-            schema["type"].as_array().map_or(schema["type"].clone(), |kinds| self.pick(kinds));
+        let kind = schema["type"]
+            .as_array()
+            .map_or(schema["type"].clone(), |kinds| self.pick(kinds));
         match kind.as_str().or(schema.get("properties").map(|_| "object")) {
             Some("null") => Value::Null,
             Some("boolean") => self.0.bool().into(),
@@ -129,14 +141,17 @@ impl Values {
 
     fn number(&mut self, schema: &Value, integer: bool) -> Value {
         let bound = |keys: [&str; 2]| keys.iter().find_map(|key| schema[key].as_f64());
-        let (min, max) =
-            (bound(["minimum", "exclusiveMinimum"]), bound(["maximum", "exclusiveMaximum"]));
+        let (min, max) = (
+            bound(["minimum", "exclusiveMinimum"]),
+            bound(["maximum", "exclusiveMaximum"]),
+        );
         let low = min.unwrap_or(max.unwrap_or(20.0).min(20.0) - 40.0);
         let high = max.unwrap_or(low + 40.0);
         let between = low + (high - low) * f64::from(self.0.u8(..=16)) / 16.0;
         let number = self.pick(&[low, high, between, between, between]);
-        let number =
-            schema["multipleOf"].as_f64().map_or(number, |step| (number / step).round() * step);
+        let number = schema["multipleOf"]
+            .as_f64()
+            .map_or(number, |step| (number / step).round() * step);
         if integer || (number.fract() == 0.0 && self.0.bool()) {
             (number as i64).into()
         } else {
@@ -150,7 +165,10 @@ impl Values {
             let judge = crate::judge(
                 &json!({"pattern": schema["pattern"].as_str().unwrap_or(""), "maxLength": schema["maxLength"].as_u64().unwrap_or(99)}),
             );
-            let fitting: Vec<_> = all.iter().filter(|text| judge.is_valid(&json!(text))).collect();
+            let fitting: Vec<_> = all
+                .iter()
+                .filter(|text| judge.is_valid(&json!(text)))
+                .collect();
             if !fitting.is_empty() {
                 return self.pick(&fitting).to_string();
             }
@@ -163,15 +181,20 @@ impl Values {
         let count = (min + if depth > 5 { 0 } else { self.0.u64(..3) })
             .min(schema["maxItems"].as_u64().unwrap_or(99));
         Value::from_iter((0..count as usize).map(|at| {
-            self.node(schema["prefixItems"].get(at).unwrap_or(&schema["items"]), root, depth)
+            self.node(
+                schema["prefixItems"].get(at).unwrap_or(&schema["items"]),
+                root,
+                depth,
+            )
         }))
     }
 
     fn object(&mut self, schema: &Value, root: &Value, depth: usize) -> Value {
         let mut map = Map::new();
         for (name, inner) in schema["properties"].as_object().into_iter().flatten() {
-            let is_required =
-                schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+            let is_required = schema["required"]
+                .as_array()
+                .is_some_and(|names| names.contains(&json!(name)));
             if is_required || (depth < 6 && inner.get("not") != Some(&json!({})) && self.0.bool()) {
                 map.insert(name.clone(), self.node(inner, root, depth));
             }
@@ -182,7 +205,9 @@ impl Values {
             0
         } {
             let key = self.node(
-                schema.get("propertyNames").unwrap_or(&json!({"type": "string"})),
+                schema
+                    .get("propertyNames")
+                    .unwrap_or(&json!({"type": "string"})),
                 root,
                 depth,
             );
@@ -220,8 +245,10 @@ impl Values {
             (3, _) => *value = json!([value]),
             (_, Value::Number(number)) => {
                 let by = self.pick(&[1.0, -1.0, 0.5, 0.0, 1000.0]);
-                *value =
-                    number.as_f64().filter(|n| n.abs() < 1e12).map_or(json!(0), |n| json!(n + by));
+                *value = number
+                    .as_f64()
+                    .filter(|n| n.abs() < 1e12)
+                    .map_or(json!(0), |n| json!(n + by));
             }
             (4 | 5, Value::String(text)) => *text = text.to_uppercase(),
             (_, Value::String(text)) => text.push_str(self.pick(&["x", " ", "🌱🌱🌱"])),
@@ -234,7 +261,11 @@ impl Values {
             return drop(map.insert(self.pick(&["extra", "x1", "a"]).into(), self.any(1)));
         };
         let removed = map.remove(&key);
-        map.extend(removed.filter(|_| choice > 4).map(|value| (key.to_uppercase(), value)));
+        map.extend(
+            removed
+                .filter(|_| choice > 4)
+                .map(|value| (key.to_uppercase(), value)),
+        );
     }
 
     /// A generated value, mutated up to twice.
@@ -249,7 +280,10 @@ impl Values {
 pub fn valid_without_nulls(value: &Value, is_valid: &dyn Fn(&Value) -> bool) -> bool {
     fn without(value: &Value, choices: &mut u32, count: &mut u32) -> Value {
         match value {
-            Value::Array(items) => items.iter().map(|item| without(item, choices, count)).collect(),
+            Value::Array(items) => items
+                .iter()
+                .map(|item| without(item, choices, count))
+                .collect(),
             Value::Object(map) => Value::from_iter(map.iter().filter_map(|(key, item)| {
                 let is_kept = !item.is_null() || (*choices >> (*count % 32)) & 1 == 1;
                 *count += u32::from(item.is_null());

@@ -33,25 +33,35 @@ pub fn dynamic_tools<C: Send + Sync + 'static>(
     dialect: Dialect,
 ) -> Vec<DynamicTool> {
     // rig sends Gemini JSON Schema.
-    let dialect = if dialect == Dialect::GeminiOpenApi { Dialect::Gemini } else { dialect };
+    let dialect = if dialect == Dialect::GeminiOpenApi {
+        Dialect::Gemini
+    } else {
+        dialect
+    };
     let listing = tools.catalog().listing_without_strict(dialect);
     let shared = Arc::new((tools, context));
     let each =
-        shared.0.catalog().iter().zip(listing.entries()).filter_map(|(definition, entry)| {
-            let (shared, name) = (shared.clone(), definition.name().to_owned());
-            let run = move |arguments: Value| {
-                let (shared, name) = (shared.clone(), name.clone());
-                Box::pin(async move { reply(&shared.0.call(&shared.1, &name, &arguments).await) })
-                    as _
-            };
-            // rig refuses only an empty name, which no listing has.
-            Some(DynamicTool::new(
-                ToolName::new(entry.name()).ok()?,
-                definition.description(),
-                entry.input_schema().clone(),
-                run,
-            ))
-        });
+        shared
+            .0
+            .catalog()
+            .iter()
+            .zip(listing.entries())
+            .filter_map(|(definition, entry)| {
+                let (shared, name) = (shared.clone(), definition.name().to_owned());
+                let run = move |arguments: Value| {
+                    let (shared, name) = (shared.clone(), name.clone());
+                    Box::pin(
+                        async move { reply(&shared.0.call(&shared.1, &name, &arguments).await) },
+                    ) as _
+                };
+                // rig refuses only an empty name, which no listing has.
+                Some(DynamicTool::new(
+                    ToolName::new(entry.name()).ok()?,
+                    definition.description(),
+                    entry.input_schema().clone(),
+                    run,
+                ))
+            });
     each.collect()
 }
 

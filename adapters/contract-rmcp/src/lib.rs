@@ -61,7 +61,10 @@ impl<C: Send + Sync + 'static> Server<C> {
     /// Sets what clients may tell the model about the server as a whole.
     #[must_use]
     pub fn with_instructions(self, instructions: &str) -> Self {
-        Self { config: self.config.with_instructions(instructions), ..self }
+        Self {
+            config: self.config.with_instructions(instructions),
+            ..self
+        }
     }
 }
 
@@ -83,20 +86,24 @@ where
 {
     let listed = listing(&tools, Dialect::Mcp)
         .map_err(|error| CatalogError::Malformed(error.to_string()))?;
-    if let Some(taken) =
-        listed.iter().find(|tool| router.has_route(&tool.name) || router.is_disabled(&tool.name))
+    if let Some(taken) = listed
+        .iter()
+        .find(|tool| router.has_route(&tool.name) || router.is_disabled(&tool.name))
     {
         return Err(CatalogError::DuplicateName(taken.name.to_string()));
     }
     let shared = Arc::new((tools, context));
     for tool in listed {
         let shared = shared.clone();
-        router.add_route(ToolRoute::new_dyn(tool, move |request: ToolCallContext<'_, S>| {
-            let shared = shared.clone();
-            Box::pin(
-                async move { call(&shared, Dialect::Mcp, &request.name, request.arguments).await },
-            )
-        }));
+        router.add_route(ToolRoute::new_dyn(
+            tool,
+            move |request: ToolCallContext<'_, S>| {
+                let shared = shared.clone();
+                Box::pin(async move {
+                    call(&shared, Dialect::Mcp, &request.name, request.arguments).await
+                })
+            },
+        ));
     }
     Ok(())
 }
@@ -115,18 +122,24 @@ async fn call<C>(
     name: &str,
     arguments: Option<JsonObject>,
 ) -> Result<CallToolResponse, ErrorData> {
-    let outcome = tools.call(context, name, &Value::Object(arguments.unwrap_or_default())).await;
+    let outcome = tools
+        .call(context, name, &Value::Object(arguments.unwrap_or_default()))
+        .await;
     if let Outcome::UnknownTool { .. } = outcome {
         return Err(ErrorData::invalid_params(outcome.text(), None));
     }
     let result = dialect.result(&ToolCall::new(None, name, ""), &outcome);
-    serde_json::from_value::<CallToolResult>(result).map(Into::into).map_err(internal)
+    serde_json::from_value::<CallToolResult>(result)
+        .map(Into::into)
+        .map_err(internal)
 }
 
 fn revision(request: &RequestContext<RoleServer>) -> McpRevision {
     request
         .protocol_version()
-        .map_or(McpRevision::V2025_11_25, |version| McpRevision::at(version.as_str()))
+        .map_or(McpRevision::V2025_11_25, |version| {
+            McpRevision::at(version.as_str())
+        })
 }
 
 impl<C: Send + Sync + 'static> ServerHandler for Server<C> {
@@ -167,6 +180,9 @@ impl<C: Send + Sync + 'static> ServerHandler for Server<C> {
 
 impl<C> Clone for Server<C> {
     fn clone(&self) -> Self {
-        Self { shared: self.shared.clone(), config: self.config.clone() }
+        Self {
+            shared: self.shared.clone(),
+            config: self.config.clone(),
+        }
     }
 }

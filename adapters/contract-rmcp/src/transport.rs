@@ -14,8 +14,9 @@ impl<C: Send + Sync + 'static> Server<C> {
     /// If the client does not speak MCP, or the pipes fail.
     #[cfg(feature = "stdio")]
     pub async fn serve_stdio(self) -> io::Result<()> {
-        let running =
-            rmcp::serve_server(self, rmcp::transport::stdio()).await.map_err(io::Error::other)?;
+        let running = rmcp::serve_server(self, rmcp::transport::stdio())
+            .await
+            .map_err(io::Error::other)?;
         running.waiting().await.map(drop).map_err(io::Error::other)
     }
 

@@ -29,7 +29,10 @@ impl ServerHandler for Existing {}
 
 #[tokio::test]
 async fn a_toolset_joins_an_existing_router() {
-    let (mut router, tools) = (Existing::tool_router(), Toolset::new().with(count_tool()).unwrap());
+    let (mut router, tools) = (
+        Existing::tool_router(),
+        Toolset::new().with(count_tool()).unwrap(),
+    );
     contract_rmcp::add_to_router(&mut router, tools.clone(), ()).unwrap();
     assert_eq!(
         contract_rmcp::add_to_router(&mut router, tools, ()),
@@ -37,7 +40,14 @@ async fn a_toolset_joins_an_existing_router() {
     );
 
     let (near, far) = tokio::io::duplex(4096);
-    tokio::spawn(async { Existing { router }.serve(far).await.unwrap().waiting().await });
+    tokio::spawn(async {
+        Existing { router }
+            .serve(far)
+            .await
+            .unwrap()
+            .waiting()
+            .await
+    });
     let client = ().serve(near).await.unwrap();
     assert_eq!(client.list_all_tools().await.unwrap().len(), 2);
     let call = |to| {
@@ -45,8 +55,18 @@ async fn a_toolset_joins_an_existing_router() {
             CallToolRequestParams::new("count").with_arguments(rmcp::object!({"to": to})),
         )
     };
-    assert_eq!(call(2).await.unwrap().structured_content, Some(json!({"result": [1, 2]})));
+    assert_eq!(
+        call(2).await.unwrap().structured_content,
+        Some(json!({"result": [1, 2]}))
+    );
     let refused = call(-1).await.unwrap();
-    assert_eq!((refused.is_error, &refused.structured_content), (Some(true), &None));
-    assert!(json!(refused.content).to_string().contains("/to: expected an integer from 0 to 255"));
+    assert_eq!(
+        (refused.is_error, &refused.structured_content),
+        (Some(true), &None)
+    );
+    assert!(
+        json!(refused.content)
+            .to_string()
+            .contains("/to: expected an integer from 0 to 255")
+    );
 }

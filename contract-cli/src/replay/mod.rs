@@ -28,8 +28,14 @@ struct Call<'a> {
 }
 
 enum Verdict {
-    Checked { tool: String, result: Result<Decoded<Value>, Invalid> },
-    Unchecked { code: &'static str, message: String },
+    Checked {
+        tool: String,
+        result: Result<Decoded<Value>, Invalid>,
+    },
+    Unchecked {
+        code: &'static str,
+        message: String,
+    },
 }
 
 struct Judge<'a> {
@@ -61,11 +67,17 @@ impl Judge<'_> {
             },
             (None, Some(cause)) => unchecked("unenforceable_tool", cause.clone()),
             (None, None) => {
-                let hint =
-                    self.catalog.suggest(&name).map(|meant| format!("; did you mean {meant:?}?"));
+                let hint = self
+                    .catalog
+                    .suggest(&name)
+                    .map(|meant| format!("; did you mean {meant:?}?"));
                 unchecked(
                     "unknown_tool",
-                    format!("unknown tool {:?}{}", format!("{name:.80}"), hint.unwrap_or_default()),
+                    format!(
+                        "unknown tool {:?}{}",
+                        format!("{name:.80}"),
+                        hint.unwrap_or_default()
+                    ),
                 )
             }
         }
@@ -86,7 +98,9 @@ fn parse(line: &[u8]) -> Result<(String, Cow<'_, str>), String> {
     Ok((
         call.name,
         if raw.starts_with('"') {
-            serde_json::from_str::<String>(raw).map_err(describe)?.into()
+            serde_json::from_str::<String>(raw)
+                .map_err(describe)?
+                .into()
         } else {
             raw.into()
         },
@@ -96,7 +110,10 @@ fn parse(line: &[u8]) -> Result<(String, Cow<'_, str>), String> {
 /// Whether there was a line. Of one that is too long, only enough is kept to show that.
 fn next_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<bool> {
     line.clear();
-    reader.by_ref().take(LARGEST as u64 + 1).read_until(b'\n', line)?;
+    reader
+        .by_ref()
+        .take(LARGEST as u64 + 1)
+        .read_until(b'\n', line)?;
     if line.len() > LARGEST && !line.ends_with(b"\n") {
         reader.skip_until(b'\n')?;
     }
@@ -115,8 +132,14 @@ fn print(number: u64, verdict: &Verdict, out: &mut Printer) -> std::io::Result<(
         Verdict::Unchecked { message, .. } => {
             out.verdicts(format_args!("error: line {number}: {message}"))
         }
-        Verdict::Checked { tool, result: Err(invalid) } => {
-            out.verdicts(format_args!("invalid: line {number}: {}", tool.escape_debug()))?;
+        Verdict::Checked {
+            tool,
+            result: Err(invalid),
+        } => {
+            out.verdicts(format_args!(
+                "invalid: line {number}: {}",
+                tool.escape_debug()
+            ))?;
             invalid
                 .to_string()
                 .lines()
@@ -131,7 +154,11 @@ pub fn run(tools: &Path, calls: &Path, options: &Options, out: &mut Printer) -> 
     input::distinct(tools, calls)?;
     let (catalog, refused) =
         Catalog::from_listing_partly(&input::json(tools)?).with_context(|| input::name(tools))?;
-    let mut judge = Judge { catalog, unenforceable: HashMap::new(), options };
+    let mut judge = Judge {
+        catalog,
+        unenforceable: HashMap::new(),
+        options,
+    };
     for error in refused {
         // One schema that cannot be enforced is no reason to leave the other tools' calls unchecked.
         let (CatalogError::Schema { tool, .. } | CatalogError::InputNotObject(tool)) = &error
@@ -141,8 +168,9 @@ pub fn run(tools: &Path, calls: &Path, options: &Options, out: &mut Printer) -> 
         judge.unenforceable.insert(tool.clone(), error.to_string());
     }
     let (mut reader, mut line, mut summary) = (input::open(calls)?, Vec::new(), Summary::default());
-    let progress = ProgressBar::new_spinner()
-        .with_style(ProgressStyle::with_template("{spinner} {human_pos} lines, {elapsed}")?);
+    let progress = ProgressBar::new_spinner().with_style(ProgressStyle::with_template(
+        "{spinner} {human_pos} lines, {elapsed}",
+    )?);
     let mut number = 0;
     while next_line(&mut reader, &mut line).with_context(|| input::name(calls))? {
         number += 1;

@@ -27,10 +27,18 @@ pub struct Summary {
 /// One cause for all items of an array.
 fn cause(what: &str, path: &contract_core::Path) -> String {
     let pointer = path.to_string();
-    let steps =
-        pointer.split('/').map(|step| if step.parse::<usize>().is_ok() { "*" } else { step });
-    let place =
-        if path.is_root() { "the root".to_owned() } else { Vec::from_iter(steps).join("/") };
+    let steps = pointer.split('/').map(|step| {
+        if step.parse::<usize>().is_ok() {
+            "*"
+        } else {
+            step
+        }
+    });
+    let place = if path.is_root() {
+        "the root".to_owned()
+    } else {
+        Vec::from_iter(steps).join("/")
+    };
     format!("{what} at {:.120}", place.escape_debug().to_string())
 }
 
@@ -63,7 +71,11 @@ impl Summary {
             let has_room = tally.causes.len() < CAUSES || tally.causes.contains_key(&cause);
             *tally
                 .causes
-                .entry(if has_room { cause } else { "other causes".into() })
+                .entry(if has_room {
+                    cause
+                } else {
+                    "other causes".into()
+                })
                 .or_default() += 1;
         }
     }
@@ -75,8 +87,11 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut troubled: Vec<_> =
-            self.tools.iter().filter(|(_, tally)| !tally.causes.is_empty()).collect();
+        let mut troubled: Vec<_> = self
+            .tools
+            .iter()
+            .filter(|(_, tally)| !tally.causes.is_empty())
+            .collect();
         troubled.sort_by_key(|(_, tally)| Reverse(tally.invalid));
         for (index, (tool, tally)) in troubled.iter().enumerate() {
             let gap = if index == 0 { "\n" } else { "" };
@@ -89,11 +104,16 @@ impl fmt::Display for Summary {
             )?;
             let mut causes: Vec<_> = tally.causes.iter().collect();
             causes.sort_by_key(|(_, count)| Reverse(**count));
-            causes.iter().try_for_each(|(cause, count)| writeln!(f, "{count:>7}  {cause}"))?;
+            causes
+                .iter()
+                .try_for_each(|(cause, count)| writeln!(f, "{count:>7}  {cause}"))?;
         }
         let total = |count: fn(&Tally) -> u64| self.tools.values().map(count).sum::<u64>();
-        let (calls, invalid, repaired) =
-            (total(|t| t.calls), total(|t| t.invalid), total(|t| t.repaired));
+        let (calls, invalid, repaired) = (
+            total(|t| t.calls),
+            total(|t| t.invalid),
+            total(|t| t.repaired),
+        );
         let gap = if troubled.is_empty() { "" } else { "\n" };
         write!(
             f,

@@ -51,18 +51,33 @@ impl Definition {
             Kind::String(_) if !output.node.nullable => Form::Text,
             _ => return self.with_structured_output(output),
         };
-        Self { output: Some(output), form, ..self }
+        Self {
+            output: Some(output),
+            form,
+            ..self
+        }
     }
 
     pub(crate) fn with_structured_output(self, output: Shape) -> Self {
-        let form = if output.types() == Types::OBJECT { Form::Object } else { Form::Other };
-        Self { output: Some(output), form, ..self }
+        let form = if output.types() == Types::OBJECT {
+            Form::Object
+        } else {
+            Form::Other
+        };
+        Self {
+            output: Some(output),
+            form,
+            ..self
+        }
     }
 
     /// Sets the name that people see.
     #[must_use]
     pub fn with_title(self, title: &str) -> Self {
-        Self { title: Some(title.to_owned()), ..self }
+        Self {
+            title: Some(title.to_owned()),
+            ..self
+        }
     }
 
     /// Sets the hints.

@@ -96,7 +96,12 @@ impl Catalog {
     pub fn from_listing_partly(listing: &Value) -> Result<(Self, Vec<CatalogError>), CatalogError> {
         let (mut catalog, mut refused) = (Self::new(), Vec::new());
         for entry in entries(listing)? {
-            refused.extend(entry.definition().and_then(|definition| catalog.add(definition)).err());
+            refused.extend(
+                entry
+                    .definition()
+                    .and_then(|definition| catalog.add(definition))
+                    .err(),
+            );
         }
         Ok((catalog, refused))
     }
@@ -122,7 +127,8 @@ impl Catalog {
         if !definition.input().may_be_object() {
             return Err(CatalogError::InputNotObject(definition.name));
         }
-        self.index.extend(names.map(|name| (name, self.definitions.len())));
+        self.index
+            .extend(names.map(|name| (name, self.definitions.len())));
         self.definitions.push(definition);
         Ok(())
     }

@@ -51,10 +51,20 @@ impl Outcome {
     pub fn text(&self) -> String {
         match self {
             Self::Success { output, .. } => output.text(),
-            Self::UnknownTool { name, suggestion: Some(meant) } => {
-                format!("There is no tool named {}. Did you mean {}?", quote(name), quote(meant))
+            Self::UnknownTool {
+                name,
+                suggestion: Some(meant),
+            } => {
+                format!(
+                    "There is no tool named {}. Did you mean {}?",
+                    quote(name),
+                    quote(meant)
+                )
             }
-            Self::UnknownTool { name, suggestion: None } => {
+            Self::UnknownTool {
+                name,
+                suggestion: None,
+            } => {
                 format!("There is no tool named {}.", quote(name))
             }
             Self::InvalidArguments(invalid) => invalid.to_string(),

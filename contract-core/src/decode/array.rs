@@ -5,7 +5,9 @@ use crate::shape::{Kind, Shape, Types};
 impl Decoder<'_> {
     /// Visits each item of the array here, then checks the count and uniqueness.
     pub(crate) fn array(&mut self, shape: &Shape, visit: Visit<'_>) -> Step {
-        let Kind::Array(array) = shape.kind() else { return Err(self.misfit()) };
+        let Kind::Array(array) = shape.kind() else {
+            return Err(self.misfit());
+        };
         if self.peek()? != Types::ARRAY {
             return self.mismatch(shape, &mut |inner| inner.array(shape, visit));
         }
@@ -16,8 +18,11 @@ impl Decoder<'_> {
                 let logged = this.log.len();
                 // A tuple has no shape for items past its end; the count refuses them.
                 let is_surplus = index >= array.length.max && array.items.is_any();
-                let item =
-                    if is_surplus { this.skip() } else { visit(this, index, array.item(index)) };
+                let item = if is_surplus {
+                    this.skip()
+                } else {
+                    visit(this, index, array.item(index))
+                };
                 this.log.within(logged, || Segment::Index(index));
                 this.carry_on(item, &mut result)?;
                 index += 1;
@@ -28,8 +33,9 @@ impl Decoder<'_> {
             result = Err(self.wrong_length(shape, count < array.length.min, count, "item"));
         }
         if array.unique && count > 1 && !self.halted {
-            result =
-                self.check_unique(shape, array, start, mends != self.log.tally.mends).and(result);
+            result = self
+                .check_unique(shape, array, start, mends != self.log.tally.mends)
+                .and(result);
         }
         result
     }

@@ -19,21 +19,33 @@ impl Shape {
 
 impl Decoder<'_> {
     pub(super) fn asserted_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
-        let unfilled = Policy { fill: false, discarded: false, ..self.policy };
+        let unfilled = Policy {
+            fill: false,
+            discarded: false,
+            ..self.policy
+        };
         let value = self.under(unfilled, |this| this.settled_value(shape))?;
         if !self.policy.fill || !Types::of(&value).has(Types::CONTAINER) || !shape.holds_default() {
             return Ok(value);
         }
         // A default may not be what makes the value invalid.
-        let filled = self.preview(Policy { fill: true, ..self.policy.literal() }, |this| {
-            let mut filled = this.detour(Cursor::value(&value), |inner| inner.kind_value(shape))?;
-            for assertion in &shape.node.also {
-                if let Assertion::All(part) = assertion {
-                    filled = this.detour(Cursor::value(&filled), |inner| inner.value(part))?;
+        let filled = self.preview(
+            Policy {
+                fill: true,
+                ..self.policy.literal()
+            },
+            |this| {
+                let mut filled =
+                    this.detour(Cursor::value(&value), |inner| inner.kind_value(shape))?;
+                for assertion in &shape.node.also {
+                    if let Assertion::All(part) = assertion {
+                        filled = this.detour(Cursor::value(&filled), |inner| inner.value(part))?;
+                    }
                 }
-            }
-            this.detour(Cursor::value(&filled), |inner| inner.check(shape)).map(|()| filled)
-        })?;
+                this.detour(Cursor::value(&filled), |inner| inner.check(shape))
+                    .map(|()| filled)
+            },
+        )?;
         Ok(filled.unwrap_or(value))
     }
 
@@ -45,15 +57,18 @@ impl Decoder<'_> {
         };
         let (mends, mut result) = (self.log.tally.mends, Ok(()));
         for assertion in &shape.node.also {
-            let changed =
-                self.detour(Cursor::value(&value), |inner| inner.assertion(shape, assertion));
+            let changed = self.detour(Cursor::value(&value), |inner| {
+                inner.assertion(shape, assertion)
+            });
             let step =
                 changed.map(|changed| changed.into_iter().for_each(|changed| value = changed));
             self.carry_on(step, &mut result)?;
         }
         result?;
         let is_changed = mends != self.log.tally.mends;
-        self.detour(Cursor::value(&value), |inner| inner.final_checks(shape, is_changed))?;
+        self.detour(Cursor::value(&value), |inner| {
+            inner.final_checks(shape, is_changed)
+        })?;
         Ok(value)
     }
 
@@ -63,7 +78,9 @@ impl Decoder<'_> {
         if is_changed && !self.holds(shape)? {
             return Err(self.refuse(Code::NoMatch, shape, start));
         }
-        let Kind::Union(union) = shape.kind() else { return Ok(()) };
+        let Kind::Union(union) = shape.kind() else {
+            return Ok(());
+        };
         let mut fitting = 0;
         for branch in union.branches.iter().filter(|_| union.exclusive) {
             fitting += usize::from(self.holds(branch)?);
@@ -72,9 +89,12 @@ impl Decoder<'_> {
             return Ok(());
         }
         Err(self.fault(|_| {
-            Issue::new(Code::NoMatch, format!("exactly one of: {}", shape.expected()))
-                .finding(format!("a value that fits {fitting} of them"))
-                .advising("Send only what one alternative takes.")
+            Issue::new(
+                Code::NoMatch,
+                format!("exactly one of: {}", shape.expected()),
+            )
+            .finding(format!("a value that fits {fitting} of them"))
+            .advising("Send only what one alternative takes.")
         }))
     }
 
@@ -87,7 +107,11 @@ impl Decoder<'_> {
         let start = self.at;
         match assertion {
             Assertion::All(part) => self.value(part).map(Some),
-            Assertion::If { when, then, otherwise } => {
+            Assertion::If {
+                when,
+                then,
+                otherwise,
+            } => {
                 let part = if self.holds(when)? { then } else { otherwise };
                 self.value(part).map(Some)
             }
@@ -115,10 +139,17 @@ impl Decoder<'_> {
             return Ok(());
         }
         Err(self.fault(|_| {
-            let code = if count < wanted.min { Code::TooSmall } else { Code::TooLarge };
+            let code = if count < wanted.min {
+                Code::TooSmall
+            } else {
+                Code::TooLarge
+            };
             let items = length_text(wanted, "item").unwrap_or_default();
-            Issue::new(code, format!("an array with {items} like this: {}", item.expected()))
-                .finding(count.to_string())
+            Issue::new(
+                code,
+                format!("an array with {items} like this: {}", item.expected()),
+            )
+            .finding(count.to_string())
         }))
     }
 }
@@ -149,7 +180,11 @@ impl<'a> Decoder<'a> {
         let (end, mut result) = (self.at, Ok(()));
         for assertion in &shape.node.also {
             self.rewind(start)?;
-            let policy = Policy { noted: false, discarded: true, ..self.policy };
+            let policy = Policy {
+                noted: false,
+                discarded: true,
+                ..self.policy
+            };
             let step = self.under(policy, |this| this.assertion(shape, assertion).map(drop));
             self.carry_on(step, &mut result)?;
         }

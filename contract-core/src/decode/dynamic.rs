@@ -18,7 +18,8 @@ impl Shape {
     /// # Errors
     /// Every issue of the input.
     pub fn decode<'a>(&self, input: impl Into<Input<'a>>) -> Result<Value, Invalid> {
-        self.interpret(input.into(), &Options::EXACT, Purpose::Value).map(|decoded| decoded.value)
+        self.interpret(input.into(), &Options::EXACT, Purpose::Value)
+            .map(|decoded| decoded.value)
     }
 
     /// [`decode`](Self::decode) with options, and with the repairs that were made.
@@ -43,7 +44,8 @@ impl Shape {
 
     pub(crate) fn checked_output(&self, output: Input<'_>) -> Result<Value, Invalid> {
         let options = Options::EXACT.max_bytes(usize::MAX);
-        self.interpret(output, &options, Purpose::Output).map(|decoded| decoded.value)
+        self.interpret(output, &options, Purpose::Output)
+            .map(|decoded| decoded.value)
     }
 
     pub(crate) fn interpret(
@@ -66,14 +68,22 @@ impl Shape {
 
     #[inline]
     pub(crate) fn admits_null(&self) -> bool {
-        *self.node.cache.admits_null.get_or_init(|| self.accepts(&Value::Null))
+        *self
+            .node
+            .cache
+            .admits_null
+            .get_or_init(|| self.accepts(&Value::Null))
     }
 
     /// The default, if it satisfies this shape, without the nulls that stand for absence.
     pub(crate) fn valid_default(&self) -> Option<&Value> {
         let check = || {
             let default = self.notes().default.as_ref()?;
-            Some(self.interpret(default.into(), &Options::EXACT, Purpose::Default).ok()?.value)
+            Some(
+                self.interpret(default.into(), &Options::EXACT, Purpose::Default)
+                    .ok()?
+                    .value,
+            )
         };
         self.node.cache.default.get_or_init(check).as_ref()
     }
@@ -108,14 +118,22 @@ impl Decoder<'_> {
         self.nested(|this| {
             this.flagged(shape, |this| {
                 let is_simple = shape.node.also.is_empty() && !this.judges_result(shape);
-                if is_simple { this.kind_value(shape) } else { this.asserted_value(shape) }
+                if is_simple {
+                    this.kind_value(shape)
+                } else {
+                    this.asserted_value(shape)
+                }
             })
         })
     }
 
     /// Reads the value here for its issues alone.
     pub(super) fn check(&mut self, shape: &Shape) -> Step {
-        let policy = Policy { discarded: true, fill: false, ..self.policy };
+        let policy = Policy {
+            discarded: true,
+            fill: false,
+            ..self.policy
+        };
         self.under(policy, |this| this.value(shape)).map(drop)
     }
 
@@ -129,7 +147,9 @@ impl Decoder<'_> {
             Kind::String(_) => self.string(shape).map(|text| text.into_owned().into()),
             Kind::Number(_) => self.number_value(shape),
             Kind::Boolean => self.boolean(shape).map(Value::Bool),
-            Kind::Enum(members) => self.member(shape).map(|index| members.values[index].clone()),
+            Kind::Enum(members) => self
+                .member(shape)
+                .map(|index| members.values[index].clone()),
             Kind::Array(_) => self.array_value(shape),
             Kind::Object(object) => self.object_value(shape, object),
             Kind::Union(_) => self.union_value(shape),
@@ -155,7 +175,9 @@ impl Decoder<'_> {
 
     fn array_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let mut items = Vec::new();
-        self.array(shape, &mut |this, _, item| this.value(item).map(|value| items.push(value)))?;
+        self.array(shape, &mut |this, _, item| {
+            this.value(item).map(|value| items.push(value))
+        })?;
         Ok(items.into())
     }
 
@@ -168,7 +190,11 @@ impl Decoder<'_> {
     }
 
     fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Failed> {
-        let take = if object.role == Role::Whole { Take::All } else { Take::Part };
+        let take = if object.role == Role::Whole {
+            Take::All
+        } else {
+            Take::Part
+        };
         let mut map = Map::new();
         self.object(shape, take, &mut |this, _, shape, key| {
             let value = this.value(shape)?;
@@ -186,10 +212,17 @@ impl Decoder<'_> {
 }
 
 fn fill_defaults(object: &Object, map: &mut Map<String, Value>) {
-    for property in object.properties.iter().filter(|p| p.shape.notes().default.is_some()) {
+    for property in object
+        .properties
+        .iter()
+        .filter(|p| p.shape.notes().default.is_some())
+    {
         if map.len() < object.count.max
             && !map.contains_key(&*property.name)
-            && let Some(default) = property.shape.valid_default().filter(|value| !value.is_null())
+            && let Some(default) = property
+                .shape
+                .valid_default()
+                .filter(|value| !value.is_null())
             && object
                 .names
                 .as_ref()

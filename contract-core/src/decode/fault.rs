@@ -49,12 +49,14 @@ impl<'a> Decoder<'a> {
             Types::NULL => "null".into(),
             Types::STRING if hidden => "a string (secret)".into(),
             _ if hidden => "a value (secret)".into(),
-            Types::STRING => {
-                self.known_string().map_or("a string".into(), |text| quote(&text).into())
-            }
+            Types::STRING => self
+                .known_string()
+                .map_or("a string".into(), |text| quote(&text).into()),
             Types::BOOLEAN if self.known_boolean().unwrap_or(false) => "true".into(),
             Types::BOOLEAN => "false".into(),
-            _ => self.known_number().map_or("a number".into(), |text| printable(&text, 80).into()),
+            _ => self
+                .known_number()
+                .map_or("a number".into(), |text| printable(&text, 80).into()),
         };
         self.at = here;
         words
@@ -79,11 +81,26 @@ impl<'a> Decoder<'a> {
         unit: &str,
     ) -> Failed {
         self.fault(|_| {
-            let code = if too_small { Code::TooSmall } else { Code::TooLarge };
-            let found =
-                [&*count.to_string(), " ", unit, if count == 1 { "" } else { "s" }].concat();
-            let advice = if too_small { "Send more." } else { "Send fewer." };
-            Issue::new(code, shape.expected()).finding(found).advising(advice)
+            let code = if too_small {
+                Code::TooSmall
+            } else {
+                Code::TooLarge
+            };
+            let found = [
+                &*count.to_string(),
+                " ",
+                unit,
+                if count == 1 { "" } else { "s" },
+            ]
+            .concat();
+            let advice = if too_small {
+                "Send more."
+            } else {
+                "Send fewer."
+            };
+            Issue::new(code, shape.expected())
+                .finding(found)
+                .advising(advice)
         })
     }
 

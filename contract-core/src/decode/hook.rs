@@ -41,14 +41,18 @@ impl Violation {
     #[must_use]
     pub fn at(mut self, key: impl ToString) -> Self {
         let segment = Segment::key(&key.to_string());
-        self.0.iter_mut().for_each(|(_, path)| path.push(segment.clone()));
+        self.0
+            .iter_mut()
+            .for_each(|(_, path)| path.push(segment.clone()));
         self
     }
 }
 
 impl std::fmt::Debug for Violation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|(message, _)| message)).finish()
+        f.debug_list()
+            .entries(self.0.iter().map(|(message, _)| message))
+            .finish()
     }
 }
 
@@ -66,12 +70,18 @@ impl From<String> for Violation {
 
 impl<V: Into<Violation>> From<Vec<V>> for Violation {
     fn from(all: Vec<V>) -> Self {
-        Self(all.into_iter().flat_map(|violation| violation.into().0).collect())
+        Self(
+            all.into_iter()
+                .flat_map(|violation| violation.into().0)
+                .collect(),
+        )
     }
 }
 
 fn place(log: &mut Log, logged: usize, path: Vec<Segment>) {
-    path.into_iter().rev().for_each(|segment| log.within(logged, || segment));
+    path.into_iter()
+        .rev()
+        .for_each(|segment| log.within(logged, || segment));
 }
 
 /// The texts of the secret scalars in `value`.
@@ -82,11 +92,19 @@ fn secrets(value: &Value, shape: &Shape, is_secret: bool, found: &mut Vec<String
         is_secret || shape.node.secret || shape.beside().iter().any(|s| s.holds_secret());
     match (value, shape.kind()) {
         (Value::Array(items), kind) => items.iter().enumerate().for_each(|(index, item)| {
-            let shape = if let Kind::Array(array) = kind { array.item(index) } else { &ANY };
+            let shape = if let Kind::Array(array) = kind {
+                array.item(index)
+            } else {
+                &ANY
+            };
             secrets(item, shape, is_secret, found);
         }),
         (Value::Object(entries), kind) => entries.iter().for_each(|(key, item)| {
-            let object = if let Kind::Object(object) = kind { Some(object) } else { None };
+            let object = if let Kind::Object(object) = kind {
+                Some(object)
+            } else {
+                None
+            };
             let shape = object.and_then(|o| o.property(key).map(|p| &p.shape).or(o.extra.shape()));
             secrets(item, shape.unwrap_or(&ANY), is_secret, found);
         }),
@@ -108,14 +126,16 @@ impl<'a> Decoder<'a> {
         }
         let hidden = value
             .filter(|(_, shape)| self.is_keeping() && (self.policy.secret || shape.holds_secret()));
-        let secrets =
-            hidden.map(|(start, shape)| self.secrets_at(start, shape)).unwrap_or_default();
+        let secrets = hidden
+            .map(|(start, shape)| self.secrets_at(start, shape))
+            .unwrap_or_default();
         for (message, path) in violation.0 {
             let logged = self.log.len();
             self.fault(|this| {
                 // The function's author may have quoted what must not be shown.
-                let message =
-                    secrets.iter().fold(message, |text, secret| text.replace(secret, "(secret)"));
+                let message = secrets
+                    .iter()
+                    .fold(message, |text, secret| text.replace(secret, "(secret)"));
                 let mut issue = Issue::new(Code::Custom, crate::issue::printable(&message, 600));
                 if let Some((start, shape)) = value.filter(|_| path.is_empty() && hidden.is_none())
                     && !shape.types().has(Types::CONTAINER)
@@ -131,7 +151,10 @@ impl<'a> Decoder<'a> {
 
     fn secrets_at(&mut self, start: Cursor<'a>, shape: &Shape) -> Vec<String> {
         let (here, mut found) = (std::mem::replace(&mut self.at, start), Vec::new());
-        let policy = Policy { mode: Mode::Score, ..self.policy };
+        let policy = Policy {
+            mode: Mode::Score,
+            ..self.policy
+        };
         if let Ok(Ok(value)) = self.preview(policy, |this| this.value(shape)) {
             secrets(&value, shape, self.policy.secret, &mut found);
         }
@@ -149,7 +172,11 @@ pub struct Audit {
 #[doc(hidden)]
 impl Audit {
     pub fn verdict<E: Into<Violation>>(&mut self, verdict: Result<(), E>) {
-        for (message, path) in verdict.err().into_iter().flat_map(|violation| violation.into().0) {
+        for (message, path) in verdict
+            .err()
+            .into_iter()
+            .flat_map(|violation| violation.into().0)
+        {
             let logged = self.log.len();
             self.log.tally.faults += 1;
             if self.log.issues.len() < Options::EXACT.max_issues {
@@ -182,6 +209,10 @@ impl Audit {
             issue.expected = hidden.iter().fold(issue.expected.to_string(), scrub).into();
         }
         let omitted = self.log.tally.faults - self.log.issues.len();
-        Err(Invalid { issues: self.log.issues, omitted, is_output: true })
+        Err(Invalid {
+            issues: self.log.issues,
+            omitted,
+            is_output: true,
+        })
     }
 }

@@ -21,7 +21,11 @@ impl Seen {
     /// Whether the index is new.
     #[inline]
     pub fn insert(&mut self, index: usize) -> bool {
-        let word = if index < 64 { &mut self.low } else { self.high_word(index / 64 - 1) };
+        let word = if index < 64 {
+            &mut self.low
+        } else {
+            self.high_word(index / 64 - 1)
+        };
         let bit = 1 << (index % 64);
         let is_new = *word & bit == 0;
         *word |= bit;
@@ -35,12 +39,20 @@ impl Seen {
     }
 
     fn contains(&self, index: usize) -> bool {
-        let word = if index < 64 { Some(&self.low) } else { self.high.get(index / 64 - 1) };
+        let word = if index < 64 {
+            Some(&self.low)
+        } else {
+            self.high.get(index / 64 - 1)
+        };
         word.is_some_and(|word| word & (1 << (index % 64)) != 0)
     }
 
     pub fn count(&self) -> usize {
-        self.high.iter().chain([&self.low]).map(|word| word.count_ones() as usize).sum()
+        self.high
+            .iter()
+            .chain([&self.low])
+            .map(|word| word.count_ones() as usize)
+            .sum()
     }
 }
 
@@ -77,7 +89,11 @@ impl<'a> Strays<'a> {
 
 impl<'s> Pass<'_, 's> {
     fn absent(&self) -> impl Iterator<Item = (usize, &'s Property)> {
-        self.object.properties.iter().enumerate().filter(|(index, _)| !self.seen.contains(*index))
+        self.object
+            .properties
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !self.seen.contains(*index))
     }
 
     /// The absent property that a stray key was probably meant to be.
@@ -89,7 +105,10 @@ impl<'s> Pass<'_, 's> {
     fn alike(&self, key: &str, taken: &Seen) -> Option<usize> {
         let all = self.object.properties.iter().enumerate();
         let mut alike = all.filter(|(index, p)| !taken.contains(*index) && same_key(&p.name, key));
-        alike.next().filter(|_| alike.next().is_none()).map(|(index, _)| index)
+        alike
+            .next()
+            .filter(|_| alike.next().is_none())
+            .map(|(index, _)| index)
     }
 }
 
@@ -100,7 +119,12 @@ impl<'a> Decoder<'a> {
         pass: &mut Pass<'a, '_>,
         key: &str,
     ) -> Result<Option<usize>, Failed> {
-        if !pass.object.properties.iter().any(|property| same_key(&property.name, key)) {
+        if !pass
+            .object
+            .properties
+            .iter()
+            .any(|property| same_key(&property.name, key))
+        {
             return Ok(None);
         }
         if pass.strays.get_or_insert_default().renames.is_none() {
@@ -111,8 +135,14 @@ impl<'a> Decoder<'a> {
             self.at = here;
             pass.strays.get_or_insert_default().renames = Some(renames??);
         }
-        let renames = pass.strays.iter().flat_map(|strays| strays.renames.iter().flatten());
-        Ok(renames.into_iter().find(|(sent, _)| sent == key).map(|(_, index)| *index))
+        let renames = pass
+            .strays
+            .iter()
+            .flat_map(|strays| strays.renames.iter().flatten());
+        Ok(renames
+            .into_iter()
+            .find(|(sent, _)| sent == key)
+            .map(|(_, index)| *index))
     }
 
     /// Looks at all keys first, as a later one may be the right spelling or a rival.
@@ -138,14 +168,21 @@ impl<'a> Decoder<'a> {
         renames.retain(|(_, index)| claims[*index] == 1);
         // An open object with all that it requires is valid as sent, and stays so.
         let needed = object.is_closed()
-            || renames.iter().any(|(_, index)| object.properties[*index].required);
+            || renames
+                .iter()
+                .any(|(_, index)| object.properties[*index].required);
         Ok(if needed { renames } else { Vec::new() })
     }
 
     #[cold]
     pub(super) fn unknown_key(&mut self, pass: &Pass<'a, '_>, key: &str) -> Failed {
         let failed = self.fault(|_| {
-            let expected = pass.shape.node.cache.keys.get_or_init(|| key_list(pass.object).into());
+            let expected = pass
+                .shape
+                .node
+                .cache
+                .keys
+                .get_or_init(|| key_list(pass.object).into());
             let mut issue = Issue::new(Code::UnknownKey, expected.clone()).finding(quote(key));
             issue.suggestion = pass.meant_by(key).map(Into::into);
             issue
@@ -156,11 +193,16 @@ impl<'a> Decoder<'a> {
     #[cold]
     pub(super) fn report_missing(&mut self, pass: &Pass<'a, '_>) -> Step {
         let mut result = Ok(());
-        for (_, property) in pass.absent().filter(|(index, p)| p.required && *index < pass.own) {
+        for (_, property) in pass
+            .absent()
+            .filter(|(index, p)| p.required && *index < pass.own)
+        {
             let is_first = result.is_ok();
             result = Err(self.missing(&property.name, |this| {
                 let mut issue = Issue::new(Code::Missing, property.shape.expected());
-                issue.description.clone_from(&property.shape.notes().description);
+                issue
+                    .description
+                    .clone_from(&property.shape.notes().description);
                 if !this.policy.secret {
                     add_hints(&mut issue, pass, &property.name, is_first);
                 }
@@ -190,14 +232,19 @@ pub(super) fn rename_advice(sent: &str, meant: &str) -> String {
 /// strays, so the first missing key does: they would be skipped silently in the next call.
 fn add_hints(issue: &mut Issue, pass: &Pass<'_, '_>, name: &str, is_first: bool) {
     let Some(strays) = &pass.strays else { return };
-    let candidates = strays.named().filter(|stray| pass.meant_by(stray) == Some(name));
+    let candidates = strays
+        .named()
+        .filter(|stray| pass.meant_by(stray) == Some(name));
     let resembling = closest(name, candidates);
     issue.suggestion = resembling.map(|_| name.into());
     let mut advice = resembling.map_or("Add it.".to_owned(), |sent| rename_advice(sent, name));
     if is_first && matches!(pass.object.extra, Extra::Unstated) && pass.object.patterns.is_empty() {
         let mut unread = Vec::new();
         for stray in strays.named() {
-            match pass.meant_by(stray).and_then(|meant| pass.object.property(meant)) {
+            match pass
+                .meant_by(stray)
+                .and_then(|meant| pass.object.property(meant))
+            {
                 Some(meant) if meant.required => {}
                 Some(meant) => advice += &format!(" {}", rename_advice(stray, &meant.name)),
                 None => unread.push(quote(stray)),

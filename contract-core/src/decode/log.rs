@@ -53,9 +53,16 @@ impl Log {
 
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
-        let lengths =
-            [self.events.len(), self.issues.len(), self.repairs.len(), self.ignored.len()];
-        Checkpoint { lengths, tally: self.tally }
+        let lengths = [
+            self.events.len(),
+            self.issues.len(),
+            self.repairs.len(),
+            self.ignored.len(),
+        ];
+        Checkpoint {
+            lengths,
+            tally: self.tally,
+        }
     }
 
     pub fn roll_back(&mut self, to: Checkpoint) {
@@ -80,7 +87,10 @@ impl Log {
 
     pub fn repair(&mut self, kind: RepairKind) {
         self.push(Event::Repair);
-        self.repairs.push(Repair { path: Path::default(), kind });
+        self.repairs.push(Repair {
+            path: Path::default(),
+            kind,
+        });
     }
 
     pub fn ignore(&mut self) {

@@ -113,11 +113,18 @@ struct Policy {
 
 impl Policy {
     fn exact(self) -> Self {
-        Self { mode: Mode::Probe, frozen: true, ..self }
+        Self {
+            mode: Mode::Probe,
+            frozen: true,
+            ..self
+        }
     }
 
     fn literal(self) -> Self {
-        Self { literal: true, ..self.exact() }
+        Self {
+            literal: true,
+            ..self.exact()
+        }
     }
 }
 
@@ -145,8 +152,11 @@ impl<'a> Decoder<'a> {
         read: impl FnOnce(&mut Self) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
         let repairs = self.policy.repairs.with(shape.node.repairs);
-        let policy =
-            Policy { repairs, secret: self.policy.secret || shape.node.secret, ..self.policy };
+        let policy = Policy {
+            repairs,
+            secret: self.policy.secret || shape.node.secret,
+            ..self.policy
+        };
         self.under(policy, read)
     }
 
@@ -207,9 +217,10 @@ impl<'a> Decoder<'a> {
         read: impl FnOnce(&mut Self) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
         if self.limits.nesting > self.limits.max_depth.saturating_mul(3).saturating_add(16) {
-            return Err(
-                self.stop(Issue::new(Code::Limit, "fewer nested alternatives and references"))
-            );
+            return Err(self.stop(Issue::new(
+                Code::Limit,
+                "fewer nested alternatives and references",
+            )));
         }
         self.limits.nesting += 1;
         let result = read(self);
@@ -226,7 +237,15 @@ impl<'a> Decoder<'a> {
         let log = mem::take(&mut self.log);
         let (policy, limits, halted, fatal) =
             (self.policy, self.limits, self.halted, self.fatal.take());
-        let mut inner = Box::new(Decoder { at, policy, log, halted, fatal, limits, choices: None });
+        let mut inner = Box::new(Decoder {
+            at,
+            policy,
+            log,
+            halted,
+            fatal,
+            limits,
+            choices: None,
+        });
         let result = read(&mut inner);
         self.log = mem::take(&mut inner.log);
         (self.halted, self.fatal, self.limits.work) =

@@ -29,9 +29,15 @@ impl Exact {
                 magnitude.try_into().ok()
             }
         });
-        let value =
-            integer.map_or_else(|| Num::Float(text.parse().unwrap_or(f64::INFINITY)), Num::Int);
-        Self { negative, decimal, value }
+        let value = integer.map_or_else(
+            || Num::Float(text.parse().unwrap_or(f64::INFINITY)),
+            Num::Int,
+        );
+        Self {
+            negative,
+            decimal,
+            value,
+        }
     }
 }
 
@@ -55,9 +61,17 @@ impl<'a> Decoder<'a> {
     /// An integer of a Rust type with the given range, as its two's complement.
     #[inline]
     pub(crate) fn integer(&mut self, shape: &Shape, min: i128, max: u128) -> Result<u128, Failed> {
-        let Kind::Number(rules) = shape.kind() else { return Err(self.misfit()) };
-        let low = rules.sure_integers.0.max(min.try_into().unwrap_or(i64::MIN));
-        let high = rules.sure_integers.1.min(max.try_into().unwrap_or(i64::MAX));
+        let Kind::Number(rules) = shape.kind() else {
+            return Err(self.misfit());
+        };
+        let low = rules
+            .sure_integers
+            .0
+            .max(min.try_into().unwrap_or(i64::MIN));
+        let high = rules
+            .sure_integers
+            .1
+            .min(max.try_into().unwrap_or(i64::MAX));
         match self.plain_integer((low, high)) {
             Some(value) => Ok(value as u128),
             None => self.any_integer(shape, rules, min, max),
@@ -82,12 +96,22 @@ impl<'a> Decoder<'a> {
         }
         let exact = Exact::parse(&text);
         self.check_number(shape, rules, &exact, start)?;
-        let limit = if exact.negative { min.unsigned_abs() } else { max };
+        let limit = if exact.negative {
+            min.unsigned_abs()
+        } else {
+            max
+        };
         // Such a float in a `Value` has lost digits of whatever was sent.
-        let is_rounded = start.value.is_some_and(|value| value.is_f64() && !keeps_digits())
+        let is_rounded = start
+            .value
+            .is_some_and(|value| value.is_f64() && !keeps_digits())
             && exact.value.to_f64().abs() >= 2_f64.powi(53)
             && exact.decimal.digits >= Some(10_u128.pow(15));
-        match exact.decimal.to_integer().filter(|magnitude| *magnitude <= limit && !is_rounded) {
+        match exact
+            .decimal
+            .to_integer()
+            .filter(|magnitude| *magnitude <= limit && !is_rounded)
+        {
             Some(magnitude) if exact.negative => Ok(magnitude.wrapping_neg()),
             Some(magnitude) => Ok(magnitude),
             None => Err(self.out_of_range(exact.negative, start, || {
@@ -103,7 +127,11 @@ impl<'a> Decoder<'a> {
         start: Cursor<'a>,
         expected: impl FnOnce() -> String,
     ) -> Failed {
-        let code = if negative { Code::TooSmall } else { Code::TooLarge };
+        let code = if negative {
+            Code::TooSmall
+        } else {
+            Code::TooLarge
+        };
         self.fault(|this| {
             Issue::new(code, expected()).finding(this.glimpse(start, this.policy.secret))
         })
@@ -122,13 +150,22 @@ impl<'a> Decoder<'a> {
             return refuse(Code::WrongType, "Send a whole number.");
         }
         let mut result = Ok(());
-        if rules.min.is_some_and(|min| !min.allows(exact.value, Ordering::Greater)) {
+        if rules
+            .min
+            .is_some_and(|min| !min.allows(exact.value, Ordering::Greater))
+        {
             result = refuse(Code::TooSmall, "Send a larger number.");
         }
-        if rules.max.is_some_and(|max| !max.allows(exact.value, Ordering::Less)) {
+        if rules
+            .max
+            .is_some_and(|max| !max.allows(exact.value, Ordering::Less))
+        {
             result = refuse(Code::TooLarge, "Send a smaller number.");
         }
-        if rules.step.is_some_and(|step| !exact.decimal.is_multiple_of(step.decimal())) {
+        if rules
+            .step
+            .is_some_and(|step| !exact.decimal.is_multiple_of(step.decimal()))
+        {
             result = refuse(Code::NotMultiple, "Round it to a multiple.");
         }
         result
@@ -137,7 +174,9 @@ impl<'a> Decoder<'a> {
     /// A float whose magnitude is at most `largest`.
     #[inline]
     pub(crate) fn float(&mut self, shape: &Shape, largest: f64) -> Result<f64, Failed> {
-        let Kind::Number(rules) = shape.kind() else { return Err(self.misfit()) };
+        let Kind::Number(rules) = shape.kind() else {
+            return Err(self.misfit());
+        };
         if self.peek()? != Types::NUMBER {
             return self.mismatched(shape, |inner| inner.float(shape, largest));
         }
@@ -203,8 +242,9 @@ impl<'a> Decoder<'a> {
             let exact = Exact::parse(&text);
             self.check_number(shape, rules, &exact, start)?;
             if !float.is_finite() {
-                return Err(self
-                    .out_of_range(false, start, || format!("a number within ±{:.1e}", f64::MAX)));
+                return Err(self.out_of_range(false, start, || {
+                    format!("a number within ±{:.1e}", f64::MAX)
+                }));
             }
             if (rules.integer && !self.policy.verbatim) || in_digits {
                 if let Some(number) = match exact.value {
@@ -221,6 +261,10 @@ impl<'a> Decoder<'a> {
                 }
             }
         }
-        Ok(if keeps_digits() { text.parse().unwrap_or(float.into()) } else { float.into() })
+        Ok(if keeps_digits() {
+            text.parse().unwrap_or(float.into())
+        } else {
+            float.into()
+        })
     }
 }

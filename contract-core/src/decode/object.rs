@@ -42,7 +42,9 @@ pub(super) struct Pass<'a, 's> {
 
 impl<'a> Decoder<'a> {
     pub(crate) fn object(&mut self, shape: &Shape, take: Take, visit: VisitEntry<'_>) -> Step {
-        let Kind::Object(object) = shape.kind() else { return Err(self.misfit()) };
+        let Kind::Object(object) = shape.kind() else {
+            return Err(self.misfit());
+        };
         if self.peek()? != Types::OBJECT {
             return self.mismatch(shape, &mut |inner| inner.object(shape, take, visit));
         }
@@ -52,7 +54,16 @@ impl<'a> Decoder<'a> {
             Take::All => object.properties.len(),
         };
         let (start, seen) = (self.at, Seen::default());
-        let mut pass = Pass { shape, object, take, own, start, seen, dropped: 0, strays: None };
+        let mut pass = Pass {
+            shape,
+            object,
+            take,
+            own,
+            start,
+            seen,
+            dropped: 0,
+            strays: None,
+        };
         let mut result = Ok(());
         self.in_object(|this, entries| this.read_entries(&mut pass, entries, visit, &mut result))?;
         if self.policy.mode == Mode::Score && object.role == Role::Whole {
@@ -91,7 +102,9 @@ impl<'a> Decoder<'a> {
                 }
             };
             if !is_guessed {
-                let Some(key) = self.next_key(entries)? else { return Ok(()) };
+                let Some(key) = self.next_key(entries)? else {
+                    return Ok(());
+                };
                 match pass.object.find(&key) {
                     Some(found) => index = found,
                     None => {
@@ -104,7 +117,8 @@ impl<'a> Decoder<'a> {
             next = index + 1;
             let logged = self.log.len();
             let entry = self.property(pass, index, visit);
-            self.log.within(logged, || Segment::Key(properties[index].name.clone()));
+            self.log
+                .within(logged, || Segment::Key(properties[index].name.clone()));
             self.carry_on(entry, result)?;
         }
     }
@@ -153,13 +167,27 @@ impl<'a> Decoder<'a> {
     /// Holds a key to `propertyNames`, and passes over its value if it fails.
     #[inline(never)]
     fn check_name(&mut self, object: &Object, key: &str) -> Step {
-        let Some(names) = &object.names else { return Ok(()) };
-        let mode = if object.role == Role::Whole { self.policy.mode } else { Mode::Score };
-        let (policy, checkpoint) =
-            (Policy { mode, frozen: true, key: true, ..self.policy }, self.log.checkpoint());
+        let Some(names) = &object.names else {
+            return Ok(());
+        };
+        let mode = if object.role == Role::Whole {
+            self.policy.mode
+        } else {
+            Mode::Score
+        };
+        let (policy, checkpoint) = (
+            Policy {
+                mode,
+                frozen: true,
+                key: true,
+                ..self.policy
+            },
+            self.log.checkpoint(),
+        );
         let key = Value::from(key);
-        let result =
-            self.under(policy, |this| this.detour(Cursor::value(&key), |inner| inner.value(names)));
+        let result = self.under(policy, |this| {
+            this.detour(Cursor::value(&key), |inner| inner.value(names))
+        });
         if object.role != Role::Whole {
             self.log.roll_back(checkpoint);
         }
@@ -177,11 +205,14 @@ impl<'a> Decoder<'a> {
                 self.note_repair(RepairKind::KeySpelling);
             }
             let entry = self.property(pass, index, visit);
-            self.log.within(logged, || Segment::Key(pass.object.properties[index].name.clone()));
+            self.log.within(logged, || {
+                Segment::Key(pass.object.properties[index].name.clone())
+            });
             return entry;
         }
         let entry = if pass.strays.get_or_insert_default().insert(key.clone()) {
-            self.check_name(pass.object, &key).and_then(|()| self.extra(pass, &key, visit))
+            self.check_name(pass.object, &key)
+                .and_then(|()| self.extra(pass, &key, visit))
         } else {
             Err(self.repeated_key(pass.object))
         };
@@ -217,6 +248,10 @@ impl<'a> Decoder<'a> {
             self.log.ignore();
         }
         // A repeated key is an issue wherever it is, as it is for a shape that keeps the value.
-        if self.peek()?.has(Types::CONTAINER) { self.check(&ANY) } else { self.skip() }
+        if self.peek()?.has(Types::CONTAINER) {
+            self.check(&ANY)
+        } else {
+            self.skip()
+        }
     }
 }

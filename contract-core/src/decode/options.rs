@@ -39,7 +39,10 @@ impl Options {
 
     /// The default limits, with every repair allowed.
     pub fn lenient() -> Self {
-        Self { lenient: true, ..Self::EXACT }
+        Self {
+            lenient: true,
+            ..Self::EXACT
+        }
     }
 
     /// The most bytes of text; 64 MiB by default. A `Value` counts its strings and keys, and one
@@ -59,14 +62,20 @@ impl Options {
     /// How many issues are kept, at least one; 50 by default. The rest are counted.
     #[must_use]
     pub fn max_issues(self, max_issues: usize) -> Self {
-        Self { max_issues: max_issues.max(1), ..self }
+        Self {
+            max_issues: max_issues.max(1),
+            ..self
+        }
     }
 
     /// The work budget: how many times over the input may be read again while the branches of
     /// unions are tried, after a first MiB; 128 by default.
     #[must_use]
     pub fn max_rereads(self, max_rereads: usize) -> Self {
-        Self { max_rereads, ..self }
+        Self {
+            max_rereads,
+            ..self
+        }
     }
 }
 

@@ -27,16 +27,25 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub(super) fn text(text: &'a str) -> Self {
-        Self { text, pos: 0, value: None }
+        Self {
+            text,
+            pos: 0,
+            value: None,
+        }
     }
 
     pub(super) fn value(value: &'a Value) -> Self {
-        Self { text: "", pos: 0, value: Some(value) }
+        Self {
+            text: "",
+            pos: 0,
+            value: Some(value),
+        }
     }
 
     /// Tells one place in the input from another.
     pub(super) fn place(&self) -> usize {
-        self.value.map_or(self.pos, |value| std::ptr::from_ref(value).addr())
+        self.value
+            .map_or(self.pos, |value| std::ptr::from_ref(value).addr())
     }
 
     #[inline]
@@ -89,9 +98,17 @@ impl<'a> Decoder<'a> {
     fn malformed(&mut self, error: &JiterError) -> Failed {
         use JsonErrorType as E;
         let index = (self.at.pos + error.index).min(self.at.text.len());
-        let before = (0..=index).rev().find_map(|end| self.at.text.get(..end)).unwrap_or_default();
+        let before = (0..=index)
+            .rev()
+            .find_map(|end| self.at.text.get(..end))
+            .unwrap_or_default();
         let line = 1 + before.matches('\n').count();
-        let column = 1 + before.rsplit('\n').next().unwrap_or_default().chars().count();
+        let column = 1 + before
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .count();
         let place = format!("at line {line}, column {column}");
         let JiterErrorType::JsonError(cause) = &error.error_type else {
             return self.stop(
@@ -147,7 +164,10 @@ impl<'a> Decoder<'a> {
         } else {
             JsonErrorType::ExpectedSomeValue
         };
-        self.malformed(&JiterError { error_type: JiterErrorType::JsonError(cause), index: 0 })
+        self.malformed(&JiterError {
+            error_type: JiterErrorType::JsonError(cause),
+            index: 0,
+        })
     }
 
     #[inline]
@@ -220,8 +240,10 @@ impl<'a> Decoder<'a> {
             return Ok(text.into());
         }
         let start = self.at.pos + 1;
-        let mut jiter =
-            Jiter::with_tape(self.at.rest(), TAPE.try_with(Cell::take).unwrap_or_default());
+        let mut jiter = Jiter::with_tape(
+            self.at.rest(),
+            TAPE.try_with(Cell::take).unwrap_or_default(),
+        );
         let result = match jiter.known_str() {
             Ok(text) if text.as_ptr() == self.at.rest()[1..].as_ptr() => {
                 Ok(self.at.text[start..start + text.len()].into())
@@ -254,8 +276,20 @@ impl<'a> Decoder<'a> {
         &mut self,
         read: impl FnOnce(&mut Self, &mut Items<'a>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
-        let values = self.at.value.and_then(Value::as_array).map(|items| items.iter());
-        let result = self.descend().and_then(|()| read(self, &mut Walk { first: true, values }));
+        let values = self
+            .at
+            .value
+            .and_then(Value::as_array)
+            .map(|items| items.iter());
+        let result = self.descend().and_then(|()| {
+            read(
+                self,
+                &mut Walk {
+                    first: true,
+                    values,
+                },
+            )
+        });
         self.limits.depth -= 1;
         result
     }
@@ -266,8 +300,20 @@ impl<'a> Decoder<'a> {
         &mut self,
         read: impl FnOnce(&mut Self, &mut Entries<'a>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
-        let values = self.at.value.and_then(Value::as_object).map(|entries| entries.iter());
-        let result = self.descend().and_then(|()| read(self, &mut Walk { first: true, values }));
+        let values = self
+            .at
+            .value
+            .and_then(Value::as_object)
+            .map(|entries| entries.iter());
+        let result = self.descend().and_then(|()| {
+            read(
+                self,
+                &mut Walk {
+                    first: true,
+                    values,
+                },
+            )
+        });
         self.limits.depth -= 1;
         result
     }
@@ -277,7 +323,10 @@ impl<'a> Decoder<'a> {
     pub(super) fn next_item(&mut self, items: &mut Items<'a>) -> Result<bool, Failed> {
         if let Some(values) = &mut items.values {
             self.at.pos += 4;
-            return Ok(values.next().map(|value| self.at.value = Some(value)).is_some());
+            return Ok(values
+                .next()
+                .map(|value| self.at.value = Some(value))
+                .is_some());
         }
         let first = mem::take(&mut items.first);
         let here = self.byte();
@@ -291,7 +340,12 @@ impl<'a> Decoder<'a> {
             return Ok(true);
         }
         self.token(|jiter| {
-            Ok(if first { jiter.known_array()? } else { jiter.array_step()? }.is_some())
+            Ok(if first {
+                jiter.known_array()?
+            } else {
+                jiter.array_step()?
+            }
+            .is_some())
         })
     }
 
@@ -332,10 +386,16 @@ impl<'a> Decoder<'a> {
         }
         let (first, text) = (mem::take(&mut entries.first), self.at.text);
         let span = self.token(|jiter| {
-            let key = if first { jiter.next_object_bytes()? } else { jiter.next_key_bytes()? };
+            let key = if first {
+                jiter.next_object_bytes()?
+            } else {
+                jiter.next_key_bytes()?
+            };
             Ok(key.map(|key| (key.as_ptr().addr() - text.as_ptr().addr(), key.len())))
         })?;
-        let Some((start, length)) = span else { return Ok(None) };
+        let Some((start, length)) = span else {
+            return Ok(None);
+        };
         let key = &text[start..start + length];
         if !key.contains('\\') {
             return Ok(Some(key.into()));
@@ -374,18 +434,28 @@ impl<'a> Decoder<'a> {
     /// Fails if anything but white space follows.
     #[inline]
     pub(super) fn finish(&mut self) -> Step {
-        if self.at.pos >= self.at.text.len() { Ok(()) } else { self.token(Jiter::finish) }
+        if self.at.pos >= self.at.text.len() {
+            Ok(())
+        } else {
+            self.token(Jiter::finish)
+        }
     }
 }
 
 #[cold]
 pub(super) fn too_deep(max_depth: usize) -> Issue {
-    Issue::new(Code::Limit, format!("at most {max_depth} levels of nesting")).finding("more")
+    Issue::new(
+        Code::Limit,
+        format!("at most {max_depth} levels of nesting"),
+    )
+    .finding("more")
 }
 
 /// Whether `text` is one JSON number and nothing else.
 pub(super) fn is_number(text: &str) -> bool {
     let mut jiter = Jiter::new(text.as_bytes());
     text.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-        && jiter.next_number_bytes().is_ok_and(|number| number.len() == text.len())
+        && jiter
+            .next_number_bytes()
+            .is_ok_and(|number| number.len() == text.len())
 }

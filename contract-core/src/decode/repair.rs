@@ -20,7 +20,9 @@ fn slip(found: Types, text: &str, wanted: Types) -> Option<(RepairKind, Cow<'_, 
         let fits = wanted.has(Types::STRING) && !text.contains(['.', 'e', 'E']);
         return fits.then(|| (RepairKind::TextFromInteger, format!("\"{text}\"").into()));
     }
-    let word = ["true", "false"].into_iter().find(|word| word.eq_ignore_ascii_case(text));
+    let word = ["true", "false"]
+        .into_iter()
+        .find(|word| word.eq_ignore_ascii_case(text));
     if let Some(word) = word.filter(|_| wanted.has(Types::BOOLEAN)) {
         return Some((RepairKind::BooleanFromText, word.into()));
     }
@@ -35,7 +37,11 @@ fn slip(found: Types, text: &str, wanted: Types) -> Option<(RepairKind, Cow<'_, 
 impl<'a> Decoder<'a> {
     pub(super) fn note_repair(&mut self, kind: RepairKind) {
         // Among the branches of a union, a dropped null weighs 1 and a new array is the last resort.
-        self.log.tally.mends += if kind == RepairKind::WrappedInArray { 1024 } else { 256 };
+        self.log.tally.mends += if kind == RepairKind::WrappedInArray {
+            1024
+        } else {
+            256
+        };
         if self.policy.noted && self.policy.mode == Mode::Report {
             self.log.repair(kind);
         }
@@ -50,7 +56,9 @@ impl<'a> Decoder<'a> {
         read: impl Fn(&mut Decoder<'_>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
         let mut result = None;
-        self.mismatch(shape, &mut |inner| read(inner).map(|value| result = Some(value)))?;
+        self.mismatch(shape, &mut |inner| {
+            read(inner).map(|value| result = Some(value))
+        })?;
         result.ok_or(super::FAILED)
     }
 
@@ -66,7 +74,11 @@ impl<'a> Decoder<'a> {
     #[cold]
     pub(super) fn wrong_type(&mut self, shape: &Shape) -> Failed {
         // A key that is ruled out says that another branch of a union was meant.
-        self.log.tally.closeness -= if matches!(shape.kind(), Kind::Never) { 1000 } else { 0 };
+        self.log.tally.closeness -= if matches!(shape.kind(), Kind::Never) {
+            1000
+        } else {
+            0
+        };
         let failed = self.fault(|this| {
             let start = this.at;
             let mut issue = this.issue(Code::WrongType, shape, start);
@@ -116,7 +128,10 @@ impl<'a> Decoder<'a> {
         }
         let (found, start, checkpoint) = (self.peek()?, self.at, self.log.checkpoint());
         let text = self.scalar_text(found)?;
-        let result = match text.as_deref().and_then(|text| slip(found, text, shape.types())) {
+        let result = match text
+            .as_deref()
+            .and_then(|text| slip(found, text, shape.types()))
+        {
             Some((kind, repaired)) => self.reread(kind, &repaired, retry),
             None => {
                 let content = text.as_deref().map(str::trim);
@@ -151,10 +166,18 @@ impl<'a> Decoder<'a> {
         self.note_repair(kind);
         let result = self.detour(Cursor::text(text), |inner| {
             let read = retry(inner);
-            if inner.halted { read } else { inner.finish().and(read) }
+            if inner.halted {
+                read
+            } else {
+                inner.finish().and(read)
+            }
         });
         // Text that only opens like JSON is a string in the wrong place, not a broken call.
-        if self.fatal.take_if(|issue| issue.code != Code::Limit).is_some() {
+        if self
+            .fatal
+            .take_if(|issue| issue.code != Code::Limit)
+            .is_some()
+        {
             self.halted = false;
             return None;
         }
@@ -167,7 +190,9 @@ impl<'a> Decoder<'a> {
         start: Cursor<'a>,
         retry: Retry<'_>,
     ) -> Result<Option<Step>, Failed> {
-        let Kind::Array(array) = shape.kind() else { return Ok(None) };
+        let Kind::Array(array) = shape.kind() else {
+            return Ok(None);
+        };
         let item_types = array.item(0).types();
         // A lone value gets one pair of brackets, never two.
         if !self.may(Repairs::ALL)

@@ -65,13 +65,21 @@ pub(crate) fn run<T>(
     read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
 ) -> Result<Decoded<T>, Invalid> {
     let mut decoder = Decoder::new(options, purpose);
-    let value = decoder.open(shape, input, options, purpose).and_then(|()| read(&mut decoder));
+    let value = decoder
+        .open(shape, input, options, purpose)
+        .and_then(|()| read(&mut decoder));
     let is_valid = decoder.close();
     match value {
         Ok(value) if is_valid => {
-            let (repairs, ignored) =
-                (mem::take(&mut decoder.log.repairs), mem::take(&mut decoder.log.ignored));
-            Ok(Decoded { value, repairs, ignored })
+            let (repairs, ignored) = (
+                mem::take(&mut decoder.log.repairs),
+                mem::take(&mut decoder.log.ignored),
+            );
+            Ok(Decoded {
+                value,
+                repairs,
+                ignored,
+            })
         }
         _ => Err(decoder.invalid(purpose)),
     }
@@ -82,7 +90,11 @@ impl<'a> Decoder<'a> {
     fn new(options: &Options, purpose: Purpose) -> Self {
         let policy = Policy {
             mode: Mode::Report,
-            repairs: if options.lenient { Repairs::ALL } else { Repairs::NONE },
+            repairs: if options.lenient {
+                Repairs::ALL
+            } else {
+                Repairs::NONE
+            },
             frozen: matches!(purpose, Purpose::Default | Purpose::Output),
             literal: purpose == Purpose::Output,
             like_serde: false,
@@ -94,10 +106,24 @@ impl<'a> Decoder<'a> {
             discarded: false,
         };
         let (max_depth, max_issues) = (options.max_depth, options.max_issues);
-        let limits =
-            Limits { max_depth, max_issues, depth: 0, nesting: 0, wrapped_at: usize::MAX, work: 0 };
+        let limits = Limits {
+            max_depth,
+            max_issues,
+            depth: 0,
+            nesting: 0,
+            wrapped_at: usize::MAX,
+            work: 0,
+        };
         let (at, log) = (Cursor::text(""), Log::default());
-        Self { at, policy, log, halted: false, fatal: None, limits, choices: None }
+        Self {
+            at,
+            policy,
+            log,
+            halted: false,
+            fatal: None,
+            limits,
+            choices: None,
+        }
     }
 
     #[inline]
@@ -117,7 +143,9 @@ impl<'a> Decoder<'a> {
             return Err(self.stop(too_long(options.max_bytes)));
         }
         self.at = at;
-        self.limits.work = size.saturating_mul(options.max_rereads).saturating_add(FREE_WORK);
+        self.limits.work = size
+            .saturating_mul(options.max_rereads)
+            .saturating_add(FREE_WORK);
 
         if self.byte() != b'{' && !self.policy.frozen {
             self.open_unusual(shape, purpose);
@@ -139,7 +167,11 @@ impl<'a> Decoder<'a> {
         {
             self.at = Cursor::text("{}");
         } else if let Some(inside) = text.trim_start_matches(SPACE).strip_prefix("```")
-            && self.policy.repairs.with(shape.resolved().node.repairs).allow(Repairs::ALL)
+            && self
+                .policy
+                .repairs
+                .with(shape.resolved().node.repairs)
+                .allow(Repairs::ALL)
         {
             let json = inside.trim_start_matches(|c: char| c.is_ascii_alphabetic());
             let end = match purpose {
@@ -149,7 +181,11 @@ impl<'a> Decoder<'a> {
             if let Some(content) = end {
                 // The text before stays, so that lines and columns are those of what was sent.
                 let pos = text.len() - json.len();
-                self.at = Cursor { text: &text[..pos + content.len()], pos, value: None };
+                self.at = Cursor {
+                    text: &text[..pos + content.len()],
+                    pos,
+                    value: None,
+                };
                 self.note_repair(RepairKind::CodeFence);
             }
         }
@@ -183,7 +219,11 @@ impl<'a> Decoder<'a> {
             None if issues.is_empty() => issues.push(unexplained()),
             None => {}
         }
-        Invalid { issues, omitted, is_output: purpose == Purpose::Output }
+        Invalid {
+            issues,
+            omitted,
+            is_output: purpose == Purpose::Output,
+        }
     }
 }
 
@@ -203,13 +243,15 @@ pub(crate) fn measure(value: &Value, depth: usize) -> Option<usize> {
         Value::String(text) => Some(1 + text.len()),
         Value::Array(items) => {
             let depth = depth.checked_sub(1)?;
-            items.iter().try_fold(1, |size, item| Some(size + measure(item, depth)?))
+            items
+                .iter()
+                .try_fold(1, |size, item| Some(size + measure(item, depth)?))
         }
         Value::Object(entries) => {
             let depth = depth.checked_sub(1)?;
-            entries
-                .iter()
-                .try_fold(1, |size, (key, item)| Some(size + key.len() + measure(item, depth)?))
+            entries.iter().try_fold(1, |size, (key, item)| {
+                Some(size + key.len() + measure(item, depth)?)
+            })
         }
         _ => Some(1),
     }

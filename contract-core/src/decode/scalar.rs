@@ -19,7 +19,9 @@ impl<'a> Decoder<'a> {
 
     #[inline(always)]
     pub(crate) fn string(&mut self, shape: &Shape) -> Result<Cow<'a, str>, Failed> {
-        let Kind::String(rules) = shape.kind() else { return Err(self.misfit()) };
+        let Kind::String(rules) = shape.kind() else {
+            return Err(self.misfit());
+        };
         if self.peek()? != Types::STRING {
             return self.mismatched(shape, |inner| Ok(inner.string(shape)?.into_owned().into()));
         }
@@ -44,10 +46,17 @@ impl<'a> Decoder<'a> {
                     Err(self.wrong_length(shape, count < rules.length.min, count, "character"));
             }
         }
-        if rules.pattern.as_ref().is_some_and(|pattern| !pattern.is_match(text)) {
+        if rules
+            .pattern
+            .as_ref()
+            .is_some_and(|pattern| !pattern.is_match(text))
+        {
             result = Err(self.refuse(Code::Pattern, shape, start));
         }
-        if rules.known_format.is_some_and(|format| !(format.check)(text)) {
+        if rules
+            .known_format
+            .is_some_and(|format| !(format.check)(text))
+        {
             result = Err(self.refuse(Code::Format, shape, start));
         }
         result
@@ -90,7 +99,10 @@ impl<'a> Decoder<'a> {
         if self.peek()? == Types::STRING {
             return Ok(members.find_name(&self.known_string()?));
         }
-        let policy = Policy { discarded: false, ..self.policy };
+        let policy = Policy {
+            discarded: false,
+            ..self.policy
+        };
         Ok(members.find(&self.under(policy, |this| this.value(&ANY))?))
     }
 
@@ -98,7 +110,11 @@ impl<'a> Decoder<'a> {
     pub(super) fn string_at(&mut self, start: Cursor<'a>) -> Option<Cow<'a, str>> {
         let here = std::mem::replace(&mut self.at, start);
         let is_string = self.peek().is_ok_and(|found| found == Types::STRING);
-        let text = if is_string { self.known_string().ok() } else { None };
+        let text = if is_string {
+            self.known_string().ok()
+        } else {
+            None
+        };
         self.at = here;
         text
     }
@@ -111,7 +127,9 @@ impl<'a> Decoder<'a> {
         start: Cursor<'a>,
     ) -> Result<usize, Failed> {
         if self.may(Repairs::ALL)
-            && let Some(index) = self.string_at(start).and_then(|sent| members.find_folded(&sent))
+            && let Some(index) = self
+                .string_at(start)
+                .and_then(|sent| members.find_folded(&sent))
         {
             self.note_repair(RepairKind::EnumSpelling);
             return Ok(index);
@@ -121,8 +139,9 @@ impl<'a> Decoder<'a> {
         Err(self.fault(|this| {
             let mut issue = this.issue(Code::NotInEnum, shape, start);
             let sent = this.string_at(start).filter(|_| !this.policy.secret);
-            issue.suggestion =
-                sent.and_then(|sent| closest(&sent, members.names())).map(Into::into);
+            issue.suggestion = sent
+                .and_then(|sent| closest(&sent, members.names()))
+                .map(Into::into);
             issue
         }))
     }

@@ -70,8 +70,9 @@ pub(super) fn plain_integer(bytes: &[u8]) -> Option<(i64, usize)> {
 /// ten are both exact as floats, so one division rounds correctly.
 #[inline(always)]
 pub(super) fn plain_float(bytes: &[u8]) -> Option<(f64, usize)> {
-    const TENS: [f64; 14] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13];
+    const TENS: [f64; 14] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13,
+    ];
     let (negative, mut value, point) = whole_part(bytes)?;
     let (end, decimals) = match bytes.get(point) {
         Some(b'.') => Some(digits(bytes, point + 1, &mut value))

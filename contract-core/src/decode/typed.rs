@@ -33,7 +33,11 @@ fn run_typed(
     read: Read<'_>,
 ) -> Result<Decoded<()>, Invalid> {
     run(shape, input, options, purpose, |this| {
-        if shape.node.plain { read(this, shape) } else { this.enter(shape, read) }
+        if shape.node.plain {
+            read(this, shape)
+        } else {
+            this.enter(shape, read)
+        }
     })
 }
 
@@ -45,18 +49,30 @@ fn decode_into<T: Contract>(
     options: &Options,
     purpose: Purpose,
 ) -> Result<Decoded<()>, Invalid> {
-    run_typed(shape, input, options, purpose, &mut |this, shape| match T::decode(this, shape) {
-        Ok(value) => {
-            *slot = Some(value);
-            Ok(())
-        }
-        Err(failed) => Err(failed),
-    })
+    run_typed(
+        shape,
+        input,
+        options,
+        purpose,
+        &mut |this, shape| match T::decode(this, shape) {
+            Ok(value) => {
+                *slot = Some(value);
+                Ok(())
+            }
+            Err(failed) => Err(failed),
+        },
+    )
 }
 
 pub(crate) fn decode_value<T: Contract>(input: Input<'_>) -> Result<T, Invalid> {
     let mut slot = None;
-    let verdict = decode_into(&mut slot, T::input_shape(), input, &Options::EXACT, Purpose::Value);
+    let verdict = decode_into(
+        &mut slot,
+        T::input_shape(),
+        input,
+        &Options::EXACT,
+        Purpose::Value,
+    );
     match slot {
         Some(value) if verdict.is_ok() => Ok(value),
         _ => Err(refusal(verdict)),
@@ -71,9 +87,16 @@ pub(crate) fn decode_with<T: Contract>(
 ) -> Result<Decoded<T>, Invalid> {
     let mut slot = None;
     match (decode_into(&mut slot, shape, input, options, purpose), slot) {
-        (Ok(Decoded { repairs, ignored, .. }), Some(value)) => {
-            Ok(Decoded { value, repairs, ignored })
-        }
+        (
+            Ok(Decoded {
+                repairs, ignored, ..
+            }),
+            Some(value),
+        ) => Ok(Decoded {
+            value,
+            repairs,
+            ignored,
+        }),
         (verdict, _) => Err(refusal(verdict)),
     }
 }
@@ -139,16 +162,30 @@ impl<'a> Decoder<'a> {
                 Kind::Link(link) => this.nested(|this| this.enter(&link.shape(), read))?,
                 _ => read(this, shape)?,
             }
-            if shape.node.also.is_empty() { Ok(()) } else { this.typed_assertions(shape, start) }
+            if shape.node.also.is_empty() {
+                Ok(())
+            } else {
+                this.typed_assertions(shape, start)
+            }
         })
     }
 
     /// Reads a map's key as its type.
     pub(crate) fn key<K: Contract>(&mut self, key: &str) -> Result<K, Failed> {
         let text = Value::from(key);
-        let at = if K::CLASS.is_number() { Cursor::text(key) } else { Cursor::value(&text) };
-        let policy = Policy { frozen: true, key: true, ..self.policy };
-        self.under(policy, |this| this.detour(at, |inner| inner.typed(K::input_shape(), K::decode)))
+        let at = if K::CLASS.is_number() {
+            Cursor::text(key)
+        } else {
+            Cursor::value(&text)
+        };
+        let policy = Policy {
+            frozen: true,
+            key: true,
+            ..self.policy
+        };
+        self.under(policy, |this| {
+            this.detour(at, |inner| inner.typed(K::input_shape(), K::decode))
+        })
     }
 }
 
@@ -203,14 +240,18 @@ impl<'a> Decoder<'a> {
             let index = self.member(shape)?;
             return visit(self, index, shape);
         };
-        self.union(shape, false, &mut |this, index, branch| match union.routes.get(index) {
-            // The content's own decoder deals with a link or an assertion on its shape.
-            Some(Route::Direct(variant)) => {
-                this.flagged(branch, |this| visit(this, *variant, branch))
-            }
-            Some(route) => this.flagged(branch, |this| this.follow(route, branch, visit)),
-            None => Err(this.misfit()),
-        })
+        self.union(
+            shape,
+            false,
+            &mut |this, index, branch| match union.routes.get(index) {
+                // The content's own decoder deals with a link or an assertion on its shape.
+                Some(Route::Direct(variant)) => {
+                    this.flagged(branch, |this| visit(this, *variant, branch))
+                }
+                Some(route) => this.flagged(branch, |this| this.follow(route, branch, visit)),
+                None => Err(this.misfit()),
+            },
+        )
     }
 
     fn follow(&mut self, route: &Route, branch: &Shape, visit: Visit<'_>) -> Step {
@@ -219,9 +260,9 @@ impl<'a> Decoder<'a> {
                 let member = self.member(branch)?;
                 visit(self, variants[member], branch)
             }
-            (Route::Unit(variant), _) => {
-                self.discard(branch).and_then(|()| visit(self, *variant, branch))
-            }
+            (Route::Unit(variant), _) => self
+                .discard(branch)
+                .and_then(|()| visit(self, *variant, branch)),
             (Route::Inside(variant), Kind::Object(object)) => {
                 self.fields(branch, &mut |this, index, shape, _| {
                     if index + 1 == object.own {
@@ -234,7 +275,10 @@ impl<'a> Decoder<'a> {
             (Route::Flattened(variant), _) => self.whole(branch, &mut |this, whole| {
                 let start = this.mark();
                 let tag = this.discard(whole);
-                this.part(start, whole, 0, &mut |this, part| visit(this, *variant, part)).and(tag)
+                this.part(start, whole, 0, &mut |this, part| {
+                    visit(this, *variant, part)
+                })
+                .and(tag)
             }),
             _ => Err(self.misfit()),
         }
@@ -247,15 +291,17 @@ impl<'a> Decoder<'a> {
         read: fn(&mut Decoder<'_>, &Shape) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
         captured(|slot| {
-            self.whole(shape, &mut |this, whole| read(this, whole).map(|value| *slot = Some(value)))
+            self.whole(shape, &mut |this, whole| {
+                read(this, whole).map(|value| *slot = Some(value))
+            })
         })
     }
 
     fn whole(&mut self, shape: &Shape, read: Read<'_>) -> Step {
         match shape.kind() {
-            Kind::Union(_) => {
-                self.union(shape, false, &mut |this, _, branch| this.whole(branch, read))
-            }
+            Kind::Union(_) => self.union(shape, false, &mut |this, _, branch| {
+                this.whole(branch, read)
+            }),
             _ if self.peek()? == Types::OBJECT => read(self, shape),
             _ => self.mismatch(shape, &mut |inner| inner.whole(shape, read)),
         }

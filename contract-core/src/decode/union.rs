@@ -23,7 +23,9 @@ impl<'a> Decoder<'a> {
     /// Visits the branch that fits, last. With `literal_first`, a branch that takes the value
     /// unchanged beats an earlier one that drops a null.
     pub(crate) fn union(&mut self, shape: &Shape, literal_first: bool, visit: Visit<'_>) -> Step {
-        let Kind::Union(union) = shape.kind() else { return Err(self.misfit()) };
+        let Kind::Union(union) = shape.kind() else {
+            return Err(self.misfit());
+        };
         let pinned = union.pinned.or((union.branches.len() == 1).then_some(0));
         self.nested(|this| {
             let found = this.peek()?;
@@ -69,8 +71,11 @@ impl<'a> Decoder<'a> {
         if is_scalar
             && !union.typeless
             && self.log.len() == logged + 1
-            && let Some(issue) =
-                self.log.issues.get_mut(kept).filter(|issue| issue.code != Code::Custom)
+            && let Some(issue) = self
+                .log
+                .issues
+                .get_mut(kept)
+                .filter(|issue| issue.code != Code::Custom)
         {
             issue.expected = shape.expected();
         }
@@ -94,17 +99,26 @@ impl<'a> Decoder<'a> {
         }
         let found = self.peek()?;
         let place = (self.at.place(), shape.id(), self.policy);
-        let choice = match self.choices.as_ref().and_then(|choices| choices.get(&place)) {
+        let choice = match self
+            .choices
+            .as_ref()
+            .and_then(|choices| choices.get(&place))
+        {
             Some(&known) => known,
             None => {
                 let exact = if literal_first {
                     self.policy.literal()
                 } else {
-                    Policy { like_serde: true, ..self.policy.exact() }
+                    Policy {
+                        like_serde: true,
+                        ..self.policy.exact()
+                    }
                 };
                 for (index, branch) in union.branches.iter().enumerate() {
                     if branch.types().has(found)
-                        && self.attempt(exact, |this| visit(this, index, branch))?.is_some()
+                        && self
+                            .attempt(exact, |this| visit(this, index, branch))?
+                            .is_some()
                     {
                         self.remember(place, found, Some(index));
                         return Ok(());
@@ -142,7 +156,14 @@ impl<'a> Decoder<'a> {
         visit: Visit<'_>,
     ) -> Result<Option<Score>, Failed> {
         let rank = |score: &Score| {
-            (score.valid, if score.valid { -(score.mends as i64) } else { score.closeness })
+            (
+                score.valid,
+                if score.valid {
+                    -(score.mends as i64)
+                } else {
+                    score.closeness
+                },
+            )
         };
         let (before, mut best) = (self.log.tally, None::<Score>);
         for (index, branch) in union.branches.iter().enumerate() {
@@ -150,13 +171,23 @@ impl<'a> Decoder<'a> {
             if !fits && !self.may_repair_in(union, found) {
                 continue;
             }
-            let (valid, after) = self
-                .preview(Policy { mode: Mode::Score, ..self.policy }, |this| {
-                    (visit(this, index, branch).is_ok(), this.log.tally)
-                })?;
-            let (mends, closeness) =
-                (after.mends - before.mends, after.closeness - before.closeness);
-            let score = Score { branch: index, valid, mends, closeness };
+            let (valid, after) = self.preview(
+                Policy {
+                    mode: Mode::Score,
+                    ..self.policy
+                },
+                |this| (visit(this, index, branch).is_ok(), this.log.tally),
+            )?;
+            let (mends, closeness) = (
+                after.mends - before.mends,
+                after.closeness - before.closeness,
+            );
+            let score = Score {
+                branch: index,
+                valid,
+                mends,
+                closeness,
+            };
             if (valid || fits) && best.as_ref().is_none_or(|best| rank(&score) > rank(best)) {
                 best = Some(score);
             }
@@ -167,11 +198,17 @@ impl<'a> Decoder<'a> {
     /// Looks ahead for the tag, which may be anywhere in the object, and comes back.
     fn by_tag(&mut self, shape: &Shape, union: &Union, visit: Visit<'_>) -> Result<usize, Failed> {
         let (key, tags, branches) = match shape.dispatch() {
-            Dispatch::Tag { key, tags, branches } => (Some(key), tags, branches),
+            Dispatch::Tag {
+                key,
+                tags,
+                branches,
+            } => (Some(key), tags, branches),
             Dispatch::Key { tags, branches } => (None, tags, branches),
             Dispatch::None => return Err(self.misfit()),
         };
-        let Kind::Enum(members) = tags.kind() else { return Err(self.misfit()) };
+        let Kind::Enum(members) = tags.kind() else {
+            return Err(self.misfit());
+        };
         let mut tag_at = None;
         let found = self.preview(self.policy, |this| {
             this.in_object(|this, entries| {
@@ -194,7 +231,9 @@ impl<'a> Decoder<'a> {
             return Ok(branches[index]);
         }
         if self.may_repair_tag(union)
-            && let Some(best) = self.best_branch(union, Types::OBJECT, visit)?.filter(|s| s.valid)
+            && let Some(best) = self
+                .best_branch(union, Types::OBJECT, visit)?
+                .filter(|s| s.valid)
         {
             return Ok(best.branch);
         }
@@ -238,16 +277,18 @@ impl<'a> Decoder<'a> {
             }
             None => {
                 let sent = self.first_keys().into_iter().next();
-                let found = sent
-                    .as_deref()
-                    .map_or("an object".to_owned(), |key| format!("the key {}", quote(key)));
+                let found = sent.as_deref().map_or("an object".to_owned(), |key| {
+                    format!("the key {}", quote(key))
+                });
                 let mut expected = format!("an object whose only key is {}", tags.expected());
                 expected += &format!("; in full, {}", shape.expected());
                 (Issue::new(Code::NoMatch, expected).finding(found), sent)
             }
         };
         let sent = sent.filter(|_| !self.policy.secret);
-        issue.suggestion = sent.and_then(|sent| closest(&sent, members.names())).map(Into::into);
+        issue.suggestion = sent
+            .and_then(|sent| closest(&sent, members.names()))
+            .map(Into::into);
         issue
     }
 

@@ -31,11 +31,18 @@ impl<'a> Decoder<'a> {
         let mut repeat = None;
         if mended || self.fingerprints_collide()? {
             self.at = start;
-            let policy = Policy { mode: Mode::Score, fill: false, discarded: false, ..self.policy };
+            let policy = Policy {
+                mode: Mode::Score,
+                fill: false,
+                discarded: false,
+                ..self.policy
+            };
             repeat = self.preview(policy, |this| this.first_repeat(array))??;
         }
         self.at = end;
-        let Some((first, second)) = repeat else { return Ok(()) };
+        let Some((first, second)) = repeat else {
+            return Ok(());
+        };
         let found = || format!("item {second} equal to item {first}");
         Err(self.fault(|_| Issue::new(Code::NotUnique, shape.expected()).finding(found())))
     }
@@ -56,7 +63,11 @@ impl<'a> Decoder<'a> {
         if count > FEW {
             many.extend(few);
         }
-        let prints = if count > FEW { &mut many[..] } else { &mut few[..count] };
+        let prints = if count > FEW {
+            &mut many[..]
+        } else {
+            &mut few[..count]
+        };
         prints.sort_unstable();
         Ok(prints.windows(2).any(|pair| pair[0] == pair[1]))
     }
@@ -98,7 +109,11 @@ impl<'a> Decoder<'a> {
                 let key = match item {
                     Some(item) => canonical(&item),
                     None => this.skip().map(|()| {
-                        start.text.get(start.pos..this.at.pos).unwrap_or_default().to_owned()
+                        start
+                            .text
+                            .get(start.pos..this.at.pos)
+                            .unwrap_or_default()
+                            .to_owned()
                     })?,
                 };
                 if let Some(first) = seen.insert(key, index) {

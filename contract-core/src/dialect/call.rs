@@ -28,14 +28,24 @@ impl ToolCall {
 
     /// A call whose arguments are a value. A call without a name is kept, as it needs an answer.
     pub(super) fn parsed(id: &Value, name: &Value, arguments: &Value) -> Self {
-        let (id, name) =
-            (id.as_str().map(str::to_owned), name.as_str().unwrap_or_default().to_owned());
-        Self { id, name, arguments: arguments.clone(), is_text: false }
+        let (id, name) = (
+            id.as_str().map(str::to_owned),
+            name.as_str().unwrap_or_default().to_owned(),
+        );
+        Self {
+            id,
+            name,
+            arguments: arguments.clone(),
+            is_text: false,
+        }
     }
 
     /// A call whose arguments are text, or a value from a server that bends the format.
     pub(super) fn written(id: &Value, name: &Value, arguments: &Value) -> Self {
-        Self { is_text: true, ..Self::parsed(id, name, arguments) }
+        Self {
+            is_text: true,
+            ..Self::parsed(id, name, arguments)
+        }
     }
 
     /// The id that the result must carry. Gemini and MCP may give none.
@@ -68,10 +78,16 @@ impl ResponseError {
             .find_map(|at| response.pointer(at)?.as_str());
         Self(match stated {
             Some(message) => {
-                format!("{provider} answered with an error: {}", printable(message, 400))
+                format!(
+                    "{provider} answered with an error: {}",
+                    printable(message, 400)
+                )
             }
             None => {
-                format!("not a response of {provider}: {}", printable(&response.to_string(), 200))
+                format!(
+                    "not a response of {provider}: {}",
+                    printable(&response.to_string(), 200)
+                )
             }
         })
     }

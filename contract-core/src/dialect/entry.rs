@@ -5,10 +5,20 @@ use serde_json::Value;
 use crate::catalog::{CatalogError, Definition, Hints};
 use crate::shape::Shape;
 
-const INPUT_KEYS: [&str; 5] =
-    ["inputSchema", "input_schema", "parameters", "parametersJsonSchema", "parameters_json_schema"];
-const OUTPUT_KEYS: [&str; 5] =
-    ["outputSchema", "output_schema", "response", "responseJsonSchema", "response_json_schema"];
+const INPUT_KEYS: [&str; 5] = [
+    "inputSchema",
+    "input_schema",
+    "parameters",
+    "parametersJsonSchema",
+    "parameters_json_schema",
+];
+const OUTPUT_KEYS: [&str; 5] = [
+    "outputSchema",
+    "output_schema",
+    "response",
+    "responseJsonSchema",
+    "response_json_schema",
+];
 
 /// One tool as it was written, out of its envelope.
 pub(crate) struct Entry<'j> {
@@ -19,7 +29,9 @@ pub(crate) struct Entry<'j> {
 }
 
 fn first_of<'j>(value: &'j Value, keys: &[&str]) -> Option<&'j Value> {
-    keys.iter().filter_map(|key| value.get(key)).find(|found| !found.is_null())
+    keys.iter()
+        .filter_map(|key| value.get(key))
+        .find(|found| !found.is_null())
 }
 
 fn declarations(value: &Value) -> Option<&Vec<Value>> {
@@ -30,7 +42,11 @@ pub(crate) fn entries(listing: &Value) -> Result<Vec<Entry<'_>>, CatalogError> {
     let inner = first_of(listing, &["result", "toolConfig"])
         .filter(|_| listing.get("tools").is_none())
         .unwrap_or(listing);
-    let tools = inner.get("tools").unwrap_or(inner).as_array().or(declarations(inner));
+    let tools = inner
+        .get("tools")
+        .unwrap_or(inner)
+        .as_array()
+        .or(declarations(inner));
     let tools = tools.ok_or_else(|| {
         CatalogError::Malformed(
             "expected an array of tools, or an object with one under \"tools\"".into(),
@@ -40,28 +56,44 @@ pub(crate) fn entries(listing: &Value) -> Result<Vec<Entry<'_>>, CatalogError> {
         .iter()
         .flat_map(|tool| declarations(tool).map_or(std::slice::from_ref(tool), Vec::as_slice));
     // Bedrock marks cache points among its tools.
-    let tools = tools.filter(|tool| tool.get("cachePoint").is_none()).enumerate();
+    let tools = tools
+        .filter(|tool| tool.get("cachePoint").is_none())
+        .enumerate();
     Result::from_iter(tools.map(|(index, tool)| {
         let fields = first_of(tool, &["function", "toolSpec"]).unwrap_or(tool);
         let name = fields["name"].as_str().filter(|name| !name.is_empty());
         let name = name.ok_or_else(|| {
             CatalogError::Malformed(format!("tool number {} has no \"name\"", index + 1))
         })?;
-        let input = first_of(fields, &INPUT_KEYS)
-            .map(|schema| if tool.get("toolSpec").is_some() { &schema["json"] } else { schema });
+        let input = first_of(fields, &INPUT_KEYS).map(|schema| {
+            if tool.get("toolSpec").is_some() {
+                &schema["json"]
+            } else {
+                schema
+            }
+        });
         // A schema under another key would otherwise pass for a tool that takes anything.
         let is_schema = |(key, value): &(&String, &Value)| {
             value.get("properties").is_some() && !OUTPUT_KEYS.contains(&key.as_str())
         };
-        if let Some((key, _)) =
-            fields.as_object().into_iter().flatten().find(is_schema).filter(|_| input.is_none())
+        if let Some((key, _)) = fields
+            .as_object()
+            .into_iter()
+            .flatten()
+            .find(is_schema)
+            .filter(|_| input.is_none())
         {
             let [name, key] = [name, key].map(crate::issue::quote);
             return Err(CatalogError::Malformed(format!(
                 "tool {name} has a schema under {key}; rename that to \"inputSchema\""
             )));
         }
-        Ok(Entry { name, fields, input, output: first_of(fields, &OUTPUT_KEYS) })
+        Ok(Entry {
+            name,
+            fields,
+            input,
+            output: first_of(fields, &OUTPUT_KEYS),
+        })
     }))
 }
 
@@ -72,8 +104,10 @@ impl Entry<'_> {
 
     pub fn definition(&self) -> Result<Definition, CatalogError> {
         let import = |schema| {
-            Shape::from_schema(schema)
-                .map_err(|cause| CatalogError::Schema { tool: self.name.to_owned(), cause })
+            Shape::from_schema(schema).map_err(|cause| CatalogError::Schema {
+                tool: self.name.to_owned(),
+                cause,
+            })
         };
         let input = self.input.map_or(Ok(Shape::object::<&str>([])), import)?;
         let annotations = &self.fields["annotations"];
@@ -85,7 +119,10 @@ impl Entry<'_> {
                 idempotent: hint("idempotentHint"),
                 open_world: hint("openWorldHint"),
             });
-        if let Some(title) = self.fields["title"].as_str().or(annotations["title"].as_str()) {
+        if let Some(title) = self.fields["title"]
+            .as_str()
+            .or(annotations["title"].as_str())
+        {
             definition = definition.with_title(title);
         }
         if let Some(output) = self.output {

@@ -72,7 +72,14 @@ impl Loss {
     }
 
     pub(super) fn of_tool(tool: &Definition, keyword: &'static str, detail: String) -> Self {
-        Self::new(tool, Gap { path: String::new(), keyword, detail })
+        Self::new(
+            tool,
+            Gap {
+                path: String::new(),
+                keyword,
+                detail,
+            },
+        )
     }
 
     /// The tool's name.
@@ -118,7 +125,9 @@ impl Serialize for Loss {
             ("keyword", self.keyword),
             ("detail", self.detail()),
         ];
-        entries.iter().try_for_each(|(key, text)| map.serialize_entry(key, text))?;
+        entries
+            .iter()
+            .try_for_each(|(key, text)| map.serialize_entry(key, text))?;
         map.end()
     }
 }
@@ -129,9 +138,9 @@ pub(crate) fn portable_name(name: &str) -> String {
     if is_portable_tool_name(name) {
         return name.to_owned();
     }
-    let checksum = name
-        .bytes()
-        .fold(0x811c_9dc5_u32, |sum, byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let checksum = name.bytes().fold(0x811c_9dc5_u32, |sum, byte| {
+        (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
     let mut stem = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
     if !stem.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
         stem.insert(0, '_');
@@ -163,9 +172,11 @@ pub(super) fn input_schema(
             .take()
             .or_else(|| (strict.over_budget)(&exporter.usage, &spent.usage, spent.tools))
         {
-            Some(reason) => {
-                losses.push(Loss::of_tool(tool, "strict", format!("off, because {reason}")))
-            }
+            Some(reason) => losses.push(Loss::of_tool(
+                tool,
+                "strict",
+                format!("off, because {reason}"),
+            )),
             None => {
                 spent.tools += 1;
                 spent.usage.optional += exporter.usage.optional;
@@ -199,7 +210,11 @@ fn note_odd_keys(provider: &Provider, tool: &Definition, losses: &mut Vec<Loss>)
                 );
                 losses.push(Loss::new(
                     tool,
-                    Gap { path: path.to_owned(), keyword: "properties", detail },
+                    Gap {
+                        path: path.to_owned(),
+                        keyword: "properties",
+                        detail,
+                    },
                 ));
             }
         }
@@ -220,14 +235,29 @@ impl Listing {
                     format!("listed as {}", quote(&name)),
                 ));
             }
-            let (input, is_strict) =
-                input_schema(provider, definition, wants_strict.then_some(&mut spent), &mut losses);
+            let (input, is_strict) = input_schema(
+                provider,
+                definition,
+                wants_strict.then_some(&mut spent),
+                &mut losses,
+            );
             note_odd_keys(provider, definition, &mut losses);
             let (listed_name, input_schema) = (name.clone(), input.clone());
-            let declared =
-                Declared { dialect, definition, name, input, is_strict, losses: &mut losses };
+            let declared = Declared {
+                dialect,
+                definition,
+                name,
+                input,
+                is_strict,
+                losses: &mut losses,
+            };
             let json = compact((provider.takes.define)(declared));
-            entries.push(Listed { name: listed_name, input_schema, is_strict, json });
+            entries.push(Listed {
+                name: listed_name,
+                input_schema,
+                is_strict,
+                json,
+            });
         }
         let definitions: Vec<_> = entries.iter().map(|entry| entry.json.clone()).collect();
         let mut seen = std::collections::HashSet::new();
@@ -239,7 +269,11 @@ impl Listing {
                 .collect(),
             _ => definitions.into(),
         };
-        Self { entries, tools, losses }
+        Self {
+            entries,
+            tools,
+            losses,
+        }
     }
 
     /// The value of `tools` in a request, in a `tools/list` result, or in Bedrock's `toolConfig`.

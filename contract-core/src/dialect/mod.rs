@@ -86,7 +86,10 @@ struct Provider {
 
 /// An object without the entries that are null.
 fn compact(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|map| map.retain(|_, value| !value.is_null()));
+    object
+        .as_object_mut()
+        .into_iter()
+        .for_each(|map| map.retain(|_, value| !value.is_null()));
     object
 }
 

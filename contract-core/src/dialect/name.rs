@@ -27,7 +27,8 @@ impl FromStr for Dialect {
     fn from_str(name: &str) -> Result<Self, UnknownDialect> {
         let revisions = McpRevision::DATED.map(|(revision, _)| Self::McpAt(revision));
         let mut all = Self::ALL.iter().copied().chain(revisions);
-        all.find(|dialect| dialect.to_string() == name).ok_or_else(|| UnknownDialect(quote(name)))
+        all.find(|dialect| dialect.to_string() == name)
+            .ok_or_else(|| UnknownDialect(quote(name)))
     }
 }
 
@@ -38,7 +39,12 @@ pub struct UnknownDialect(String);
 impl fmt::Display for UnknownDialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: Vec<_> = Dialect::ALL.iter().map(Dialect::to_string).collect();
-        write!(f, "there is no dialect {}; choose among {}", self.0, names.join(", "))
+        write!(
+            f,
+            "there is no dialect {}; choose among {}",
+            self.0,
+            names.join(", ")
+        )
     }
 }
 

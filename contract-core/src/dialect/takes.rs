@@ -35,7 +35,9 @@ pub(crate) struct Declared<'a> {
 /// Whether `name` has 1 to `longest` characters, all ASCII letters, digits or among `marks`.
 pub(crate) fn is_word(name: &str, marks: &str, longest: usize) -> bool {
     (1..=longest).contains(&name.len())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
 }
 
 impl Declared<'_> {

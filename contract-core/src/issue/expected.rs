@@ -13,7 +13,9 @@ const LONGEST: usize = 700;
 impl Shape {
     pub(crate) fn expected(&self) -> Arc<str> {
         let write = || {
-            let mut texts = DEPTHS.iter().map(|&depth| Writer { fuel: 400 }.sentence(self, depth));
+            let mut texts = DEPTHS
+                .iter()
+                .map(|&depth| Writer { fuel: 400 }.sentence(self, depth));
             let fitting = texts.find(|text| text.len() <= LONGEST);
             fitting
                 .unwrap_or_else(|| printable(&Writer { fuel: 400 }.sentence(self, 1), LONGEST))
@@ -37,8 +39,20 @@ fn list(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String
 }
 
 pub(crate) fn key_list(object: &Object) -> String {
-    let names = list(object.properties.iter().map(|property| quote(&property.name)), ", ");
-    let patterns = list(object.patterns.iter().map(|(pattern, _)| quote(pattern.source())), " or ");
+    let names = list(
+        object
+            .properties
+            .iter()
+            .map(|property| quote(&property.name)),
+        ", ",
+    );
+    let patterns = list(
+        object
+            .patterns
+            .iter()
+            .map(|(pattern, _)| quote(pattern.source())),
+        " or ",
+    );
     match (object.properties.len(), object.patterns.len()) {
         (0, 0) => "no keys".to_owned(),
         (0, _) => format!("a key matching {patterns}"),
@@ -71,7 +85,11 @@ pub(crate) fn bounds_text(rules: &NumberRules) -> String {
             Vec::from_iter(min.into_iter().chain(max)).join(" and")
         }
     };
-    text.extend(rules.step.map(|step| format!(" that is a multiple of {step}")));
+    text.extend(
+        rules
+            .step
+            .map(|step| format!(" that is a multiple of {step}")),
+    );
     text
 }
 
@@ -79,10 +97,15 @@ fn string_text(rules: &StringRules) -> String {
     let mut text = String::from("string");
     text.extend(length_text(rules.length, "character").map(|length| format!(" of {length}")));
     text.extend(
-        rules.known_format.map(|f| format!(" in {} format, like \"{}\"", f.name, f.example)),
+        rules
+            .known_format
+            .map(|f| format!(" in {} format, like \"{}\"", f.name, f.example)),
     );
     text.extend(
-        rules.pattern.as_ref().map(|p| format!(" matching /{}/", printable(p.source(), 300))),
+        rules
+            .pattern
+            .as_ref()
+            .map(|p| format!(" matching /{}/", printable(p.source(), 300))),
     );
     text
 }
@@ -109,7 +132,9 @@ impl Writer {
         }
         let shape = shape.resolved();
         let of = |length, unit| {
-            length_text(length, unit).map(|text| format!(" of {text}")).unwrap_or_default()
+            length_text(length, unit)
+                .map(|text| format!(" of {text}"))
+                .unwrap_or_default()
         };
         let mut text = match shape.kind() {
             Kind::Any | Kind::Link(_) => "any value".into(),
@@ -137,10 +162,11 @@ impl Writer {
                 form => format!("an object{} like {form}", of(object.count, "key")),
             },
             Kind::Union(union) if union.branches.is_empty() => "no value here".into(),
-            Kind::Union(union) => {
-                list(union.branches.iter().map(|b| self.sentence(b, depth)), " or ")
-                    .replace("} or an object like {", "} or {")
-            }
+            Kind::Union(union) => list(
+                union.branches.iter().map(|b| self.sentence(b, depth)),
+                " or ",
+            )
+            .replace("} or an object like {", "} or {"),
         };
         for assertion in &shape.node.also {
             match assertion {
@@ -178,20 +204,33 @@ impl Writer {
                 // The range of a wide Rust integer is noise in a sketch.
                 let wide = rules.max.is_some_and(|max| max.value.to_f64() >= 65535.0);
                 let name = if rules.integer { "integer" } else { "number" };
-                format!("{name}{}", if wide { String::new() } else { bounds_text(rules) })
+                format!(
+                    "{name}{}",
+                    if wide {
+                        String::new()
+                    } else {
+                        bounds_text(rules)
+                    }
+                )
             }
             Kind::String(rules) => string_text(rules),
             Kind::Enum(members) => members_text(members, " | "),
             Kind::Union(union) => {
-                let mut branches: Vec<_> =
-                    union.branches.iter().map(|b| self.sketch(b, depth)).collect();
+                let mut branches: Vec<_> = union
+                    .branches
+                    .iter()
+                    .map(|b| self.sketch(b, depth))
+                    .collect();
                 branches.dedup();
                 list(branches.into_iter(), " | ")
             }
             Kind::Array(_) if depth == 0 => "array".into(),
             Kind::Array(array) => {
-                let mut items: Vec<_> =
-                    array.prefix.iter().map(|i| self.sketch(i, depth - 1)).collect();
+                let mut items: Vec<_> = array
+                    .prefix
+                    .iter()
+                    .map(|i| self.sketch(i, depth - 1))
+                    .collect();
                 if array.length.max > array.prefix.len() {
                     items.push(format!("{}, …", self.sketch(&array.items, depth - 1)));
                 }
@@ -200,8 +239,10 @@ impl Writer {
             Kind::Object(_) if depth == 0 => "object".into(),
             Kind::Object(object) => {
                 let mut entries = Vec::new();
-                for property in
-                    object.properties.iter().filter(|p| !matches!(p.shape.kind(), Kind::Never))
+                for property in object
+                    .properties
+                    .iter()
+                    .filter(|p| !matches!(p.shape.kind(), Kind::Never))
                 {
                     let mark = if property.required { "" } else { "?" };
                     let value = self.sketch(&property.shape, depth - 1);

@@ -31,7 +31,11 @@ pub struct Invalid {
 
 impl Invalid {
     pub(crate) fn of(issue: Issue) -> Self {
-        Self { issues: vec![issue], omitted: 0, is_output: false }
+        Self {
+            issues: vec![issue],
+            omitted: 0,
+            is_output: false,
+        }
     }
 
     /// The issues that were kept: at least one, and at most [`max_issues`](crate::Options::max_issues).

@@ -26,14 +26,20 @@ impl Segment {
         if key.len() <= Self::LONGEST {
             return Self::Key(key.into());
         }
-        let kept = key.char_indices().take_while(|(at, _)| *at < Self::LONGEST).map(|(_, c)| c);
+        let kept = key
+            .char_indices()
+            .take_while(|(at, _)| *at < Self::LONGEST)
+            .map(|(_, c)| c);
         Self::Key(kept.chain(['…']).collect::<String>().into())
     }
 }
 
 impl Path {
     pub(crate) fn under(parent: Option<Arc<Self>>, last: Segment) -> Self {
-        Self { parent, last: Some(last) }
+        Self {
+            parent,
+            last: Some(last),
+        }
     }
 
     /// Whether this is the whole value.

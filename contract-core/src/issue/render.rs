@@ -33,15 +33,26 @@ fn usual_advice(code: Code) -> &'static str {
 }
 
 pub(super) fn message(issue: &Issue, detail: Detail) -> String {
-    let expected = printable(&issue.expected, if detail == Detail::Full { 900 } else { 60 });
+    let expected = printable(
+        &issue.expected,
+        if detail == Detail::Full { 900 } else { 60 },
+    );
     let mut text = match issue.code {
         Code::Missing => format!("missing; expected {expected}"),
         Code::UnknownKey => format!("unknown key; expected {expected}"),
         Code::Custom => expected.trim_end_matches('.').to_owned(),
         _ => format!("expected {expected}"),
     };
-    if let Some(description) = issue.description.as_ref().filter(|_| detail == Detail::Full) {
-        let opening = description.split("\n\n").next().unwrap_or_default().trim_end_matches('.');
+    if let Some(description) = issue
+        .description
+        .as_ref()
+        .filter(|_| detail == Detail::Full)
+    {
+        let opening = description
+            .split("\n\n")
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches('.');
         text += &format!(" ({})", printable(opening, 160));
     }
     match (&issue.found, issue.code) {
@@ -60,7 +71,11 @@ pub(super) fn message(issue: &Issue, detail: Detail) -> String {
 
 fn line(issue: &Issue, detail: Detail) -> String {
     let pointer = issue.path.to_string();
-    let place = match pointer.char_indices().nth_back(100).filter(|(at, _)| *at > 100) {
+    let place = match pointer
+        .char_indices()
+        .nth_back(100)
+        .filter(|(at, _)| *at > 100)
+    {
         _ if issue.path.is_root() => "(root)".to_owned(),
         // Of a long path, both ends say something.
         Some((at, _)) => printable(&pointer[..at], 60) + &printable(&pointer[at..], 101),
@@ -81,9 +96,16 @@ impl fmt::Display for Invalid {
         match (self.is_output, total) {
             (true, _) => write!(f, "The output breaks its contract:")?,
             (false, 1) => write!(f, "Invalid arguments. Fix this and call again:")?,
-            (false, _) => write!(f, "Invalid arguments. Fix these {total} issues and call again:")?,
+            (false, _) => write!(
+                f,
+                "Invalid arguments. Fix these {total} issues and call again:"
+            )?,
         }
-        let mut lines: Vec<_> = self.issues.iter().map(|issue| line(issue, Detail::Full)).collect();
+        let mut lines: Vec<_> = self
+            .issues
+            .iter()
+            .map(|issue| line(issue, Detail::Full))
+            .collect();
         // Later lines give way first: they often repeat what an earlier one spells out.
         let mut size: usize = lines.iter().map(|line| line.len() + 3).sum();
         for (full, issue) in lines.iter_mut().zip(&self.issues).skip(1).rev() {
@@ -95,7 +117,9 @@ impl fmt::Display for Invalid {
         }
         let (mut left, mut shown) = (LINES_BUDGET, 0);
         for line in &lines {
-            let Some(rest) = left.checked_sub(line.len() + 3) else { break };
+            let Some(rest) = left.checked_sub(line.len() + 3) else {
+                break;
+            };
             write!(f, "\n- {line}")?;
             (left, shown) = (rest, shown + 1);
         }

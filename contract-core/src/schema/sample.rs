@@ -19,19 +19,32 @@ pub(super) struct Sampler {
 pub(super) fn numbers_near(all: &[&NumberRules]) -> Vec<Value> {
     let mut found = vec![Num::Int(0), Num::Int(1), Num::Int(-1), Num::Float(0.5)];
     let limits = |rules: &&NumberRules| {
-        [rules.min.zip(Some(Ordering::Greater)), rules.max.zip(Some(Ordering::Less))]
+        [
+            rules.min.zip(Some(Ordering::Greater)),
+            rules.max.zip(Some(Ordering::Less)),
+        ]
     };
     let limits: Vec<(Limit, Ordering)> = all.iter().flat_map(limits).flatten().collect();
     for (limit, inside) in &limits {
         let (near, float) = (limit.nearest_integer(*inside), limit.value.to_f64());
         found.extend([0, 1, -1].map(|by| Num::Int(near.saturating_add(by))));
-        found.extend([limit.value, Num::Float(float + 0.5), Num::Float(float - 0.5)]);
+        found.extend([
+            limit.value,
+            Num::Float(float + 0.5),
+            Num::Float(float - 0.5),
+        ]);
         found.extend(
-            limits.iter().map(|(other, _)| Num::Float(float.midpoint(other.value.to_f64()))),
+            limits
+                .iter()
+                .map(|(other, _)| Num::Float(float.midpoint(other.value.to_f64()))),
         );
     }
     for step in all.iter().filter_map(|rules| rules.step) {
-        for base in limits.iter().map(|(limit, _)| limit.value.to_f64()).chain([0.0]) {
+        for base in limits
+            .iter()
+            .map(|(limit, _)| limit.value.to_f64())
+            .chain([0.0])
+        {
             found.extend([0, 1, -1, 2, -2].map(|by| {
                 match (step, (base / step.to_f64()).round() as i128 + by) {
                     (Num::Int(step), times) => Num::Int(step.saturating_mul(times)),
@@ -61,7 +74,10 @@ pub(super) fn strings_of(rules: &StringRules, length: usize) -> Vec<Value> {
 
 impl Sampler {
     pub fn new() -> Self {
-        Self { fuel: 4 * LONGEST, open: Vec::new() }
+        Self {
+            fuel: 4 * LONGEST,
+            open: Vec::new(),
+        }
     }
 
     pub fn one(&mut self, shape: &Shape) -> Option<Value> {
@@ -85,15 +101,21 @@ impl Sampler {
             Kind::Number(rules) => numbers_near(&[rules]),
             Kind::String(rules) => strings_of(rules, rules.length.min.max(1).min(rules.length.max)),
             Kind::Enum(members) => members.values.iter().take(16).cloned().collect(),
-            Kind::Array(array) => {
-                self.array(array, array.length.min).into_iter().map(Value::from).collect()
-            }
-            Kind::Object(object) => {
-                self.object(object, object.count.min).into_iter().map(Value::from).collect()
-            }
-            Kind::Union(union) => {
-                union.branches.iter().filter_map(|branch| self.one(branch)).collect()
-            }
+            Kind::Array(array) => self
+                .array(array, array.length.min)
+                .into_iter()
+                .map(Value::from)
+                .collect(),
+            Kind::Object(object) => self
+                .object(object, object.count.min)
+                .into_iter()
+                .map(Value::from)
+                .collect(),
+            Kind::Union(union) => union
+                .branches
+                .iter()
+                .filter_map(|branch| self.one(branch))
+                .collect(),
             Kind::Link(link) if self.open.contains(&link.id()) || self.open.len() > 16 => {
                 Vec::new()
             }
@@ -129,13 +151,22 @@ impl Sampler {
     /// The required properties, and then others until there are `count`.
     pub fn object(&mut self, object: &Object, count: usize) -> Option<Map<String, Value>> {
         let mut map = Map::new();
-        for property in object.properties.iter().filter(|property| property.required) {
+        for property in object
+            .properties
+            .iter()
+            .filter(|property| property.required)
+        {
             map.insert(property.name.to_string(), self.one(&property.shape)?);
         }
-        for property in object.properties.iter().filter(|property| !property.required) {
+        for property in object
+            .properties
+            .iter()
+            .filter(|property| !property.required)
+        {
             if map.len() < count {
                 map.extend(
-                    self.one(&property.shape).map(|value| (property.name.to_string(), value)),
+                    self.one(&property.shape)
+                        .map(|value| (property.name.to_string(), value)),
                 );
             }
         }

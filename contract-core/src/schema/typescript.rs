@@ -65,7 +65,11 @@ pub(crate) fn declare_tools<'a>(
         .filter(|name| identifier(name) == *name)
         .map(str::to_owned)
         .collect();
-    let keyword = if namespace.is_some() { "export function" } else { "export declare function" };
+    let keyword = if namespace.is_some() {
+        "export function"
+    } else {
+        "export declare function"
+    };
     let functions = Vec::from_iter(tools.map(|tool| {
         let mut lines = Vec::from_iter(tool.description().lines().map(prose));
         let mut name = identifier(tool.name());
@@ -73,7 +77,11 @@ pub(crate) fn declare_tools<'a>(
             name = unused(&mut names, &name);
             lines.push(format!("@tool {}", literal(&tool.name().into())));
         }
-        let mark = if tool.input().accepts(&serde_json::json!({})) { "?" } else { "" };
+        let mark = if tool.input().accepts(&serde_json::json!({})) {
+            "?"
+        } else {
+            ""
+        };
         let input = writer.type_of(tool.input(), "");
         let output = match tool.output() {
             Some(output) if matches!(output.kind(), Kind::Void) => "void".into(),
@@ -86,12 +94,23 @@ pub(crate) fn declare_tools<'a>(
         )
     }));
     let body = [writer.finish(), functions].concat().join("\n");
-    let Some(namespace) = namespace else { return body };
+    let Some(namespace) = namespace else {
+        return body;
+    };
     let indented: String = body
         .lines()
-        .map(|line| if line.is_empty() { "\n".into() } else { format!("  {line}\n") })
+        .map(|line| {
+            if line.is_empty() {
+                "\n".into()
+            } else {
+                format!("  {line}\n")
+            }
+        })
         .collect();
-    format!("export declare namespace {} {{\n{indented}}}\n", identifier(namespace))
+    format!(
+        "export declare namespace {} {{\n{indented}}}\n",
+        identifier(namespace)
+    )
 }
 
 fn identifier(name: &str) -> String {
@@ -99,13 +118,25 @@ fn identifier(name: &str) -> String {
     if safe.is_empty() || safe.starts_with(|c: char| c.is_ascii_digit()) {
         safe.insert(0, '_');
     }
-    if RESERVED.split_whitespace().any(|word| word == safe) { safe + "_" } else { safe }
+    if RESERVED.split_whitespace().any(|word| word == safe) {
+        safe + "_"
+    } else {
+        safe
+    }
 }
 
 fn unused(taken: &mut HashSet<String>, name: &str) -> String {
     let stem = identifier(name);
-    let mut candidates = (1..).map(|n| if n == 1 { stem.clone() } else { format!("{stem}{n}") });
-    candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
+    let mut candidates = (1..).map(|n| {
+        if n == 1 {
+            stem.clone()
+        } else {
+            format!("{stem}{n}")
+        }
+    });
+    candidates
+        .find(|candidate| taken.insert(candidate.clone()))
+        .unwrap_or_default()
 }
 
 fn literal(value: &Value) -> String {
@@ -118,13 +149,20 @@ fn literal(value: &Value) -> String {
 
 /// A line of a description, in which nothing becomes a tag or a compiler directive.
 fn prose(line: &str) -> String {
-    let spaced =
-        line.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ");
-    format!(" {spaced}").replace(" @", " \\@")[1..].trim_end().to_owned()
+    let spaced = line.replace(
+        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'),
+        " ",
+    );
+    format!(" {spaced}").replace(" @", " \\@")[1..]
+        .trim_end()
+        .to_owned()
 }
 
 fn comment(lines: &[String], indent: &str) -> String {
-    let lines: Vec<_> = lines.iter().map(|line| line.replace("*/", "*\\/")).collect();
+    let lines: Vec<_> = lines
+        .iter()
+        .map(|line| line.replace("*/", "*\\/"))
+        .collect();
     match &lines[..] {
         [] => String::new(),
         [only] => format!("{indent}/** {only} */\n"),
@@ -141,9 +179,11 @@ fn comment(lines: &[String], indent: &str) -> String {
 /// The node without what is below it, so that its schema is its own keywords.
 fn shallow(shape: &Shape) -> Shape {
     let kind = match shape.kind() {
-        Kind::Array(array) => {
-            Kind::Array(ArrayRules { prefix: Vec::new(), items: Shape::unknown(), ..array.clone() })
-        }
+        Kind::Array(array) => Kind::Array(ArrayRules {
+            prefix: Vec::new(),
+            items: Shape::unknown(),
+            ..array.clone()
+        }),
         Kind::Object(object) => {
             let mut bare = Object::default();
             bare.count = object.count;
@@ -152,14 +192,27 @@ fn shallow(shape: &Shape) -> Shape {
         Kind::Union(_) | Kind::Link(_) => Kind::Any,
         other => other.clone(),
     };
-    Shape::from(kind).edit(|node| node.notes.description.clone_from(&shape.notes().description))
+    Shape::from(kind).edit(|node| {
+        node.notes
+            .description
+            .clone_from(&shape.notes().description)
+    })
 }
 
 fn doc_lines(shape: &Shape) -> Vec<String> {
     let mut schema = Exporter::standard().write(&shallow(shape));
-    schema.extend(shape.valid_default().map(|default| ("default".to_owned(), default.clone())));
+    schema.extend(
+        shape
+            .valid_default()
+            .map(|default| ("default".to_owned(), default.clone())),
+    );
     let mut lines = Vec::from_iter(
-        schema.get("description").and_then(Value::as_str).unwrap_or_default().lines().map(prose),
+        schema
+            .get("description")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .lines()
+            .map(prose),
     );
     lines.extend(
         matches!(shape.kind(), Kind::Number(rules) if rules.integer).then(|| "@integer".to_owned()),
@@ -171,7 +224,11 @@ fn doc_lines(shape: &Shape) -> Vec<String> {
         })
     }));
     lines.extend(
-        shape.notes().examples.iter().map(|example| format!("@example {}", literal(example))),
+        shape
+            .notes()
+            .examples
+            .iter()
+            .map(|example| format!("@example {}", literal(example))),
     );
     lines.extend(shape.notes().deprecated.then(|| "@deprecated".to_owned()));
     lines
@@ -193,16 +250,23 @@ impl Writer {
     fn finish(mut self) -> Vec<String> {
         let mut declarations = Vec::new();
         while let Some((name, shape)) = self.pending.pop_front() {
-            let body =
-                self.members(&shape.clone().edit(|node| node.notes.name = None), "").join(" | ");
-            declarations
-                .push(format!("{}export type {name} = {body};\n", comment(&doc_lines(&shape), "")));
+            let body = self
+                .members(&shape.clone().edit(|node| node.notes.name = None), "")
+                .join(" | ");
+            declarations.push(format!(
+                "{}export type {name} = {body};\n",
+                comment(&doc_lines(&shape), "")
+            ));
         }
         declarations
     }
 
     fn declare(&mut self, name: &str, shape: &Shape) -> String {
-        let link = if let Kind::Link(link) = shape.kind() { Some(link.id()) } else { None };
+        let link = if let Kind::Link(link) = shape.kind() {
+            Some(link.id())
+        } else {
+            None
+        };
         if let Some(known) = link.and_then(|id| self.by_link.get(&id)) {
             return known.clone();
         }
@@ -210,8 +274,10 @@ impl Writer {
         let own = shape.linked().unwrap_or_else(|| {
             shape.clone().edit(|node| {
                 node.nullable = false;
-                node.notes =
-                    Notes { description: node.notes.type_description.take(), ..Notes::default() };
+                node.notes = Notes {
+                    description: node.notes.type_description.take(),
+                    ..Notes::default()
+                };
             })
         });
         let is_compared = self.by_link.len() < Self::COMPARED_LINKS
@@ -221,11 +287,14 @@ impl Writer {
         } else {
             link.unwrap_or(shape.id()).to_string()
         };
-        let declared = self.by_content.entry((name.to_owned(), content)).or_insert_with(|| {
-            let declared = unused(&mut self.taken, name);
-            self.pending.push_back((declared.clone(), own));
-            declared
-        });
+        let declared = self
+            .by_content
+            .entry((name.to_owned(), content))
+            .or_insert_with(|| {
+                let declared = unused(&mut self.taken, name);
+                self.pending.push_back((declared.clone(), own));
+                declared
+            });
         self.by_link.extend(link.map(|id| (id, declared.clone())));
         declared.clone()
     }
@@ -236,7 +305,11 @@ impl Writer {
 
     /// A type where no property carries its comment.
     fn annotated(&mut self, shape: &Shape, indent: &str) -> String {
-        let lines = if shape.notes().name.is_some() { Vec::new() } else { doc_lines(shape) };
+        let lines = if shape.notes().name.is_some() {
+            Vec::new()
+        } else {
+            doc_lines(shape)
+        };
         let note = if lines.is_empty() {
             String::new()
         } else {
@@ -253,11 +326,17 @@ impl Writer {
             (_, None) => self.intersection(shape, indent),
         };
         if shape.node.nullable
-            && !members.iter().any(|member| member == "null" || member == "unknown")
+            && !members
+                .iter()
+                .any(|member| member == "null" || member == "unknown")
         {
             members.push("null".into());
         }
-        if members.is_empty() { vec!["never".into()] } else { members }
+        if members.is_empty() {
+            vec!["never".into()]
+        } else {
+            members
+        }
     }
 
     fn intersection(&mut self, shape: &Shape, indent: &str) -> Vec<String> {
@@ -303,14 +382,22 @@ impl Writer {
             let is_one_piece = text.starts_with('{')
                 && matches!(shape.kind(), Kind::Object(_))
                 && !shape.node.nullable;
-            if is_one_piece || !text.contains([' ', '-']) { text } else { format!("({text})") }
+            if is_one_piece || !text.contains([' ', '-']) {
+                text
+            } else {
+                format!("({text})")
+            }
         };
         if array.prefix.is_empty() {
             return format!("{}[]", item(&array.items));
         }
         let mark = |index| if index < array.length.min { "" } else { "?" };
         let mut items = Vec::from_iter(
-            array.prefix.iter().enumerate().map(|(index, shape)| item(shape) + mark(index)),
+            array
+                .prefix
+                .iter()
+                .enumerate()
+                .map(|(index, shape)| item(shape) + mark(index)),
         );
         items.extend(
             (array.length.max > array.prefix.len()).then(|| format!("...{}[]", item(&array.items))),
@@ -320,14 +407,29 @@ impl Writer {
 
     fn object(&mut self, object: &Object, indent: &str) -> String {
         let (inner, mut body) = (format!("{indent}  "), String::new());
-        for Property { name, shape, required, .. } in &object.properties {
+        for Property {
+            name,
+            shape,
+            required,
+            ..
+        } in &object.properties
+        {
             let is_word = identifier(name).trim_end_matches('_') == name.trim_end_matches('_')
                 && name.is_ascii()
                 && !name.ends_with(|c: char| !c.is_ascii_alphanumeric());
-            let key = if is_word { name.to_string() } else { literal(&name.as_ref().into()) };
-            let (doc, mark) =
-                (comment(&doc_lines(shape), &inner), if *required { "" } else { "?" });
-            body += &format!("{doc}{inner}{key}{mark}: {};\n", self.type_of(shape, &inner));
+            let key = if is_word {
+                name.to_string()
+            } else {
+                literal(&name.as_ref().into())
+            };
+            let (doc, mark) = (
+                comment(&doc_lines(shape), &inner),
+                if *required { "" } else { "?" },
+            );
+            body += &format!(
+                "{doc}{inner}{key}{mark}: {};\n",
+                self.type_of(shape, &inner)
+            );
         }
         // An index signature binds the named properties too, so beside them it cannot be precise.
         let others = match (&object.extra, body.is_empty() && object.patterns.is_empty()) {

@@ -21,7 +21,11 @@ pub struct ShapeError {
 
 impl ShapeError {
     pub(crate) fn new(keyword: &str, place: &str, cause: impl Into<String>) -> Self {
-        Self { keyword: keyword.to_owned(), place: place.to_owned(), cause: cause.into() }
+        Self {
+            keyword: keyword.to_owned(),
+            place: place.to_owned(),
+            cause: cause.into(),
+        }
     }
 
     /// The schema keyword at fault; empty when the schema as a whole is.
@@ -113,15 +117,29 @@ impl Shape {
 
     /// An array of `items`.
     pub fn array(items: Shape) -> Self {
-        Kind::Array(ArrayRules { prefix: Vec::new(), items, length: Length::ANY, unique: false })
-            .into()
+        Kind::Array(ArrayRules {
+            prefix: Vec::new(),
+            items,
+            length: Length::ANY,
+            unique: false,
+        })
+        .into()
     }
 
     /// An array with exactly these items, in order.
     pub fn tuple(items: impl IntoIterator<Item = Shape>) -> Self {
         let prefix: Vec<_> = items.into_iter().collect();
-        let length = Length { min: prefix.len(), max: prefix.len() };
-        Kind::Array(ArrayRules { prefix, items: ANY.clone(), length, unique: false }).into()
+        let length = Length {
+            min: prefix.len(),
+            max: prefix.len(),
+        };
+        Kind::Array(ArrayRules {
+            prefix,
+            items: ANY.clone(),
+            length,
+            unique: false,
+        })
+        .into()
     }
 
     /// One of the given values.
@@ -154,7 +172,8 @@ impl Shape {
     /// As a property, may be absent and then has this value.
     #[must_use]
     pub fn default(self, value: impl Into<Value>) -> Self {
-        self.optional().edit(|node| node.notes.default = Some(value.into()))
+        self.optional()
+            .edit(|node| node.notes.default = Some(value.into()))
     }
 
     /// Gives the shape a name, under which TypeScript declares it once.
@@ -162,7 +181,9 @@ impl Shape {
     pub fn named(self, name: &str) -> Self {
         self.edit(|node| {
             node.notes.name = (!name.is_empty()).then(|| name.into());
-            node.notes.type_description.clone_from(&node.notes.description);
+            node.notes
+                .type_description
+                .clone_from(&node.notes.description);
         })
     }
 
@@ -204,7 +225,10 @@ impl Shape {
     pub fn strict(self) -> Self {
         self.resolved().edit(|node| match &mut node.kind {
             Kind::Object(object) if object.extra.shape().is_none() => object.extra = Extra::Refused,
-            Kind::Union(union) => union.branches.iter_mut().for_each(|b| *b = b.clone().strict()),
+            Kind::Union(union) => union
+                .branches
+                .iter_mut()
+                .for_each(|b| *b = b.clone().strict()),
             _ => {}
         })
     }
@@ -240,7 +264,11 @@ impl Shape {
     pub fn multiple_of(self, step: impl Into<Bound>) -> Result<Self, ShapeError> {
         let step = step.into();
         if !(step.0.to_f64() > 0.0 && step.0.to_f64().is_finite()) {
-            return Err(ShapeError::new("multipleOf", "#", "must be a number above zero"));
+            return Err(ShapeError::new(
+                "multipleOf",
+                "#",
+                "must be a number above zero",
+            ));
         }
         Ok(self.with_rule(Rule::MultipleOf(step)))
     }

@@ -38,7 +38,10 @@ pub(crate) enum Sort {
 
 impl Class {
     pub(crate) const fn of(sort: Sort) -> Self {
-        Self { sort, optional: false }
+        Self {
+            sort,
+            optional: false,
+        }
     }
 }
 
@@ -89,7 +92,10 @@ impl Class {
 
     /// Whether a value may have parts whose classes are not known here.
     pub const fn is_composite(self) -> bool {
-        matches!(self.sort, Sort::Other | Sort::Tuple | Sort::Record | Sort::Variants { .. })
+        matches!(
+            self.sort,
+            Sort::Other | Sort::Tuple | Sort::Record | Sort::Variants { .. }
+        )
     }
 
     pub const fn is_object(self) -> bool {
@@ -107,13 +113,19 @@ impl Class {
 
     pub const fn can_flatten(self) -> bool {
         use Sort::{Any, Choice, Map, Other, Record, Unit, Variants};
-        matches!(self.sort, Other | Any | Unit | Choice | Map | Record | Variants { .. })
+        matches!(
+            self.sort,
+            Other | Any | Unit | Choice | Map | Record | Variants { .. }
+        )
     }
 
     pub const fn can_be_key(self) -> bool {
         let sort = self.sort;
         !self.optional
-            && matches!(sort, Sort::Other | Sort::Text | Sort::Choice | Sort::Integer { .. })
+            && matches!(
+                sort,
+                Sort::Other | Sort::Text | Sort::Choice | Sort::Integer { .. }
+            )
     }
 
     /// Whether the number type reaches a bound, which is given cast both ways.
@@ -140,7 +152,10 @@ pub struct Keys {
 
 #[doc(hidden)]
 impl Keys {
-    pub const NONE: &'static Self = &Self { own: &[], flattened: &[] };
+    pub const NONE: &'static Self = &Self {
+        own: &[],
+        flattened: &[],
+    };
 
     const fn count(&self, name: &str) -> usize {
         let (mut found, mut at) = (0, 0);

@@ -21,7 +21,13 @@ const REOPENINGS: usize = 8;
 impl Context {
     pub(crate) fn describe(output: bool, shape: fn(&mut Self) -> Shape) -> Shape {
         let (open, targets) = (Vec::new(), Vec::new());
-        let mut context = Self { output, open, finished: HashMap::new(), targets, in_place: false };
+        let mut context = Self {
+            output,
+            open,
+            finished: HashMap::new(),
+            targets,
+            in_place: false,
+        };
         shape(&mut context).edit(|node| node.targets.append(&mut context.targets))
     }
 

@@ -125,7 +125,10 @@ pub fn describe(context: &mut Context, id: TypeId, item: &Item<'_>) -> Shape {
 
 impl Field<'_> {
     fn ty(&self, context: &Context) -> Type {
-        self.more.output_type.filter(|_| context.is_output()).unwrap_or(self.ty)
+        self.more
+            .output_type
+            .filter(|_| context.is_output())
+            .unwrap_or(self.ty)
     }
 
     fn shape(&self, context: &mut Context) -> Shape {
@@ -161,19 +164,35 @@ impl Field<'_> {
 
     fn part(&self, context: &mut Context) -> Part {
         let ty = self.ty(context);
-        let shape = context.placed(true, ty.present.unwrap_or(ty.shape)).with_rules(self.rules);
+        let shape = context
+            .placed(true, ty.present.unwrap_or(ty.shape))
+            .with_rules(self.rules);
         let skippable = context.is_output() && self.more.skips_none.is_some();
-        Part { shape, optional: ty.present.is_some() || skippable }
+        Part {
+            shape,
+            optional: ty.present.is_some() || skippable,
+        }
     }
 }
 
 fn aliases(context: &Context, names: &[&str]) -> Vec<Arc<str>> {
-    names.iter().filter(|_| !context.is_output()).map(|&name| name.into()).collect()
+    names
+        .iter()
+        .filter(|_| !context.is_output())
+        .map(|&name| name.into())
+        .collect()
 }
 
 impl Item<'_> {
     fn object(&self, properties: Vec<Property>) -> Object {
-        Object::new(properties, if self.strict { Extra::Refused } else { Extra::Unstated })
+        Object::new(
+            properties,
+            if self.strict {
+                Extra::Refused
+            } else {
+                Extra::Unstated
+            },
+        )
     }
 
     fn body(&self, context: &mut Context, body: &Body<'_>, tag: Option<Property>) -> Shape {
@@ -187,10 +206,15 @@ impl Item<'_> {
                 let fields: Vec<_> = fields.iter().filter(shown).collect();
                 let needed = |field: &&Field<'_>| side == 1 || field.more.default.is_none();
                 let min = fields.iter().rposition(needed).map_or(0, |last| last + 1);
-                let items = fields.iter().map(|field| context.placed(false, |c| field.shape(c)));
+                let items = fields
+                    .iter()
+                    .map(|field| context.placed(false, |c| field.shape(c)));
                 Shape::tuple(items).edit(|node| {
                     if let Kind::Array(array) = &mut node.kind {
-                        array.length = Length { min, ..array.length };
+                        array.length = Length {
+                            min,
+                            ..array.length
+                        };
                     }
                 })
             }
@@ -210,17 +234,29 @@ impl Item<'_> {
 
     fn enumeration(&self, context: &mut Context, variants: &[Variant<'_>]) -> Shape {
         let side = side(context);
-        let shown = variants.iter().filter_map(|variant| Some((variant.names[side]?, variant)));
+        let shown = variants
+            .iter()
+            .filter_map(|variant| Some((variant.names[side]?, variant)));
         let shown: Vec<_> = shown.collect();
-        let tagging = |v: &Variant<'_>| if v.untagged { Tagging::Untagged } else { self.tagging };
+        let tagging = |v: &Variant<'_>| {
+            if v.untagged {
+                Tagging::Untagged
+            } else {
+                self.tagging
+            }
+        };
         let is_other = |variant: &Variant<'_>| variant.other && side == 0;
         let is_member = |variant: &Variant<'_>| {
-            matches!((tagging(variant), &variant.body), (Tagging::External, Body::Unit))
-                && !is_other(variant)
+            matches!(
+                (tagging(variant), &variant.body),
+                (Tagging::External, Body::Unit)
+            ) && !is_other(variant)
         };
 
         let mut union = Union::default();
-        let units: Vec<_> = (0..shown.len()).filter(|&index| is_member(shown[index].1)).collect();
+        let units: Vec<_> = (0..shown.len())
+            .filter(|&index| is_member(shown[index].1))
+            .collect();
         if !units.is_empty() {
             let names = members(context, units.iter().map(|&index| shown[index]), true);
             if units.len() == shown.len() {
@@ -231,8 +267,13 @@ impl Item<'_> {
         }
         for (index, &(name, variant)) in shown.iter().enumerate().filter(|(_, v)| !is_member(v.1)) {
             let (branch, route) = if is_other(variant) {
-                let known = shown.iter().filter(|(_, known)| !known.other && !known.untagged);
-                (self.other(members(context, known.copied(), false)), Route::Unit(index))
+                let known = shown
+                    .iter()
+                    .filter(|(_, known)| !known.other && !known.untagged);
+                (
+                    self.other(members(context, known.copied(), false)),
+                    Route::Unit(index),
+                )
             } else {
                 self.branch(context, tagging(variant), (index, name, variant))
             };
@@ -274,12 +315,19 @@ impl Item<'_> {
                 (object(vec![tag(key)]), Route::Unit(index))
             }
             (Tagging::Internal(key), Body::Newtype(field)) => {
-                let part = Part { optional: false, ..field.part(context) };
-                (flatten(&self.object(vec![tag(key)]), &[part], true), Route::Flattened(index))
+                let part = Part {
+                    optional: false,
+                    ..field.part(context)
+                };
+                (
+                    flatten(&self.object(vec![tag(key)]), &[part], true),
+                    Route::Flattened(index),
+                )
             }
-            (Tagging::Internal(key), body) => {
-                (self.body(context, body, Some(tag(key))), Route::Direct(index))
-            }
+            (Tagging::Internal(key), body) => (
+                self.body(context, body, Some(tag(key))),
+                Route::Direct(index),
+            ),
             (Tagging::Adjacent(key, content_key), _) => {
                 let content = Property::new(content_key, content(context), true);
                 (object(vec![tag(key), content]), Route::Inside(index))
@@ -297,14 +345,25 @@ fn members<'a>(
     let description = |variant: &Variant<'_>| {
         let notes = Shape::unknown().with_rules(variant.rules).notes().clone();
         let deprecated = notes.deprecated.then_some("Deprecated.");
-        let sentences: Vec<_> =
-            notes.description.as_deref().into_iter().chain(deprecated).collect();
+        let sentences: Vec<_> = notes
+            .description
+            .as_deref()
+            .into_iter()
+            .chain(deprecated)
+            .collect();
         (described && !sentences.is_empty()).then(|| sentences.join(" ").into())
     };
-    let mut members =
-        Members::described(variants.clone().map(|(name, v)| (name.into(), description(v))));
+    let mut members = Members::described(
+        variants
+            .clone()
+            .map(|(name, v)| (name.into(), description(v))),
+    );
     for (index, (_, variant)) in variants.enumerate() {
-        members.aliases.extend(aliases(context, variant.aliases).into_iter().map(|a| (a, index)));
+        members.aliases.extend(
+            aliases(context, variant.aliases)
+                .into_iter()
+                .map(|a| (a, index)),
+        );
     }
     Kind::Enum(members).into()
 }

@@ -15,11 +15,17 @@ pub fn unwrap_doc(comment: &str) -> String {
             .for_each(|line| *line = line.trim_start().strip_prefix('*').unwrap_or_default());
     }
     let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let margin =
-        lines.iter().filter(|line| !line.trim().is_empty()).map(|line| indent_of(line)).min();
+    let margin = lines
+        .iter()
+        .filter(|line| !line.trim().is_empty())
+        .map(|line| indent_of(line))
+        .min();
     let (mut text, mut in_fence, mut can_join) = (String::new(), false, false);
     for line in lines {
-        let line = line.get(margin.unwrap_or(0)..).unwrap_or_default().trim_end();
+        let line = line
+            .get(margin.unwrap_or(0)..)
+            .unwrap_or_default()
+            .trim_end();
         let content = line.trim_start();
         let is_fence = content.starts_with("```") || content.starts_with("~~~");
         let is_code = in_fence || is_fence || (indent_of(line) >= 4 && !can_join);
@@ -36,7 +42,10 @@ pub fn unwrap_doc(comment: &str) -> String {
 
 fn starts_item(line: &str) -> bool {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let marks: &[&str] =
-        if after_number.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "+ ", "> "] };
+    let marks: &[&str] = if after_number.len() < line.len() {
+        &[". ", ") "]
+    } else {
+        &["- ", "* ", "+ ", "> "]
+    };
     marks.iter().any(|mark| after_number.starts_with(mark))
 }

@@ -33,13 +33,22 @@ pub(super) fn flatten(own: &Object, parts: &[Part], parts_may_close: bool) -> Sh
         }
         let extend = |before: &Vec<Choice>| {
             Vec::from_iter(
-                choices.iter().map(|choice| [&before[..], std::slice::from_ref(choice)].concat()),
+                choices
+                    .iter()
+                    .map(|choice| [&before[..], std::slice::from_ref(choice)].concat()),
             )
         };
         combinations = combinations.iter().flat_map(extend).collect();
     }
-    let mut wholes: Vec<_> = combinations.iter().map(|c| merge(own, c, parts_may_close)).collect();
-    if wholes.len() == 1 { wholes.remove(0) } else { Shape::any_of(wholes) }
+    let mut wholes: Vec<_> = combinations
+        .iter()
+        .map(|c| merge(own, c, parts_may_close))
+        .collect();
+    if wholes.len() == 1 {
+        wholes.remove(0)
+    } else {
+        Shape::any_of(wholes)
+    }
 }
 
 fn choices(shape: &Shape) -> Vec<Choice> {
@@ -50,7 +59,10 @@ fn choices(shape: &Shape) -> Vec<Choice> {
     };
     let mut found = match shape.kind() {
         Kind::Object(object) => vec![of_object(object.clone())],
-        Kind::Any => vec![of_object(Object::new(Vec::new(), Extra::Entry(ANY.clone())))],
+        Kind::Any => vec![of_object(Object::new(
+            Vec::new(),
+            Extra::Entry(ANY.clone()),
+        ))],
         Kind::Null | Kind::Void => vec![of_object(Object::default())],
         // Beside other keys, serde writes a unit variant as `"Name": null`.
         Kind::Enum(members) => Vec::from_iter(members.names().enumerate().map(|(index, name)| {
@@ -66,7 +78,11 @@ fn choices(shape: &Shape) -> Vec<Choice> {
                     let mut pinned = union.clone();
                     (pinned.pinned, pinned.branches[index]) = (Some(index), choice.shape);
                     let description = description.clone().or(choice.description);
-                    Choice { shape: Kind::Union(pinned).into(), object: choice.object, description }
+                    Choice {
+                        shape: Kind::Union(pinned).into(),
+                        object: choice.object,
+                        description,
+                    }
                 })
             };
             union.branches.iter().enumerate().flat_map(pin).collect()
@@ -80,7 +96,11 @@ fn choices(shape: &Shape) -> Vec<Choice> {
                 node.repairs = node.repairs.with(shape.node.repairs);
             });
         };
-        choice.object.properties.iter_mut().for_each(|property| inherit(&mut property.shape));
+        choice
+            .object
+            .properties
+            .iter_mut()
+            .for_each(|property| inherit(&mut property.shape));
         if let Extra::Entry(value) = &mut choice.object.extra {
             inherit(value);
         }
@@ -93,7 +113,11 @@ fn absent(choices: &[Choice]) -> Choice {
     let keys = choices.iter().flat_map(|choice| &choice.object.properties);
     let keys = keys.map(|property| Property::new(&property.name, Kind::Never.into(), false));
     let object = Object::new(keys.collect(), Extra::Unstated);
-    Choice { shape: Shape::void().optional(), object, description: None }
+    Choice {
+        shape: Shape::void().optional(),
+        object,
+        description: None,
+    }
 }
 
 fn merge(own: &Object, choices: &[Choice], parts_may_close: bool) -> Shape {
@@ -118,12 +142,18 @@ fn merge(own: &Object, choices: &[Choice], parts_may_close: bool) -> Shape {
     }
     if let Some(names) = whole.names.take() {
         let declared = Shape::enumeration(properties.iter().map(|p| Value::from(&*p.name)));
-        whole.names =
-            Some(if properties.is_empty() { names } else { Shape::union([names, declared]) });
+        whole.names = Some(if properties.is_empty() {
+            names
+        } else {
+            Shape::union([names, declared])
+        });
     }
     let mut whole = whole.with_properties(properties);
     whole.own = own.own;
-    whole.parts = choices.iter().map(|choice| view(&choice.shape, &whole)).collect();
+    whole.parts = choices
+        .iter()
+        .map(|choice| view(&choice.shape, &whole))
+        .collect();
     let description = choices.iter().find_map(|choice| choice.description.clone());
     Shape::from(Kind::Object(whole)).edit(|node| node.notes.description = description)
 }
@@ -138,13 +168,27 @@ fn view(part: &Shape, whole: &Object) -> Shape {
         }
         Kind::Object(object) => {
             let own = &object.properties[..object.own];
-            let first =
-                own.iter().map(|property| whole.property(&property.name).unwrap_or(property));
-            let others = whole.properties.iter().filter(|p| own.iter().all(|o| o.name != p.name));
-            let mut seen = whole.clone().with_properties(first.chain(others).cloned().collect());
+            let first = own
+                .iter()
+                .map(|property| whole.property(&property.name).unwrap_or(property));
+            let others = whole
+                .properties
+                .iter()
+                .filter(|p| own.iter().all(|o| o.name != p.name));
+            let mut seen = whole
+                .clone()
+                .with_properties(first.chain(others).cloned().collect());
             seen.own = object.own;
-            seen.parts = object.parts.iter().map(|inner| view(inner, whole)).collect();
-            seen.role = if object.role == Role::Whole { Role::Part } else { object.role };
+            seen.parts = object
+                .parts
+                .iter()
+                .map(|inner| view(inner, whole))
+                .collect();
+            seen.role = if object.role == Role::Whole {
+                Role::Part
+            } else {
+                object.role
+            };
             *object = seen;
         }
         _ => {}

@@ -11,7 +11,10 @@ pub(crate) struct Target {
 
 impl Target {
     pub fn new(name: &str) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), shape: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            shape: OnceLock::new(),
+        })
     }
 
     pub fn link(self: &Arc<Self>) -> Shape {
@@ -29,7 +32,9 @@ impl Link {
     }
 
     pub fn name(&self) -> Arc<str> {
-        self.0.upgrade().map_or_else(|| "Unknown".into(), |target| target.name.clone())
+        self.0
+            .upgrade()
+            .map_or_else(|| "Unknown".into(), |target| target.name.clone())
     }
 
     fn finished(&self) -> Option<Shape> {
@@ -94,13 +99,20 @@ impl Shape {
         while let Some((path, shape)) = pending.pop_front() {
             visit(&path, &shape);
             let (beside, children) = (shape.beside().len(), shape.children());
-            let properties =
-                if let Kind::Object(object) = shape.kind() { &object.properties[..] } else { &[] };
+            let properties = if let Kind::Object(object) = shape.kind() {
+                &object.properties[..]
+            } else {
+                &[]
+            };
             for (index, child) in children.into_iter().enumerate() {
-                let step = index.checked_sub(beside).map(|index| match properties.get(index) {
-                    Some(property) => format!("/{}", crate::issue::pointer_step(&property.name)),
-                    None => "/*".to_owned(),
-                });
+                let step = index
+                    .checked_sub(beside)
+                    .map(|index| match properties.get(index) {
+                        Some(property) => {
+                            format!("/{}", crate::issue::pointer_step(&property.name))
+                        }
+                        None => "/*".to_owned(),
+                    });
                 pending.push_back((path.clone() + &step.unwrap_or_default(), child.clone()));
             }
             pending.extend(

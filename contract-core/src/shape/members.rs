@@ -52,7 +52,10 @@ impl Members {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (Value, Option<Arc<str>>)> {
-        self.values.iter().cloned().zip(self.descriptions.iter().cloned())
+        self.values
+            .iter()
+            .cloned()
+            .zip(self.descriptions.iter().cloned())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -62,11 +65,18 @@ impl Members {
     #[inline]
     pub fn find_name(&self, name: &str) -> Option<usize> {
         let found = if self.values.len() <= SCANNED {
-            self.values.iter().position(|value| value.as_str() == Some(name))
+            self.values
+                .iter()
+                .position(|value| value.as_str() == Some(name))
         } else {
             self.strings.get(name).copied()
         };
-        found.or_else(|| self.aliases.iter().find(|(alias, _)| **alias == *name).map(|a| a.1))
+        found.or_else(|| {
+            self.aliases
+                .iter()
+                .find(|(alias, _)| **alias == *name)
+                .map(|a| a.1)
+        })
     }
 
     pub fn find(&self, value: &Value) -> Option<usize> {
@@ -78,8 +88,11 @@ impl Members {
 
     /// The one member that differs from `name` only in case and separators.
     pub fn find_folded(&self, name: &str) -> Option<usize> {
-        let is_like =
-            |value: &Value| value.as_str().is_some_and(|member| same_member(member, name));
+        let is_like = |value: &Value| {
+            value
+                .as_str()
+                .is_some_and(|member| same_member(member, name))
+        };
         let mut alike = (0..self.values.len()).filter(|&index| is_like(&self.values[index]));
         alike.next().filter(|_| alike.next().is_none())
     }
@@ -93,8 +106,11 @@ pub(crate) fn canonical(value: &Value) -> String {
             Value::Number(number) => {
                 let text = number.to_string();
                 let decimal = contract_text::decimal::Decimal::parse(&text);
-                let sign =
-                    if text.starts_with('-') && decimal.digits != Some(0) { "-" } else { "" };
+                let sign = if text.starts_with('-') && decimal.digits != Some(0) {
+                    "-"
+                } else {
+                    ""
+                };
                 match decimal.digits {
                     Some(digits) => out.push_str(&format!("{sign}{digits}e{}", decimal.exponent)),
                     None => out.push_str(&text),

@@ -99,8 +99,15 @@ pub(crate) enum Kind {
 pub(crate) enum Assertion {
     All(Shape),
     Not(Shape),
-    If { when: Shape, then: Shape, otherwise: Shape },
-    Contains { item: Shape, count: Length },
+    If {
+        when: Shape,
+        then: Shape,
+        otherwise: Shape,
+    },
+    Contains {
+        item: Shape,
+        count: Length,
+    },
 }
 
 /// What a reader is told, and no check depends on.
@@ -161,7 +168,10 @@ pub(crate) struct Length {
 }
 
 impl Length {
-    pub const ANY: Self = Self { min: 0, max: usize::MAX };
+    pub const ANY: Self = Self {
+        min: 0,
+        max: usize::MAX,
+    };
 
     #[inline]
     pub fn contains(self, count: usize) -> bool {
@@ -169,7 +179,10 @@ impl Length {
     }
 
     pub fn within(self, other: Self) -> Self {
-        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+        Self {
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
+        }
     }
 }
 
@@ -208,7 +221,13 @@ pub(crate) static ANY: LazyLock<Shape> = LazyLock::new(|| Kind::Any.into());
 
 impl From<Kind> for Shape {
     fn from(kind: Kind) -> Self {
-        Self { node: Arc::new(Node { kind, ..Node::default() }) }.edit(|_| ())
+        Self {
+            node: Arc::new(Node {
+                kind,
+                ..Node::default()
+            }),
+        }
+        .edit(|_| ())
     }
 }
 
@@ -252,7 +271,11 @@ impl Shape {
         for assertion in &self.node.also {
             match assertion {
                 Assertion::All(shape) | Assertion::Not(shape) => found.push(shape),
-                Assertion::If { when, then, otherwise } => found.extend([when, then, otherwise]),
+                Assertion::If {
+                    when,
+                    then,
+                    otherwise,
+                } => found.extend([when, then, otherwise]),
                 Assertion::Contains { .. } => {}
             }
         }
@@ -271,10 +294,15 @@ impl Shape {
             }
             _ => {}
         }
-        found.extend(self.node.also.iter().filter_map(|assertion| match assertion {
-            Assertion::Contains { item, .. } => Some(item),
-            _ => None,
-        }));
+        found.extend(
+            self.node
+                .also
+                .iter()
+                .filter_map(|assertion| match assertion {
+                    Assertion::Contains { item, .. } => Some(item),
+                    _ => None,
+                }),
+        );
         found
     }
 
@@ -294,7 +322,11 @@ impl Shape {
 
     /// Whether a secret could be somewhere in a value of this shape.
     pub(crate) fn holds_secret(&self) -> bool {
-        *self.node.cache.holds_secret.get_or_init(|| self.has_node(|node| node.secret))
+        *self
+            .node
+            .cache
+            .holds_secret
+            .get_or_init(|| self.has_node(|node| node.secret))
     }
 
     pub(crate) fn holds_default(&self) -> bool {

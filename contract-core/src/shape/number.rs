@@ -40,7 +40,10 @@ pub(crate) enum Num {
 
 impl Num {
     pub fn of(number: &Number) -> Option<Self> {
-        number.as_i128().map(Self::Int).or_else(|| number.as_f64().map(Self::Float))
+        number
+            .as_i128()
+            .map(Self::Int)
+            .or_else(|| number.as_f64().map(Self::Float))
     }
 
     pub fn to_f64(self) -> f64 {
@@ -115,7 +118,11 @@ impl Limit {
             Num::Int(int) => int,
             Num::Float(float) => float as i128,
         };
-        if self.allows(Num::Int(near), inside) { near } else { near.saturating_add(inside as i128) }
+        if self.allows(Num::Int(near), inside) {
+            near
+        } else {
+            near.saturating_add(inside as i128)
+        }
     }
 }
 
@@ -148,19 +155,33 @@ impl NumberRules {
 
     /// Adds a minimum (`inside` is `Greater`) or a maximum, unless a tighter one is there.
     pub fn limit(&mut self, limit: Limit, inside: Ordering) {
-        let slot = if inside.is_gt() { &mut self.min } else { &mut self.max };
+        let slot = if inside.is_gt() {
+            &mut self.min
+        } else {
+            &mut self.max
+        };
         if slot.is_some_and(|known| limit.covers(known, inside)) {
             return;
         }
         *slot = Some(limit);
-        let integer = limit.nearest_integer(inside).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let integer = limit
+            .nearest_integer(inside)
+            .clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         let float = limit.value.to_f64();
         if inside.is_gt() {
-            let float = if limit.exclusive { float.next_up() } else { float };
+            let float = if limit.exclusive {
+                float.next_up()
+            } else {
+                float
+            };
             self.sure_integers.0 = self.sure_integers.0.max(integer);
             self.sure_floats.0 = self.sure_floats.0.max(float);
         } else {
-            let float = if limit.exclusive { float.next_down() } else { float };
+            let float = if limit.exclusive {
+                float.next_down()
+            } else {
+                float
+            };
             self.sure_integers.1 = self.sure_integers.1.min(integer);
             self.sure_floats.1 = self.sure_floats.1.min(float);
         }

@@ -31,9 +31,16 @@ impl Written {
     fn new(key: &str) -> Self {
         let text = format!("{}:", serde_json::Value::from(key)).into_bytes();
         let packed = |byte: fn(u8) -> u8| {
-            text.iter().take(16).rev().fold(0, |word, b| word << 8 | u128::from(byte(*b)))
+            text.iter()
+                .take(16)
+                .rev()
+                .fold(0, |word, b| word << 8 | u128::from(byte(*b)))
         };
-        Self { head: packed(|byte| byte), mask: packed(|_| 0xFF), text: text.into() }
+        Self {
+            head: packed(|byte| byte),
+            mask: packed(|_| 0xFF),
+            text: text.into(),
+        }
     }
 
     #[inline]
@@ -54,7 +61,14 @@ impl Written {
 impl Property {
     pub fn new(name: &str, shape: Shape, required: bool) -> Self {
         let written = Written::new(name);
-        Self { name: name.into(), aliases: Vec::new(), shape, required, is_option: false, written }
+        Self {
+            name: name.into(),
+            aliases: Vec::new(),
+            shape,
+            required,
+            is_option: false,
+            written,
+        }
     }
 }
 
@@ -109,13 +123,19 @@ pub(crate) struct Object {
 
 impl Object {
     pub fn new(properties: Vec<Property>, extra: Extra) -> Self {
-        Self { extra, ..Self::default() }.with_properties(properties)
+        Self {
+            extra,
+            ..Self::default()
+        }
+        .with_properties(properties)
     }
 
     pub fn with_properties(mut self, properties: Vec<Property>) -> Self {
         self.own = properties.len();
         let first = properties.iter().take(64).enumerate();
-        self.required_bits = first.map(|(at, property)| u64::from(property.required) << at).sum();
+        self.required_bits = first
+            .map(|(at, property)| u64::from(property.required) << at)
+            .sum();
         self.index.clear();
         if properties.len() > SCANNED {
             for (at, property) in properties.iter().enumerate() {
@@ -147,6 +167,9 @@ impl Object {
 
     /// The shapes of the patterns that `key` matches.
     pub fn matching<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Shape> {
-        self.patterns.iter().filter(move |(pattern, _)| pattern.is_match(key)).map(|(_, s)| s)
+        self.patterns
+            .iter()
+            .filter(move |(pattern, _)| pattern.is_match(key))
+            .map(|(_, s)| s)
     }
 }

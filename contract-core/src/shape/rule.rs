@@ -51,7 +51,9 @@ pub(crate) enum Constraint {
 
 impl Shape {
     pub(crate) fn with_rules(self, rules: &[Rule<'_>]) -> Self {
-        rules.iter().fold(self, |shape, rule| shape.with_rule(*rule))
+        rules
+            .iter()
+            .fold(self, |shape, rule| shape.with_rule(*rule))
     }
 
     pub(crate) fn with_rule(self, rule: Rule<'_>) -> Self {
@@ -89,7 +91,10 @@ impl Shape {
     fn with_each(self, rules: &[Rule<'_>]) -> Self {
         self.resolved().edit(|node| match &mut node.kind {
             Kind::Array(array) => array.items = array.items.clone().with_rules(rules),
-            Kind::Object(Object { extra: Extra::Entry(value), .. }) => {
+            Kind::Object(Object {
+                extra: Extra::Entry(value),
+                ..
+            }) => {
                 *value = value.clone().with_rules(rules);
             }
             // A recursive type that is still being built can only be narrowed from outside.
@@ -113,7 +118,11 @@ impl Shape {
             Kind::Null,
         ];
         let branches = kinds.into_iter().map(Shape::from).collect();
-        Kind::Union(Union { branches, typeless: true, ..Union::default() })
+        Kind::Union(Union {
+            branches,
+            typeless: true,
+            ..Union::default()
+        })
     }
 
     pub(crate) fn constrain(self, constraint: &Constraint) -> Self {
@@ -178,7 +187,8 @@ impl Shape {
                 }
                 _ => None,
             };
-            node.also.extend(beside.map(|shape| Assertion::All(shape.constrain(constraint))));
+            node.also
+                .extend(beside.map(|shape| Assertion::All(shape.constrain(constraint))));
         })
     }
 }

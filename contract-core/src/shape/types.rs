@@ -57,7 +57,10 @@ impl Types {
 
     /// The schema's name for a set of one type.
     pub fn name(self) -> Option<&'static str> {
-        Self::NAMED.iter().find(|(types, _)| *types == self).map(|(_, name)| *name)
+        Self::NAMED
+            .iter()
+            .find(|(types, _)| *types == self)
+            .map(|(_, name)| *name)
     }
 }
 
@@ -102,10 +105,16 @@ impl Shape {
             }
             if seen.insert(shape.id()) {
                 pending.extend(shape.linked());
-                pending.extend(shape.node.also.iter().filter_map(|assertion| match assertion {
-                    Assertion::All(part) => Some(part.clone()),
-                    _ => None,
-                }));
+                pending.extend(
+                    shape
+                        .node
+                        .also
+                        .iter()
+                        .filter_map(|assertion| match assertion {
+                            Assertion::All(part) => Some(part.clone()),
+                            _ => None,
+                        }),
+                );
             }
         }
         true

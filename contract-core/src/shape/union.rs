@@ -50,7 +50,11 @@ pub(crate) enum Dispatch {
 
 impl Shape {
     pub(crate) fn any_of(branches: Vec<Shape>) -> Self {
-        Kind::Union(Union { branches, ..Union::default() }).into()
+        Kind::Union(Union {
+            branches,
+            ..Union::default()
+        })
+        .into()
     }
 
     /// Found from the branches alone, so an imported union is read as the derived one is.
@@ -63,7 +67,9 @@ impl Shape {
 
     /// Whether no value can fit two branches of this union.
     pub(crate) fn has_disjoint_branches(&self) -> bool {
-        let Kind::Union(union) = self.kind() else { return true };
+        let Kind::Union(union) = self.kind() else {
+            return true;
+        };
         let told_apart = match self.dispatch() {
             Dispatch::None => Types::NONE,
             _ => Types::OBJECT,
@@ -96,7 +102,10 @@ fn objects_of(shape: &Shape, fuel: &mut usize) -> Option<Vec<Shape>> {
 
 fn find_dispatch(union: &Union) -> Option<Dispatch> {
     let mut fuel = 1024 + 4 * union.branches.len();
-    let shapes = union.branches.iter().map(|branch| objects_of(branch, &mut fuel));
+    let shapes = union
+        .branches
+        .iter()
+        .map(|branch| objects_of(branch, &mut fuel));
     let shapes: Vec<_> = shapes.collect::<Option<_>>()?;
     let mut objects: Vec<(usize, &Object)> = Vec::new();
     for (branch, shapes) in shapes.iter().enumerate() {
@@ -108,7 +117,9 @@ fn find_dispatch(union: &Union) -> Option<Dispatch> {
     let (_, first) = objects.first().filter(|_| !union.typeless)?;
     let by_tag = first.properties.iter().find_map(|candidate| {
         let (tags, branches) = tag_table(&objects, |object| {
-            let tag = object.property(&candidate.name).filter(|tag| tag.required)?;
+            let tag = object
+                .property(&candidate.name)
+                .filter(|tag| tag.required)?;
             let shape = tag.shape.resolved();
             match shape.kind() {
                 Kind::Enum(members) if !shape.node.nullable => Some(members.clone()),
@@ -117,13 +128,21 @@ fn find_dispatch(union: &Union) -> Option<Dispatch> {
         })?;
         // A lone object whose property is an ordinary enum has no tag.
         let is_tag = objects.len() > 1 || branches.len() == 1;
-        is_tag.then(|| Dispatch::Tag { key: candidate.name.clone(), tags, branches })
+        is_tag.then(|| Dispatch::Tag {
+            key: candidate.name.clone(),
+            tags,
+            branches,
+        })
     });
     by_tag.or_else(|| {
         let (tags, branches) = tag_table(&objects, |object| match &object.properties[..] {
             [only] if only.required && object.is_closed() && object.patterns.is_empty() => {
                 let mut members = Members::new([Value::from(&*only.name)]);
-                members.aliases = only.aliases.iter().map(|alias| (alias.clone(), 0)).collect();
+                members.aliases = only
+                    .aliases
+                    .iter()
+                    .map(|alias| (alias.clone(), 0))
+                    .collect();
                 Some(members)
             }
             _ => None,
@@ -137,9 +156,14 @@ fn tag_table(
     objects: &[(usize, &Object)],
     tags_of: impl Fn(&Object) -> Option<Members>,
 ) -> Option<(Shape, Vec<usize>)> {
-    let each = objects.iter().map(|(branch, object)| Some((*branch, tags_of(object)?)));
+    let each = objects
+        .iter()
+        .map(|(branch, object)| Some((*branch, tags_of(object)?)));
     let each: Vec<_> = each.collect::<Option<_>>()?;
-    let mut all = Members::new(each.iter().flat_map(|(_, tags)| tags.values.iter().cloned()));
+    let mut all = Members::new(
+        each.iter()
+            .flat_map(|(_, tags)| tags.values.iter().cloned()),
+    );
     let mut branches = vec![None; all.values.len()];
     for (branch, tags) in &each {
         for value in &tags.values {
@@ -148,8 +172,12 @@ fn tag_table(
             }
         }
         for (alias, index) in &tags.aliases {
-            all.aliases.push((alias.clone(), all.find(&tags.values[*index])?));
+            all.aliases
+                .push((alias.clone(), all.find(&tags.values[*index])?));
         }
     }
-    Some((Kind::Enum(all).into(), branches.into_iter().flatten().collect()))
+    Some((
+        Kind::Enum(all).into(),
+        branches.into_iter().flatten().collect(),
+    ))
 }

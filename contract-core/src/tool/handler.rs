@@ -65,7 +65,9 @@ impl<C: ?Sized> Tool<C> {
                 };
                 match running.await {
                     Ok(value) => success(
-                        output.map_or(Ok(()), |shape| shape.check_output(&value)).map(|()| value),
+                        output
+                            .map_or(Ok(()), |shape| shape.check_output(&value))
+                            .map(|()| value),
                         repairs,
                     ),
                     Err(error) => tool_error(&error),
@@ -80,7 +82,11 @@ impl<C: ?Sized> Tool<C> {
     ) -> Self {
         Self {
             definition,
-            runner: Runner { handler: Arc::new(handler), lenient: false, options: None },
+            runner: Runner {
+                handler: Arc::new(handler),
+                lenient: false,
+                options: None,
+            },
         }
     }
 
@@ -92,7 +98,13 @@ impl<C: ?Sized> Tool<C> {
 
 pub(super) fn success(checked: Result<Value, Invalid>, repairs: Vec<Repair>) -> Outcome {
     match checked {
-        Ok(value) => Outcome::Success { output: Output { value, form: Form::Unstated }, repairs },
+        Ok(value) => Outcome::Success {
+            output: Output {
+                value,
+                form: Form::Unstated,
+            },
+            repairs,
+        },
         Err(invalid) => Outcome::InvalidOutput(invalid),
     }
 }
@@ -120,11 +132,12 @@ impl<C: ?Sized> Runner<C> {
 
     pub async fn run(&self, context: &C, arguments: Input<'_>, of_set: &Options) -> Outcome {
         let options = self.options(of_set);
-        let mut call =
-            match catch_unwind(AssertUnwindSafe(|| (self.handler)(context, arguments, &options))) {
-                Ok(call) => call,
-                Err(payload) => return panicked(payload),
-            };
+        let mut call = match catch_unwind(AssertUnwindSafe(|| {
+            (self.handler)(context, arguments, &options)
+        })) {
+            Ok(call) => call,
+            Err(payload) => return panicked(payload),
+        };
         poll_fn(|task| {
             let step = catch_unwind(AssertUnwindSafe(|| call.as_mut().poll(task)));
             step.unwrap_or_else(|payload| Poll::Ready(panicked(payload)))
@@ -135,18 +148,27 @@ impl<C: ?Sized> Runner<C> {
 
 impl<C: ?Sized> Clone for Runner<C> {
     fn clone(&self) -> Self {
-        Self { handler: self.handler.clone(), lenient: self.lenient, options: self.options.clone() }
+        Self {
+            handler: self.handler.clone(),
+            lenient: self.lenient,
+            options: self.options.clone(),
+        }
     }
 }
 
 impl<C: ?Sized> Clone for Tool<C> {
     fn clone(&self) -> Self {
-        Self { definition: self.definition.clone(), runner: self.runner.clone() }
+        Self {
+            definition: self.definition.clone(),
+            runner: self.runner.clone(),
+        }
     }
 }
 
 impl<C: ?Sized> fmt::Debug for Tool<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Tool").field(&self.definition.name()).finish()
+        f.debug_tuple("Tool")
+            .field(&self.definition.name())
+            .finish()
     }
 }

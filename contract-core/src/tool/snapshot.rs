@@ -37,8 +37,11 @@ impl<C: ?Sized> Toolset<C> {
 }
 
 fn hold(catalog: &Catalog, path: &Path, update: bool) -> Result<(), String> {
-    let broken: Vec<_> =
-        catalog.iter().flat_map(broken_samples).map(|finding| finding.to_string()).collect();
+    let broken: Vec<_> = catalog
+        .iter()
+        .flat_map(broken_samples)
+        .map(|finding| finding.to_string())
+        .collect();
     if !broken.is_empty() {
         return Err(broken.join("\n"));
     }
@@ -47,7 +50,9 @@ fn hold(catalog: &Catalog, path: &Path, update: bool) -> Result<(), String> {
         json!({"tools": catalog.listing(Dialect::McpAt(McpRevision::V2026_07_28)).tools()});
     let about = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());
     if update {
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| about(&error))?;
+        path.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .map_err(|error| about(&error))?;
         return fs::write(path, format!("{current:#}\n")).map_err(|error| about(&error));
     }
     let advice = format!("Run the test with {UPDATE}=1 to save the listing as it is now.");
@@ -58,7 +63,10 @@ fn hold(catalog: &Catalog, path: &Path, update: bool) -> Result<(), String> {
     let [old, new] = [&saved, &current]
         .map(|listing| Catalog::from_listing(listing).map_err(|error| about(&error)));
     let diff = Diff::of_catalogs(&old?, &new?);
-    let report = format!("The tools differ from {}:\n{diff}\n{advice}", path.display());
+    let report = format!(
+        "The tools differ from {}:\n{diff}\n{advice}",
+        path.display()
+    );
     if diff.is_breaking() {
         return Err(report);
     }

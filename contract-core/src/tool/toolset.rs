@@ -38,7 +38,11 @@ pub struct Toolset<C: ?Sized = ()> {
 impl<C: ?Sized> Toolset<C> {
     /// An empty set.
     pub fn new() -> Self {
-        Self { catalog: Catalog::new(), runners: Vec::new(), options: Options::default() }
+        Self {
+            catalog: Catalog::new(),
+            runners: Vec::new(),
+            options: Options::default(),
+        }
     }
 
     /// Adds a tool at the end.
@@ -76,7 +80,11 @@ impl<C: ?Sized> Toolset<C> {
     where
         C: 'static,
     {
-        let lift = |Runner { handler, lenient, options }: Runner<C>| Runner::<D> {
+        let lift = |Runner {
+                        handler,
+                        lenient,
+                        options,
+                    }: Runner<C>| Runner::<D> {
             handler: Arc::new(move |context, arguments, options| {
                 handler(part(context), arguments, options)
             }),
@@ -115,8 +123,14 @@ impl<C: ?Sized> Toolset<C> {
 
     /// The options that a call of this tool is decoded with.
     pub(crate) fn options_of(&self, name: &str) -> Options {
-        let runner = self.catalog.position(name).map(|index| &self.runners[index]);
-        runner.map_or_else(|| self.options.clone(), |runner| runner.options(&self.options))
+        let runner = self
+            .catalog
+            .position(name)
+            .map(|index| &self.runners[index]);
+        runner.map_or_else(
+            || self.options.clone(),
+            |runner| runner.options(&self.options),
+        )
     }
 
     /// Decodes the arguments, text or a `Value`, runs the tool and checks its output.
@@ -136,9 +150,14 @@ impl<C: ?Sized> Toolset<C> {
         let Some((index, definition)) = self.catalog.position(name).zip(self.catalog.get(name))
         else {
             let suggestion = self.catalog.suggest(name).map(str::to_owned);
-            return Outcome::UnknownTool { name: name.to_owned(), suggestion };
+            return Outcome::UnknownTool {
+                name: name.to_owned(),
+                suggestion,
+            };
         };
-        let mut outcome = self.runners[index].run(context, arguments, &self.options).await;
+        let mut outcome = self.runners[index]
+            .run(context, arguments, &self.options)
+            .await;
         if let Outcome::Success { output, .. } = &mut outcome {
             output.form = definition.form;
         }
@@ -206,6 +225,8 @@ impl<C: ?Sized> Clone for Toolset<C> {
 
 impl<C: ?Sized> fmt::Debug for Toolset<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.catalog.iter().map(crate::catalog::Definition::name)).finish()
+        f.debug_list()
+            .entries(self.catalog.iter().map(crate::catalog::Definition::name))
+            .finish()
     }
 }

@@ -38,7 +38,10 @@ impl<T: Describe + Serialize, E: Display> Returned for Result<T, E> {
     }
 
     fn outcome(returned: Self, repairs: Vec<Repair>) -> Outcome {
-        returned.map_or_else(|error| tool_error(&error), |value| Returned::outcome(value, repairs))
+        returned.map_or_else(
+            |error| tool_error(&error),
+            |value| Returned::outcome(value, repairs),
+        )
     }
 }
 

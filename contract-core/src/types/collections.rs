@@ -139,7 +139,11 @@ fn map_shape(key: &Shape, value: Shape) -> Shape {
     let names = match key.kind() {
         Kind::Number(rules) => {
             let is_signed = rules.sure_integers.0 < 0 || rules.step.is_some();
-            let digits = if is_signed { "^(0|-?[1-9][0-9]*)$" } else { "^(0|[1-9][0-9]*)$" };
+            let digits = if is_signed {
+                "^(0|-?[1-9][0-9]*)$"
+            } else {
+                "^(0|[1-9][0-9]*)$"
+            };
             Some(Shape::string().with_rule(Rule::Pattern(digits)))
         }
         _ if key.to_schema() == Shape::string().to_schema() => None,

@@ -1,5 +1,10 @@
 //! Types of other crates, each behind the feature of its name, as their serde impls write them.
-#![cfg(any(feature = "chrono", feature = "jiff", feature = "url", feature = "uuid"))]
+#![cfg(any(
+    feature = "chrono",
+    feature = "jiff",
+    feature = "url",
+    feature = "uuid"
+))]
 
 use super::text::parsed_text;
 use crate::Shape;
@@ -35,9 +40,12 @@ mod chrono_types {
     use super::{DATE, Shape, local_time, parsed_text};
 
     // chrono's `Debug` is its ISO 8601 form; `Display` has spaces.
-    parsed_text!(DateTime<Utc>, Shape::date_time(), |text| text.parse().ok(), |at| format!(
-        "{at:?}"
-    ));
+    parsed_text!(
+        DateTime<Utc>,
+        Shape::date_time(),
+        |text| text.parse().ok(),
+        |at| format!("{at:?}")
+    );
     parsed_text!(
         DateTime<FixedOffset>,
         Shape::date_time(),

@@ -33,8 +33,11 @@ pub struct Foreign<T>(pub T);
 impl<T: JsonSchema> Describe for Foreign<T> {
     fn shape(context: &mut Context) -> Shape {
         let settings = SchemaSettings::draft2020_12();
-        let settings =
-            if context.is_output() { settings.for_serialize() } else { settings.for_deserialize() };
+        let settings = if context.is_output() {
+            settings.for_serialize()
+        } else {
+            settings.for_deserialize()
+        };
         let schema = settings.into_generator().into_root_schema_for::<T>();
         Shape::from_schema(schema.as_value())
             .unwrap_or_else(|_| Shape::unknown().describe(&T::schema_name()))
@@ -43,7 +46,9 @@ impl<T: JsonSchema> Describe for Foreign<T> {
 
 impl<T: JsonSchema + DeserializeOwned> Contract for Foreign<T> {
     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
-        decoder.through_serde(shape, |value| T::deserialize(value)).map(Self)
+        decoder
+            .through_serde(shape, |value| T::deserialize(value))
+            .map(Self)
     }
 }
 
@@ -94,10 +99,16 @@ pub fn json_schema<T: Describe + ?Sized>(generator: &mut SchemaGenerator) -> Sch
     // The generator does not know our definitions, and could give one of its own the same name.
     let mut hasher = DefaultHasher::new();
     (std::any::type_name::<T>(), is_output).hash(&mut hasher);
-    let folder = generator.settings().definitions_path.trim_matches(['#', '/']).to_owned();
+    let folder = generator
+        .settings()
+        .definitions_path
+        .trim_matches(['#', '/'])
+        .to_owned();
     let mut exporter =
         Exporter::standard().defining_at(&folder, &format!("_{:08x}", hasher.finish() as u32));
     let schema = exporter.write(&shape.resolved());
-    generator.definitions_mut().extend(exporter.take_definitions());
+    generator
+        .definitions_mut()
+        .extend(exporter.take_definitions());
     schema.into()
 }

@@ -12,7 +12,10 @@ use crate::shape::{Class, Context, Keys, Kind, Shape};
 use crate::{Contract, Describe};
 
 impl<T: Describe> Describe for Option<T> {
-    const CLASS: Class = Class { optional: true, ..T::CLASS };
+    const CLASS: Class = Class {
+        optional: true,
+        ..T::CLASS
+    };
     const __ITEM: Class = T::__ITEM;
     const __INNER_ITEM: Class = T::__INNER_ITEM;
     const __KEYS: &'static Keys = T::__KEYS;

@@ -17,7 +17,10 @@ pub fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
         })
         .collect();
     let literal = |part: &&Expr| match part {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => Some(text.value()),
         _ => None,
     };
     match parts.iter().map(literal).collect::<Option<Vec<_>>>() {

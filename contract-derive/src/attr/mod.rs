@@ -46,11 +46,16 @@ fn instead(key: &str) -> Option<&'static str> {
 /// The doc comment and `#[deprecated]`, as rules.
 fn implied_rules(attributes: &[Attribute]) -> Vec<Rule> {
     let doc = docs(attributes).map(RuleKind::Doc);
-    let deprecated =
-        attributes.iter().any(|a| a.path().is_ident("deprecated")).then_some(RuleKind::Deprecated);
+    let deprecated = attributes
+        .iter()
+        .any(|a| a.path().is_ident("deprecated"))
+        .then_some(RuleKind::Deprecated);
     doc.into_iter()
         .chain(deprecated)
-        .map(|kind| Rule { kind, tokens: TokenStream::new() })
+        .map(|kind| Rule {
+            kind,
+            tokens: TokenStream::new(),
+        })
         .collect()
 }
 
@@ -83,30 +88,37 @@ impl TypeAttrs {
             "bound",
             "crate",
         ];
-        let mut found = Self { rules: implied_rules(attributes), ..Self::default() };
-        apply(&entries_of(attributes, "contract", errors), errors, |entry, errors| {
-            let marked = || entry.flag().map(|()| Some(entry.key.to_token_stream()));
-            match entry.name().as_str() {
-                "lenient" | "description" | "example" | "deprecated" => {
-                    found.rules.push(Rule::parse(entry, errors)?)
+        let mut found = Self {
+            rules: implied_rules(attributes),
+            ..Self::default()
+        };
+        apply(
+            &entries_of(attributes, "contract", errors),
+            errors,
+            |entry, errors| {
+                let marked = || entry.flag().map(|()| Some(entry.key.to_token_stream()));
+                match entry.name().as_str() {
+                    "lenient" | "description" | "example" | "deprecated" => {
+                        found.rules.push(Rule::parse(entry, errors)?)
+                    }
+                    "strict" => found.strict = marked()?,
+                    "deserialize" => found.deserialize = marked()?,
+                    "output" => found.output = marked()?.is_some(),
+                    "json_schema" => found.json_schema = marked()?.is_some(),
+                    "name" => found.name = Some(entry.value("\"Name\"")?),
+                    "validate" => found.validate.push(entry.code("function")?),
+                    "crate" => found.krate = Some(entry.code("path")?),
+                    "bound" => {
+                        let text: LitStr = entry.value("\"T: Contract\"")?;
+                        let predicates =
+                            text.parse_with(Punctuated::<_, Token![,]>::parse_terminated)?;
+                        found.bound = Some(predicates.into_iter().collect());
+                    }
+                    _ => return Err(entry.unknown("for a type", KEYS)),
                 }
-                "strict" => found.strict = marked()?,
-                "deserialize" => found.deserialize = marked()?,
-                "output" => found.output = marked()?.is_some(),
-                "json_schema" => found.json_schema = marked()?.is_some(),
-                "name" => found.name = Some(entry.value("\"Name\"")?),
-                "validate" => found.validate.push(entry.code("function")?),
-                "crate" => found.krate = Some(entry.code("path")?),
-                "bound" => {
-                    let text: LitStr = entry.value("\"T: Contract\"")?;
-                    let predicates =
-                        text.parse_with(Punctuated::<_, Token![,]>::parse_terminated)?;
-                    found.bound = Some(predicates.into_iter().collect());
-                }
-                _ => return Err(entry.unknown("for a type", KEYS)),
-            }
-            Ok(())
-        });
+                Ok(())
+            },
+        );
         found
     }
 }
@@ -114,12 +126,16 @@ impl TypeAttrs {
 pub fn variant_rules(attributes: &[Attribute], errors: &mut Errors) -> Vec<Rule> {
     const KEYS: &[&str] = &["description", "example", "deprecated", "lenient"];
     let mut rules = implied_rules(attributes);
-    apply(&entries_of(attributes, "contract", errors), errors, |entry, errors| {
-        if !KEYS.contains(&entry.name().as_str()) {
-            return Err(entry.unknown("for a variant", KEYS));
-        }
-        Rule::parse(entry, errors).map(|rule| rules.push(rule))
-    });
+    apply(
+        &entries_of(attributes, "contract", errors),
+        errors,
+        |entry, errors| {
+            if !KEYS.contains(&entry.name().as_str()) {
+                return Err(entry.unknown("for a variant", KEYS));
+            }
+            Rule::parse(entry, errors).map(|rule| rules.push(rule))
+        },
+    );
     rules
 }
 
@@ -135,25 +151,39 @@ pub struct FieldAttrs {
 
 impl FieldAttrs {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
-        let mut found = Self { rules: implied_rules(attributes), ..Self::default() };
-        apply(&entries_of(attributes, "contract", errors), errors, |entry, errors| {
-            match entry.name().as_str() {
-                "default" => {
-                    let value =
-                        entry.has_argument().then(|| entry.value("expression")).transpose()?;
-                    found.default = Some((entry.tokens.clone(), value));
+        let mut found = Self {
+            rules: implied_rules(attributes),
+            ..Self::default()
+        };
+        apply(
+            &entries_of(attributes, "contract", errors),
+            errors,
+            |entry, errors| {
+                match entry.name().as_str() {
+                    "default" => {
+                        let value = entry
+                            .has_argument()
+                            .then(|| entry.value("expression"))
+                            .transpose()?;
+                        found.default = Some((entry.tokens.clone(), value));
+                    }
+                    "nullable" => {
+                        found.nullable = Some(entry.flag().map(|()| entry.tokens.clone())?)
+                    }
+                    "validate" => found.validate.push(entry.code("function")?),
+                    "wire" => found.wire = Some(entry.code("Type")?),
+                    key if RULE_KEYS.contains(&key) => {
+                        found.rules.push(Rule::parse(entry, errors)?)
+                    }
+                    _ => {
+                        let known =
+                            [&["default", "nullable", "validate", "wire"], RULE_KEYS].concat();
+                        return Err(entry.unknown("for a field", &known));
+                    }
                 }
-                "nullable" => found.nullable = Some(entry.flag().map(|()| entry.tokens.clone())?),
-                "validate" => found.validate.push(entry.code("function")?),
-                "wire" => found.wire = Some(entry.code("Type")?),
-                key if RULE_KEYS.contains(&key) => found.rules.push(Rule::parse(entry, errors)?),
-                _ => {
-                    let known = [&["default", "nullable", "validate", "wire"], RULE_KEYS].concat();
-                    return Err(entry.unknown("for a field", &known));
-                }
-            }
-            Ok(())
-        });
+                Ok(())
+            },
+        );
         found
     }
 }

@@ -65,15 +65,27 @@ pub struct Number {
 impl Number {
     pub fn of(expression: &Expr) -> Option<Self> {
         match expression {
-            Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) => {
-                Some(Self { rounded: int.base10_parse().ok()?, exact: int.base10_parse().ok() })
-            }
-            Expr::Lit(ExprLit { lit: Lit::Float(float), .. }) => {
-                Some(Self { rounded: float.base10_parse().ok()?, exact: None })
-            }
-            Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
-                Self::of(expr).map(|n| Self { rounded: -n.rounded, exact: n.exact.map(|int| -int) })
-            }
+            Expr::Lit(ExprLit {
+                lit: Lit::Int(int), ..
+            }) => Some(Self {
+                rounded: int.base10_parse().ok()?,
+                exact: int.base10_parse().ok(),
+            }),
+            Expr::Lit(ExprLit {
+                lit: Lit::Float(float),
+                ..
+            }) => Some(Self {
+                rounded: float.base10_parse().ok()?,
+                exact: None,
+            }),
+            Expr::Unary(ExprUnary {
+                op: UnOp::Neg(_),
+                expr,
+                ..
+            }) => Self::of(expr).map(|n| Self {
+                rounded: -n.rounded,
+                exact: n.exact.map(|int| -int),
+            }),
             Expr::Group(group) => Self::of(&group.expr),
             _ => None,
         }
@@ -82,7 +94,10 @@ impl Number {
     pub fn compare(self, other: Self) -> std::cmp::Ordering {
         match self.exact.zip(other.exact) {
             Some((a, b)) => a.cmp(&b),
-            None => self.rounded.partial_cmp(&other.rounded).unwrap_or(std::cmp::Ordering::Equal),
+            None => self
+                .rounded
+                .partial_cmp(&other.rounded)
+                .unwrap_or(std::cmp::Ordering::Equal),
         }
     }
 }
@@ -106,7 +121,12 @@ fn ends(entry: &Entry, known: &[&str], errors: &mut Errors) -> Result<Vec<End>> 
         if matches!(&value, Expr::Lit(_)) && Number::of(&value).is_none() {
             return Err(end.error(format!("write `{name} = 1`, with a number")));
         }
-        found.push(End { is_min, exclusive, value, tokens: end.tokens.clone() });
+        found.push(End {
+            is_min,
+            exclusive,
+            value,
+            tokens: end.tokens.clone(),
+        });
         Ok(())
     });
     Ok(found)
@@ -143,6 +163,9 @@ impl Rule {
             }
             _ => return Err(entry.unknown("of `each`", RULE_KEYS)),
         };
-        Ok(Self { kind, tokens: entry.tokens.clone() })
+        Ok(Self {
+            kind,
+            tokens: entry.tokens.clone(),
+        })
     }
 }

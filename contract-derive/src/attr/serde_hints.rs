@@ -21,8 +21,10 @@ fn hint(message: &str) -> Option<String> {
 
 /// Errors without a hint stay as they are, so that rustc shows them once beside a serde derive.
 pub fn with_hints(errors: Error) -> impl Iterator<Item = Error> {
-    errors.into_iter().map(|error| match hint(&error.to_string()) {
-        Some(hint) => Error::new(error.span(), format!("{error}; {hint}")),
-        None => error,
-    })
+    errors
+        .into_iter()
+        .map(|error| match hint(&error.to_string()) {
+            Some(hint) => Error::new(error.span(), format!("{error}; {hint}")),
+            None => error,
+        })
 }

@@ -50,7 +50,11 @@ impl Parse for Entry {
         } else {
             Argument::None
         };
-        Ok(Self { key, argument, tokens })
+        Ok(Self {
+            key,
+            argument,
+            tokens,
+        })
     }
 }
 
@@ -78,7 +82,11 @@ impl Entry {
 
     /// `key`, `key = true` or `key = false`.
     pub fn switch(&self) -> Result<bool> {
-        if self.has_argument() { Ok(self.value::<LitBool>("false")?.value) } else { Ok(true) }
+        if self.has_argument() {
+            Ok(self.value::<LitBool>("false")?.value)
+        } else {
+            Ok(true)
+        }
     }
 
     /// `key = value`; `example` shows one.
@@ -92,7 +100,8 @@ impl Entry {
 
     /// A path or type, bare or in quotes as serde has them.
     pub fn code<T: Parse>(&self, example: &str) -> Result<T> {
-        self.value::<LitStr>(example).map_or_else(|_| self.value(example), |quoted| quoted.parse())
+        self.value::<LitStr>(example)
+            .map_or_else(|_| self.value(example), |quoted| quoted.parse())
     }
 
     /// `key(…)`, not empty.
@@ -116,14 +125,22 @@ impl Entry {
 }
 
 pub fn entries(tokens: TokenStream) -> Result<Vec<Entry>> {
-    Ok(Punctuated::<Entry, Token![,]>::parse_terminated.parse2(tokens)?.into_iter().collect())
+    Ok(Punctuated::<Entry, Token![,]>::parse_terminated
+        .parse2(tokens)?
+        .into_iter()
+        .collect())
 }
 
 /// The entries of all attributes of one name.
 pub fn entries_of(attributes: &[Attribute], name: &str, errors: &mut Errors) -> Vec<Entry> {
-    let ours = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
+    let ours = attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident(name));
     let parsed = ours.map(|attribute| entries(attribute.meta.require_list()?.tokens.clone()));
-    parsed.filter_map(|result| errors.keep(result)).flatten().collect()
+    parsed
+        .filter_map(|result| errors.keep(result))
+        .flatten()
+        .collect()
 }
 
 /// Applies each entry, refusing one that is given twice.

@@ -19,7 +19,10 @@ struct Assertion {
 
 impl Assertion {
     fn new(at: impl ToTokens, condition: TokenStream, message: &str) -> Self {
-        Self { at: at.to_token_stream(), conditions: vec![(condition, message.to_owned())] }
+        Self {
+            at: at.to_token_stream(),
+            conditions: vec![(condition, message.to_owned())],
+        }
     }
 
     fn tokens(&self) -> TokenStream {
@@ -29,8 +32,10 @@ impl Assertion {
         let checks = self.conditions.iter().map(|(condition, message)| {
             let message = message.replace("= - ", "= -");
             // An error covers a macro call from its first token to its last.
-            let (name, arguments) =
-                (quote_spanned!(first=> ::core::panic!), quote_spanned!(last=> ("{}", #message)));
+            let (name, arguments) = (
+                quote_spanned!(first=> ::core::panic!),
+                quote_spanned!(last=> ("{}", #message)),
+            );
             quote!(if !(#condition) { #name #arguments })
         });
         quote!({ #(#checks)* })
@@ -58,16 +63,27 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
             if field.serde.flatten() {
                 let is_earlier =
                     |(at, other): &(usize, &Field<'_>)| !other.serde.flatten() || *at < index;
-                let others =
-                    keys(item, body.shown().enumerate().filter(is_earlier).map(|(_, other)| other));
+                let others = keys(
+                    item,
+                    body.shown()
+                        .enumerate()
+                        .filter(is_earlier)
+                        .map(|(_, other)| other),
+                );
                 let mut assertion = Assertion::new(
                     field.ty,
                     quote!(#ty::OWN.can_flatten()),
                     "only a struct, an enum or a map can be flattened",
                 );
                 let message = "this flattened type has a field with the same wire name as another field; rename one";
-                assertion.conditions.push((quote!(!#ty::KEYS.overlap(&#others)), message.into()));
-                for earlier in body.shown().take(index).filter(|other| other.serde.flatten()) {
+                assertion
+                    .conditions
+                    .push((quote!(!#ty::KEYS.overlap(&#others)), message.into()));
+                for earlier in body
+                    .shown()
+                    .take(index)
+                    .filter(|other| other.serde.flatten())
+                {
                     let earlier = asked_field(item, earlier, !earlier.is_read);
                     let message = "an earlier flattened map takes every key that is left; keep one";
                     assertion.conditions.push((
@@ -140,7 +156,10 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
                     let value = typed_number(&end.value);
                     (
                         quote!(#class.reaches((#value) as __c::f64, (#value) as __c::i128)),
-                        format!("`{}` is outside the range of the field's number type", end.tokens),
+                        format!(
+                            "`{}` is outside the range of the field's number type",
+                            end.tokens
+                        ),
                     )
                 }));
                 assertion.conditions.extend(ordered(ends));
@@ -189,8 +208,9 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
                 let first = all.len();
                 for_rules(inner, items, all);
                 // What is said of the items counts only if there are any.
-                for (condition, _) in
-                    all[first..].iter_mut().flat_map(|assertion| &mut assertion.conditions)
+                for (condition, _) in all[first..]
+                    .iter_mut()
+                    .flat_map(|assertion| &mut assertion.conditions)
                 {
                     *condition = quote!(!#class.has_items() || (#condition));
                 }
@@ -212,7 +232,13 @@ fn ordered(ends: &[End]) -> Vec<(TokenStream, String)> {
         pairs.filter(|(min, max)| Number::of(&min.value).and(Number::of(&max.value)).is_none());
     Vec::from_iter(unread.map(|(min, max)| {
         let (low, high) = (typed_number(&min.value), typed_number(&max.value));
-        let message = format!("no value satisfies both `{}` and `{}`", min.tokens, max.tokens);
-        (quote!(((#low) as __c::f64) <= ((#high) as __c::f64)), message)
+        let message = format!(
+            "no value satisfies both `{}` and `{}`",
+            min.tokens, max.tokens
+        );
+        (
+            quote!(((#low) as __c::f64) <= ((#high) as __c::f64)),
+            message,
+        )
     }))
 }

@@ -46,8 +46,12 @@ pub fn generics(item: &Item<'_>, bound: &TokenStream, reading: bool) -> Generics
         predicates.extend(stated.iter().cloned());
         return generics;
     }
-    let parameters: Vec<_> =
-        item.input.generics.type_params().map(|parameter| &parameter.ident).collect();
+    let parameters: Vec<_> = item
+        .input
+        .generics
+        .type_params()
+        .map(|parameter| &parameter.ident)
+        .collect();
     let mut bound_all = |ty: &Type, bound: &TokenStream| {
         let mut found = Vec::new();
         match ty {
@@ -57,17 +61,28 @@ pub fn generics(item: &Item<'_>, bound: &TokenStream, reading: bool) -> Generics
             _ => uses(ty.to_token_stream(), &parameters, &mut found),
         }
         predicates.extend(
-            found.into_iter().map(|used| -> syn::WherePredicate { parse_quote!(#used: #bound) }),
+            found
+                .into_iter()
+                .map(|used| -> syn::WherePredicate { parse_quote!(#used: #bound) }),
         );
     };
     let describe = quote::quote!(__contract::Describe);
-    item.source().into_iter().for_each(|ty| bound_all(ty, bound));
-    item.serde.type_into().into_iter().for_each(|ty| bound_all(ty, &describe));
+    item.source()
+        .into_iter()
+        .for_each(|ty| bound_all(ty, bound));
+    item.serde
+        .type_into()
+        .into_iter()
+        .for_each(|ty| bound_all(ty, &describe));
     for field in item.fields() {
         if field.is_read {
             bound_all(
                 field.wire_type(false),
-                if field.serde.deserialize_with().is_some() { &describe } else { bound },
+                if field.serde.deserialize_with().is_some() {
+                    &describe
+                } else {
+                    bound
+                },
             );
         }
         if field.is_written {

@@ -20,7 +20,11 @@ use crate::model::{Body, Data, Field, Item, Style};
 
 pub fn body(item: &Item<'_>) -> TokenStream {
     let has_tag = matches!(item.serde.tag(), TagType::Internal { .. });
-    let read = match (item.serde.type_from(), item.serde.type_try_from(), &item.data) {
+    let read = match (
+        item.serde.type_from(),
+        item.serde.type_try_from(),
+        &item.data,
+    ) {
         (Some(wire), ..) => {
             quote!(<#wire as __c::Read>::value(__d, __shape).map(<Self as __c::From<#wire>>::from))
         }
@@ -33,8 +37,11 @@ pub fn body(item: &Item<'_>) -> TokenStream {
         }
         (.., Data::Struct(body)) => content(item, body, &quote!(Self), has_tag),
         (.., Data::Enum(variants)) => {
-            let arms = variants.iter().filter(|v| !v.serde.skip_deserializing()).enumerate().map(
-                |(index, variant)| {
+            let arms = variants
+                .iter()
+                .filter(|v| !v.serde.skip_deserializing())
+                .enumerate()
+                .map(|(index, variant)| {
                     let (index, name) = (Literal::usize_unsuffixed(index), &variant.original.ident);
                     let content = content(
                         item,
@@ -43,8 +50,7 @@ pub fn body(item: &Item<'_>) -> TokenStream {
                         has_tag && !variant.serde.untagged(),
                     );
                     quote!(#index => { #content })
-                },
-            );
+                });
             let arms = quote!(#(#arms)* _ => __c::Err(__c::FAILED));
             if is_unit_enum(item, variants) {
                 quote!(match __d.unit_variant(__shape)? { #arms })
@@ -94,8 +100,15 @@ fn content(
     constructor: &TokenStream,
     has_tag: bool,
 ) -> TokenStream {
-    let slots: Vec<_> = (0..body.fields.len()).map(|index| format_ident!("__{index}")).collect();
-    let read = || body.fields.iter().zip(&slots).filter(|(field, _)| field.is_read);
+    let slots: Vec<_> = (0..body.fields.len())
+        .map(|index| format_ident!("__{index}"))
+        .collect();
+    let read = || {
+        body.fields
+            .iter()
+            .zip(&slots)
+            .filter(|(field, _)| field.is_read)
+    };
     let declarations =
         read().map(|(Field { ty, .. }, slot)| quote!(let mut #slot: __c::Option<#ty> = __c::None;));
     let members = body.fields.iter().zip(&slots).map(|(field, slot)| {
@@ -109,21 +122,25 @@ fn content(
         quote!(#member: #value)
     });
     let arms = |method: TokenStream, first: usize| {
-        let arms = read().filter(|(field, _)| !field.serde.flatten()).enumerate().map(
-            |(index, (field, slot))| {
-                let (index, fill) =
-                    (Literal::usize_unsuffixed(first + index), fill(field, &method, slot));
+        let arms = read()
+            .filter(|(field, _)| !field.serde.flatten())
+            .enumerate()
+            .map(|(index, (field, slot))| {
+                let (index, fill) = (
+                    Literal::usize_unsuffixed(first + index),
+                    fill(field, &method, slot),
+                );
                 quote!(#index => #fill,)
-            },
-        );
+            });
         quote!(match __index { #(#arms)* _ => __d.discard(__shape) })
     };
-    let parts = read().filter(|(field, _)| field.serde.flatten()).enumerate().map(
-        |(index, (field, slot))| {
+    let parts = read()
+        .filter(|(field, _)| field.serde.flatten())
+        .enumerate()
+        .map(|(index, (field, slot))| {
             let fill = fill(field, &quote!(property), slot);
             quote!(__d.part(__start, __shape, #index, &mut |__d, __shape| #fill))
-        },
-    );
+        });
     let parts: Vec<_> = parts.collect();
     let reading = match body.style {
         Style::Unit => TokenStream::new(),
@@ -144,5 +161,9 @@ fn content(
         }
     };
     let all = quote!(#(#declarations)* #reading __c::Ok(#constructor { #(#members),* }));
-    if parts.is_empty() { all } else { quote!(__d.flattened(__shape, |__d, __shape| { #all })) }
+    if parts.is_empty() {
+        all
+    } else {
+        quote!(__d.flattened(__shape, |__d, __shape| { #all }))
+    }
 }

@@ -11,10 +11,10 @@ use crate::attr::{Number, Rule, RuleKind};
 use crate::model::{Body, Data, Field, Item, Style, Variant};
 
 pub fn name(item: &Item<'_>) -> String {
-    item.attrs
-        .name
-        .as_ref()
-        .map_or_else(|| item.serde.name().deserialize_name().to_string(), syn::LitStr::value)
+    item.attrs.name.as_ref().map_or_else(
+        || item.serde.name().deserialize_name().to_string(),
+        syn::LitStr::value,
+    )
 }
 
 pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
@@ -54,7 +54,11 @@ pub fn facts(item: &Item<'_>) -> TokenStream {
     };
     let class =
         |class: TokenStream| quote!(const CLASS: __contract::Class = __contract::Class::#class;);
-    let stand_in = if item.attrs.output { item.serde.type_into() } else { item.source() };
+    let stand_in = if item.attrs.output {
+        item.serde.type_into()
+    } else {
+        item.source()
+    };
     match (stand_in, &item.data) {
         (Some(wire), _) => like(asked(item, wire, !item.attrs.output)),
         (None, Data::Enum(variants)) if is_unit_enum(item, variants) => class(quote!(CHOICE)),
@@ -82,28 +86,45 @@ pub fn facts(item: &Item<'_>) -> TokenStream {
 
 pub fn keys<'a>(item: &Item<'_>, fields: impl Iterator<Item = &'a Field<'a>>) -> TokenStream {
     let (flattened, own): (Vec<_>, Vec<_>) = fields.partition(|field| field.serde.flatten());
-    let own = own
+    let own = own.iter().map(|field| {
+        if field.is_read {
+            field.input_name()
+        } else {
+            field.output_name()
+        }
+    });
+    let flattened = flattened
         .iter()
-        .map(|field| if field.is_read { field.input_name() } else { field.output_name() });
-    let flattened = flattened.iter().map(|field| asked_field(item, field, !field.is_read));
+        .map(|field| asked_field(item, field, !field.is_read));
     quote!(__c::Keys { own: &[#(#own),*], flattened: &[#(#flattened::KEYS),*] })
 }
 
 pub fn shape(item: &Item<'_>) -> TokenStream {
     let (name, tagging) = (name(item), tagging(item, None));
-    let expecting = item.serde.expecting().map(|text| quote!(__c::Rule::Description(#text),));
+    let expecting = item
+        .serde
+        .expecting()
+        .map(|text| quote!(__c::Rule::Description(#text),));
     let rules = rules(&item.attrs.rules);
     let strict = item.attrs.strict.is_some() || item.serde.deny_unknown_fields();
-    let converted =
-        [(item.source().filter(|_| !item.attrs.output), true), (item.serde.type_into(), false)]
-            .map(|(ty, is_read)| {
-                optional(ty.map(|ty| asked(item, ty, is_read)).map(|ty| quote!(#ty::TYPE)))
-            });
+    let converted = [
+        (item.source().filter(|_| !item.attrs.output), true),
+        (item.serde.type_into(), false),
+    ]
+    .map(|(ty, is_read)| {
+        optional(
+            ty.map(|ty| asked(item, ty, is_read))
+                .map(|ty| quote!(#ty::TYPE)),
+        )
+    });
     let data = match &item.data {
         Data::Struct(content) => {
             let names = item.serde.name();
-            let (read, written, body) =
-                (names.deserialize_name(), names.serialize_name(), body(item, content));
+            let (read, written, body) = (
+                names.deserialize_name(),
+                names.serialize_name(),
+                body(item, content),
+            );
             quote!(__c::Data::Struct([#read, #written], #body))
         }
         Data::Enum(variants) => {
@@ -129,9 +150,16 @@ fn variant(item: &Item<'_>, variant: &Variant<'_>) -> TokenStream {
         optional(Some(serde.name().deserialize_name()).filter(|_| !serde.skip_deserializing()));
     let written =
         optional(Some(serde.name().serialize_name()).filter(|_| !serde.skip_serializing()));
-    let aliases = serde.aliases().iter().filter(|alias| *alias != serde.name().deserialize_name());
-    let (rules, untagged, other, body) =
-        (rules(&variant.rules), serde.untagged(), serde.other(), body(item, &variant.body));
+    let aliases = serde
+        .aliases()
+        .iter()
+        .filter(|alias| *alias != serde.name().deserialize_name());
+    let (rules, untagged, other, body) = (
+        rules(&variant.rules),
+        serde.untagged(),
+        serde.other(),
+        body(item, &variant.body),
+    );
     quote! {
         __c::Variant { names: [#read, #written], aliases: &[#(#aliases),*], rules: &[#rules], untagged: #untagged, other: #other, body: #body }
     }
@@ -142,15 +170,19 @@ fn body(item: &Item<'_>, body: &Body<'_>) -> TokenStream {
     match body.style {
         Style::Struct => quote!(__c::Body::Named(&[#(#fields),*])),
         Style::Tuple => quote!(__c::Body::Tuple(&[#(#fields),*])),
-        Style::Newtype | Style::Unit => {
-            fields.next().map_or(quote!(__c::Body::Unit), |only| quote!(__c::Body::Newtype(&#only)))
-        }
+        Style::Newtype | Style::Unit => fields.next().map_or(
+            quote!(__c::Body::Unit),
+            |only| quote!(__c::Body::Newtype(&#only)),
+        ),
     }
 }
 
 fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
-    let (name, rules, ty) =
-        (field.input_name(), rules(&field.attrs.rules), asked_field(item, field, !field.is_read));
+    let (name, rules, ty) = (
+        field.input_name(),
+        rules(&field.attrs.rules),
+        asked_field(item, field, !field.is_read),
+    );
     let (own_type, aliases) = (field.ty, field.aliases());
     let mut more = Vec::new();
     if !(field.is_read && field.is_written) {
@@ -167,13 +199,23 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     }
     more.extend((!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])));
     more.extend(field.serde.flatten().then(|| quote!(flatten: true)));
-    more.extend(field.attrs.nullable.as_ref().map(|_| quote!(nullable: true)));
+    more.extend(
+        field
+            .attrs
+            .nullable
+            .as_ref()
+            .map(|_| quote!(nullable: true)),
+    );
     more.extend(field.serde.deserialize_with().map(|_| quote!(custom: true)));
     if let Some(default) = field.default(item).filter(|_| field.is_read) {
         let encoded = walk::encode_field(item, field, &quote!(&__default));
         more.push(quote!(default: __c::Some(|| { let __default: #own_type = #default; #encoded })));
     }
-    if let Some(skips) = field.serde.skip_serializing_if().filter(|_| field.is_written) {
+    if let Some(skips) = field
+        .serde
+        .skip_serializing_if()
+        .filter(|_| field.is_written)
+    {
         let ty = asked_field(item, field, true);
         let answer = match field.serde.serialize_with() {
             Some(_) => quote!(false),
@@ -192,7 +234,9 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
 /// A number with a type of its own: a bare literal would be an `i32`.
 pub fn typed_number(value: &Expr) -> TokenStream {
     match Number::of(value) {
-        Some(Number { exact: Some(int), .. }) => Literal::i128_suffixed(int).to_token_stream(),
+        Some(Number {
+            exact: Some(int), ..
+        }) => Literal::i128_suffixed(int).to_token_stream(),
         Some(Number { rounded, .. }) if rounded.is_finite() => {
             Literal::f64_suffixed(rounded).to_token_stream()
         }
@@ -219,7 +263,11 @@ fn rules(all: &[Rule]) -> TokenStream {
             })),
             RuleKind::Length(ends) => out.extend(ends.iter().map(|end| {
                 let value = &end.value;
-                if end.is_min { quote!(MinLength(#value)) } else { quote!(MaxLength(#value)) }
+                if end.is_min {
+                    quote!(MinLength(#value))
+                } else {
+                    quote!(MaxLength(#value))
+                }
             })),
             RuleKind::MultipleOf(step) => out.push({
                 let step = bound(step);

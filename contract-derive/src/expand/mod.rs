@@ -19,13 +19,15 @@ use crate::model::{Field, Item};
 
 /// The path of contract-core, under whatever name the user depends on it.
 pub fn core_path(stated: Option<&Path>) -> Path {
-    stated.cloned().unwrap_or_else(|| match proc_macro_crate::crate_name("contract-core") {
-        Ok(FoundCrate::Name(name)) => {
-            let name = Ident::new(&name, Span::call_site());
-            parse_quote!(::#name)
-        }
-        Ok(FoundCrate::Itself) | Err(_) => parse_quote!(::contract_core),
-    })
+    stated
+        .cloned()
+        .unwrap_or_else(|| match proc_macro_crate::crate_name("contract-core") {
+            Ok(FoundCrate::Name(name)) => {
+                let name = Ident::new(&name, Span::call_site());
+                parse_quote!(::#name)
+            }
+            Ok(FoundCrate::Itself) | Err(_) => parse_quote!(::contract_core),
+        })
 }
 
 /// Opens a block of generated code: the short names, and the lints that it cannot help.
@@ -55,14 +57,19 @@ pub fn derive(mut input: DeriveInput) -> TokenStream {
 }
 
 pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> TokenStream {
-    let Some(mut item) = Item::parse(input, attrs, errors) else { return TokenStream::new() };
+    let Some(mut item) = Item::parse(input, attrs, errors) else {
+        return TokenStream::new();
+    };
     item.apply_conversions();
     check(&mut item, errors);
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
     let described = bounds::generics(&item, &quote!(__contract::Describe), false);
     let (parameters, _, clause) = described.split_for_impl();
-    let (facts, shape, walks) =
-        (describe::facts(&item), describe::shape(&item), walk::methods(&item));
+    let (facts, shape, walks) = (
+        describe::facts(&item),
+        describe::shape(&item),
+        walk::methods(&item),
+    );
     let (outer_asserts, inner_asserts) = asserts::asserts(&item);
     let cache = input.generics.params.is_empty().then(|| {
         quote! {

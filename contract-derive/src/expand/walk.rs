@@ -36,7 +36,10 @@ pub fn methods(item: &Item<'_>) -> TokenStream {
 }
 
 fn bindings<'a>(body: &'a Body<'a>) -> impl Iterator<Item = (&'a Field<'a>, Ident)> {
-    body.fields.iter().enumerate().map(|(index, field)| (field, format_ident!("__{index}")))
+    body.fields
+        .iter()
+        .enumerate()
+        .map(|(index, field)| (field, format_ident!("__{index}")))
 }
 
 /// A `match` on `self` with an arm for the struct or for each variant, its fields bound.
@@ -118,7 +121,9 @@ fn under(key: Option<String>, inner: TokenStream) -> TokenStream {
 }
 
 fn audit(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> TokenStream {
-    let written = bindings(body).filter(|(field, _)| field.is_written).enumerate();
+    let written = bindings(body)
+        .filter(|(field, _)| field.is_written)
+        .enumerate();
     let fields = written.map(|(index, (field, name))| {
         let key = match body.style {
             Style::Struct if !field.serde.flatten() => Some(field.output_name()),
@@ -135,12 +140,12 @@ fn audit(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> Tok
             None => quote!(#inner #own),
         }
     });
-    let key = variant.filter(|variant| !variant.serde.untagged()).and_then(|variant| {
-        match item.serde.tag() {
+    let key = variant
+        .filter(|variant| !variant.serde.untagged())
+        .and_then(|variant| match item.serde.tag() {
             TagType::External => Some(variant.serde.name().serialize_name().to_string()),
             TagType::Adjacent { content, .. } => Some(content.clone()),
             TagType::Internal { .. } | TagType::None => None,
-        }
-    });
+        });
     under(key, fields.collect())
 }

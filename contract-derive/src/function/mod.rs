@@ -20,23 +20,41 @@ pub fn tool(attribute: TokenStream, mut function: ItemFn) -> TokenStream {
     let mut errors = Errors::default();
     let options = ToolOptions::parse(attribute, &function.attrs, &function.sig.ident, &mut errors);
     if let Some(receiver) = function.sig.receiver() {
-        errors.at(receiver, "a method is a tool only in an impl block marked `#[tools]`");
+        errors.at(
+            receiver,
+            "a method is a tool only in an impl block marked `#[tools]`",
+        );
         Parameters::take(&mut function.sig, &mut Errors::default());
         let errors = errors.into_tokens();
         return quote!(#errors #function);
     }
     let parameters = Parameters::take(&mut function.sig, &mut errors);
-    let (name, visibility, core) =
-        (&function.sig.ident, &function.vis, core_path(options.krate.as_ref()));
-    let body =
-        constructor(&core, &options, &function.sig, &parameters, &quote!(#name), &mut errors);
+    let (name, visibility, core) = (
+        &function.sig.ident,
+        &function.vis,
+        core_path(options.krate.as_ref()),
+    );
+    let body = constructor(
+        &core,
+        &options,
+        &function.sig,
+        &parameters,
+        &quote!(#name),
+        &mut errors,
+    );
     let (generics, context) = match parameters.context() {
         Some(context) => (None, context.to_token_stream()),
-        None => (Some(quote!(<__Context: ?::core::marker::Sized>)), quote!(__Context)),
+        None => (
+            Some(quote!(<__Context: ?::core::marker::Sized>)),
+            quote!(__Context),
+        ),
     };
     let constructor = format_ident!("{}_tool", name.unraw());
-    let (doc, lints, errors) =
-        (format!("`{name}` as a tool."), allowed_lints(), errors.into_tokens());
+    let (doc, lints, errors) = (
+        format!("`{name}` as a tool."),
+        allowed_lints(),
+        errors.into_tokens(),
+    );
     quote! {
         #errors
         #function
@@ -47,21 +65,29 @@ pub fn tool(attribute: TokenStream, mut function: ItemFn) -> TokenStream {
 }
 
 fn is_tool(attribute: &Attribute) -> bool {
-    attribute.path().segments.last().is_some_and(|segment| segment.ident == "tool")
+    attribute
+        .path()
+        .segments
+        .last()
+        .is_some_and(|segment| segment.ident == "tool")
 }
 
 pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
     let (mut errors, mut krate) = (Errors::default(), None);
     let stated = errors.keep(entries(attribute)).unwrap_or_default();
-    apply(&stated, &mut errors, |entry, _| match entry.name().as_str() {
-        "crate" => entry.code("path").map(|path| krate = Some(path)),
-        _ => Err(entry.unknown("of `#[tools]`", &["crate"])),
+    apply(&stated, &mut errors, |entry, _| {
+        match entry.name().as_str() {
+            "crate" => entry.code("path").map(|path| krate = Some(path)),
+            _ => Err(entry.unknown("of `#[tools]`", &["crate"])),
+        }
     });
     let core = core_path(krate.as_ref());
     let (mut names, mut constructors) = (Vec::new(), Vec::new());
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
-        let Some(at) = method.attrs.iter().position(is_tool) else { continue };
+        let Some(at) = method.attrs.iter().position(is_tool) else {
+            continue;
+        };
         let stated = match method.attrs.remove(at).meta {
             Meta::List(list) => list.tokens,
             _ => TokenStream::new(),
@@ -86,14 +112,23 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
             &mut errors,
         );
         if let Some(context) = parameters.context() {
-            errors.at(context, "the context of a method is `&self`; keep this state in the type");
+            errors.at(
+                context,
+                "the context of a method is `&self`; keep this state in the type",
+            );
             continue;
         }
-        let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let conditions = method
+            .attrs
+            .iter()
+            .filter(|attribute| attribute.path().is_ident("cfg"));
         constructors.push(quote!(#(#conditions)* { #body }));
     }
     if names.is_empty() {
-        errors.at(&block.self_ty, "this block has no tools; mark its methods with `#[tool]`");
+        errors.at(
+            &block.self_ty,
+            "this block has no tools; mark its methods with `#[tool]`",
+        );
     }
     let ((parameters, _, clause), owner) = (block.generics.split_for_impl(), &block.self_ty);
     let (lints, errors) = (allowed_lints(), errors.into_tokens());
@@ -139,16 +174,32 @@ fn constructor(
             };
             let strict = options.is_strict().then(TokenStream::new);
             let name = Some(syn::LitStr::new("", signature.ident.span()));
-            let impls = impls(&input, TypeAttrs { strict, name, ..TypeAttrs::default() }, errors);
-            let bare = fields.iter().map(|syn::Field { ident, ty, .. }| quote!(#ident: #ty));
-            (quote!(__Arguments), quote!(struct __Arguments { #(#bare),* } #impls))
+            let impls = impls(
+                &input,
+                TypeAttrs {
+                    strict,
+                    name,
+                    ..TypeAttrs::default()
+                },
+                errors,
+            );
+            let bare = fields
+                .iter()
+                .map(|syn::Field { ident, ty, .. }| quote!(#ident: #ty));
+            (
+                quote!(__Arguments),
+                quote!(struct __Arguments { #(#bare),* } #impls),
+            )
         }
     };
     let output = match &signature.output {
         ReturnType::Default => quote!(()),
         ReturnType::Type(_, ty) => without_lifetimes(ty.to_token_stream()),
     };
-    let (arguments, awaited) = (&parameters.arguments, signature.asyncness.map(|_| quote!(.await)));
+    let (arguments, awaited) = (
+        &parameters.arguments,
+        signature.asyncness.map(|_| quote!(.await)),
+    );
     let (imports, definition) = (imports(core), options.definition());
     // On the function's name, so that a future that is not `Send` is blamed on it.
     let future = quote_spanned! {blame(&signature.ident)=>

@@ -53,17 +53,21 @@ impl ToolOptions {
             hints: Vec::new(),
         };
         let before = errors.len();
-        apply(&errors.keep(entries(stated)).unwrap_or_default(), errors, |entry, _| {
-            options.set(entry)
-        });
+        apply(
+            &errors.keep(entries(stated)).unwrap_or_default(),
+            errors,
+            |entry, _| options.set(entry),
+        );
         if options.description.is_none() && errors.len() == before {
             errors.at(function, "a model chooses a tool by its description; add a doc comment, or `description = \"…\"`");
         }
         if !contract_text::spelling::is_portable_tool_name(&options.name) {
             let rule =
                 "use 1 to 64 ASCII letters, digits, `_` or `-`, and start with a letter or `_`";
-            errors
-                .at(&options.name_tokens, format!("some providers refuse this tool name; {rule}"));
+            errors.at(
+                &options.name_tokens,
+                format!("some providers refuse this tool name; {rule}"),
+            );
         }
         options
     }
@@ -75,7 +79,10 @@ impl ToolOptions {
                 (self.name, self.name_tokens) = (name.value(), name.to_token_stream());
             }
             "description" => {
-                if entry.value::<LitStr>("").is_ok_and(|text| text.value().trim().is_empty()) {
+                if entry
+                    .value::<LitStr>("")
+                    .is_ok_and(|text| text.value().trim().is_empty())
+                {
                     return Err(entry.error(
                         "a model chooses a tool by its description; say what this one does",
                     ));
@@ -110,7 +117,9 @@ impl ToolOptions {
         }
         let message =
             "the `#[args]` type says whether it is strict; use `#[contract(strict)]` there";
-        self.strict.as_ref().map_or(Ok(()), |(entry, _)| Err(entry.error(message)))
+        self.strict
+            .as_ref()
+            .map_or(Ok(()), |(entry, _)| Err(entry.error(message)))
     }
 
     /// A closure from the input shape to the `Definition`.

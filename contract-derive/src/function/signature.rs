@@ -52,10 +52,15 @@ pub fn without_lifetimes(tokens: TokenStream) -> TokenStream {
 impl Parameters {
     /// The parameters become a struct of their own, which cannot see the impl block's names.
     pub fn refuse_outer_names(&mut self, block: &syn::Generics, errors: &mut Errors) {
-        let Input::Fields(fields) = &self.input else { return };
+        let Input::Fields(fields) = &self.input else {
+            return;
+        };
         let own = Ident::new("Self", Span::call_site());
         for field in fields {
-            let mut names = block.type_params().map(|parameter| &parameter.ident).chain([&own]);
+            let mut names = block
+                .type_params()
+                .map(|parameter| &parameter.ident)
+                .chain([&own]);
             if let Some(name) = names.find(|name| mentions(field.to_token_stream(), name)) {
                 errors.at(
                     &field.ident,
@@ -78,12 +83,18 @@ impl Parameters {
             is_broken: false,
         };
         if let Some(parameter) = signature.generics.type_params().next() {
-            errors.at(parameter, "a tool has one schema, so it cannot be generic; name the types");
+            errors.at(
+                parameter,
+                "a tool has one schema, so it cannot be generic; name the types",
+            );
         }
         if let syn::ReturnType::Type(_, ty) = &signature.output
             && matches!(**ty, Type::ImplTrait(_))
         {
-            errors.at(ty, "a tool's output needs a named type; for a future, write `async fn`");
+            errors.at(
+                ty,
+                "a tool's output needs a named type; for a future, write `async fn`",
+            );
         }
         for parameter in &mut signature.inputs {
             match parameter {
@@ -110,12 +121,16 @@ impl Parameters {
             take_marker(&mut parameter.attrs, "args"),
         );
         let is_ours = |attribute: &Attribute| {
-            ["doc", "contract", "serde"].iter().any(|name| attribute.path().is_ident(name))
+            ["doc", "contract", "serde"]
+                .iter()
+                .any(|name| attribute.path().is_ident(name))
         };
         let (ours, others): (Vec<_>, _) = parameter.attrs.drain(..).partition(is_ours);
         parameter.attrs = others;
-        if let Some(condition) =
-            parameter.attrs.iter().find(|attribute| attribute.path().is_ident("cfg"))
+        if let Some(condition) = parameter
+            .attrs
+            .iter()
+            .find(|attribute| attribute.path().is_ident("cfg"))
         {
             return Err(syn::Error::new_spanned(
                 condition,
@@ -124,15 +139,20 @@ impl Parameters {
         }
         let ty = &*parameter.ty;
         let refuse = |message: &str| Err(syn::Error::new_spanned(ty, message));
-        if let Some(stray) =
-            ours.iter().find(|a| (is_context || is_args) && !a.path().is_ident("doc"))
+        if let Some(stray) = ours
+            .iter()
+            .find(|a| (is_context || is_args) && !a.path().is_ident("doc"))
         {
             return Err(syn::Error::new_spanned(
                 stray,
                 "this goes on a plain parameter, or in the type itself",
             ));
         }
-        match (&mut self.input, &*parameter.pat, serde_derive_internals::ungroup(ty)) {
+        match (
+            &mut self.input,
+            &*parameter.pat,
+            serde_derive_internals::ungroup(ty),
+        ) {
             _ if is_context && self.context.is_some() => {
                 return refuse("a tool has one `#[context]`; put the state in one struct");
             }
@@ -158,12 +178,17 @@ impl Parameters {
             (Input::Fields(fields), Pat::Ident(pattern), _) if !is_args => {
                 // A leading `_` is for rustc, not for the model.
                 let name = &pattern.ident;
-                let bare = name.unraw().to_string().strip_prefix('_').map(str::to_owned);
+                let bare = name
+                    .unraw()
+                    .to_string()
+                    .strip_prefix('_')
+                    .map(str::to_owned);
                 let is_renamed = entries_of(&ours, "serde", &mut Errors::default())
                     .iter()
                     .any(|entry| entry.key == "rename");
-                let rename =
-                    bare.filter(|_| !is_renamed).map(|bare| quote!(#[serde(rename = #bare)]));
+                let rename = bare
+                    .filter(|_| !is_renamed)
+                    .map(|bare| quote!(#[serde(rename = #bare)]));
                 fields.push(syn::parse_quote!(#(#ours)* #rename #name: #ty));
                 self.arguments.push(quote!(__arguments.#name));
             }

@@ -22,7 +22,12 @@ struct Cli {
     #[arg(long)]
     model: String,
     /// The API key, if the server wants one.
-    #[arg(long, env = "OPENAI_API_KEY", hide_env_values = true, default_value = "")]
+    #[arg(
+        long,
+        env = "OPENAI_API_KEY",
+        hide_env_values = true,
+        default_value = ""
+    )]
     key: String,
     /// How often the model is asked at most.
     #[arg(long, default_value_t = 10)]
@@ -43,7 +48,9 @@ async fn main() -> Result<()> {
     let (tools, workspace) = (toolset()?.lenient(), cli.folders.open()?);
     let listing = tools.listing(DIALECT);
     let client = Client::with_config(
-        OpenAIConfig::new().with_api_base(cli.url.trim_end_matches('/')).with_api_key(&cli.key),
+        OpenAIConfig::new()
+            .with_api_base(cli.url.trim_end_matches('/'))
+            .with_api_key(&cli.key),
     );
 
     let mut messages = vec![json!({"role": "user", "content": cli.task})];
@@ -56,11 +63,22 @@ async fn main() -> Result<()> {
             println!("{}", message["content"].as_str().unwrap_or_default());
             return Ok(());
         }
-        for (call, result) in message["tool_calls"].as_array().into_iter().flatten().zip(&results) {
-            eprintln!("call:   {}\nresult: {}", call["function"], result["content"]);
+        for (call, result) in message["tool_calls"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .zip(&results)
+        {
+            eprintln!(
+                "call:   {}\nresult: {}",
+                call["function"], result["content"]
+            );
         }
         messages.push(message.clone());
         messages.extend(results);
     }
-    bail!("the model was still calling tools after {} turns", cli.turns)
+    bail!(
+        "the model was still calling tools after {} turns",
+        cli.turns
+    )
 }

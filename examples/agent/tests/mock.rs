@@ -16,7 +16,10 @@ async fn model(Json(request): Json<Value>) -> Json<Value> {
     let message = match last["tool_call_id"].as_str() {
         None => call("path"),
         Some("path")
-            if last["content"].as_str().unwrap().contains(r#"rename it to "file_path""#) =>
+            if last["content"]
+                .as_str()
+                .unwrap()
+                .contains(r#"rename it to "file_path""#) =>
         {
             call("file_path")
         }
@@ -30,18 +33,35 @@ async fn a_wrong_call_is_corrected_and_the_file_is_edited() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/v1", listener.local_addr().unwrap());
     tokio::spawn(
-        axum::serve(listener, Router::new().route("/v1/chat/completions", post(model)))
-            .into_future(),
+        axum::serve(
+            listener,
+            Router::new().route("/v1/chat/completions", post(model)),
+        )
+        .into_future(),
     );
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.txt"), "Helo").unwrap();
 
     let mut agent = tokio::process::Command::new(env!("CARGO_BIN_EXE_file-agent"));
     agent
-        .args(["--url", &url, "--model", "mock", "--key", "none", "Fix the typo."])
+        .args([
+            "--url",
+            &url,
+            "--model",
+            "mock",
+            "--key",
+            "none",
+            "Fix the typo.",
+        ])
         .env("NO_PROXY", "127.0.0.1")
         .current_dir(&folder);
     let output = agent.output().await.unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("structuredPatch"), "{output:?}");
-    assert_eq!(std::fs::read_to_string(folder.path().join("a.txt")).unwrap(), "Hello");
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("structuredPatch"),
+        "{output:?}"
+    );
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join("a.txt")).unwrap(),
+        "Hello"
+    );
 }

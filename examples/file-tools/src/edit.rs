@@ -62,12 +62,23 @@ pub struct Hunk {
 /// Replace text in a file. The text must occur exactly once, unless replace_all is set.
 #[tool(title = "Edit a file", destructive, open_world = false)]
 pub fn edit_file(#[args] edit: Edit, #[context] workspace: &Workspace) -> Result<Edited> {
-    let Edit { file_path, old_string, new_string, replace_all } = edit;
-    ensure!(!old_string.is_empty(), "old_string is empty; give the text to replace");
+    let Edit {
+        file_path,
+        old_string,
+        new_string,
+        replace_all,
+    } = edit;
+    ensure!(
+        !old_string.is_empty(),
+        "old_string is empty; give the text to replace"
+    );
     let path = workspace.resolve(&file_path)?;
     ensure!(path.is_file(), "{file_path:?} is not a file");
 
-    let _editing = workspace.editing.lock().unwrap_or_else(PoisonError::into_inner);
+    let _editing = workspace
+        .editing
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner);
     let before =
         fs::read_to_string(&path).with_context(|| format!("cannot read {file_path:?} as text"))?;
     let after = replace(&before, &old_string, &new_string, replace_all)
@@ -86,12 +97,18 @@ pub fn edit_file(#[args] edit: Edit, #[context] workspace: &Workspace) -> Result
 fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<String> {
     let ending = |text: &str, end: &str| text.replace("\r\n", "\n").replace('\n', end);
     let mostly_crlf = 2 * text.matches("\r\n").count() > text.matches('\n').count();
-    let ends = if mostly_crlf { ["\r\n", "\n"] } else { ["\n", "\r\n"] };
+    let ends = if mostly_crlf {
+        ["\r\n", "\n"]
+    } else {
+        ["\n", "\r\n"]
+    };
     let spellings = ends
         .map(|end| (ending(old, end), ending(new, end)))
         .into_iter()
         .chain([(old.to_owned(), new.to_owned())]);
-    let found = spellings.into_iter().find_map(|(old, new)| Some((text.find(&old)?, old, new)));
+    let found = spellings
+        .into_iter()
+        .find_map(|(old, new)| Some((text.find(&old)?, old, new)));
     let (first, old, new) = found
         .context("old_string does not occur in it; copy the text exactly, white space included")?;
     // From the next character, so that `aa` in `aaa` counts as two.
@@ -116,7 +133,9 @@ fn write_atomically(path: &Path, text: &str) -> Result<()> {
 
 fn hunks(before: &str, after: &str) -> Vec<Hunk> {
     // Past the deadline the diff is coarser, but still right.
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(before, after);
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_lines(before, after);
     let hunk = |ops: Vec<similar::DiffOp>| {
         let (first, last) = (ops.first()?, ops.last()?);
         let changes = ops.iter().flat_map(|op| diff.iter_changes(op));
@@ -127,7 +146,11 @@ fn hunks(before: &str, after: &str) -> Vec<Hunk> {
             new_lines: last.new_range().end - first.new_range().start,
             lines: changes
                 .map(|change| {
-                    format!("{}{}", change.tag(), change.value().trim_end_matches(['\r', '\n']))
+                    format!(
+                        "{}{}",
+                        change.tag(),
+                        change.value().trim_end_matches(['\r', '\n'])
+                    )
                 })
                 .collect(),
         })

@@ -46,18 +46,29 @@ pub fn glob(
         .and_then(Path::to_str)
         .unwrap_or(&pattern)
         .trim_start_matches("./");
-    let stays = Path::new(below).components().all(|part| matches!(part, Component::Normal(_)));
+    let stays = Path::new(below)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)));
     ensure!(
         stays,
         "the pattern leaves the folder that is searched; write it relative to `path`, without `..`"
     );
-    let matcher = GlobBuilder::new(below).literal_separator(true).build()?.compile_matcher();
-    let depth = if below.contains("**") { usize::MAX } else { below.split('/').count() };
+    let matcher = GlobBuilder::new(below)
+        .literal_separator(true)
+        .build()?
+        .compile_matcher();
+    let depth = if below.contains("**") {
+        usize::MAX
+    } else {
+        below.split('/').count()
+    };
 
     let matching = files(&folder, workspace.root(), depth)
         .filter(|file| matcher.is_match(relative(file, &folder)));
-    let mut filenames: Vec<_> =
-        matching.take(MOST + 1).map(|file| relative(&file, workspace.root())).collect();
+    let mut filenames: Vec<_> = matching
+        .take(MOST + 1)
+        .map(|file| relative(&file, workspace.root()))
+        .collect();
     let truncated = filenames.len() > MOST;
     filenames.truncate(MOST);
     Ok(Found {

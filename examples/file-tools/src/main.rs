@@ -24,20 +24,29 @@ struct Cli {
 fn demonstrate(tools: &Toolset<Workspace>) -> Result<()> {
     println!(
         "The tools, as a model sees them:\n{:#}",
-        tools.listing(Dialect::McpAt(McpRevision::V2026_07_28)).tools()
+        tools
+            .listing(Dialect::McpAt(McpRevision::V2026_07_28))
+            .tools()
     );
     let scratch = tempfile::tempdir()?;
-    let (workspace, file) = (Workspace::new(scratch.path())?, scratch.path().join("greeting.txt"));
+    let (workspace, file) = (
+        Workspace::new(scratch.path())?,
+        scratch.path().join("greeting.txt"),
+    );
     fs::write(&file, "Helo, world!\n")?;
     println!("\ngreeting.txt holds {:?}", fs::read_to_string(&file)?);
 
     let wrong = r#"{"filePath": "greeting.txt", "old_string": "Helo", "new_string": "Hello", "replace_all": "yes"}"#;
     let right = r#"{"file_path": "greeting.txt", "old_string": "Helo", "new_string": "Hello", "replace_all": "true"}"#;
-    for (title, arguments, should_run) in
-        [("A wrong call", wrong, false), ("The corrected call", right, true)]
-    {
+    for (title, arguments, should_run) in [
+        ("A wrong call", wrong, false),
+        ("The corrected call", right, true),
+    ] {
         let outcome = block_on(tools.call(&workspace, "edit_file", arguments));
-        println!("\n{title}:\nedit_file {arguments}\n\nThe model gets:\n{}", outcome.text());
+        println!(
+            "\n{title}:\nedit_file {arguments}\n\nThe model gets:\n{}",
+            outcome.text()
+        );
         println!("\ngreeting.txt holds {:?}", fs::read_to_string(&file)?);
         ensure!(
             outcome.is_success() == should_run,
@@ -50,7 +59,9 @@ fn demonstrate(tools: &Toolset<Workspace>) -> Result<()> {
 
 fn main() -> Result<ExitCode> {
     let (cli, tools) = (Cli::parse(), toolset()?);
-    let Some(tool) = cli.tool else { return demonstrate(&tools).map(|()| ExitCode::SUCCESS) };
+    let Some(tool) = cli.tool else {
+        return demonstrate(&tools).map(|()| ExitCode::SUCCESS);
+    };
     let outcome = block_on(tools.call(&cli.folders.open()?, &tool, &cli.arguments));
     if outcome.is_success() {
         println!("{}", outcome.text());

@@ -24,7 +24,12 @@ pub struct Resource {
 }
 
 /// List the resources of the configured servers.
-#[tool(title = "List resources", strict = false, read_only, open_world = false)]
+#[tool(
+    title = "List resources",
+    strict = false,
+    read_only,
+    open_world = false
+)]
 pub fn list_resources(
     /// The one server to list. Leave it out for all.
     server: Option<String>,

@@ -42,7 +42,9 @@ pub struct Workspace {
 }
 
 fn real_folder(path: &Path) -> Result<PathBuf> {
-    let real = path.canonicalize().with_context(|| format!("cannot open {path:?}"))?;
+    let real = path
+        .canonicalize()
+        .with_context(|| format!("cannot open {path:?}"))?;
     ensure!(real.is_dir(), "{path:?} is not a folder");
     Ok(real)
 }
@@ -64,11 +66,17 @@ impl Workspace {
         let (fallback, mut servers) = ([("workspace", root)], BTreeMap::new());
         for (name, folder) in if named.is_empty() { &fallback } else { named } {
             ensure!(
-                servers.insert((*name).to_owned(), real_folder(folder)?).is_none(),
+                servers
+                    .insert((*name).to_owned(), real_folder(folder)?)
+                    .is_none(),
                 "two servers are named {name:?}"
             );
         }
-        Ok(Self { root: real_folder(root)?, servers, editing: Mutex::new(()) })
+        Ok(Self {
+            root: real_folder(root)?,
+            servers,
+            editing: Mutex::new(()),
+        })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -79,7 +87,9 @@ impl Workspace {
     pub(crate) fn resolve(&self, path: &Path) -> Result<PathBuf> {
         let joined = self.root.join(path);
         // Judged by the nearest thing that exists, so that errors say nothing of what is outside.
-        let nearest = joined.ancestors().find_map(|part| Some((part, part.canonicalize().ok()?)));
+        let nearest = joined
+            .ancestors()
+            .find_map(|part| Some((part, part.canonicalize().ok()?)));
         match nearest.filter(|(_, real)| real.starts_with(&self.root)) {
             Some((part, real))
                 if part
@@ -102,12 +112,17 @@ pub(crate) fn files<'a>(
     fence: &'a Path,
     depth: usize,
 ) -> impl Iterator<Item = PathBuf> + use<'a> {
-    let entries =
-        WalkDir::new(start).min_depth(1).max_depth(depth).sort_by_file_name().into_iter().flatten();
+    let entries = WalkDir::new(start)
+        .min_depth(1)
+        .max_depth(depth)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
     let is_file = move |entry: &walkdir::DirEntry| match entry.path_is_symlink() {
-        true => {
-            entry.path().canonicalize().is_ok_and(|real| real.starts_with(fence) && real.is_file())
-        }
+        true => entry
+            .path()
+            .canonicalize()
+            .is_ok_and(|real| real.starts_with(fence) && real.is_file()),
         false => entry.file_type().is_file(),
     };
     entries.filter(is_file).map(walkdir::DirEntry::into_path)
@@ -115,6 +130,10 @@ pub(crate) fn files<'a>(
 
 /// `path` below `folder`, with `/` between its parts.
 pub(crate) fn relative(path: &Path, folder: &Path) -> String {
-    let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());
+    let parts = path
+        .strip_prefix(folder)
+        .unwrap_or(path)
+        .iter()
+        .map(|part| part.to_string_lossy());
     Vec::from_iter(parts).join("/")
 }

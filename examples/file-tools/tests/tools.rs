@@ -19,7 +19,10 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 
 fn call_in(workspace: &Workspace, tool: &str, arguments: Value) -> Result<Value, String> {
     let outcome = pollster::block_on(toolset().unwrap().call(workspace, tool, &arguments));
-    outcome.output().map(|output| output.value().clone()).ok_or_else(|| outcome.text())
+    outcome
+        .output()
+        .map(|output| output.value().clone())
+        .ok_or_else(|| outcome.text())
 }
 
 fn call(folder: &TempDir, tool: &str, arguments: Value) -> Result<Value, String> {
@@ -58,8 +61,16 @@ fn an_edit_gives_its_patch() {
 
 #[test]
 fn an_edit_needs_one_match_or_replace_all() {
-    assert!(edited("a b", "c", "d", true).unwrap_err().contains("does not occur"));
-    assert!(edited("a a a", "a", "b", false).unwrap_err().contains("occurs 3 times"));
+    assert!(
+        edited("a b", "c", "d", true)
+            .unwrap_err()
+            .contains("does not occur")
+    );
+    assert!(
+        edited("a a a", "a", "b", false)
+            .unwrap_err()
+            .contains("occurs 3 times")
+    );
     assert!(edited("aaa", "aa", "b", false).is_err() && edited("a", "", "b", true).is_err());
     assert_eq!(edited("a a a", "a", "b", true).unwrap(), "b b b");
 }
@@ -70,9 +81,18 @@ fn an_edit_keeps_line_ends() {
         edited("\u{feff}a\r\nb\r\nc", "a\nb", "x\ny\nz", false).unwrap(),
         "\u{feff}x\r\ny\r\nz\r\nc"
     );
-    assert_eq!(edited("a\r\nb\r\n", "\nb", "\nc", false).unwrap(), "a\r\nc\r\n");
-    assert_eq!(edited("a\nb\r\nc\n", "a", "x\r\ny", false).unwrap(), "x\ny\nb\r\nc\n");
-    assert_eq!(edited("a\nb\r\nc\n", "b\nc", "x\ny", false).unwrap(), "a\nx\r\ny\n");
+    assert_eq!(
+        edited("a\r\nb\r\n", "\nb", "\nc", false).unwrap(),
+        "a\r\nc\r\n"
+    );
+    assert_eq!(
+        edited("a\nb\r\nc\n", "a", "x\r\ny", false).unwrap(),
+        "x\ny\nb\r\nc\n"
+    );
+    assert_eq!(
+        edited("a\nb\r\nc\n", "b\nc", "x\ny", false).unwrap(),
+        "a\nx\r\ny\n"
+    );
 }
 
 #[cfg(unix)]
@@ -84,9 +104,17 @@ fn permissions_stay_and_links_lead_nowhere_outside() {
     fs::set_permissions(&script, fs::Permissions::from_mode(0o750)).unwrap();
     symlink(&script, inside.path().join("alias.sh")).unwrap();
     symlink(outside.path(), inside.path().join("door")).unwrap();
-    symlink(outside.path().join("secret.sh"), inside.path().join("window.sh")).unwrap();
+    symlink(
+        outside.path().join("secret.sh"),
+        inside.path().join("window.sh"),
+    )
+    .unwrap();
     let edit = |path: &str| {
-        call(&inside, "edit_file", json!({"file_path": path, "old_string": "a", "new_string": "b"}))
+        call(
+            &inside,
+            "edit_file",
+            json!({"file_path": path, "old_string": "a", "new_string": "b"}),
+        )
     };
 
     assert!(edit("alias.sh").is_ok() && inside.path().join("alias.sh").is_symlink());
@@ -104,7 +132,12 @@ fn permissions_stay_and_links_lead_nowhere_outside() {
         "../x",
         outside.path().join("secret.sh").to_str().unwrap(),
     ] {
-        assert!(edit(path).unwrap_err().contains("outside the working folder"), "{path}");
+        assert!(
+            edit(path)
+                .unwrap_err()
+                .contains("outside the working folder"),
+            "{path}"
+        );
     }
     assert!(edit("none/x").unwrap_err().contains("does not exist"));
     assert_eq!(
@@ -115,26 +148,46 @@ fn permissions_stay_and_links_lead_nowhere_outside() {
         call(&inside, "glob", json!({"pattern": "*", "path": "door"})).is_err()
             && call(&inside, "glob", json!({"pattern": "../*"})).is_err()
     );
-    assert_eq!(call(&inside, "list_resources", json!({})).unwrap().as_array().unwrap().len(), 2);
+    assert_eq!(
+        call(&inside, "list_resources", json!({}))
+            .unwrap()
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
 }
 
 #[test]
 fn glob_lists_at_most_a_hundred() {
     let names = Vec::from_iter((0..101).map(|index| format!("many/{index:03}.md")));
     let folder = folder(&Vec::from_iter(
-        names.iter().map(|name| (name.as_str(), "")).chain([("top.md", "")]),
+        names
+            .iter()
+            .map(|name| (name.as_str(), ""))
+            .chain([("top.md", "")]),
     ));
     let found = |arguments| {
         call(&folder, "glob", arguments)
             .map(|found| json!([found["filenames"][0], found["numFiles"], found["truncated"]]))
     };
-    assert_eq!(found(json!({"pattern": "*.md"})), Ok(json!(["top.md", 1, false])));
-    assert_eq!(found(json!({"pattern": "**/*.md"})), Ok(json!(["many/000.md", 100, true])));
+    assert_eq!(
+        found(json!({"pattern": "*.md"})),
+        Ok(json!(["top.md", 1, false]))
+    );
+    assert_eq!(
+        found(json!({"pattern": "**/*.md"})),
+        Ok(json!(["many/000.md", 100, true]))
+    );
     assert_eq!(
         found(json!({"pattern": "0*.md", "path": "many"})),
         Ok(json!(["many/000.md", 100, false]))
     );
-    assert!(found(json!({"pattern": "[a"})).unwrap_err().contains("unclosed"));
+    assert!(
+        found(json!({"pattern": "[a"}))
+            .unwrap_err()
+            .contains("unclosed")
+    );
     assert!(
         found(json!({"pattern": "*", "recursive": true}))
             .unwrap_err()
@@ -145,9 +198,11 @@ fn glob_lists_at_most_a_hundred() {
 #[test]
 fn each_folder_is_a_server() {
     let (notes, data) = (folder(&[("a b.md", "hi")]), folder(&[("deep/raw", "")]));
-    let workspace =
-        Workspace::with_servers(notes.path(), &[("notes", notes.path()), ("data", data.path())])
-            .unwrap();
+    let workspace = Workspace::with_servers(
+        notes.path(),
+        &[("notes", notes.path()), ("data", data.path())],
+    )
+    .unwrap();
     let all = call_in(&workspace, "list_resources", json!({"cursor": 1})).unwrap();
     assert_eq!(
         (&all[0]["name"], &all[0]["server"], all[0].get("mimeType")),
@@ -172,14 +227,20 @@ fn each_folder_is_a_server() {
 fn the_programs_run() {
     let run = |program: &str, arguments: &[&str]| {
         let folder = folder(&[("a.md", "")]);
-        let output =
-            Command::new(program).args(arguments).current_dir(folder.path()).output().unwrap();
+        let output = Command::new(program)
+            .args(arguments)
+            .current_dir(folder.path())
+            .output()
+            .unwrap();
         (
             output.status.success(),
             String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
         )
     };
-    let (tools, streaming) = (env!("CARGO_BIN_EXE_file-tools"), env!("CARGO_BIN_EXE_streaming"));
+    let (tools, streaming) = (
+        env!("CARGO_BIN_EXE_file-tools"),
+        env!("CARGO_BIN_EXE_streaming"),
+    );
     let (is_fine, shown) = run(tools, &[]);
     assert!(
         is_fine
@@ -188,10 +249,14 @@ fn the_programs_run() {
         "{shown}"
     );
     assert!(
-        run(tools, &["glob", r#"{"pattern": "*.md"}"#]).1.starts_with(r#"{"filenames":["a.md"]"#)
+        run(tools, &["glob", r#"{"pattern": "*.md"}"#])
+            .1
+            .starts_with(r#"{"filenames":["a.md"]"#)
     );
     assert!(!run(tools, &["glob", "{}"]).0);
     assert!(
-        run(streaming, &[]).1.contains("stopped early, as no later text can mend this: /file_path")
+        run(streaming, &[])
+            .1
+            .contains("stopped early, as no later text can mend this: /file_path")
     );
 }

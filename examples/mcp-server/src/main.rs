@@ -26,7 +26,9 @@ async fn main() -> anyhow::Result<()> {
         toolset()?.lenient(),
         cli.folders.open()?,
     );
-    let Some(port) = cli.http else { return Ok(server.serve_stdio().await?) };
+    let Some(port) = cli.http else {
+        return Ok(server.serve_stdio().await?);
+    };
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
     eprintln!("listening on http://{}/mcp", listener.local_addr()?);
     Ok(server.serve_http(listener).await?)

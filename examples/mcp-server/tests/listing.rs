@@ -2,5 +2,7 @@
 
 #[test]
 fn the_tools_keep_their_contract() {
-    file_tools::toolset().unwrap().assert_compatible("tools.json");
+    file_tools::toolset()
+        .unwrap()
+        .assert_compatible("tools.json");
 }

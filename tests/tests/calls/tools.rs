@@ -39,7 +39,9 @@ async fn count(#[args] Step { by }: Step, #[context] counter: &Counter) -> Falli
     match by {
         0 => Err(std::io::Error::other("Nothing to count.")),
         13 => panic!("unlucky"),
-        _ => Ok(Count { total: counter.0.fetch_add(by, Ordering::SeqCst) + by }),
+        _ => Ok(Count {
+            total: counter.0.fetch_add(by, Ordering::SeqCst) + by,
+        }),
     }
 }
 
@@ -51,7 +53,12 @@ impl Counter {
         self.0.store(0, Ordering::SeqCst);
     }
 
-    #[tool(name = "say-total", description = "Say the total.", lenient, strict = false)]
+    #[tool(
+        name = "say-total",
+        description = "Say the total.",
+        lenient,
+        strict = false
+    )]
     async fn say(&self, r#type: Option<u8>, _unit: Option<String>) -> String {
         format!("{} {type:?}", self.total())
     }
@@ -84,16 +91,37 @@ fn a_function_defines_its_tool_and_stays_callable() {
 
 #[test]
 fn outcomes_are_told_apart() {
-    let (tools, counter) =
-        (Toolset::new().with(count_tool()).unwrap().with(add_tool()).unwrap(), Counter::default());
+    let (tools, counter) = (
+        Toolset::new()
+            .with(count_tool())
+            .unwrap()
+            .with(add_tool())
+            .unwrap(),
+        Counter::default(),
+    );
     let call = |name, arguments: &str| block_on(tools.call(&counter, name, arguments));
-    assert!(matches!(call("count", r#"{"by": "1"}"#), Outcome::InvalidArguments(_)));
+    assert!(matches!(
+        call("count", r#"{"by": "1"}"#),
+        Outcome::InvalidArguments(_)
+    ));
     assert_eq!(counter.total(), 0);
-    assert_eq!(call("count", r#"{"by": 2}"#).output().unwrap().value(), &json!({"total": 2}));
-    assert_eq!(call("count", r#"{"by": 0}"#), Outcome::ToolError("Nothing to count.".into()));
-    assert_eq!(call("count", r#"{"by": 13}"#), Outcome::Panic("unlucky".into()));
+    assert_eq!(
+        call("count", r#"{"by": 2}"#).output().unwrap().value(),
+        &json!({"total": 2})
+    );
+    assert_eq!(
+        call("count", r#"{"by": 0}"#),
+        Outcome::ToolError("Nothing to count.".into())
+    );
+    assert_eq!(
+        call("count", r#"{"by": 13}"#),
+        Outcome::Panic("unlucky".into())
+    );
     assert!(!call("count", r#"{"by": 13}"#).text().contains("unlucky"));
-    assert!(matches!(call("count", r#"{"by": 1}"#), Outcome::InvalidOutput(_)));
+    assert!(matches!(
+        call("count", r#"{"by": 1}"#),
+        Outcome::InvalidOutput(_)
+    ));
     assert_eq!(
         call("cuont", "").text(),
         r#"There is no tool named "cuont". Did you mean "count"?"#
@@ -109,12 +137,18 @@ fn methods_become_a_toolset_with_text_and_empty_outputs() {
         ["reset", "say-total"]
     );
     assert!(!listing.tools().to_string().contains("outputSchema"));
-    let said =
-        block_on(tools.call(&counter, "say-total", &json!({"type": "7", "unit": "m", "other": 1})));
+    let said = block_on(tools.call(
+        &counter,
+        "say-total",
+        &json!({"type": "7", "unit": "m", "other": 1}),
+    ));
     assert!(matches!(&said, Outcome::Success { repairs, .. } if repairs.len() == 1));
     assert_eq!(said.text(), "5 Some(7)");
     assert_eq!(
-        (block_on(tools.call(&counter, "reset", "")).text(), counter.total()),
+        (
+            block_on(tools.call(&counter, "reset", "")).text(),
+            counter.total()
+        ),
         ("Done.".into(), 0)
     );
 }
@@ -125,27 +159,41 @@ fn sets_merge_and_refuse_a_second_name() {
         counter: Counter,
     }
     let adding = || Toolset::<App>::new().with(add_tool()).unwrap();
-    assert_eq!(adding().with(add_tool()).unwrap_err(), CatalogError::DuplicateName("add".into()));
+    assert_eq!(
+        adding().with(add_tool()).unwrap_err(),
+        CatalogError::DuplicateName("add".into())
+    );
     assert!(adding().merge("", adding()).is_err());
     let tools = adding()
         .merge("loose", adding().lenient())
         .unwrap()
         .merge("c", Counter::toolset().within(|app: &App| &app.counter))
         .unwrap();
-    assert_eq!(format!("{tools:?}"), r#"["add", "loose_add", "c_reset", "c_say-total"]"#);
-    let app = App { counter: Counter::default() };
+    assert_eq!(
+        format!("{tools:?}"),
+        r#"["add", "loose_add", "c_reset", "c_say-total"]"#
+    );
+    let app = App {
+        counter: Counter::default(),
+    };
     let passes = |tools: &Toolset<App>| {
         ["add", "loose_add"]
             .map(|name| block_on(tools.call(&app, name, r#"{"a": "1"}"#)).is_success())
     };
-    assert_eq!([passes(&tools), passes(&tools.clone().lenient())], [[false, true], [true, true]]);
+    assert_eq!(
+        [passes(&tools), passes(&tools.clone().lenient())],
+        [[false, true], [true, true]]
+    );
 }
 
 #[test]
 fn a_runtime_tool_is_guarded_on_both_sides() {
-    let definition =
-        Definition::new("echo", "Echo.", Shape::object([("n", Shape::integer().default(1))]))
-            .with_output(Shape::integer().maximum(5));
+    let definition = Definition::new(
+        "echo",
+        "Echo.",
+        Shape::object([("n", Shape::integer().default(1))]),
+    )
+    .with_output(Shape::integer().maximum(5));
     let echo = Tool::new(definition, |_: &(), arguments| {
         assert_ne!(arguments["n"], 0);
         async move { Ok::<_, String>(arguments["n"].clone()) }
@@ -153,12 +201,18 @@ fn a_runtime_tool_is_guarded_on_both_sides() {
     let tools = Toolset::new().with(echo).unwrap().with(add_tool()).unwrap();
     let kinds = ["", r#"{"n": true}"#, r#"{"n": 6}"#, r#"{"n": 0}"#]
         .map(|text| block_on(tools.call(&(), "echo", text)).as_str());
-    assert_eq!(kinds, ["success", "invalid_arguments", "invalid_output", "panic"]);
-    let scalar =
-        Tool::new(Definition::new("bad", "Bad.", Shape::string()), |_: &(), value| async {
-            Ok::<_, String>(value)
-        });
-    assert_eq!(tools.with(scalar).unwrap_err(), CatalogError::InputNotObject("bad".into()));
+    assert_eq!(
+        kinds,
+        ["success", "invalid_arguments", "invalid_output", "panic"]
+    );
+    let scalar = Tool::new(
+        Definition::new("bad", "Bad.", Shape::string()),
+        |_: &(), value| async { Ok::<_, String>(value) },
+    );
+    assert_eq!(
+        tools.with(scalar).unwrap_err(),
+        CatalogError::InputNotObject("bad".into())
+    );
 }
 
 /// Wait for the others.
@@ -169,8 +223,10 @@ async fn meet(#[context] barrier: &tokio::sync::Barrier) -> bool {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn calls_run_at_once() {
-    let shared =
-        Arc::new((Toolset::new().with(meet_tool()).unwrap(), tokio::sync::Barrier::new(50)));
+    let shared = Arc::new((
+        Toolset::new().with(meet_tool()).unwrap(),
+        tokio::sync::Barrier::new(50),
+    ));
     let calls = (0..50).map(|_| shared.clone()).map(|shared| {
         tokio::spawn(async move { shared.0.call(&shared.1, "meet", "{}").await.text() })
     });
@@ -195,7 +251,9 @@ fn a_call_has_a_span_without_its_arguments() {
     }
     let (log, tools) = (
         Log::default(),
-        Toolset::new().merge("traced", Toolset::new().with(add_tool()).unwrap()).unwrap(),
+        Toolset::new()
+            .merge("traced", Toolset::new().with(add_tool()).unwrap())
+            .unwrap(),
     );
     let writer = log.clone();
     // For the whole process, since tracing caches whether anybody listens across threads.

@@ -81,8 +81,14 @@ fn each_provider_gets_its_own_envelopes() {
             expected,
             "{dialect:?}"
         );
-        let refused = dialect.calls(&json!({"error": {"message": "Bad key."}})).unwrap_err();
-        assert!(refused.to_string().ends_with("answered with an error: Bad key."));
+        let refused = dialect
+            .calls(&json!({"error": {"message": "Bad key."}}))
+            .unwrap_err();
+        assert!(
+            refused
+                .to_string()
+                .ends_with("answered with an error: Bad key.")
+        );
     }
     assert_eq!(
         block_on(tools().answer(&(), Dialect::Anthropic, &json!({"content": []}))),
@@ -96,7 +102,9 @@ fn joined(dialect: Dialect, events: &[Value]) -> Value {
     let mut stream = CallStream::new(dialect, &tools);
     events.iter().for_each(|event| stream.push(event));
     Value::from_iter(stream.finish().iter().map(|call| {
-        let Input::Text(text) = call.arguments() else { panic!("streamed arguments are text") };
+        let Input::Text(text) = call.arguments() else {
+            panic!("streamed arguments are text")
+        };
         json!([call.id(), call.name(), text])
     }))
 }
@@ -154,7 +162,9 @@ fn interleaved_deltas_are_joined_by_call() {
 
         let tools = tools();
         let mut stream = CallStream::new(dialect, &tools);
-        [start(0, "a"), piece(0, "{\"n\": \"ei")].iter().for_each(|event| stream.push(event));
+        [start(0, "a"), piece(0, "{\"n\": \"ei")]
+            .iter()
+            .for_each(|event| stream.push(event));
         assert_eq!(stream.pending()[0].partial(), &json!({"n": "ei"}));
         assert_eq!(stream.pending()[0].issues()[0].path().to_string(), "/n");
     }
@@ -181,5 +191,8 @@ fn gemini_sends_whole_calls_or_values_by_path() {
         json!([null, "halve", "{\"n\":2}"]),
         r#"{"a":{"text":"He\"y","b c":[1,{"d":true}]},"e":null}"#,
     );
-    assert_eq!(joined(Dialect::Gemini, &events), json!([whole, [null, "other", by_path], whole]));
+    assert_eq!(
+        joined(Dialect::Gemini, &events),
+        json!([whole, [null, "other", by_path], whole])
+    );
 }

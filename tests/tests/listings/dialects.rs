@@ -14,12 +14,12 @@ fn from_open_api(schema: &Value) -> Value {
         match (keyword.as_str(), &mut *value) {
             ("type", Value::String(name)) => *name = name.to_lowercase(),
             ("items", _) => *value = from_open_api(value),
-            ("anyOf", Value::Array(all)) => {
-                all.iter_mut().for_each(|inner| *inner = from_open_api(inner))
-            }
-            ("properties", Value::Object(all)) => {
-                all.values_mut().for_each(|inner| *inner = from_open_api(inner))
-            }
+            ("anyOf", Value::Array(all)) => all
+                .iter_mut()
+                .for_each(|inner| *inner = from_open_api(inner)),
+            ("properties", Value::Object(all)) => all
+                .values_mut()
+                .for_each(|inner| *inner = from_open_api(inner)),
             _ => {}
         }
     }
@@ -64,13 +64,20 @@ pub fn round_trip(catalog: &Catalog, dialect: Dialect, tries: u64) -> usize {
             .filter(|sent| judge.is_valid(sent))
         {
             fitted += 1;
-            for issue in
-                tool.input().decode(&sent).err().iter().flat_map(|invalid| invalid.issues())
+            for issue in tool
+                .input()
+                .decode(&sent)
+                .err()
+                .iter()
+                .flat_map(|invalid| invalid.issues())
             {
                 // A loss inside a definition is listed once, at the first place that refers to it.
                 let is_listed = losses.iter().any(|loss| {
-                    is_related(loss.path(), &issue.path().to_string(), written.contains("Of\""))
-                        || schema.get("$defs").is_some()
+                    is_related(
+                        loss.path(),
+                        &issue.path().to_string(),
+                        written.contains("Of\""),
+                    ) || schema.get("$defs").is_some()
                 });
                 assert!(
                     is_listed,
@@ -84,7 +91,9 @@ pub fn round_trip(catalog: &Catalog, dialect: Dialect, tries: u64) -> usize {
 
 fn single(input: Shape) -> Catalog {
     let mut catalog = Catalog::new();
-    catalog.add(Definition::new("tool", "Does it.", input)).unwrap();
+    catalog
+        .add(Definition::new("tool", "Does it.", input))
+        .unwrap();
     catalog
 }
 
@@ -98,13 +107,23 @@ fn what_a_model_may_send_decodes_or_fails_on_a_listed_loss() {
         assert!(round_trip(&awkward, dialect, 60) > 200);
         let random =
             (0..rounds(120)).filter_map(|seed| Shape::from_schema(&Schemas::new(seed).tool()).ok());
-        assert!(random.map(|input| round_trip(&single(input), dialect, 12)).sum::<usize>() > 200);
+        assert!(
+            random
+                .map(|input| round_trip(&single(input), dialect, 12))
+                .sum::<usize>()
+                > 200
+        );
     }
 }
 
 fn constrained() -> Catalog {
     single(Shape::object([
-        ("tags", Shape::array(Shape::string().max_length(9)).unique().describe("Labels.")),
+        (
+            "tags",
+            Shape::array(Shape::string().max_length(9))
+                .unique()
+                .describe("Labels."),
+        ),
         ("limit", Shape::integer().exclusive_minimum(0).default(5)),
     ]))
 }
@@ -125,10 +144,18 @@ fn openai_strict_requires_all_and_moves_the_rest_into_words() {
         listing.tools(),
         &json!([{"type": "function", "name": "tool", "description": "Does it.", "parameters": parameters, "strict": true}])
     );
-    let losses = Vec::from_iter(listing.losses().iter().map(|loss| (loss.path(), loss.keyword())));
+    let losses = Vec::from_iter(
+        listing
+            .losses()
+            .iter()
+            .map(|loss| (loss.path(), loss.keyword())),
+    );
     assert_eq!(losses, [("/tags", "uniqueItems"), ("/limit", "default")]);
     let loose = constrained().listing_without_strict(Dialect::OpenAiResponses);
-    assert_eq!((&loose.tools()[0]["strict"], loose.losses()), (&json!(false), &[][..]));
+    assert_eq!(
+        (&loose.tools()[0]["strict"], loose.losses()),
+        (&json!(false), &[][..])
+    );
 }
 
 #[test]
@@ -151,7 +178,10 @@ fn strict_is_off_with_a_reason_for_what_does_not_fit() {
     let reasons = [
         (Shape::map(Shape::integer()), "/a is a map with free keys"),
         (Shape::unknown(), "/a takes any value"),
-        (Shape::string().nullable().optional(), "/a tells absent from null"),
+        (
+            Shape::string().nullable().optional(),
+            "/a tells absent from null",
+        ),
         (Shape::enumeration(0..1001), "1001 enum values"),
         (deep, "12 levels"),
     ];
@@ -175,7 +205,9 @@ fn anthropic_budgets_are_for_the_whole_request() {
             let input = Shape::object(
                 (0..optional).map(|at| (format!("p{at}"), Shape::string().optional())),
             );
-            catalog.add(Definition::new(&format!("t{index}"), "Does it.", input)).unwrap();
+            catalog
+                .add(Definition::new(&format!("t{index}"), "Does it.", input))
+                .unwrap();
         }
         catalog
             .listing(Dialect::Anthropic)
@@ -195,14 +227,30 @@ fn mcp_follows_the_revision() {
     let definition = Definition::new("list", "Lists.", Shape::object::<&str>([]))
         .with_title("List")
         .with_hints(hints);
-    catalog.add(definition.with_output(Shape::array(Shape::string()))).unwrap();
-    let at = |date| catalog.listing(Dialect::McpAt(McpRevision::at(date))).tools()[0].clone();
+    catalog
+        .add(definition.with_output(Shape::array(Shape::string())))
+        .unwrap();
+    let at = |date| {
+        catalog
+            .listing(Dialect::McpAt(McpRevision::at(date)))
+            .tools()[0]
+            .clone()
+    };
     let keys = |date| Vec::from_iter(at(date).as_object().unwrap().keys().cloned()).join(" ");
     assert_eq!(keys("2024-11-05"), "name description inputSchema");
-    assert_eq!(at("2025-03-26")["annotations"], json!({"title": "List", "readOnlyHint": true}));
-    assert_eq!(at("2025-06-18")["outputSchema"]["properties"]["result"]["type"], "array");
     assert_eq!(
-        (&at("2026-07-28")["outputSchema"]["type"], &at("2030-01-01")["title"]),
+        at("2025-03-26")["annotations"],
+        json!({"title": "List", "readOnlyHint": true})
+    );
+    assert_eq!(
+        at("2025-06-18")["outputSchema"]["properties"]["result"]["type"],
+        "array"
+    );
+    assert_eq!(
+        (
+            &at("2026-07-28")["outputSchema"]["type"],
+            &at("2030-01-01")["title"]
+        ),
         (&json!("array"), &json!("List"))
     );
 }
@@ -213,11 +261,19 @@ fn a_refused_name_gets_a_stand_in_that_leads_back() {
         &json!([{"name": "files.read"}, {"name": "files:read"}, {"name": "x".repeat(70)}]),
     )
     .unwrap();
-    for (entry, tool) in catalog.listing(Dialect::OpenAiChat).entries().iter().zip(catalog.iter()) {
+    for (entry, tool) in catalog
+        .listing(Dialect::OpenAiChat)
+        .entries()
+        .iter()
+        .zip(catalog.iter())
+    {
         assert!(entry.name().len() <= 64 && !entry.name().contains(['.', ':']));
         assert_eq!(catalog.get(entry.name()).unwrap().name(), tool.name());
     }
-    assert_eq!(catalog.listing(Dialect::Mcp).entries()[0].name(), "files.read");
+    assert_eq!(
+        catalog.listing(Dialect::Mcp).entries()[0].name(),
+        "files.read"
+    );
 }
 
 #[test]
@@ -235,15 +291,26 @@ fn every_dialect_reads_back() {
 
 #[test]
 fn an_input_with_a_part_that_takes_no_object_is_refused_in_any_order() {
-    let (keyed, list) = (json!({"required": ["k"]}), json!({"type": "array", "minItems": 1}));
+    let (keyed, list) = (
+        json!({"required": ["k"]}),
+        json!({"type": "array", "minItems": 1}),
+    );
     let add = |parts: Value| {
         let nested = json!({"$ref": "#/$defs/all", "$defs": {"all": {"allOf": parts}}});
         [json!({"allOf": parts}), nested].map(|schema| {
-            Catalog::new().add(Definition::new("t", "", Shape::from_schema(&schema).unwrap()))
+            Catalog::new().add(Definition::new(
+                "t",
+                "",
+                Shape::from_schema(&schema).unwrap(),
+            ))
         })
     };
     let refused = Err(CatalogError::InputNotObject("t".into()));
-    for parts in [json!([keyed, list]), json!([list, keyed]), json!([{"type": "object"}, list])] {
+    for parts in [
+        json!([keyed, list]),
+        json!([list, keyed]),
+        json!([{"type": "object"}, list]),
+    ] {
         assert_eq!(add(parts), [refused.clone(), refused.clone()]);
     }
     assert_eq!(add(json!([keyed, {"minItems": 1}])), [Ok(()), Ok(())]);

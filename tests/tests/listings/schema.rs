@@ -59,14 +59,20 @@ fn input_is_inline_ordered_and_typed() {
         "additionalProperties": false,
         "examples": [{"zone": 1, "speed": "low", "owner": null}],
     });
-    assert_eq!(format!("{:#}", Fan::input_schema()), format!("{expected:#}"));
+    assert_eq!(
+        format!("{:#}", Fan::input_schema()),
+        format!("{expected:#}")
+    );
     assert!(std::ptr::eq(Fan::input_schema(), Fan::input_schema()));
 }
 
 #[test]
 fn output_requires_what_serde_always_writes() {
     let schema = Fan::output_schema();
-    assert_eq!(schema["required"], json!(["zone", "speed", "delay", "owner", "offset"]));
+    assert_eq!(
+        schema["required"],
+        json!(["zone", "speed", "delay", "owner", "offset"])
+    );
     assert_eq!(
         schema["properties"]["delay"]["anyOf"],
         json!([{"type": "integer", "minimum": 0}, {"type": "null"}])
@@ -88,7 +94,10 @@ fn only_recursion_is_defined() {
         (&schema["type"], &schema["properties"]["below"]["items"]),
         (&json!("object"), &json!({"$ref": "#/$defs/Heading"}))
     );
-    assert_eq!(Vec::from_iter(schema["$defs"].as_object().unwrap().keys()), ["Heading"]);
+    assert_eq!(
+        Vec::from_iter(schema["$defs"].as_object().unwrap().keys()),
+        ["Heading"]
+    );
 }
 
 #[test]

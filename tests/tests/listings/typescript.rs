@@ -14,15 +14,23 @@ struct Section {
 
 #[test]
 fn named_types_are_declared_once_and_text_stays_text() {
-    let size = Shape::enumeration(["s", "l"]).describe("A size.").named("Size");
+    let size = Shape::enumeration(["s", "l"])
+        .describe("A size.")
+        .named("Size");
     let input = Shape::object([
-        ("size", size.clone().describe("Ends */ here.\n@deprecated not really")),
+        (
+            "size",
+            size.clone()
+                .describe("Ends */ here.\n@deprecated not really"),
+        ),
         ("a-b\"", Shape::array(size).nullable()),
         ("when", Shape::date_time().optional()),
         ("any", Shape::unknown()),
     ]);
     let mut catalog = Catalog::new();
-    catalog.add(Definition::new("delete", "Deletes.", input).with_output(Shape::void())).unwrap();
+    catalog
+        .add(Definition::new("delete", "Deletes.", input).with_output(Shape::void()))
+        .unwrap();
     let section = Section::input_shape();
     catalog
         .add(

@@ -6,7 +6,11 @@ use contract_tests::{judge, rounds};
 use serde_json::{Value, json};
 
 fn diff(old: &Value, new: &Value, side: Side) -> Diff {
-    Diff::of_shapes(&Shape::from_schema(old).unwrap(), &Shape::from_schema(new).unwrap(), side)
+    Diff::of_shapes(
+        &Shape::from_schema(old).unwrap(),
+        &Shape::from_schema(new).unwrap(),
+        side,
+    )
 }
 
 fn object(properties: Value, required: &[&str]) -> Value {
@@ -17,7 +21,10 @@ fn object(properties: Value, required: &[&str]) -> Value {
 fn narrowing_breaks_an_input_and_widening_an_output() {
     let tree = |leaf: &str| json!({"type": "object", "properties": {"v": {"type": leaf}, "kids": {"type": "array", "items": {"$ref": "#/properties/x"}}}});
     let variant = |tag: &str, size: &str| {
-        object(json!({"kind": {"const": tag}, "size": {"type": size}}), &["kind", "size"])
+        object(
+            json!({"kind": {"const": tag}, "size": {"type": size}}),
+            &["kind", "size"],
+        )
     };
     let wide_and_narrow = [
         (json!({"type": "number"}), json!({"type": "integer"}), "/x"),
@@ -31,22 +38,58 @@ fn narrowing_breaks_an_input_and_widening_an_output() {
             json!({"type": "integer", "multipleOf": 4}),
             "/x",
         ),
-        (json!({"type": "string"}), json!({"type": "string", "maxLength": 3}), "/x"),
-        (json!({"type": "string"}), json!({"type": "string", "pattern": "^b"}), "/x"),
-        (json!({"type": "string"}), json!({"type": "string", "format": "date"}), "/x"),
+        (
+            json!({"type": "string"}),
+            json!({"type": "string", "maxLength": 3}),
+            "/x",
+        ),
+        (
+            json!({"type": "string"}),
+            json!({"type": "string", "pattern": "^b"}),
+            "/x",
+        ),
+        (
+            json!({"type": "string"}),
+            json!({"type": "string", "format": "date"}),
+            "/x",
+        ),
         (json!({"enum": ["a", "b"]}), json!({"enum": ["a"]}), "/x"),
-        (json!({"type": ["string", "null"]}), json!({"type": "string"}), "/x"),
-        (json!({"type": ["string", "integer"]}), json!({"type": "string"}), "/x"),
+        (
+            json!({"type": ["string", "null"]}),
+            json!({"type": "string"}),
+            "/x",
+        ),
+        (
+            json!({"type": ["string", "integer"]}),
+            json!({"type": "string"}),
+            "/x",
+        ),
         (json!({}), json!({"type": "string"}), "/x"),
-        (json!({"type": "array"}), json!({"type": "array", "uniqueItems": true}), "/x"),
+        (
+            json!({"type": "array"}),
+            json!({"type": "array", "uniqueItems": true}),
+            "/x",
+        ),
         (
             json!({"type": "array", "items": {"type": "number"}}),
             json!({"type": "array", "items": {"type": "integer"}}),
             "/x/*",
         ),
-        (json!({"type": "object"}), json!({"type": "object", "additionalProperties": false}), "/x"),
-        (object(json!({"a": {}}), &[]), object(json!({"a": {}}), &["a"]), "/x/a"),
-        (object(json!({}), &[]), object(json!({"a": {"type": "string"}}), &["a"]), "/x/a"),
+        (
+            json!({"type": "object"}),
+            json!({"type": "object", "additionalProperties": false}),
+            "/x",
+        ),
+        (
+            object(json!({"a": {}}), &[]),
+            object(json!({"a": {}}), &["a"]),
+            "/x/a",
+        ),
+        (
+            object(json!({}), &[]),
+            object(json!({"a": {"type": "string"}}), &["a"]),
+            "/x/a",
+        ),
         (
             json!({"oneOf": [variant("a", "number"), variant("b", "number")]}),
             json!({"oneOf": [variant("b", "integer"), variant("a", "number")]}),
@@ -66,18 +109,26 @@ fn narrowing_breaks_an_input_and_widening_an_output() {
             (&narrow, &wide, Side::Output, Side::Input),
         ] {
             let (breaking, safe) = (diff(old, new, side), diff(old, new, other));
-            let change = breaking.changes().first().unwrap_or_else(|| panic!("{old} to {new}"));
+            let change = breaking
+                .changes()
+                .first()
+                .unwrap_or_else(|| panic!("{old} to {new}"));
             assert_eq!(
                 (change.impact(), change.path()),
                 (Impact::Breaking, path),
                 "{old} to {new}"
             );
-            let witness = change.witness().unwrap_or_else(|| panic!("no witness: {breaking}"));
+            let witness = change
+                .witness()
+                .unwrap_or_else(|| panic!("no witness: {breaking}"));
             assert!(
                 judge(&wide).is_valid(witness) && !judge(&narrow).is_valid(witness),
                 "{breaking}"
             );
-            assert!(!safe.is_breaking() && !safe.changes().is_empty(), "{old} to {new}: {safe}");
+            assert!(
+                !safe.is_breaking() && !safe.changes().is_empty(),
+                "{old} to {new}: {safe}"
+            );
         }
     }
 }
@@ -138,7 +189,11 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
             (Side::Output, &new, &new_judge, &old_judge),
         ] {
             let changes = diff(&old, &new, side);
-            for witness in changes.changes().iter().filter_map(|change| change.witness()) {
+            for witness in changes
+                .changes()
+                .iter()
+                .filter_map(|change| change.witness())
+            {
                 assert!(
                     source_judge.is_valid(witness) && !other_judge.is_valid(witness),
                     "{old} to {new}: {changes}"
@@ -163,8 +218,9 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
                     .map(|key| format!("\"{key}\":")),
             );
             let mut values = Values::new(seed);
-            for sent in
-                (0..30).map(|_| values.near(source)).filter(|sent| source_judge.is_valid(sent))
+            for sent in (0..30)
+                .map(|_| values.near(source))
+                .filter(|sent| source_judge.is_valid(sent))
             {
                 let uses_unnamed_key = named.iter().any(|key| sent.to_string().contains(key));
                 assert!(
@@ -174,7 +230,10 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
             }
         }
     }
-    assert!(safe > 100 && witnesses > 66, "{safe} safe, {witnesses} witnesses");
+    assert!(
+        safe > 100 && witnesses > 66,
+        "{safe} safe, {witnesses} witnesses"
+    );
 }
 
 /// Find things.
@@ -186,29 +245,46 @@ fn find(#[contract(range(max = 50))] _limit: u8) {}
 fn show(#[contract(example = "many")] _count: u8) {}
 
 fn failure(tools: &Toolset, path: &std::path::Path) -> Option<String> {
-    let result =
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| tools.assert_compatible(path)));
+    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        tools.assert_compatible(path)
+    }));
     result.err().map(|payload| *payload.downcast().unwrap())
 }
 
 #[test]
 fn the_helper_holds_a_toolset_to_its_saved_listing() {
-    let (folder, tools) = (tempfile::tempdir().unwrap(), Toolset::new().with(find_tool()).unwrap());
+    let (folder, tools) = (
+        tempfile::tempdir().unwrap(),
+        Toolset::new().with(find_tool()).unwrap(),
+    );
     let path =
         std::env::var_os("SAVED_LISTING").map_or(folder.path().join("new/tools.json"), Into::into);
     if std::env::var_os("SAVED_LISTING").is_some() {
         return tools.assert_compatible(path);
     }
-    assert!(failure(&tools, &path).unwrap().contains("CONTRACT_UPDATE=1"));
+    assert!(
+        failure(&tools, &path)
+            .unwrap()
+            .contains("CONTRACT_UPDATE=1")
+    );
     // The variable is set for a child process alone, which runs the branch above.
     let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-    child.arg("the_helper_holds").env("SAVED_LISTING", &path).env("CONTRACT_UPDATE", "1");
+    child
+        .arg("the_helper_holds")
+        .env("SAVED_LISTING", &path)
+        .env("CONTRACT_UPDATE", "1");
     assert!(child.output().unwrap().status.success());
     let saved = std::fs::read_to_string(&path).unwrap();
     assert_eq!(failure(&tools, &path), None);
 
-    std::fs::write(&path, format!("\u{feff}{}", saved.replace("50", "40").replace('\n', "\r\n")))
-        .unwrap();
+    std::fs::write(
+        &path,
+        format!(
+            "\u{feff}{}",
+            saved.replace("50", "40").replace('\n', "\r\n")
+        ),
+    )
+    .unwrap();
     assert_eq!(failure(&tools, &path), None);
     std::fs::write(&path, saved.replace("50", "60")).unwrap();
     assert!(failure(&tools, &path).unwrap().contains(
@@ -227,7 +303,11 @@ fn a_break_is_not_hidden_by_an_open_branch_or_by_the_null_rule() {
     assert!(diff(&either("string"), &either("integer"), Side::Input).is_breaking());
     let one_of = |kind| json!({"type": "object", "properties": {"a": {"type": kind}}, "oneOf": [{"required": ["a"]}, {"required": ["b"]}]});
     assert!(
-        diff(&one_of(json!("string")), &one_of(json!(["string", "null"])), Side::Input)
-            .is_breaking()
+        diff(
+            &one_of(json!("string")),
+            &one_of(json!(["string", "null"])),
+            Side::Input
+        )
+        .is_breaking()
     );
 }

@@ -52,7 +52,10 @@ fn random_schemas_agree_with_the_judge_and_repairs_are_safe() {
                 );
                 valid += 1;
             } else if exact.is_ok() {
-                assert!(valid_without_nulls(&sent, &|value| judge.is_valid(value)), "{case}");
+                assert!(
+                    valid_without_nulls(&sent, &|value| judge.is_valid(value)),
+                    "{case}"
+                );
             }
             if let Ok(decoded) = lenient {
                 assert!(judge.is_valid(&decoded.value), "{case} gave {decoded:?}");
@@ -64,7 +67,10 @@ fn random_schemas_agree_with_the_judge_and_repairs_are_safe() {
             }
         }
     }
-    assert!(valid > 2000 && repaired > 200, "{valid} valid, {repaired} repaired");
+    assert!(
+        valid > 2000 && repaired > 200,
+        "{valid} valid, {repaired} repaired"
+    );
 }
 
 fn verdicts<const N: usize>(schema: Value, texts: [&str; N]) -> [bool; N] {
@@ -93,7 +99,10 @@ fn older_dialects() {
         [true, false]
     );
     assert_eq!(
-        verdicts(json!({"dependencies": {"a": ["b"]}}), [r#"{"b": 1}"#, r#"{"a": 1}"#]),
+        verdicts(
+            json!({"dependencies": {"a": ["b"]}}),
+            [r#"{"b": 1}"#, r#"{"a": 1}"#]
+        ),
         [true, false]
     );
     assert_eq!(
@@ -126,16 +135,21 @@ fn what_cannot_be_enforced_is_refused_by_name_and_place() {
     for (keyword, value) in refusals {
         let error =
             Shape::from_schema(&json!({"properties": {"a/b": {keyword: value}}})).unwrap_err();
-        assert_eq!((error.keyword(), error.place()), (keyword, "#/properties/a~1b"));
+        assert_eq!(
+            (error.keyword(), error.place()),
+            (keyword, "#/properties/a~1b")
+        );
     }
 }
 
 #[test]
 fn a_cycle_that_reads_nothing_is_refused() {
     let hidden = json!({"properties": {"x": {"$ref": "#/$defs/b"}}, "allOf": [{"$ref": "#/$defs/b"}], "$defs": {"b": {"not": {"$ref": "#"}}}});
-    for schema in
-        [json!({"$ref": "#"}), json!({"anyOf": [{"type": "null"}, {"$ref": "#"}]}), hidden]
-    {
+    for schema in [
+        json!({"$ref": "#"}),
+        json!({"anyOf": [{"type": "null"}, {"$ref": "#"}]}),
+        hidden,
+    ] {
         assert_eq!(Shape::from_schema(&schema).unwrap_err().keyword(), "$ref");
     }
 }
@@ -148,8 +162,15 @@ fn null_is_absent_for_the_rules_between_properties_too() {
         "oneOf": [{"required": ["a"]}, {"required": ["b"]}],
     });
     let shape = Shape::from_schema(&schema).unwrap();
-    assert_eq!(shape.decode(r#"{"a": null, "b": 1}"#), Ok(json!({"b": 1, "c": 6})));
-    assert!(shape.decode(r#"{"a": 1, "b": null}"#).is_ok_and(|value| value.get("b").is_none()));
+    assert_eq!(
+        shape.decode(r#"{"a": null, "b": 1}"#),
+        Ok(json!({"b": 1, "c": 6}))
+    );
+    assert!(
+        shape
+            .decode(r#"{"a": 1, "b": null}"#)
+            .is_ok_and(|value| value.get("b").is_none())
+    );
     assert_eq!(issues(&shape.decode(r#"{"a": 1, "b": 1}"#)), [" no_match"]);
 }
 
@@ -159,7 +180,11 @@ fn two_keys_for_one_property_are_not_chosen_between() {
     let result = shape.decode_with(r#"{"max_rows": 1, "max-rows": 2}"#, &Options::lenient());
     assert_eq!(
         issues(&result),
-        ["/max-rows unknown_key", "/maxRows missing", "/max_rows unknown_key"]
+        [
+            "/max-rows unknown_key",
+            "/maxRows missing",
+            "/max_rows unknown_key"
+        ]
     );
     let later = shape.decode_with(r#"{"max_rows": 1, "maxRows": 2}"#, &Options::lenient());
     assert_eq!(issues(&later), ["/max_rows unknown_key"]);
@@ -169,5 +194,8 @@ fn two_keys_for_one_property_are_not_chosen_between() {
 fn a_default_does_not_make_unique_items_equal() {
     let shape = Shape::array(Shape::object([("a", Shape::integer().default(1))])).unique();
     assert_eq!(shape.decode(r#"[{"a": 1}, {}]"#), Ok(json!([{"a": 1}, {}])));
-    assert_eq!(shape.decode(r#"[{"a": 2}, {}]"#), Ok(json!([{"a": 2}, {"a": 1}])));
+    assert_eq!(
+        shape.decode(r#"[{"a": 2}, {}]"#),
+        Ok(json!([{"a": 2}, {"a": 1}]))
+    );
 }

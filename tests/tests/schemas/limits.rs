@@ -10,14 +10,26 @@ use serde_json::{Value, json};
 fn use_everywhere(shape: &Shape) -> Diff {
     let mut catalog = Catalog::new();
     catalog
-        .add(Definition::new("tool", "Does it.", Shape::object([("a", shape.clone())])))
+        .add(Definition::new(
+            "tool",
+            "Does it.",
+            Shape::object([("a", shape.clone())]),
+        ))
         .unwrap();
     for &dialect in Dialect::ALL {
         assert!(catalog.listing(dialect).tools().to_string().len() < 10 << 20);
     }
     assert!(catalog.to_typescript(None).len() < 10 << 20);
     assert!(
-        catalog.get("tool").unwrap().input().decode("{}").unwrap_err().to_string().len() < 8000
+        catalog
+            .get("tool")
+            .unwrap()
+            .input()
+            .decode("{}")
+            .unwrap_err()
+            .to_string()
+            .len()
+            < 8000
     );
     assert!(Diff::of_shapes(shape, &Shape::string(), Side::Input).is_breaking());
     let reworded = Diff::of_shapes(shape, &shape.clone().describe("Changed."), Side::Input);
@@ -36,7 +48,10 @@ fn deep_schemas_are_used_or_refused() {
         },
         |inner| Value::from_iter([("type", "array".into()), ("items", inner)]),
         |inner| {
-            Value::from_iter([("anyOf", Value::Array(vec![json!({"type": "boolean"}), inner]))])
+            Value::from_iter([(
+                "anyOf",
+                Value::Array(vec![json!({"type": "boolean"}), inner]),
+            )])
         },
     ];
     for wrap in wraps {
@@ -59,7 +74,10 @@ fn references_that_double_at_each_level_stay_small() {
     ];
     for double in doubling {
         let levels = (0..40).map(|level| {
-            (format!("d{level}"), double(json!({"$ref": format!("#/$defs/d{}", level + 1)})))
+            (
+                format!("d{level}"),
+                double(json!({"$ref": format!("#/$defs/d{}", level + 1)})),
+            )
         });
         let definitions = Value::from_iter(
             levels.chain([("d40".to_owned(), json!({"type": "integer", "minimum": 1}))]),

@@ -40,7 +40,12 @@ fn serde_validates_and_schemars_publishes() {
         schemars::generate::SchemaSettings::draft2020_12(),
         schemars::generate::SchemaSettings::draft07(),
     ] {
-        let judge = judge(settings.into_generator().into_root_schema_for::<Theirs>().as_value());
+        let judge = judge(
+            settings
+                .into_generator()
+                .into_root_schema_for::<Theirs>()
+                .as_value(),
+        );
         assert!(judge.is_valid(&right) && !judge.is_valid(&wrong));
     }
 }
@@ -66,7 +71,9 @@ invariant! {
 #[test]
 fn a_foreign_type_has_its_schema_enforced() {
     assert_eq!(
-        issues(&Review::from_json(r#"{"first": {"stars": 9}, "others": []}"#)),
+        issues(&Review::from_json(
+            r#"{"first": {"stars": 9}, "others": []}"#
+        )),
         ["/first/replies missing", "/first/stars too_large"]
     );
 }

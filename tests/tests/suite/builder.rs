@@ -39,7 +39,13 @@ enum Room {
 #[test]
 fn a_built_shape_is_the_derived_one() {
     let built = Shape::object([
-        ("title", Shape::string().min_length(1).max_length(3).describe("What it is called.")),
+        (
+            "title",
+            Shape::string()
+                .min_length(1)
+                .max_length(3)
+                .describe("What it is called."),
+        ),
         ("guests", Shape::integer().minimum(1).maximum(9).default(1)),
         ("day", Shape::date().optional()),
         ("at", Shape::date_time().optional()),
@@ -58,7 +64,11 @@ fn a_built_shape_is_the_derived_one() {
     assert_eq!(&built.to_schema(), Event::input_schema());
     for seed in 0..rounds(500) {
         let sent = Values::new(seed).near(Event::input_schema());
-        assert_eq!(built.decode(&sent).err(), Event::from_value(&sent).err(), "{sent}");
+        assert_eq!(
+            built.decode(&sent).err(),
+            Event::from_value(&sent).err(),
+            "{sent}"
+        );
     }
 }
 
@@ -67,7 +77,10 @@ fn a_recursive_shape_outlives_the_one_it_came_from() {
     let schema = json!({"type": "array", "items": {"$ref": "#"}});
     let outer = Shape::object([(
         "tree",
-        Shape::from_schema(&schema).unwrap().max_length(1).describe("A tree."),
+        Shape::from_schema(&schema)
+            .unwrap()
+            .max_length(1)
+            .describe("A tree."),
     )]);
     assert!(outer.decode(r#"{"tree": [[[], []]]}"#).is_ok());
     assert_eq!(
@@ -78,9 +91,13 @@ fn a_recursive_shape_outlives_the_one_it_came_from() {
 
 #[test]
 fn a_constraint_reaches_the_branches_that_it_suits() {
-    let shape = Shape::union([Shape::string(), Shape::integer(), Shape::enumeration([true])])
-        .min_length(2)
-        .minimum(5);
+    let shape = Shape::union([
+        Shape::string(),
+        Shape::integer(),
+        Shape::enumeration([true]),
+    ])
+    .min_length(2)
+    .minimum(5);
     let verdicts = [r#""ab""#, r#""a""#, "5", "4", "true"].map(|text| shape.decode(text).is_ok());
     assert_eq!(verdicts, [true, false, true, false, true]);
     assert!(Shape::number().multiple_of(0).is_err());

@@ -10,17 +10,27 @@ fn every_case_holds_on_text_and_on_value() {
         .lines()
         .map(|line| serde_json::from_str::<Value>(line).unwrap());
     for case in cases {
-        let (shape, text) =
-            (Shape::from_schema(&case["schema"]).unwrap(), case["input"].as_str().unwrap());
-        let options =
-            if case["mode"] == "lenient" { Options::lenient() } else { Options::default() };
+        let (shape, text) = (
+            Shape::from_schema(&case["schema"]).unwrap(),
+            case["input"].as_str().unwrap(),
+        );
+        let options = if case["mode"] == "lenient" {
+            Options::lenient()
+        } else {
+            Options::default()
+        };
         let wanted = case["expect"]["issues"].as_array().into_iter().flatten();
         let mut wanted = Vec::from_iter(wanted.map(|issue| {
-            format!("{} {}", issue["path"].as_str().unwrap(), issue["code"].as_str().unwrap())
+            format!(
+                "{} {}",
+                issue["path"].as_str().unwrap(),
+                issue["code"].as_str().unwrap()
+            )
         }));
         wanted.sort();
-        let parsed =
-            serde_json::from_str::<Value>(text).ok().filter(|_| case["id"] != "duplicate-key");
+        let parsed = serde_json::from_str::<Value>(text)
+            .ok()
+            .filter(|_| case["id"] != "duplicate-key");
         for result in [shape.decode_with(text, &options)]
             .into_iter()
             .chain(parsed.map(|value| shape.decode_with(&value, &options)))

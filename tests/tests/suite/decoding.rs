@@ -18,7 +18,13 @@ struct Row {
 #[test]
 fn nothing_is_an_empty_object_only_for_an_object() {
     for text in ["", " \r\n", "null", " null "] {
-        assert_eq!(Query::from_json(text), Ok(Query { text: None, rows: None }));
+        assert_eq!(
+            Query::from_json(text),
+            Ok(Query {
+                text: None,
+                rows: None
+            })
+        );
     }
     assert!(Query::from_value(&Value::Null).is_ok());
     assert_eq!(issues(&Vec::<u8>::from_json("")), [" truncated"]);
@@ -30,7 +36,14 @@ fn a_repeated_key_is_an_issue_wherever_it_is() {
     let result = Query::from_json(
         r#"{"text": null, "te\u0078t": "a", "x": 1, "x": 2, "y": {"a": 1, "a": 1}}"#,
     );
-    assert_eq!(issues(&result), ["/text duplicate_key", "/x duplicate_key", "/y/a duplicate_key"]);
+    assert_eq!(
+        issues(&result),
+        [
+            "/text duplicate_key",
+            "/x duplicate_key",
+            "/y/a duplicate_key"
+        ]
+    );
 }
 
 #[test]
@@ -50,7 +63,10 @@ fn skipped_keys_are_listed_with_their_paths() {
 fn broken_text_is_one_issue_with_line_and_column() {
     let invalid = Query::from_json("{\"text\": 5,\n \"é\": tru }").unwrap_err();
     assert_eq!(issues::<()>(&Err(invalid.clone())), [" syntax"]);
-    assert!(invalid.to_string().contains("line 2, column 10"), "{invalid}");
+    assert!(
+        invalid.to_string().contains("line 2, column 10"),
+        "{invalid}"
+    );
     for text in [
         r#"{"rows": [{"id": 1},]}"#,
         r#"{"rows": [{"id": 1} {"id": 2}]}"#,
@@ -66,7 +82,12 @@ fn broken_text_is_one_issue_with_line_and_column() {
     }
     let whole = r#"{"text": "a\u00e9", "rows": [{"id": 1, "x": [true, null, -1.5e3]}]}"#;
     for end in 1..whole.len() {
-        assert_eq!(issues(&Query::from_json(&whole[..end])), [" truncated"], "{}", &whole[..end]);
+        assert_eq!(
+            issues(&Query::from_json(&whole[..end])),
+            [" truncated"],
+            "{}",
+            &whole[..end]
+        );
     }
 }
 
@@ -83,7 +104,11 @@ fn a_struct_may_have_more_fields_than_a_word_has_bits() {
 #[test]
 fn patterns_mean_what_they_mean_in_javascript() {
     let matches = |pattern: &str, text: &str| {
-        Shape::string().pattern(pattern).unwrap().decode(&json!(text)).is_ok()
+        Shape::string()
+            .pattern(pattern)
+            .unwrap()
+            .decode(&json!(text))
+            .is_ok()
     };
     assert!(!matches(r"^\d+$", "١٢") && !matches(r"^\w+$", "é") && !matches("^a$", "a\n"));
     assert!(
@@ -99,8 +124,21 @@ fn patterns_mean_what_they_mean_in_javascript() {
             && !matches(email, "a..b@c")
             && !matches(email, "ab")
     );
-    for pattern in ["(a", "a)", r"(a)\1", "a(?=b)", "(?<!a)b", "^(?=a)b|c", "[z-a]", "\\"] {
-        assert_eq!(Shape::string().pattern(pattern).unwrap_err().keyword(), "pattern", "{pattern}");
+    for pattern in [
+        "(a",
+        "a)",
+        r"(a)\1",
+        "a(?=b)",
+        "(?<!a)b",
+        "^(?=a)b|c",
+        "[z-a]",
+        "\\",
+    ] {
+        assert_eq!(
+            Shape::string().pattern(pattern).unwrap_err().keyword(),
+            "pattern",
+            "{pattern}"
+        );
     }
 }
 
@@ -180,10 +218,19 @@ fn formats_agree_with_the_judge() {
         let shape = Shape::string().format(format);
         let judge = contract_tests::judge(&shape.to_schema());
         for text in texts.map(Value::from) {
-            assert_eq!(shape.decode(&text).is_ok(), judge.is_valid(&text), "{text} as {format}");
+            assert_eq!(
+                shape.decode(&text).is_ok(),
+                judge.is_valid(&text),
+                "{text} as {format}"
+            );
         }
     }
-    assert!(Shape::string().format("colour").decode(r#""anything""#).is_ok());
+    assert!(
+        Shape::string()
+            .format("colour")
+            .decode(r#""anything""#)
+            .is_ok()
+    );
 }
 
 #[test]

@@ -72,7 +72,10 @@ fn the_tag_may_come_last() {
         Internal::from_json(r#"{"w": 1, "h": 2, "kind": "box"}"#),
         Ok(Internal::Box { w: 1, h: 2 })
     );
-    assert_eq!(Adjacent::from_json(r#"{"c": [1, 2], "t": "Move"}"#), Ok(Adjacent::Move(1, 2)));
+    assert_eq!(
+        Adjacent::from_json(r#"{"c": [1, 2], "t": "Move"}"#),
+        Ok(Adjacent::Move(1, 2))
+    );
 }
 
 #[test]
@@ -81,7 +84,10 @@ fn a_tagged_union_reports_its_branch_or_its_tags() {
         issues(&Internal::from_json(r#"{"kind": "box", "w": "wide"}"#)),
         ["/h missing", "/w wrong_type"]
     );
-    assert_eq!(issues(&Internal::from_json(r#"{"w": 1}"#)), ["/kind missing"]);
+    assert_eq!(
+        issues(&Internal::from_json(r#"{"w": 1}"#)),
+        ["/kind missing"]
+    );
     assert_eq!(
         issues(&Internal::from_json(r#"{"kind": "off", "kind": "at"}"#)),
         ["/kind duplicate_key"]
@@ -90,8 +96,14 @@ fn a_tagged_union_reports_its_branch_or_its_tags() {
         issues(&External::from_json(r#"{"Level": 1, "Move": [1, 2]}"#)),
         ["/Move unknown_key"]
     );
-    assert_eq!(issues(&External::from_json(r#"{"Levle": 1}"#)), [" no_match"]);
-    assert_eq!(issues(&Open::from_json(r#"{"kind": "Known"}"#)), ["/size missing"]);
+    assert_eq!(
+        issues(&External::from_json(r#"{"Levle": 1}"#)),
+        [" no_match"]
+    );
+    assert_eq!(
+        issues(&Open::from_json(r#"{"kind": "Known"}"#)),
+        ["/size missing"]
+    );
     let unknown = Internal::from_json(r#"{"kind": "lables"}"#).unwrap_err();
     assert_eq!(
         unknown.issues()[0].to_string(),
@@ -105,19 +117,38 @@ fn an_untagged_union_reports_its_closest_branch() {
         issues(&Untagged::from_json(r#"{"x": "1", "y": -1}"#)),
         ["/x wrong_type", "/y too_small"]
     );
-    assert_eq!(issues(&Untagged::from_json(r#"{"name": 1}"#)), ["/name wrong_type"]);
+    assert_eq!(
+        issues(&Untagged::from_json(r#"{"name": 1}"#)),
+        ["/name wrong_type"]
+    );
     assert_eq!(issues(&Untagged::from_json("true")), [" wrong_type"]);
 }
 
 #[test]
 fn in_a_union_an_exact_match_beats_a_repair() {
-    let lenient = |text| Untagged::from_json_with(text, &Options::lenient()).unwrap().value;
+    let lenient = |text| {
+        Untagged::from_json_with(text, &Options::lenient())
+            .unwrap()
+            .value
+    };
     assert_eq!(lenient(r#""7""#), Untagged::Text("7".into()));
-    assert_eq!([lenient("1"), lenient("1.0")], [Untagged::Small(1), Untagged::Number(1.0)]);
-    assert_eq!(lenient("1.0").to_checked_value().unwrap().to_string(), "1.0");
-    assert_eq!(lenient(r#"{"x": "7"}"#), Untagged::At(Point { x: 7, y: None }));
+    assert_eq!(
+        [lenient("1"), lenient("1.0")],
+        [Untagged::Small(1), Untagged::Number(1.0)]
+    );
+    assert_eq!(
+        lenient("1.0").to_checked_value().unwrap().to_string(),
+        "1.0"
+    );
+    assert_eq!(
+        lenient(r#"{"x": "7"}"#),
+        Untagged::At(Point { x: 7, y: None })
+    );
     let folded =
         Internal::from_json_with(r#"{"Kind": "BOX", "w": "1", "h": 2}"#, &Options::lenient())
             .unwrap();
-    assert_eq!((folded.value, folded.repairs.len()), (Internal::Box { w: 1, h: 2 }, 3));
+    assert_eq!(
+        (folded.value, folded.repairs.len()),
+        (Internal::Box { w: 1, h: 2 }, 3)
+    );
 }

@@ -62,7 +62,10 @@ fn every_part_reports_at_once_and_each_issue_once() {
         ]
     );
     assert_eq!(result.unwrap_err().issues().len(), 5);
-    assert_eq!(StrictSearch::input_schema()["required"], json!(["exact", "query", "page_size"]));
+    assert_eq!(
+        StrictSearch::input_schema()["required"],
+        json!(["exact", "query", "page_size"])
+    );
 }
 
 #[test]
@@ -78,7 +81,10 @@ fn repairs_and_skipped_keys_are_listed_once() {
 
 #[test]
 fn half_an_optional_part_is_an_issue_not_none() {
-    assert_eq!(MaybePaged::from_json(r#"{"query": "a"}"#).unwrap().paging, None);
+    assert_eq!(
+        MaybePaged::from_json(r#"{"query": "a"}"#).unwrap().paging,
+        None
+    );
     assert_eq!(
         issues(&MaybePaged::from_json(r#"{"query": "a", "page_size": 0}"#)),
         ["/page_size too_small"]

@@ -30,7 +30,11 @@ struct Wrapper {
 }
 
 fn chain(depth: usize, end: &str) -> String {
-    format!("{}{end}{}", r#"{"next":"#.repeat(depth), r#","b":1,"op":"Wrap"}"#.repeat(depth))
+    format!(
+        "{}{end}{}",
+        r#"{"next":"#.repeat(depth),
+        r#","b":1,"op":"Wrap"}"#.repeat(depth)
+    )
 }
 
 #[test]
@@ -40,11 +44,16 @@ fn depth_is_limited_on_text_values_and_streams() {
     assert_eq!(issues(&Value::from_json(&brackets(129))), [" limit"]);
     assert_eq!(issues(&bool::from_json(&"[".repeat(1_000_000))), [" limit"]);
     assert_eq!(
-        issues(&Value::from_json_with("[[1]]", &Options::default().max_depth(1))),
+        issues(&Value::from_json_with(
+            "[[1]]",
+            &Options::default().max_depth(1)
+        )),
         [" limit"]
     );
     assert_eq!(
-        issues(&bool::from_value(&Deep::new(100_000, |inner| Value::Array(vec![inner])).0)),
+        issues(&bool::from_value(
+            &Deep::new(100_000, |inner| Value::Array(vec![inner])).0
+        )),
         [" limit"]
     );
     let mut stream = Stream::<Value>::new(&Options::default());
@@ -57,12 +66,26 @@ fn depth_is_limited_on_text_values_and_streams() {
 fn size_is_limited_on_text_values_and_streams() {
     let options = Options::default().max_bytes(8);
     assert!(String::from_json_with(r#""123456""#, &options).is_ok());
-    assert_eq!(issues(&String::from_json_with(r#""1234567""#, &options)), [" limit"]);
-    assert_eq!(issues(&String::from_value_with(&json!("123456789"), &options)), [" limit"]);
+    assert_eq!(
+        issues(&String::from_json_with(r#""1234567""#, &options)),
+        [" limit"]
+    );
+    assert_eq!(
+        issues(&String::from_value_with(&json!("123456789"), &options)),
+        [" limit"]
+    );
     let mut stream = Stream::<String>::new(&options);
-    ["\"1234", "5678\""].iter().for_each(|fragment| stream.push(fragment));
-    assert_eq!(stream.finish(), String::from_json_with(r#""12345678""#, &options));
-    assert_eq!(issues(&String::from_json(&" ".repeat((64 << 20) + 1))), [" limit"]);
+    ["\"1234", "5678\""]
+        .iter()
+        .for_each(|fragment| stream.push(fragment));
+    assert_eq!(
+        stream.finish(),
+        String::from_json_with(r#""12345678""#, &options)
+    );
+    assert_eq!(
+        issues(&String::from_json(&" ".repeat((64 << 20) + 1))),
+        [" limit"]
+    );
 }
 
 #[test]
@@ -70,8 +93,11 @@ fn nested_unions_reach_the_depth_limit_in_polynomial_time() {
     let imported = Shape::from_schema(Chain::input_schema()).unwrap();
     for options in [Options::default(), Options::lenient()] {
         for depth in [40, 128] {
-            let (valid, invalid, path) =
-                (chain(depth, "true"), chain(depth, "7"), "/next".repeat(depth));
+            let (valid, invalid, path) = (
+                chain(depth, "true"),
+                chain(depth, "7"),
+                "/next".repeat(depth),
+            );
             assert!(
                 Chain::from_json_with(&valid, &options).is_ok()
                     && imported.decode_with(&valid, &options).is_ok()
@@ -86,7 +112,10 @@ fn nested_unions_reach_the_depth_limit_in_polynomial_time() {
             );
         }
         assert!(Tagged::from_json_with(&chain(128, "null"), &options).is_ok());
-        assert_eq!(issues(&Chain::from_json_with(&chain(129, "true"), &options)), [" limit"]);
+        assert_eq!(
+            issues(&Chain::from_json_with(&chain(129, "true"), &options)),
+            [" limit"]
+        );
     }
 }
 
@@ -117,7 +146,10 @@ fn a_type_that_is_itself_cannot_overflow_the_stack() {
     #[derive(Contract, Debug)]
     struct Lists(Vec<Lists>);
     assert_eq!(issues(&Loop::from_json("1")), [" limit"]);
-    assert_eq!(issues(&Lists::from_json_with("1", &Options::lenient())), [" wrong_type"]);
+    assert_eq!(
+        issues(&Lists::from_json_with("1", &Options::lenient())),
+        [" wrong_type"]
+    );
 }
 
 #[test]
@@ -135,7 +167,11 @@ fn huge_keys_and_strings_give_small_messages() {
         Shape::object([("a", Shape::map(Shape::array(Shape::boolean())))]).strict(),
         "é".repeat(1 << 19),
     );
-    for sent in [json!({&long: 1}), json!({"a": long}), json!({"a": {&long: vec![1; 99]}})] {
+    for sent in [
+        json!({&long: 1}),
+        json!({"a": long}),
+        json!({"a": {&long: vec![1; 99]}}),
+    ] {
         let invalid = shape.decode(&sent.to_string()).unwrap_err();
         assert!(invalid.to_string().len() < 8000 && json!(invalid).to_string().len() < 100_000);
     }

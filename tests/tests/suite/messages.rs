@@ -84,7 +84,9 @@ fn sent_text_stays_text_and_short() {
 #[test]
 fn fifty_long_issues_all_fit() {
     let members = Shape::enumeration((0..500).map(|index| format!("member_number_{index}")));
-    let invalid = Shape::array(members).decode(&json!(vec!["?"; 60])).unwrap_err();
+    let invalid = Shape::array(members)
+        .decode(&json!(vec!["?"; 60]))
+        .unwrap_err();
     let message = invalid.to_string();
     assert!(
         message.len() < 8000 && message.contains("- /49: ") && message.ends_with("- and 10 more"),

@@ -18,7 +18,9 @@ mod as_text {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(D::Error::custom)
     }
 }
 
@@ -119,29 +121,59 @@ invariant! {
 }
 
 fn keys(schema: &serde_json::Value) -> Vec<&str> {
-    schema["properties"].as_object().unwrap().keys().map(String::as_str).collect()
+    schema["properties"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect()
 }
 
 #[test]
 fn each_view_has_its_own_names() {
-    assert_eq!(keys(Renamed::input_schema()), ["filePath", "in", "color", "type"]);
-    assert_eq!(keys(Renamed::output_schema()), ["FILE-PATH", "out", "COLOR", "TYPE"]);
-    assert_eq!(keys(Skipping::input_schema()), ["read_only", "note", "tags", "size"]);
-    assert_eq!(keys(Skipping::output_schema()), ["written_only", "note", "tags", "size"]);
-    assert_eq!(Skipping::output_schema()["required"], json!(["written_only", "size"]));
-    assert_eq!(Variants::Reported(true).to_checked_value(), Ok(json!({"reported": true})));
-    assert_eq!(issues(&Variants::from_json(r#"{"reported": true}"#)), [" no_match"]);
+    assert_eq!(
+        keys(Renamed::input_schema()),
+        ["filePath", "in", "color", "type"]
+    );
+    assert_eq!(
+        keys(Renamed::output_schema()),
+        ["FILE-PATH", "out", "COLOR", "TYPE"]
+    );
+    assert_eq!(
+        keys(Skipping::input_schema()),
+        ["read_only", "note", "tags", "size"]
+    );
+    assert_eq!(
+        keys(Skipping::output_schema()),
+        ["written_only", "note", "tags", "size"]
+    );
+    assert_eq!(
+        Skipping::output_schema()["required"],
+        json!(["written_only", "size"])
+    );
+    assert_eq!(
+        Variants::Reported(true).to_checked_value(),
+        Ok(json!({"reported": true}))
+    );
+    assert_eq!(
+        issues(&Variants::from_json(r#"{"reported": true}"#)),
+        [" no_match"]
+    );
 }
 
 #[test]
 fn an_alias_is_read_but_not_published() {
     let base = r#""filePath": "a", "in": 1, "type": true"#;
     assert_eq!(
-        Renamed::from_json(&format!(r#"{{{base}, "colour": true}}"#)).unwrap().color,
+        Renamed::from_json(&format!(r#"{{{base}, "colour": true}}"#))
+            .unwrap()
+            .color,
         Some(true)
     );
     assert_eq!(
-        issues(&Renamed::from_json(&format!(r#"{{{base}, "colour": true, "color": true}}"#))),
+        issues(&Renamed::from_json(&format!(
+            r#"{{{base}, "colour": true, "color": true}}"#
+        ))),
         ["/color duplicate_key"]
     );
     assert_eq!(Variants::from_json(r#""halt""#), Ok(Variants::FullStop));
@@ -158,7 +190,9 @@ fn a_failed_conversion_is_an_issue_at_its_place() {
     assert_eq!(invalid.issues()[0].to_string(), "/1: send a word.");
     assert_eq!(invalid.issues().len(), 2);
     assert_eq!(
-        issues(&WithFunctions::from_json(r#"{"both": "999", "written": 1}"#)),
+        issues(&WithFunctions::from_json(
+            r#"{"both": "999", "written": 1}"#
+        )),
         ["/both custom"]
     );
 }

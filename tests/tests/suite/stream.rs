@@ -28,14 +28,23 @@ fn a_cut_anywhere_shows_a_prefix_and_changes_nothing() {
     for cut in (0..=text.len()).filter(|cut| text.is_char_boundary(*cut)) {
         let mut stream = pushed(&[&text[..cut]]);
         assert!(
-            whole.text.starts_with(stream.partial()["text"].as_str().unwrap_or_default()),
+            whole
+                .text
+                .starts_with(stream.partial()["text"].as_str().unwrap_or_default()),
             "{}",
             stream.partial()
         );
-        assert!(stream.partial()["lines"].get(0).is_none_or(|first| first == 10));
+        assert!(
+            stream.partial()["lines"]
+                .get(0)
+                .is_none_or(|first| first == 10)
+        );
         assert_eq!(stream.issues(), []);
         stream.push(&text[cut..]);
-        assert_eq!(stream.partial(), &serde_json::from_str::<Value>(text).unwrap());
+        assert_eq!(
+            stream.partial(),
+            &serde_json::from_str::<Value>(text).unwrap()
+        );
         assert_eq!(stream.finish().unwrap().value, whole);
     }
 }
@@ -86,5 +95,8 @@ fn a_lenient_stream_waits_for_what_may_be_repaired() {
         assert_eq!(stream.issues(), [], "at {character}");
     }
     assert_eq!(stream.partial()["Path"], "a");
-    assert_eq!(stream.finish().unwrap().value, json!({"path": "a", "text": "7", "lines": [1]}));
+    assert_eq!(
+        stream.finish().unwrap().value,
+        json!({"path": "a", "text": "7", "lines": [1]})
+    );
 }

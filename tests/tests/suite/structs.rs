@@ -146,7 +146,12 @@ fn a_repair_is_allowed_only_where_it_is_asked_for() {
     .unwrap();
     assert_eq!(
         decoded.value,
-        Forgiving { flag: true, count: Some(7), tags: vec![Mode::OnHold], plain: None }
+        Forgiving {
+            flag: true,
+            count: Some(7),
+            tags: vec![Mode::OnHold],
+            plain: None
+        }
     );
     let repairs = Vec::from_iter(decoded.repairs.iter().map(ToString::to_string));
     assert_eq!(
@@ -160,7 +165,10 @@ fn a_repair_is_allowed_only_where_it_is_asked_for() {
     );
     let refused =
         Forgiving::from_json(r#"{"flag": 1, "count": "true", "tags": [], "plain": "true"}"#);
-    assert_eq!(issues(&refused), ["/count wrong_type", "/flag wrong_type", "/plain wrong_type"]);
+    assert_eq!(
+        issues(&refused),
+        ["/count wrong_type", "/flag wrong_type", "/plain wrong_type"]
+    );
 }
 
 #[test]
@@ -172,7 +180,11 @@ fn absent_null_and_a_value_are_three_results() {
     check_input::<Patch>();
     let owner = |text| Patch::from_json(text).unwrap().owner;
     assert_eq!(
-        [owner("{}"), owner(r#"{"owner": null}"#), owner(r#"{"owner": "a"}"#)],
+        [
+            owner("{}"),
+            owner(r#"{"owner": null}"#),
+            owner(r#"{"owner": "a"}"#)
+        ],
         [None, Some(None), Some(Some("a".into()))]
     );
 }

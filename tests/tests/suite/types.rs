@@ -53,9 +53,15 @@ invariant! {
 #[test]
 fn hash_sets() {
     check_input::<HashSet<Day>>();
-    assert_eq!(issues(&HashSet::<u8>::from_json("[1, 2, 1.0]")), [" not_unique"]);
     assert_eq!(
-        issues(&HashSet::<u8>::from_json_with(r#"[1, "1"]"#, &Options::lenient())),
+        issues(&HashSet::<u8>::from_json("[1, 2, 1.0]")),
+        [" not_unique"]
+    );
+    assert_eq!(
+        issues(&HashSet::<u8>::from_json_with(
+            r#"[1, "1"]"#,
+            &Options::lenient()
+        )),
         [" not_unique"]
     );
 }
@@ -68,7 +74,10 @@ fn wide_integers_keep_every_digit() {
         Vec::<u128>::from_json("[1e30, 340282366920938463463374607431768211455.0]"),
         Ok(vec![10_u128.pow(30), u128::MAX])
     );
-    assert_eq!(issues(&u128::from_json("340282366920938463463374607431768211456")), [" too_large"]);
+    assert_eq!(
+        issues(&u128::from_json("340282366920938463463374607431768211456")),
+        [" too_large"]
+    );
     assert_eq!(
         BTreeSet::<u128>::from_json(&format!("[{}, {}]", u128::MAX, u128::MAX - 1))
             .map(|set| set.len()),
@@ -79,8 +88,15 @@ fn wide_integers_keep_every_digit() {
 #[test]
 fn an_integer_key_is_held_to_its_type() {
     assert_eq!(
-        issues(&BTreeMap::<u8, u8>::from_json(r#"{"300": 1, "x": 1, "07": 1, "2": true}"#)),
-        ["/07 pattern", "/2 wrong_type", "/300 too_large", "/x pattern"]
+        issues(&BTreeMap::<u8, u8>::from_json(
+            r#"{"300": 1, "x": 1, "07": 1, "2": true}"#
+        )),
+        [
+            "/07 pattern",
+            "/2 wrong_type",
+            "/300 too_large",
+            "/x pattern"
+        ]
     );
 }
 
@@ -94,11 +110,24 @@ fn an_output_may_borrow() {
         rows: &'a [T],
         path: Option<&'a Path>,
     }
-    let written = Report { name: "abc", rows: &[1_u8], path: None }.to_checked_value().unwrap();
+    let written = Report {
+        name: "abc",
+        rows: &[1_u8],
+        path: None,
+    }
+    .to_checked_value()
+    .unwrap();
     assert_eq!(written, json!({"name": "abc", "rows": [1], "path": null}));
     assert!(judge(Report::<u8>::output_schema()).is_valid(&written));
     assert_eq!(
-        issues(&Report { name: "abcd", rows: &[f64::NAN], path: None }.to_checked_value()),
+        issues(
+            &Report {
+                name: "abcd",
+                rows: &[f64::NAN],
+                path: None
+            }
+            .to_checked_value()
+        ),
         ["/name too_large", "/rows/0 wrong_type"]
     );
 }

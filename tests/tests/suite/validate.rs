@@ -8,7 +8,11 @@ use contract_tests::issues;
 use crate::{contracts, invariant};
 
 fn lower_case(text: &str) -> Result<(), String> {
-    if text == text.to_lowercase() { Ok(()) } else { Err(format!("write {text} in lower case")) }
+    if text == text.to_lowercase() {
+        Ok(())
+    } else {
+        Err(format!("write {text} in lower case"))
+    }
 }
 
 fn in_order(span: &Span) -> Result<(), Violation> {
@@ -20,9 +24,16 @@ fn in_order(span: &Span) -> Result<(), Violation> {
 }
 
 fn no_gaps(plan: &Plan) -> Result<(), Vec<Violation>> {
-    let gaps = plan.spans.windows(2).enumerate().filter(|(_, pair)| pair[0].end != pair[1].start);
+    let gaps = plan
+        .spans
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| pair[0].end != pair[1].start);
     let gaps = Vec::from_iter(gaps.map(|(at, _)| {
-        Violation::new("must be the end before it").at("spans").at(at + 1).at("start")
+        Violation::new("must be the end before it")
+            .at("spans")
+            .at(at + 1)
+            .at("start")
     }));
     if gaps.is_empty() { Ok(()) } else { Err(gaps) }
 }
@@ -45,17 +56,30 @@ fn rules_report_at_their_path_beside_other_issues() {
     let result = Booking::from_json(
         r#"{"name": "A", "spans": [{"start": 1, "end": 1}, {"start": 2, "end": 1}], "size": -1}"#,
     );
-    assert_eq!(issues(&result), ["/name custom", "/size too_small", "/spans/1/end custom"]);
+    assert_eq!(
+        issues(&result),
+        ["/name custom", "/size too_small", "/spans/1/end custom"]
+    );
     let gaps = Plan::from_json(
         r#"{"spans": [{"start": 1, "end": 2}, {"start": 3, "end": 4}, {"start": 5, "end": 6}]}"#,
     );
-    assert_eq!(issues(&gaps), ["/spans/1/start custom", "/spans/2/start custom"]);
+    assert_eq!(
+        issues(&gaps),
+        ["/spans/1/start custom", "/spans/2/start custom"]
+    );
 }
 
 #[test]
 fn rules_hold_for_outputs_too() {
-    let booking = Booking { name: "A".into(), spans: vec![Span { start: 2, end: 1 }], size: 1 };
-    assert_eq!(issues(&booking.to_checked_value()), ["/name custom", "/spans/0/end custom"]);
+    let booking = Booking {
+        name: "A".into(),
+        spans: vec![Span { start: 2, end: 1 }],
+        size: 1,
+    };
+    assert_eq!(
+        issues(&booking.to_checked_value()),
+        ["/name custom", "/spans/0/end custom"]
+    );
 }
 
 #[test]
@@ -68,8 +92,15 @@ fn a_secret_is_in_no_message() {
         r#""{\"password\": \"Hunter2\"}""#,
         r#"{"password": Hunter2}"#,
     ];
-    let output = Login { password: "Hunter2".into() }.to_checked_value().unwrap_err();
-    for invalid in texts.map(|text| Login::from_json(text).unwrap_err()).into_iter().chain([output])
+    let output = Login {
+        password: "Hunter2".into(),
+    }
+    .to_checked_value()
+    .unwrap_err();
+    for invalid in texts
+        .map(|text| Login::from_json(text).unwrap_err())
+        .into_iter()
+        .chain([output])
     {
         let everything = format!("{invalid} {invalid:?} {}", serde_json::json!(invalid));
         assert!(!everything.contains("unter2"), "{everything}");

@@ -125,7 +125,10 @@ impl<T> Stream<T> {
                     &self.options,
                     Purpose::Prefix,
                 );
-                self.issues = result.err().map(|invalid| invalid.issues).unwrap_or_default();
+                self.issues = result
+                    .err()
+                    .map(|invalid| invalid.issues)
+                    .unwrap_or_default();
                 self.false_alarms += usize::from(is_suspect && self.issues.len() <= known);
                 self.spent += if is_suspect { 0 } else { settled };
                 self.looked = settled;
@@ -142,6 +145,11 @@ impl<T> Stream<T> {
         if self.overflowed {
             return Err(Invalid::of(too_long(self.options.max_bytes)));
         }
-        (self.decode)(&self.shape, (&self.text).into(), &self.options, Purpose::Account)
+        (self.decode)(
+            &self.shape,
+            (&self.text).into(),
+            &self.options,
+            Purpose::Account,
+        )
     }
 }

@@ -56,7 +56,13 @@ fn unescape(text: &str) -> Result<Option<(char, usize)>, ()> {
     let length = match text.as_bytes() {
         [_, b'n', ..] => return Ok(Some(('\n', 2))),
         [_, byte @ (b'"' | b'\\'), ..] => return Ok(Some((char::from(*byte), 2))),
-        [_, b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', ..] => 12,
+        [
+            _,
+            b'u',
+            b'd' | b'D',
+            b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
+            ..,
+        ] => 12,
         [_, b'u', ..] => 6,
         _ => 2,
     };
@@ -64,7 +70,9 @@ fn unescape(text: &str) -> Result<Option<(char, usize)>, ()> {
         return Ok(None);
     }
     let escape = text.get(..length).ok_or(())?;
-    serde_json::from_str(&format!("\"{escape}\"")).map(|c| Some((c, length))).map_err(drop)
+    serde_json::from_str(&format!("\"{escape}\""))
+        .map(|c| Some((c, length)))
+        .map_err(drop)
 }
 
 impl Partial {
@@ -125,7 +133,10 @@ impl Partial {
                 };
                 self.place(value)?;
                 self.watch.open(types);
-                self.open.push(Open { key: String::new(), awaits_key: byte == b'{' });
+                self.open.push(Open {
+                    key: String::new(),
+                    awaits_key: byte == b'{',
+                });
             }
             b'{' | b'[' => return None,
             b'}' | b']' => {
@@ -155,7 +166,9 @@ impl Partial {
 
     fn in_word(&mut self, text: &str, start: usize) -> Option<()> {
         let rest = &text.as_bytes()[self.read..];
-        let length = rest.iter().position(|byte| b" \n\r\t,:{}[]\"".contains(byte));
+        let length = rest
+            .iter()
+            .position(|byte| b" \n\r\t,:{}[]\"".contains(byte));
         self.read += length.unwrap_or(rest.len());
         if length.is_none() {
             return Some(());
@@ -180,15 +193,19 @@ impl Partial {
         };
         loop {
             let rest = &text[self.read..];
-            let plain =
-                rest.bytes().position(|byte| byte == b'"' || byte == b'\\').unwrap_or(rest.len());
+            let plain = rest
+                .bytes()
+                .position(|byte| byte == b'"' || byte == b'\\')
+                .unwrap_or(rest.len());
             target.push_str(&rest[..plain]);
             self.read += plain;
             match rest.as_bytes().get(plain) {
                 None => return Some(()),
                 Some(b'"') => break,
                 Some(_) => {
-                    let Some((c, length)) = unescape(&rest[plain..]).ok()? else { return Some(()) };
+                    let Some((c, length)) = unescape(&rest[plain..]).ok()? else {
+                        return Some(());
+                    };
                     target.push(c);
                     self.read += length;
                 }

@@ -25,19 +25,34 @@ pub(super) struct Watch {
 impl Watch {
     pub fn new(shape: Shape, options: &Options) -> Self {
         let (next, options) = (Some(shape), options.clone());
-        Self { levels: Vec::new(), next, is_optional: false, options, suspects: false }
+        Self {
+            levels: Vec::new(),
+            next,
+            is_optional: false,
+            options,
+            suspects: false,
+        }
     }
 
     pub fn begin(&mut self, found: Types) {
-        let is_wrong =
-            self.next.as_ref().is_some_and(|shape| !shape.types().has(found) && shape.node.plain);
+        let is_wrong = self
+            .next
+            .as_ref()
+            .is_some_and(|shape| !shape.types().has(found) && shape.node.plain);
         self.suspects |= is_wrong && !self.options.lenient;
     }
 
     pub fn open(&mut self, found: Types) {
         self.begin(found);
-        let shape = self.next.take().map(|shape| shape.linked().unwrap_or(shape));
-        self.levels.push(Level { shape, is_object: found == Types::OBJECT, items: 0 });
+        let shape = self
+            .next
+            .take()
+            .map(|shape| shape.linked().unwrap_or(shape));
+        self.levels.push(Level {
+            shape,
+            is_object: found == Types::OBJECT,
+            items: 0,
+        });
         self.next_value();
     }
 
@@ -56,15 +71,22 @@ impl Watch {
 
     pub fn key(&mut self, key: &str) {
         let shape = self.levels.last().and_then(|level| level.shape.as_ref());
-        let Some(Kind::Object(object)) = shape.map(Shape::kind) else { return };
+        let Some(Kind::Object(object)) = shape.map(Shape::kind) else {
+            return;
+        };
         let property = object.property(key);
         self.is_optional = property.is_some_and(|property| !property.required);
-        self.next = property.map(|property| &property.shape).or(object.extra.shape()).cloned();
+        self.next = property
+            .map(|property| &property.shape)
+            .or(object.extra.shape())
+            .cloned();
         self.suspects |= property.is_none() && object.is_closed() && object.patterns.is_empty();
     }
 
     pub fn scalar(&mut self, value: &Value) {
-        let Some(shape) = self.next.take() else { return };
+        let Some(shape) = self.next.take() else {
+            return;
+        };
         let is_plainly_right = match (shape.kind(), value) {
             (_, Value::Null) => self.is_optional,
             (Kind::Boolean, Value::Bool(_)) => true,
@@ -74,12 +96,16 @@ impl Watch {
             _ => false,
         };
         self.suspects |= !is_plainly_right
-            && shape.interpret(value.into(), &self.options, Purpose::Value).is_err();
+            && shape
+                .interpret(value.into(), &self.options, Purpose::Value)
+                .is_err();
     }
 
     /// Moves on in the innermost container, and tells whether a key comes next.
     pub fn next_value(&mut self) -> bool {
-        let Some(level) = self.levels.last_mut() else { return false };
+        let Some(level) = self.levels.last_mut() else {
+            return false;
+        };
         self.is_optional = false;
         self.next = match level.shape.as_ref().map(Shape::kind) {
             Some(Kind::Array(array)) => Some(array.item(level.items).clone()),

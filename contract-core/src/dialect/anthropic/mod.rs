@@ -38,7 +38,9 @@ fn deltas(event: &Value) -> Vec<Delta<'_>> {
     Vec::from_iter(match event["type"].as_str() {
         Some("content_block_start") if block["type"] == "tool_use" => {
             // The input here is `{}` whenever deltas follow.
-            let whole = block["input"].as_object().is_some_and(|input| !input.is_empty());
+            let whole = block["input"]
+                .as_object()
+                .is_some_and(|input| !input.is_empty());
             Some(
                 Delta::piece(index, if whole { &block["input"] } else { &Value::Null })
                     .of(&block["id"], &block["name"]),

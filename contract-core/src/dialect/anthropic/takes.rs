@@ -62,7 +62,9 @@ fn takes_pattern(pattern: &Pattern) -> bool {
         .split('{')
         .skip(1)
         .flat_map(|rest| rest.split('}').next().unwrap_or_default().split(','));
-    let is_large = counts.filter_map(|count| count.parse::<u64>().ok()).any(|count| count >= 100);
+    let is_large = counts
+        .filter_map(|count| count.parse::<u64>().ok())
+        .any(|count| count >= 100);
     pattern.is_portable()
         && !pattern.looks_ahead()
         && !is_large
@@ -74,8 +76,16 @@ fn takes_pattern(pattern: &Pattern) -> bool {
 pub(crate) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<String> {
     let budgets = [
         (tools + 1, 20, "strict tools"),
-        (spent.optional + usage.optional, 24, "optional parameters in strict tools"),
-        (spent.unions + usage.unions, 16, "union parameters in strict tools"),
+        (
+            spent.optional + usage.optional,
+            24,
+            "optional parameters in strict tools",
+        ),
+        (
+            spent.unions + usage.unions,
+            16,
+            "union parameters in strict tools",
+        ),
     ];
     let (_, most, what) = budgets.into_iter().find(|(used, most, _)| used > most)?;
     Some(format!("a request may have only {most} {what}"))
@@ -83,7 +93,10 @@ pub(crate) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<
 
 pub(super) static TAKES: Takes = Takes {
     subset: &LOOSE,
-    strict: Some(Strict { subset: &STRICT, over_budget }),
+    strict: Some(Strict {
+        subset: &STRICT,
+        over_budget,
+    }),
     takes_name: |name| is_word(name, "_-", 128),
     takes_key: |key| is_word(key, "_.-", 64),
     define: |tool| json!({"name": tool.name, "description": tool.description(), "input_schema": tool.input, "strict": tool.is_strict.then_some(true)}),

@@ -17,11 +17,20 @@ fn steps(path: &str) -> Option<Vec<Step>> {
         (step, rest) = if let Some(name) = rest.strip_prefix('.') {
             let (key, rest) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
             (Step::Key(key.to_owned()), rest)
-        } else if let Some((quoted, end)) =
-            rest.strip_prefix("['").zip(Some("']")).or(rest.strip_prefix("[\"").zip(Some("\"]")))
+        } else if let Some((quoted, end)) = rest
+            .strip_prefix("['")
+            .zip(Some("']"))
+            .or(rest.strip_prefix("[\"").zip(Some("\"]")))
         {
             let (key, rest) = quoted.split_once(end)?;
-            (Step::Key(key.replace("\\'", "'").replace("\\\"", "\"").replace("\\\\", "\\")), rest)
+            (
+                Step::Key(
+                    key.replace("\\'", "'")
+                        .replace("\\\"", "\"")
+                        .replace("\\\\", "\\"),
+                ),
+                rest,
+            )
         } else {
             let (index, rest) = rest.strip_prefix('[')?.split_once(']')?;
             (Step::Index(index.parse().ok()?), rest)
@@ -42,16 +51,31 @@ impl PathWriter {
     /// The text that one of `partialArgs` adds.
     pub fn write(&mut self, part: &Value) -> String {
         // Text that is not JSON, so that the call is refused rather than left incomplete.
-        let Some(path) = part["jsonPath"].as_str().and_then(steps) else { return "\0".into() };
+        let Some(path) = part["jsonPath"].as_str().and_then(steps) else {
+            return "\0".into();
+        };
         let mut text = String::new();
         if !(self.in_string && path == self.at) {
-            let shared =
-                self.at.iter().zip(&path).take_while(|(a, b)| a == b).count().min(path.len() - 1);
+            let shared = self
+                .at
+                .iter()
+                .zip(&path)
+                .take_while(|(a, b)| a == b)
+                .count()
+                .min(path.len() - 1);
             let is_first = self.at.is_empty();
             text = self.close_to(shared + 1);
             for (depth, step) in path.iter().enumerate().skip(shared) {
-                let opening = if matches!(step, Step::Key(_)) { "{" } else { "[" };
-                text += if depth == shared && !is_first { "," } else { opening };
+                let opening = if matches!(step, Step::Key(_)) {
+                    "{"
+                } else {
+                    "["
+                };
+                text += if depth == shared && !is_first {
+                    ","
+                } else {
+                    opening
+                };
                 if let Step::Key(key) = step {
                     text += &format!("{}:", Value::from(key.as_str()));
                 }
@@ -59,8 +83,15 @@ impl PathWriter {
             self.at = path;
         }
         let Some(piece) = part.get("stringValue").filter(|piece| piece.is_string()) else {
-            let value = part.get("numberValue").or(part.get("boolValue")).unwrap_or(&Value::Null);
-            return if self.in_string { text } else { text + &value.to_string() };
+            let value = part
+                .get("numberValue")
+                .or(part.get("boolValue"))
+                .unwrap_or(&Value::Null);
+            return if self.in_string {
+                text
+            } else {
+                text + &value.to_string()
+            };
         };
         let (quoted, continues) = (piece.to_string(), part["willContinue"] == true);
         text += &quoted[usize::from(self.in_string)..quoted.len() - usize::from(continues)];
@@ -74,12 +105,13 @@ impl PathWriter {
         let closed = self.at.split_off(kept.min(self.at.len()));
         quote
             .into_iter()
-            .chain(
-                closed
-                    .iter()
-                    .rev()
-                    .map(|step| if matches!(step, Step::Key(_)) { '}' } else { ']' }),
-            )
+            .chain(closed.iter().rev().map(|step| {
+                if matches!(step, Step::Key(_)) {
+                    '}'
+                } else {
+                    ']'
+                }
+            }))
             .collect()
     }
 

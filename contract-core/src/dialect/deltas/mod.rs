@@ -32,7 +32,12 @@ enum Content<'e> {
 
 impl<'e> Delta<'e> {
     fn new(index: &Value, content: Content<'e>) -> Self {
-        Self { index: index.as_u64(), id: None, name: None, content }
+        Self {
+            index: index.as_u64(),
+            id: None,
+            name: None,
+            content,
+        }
     }
 
     /// More text; or the whole arguments, if they come as a value.
@@ -61,7 +66,11 @@ impl<'e> Delta<'e> {
 
     pub fn of(self, id: &'e Value, name: &'e Value) -> Self {
         let stated = |value: &'e Value| value.as_str().filter(|text| !text.is_empty());
-        Self { id: stated(id), name: stated(name), ..self }
+        Self {
+            id: stated(id),
+            name: stated(name),
+            ..self
+        }
     }
 }
 
@@ -118,13 +127,19 @@ impl PendingCall {
 impl<'t, C: ?Sized> CallStream<'t, C> {
     /// Starts on a response whose calls are for `tools`.
     pub fn new(dialect: Dialect, tools: &'t Toolset<C>) -> Self {
-        Self { dialect, tools, calls: Vec::new() }
+        Self {
+            dialect,
+            tools,
+            calls: Vec::new(),
+        }
     }
 
     /// Takes the next event or chunk, as JSON. One that says nothing of a tool call is ignored.
     pub fn push(&mut self, event: &Value) {
         for delta in (self.dialect.provider().deltas)(event) {
-            let Some(call) = self.call_for(&delta) else { continue };
+            let Some(call) = self.call_for(&delta) else {
+                continue;
+            };
             match delta.content {
                 Content::Piece(text) => call.arguments.push(&text),
                 Content::SoFar(text) => {
@@ -143,14 +158,19 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
             (Some(new), Some(known)) => new == known,
             _ => delta.index.is_some() || delta.name.is_none(),
         };
-        let latest =
-            self.calls.iter().rposition(|call| delta.index.is_none() || call.index == delta.index);
+        let latest = self
+            .calls
+            .iter()
+            .rposition(|call| delta.index.is_none() || call.index == delta.index);
         if let Some(at) = latest.filter(|&at| continues(&self.calls[at])) {
             return self.calls.get_mut(at);
         }
         let name = delta.name?;
-        let shape =
-            self.tools.catalog().get(name).map_or_else(Shape::unknown, |tool| tool.input().clone());
+        let shape = self
+            .tools
+            .catalog()
+            .get(name)
+            .map_or_else(Shape::unknown, |tool| tool.input().clone());
         self.calls.push(PendingCall {
             index: delta.index,
             id: delta.id.map(str::to_owned),

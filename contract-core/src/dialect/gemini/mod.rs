@@ -24,12 +24,20 @@ pub(super) static OPEN_API: Provider = Provider {
 
 fn function_calls(response: &Value) -> Option<impl Iterator<Item = &Value>> {
     let (parts, live) = (
-        response.pointer("/candidates/0/content").unwrap_or(response),
+        response
+            .pointer("/candidates/0/content")
+            .unwrap_or(response),
         response.pointer("/toolCall/functionCalls"),
     );
-    parts.get("parts").or(response.pointer("/candidates/0")).or(live)?;
-    let calls =
-        parts["parts"].as_array().into_iter().flatten().filter_map(|part| part.get("functionCall"));
+    parts
+        .get("parts")
+        .or(response.pointer("/candidates/0"))
+        .or(live)?;
+    let calls = parts["parts"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|part| part.get("functionCall"));
     Some(calls.chain(live.and_then(Value::as_array).into_iter().flatten()))
 }
 
@@ -63,7 +71,13 @@ fn deltas(chunk: &Value) -> Vec<Delta<'_>> {
             &call["args"]
         };
         found.push(Delta::piece(&Value::Null, whole).of(&call["id"], &call["name"]));
-        found.extend(call["partialArgs"].as_array().into_iter().flatten().map(Delta::by_path));
+        found.extend(
+            call["partialArgs"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(Delta::by_path),
+        );
         found.extend((!continues).then(Delta::end));
     }
     found

@@ -49,7 +49,12 @@ pub struct Finding {
 
 impl Finding {
     fn new(tool: &str, path: &str, severity: Severity, message: impl Into<String>) -> Self {
-        Self { tool: tool.to_owned(), path: path.to_owned(), severity, message: message.into() }
+        Self {
+            tool: tool.to_owned(),
+            path: path.to_owned(),
+            severity,
+            message: message.into(),
+        }
     }
 
     /// The tool's name.
@@ -95,7 +100,9 @@ impl Serialize for Finding {
             ("severity", self.severity.as_str()),
             ("message", self.message()),
         ];
-        entries.iter().try_for_each(|(key, text)| map.serialize_entry(key, text))?;
+        entries
+            .iter()
+            .try_for_each(|(key, text)| map.serialize_entry(key, text))?;
         map.end()
     }
 }
@@ -122,8 +129,14 @@ pub(crate) fn lint(entries: &[Entry<'_>], dialect: Option<Dialect>) -> Vec<Findi
         }
         findings.extend(rejected::findings(entry, dialect));
         let Ok(definition) = definition else { continue };
-        findings.extend(broken_samples(&definition).into_iter().chain(traps(&definition)));
-        let (Some(dialect), mut losses) = (dialect, Vec::new()) else { continue };
+        findings.extend(
+            broken_samples(&definition)
+                .into_iter()
+                .chain(traps(&definition)),
+        );
+        let (Some(dialect), mut losses) = (dialect, Vec::new()) else {
+            continue;
+        };
         // A listing that asks for no strict mode is judged without it.
         let spent = (entry.fields["strict"] != false).then_some(&mut spent);
         input_schema(dialect.provider(), &definition, spent, &mut losses);
@@ -132,13 +145,21 @@ pub(crate) fn lint(entries: &[Entry<'_>], dialect: Option<Dialect>) -> Vec<Findi
             .filter(|loss| !["default", "examples", "deprecated"].contains(&loss.keyword()))
         {
             let (label, keyword) = (dialect.provider().label, loss.keyword());
-            let mode =
-                if dialect.provider().takes.strict.is_some() { " in strict mode" } else { "" };
+            let mode = if dialect.provider().takes.strict.is_some() {
+                " in strict mode"
+            } else {
+                ""
+            };
             let message = match keyword {
                 "strict" => format!("strict mode of {label} must be {}", loss.detail()),
                 _ => format!("{label} cannot take `{keyword}` here{mode}"),
             };
-            findings.push(Finding::new(entry.name, loss.path(), Severity::Warning, message));
+            findings.push(Finding::new(
+                entry.name,
+                loss.path(),
+                Severity::Warning,
+                message,
+            ));
         }
     }
     let mut seen = HashSet::new();
@@ -157,9 +178,13 @@ pub(crate) fn broken_samples(tool: &Definition) -> Vec<Finding> {
             .iter()
             .filter(|value| !value.is_null())
             .map(|value| ("default", value));
-        for (what, value) in
-            default.chain(shape.notes().examples.iter().map(|value| ("example", value)))
-        {
+        for (what, value) in default.chain(
+            shape
+                .notes()
+                .examples
+                .iter()
+                .map(|value| ("example", value)),
+        ) {
             if let Err(invalid) = shape.interpret(
                 value.into(),
                 &crate::Options::EXACT,
@@ -197,9 +222,11 @@ fn traps(tool: &Definition) -> Vec<Finding> {
             Kind::Enum(members) if members.values.is_empty() => {
                 add(Severity::Warning, "no value satisfies this".to_owned())
             }
-            Kind::Object(object) => {
-                object_traps(object, path.is_empty() && shape.id() == tool.input().id(), &mut add)
-            }
+            Kind::Object(object) => object_traps(
+                object,
+                path.is_empty() && shape.id() == tool.input().id(),
+                &mut add,
+            ),
             _ => {}
         }
     });
@@ -218,18 +245,30 @@ fn object_traps(object: &Object, is_root: bool, add: &mut impl FnMut(Severity, S
         {
             add(
                 Severity::Warning,
-                format!("{} and {name} differ only in case or separators", quote(&twin.name)),
+                format!(
+                    "{} and {name} differ only in case or separators",
+                    quote(&twin.name)
+                ),
             );
         }
         if property.required && matches!(property.shape.kind(), Kind::Never) {
-            add(Severity::Warning, format!("{name} is required, but no value is allowed for it"));
+            add(
+                Severity::Warning,
+                format!("{name} is required, but no value is allowed for it"),
+            );
         }
         if property.required && notes.default.is_some() {
-            add(Severity::Note, format!("{name} is required, so its default is never used"));
+            add(
+                Severity::Note,
+                format!("{name} is required, so its default is never used"),
+            );
         }
         undescribed.extend((notes.description.is_none() && is_root).then_some(name));
     }
     if !undescribed.is_empty() {
-        add(Severity::Note, format!("no description for {}", undescribed.join(", ")));
+        add(
+            Severity::Note,
+            format!("no description for {}", undescribed.join(", ")),
+        );
     }
 }

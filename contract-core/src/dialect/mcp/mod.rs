@@ -64,7 +64,11 @@ fn revision(dialect: Dialect) -> McpRevision {
 
 fn calls(request: &Value) -> Option<Vec<ToolCall>> {
     let parameters = request.get("params").unwrap_or(request);
-    Some(vec![ToolCall::parsed(&Value::Null, parameters.get("name")?, &parameters["arguments"])])
+    Some(vec![ToolCall::parsed(
+        &Value::Null,
+        parameters.get("name")?,
+        &parameters["arguments"],
+    )])
 }
 
 /// An error is text only: older clients hold `structuredContent` to the schema even then.
@@ -78,7 +82,9 @@ fn result(dialect: Dialect, _: &ToolCall, outcome: &Outcome) -> Value {
         Form::Other if !is_latest => json!({WRAPPER: output.value}),
         _ => output.value.clone(),
     });
-    let text = structured.as_ref().map_or_else(|| outcome.text(), Value::to_string);
+    let text = structured
+        .as_ref()
+        .map_or_else(|| outcome.text(), Value::to_string);
     let mut result = compact(json!({
         "resultType": is_latest.then_some("complete"),
         "content": [{"type": "text", "text": text}],

@@ -10,8 +10,10 @@ use crate::schema::{Exporter, Subset};
 use crate::shape::Shape;
 
 /// A client compiles every schema with Ajv, and fails the whole listing over one bad pattern.
-static SUBSET: Subset =
-    Subset { takes_pattern: |pattern| pattern.is_portable(), ..Subset::STANDARD };
+static SUBSET: Subset = Subset {
+    takes_pattern: |pattern| pattern.is_portable(),
+    ..Subset::STANDARD
+};
 
 pub(super) static TAKES: Takes = Takes {
     subset: &SUBSET,
@@ -24,7 +26,12 @@ pub(super) static TAKES: Takes = Takes {
 fn define(tool: Declared<'_>) -> Value {
     let (revision, definition) = (revision(tool.dialect), tool.definition);
     let since = |first| revision >= first;
-    let Hints { read_only, destructive, idempotent, open_world } = definition.hints();
+    let Hints {
+        read_only,
+        destructive,
+        idempotent,
+        open_world,
+    } = definition.hints();
     let annotations = compact(json!({
         "title": definition.title().filter(|_| !since(McpRevision::V2025_06_18)),
         "readOnlyHint": read_only,
@@ -33,17 +40,17 @@ fn define(tool: Declared<'_>) -> Value {
         "openWorldHint": open_world,
     }));
     let mut exporter = Exporter::new(&SUBSET);
-    let output =
-        definition.output().filter(|_| since(McpRevision::V2025_06_18)).and_then(|output| {
-            match definition.form {
-                Form::Object => Some(exporter.object_document(output)),
-                Form::Other if since(McpRevision::V2026_07_28) => Some(exporter.document(output)),
-                Form::Other => Some(exporter.document(&Shape::object([(
-                    WRAPPER,
-                    output.clone().edit(|node| node.optional = false),
-                )]))),
-                Form::Unstated | Form::Nothing | Form::Text => None,
-            }
+    let output = definition
+        .output()
+        .filter(|_| since(McpRevision::V2025_06_18))
+        .and_then(|output| match definition.form {
+            Form::Object => Some(exporter.object_document(output)),
+            Form::Other if since(McpRevision::V2026_07_28) => Some(exporter.document(output)),
+            Form::Other => Some(exporter.document(&Shape::object([(
+                WRAPPER,
+                output.clone().edit(|node| node.optional = false),
+            )]))),
+            Form::Unstated | Form::Nothing | Form::Text => None,
         });
     tool.losses.extend(exporter.gaps.into_iter().map(|mut gap| {
         gap.detail += " of the output";

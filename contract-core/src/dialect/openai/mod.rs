@@ -7,7 +7,11 @@ use crate::catalog::Outcome;
 
 /// There is no mark for an error, so the text says it.
 fn text(outcome: &Outcome) -> String {
-    if outcome.is_success() { outcome.text() } else { format!("Error: {}", outcome.text()) }
+    if outcome.is_success() {
+        outcome.text()
+    } else {
+        format!("Error: {}", outcome.text())
+    }
 }
 
 pub(super) static CHAT: Provider = Provider {
@@ -57,8 +61,12 @@ fn chat_deltas(chunk: &Value) -> Vec<Delta<'_>> {
         .into_iter()
         .flatten()
         .filter(|choice| choice["index"].as_u64().unwrap_or(0) == 0);
-    let calls =
-        first.flat_map(|choice| choice["delta"]["tool_calls"].as_array().into_iter().flatten());
+    let calls = first.flat_map(|choice| {
+        choice["delta"]["tool_calls"]
+            .as_array()
+            .into_iter()
+            .flatten()
+    });
     calls
         .map(|call| {
             Delta::piece(&call["index"], &call["function"]["arguments"])

@@ -6,8 +6,17 @@ use crate::dialect::compact;
 use crate::dialect::takes::{Declared, Strict, Takes, is_word};
 use crate::schema::{Subset, Usage};
 
-pub(crate) const FORMATS: &[&str] =
-    &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+pub(crate) const FORMATS: &[&str] = &[
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+];
 
 /// Outside strict mode anything goes, but for the root.
 pub(crate) static LOOSE: Subset = Subset {
@@ -51,7 +60,9 @@ fn over_budget(usage: &Usage, _: &Usage, _: usize) -> Option<String> {
         (usage.large_enum, 15_000, "characters in one large enum"),
     ];
     let (used, most, what) = budgets.into_iter().find(|(used, most, _)| used > most)?;
-    Some(format!("the schema has {used} {what}, and {most} are allowed"))
+    Some(format!(
+        "the schema has {used} {what}, and {most} are allowed"
+    ))
 }
 
 fn function(tool: &Declared<'_>) -> Value {
@@ -62,7 +73,10 @@ fn function(tool: &Declared<'_>) -> Value {
 
 pub(super) static CHAT: Takes = Takes {
     subset: &LOOSE,
-    strict: Some(Strict { subset: &STRICT, over_budget }),
+    strict: Some(Strict {
+        subset: &STRICT,
+        over_budget,
+    }),
     takes_name: |name| is_word(name, "_-", 64),
     takes_key: |_| true,
     define: |tool| json!({"type": "function", "function": function(&tool)}),
@@ -76,6 +90,9 @@ pub(super) static RESPONSES: Takes = Takes {
         });
         entry
     },
-    strict: Some(Strict { subset: &STRICT, over_budget }),
+    strict: Some(Strict {
+        subset: &STRICT,
+        over_budget,
+    }),
     ..CHAT
 };

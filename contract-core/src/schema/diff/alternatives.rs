@@ -17,10 +17,16 @@ struct Alternatives {
 impl Alternatives {
     fn of(shape: &Shape) -> Self {
         let mut found = Self::default();
-        found.listed.extend(shape.resolved().node.nullable.then_some(Value::Null));
+        found
+            .listed
+            .extend(shape.resolved().node.nullable.then_some(Value::Null));
         // The notes and assertions at the top have been compared already.
         let is_plain_link = shape.node.nullable && matches!(shape.kind(), Kind::Link(_));
-        let top = if is_plain_link { shape.clone() } else { shape.resolved() };
+        let top = if is_plain_link {
+            shape.clone()
+        } else {
+            shape.resolved()
+        };
         found.add(
             &top.edit(|node| {
                 (node.notes, node.also, node.nullable) = (Notes::default(), Vec::new(), false)
@@ -33,28 +39,37 @@ impl Alternatives {
     /// A branch that is a link, or has rules of its own, stays whole.
     fn add(&mut self, shape: &Shape, is_top: bool) {
         let is_whole = !is_top && (!shape.node.also.is_empty() || shape.counts_branches());
-        self.listed.extend(shape.node.nullable.then_some(Value::Null));
+        self.listed
+            .extend(shape.node.nullable.then_some(Value::Null));
         match shape.kind() {
             Kind::Never => {}
             Kind::Null | Kind::Void if !is_whole => self.listed.push(Value::Null),
             Kind::Boolean if !is_whole => self.listed.extend([true.into(), false.into()]),
             Kind::Enum(members) if !is_whole => self.listed.extend(members.values.iter().cloned()),
-            Kind::Union(union) if !is_whole => {
-                union.branches.iter().for_each(|branch| self.add(branch, false))
-            }
-            _ => self.open.push(shape.clone().edit(|node| node.nullable = false)),
+            Kind::Union(union) if !is_whole => union
+                .branches
+                .iter()
+                .for_each(|branch| self.add(branch, false)),
+            _ => self
+                .open
+                .push(shape.clone().edit(|node| node.nullable = false)),
         }
     }
 }
 
 fn value_list(values: &[Value]) -> String {
-    printable(&Vec::from_iter(values.iter().map(quote_value)).join(", "), 300)
+    printable(
+        &Vec::from_iter(values.iter().map(quote_value)).join(", "),
+        300,
+    )
 }
 
 /// Whether two objects have a constant in common, such as a tag.
 fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
     let (a, b) = (a.resolved(), b.resolved());
-    let (Kind::Object(a), Kind::Object(b)) = (a.kind(), b.kind()) else { return None };
+    let (Kind::Object(a), Kind::Object(b)) = (a.kind(), b.kind()) else {
+        return None;
+    };
     a.properties.iter().find_map(|own| {
         match (own.shape.kind(), b.property(&own.name)?.shape.kind()) {
             (Kind::Enum(own), Kind::Enum(other))
@@ -70,8 +85,14 @@ fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
 /// How many properties only one of two objects has.
 fn unshared_keys(a: &Shape, b: &Shape) -> usize {
     let (a, b) = (a.resolved(), b.resolved());
-    let (Kind::Object(a), Kind::Object(b)) = (a.kind(), b.kind()) else { return 0 };
-    let shared = a.properties.iter().filter(|property| b.find(&property.name).is_some()).count();
+    let (Kind::Object(a), Kind::Object(b)) = (a.kind(), b.kind()) else {
+        return 0;
+    };
+    let shared = a
+        .properties
+        .iter()
+        .filter(|property| b.find(&property.name).is_some())
+        .count();
     (a.properties.len() + b.properties.len()).saturating_sub(2 * shared)
 }
 
@@ -92,7 +113,11 @@ impl Comparison<'_> {
             );
         }
         let (lost, gained) = self.by_role("no longer", "now");
-        let verb = if self.side == Side::Input { "accepts" } else { "may return" };
+        let verb = if self.side == Side::Input {
+            "accepts"
+        } else {
+            "may return"
+        };
         let missing = |from: &Alternatives, has: &Shape, other: &Shape| {
             Vec::from_iter(
                 from.listed
@@ -101,14 +126,22 @@ impl Comparison<'_> {
                     .cloned(),
             )
         };
-        let (refused, extra) = (missing(&ours, source, judge), missing(&theirs, judge, source));
+        let (refused, extra) = (
+            missing(&ours, source, judge),
+            missing(&theirs, judge, source),
+        );
         if !refused.is_empty() {
-            self.report(true, format!("{lost} {verb} {}", value_list(&refused)), |_| {
-                present(refused)
-            });
+            self.report(
+                true,
+                format!("{lost} {verb} {}", value_list(&refused)),
+                |_| present(refused),
+            );
         }
         if !extra.is_empty() {
-            self.note(Impact::Safe, format!("{gained} {verb} {}", value_list(&extra)));
+            self.note(
+                Impact::Safe,
+                format!("{gained} {verb} {}", value_list(&extra)),
+            );
         }
         let mut paired = vec![false; theirs.open.len()];
         for (place, own) in ours.open.iter().enumerate() {
@@ -137,8 +170,9 @@ impl Comparison<'_> {
     fn partner(&mut self, own: &Shape, place: usize, others: &[Shape]) -> Option<usize> {
         let is_related =
             |other: &Shape| own.types().has(other.types()) && share_tag(own, other) != Some(false);
-        let mut related: Vec<_> =
-            (0..others.len()).filter(|&index| is_related(&others[index])).collect();
+        let mut related: Vec<_> = (0..others.len())
+            .filter(|&index| is_related(&others[index]))
+            .collect();
         if related.len() < 2 {
             return related.first().copied();
         }
@@ -154,7 +188,12 @@ impl Comparison<'_> {
             let is_breaking = |change: &&Change| change.impact == Impact::Breaking;
             let breaks = changes.iter().filter(is_breaking).count();
             // Keys first: an unrelated open object would seem to cover anything.
-            ranks.push((unshared_keys(own, &others[index]), breaks, changes.len(), index));
+            ranks.push((
+                unshared_keys(own, &others[index]),
+                breaks,
+                changes.len(),
+                index,
+            ));
         }
         ranks.into_iter().min().map(|(.., index)| index)
     }

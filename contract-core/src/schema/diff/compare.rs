@@ -60,14 +60,20 @@ pub(super) fn changes(old: &Shape, new: &Shape, side: Side) -> Vec<Change> {
         comparison.shapes(old, new);
     }
     let mut seen = HashSet::new();
-    comparison.changes.retain(|change| seen.insert((change.path.clone(), change.message.clone())));
+    comparison
+        .changes
+        .retain(|change| seen.insert((change.path.clone(), change.message.clone())));
     comparison.changes
 }
 
 impl Comparison<'_> {
     /// Orders an old and a new thing as source and judge; or the reverse.
     pub fn by_role<T>(&self, old: T, new: T) -> (T, T) {
-        if self.side == Side::Input { (old, new) } else { (new, old) }
+        if self.side == Side::Input {
+            (old, new)
+        } else {
+            (new, old)
+        }
     }
 
     pub fn note(&mut self, impact: Impact, message: String) {
@@ -95,10 +101,18 @@ impl Comparison<'_> {
         message: String,
         candidates: impl FnOnce(&mut Sampler) -> Vec<Option<Value>>,
     ) {
-        self.note(if breaks { Impact::Breaking } else { Impact::Safe }, message);
+        self.note(
+            if breaks {
+                Impact::Breaking
+            } else {
+                Impact::Safe
+            },
+            message,
+        );
         if breaks && !self.is_trial {
-            let mut wholes =
-                candidates(&mut Sampler::new()).into_iter().filter_map(|local| self.embed(local));
+            let mut wholes = candidates(&mut Sampler::new())
+                .into_iter()
+                .filter_map(|local| self.embed(local));
             let witness = wholes.find(|whole| self.is_witness(whole));
             self.changes
                 .last_mut()
@@ -116,14 +130,18 @@ impl Comparison<'_> {
         let mut sampler = Sampler::new();
         let wrap = |inner: Option<Value>, step: &Step| match step {
             Step::Key(owner, key, _) => {
-                let Kind::Object(object) = owner.kind() else { return None };
+                let Kind::Object(object) = owner.kind() else {
+                    return None;
+                };
                 let mut map = sampler.object(object, object.count.min)?;
                 map.retain(|known, _| known != key || inner.is_some());
                 map.extend(inner.map(|inner| (key.clone(), inner)));
                 Some(Some(map.into()))
             }
             Step::Item(owner, index, _) => {
-                let Kind::Array(array) = owner.kind() else { return None };
+                let Kind::Array(array) = owner.kind() else {
+                    return None;
+                };
                 let mut items = sampler.array(array, array.length.min.max(index + 1))?;
                 items[*index] = inner?;
                 Some(Some(items.into()))
@@ -175,7 +193,11 @@ impl Comparison<'_> {
     pub fn shapes(&mut self, old: &Shape, new: &Shape) {
         self.fuel = self.fuel.saturating_sub(1);
         if self.fuel == 0 || self.depth >= DEPTH {
-            if self.changes.last().is_none_or(|last| !last.message.starts_with("too large")) {
+            if self
+                .changes
+                .last()
+                .is_none_or(|last| !last.message.starts_with("too large"))
+            {
                 self.note(Impact::Breaking, format!("too large to compare{UNDECIDED}"));
             }
             return;
@@ -216,7 +238,11 @@ impl Comparison<'_> {
             (before.examples != after.examples, "the examples changed"),
             (
                 before.deprecated != after.deprecated,
-                if after.deprecated { "now deprecated" } else { "no longer deprecated" },
+                if after.deprecated {
+                    "now deprecated"
+                } else {
+                    "no longer deprecated"
+                },
             ),
         ];
         aspects
@@ -230,19 +256,28 @@ impl Comparison<'_> {
         let [before, after] = [old, new].map(|shape| {
             let shape = shape.resolved();
             let alone = |assertion: &Assertion| {
-                ANY.clone().edit(|node| node.also.push(assertion.clone())).assertions()
+                ANY.clone()
+                    .edit(|node| node.also.push(assertion.clone()))
+                    .assertions()
             };
-            let overlapping =
-                shape.counts_branches().then(|| Shape::from(shape.kind().clone()).assertions());
+            let overlapping = shape
+                .counts_branches()
+                .then(|| Shape::from(shape.kind().clone()).assertions());
             Vec::from_iter(shape.node.also.iter().map(alone).chain(overlapping))
         });
         let ((source, _), (has, needs)) = (self.by_role(old, new), self.by_role(&before, &after));
         if let Some(rule) = needs.iter().find(|rule| !has.contains(rule)) {
-            let message =
-                format!("the rule {} differs{UNDECIDED}", printable(&rule.to_string(), 160));
+            let message = format!(
+                "the rule {} differs{UNDECIDED}",
+                printable(&rule.to_string(), 160)
+            );
             self.report_on(true, message, source);
         } else if before.len() != after.len() {
-            let verb = if before.len() > after.len() { "removed" } else { "added" };
+            let verb = if before.len() > after.len() {
+                "removed"
+            } else {
+                "added"
+            };
             self.note(Impact::Safe, format!("a combined rule was {verb}"));
         }
     }
@@ -266,10 +301,18 @@ impl Comparison<'_> {
         };
         let holds = covers(judge.min, source.min, Ordering::Greater)
             && covers(judge.max, source.max, Ordering::Less)
-            && judge.step.into_iter().chain(judge.integer.then_some(Num::Int(1))).all(keeps_step);
+            && judge
+                .step
+                .into_iter()
+                .chain(judge.integer.then_some(Num::Int(1)))
+                .all(keeps_step);
         if old != new {
             let [before, after] = [old, new].map(|r| {
-                format!("{}{}", if r.integer { "an integer" } else { "a number" }, bounds_text(r))
+                format!(
+                    "{}{}",
+                    if r.integer { "an integer" } else { "a number" },
+                    bounds_text(r)
+                )
             });
             self.report(!holds, format!("was {before}, is {after}"), |_| {
                 present(numbers_near(&[old, new]))
@@ -295,7 +338,13 @@ impl Comparison<'_> {
                 (source.max > judge.max).then(|| source.min.max(judge.max + 1)),
             ];
             let candidates = |sampler: &mut Sampler| {
-                present(outside.into_iter().flatten().flat_map(|n| of_length(sampler, n)).collect())
+                present(
+                    outside
+                        .into_iter()
+                        .flatten()
+                        .flat_map(|n| of_length(sampler, n))
+                        .collect(),
+                )
             };
             self.report(
                 source.within(judge) != source,
@@ -307,7 +356,9 @@ impl Comparison<'_> {
 
     pub fn strings(&mut self, old: &StringRules, new: &StringRules) {
         let (source, judge) = self.by_role(old, new);
-        self.lengths(old.length, new.length, "character", |_, length| strings_of(source, length));
+        self.lengths(old.length, new.length, "character", |_, length| {
+            strings_of(source, length)
+        });
         let candidates = |_: &mut Sampler| {
             present(
                 [0, 1, 9]
@@ -320,8 +371,11 @@ impl Comparison<'_> {
             [old, new].map(|rules| rules.pattern.as_ref().map(|pattern| pattern.source()));
         if patterns[0] != patterns[1] {
             let [before, after] = patterns.map(|pattern| pattern.map_or("none".into(), quote));
-            let doubt =
-                if source.pattern.is_some() && judge.pattern.is_some() { UNDECIDED } else { "" };
+            let doubt = if source.pattern.is_some() && judge.pattern.is_some() {
+                UNDECIDED
+            } else {
+                ""
+            };
             self.report(
                 judge.pattern.is_some(),
                 format!("the pattern was {before} and is {after}{doubt}"),

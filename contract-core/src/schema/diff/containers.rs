@@ -14,11 +14,16 @@ impl Comparison<'_> {
         };
         self.lengths(old.length, new.length, "item", of_length);
         if old.unique != new.unique {
-            let message =
-                if new.unique { "items must now be unique" } else { "items may now repeat" };
-            self.report(judge.unique && source.length.max > 1, message.into(), |sampler| {
-                present(of_length(sampler, source.length.min.max(2)))
-            });
+            let message = if new.unique {
+                "items must now be unique"
+            } else {
+                "items may now repeat"
+            };
+            self.report(
+                judge.unique && source.length.max > 1,
+                message.into(),
+                |sampler| present(of_length(sampler, source.length.min.max(2))),
+            );
         }
         let listed = old.prefix.len().max(new.prefix.len());
         for index in (0..=listed).take_while(|index| *index < old.length.max.min(new.length.max)) {
@@ -30,15 +35,19 @@ impl Comparison<'_> {
 
     pub(super) fn objects(&mut self, owner: &Shape, old: &Object, new: &Object) {
         let (source, judge) = self.by_role(old, new);
-        let added = new.properties.iter().filter(|property| old.find(&property.name).is_none());
+        let added = new
+            .properties
+            .iter()
+            .filter(|property| old.find(&property.name).is_none());
         for property in old.properties.iter().chain(added) {
             let (before, after) = (old.property(&property.name), new.property(&property.name));
-            self.under(Step::Key(owner.clone(), property.name.to_string(), true), |this| {
-                match before.zip(after) {
+            self.under(
+                Step::Key(owner.clone(), property.name.to_string(), true),
+                |this| match before.zip(after) {
                     Some((before, after)) => this.kept_property(before, after, judge),
                     None => this.lone_property(property, after.is_some(), source, judge),
-                }
-            });
+                },
+            );
         }
         self.other_keys(owner, old, new);
         self.lengths(old.count, new.count, "key", |sampler, count| {
@@ -58,8 +67,14 @@ impl Comparison<'_> {
             );
         }
         if old.required != new.required {
-            let message = if new.required { "now required" } else { "now optional" };
-            self.report(self.by_role(old, new).1.required, message.into(), |_| vec![None]);
+            let message = if new.required {
+                "now required"
+            } else {
+                "now optional"
+            };
+            self.report(self.by_role(old, new).1.required, message.into(), |_| {
+                vec![None]
+            });
         }
         self.shapes(&old.shape, &new.shape);
     }
@@ -71,9 +86,15 @@ impl Comparison<'_> {
         source: &Object,
         judge: &Object,
     ) {
-        let kind = if property.required { "a required" } else { "an optional" };
-        let mut message =
-            format!("{kind} property was {}", if is_added { "added" } else { "removed" });
+        let kind = if property.required {
+            "a required"
+        } else {
+            "an optional"
+        };
+        let mut message = format!(
+            "{kind} property was {}",
+            if is_added { "added" } else { "removed" }
+        );
         let in_source = is_added == (self.side == Side::Output);
         let other = if in_source { judge } else { source };
         let stand_in = other
@@ -102,11 +123,22 @@ impl Comparison<'_> {
 
     fn other_keys(&mut self, owner: &Shape, old: &Object, new: &Object) {
         let (source, judge) = self.by_role(old, new);
-        let key = source.names.as_ref().and_then(|names| Sampler::new().one(names));
-        let key = key.as_ref().and_then(Value::as_str).unwrap_or("other").to_owned();
+        let key = source
+            .names
+            .as_ref()
+            .and_then(|names| Sampler::new().one(names));
+        let key = key
+            .as_ref()
+            .and_then(Value::as_str)
+            .unwrap_or("other")
+            .to_owned();
         let with_key = |sampler: &mut Sampler, key: &str| {
             let mut map = sampler.object(source, source.count.min)?;
-            let shape = source.matching(key).next().or(source.extra.shape()).unwrap_or(&ANY);
+            let shape = source
+                .matching(key)
+                .next()
+                .or(source.extra.shape())
+                .unwrap_or(&ANY);
             map.insert(key.to_owned(), sampler.one(shape)?);
             Some(map.into())
         };
@@ -122,14 +154,21 @@ impl Comparison<'_> {
         };
         match (&old.extra, &new.extra) {
             (Extra::Refused, Extra::Refused) => {}
-            (Extra::Refused, _) => {
-                self.report(judge.is_closed(), "unknown keys are now allowed".into(), candidates)
-            }
-            (_, Extra::Refused) => {
-                self.report(judge.is_closed(), "unknown keys are now refused".into(), candidates)
-            }
+            (Extra::Refused, _) => self.report(
+                judge.is_closed(),
+                "unknown keys are now allowed".into(),
+                candidates,
+            ),
+            (_, Extra::Refused) => self.report(
+                judge.is_closed(),
+                "unknown keys are now refused".into(),
+                candidates,
+            ),
             (before, after) => self.under(Step::Key(owner.clone(), key.clone(), false), |this| {
-                this.shapes(before.shape().unwrap_or(&ANY), after.shape().unwrap_or(&ANY));
+                this.shapes(
+                    before.shape().unwrap_or(&ANY),
+                    after.shape().unwrap_or(&ANY),
+                );
             }),
         }
         let patterns = |object: &Object| {
@@ -141,16 +180,26 @@ impl Comparison<'_> {
             )
         };
         if patterns(old) != patterns(new) {
-            self.report(true, format!("`patternProperties` changed{UNDECIDED}"), candidates);
+            self.report(
+                true,
+                format!("`patternProperties` changed{UNDECIDED}"),
+                candidates,
+            );
         }
         let [before, after] =
             [old, new].map(|object| object.names.clone().unwrap_or_else(Shape::string));
         if before.assertions() != after.assertions() {
-            let breaks =
-                self.trial(&before, &after).iter().any(|change| change.impact == Impact::Breaking);
+            let breaks = self
+                .trial(&before, &after)
+                .iter()
+                .any(|change| change.impact == Impact::Breaking);
             self.report(
                 breaks,
-                format!("a key was {}, and is {}", before.expected(), after.expected()),
+                format!(
+                    "a key was {}, and is {}",
+                    before.expected(),
+                    after.expected()
+                ),
                 candidates,
             );
         }

@@ -107,14 +107,22 @@ impl Change {
     }
 
     fn side_name(&self) -> Option<&'static str> {
-        self.side.map(|side| if side == Side::Input { "input" } else { "output" })
+        self.side.map(|side| {
+            if side == Side::Input {
+                "input"
+            } else {
+                "output"
+            }
+        })
     }
 }
 
 impl Diff {
     /// Compares two versions of an input or an output.
     pub fn of_shapes(old: &Shape, new: &Shape, side: Side) -> Self {
-        Self { changes: compare::changes(old, new, side) }
+        Self {
+            changes: compare::changes(old, new, side),
+        }
     }
 
     /// Compares two listings, tool by tool.
@@ -127,11 +135,10 @@ impl Diff {
                 (Some(_), None) => vec![of_tool(Impact::Breaking, "the tool was removed")],
                 (None, _) => vec![of_tool(Impact::Safe, "the tool was added")],
             };
-            changes.extend(
-                found
-                    .into_iter()
-                    .map(|change| Change { tool: Some(tool.name().to_owned()), ..change }),
-            );
+            changes.extend(found.into_iter().map(|change| Change {
+                tool: Some(tool.name().to_owned()),
+                ..change
+            }));
         }
         Self { changes }
     }
@@ -143,7 +150,9 @@ impl Diff {
 
     /// Whether any change is breaking.
     pub fn is_breaking(&self) -> bool {
-        self.changes.iter().any(|change| change.impact == Impact::Breaking)
+        self.changes
+            .iter()
+            .any(|change| change.impact == Impact::Breaking)
     }
 }
 
@@ -161,9 +170,21 @@ fn of_tool(impact: Impact, message: &str) -> Change {
 fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
     let mut changes = Vec::new();
     let aspects = [
-        (old.description() != new.description(), Impact::Wording, "the description changed"),
-        (old.title() != new.title(), Impact::Wording, "the title changed"),
-        (old.hints() != new.hints(), Impact::Safe, "the hints changed"),
+        (
+            old.description() != new.description(),
+            Impact::Wording,
+            "the description changed",
+        ),
+        (
+            old.title() != new.title(),
+            Impact::Wording,
+            "the title changed",
+        ),
+        (
+            old.hints() != new.hints(),
+            Impact::Safe,
+            "the hints changed",
+        ),
     ];
     changes.extend(
         aspects
@@ -172,13 +193,16 @@ fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
             .map(|(_, impact, message)| of_tool(*impact, message)),
     );
     changes.extend(compare::changes(old.input(), new.input(), Side::Input));
-    let of_output =
-        |impact, message| Change { side: Some(Side::Output), ..of_tool(impact, message) };
+    let of_output = |impact, message| Change {
+        side: Some(Side::Output),
+        ..of_tool(impact, message)
+    };
     match (old.output(), new.output()) {
         (Some(old), Some(new)) => changes.extend(compare::changes(old, new, Side::Output)),
-        (Some(_), None) => {
-            changes.push(of_output(Impact::Breaking, "the output is no longer described"))
-        }
+        (Some(_), None) => changes.push(of_output(
+            Impact::Breaking,
+            "the output is no longer described",
+        )),
         (None, Some(_)) => changes.push(of_output(Impact::Safe, "the output is now described")),
         (None, None) => {}
     }
@@ -187,10 +211,23 @@ fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place =
-            [self.tool(), self.side_name(), Some(self.path()).filter(|path| !path.is_empty())];
-        let place: Vec<_> = place.into_iter().flatten().map(|part| printable(part, 200)).collect();
-        write!(f, "{}: {}: {}", self.impact.as_str(), place.join(" "), self.message)?;
+        let place = [
+            self.tool(),
+            self.side_name(),
+            Some(self.path()).filter(|path| !path.is_empty()),
+        ];
+        let place: Vec<_> = place
+            .into_iter()
+            .flatten()
+            .map(|part| printable(part, 200))
+            .collect();
+        write!(
+            f,
+            "{}: {}: {}",
+            self.impact.as_str(),
+            place.join(" "),
+            self.message
+        )?;
         let label = if self.side == Some(Side::Input) {
             "no longer accepted"
         } else {
@@ -207,9 +244,14 @@ impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut counts = Vec::new();
         for impact in [Impact::Breaking, Impact::Safe, Impact::Wording] {
-            let changes: Vec<_> =
-                self.changes.iter().filter(|change| change.impact == impact).collect();
-            changes.iter().try_for_each(|change| writeln!(f, "{change}"))?;
+            let changes: Vec<_> = self
+                .changes
+                .iter()
+                .filter(|change| change.impact == impact)
+                .collect();
+            changes
+                .iter()
+                .try_for_each(|change| writeln!(f, "{change}"))?;
             counts.push(format!("{} {}", changes.len(), impact.as_str()));
         }
         if self.changes.is_empty() {
@@ -228,7 +270,9 @@ impl Serialize for Change {
         map.serialize_entry("path", &self.path)?;
         map.serialize_entry("impact", self.impact.as_str())?;
         map.serialize_entry("message", &self.message)?;
-        self.witness.iter().try_for_each(|witness| map.serialize_entry("witness", witness))?;
+        self.witness
+            .iter()
+            .try_for_each(|witness| map.serialize_entry("witness", witness))?;
         map.end()
     }
 }

@@ -38,7 +38,9 @@ impl Shape {
     pub(super) fn may_need_other_keys(&self, assertion: &Assertion) -> bool {
         let mut pending = match assertion {
             Assertion::All(part) => vec![part],
-            Assertion::If { then, otherwise, .. } => vec![then, otherwise],
+            Assertion::If {
+                then, otherwise, ..
+            } => vec![then, otherwise],
             Assertion::Not(_) | Assertion::Contains { .. } => return false,
         };
         while let Some(part) = pending.pop() {
@@ -138,10 +140,18 @@ impl Exporter<'_> {
                         .map(|(pattern, value)| (pattern.source(), this.write_at("*", value))),
                 )
             };
-            if object.patterns.iter().all(|(pattern, _)| (self.subset.takes_pattern)(pattern)) {
+            if object
+                .patterns
+                .iter()
+                .all(|(pattern, _)| (self.subset.takes_pattern)(pattern))
+            {
                 self.put_nested(draft, "patternProperties", write);
             } else {
-                self.set_aside(draft, "patternProperties", &write(&mut Exporter::standard()));
+                self.set_aside(
+                    draft,
+                    "patternProperties",
+                    &write(&mut Exporter::standard()),
+                );
             }
             patterns_lost = !draft.schema.contains_key("patternProperties");
         }
@@ -157,9 +167,9 @@ impl Exporter<'_> {
             }
             Extra::Unstated if !self.subset.closed => {}
             Extra::Unstated | Extra::Refused => self.put(draft, "additionalProperties", false),
-            Extra::Entry(value) => {
-                self.put_nested(draft, "additionalProperties", |this| this.write_at("*", value))
-            }
+            Extra::Entry(value) => self.put_nested(draft, "additionalProperties", |this| {
+                this.write_at("*", value)
+            }),
         }
         if let Some(names) = &object.names {
             self.put_nested(draft, "propertyNames", |this| this.write(names).into());
@@ -172,7 +182,11 @@ impl Exporter<'_> {
             (self.path.len(), property.shape.clone(), property.required);
         if matches!(shape.kind(), Kind::Never) && !required && !self.subset.has("not") {
             if !self.subset.closed {
-                self.set_aside(owner, "not", &serde_json::json!({"required": [&*property.name]}));
+                self.set_aside(
+                    owner,
+                    "not",
+                    &serde_json::json!({"required": [&*property.name]}),
+                );
             }
             return None;
         }
@@ -196,8 +210,10 @@ impl Exporter<'_> {
                 "required",
                 "a recursive property cannot be required, so the description says it is",
             );
-            let description =
-                format!("Required. {}", shape.notes().description.as_deref().unwrap_or_default());
+            let description = format!(
+                "Required. {}",
+                shape.notes().description.as_deref().unwrap_or_default()
+            );
             (shape, required) = (shape.describe(&description), false);
         }
         let schema = self.write(&shape);

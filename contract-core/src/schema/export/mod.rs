@@ -26,7 +26,12 @@ impl Shape {
 
     /// The schema without what is only there to be read; equal for shapes that check alike.
     pub(crate) fn assertions(&self) -> Value {
-        Exporter { with_notes: false, ..Exporter::standard() }.document(self).into()
+        Exporter {
+            with_notes: false,
+            ..Exporter::standard()
+        }
+        .document(self)
+        .into()
     }
 }
 
@@ -100,7 +105,11 @@ impl<'s> Exporter<'s> {
 
     #[cfg(feature = "schemars")]
     pub fn defining_at(self, folder: &str, suffix: &str) -> Self {
-        Self { folder: folder.into(), suffix: suffix.into(), ..self }
+        Self {
+            folder: folder.into(),
+            suffix: suffix.into(),
+            ..self
+        }
     }
 
     /// A whole schema: the root in place, then its definitions.
@@ -124,17 +133,28 @@ impl<'s> Exporter<'s> {
     }
 
     fn gap(&mut self, keyword: &'static str, detail: impl Into<String>) {
-        self.gaps.push(Gap { path: self.path.clone(), keyword, detail: detail.into() });
+        self.gaps.push(Gap {
+            path: self.path.clone(),
+            keyword,
+            detail: detail.into(),
+        });
     }
 
     fn does_not_fit(&mut self, what: &str) {
-        let place = if self.path.is_empty() { "the root" } else { &self.path };
+        let place = if self.path.is_empty() {
+            "the root"
+        } else {
+            &self.path
+        };
         self.misfit.get_or_insert_with(|| format!("{place} {what}"));
     }
 
     /// Says in the description what cannot be a keyword.
     fn set_aside(&mut self, draft: &mut Draft, keyword: &'static str, value: &Value) {
-        draft.asides.push(format!("{keyword}: {}", printable(&value.to_string(), 1000)));
+        draft.asides.push(format!(
+            "{keyword}: {}",
+            printable(&value.to_string(), 1000)
+        ));
         self.gap(keyword, "moved into the description");
     }
 
@@ -172,7 +192,14 @@ impl<'s> Exporter<'s> {
     }
 
     fn set_type(&self, draft: &mut Draft, name: &str) {
-        draft.set("type", if self.subset.open_api { name.to_uppercase() } else { name.to_owned() });
+        draft.set(
+            "type",
+            if self.subset.open_api {
+                name.to_uppercase()
+            } else {
+                name.to_owned()
+            },
+        );
     }
 
     /// Writes the shape of a value one step further down.
@@ -185,7 +212,9 @@ impl<'s> Exporter<'s> {
     }
 
     pub fn write(&mut self, shape: &Shape) -> Schema {
-        self.fuel = self.fuel.saturating_sub(usize::from(!self.unrolling.is_empty()));
+        self.fuel = self
+            .fuel
+            .saturating_sub(usize::from(!self.unrolling.is_empty()));
         if let Kind::Link(link) = shape.kind()
             && self.subset.recursion == Recursion::None
         {
@@ -256,16 +285,25 @@ impl<'s> Exporter<'s> {
             .branches
             .iter()
             .fold(Types::NONE, |types, branch| types | branch.possible_types());
-        if let Some(name) =
-            types.name().filter(|_| types != Types::NUMBER && !self.subset.needs_types())
+        if let Some(name) = types
+            .name()
+            .filter(|_| types != Types::NUMBER && !self.subset.needs_types())
         {
             self.set_type(draft, name);
         }
-        let keyword = if union.exclusive && self.subset.has("oneOf") { "oneOf" } else { "anyOf" };
+        let keyword = if union.exclusive && self.subset.has("oneOf") {
+            "oneOf"
+        } else {
+            "anyOf"
+        };
         if keyword == "anyOf" && shape.counts_branches() {
             self.set_aside(draft, "oneOf", &"exactly one alternative may fit".into());
         }
-        let branches: Vec<_> = union.branches.iter().map(|branch| self.write(branch)).collect();
+        let branches: Vec<_> = union
+            .branches
+            .iter()
+            .map(|branch| self.write(branch))
+            .collect();
         draft.set(keyword, branches);
     }
 
@@ -287,7 +325,9 @@ impl<'s> Exporter<'s> {
                 );
             }
             _ => {
-                ruled.into_iter().for_each(|branch| self.write_kind(draft, branch));
+                ruled
+                    .into_iter()
+                    .for_each(|branch| self.write_kind(draft, branch));
                 draft.schema.retain(|keyword, _| keyword != "type");
             }
         }
@@ -305,7 +345,11 @@ impl<'s> Exporter<'s> {
             let is_root = self.depth == 0 && self.path.is_empty();
             if !self.subset.has(keyword) || (is_root && !self.subset.root_combinators) {
                 let whole = Exporter::standard().assertion(assertion);
-                let inner = if keyword == "not" { whole["not"].clone() } else { whole.into() };
+                let inner = if keyword == "not" {
+                    whole["not"].clone()
+                } else {
+                    whole.into()
+                };
                 self.set_aside(draft, keyword, &inner);
                 if shape.may_need_other_keys(assertion) {
                     self.does_not_fit(&format!("has properties under `{keyword}`"));
@@ -329,7 +373,11 @@ impl<'s> Exporter<'s> {
         match assertion {
             Assertion::All(part) => return self.write(part),
             Assertion::Not(excluded) => draft.set("not", self.write(excluded)),
-            Assertion::If { when, then, otherwise } => {
+            Assertion::If {
+                when,
+                then,
+                otherwise,
+            } => {
                 draft.set("if", self.write(when));
                 for (keyword, part) in [("then", then), ("else", otherwise)]
                     .into_iter()
@@ -362,13 +410,19 @@ impl<'s> Exporter<'s> {
             return draft.set("nullable", true);
         }
         let null = json!({"type": "null"});
-        let is_only_union =
-            draft.schema.keys().all(|keyword| keyword == "anyOf" || keyword == "type");
-        let mut branches =
-            match draft.schema.get_mut("anyOf").filter(|_| is_only_union).map(Value::take) {
-                Some(Value::Array(branches)) => branches,
-                _ => vec![std::mem::take(&mut draft.schema).into()],
-            };
+        let is_only_union = draft
+            .schema
+            .keys()
+            .all(|keyword| keyword == "anyOf" || keyword == "type");
+        let mut branches = match draft
+            .schema
+            .get_mut("anyOf")
+            .filter(|_| is_only_union)
+            .map(Value::take)
+        {
+            Some(Value::Array(branches)) => branches,
+            _ => vec![std::mem::take(&mut draft.schema).into()],
+        };
         branches.extend((!branches.contains(&null)).then_some(null));
         draft.schema.clear();
         draft.set("anyOf", branches);
@@ -376,9 +430,13 @@ impl<'s> Exporter<'s> {
 
     fn write_notes(&mut self, draft: &mut Draft, shape: &Shape) {
         let notes = shape.notes();
-        let mut tail = Draft { schema: Schema::new(), asides: std::mem::take(&mut draft.asides) };
-        if let Some(default) =
-            shape.valid_default().filter(|value| !value.is_null() || self.subset.has("default"))
+        let mut tail = Draft {
+            schema: Schema::new(),
+            asides: std::mem::take(&mut draft.asides),
+        };
+        if let Some(default) = shape
+            .valid_default()
+            .filter(|value| !value.is_null() || self.subset.has("default"))
         {
             self.put(&mut tail, "default", default.clone());
         }
@@ -390,8 +448,13 @@ impl<'s> Exporter<'s> {
         }
         // A union of one branch has been replaced by it, description and all.
         let inner = draft.schema.get("description").and_then(Value::as_str);
-        let mut paragraphs: Vec<_> =
-            notes.description.as_deref().into_iter().chain(inner).map(str::to_owned).collect();
+        let mut paragraphs: Vec<_> = notes
+            .description
+            .as_deref()
+            .into_iter()
+            .chain(inner)
+            .map(str::to_owned)
+            .collect();
         paragraphs.extend(scalars::member_descriptions(shape));
         let mut description = paragraphs.join("\n\n");
         if !tail.asides.is_empty() {
@@ -410,12 +473,17 @@ impl<'s> Exporter<'s> {
             draft.set("anyOf", vec![reference]);
         }
         let body = std::mem::take(&mut draft.schema);
-        draft.schema.extend(body.get("type").map(|name| ("type".to_owned(), name.clone())));
+        draft.schema.extend(
+            body.get("type")
+                .map(|name| ("type".to_owned(), name.clone())),
+        );
         draft.schema.extend(
             (!description.is_empty()).then(|| ("description".to_owned(), description.into())),
         );
         draft.schema.extend(
-            body.into_iter().filter(|(keyword, _)| keyword != "description").chain(tail.schema),
+            body.into_iter()
+                .filter(|(keyword, _)| keyword != "description")
+                .chain(tail.schema),
         );
     }
 
@@ -425,7 +493,8 @@ impl<'s> Exporter<'s> {
             return name.clone();
         }
         let stem = if self.with_notes {
-            link.name().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+            link.name()
+                .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
         } else {
             String::new()
         };
@@ -438,7 +507,8 @@ impl<'s> Exporter<'s> {
             );
         }
         self.names.insert(link.id(), name.clone());
-        self.pending.push_back((name.clone(), link.shape(), self.path.clone()));
+        self.pending
+            .push_back((name.clone(), link.shape(), self.path.clone()));
         name
     }
 

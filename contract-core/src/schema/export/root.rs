@@ -8,9 +8,10 @@ fn alternatives(shape: &Shape, fuel: &mut usize, found: &mut Vec<Object>) {
     *fuel = fuel.saturating_sub(1);
     match shape.resolved().kind() {
         Kind::Object(object) => found.push(object.clone()),
-        Kind::Union(union) if *fuel > 0 => {
-            union.branches.iter().for_each(|branch| alternatives(branch, fuel, found))
-        }
+        Kind::Union(union) if *fuel > 0 => union
+            .branches
+            .iter()
+            .for_each(|branch| alternatives(branch, fuel, found)),
         other if other.own_types().has(Types::OBJECT) => found.push(Object::default()),
         _ => {}
     }
@@ -25,7 +26,10 @@ fn merged(objects: &[Object]) -> Object {
         {
             continue;
         }
-        let all: Vec<_> = objects.iter().map(|object| object.property(&first.name)).collect();
+        let all: Vec<_> = objects
+            .iter()
+            .map(|object| object.property(&first.name))
+            .collect();
         let mut shapes: Vec<Shape> = Vec::new();
         for shape in all
             .iter()
@@ -33,17 +37,29 @@ fn merged(objects: &[Object]) -> Object {
             .map(|property| &property.shape)
             .filter(|s| !matches!(s.kind(), Kind::Never))
         {
-            if shapes.iter().all(|known| known.assertions() != shape.assertions()) {
+            if shapes
+                .iter()
+                .all(|known| known.assertions() != shape.assertions())
+            {
                 shapes.push(shape.clone());
             }
         }
-        let required =
-            all.iter().all(|property| property.is_some_and(|property| property.required));
-        properties.push(Property::new(&first.name, Shape::simplest_union(shapes, false), required));
+        let required = all
+            .iter()
+            .all(|property| property.is_some_and(|property| property.required));
+        properties.push(Property::new(
+            &first.name,
+            Shape::simplest_union(shapes, false),
+            required,
+        ));
     }
     Object::new(
         properties,
-        if objects.iter().all(Object::is_closed) { Extra::Refused } else { Extra::Unstated },
+        if objects.iter().all(Object::is_closed) {
+            Extra::Refused
+        } else {
+            Extra::Unstated
+        },
     )
 }
 
@@ -64,9 +80,15 @@ impl Exporter<'_> {
                     "the alternatives are merged into one object, and listed in its description",
                 );
                 let description = root.notes().description.as_deref().unwrap_or_default();
-                root = root.clone().describe(&format!("{description}\n\n{}", choice_text(&root)));
+                root = root
+                    .clone()
+                    .describe(&format!("{description}\n\n{}", choice_text(&root)));
             }
-            let object = if objects.len() == 1 { objects.remove(0) } else { merged(&objects) };
+            let object = if objects.len() == 1 {
+                objects.remove(0)
+            } else {
+                merged(&objects)
+            };
             root = root.edit(|node| node.kind = Kind::Object(object));
         }
         let mut schema = self.document(&root);
@@ -79,8 +101,16 @@ fn choice_text(union: &Shape) -> String {
     let mut text = String::from("Send exactly the keys of one of these:");
     if let Kind::Union(union) = union.kind() {
         for branch in &union.branches {
-            let description = branch.notes().description.as_deref().map(|text| format!(": {text}"));
-            text += &format!("\n- {}{}", branch.expected(), description.unwrap_or_default());
+            let description = branch
+                .notes()
+                .description
+                .as_deref()
+                .map(|text| format!(": {text}"));
+            text += &format!(
+                "\n- {}{}",
+                branch.expected(),
+                description.unwrap_or_default()
+            );
         }
     }
     text

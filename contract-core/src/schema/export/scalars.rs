@@ -19,7 +19,10 @@ impl Exporter<'_> {
             } else if self.subset.has(exclusive) || !self.subset.has(inclusive) {
                 self.put(draft, exclusive, limit.value.to_value());
             } else if rules.integer {
-                draft.set(inclusive, Num::Int(limit.nearest_integer(inside)).to_value());
+                draft.set(
+                    inclusive,
+                    Num::Int(limit.nearest_integer(inside)).to_value(),
+                );
             } else {
                 draft.set(inclusive, limit.value.to_value());
                 self.set_aside(draft, exclusive, &limit.value.to_value());
@@ -53,11 +56,18 @@ impl Exporter<'_> {
         self.set_type(draft, "string");
         self.write_length(draft, rules.length, ["minLength", "maxLength"]);
         if let Some(pattern) = &rules.pattern {
-            self.put_if((self.subset.takes_pattern)(pattern), draft, "pattern", pattern.source());
+            self.put_if(
+                (self.subset.takes_pattern)(pattern),
+                draft,
+                "pattern",
+                pattern.source(),
+            );
         }
         if let Some(format) = rules.format.as_deref() {
             self.put_if(
-                self.subset.formats.is_none_or(|known| known.contains(&format)),
+                self.subset
+                    .formats
+                    .is_none_or(|known| known.contains(&format)),
                 draft,
                 "format",
                 format,
@@ -66,7 +76,10 @@ impl Exporter<'_> {
     }
 
     pub(super) fn write_enum(&mut self, draft: &mut Draft, members: &Members, is_named: bool) {
-        let characters = members.names().map(|name| name.chars().count()).sum::<usize>();
+        let characters = members
+            .names()
+            .map(|name| name.chars().count())
+            .sum::<usize>();
         self.usage.members += members.values.len();
         self.usage.characters += characters;
         if members.values.len() > 250 {
@@ -79,9 +92,16 @@ impl Exporter<'_> {
             return self.write_members(draft, &members.values, members.types, is_named);
         }
         let mut branches = Vec::new();
-        for (types, _) in Types::NAMED.into_iter().filter(|(types, _)| members.types.has(*types)) {
-            let values: Vec<_> =
-                members.values.iter().filter(|v| Types::of(v) == types).cloned().collect();
+        for (types, _) in Types::NAMED
+            .into_iter()
+            .filter(|(types, _)| members.types.has(*types))
+        {
+            let values: Vec<_> = members
+                .values
+                .iter()
+                .filter(|v| Types::of(v) == types)
+                .cloned()
+                .collect();
             let mut branch = Draft::default();
             self.write_members(&mut branch, &values, types, true);
             draft.asides.append(&mut branch.asides);
@@ -114,7 +134,9 @@ impl Exporter<'_> {
 
 /// The descriptions of an enum's members, as a list.
 pub(super) fn member_descriptions(shape: &Shape) -> Option<String> {
-    let Kind::Enum(members) = shape.kind() else { return None };
+    let Kind::Enum(members) = shape.kind() else {
+        return None;
+    };
     let line = |(value, text): (Value, Option<std::sync::Arc<str>>)| {
         Some(format!("- {value}: {}", text?.replace('\n', "\n  ")))
     };

@@ -25,8 +25,12 @@ impl Shape {
         branches.retain(|branch| !matches!(branch.kind(), Kind::Never) || branch.node.nullable);
         let is_null =
             |branch: &Self| matches!(branch.kind(), Kind::Null) && branch.node.also.is_empty();
-        let null_takers =
-            || branches.iter().filter(|branch| branch.possible_types().has(Types::NULL)).count();
+        let null_takers = || {
+            branches
+                .iter()
+                .filter(|branch| branch.possible_types().has(Types::NULL))
+                .count()
+        };
         let nullable = branches.len() > 1
             && branches.iter().any(is_null)
             && (!exclusive || null_takers() == 1);
@@ -35,7 +39,11 @@ impl Shape {
             [] => Kind::Never.into(),
             [only] => only.clone(),
             _ => one_enum(&branches, exclusive)
-                .unwrap_or(Kind::Union(Union { branches, exclusive, ..Union::default() }))
+                .unwrap_or(Kind::Union(Union {
+                    branches,
+                    exclusive,
+                    ..Union::default()
+                }))
                 .into(),
         };
         if nullable { shape.nullable() } else { shape }
@@ -45,12 +53,18 @@ impl Shape {
 fn one_enum(branches: &[Shape], exclusive: bool) -> Option<Kind> {
     let mut entries = Vec::new();
     for branch in branches {
-        let Kind::Enum(members) = branch.kind() else { return None };
+        let Kind::Enum(members) = branch.kind() else {
+            return None;
+        };
         if branch.node.nullable || !branch.node.also.is_empty() {
             return None;
         }
         let description = &branch.notes().description;
-        entries.extend(members.entries().map(|(value, own)| (value, own.or(description.clone()))));
+        entries.extend(
+            members
+                .entries()
+                .map(|(value, own)| (value, own.or(description.clone()))),
+        );
     }
     let (count, members) = (entries.len(), Members::described(entries));
     (!exclusive || members.values.len() == count).then_some(Kind::Enum(members))
@@ -89,22 +103,34 @@ fn one_way(wide: &Shape, narrow: &Shape) -> Option<Shape> {
     if wide.is_any() || (wide.is_bare() && is_implied()) {
         return Some(narrow.clone());
     }
-    let Kind::Enum(members) = narrow.kind() else { return None };
+    let Kind::Enum(members) = narrow.kind() else {
+        return None;
+    };
     if wide.has_links() {
         return None;
     }
     let members = Members::described(members.entries().filter(|(value, _)| wide.accepts(value)));
     let nullable = narrow.node.nullable && wide.accepts(&serde_json::Value::Null);
-    Some(narrow.clone().edit(|node| (node.kind, node.nullable) = (Kind::Enum(members), nullable)))
+    Some(
+        narrow
+            .clone()
+            .edit(|node| (node.kind, node.nullable) = (Kind::Enum(members), nullable)),
+    )
 }
 
 fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
-    let (Kind::Object(first), Kind::Object(second)) = (a.kind(), b.kind()) else { return None };
+    let (Kind::Object(first), Kind::Object(second)) = (a.kind(), b.kind()) else {
+        return None;
+    };
     let lets_in = |object: &Object, other: &Object| {
         let is_open = matches!(object.extra, Extra::Unstated)
             || object.extra.shape().is_some_and(Shape::is_any);
-        let knows_all =
-            || other.properties.iter().all(|property| object.find(&property.name).is_some());
+        let knows_all = || {
+            other
+                .properties
+                .iter()
+                .all(|property| object.find(&property.name).is_some())
+        };
         object.patterns.is_empty()
             && object.names.is_none()
             && (is_open || (object.is_closed() && knows_all()))
@@ -114,7 +140,10 @@ fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
     }
     let mut properties = first.properties.clone();
     for property in &second.properties {
-        match first.find(&property.name).map(|index| &mut properties[index]) {
+        match first
+            .find(&property.name)
+            .map(|index| &mut properties[index])
+        {
             Some(known) => {
                 let shape = intersect(known.shape.clone(), property.shape.clone());
                 *known = Property::new(&property.name, shape, known.required || property.required);
@@ -124,7 +153,11 @@ fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
     }
     let mut object = Object::new(
         properties,
-        if second.is_closed() { Extra::Refused } else { first.extra.clone() },
+        if second.is_closed() {
+            Extra::Refused
+        } else {
+            first.extra.clone()
+        },
     );
     object.count = first.count.within(second.count);
     Some(Shape::from(Kind::Object(object)).edit(|node| {

@@ -31,10 +31,15 @@ fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(Types, bool)>> {
         // Gemini writes them in upper case.
         let lower = name.to_ascii_lowercase();
         fractions |= lower == "number";
-        let known =
-            Types::NAMED.iter().find(|(_, known)| *known == lower.replace("integer", "number"));
-        let unknown =
-            || keywords.error("type", format!("names no JSON type: {}", crate::issue::quote(name)));
+        let known = Types::NAMED
+            .iter()
+            .find(|(_, known)| *known == lower.replace("integer", "number"));
+        let unknown = || {
+            keywords.error(
+                "type",
+                format!("names no JSON type: {}", crate::issue::quote(name)),
+            )
+        };
         types = types | known.ok_or_else(unknown)?.0;
     }
     Ok(Some((types, !fractions)))
@@ -51,17 +56,29 @@ fn number(keywords: Keywords<'_, '_>, integer: bool) -> Imported {
         // In draft-04, the exclusive keyword is a switch on the other.
         let switch = keywords.get(exclusive).and_then(Value::as_bool);
         if let Some(value) = keywords.read(inclusive, "a number", read)? {
-            rules.limit(Limit { value, exclusive: switch == Some(true) }, inside);
+            rules.limit(
+                Limit {
+                    value,
+                    exclusive: switch == Some(true),
+                },
+                inside,
+            );
         }
         if switch.is_none()
             && let Some(value) = keywords.read(exclusive, "a number", read)?
         {
-            rules.limit(Limit { value, exclusive: true }, inside);
+            rules.limit(
+                Limit {
+                    value,
+                    exclusive: true,
+                },
+                inside,
+            );
         }
     }
-    if let Some(step) = keywords
-        .read("multipleOf", "a number above zero", |v| read(v).filter(|n| n.to_f64() > 0.0))?
-    {
+    if let Some(step) = keywords.read("multipleOf", "a number above zero", |v| {
+        read(v).filter(|n| n.to_f64() > 0.0)
+    })? {
         rules.set_step(step);
     }
     Ok(Kind::Number(rules).into())
@@ -72,7 +89,12 @@ fn joined(mut branches: Vec<Shape>, is_declared: bool, types: Types) -> Shape {
     if !is_declared && branches.iter().all(Shape::is_bare) {
         ANY.clone()
     } else if !is_declared && types == Types::ALL {
-        Kind::Union(Union { branches, typeless: true, ..Union::default() }).into()
+        Kind::Union(Union {
+            branches,
+            typeless: true,
+            ..Union::default()
+        })
+        .into()
     } else if branches.len() == 1 {
         branches.remove(0)
     } else {
@@ -90,7 +112,10 @@ impl<'j> Importer<'j> {
         let declared = declared(keywords)?;
         let types = declared.map_or(allowed, |(types, _)| types);
         let mut branches = Vec::new();
-        for (single, _) in Types::NAMED.into_iter().filter(|(single, _)| types.has(*single)) {
+        for (single, _) in Types::NAMED
+            .into_iter()
+            .filter(|(single, _)| types.has(*single))
+        {
             branches.push(match single {
                 Types::STRING => self.string(keywords),
                 Types::NUMBER => number(keywords, declared.is_some_and(|(_, integer)| integer)),
@@ -114,7 +139,11 @@ impl<'j> Importer<'j> {
         }
         let pattern = Pattern::new(source)
             .map_err(|cause| keywords.error(keyword, format!("cannot be enforced: {cause}")))?;
-        Ok(self.patterns.entry(source).or_insert(Arc::new(pattern)).clone())
+        Ok(self
+            .patterns
+            .entry(source)
+            .or_insert(Arc::new(pattern))
+            .clone())
     }
 
     fn string(&mut self, keywords: Keywords<'j, '_>) -> Imported {
@@ -122,7 +151,9 @@ impl<'j> Importer<'j> {
         let format = keywords.read("format", "a string", Value::as_str)?;
         Ok(Kind::String(StringRules {
             length: keywords.length("minLength", "maxLength")?,
-            pattern: source.map(|source| self.pattern(keywords, "pattern", source)).transpose()?,
+            pattern: source
+                .map(|source| self.pattern(keywords, "pattern", source))
+                .transpose()?,
             format: format.map(Into::into),
             known_format: format.and_then(Format::named),
         })
@@ -134,8 +165,11 @@ impl<'j> Importer<'j> {
         if is_old_tuple && keywords.get("prefixItems").is_some() {
             return Err(keywords.error("items", "must be one schema beside `prefixItems`"));
         }
-        let (first, rest) =
-            if is_old_tuple { ("items", "additionalItems") } else { ("prefixItems", "items") };
+        let (first, rest) = if is_old_tuple {
+            ("items", "additionalItems")
+        } else {
+            ("prefixItems", "items")
+        };
         let prefix = self.list(keywords, first, Types::ALL)?.unwrap_or_default();
         let items = self.child(keywords, rest, Types::ALL)?;
         finished_array(keywords, prefix, items.unwrap_or_else(Shape::unknown))
@@ -143,8 +177,10 @@ impl<'j> Importer<'j> {
 
     fn object(&mut self, keywords: Keywords<'j, '_>) -> Imported {
         let mut declared = Vec::new();
-        for (name, schema) in
-            keywords.read("properties", "an object", Value::as_object)?.into_iter().flatten()
+        for (name, schema) in keywords
+            .read("properties", "an object", Value::as_object)?
+            .into_iter()
+            .flatten()
         {
             let shape = self.import(
                 schema,
@@ -159,10 +195,16 @@ impl<'j> Importer<'j> {
             ));
         }
         let mut patterns = Vec::new();
-        for (source, schema) in
-            keywords.read("patternProperties", "an object", Value::as_object)?.into_iter().flatten()
+        for (source, schema) in keywords
+            .read("patternProperties", "an object", Value::as_object)?
+            .into_iter()
+            .flatten()
         {
-            let place = format!("{}/patternProperties/{}", keywords.place, pointer_step(source));
+            let place = format!(
+                "{}/patternProperties/{}",
+                keywords.place,
+                pointer_step(source)
+            );
             patterns.push((
                 self.pattern(keywords, "patternProperties", source)?,
                 self.import(schema, &place, Types::ALL)?,
@@ -180,7 +222,13 @@ fn finished_array(keywords: Keywords<'_, '_>, prefix: Vec<Shape>, mut items: Sha
         (length.max, items) = (length.max.min(prefix.len()), ANY.clone());
     }
     let unique = keywords.read("uniqueItems", "a boolean", Value::as_bool)? == Some(true);
-    Ok(Kind::Array(ArrayRules { prefix, items, length, unique }).into())
+    Ok(Kind::Array(ArrayRules {
+        prefix,
+        items,
+        length,
+        unique,
+    })
+    .into())
 }
 
 fn finished_object(
@@ -197,19 +245,35 @@ fn finished_object(
             names(value.as_array()?).map(|all| all.into_iter().map(str::to_owned).collect())
         }
     };
-    let required: Vec<String> =
-        keywords.read("required", "an array of names", listed)?.unwrap_or_default();
+    let required: Vec<String> = keywords
+        .read("required", "an array of names", listed)?
+        .unwrap_or_default();
     let mut undeclared: HashSet<_> = required.iter().map(String::as_str).collect();
     let mut object = Object::default();
     object.patterns = patterns;
     let mut properties = Vec::new();
     for (name, shape, is_marked) in declared {
         let shape = object.matching(name).cloned().fold(shape, intersect);
-        properties.push(Property::new(name, shape, undeclared.remove(name) || is_marked));
+        properties.push(Property::new(
+            name,
+            shape,
+            undeclared.remove(name) || is_marked,
+        ));
     }
-    for name in required.iter().filter(|name| undeclared.remove(name.as_str())) {
-        let shape = object.matching(name).cloned().reduce(intersect).or(extra.clone());
-        properties.push(Property::new(name, shape.unwrap_or_else(Shape::unknown), true));
+    for name in required
+        .iter()
+        .filter(|name| undeclared.remove(name.as_str()))
+    {
+        let shape = object
+            .matching(name)
+            .cloned()
+            .reduce(intersect)
+            .or(extra.clone());
+        properties.push(Property::new(
+            name,
+            shape.unwrap_or_else(Shape::unknown),
+            true,
+        ));
     }
     object.extra = match extra {
         None => Extra::Unstated,

@@ -55,9 +55,16 @@ impl Shape {
         // A property is two levels of JSON, and a constant may add more.
         let size = measure(schema, 2 * MAX_DEPTH + 32).ok_or_else(|| too_deep("#"))?;
         if size > Options::EXACT.max_bytes {
-            return Err(ShapeError::new("", "#", "is larger than the limit of 64 MiB"));
+            return Err(ShapeError::new(
+                "",
+                "#",
+                "is larger than the limit of 64 MiB",
+            ));
         }
-        let dialect = schema.get("$schema").and_then(Value::as_str).unwrap_or_default();
+        let dialect = schema
+            .get("$schema")
+            .and_then(Value::as_str)
+            .unwrap_or_default();
         let mut importer = Importer {
             root: schema,
             ignores_ref_siblings: ["draft-04", "draft-06", "draft-07"]
@@ -74,7 +81,11 @@ impl Shape {
 }
 
 fn too_deep(place: &str) -> ShapeError {
-    ShapeError::new("", place, format!("nests deeper than the limit of {MAX_DEPTH} levels"))
+    ShapeError::new(
+        "",
+        place,
+        format!("nests deeper than the limit of {MAX_DEPTH} levels"),
+    )
 }
 
 struct Importer<'j> {
@@ -125,12 +136,18 @@ impl<'j> Keywords<'j, '_> {
         };
         let [min, max] =
             [min, max].map(|keyword| self.read(keyword, "a whole number, zero or more", count));
-        Ok(Length { min: min?.unwrap_or(0), max: max?.unwrap_or(usize::MAX) })
+        Ok(Length {
+            min: min?.unwrap_or(0),
+            max: max?.unwrap_or(usize::MAX),
+        })
     }
 }
 
 fn has_own_id(schema: &Value) -> bool {
-    schema.get("$id").and_then(Value::as_str).is_some_and(|id| !id.starts_with('#'))
+    schema
+        .get("$id")
+        .and_then(Value::as_str)
+        .is_some_and(|id| !id.starts_with('#'))
 }
 
 impl<'j> Importer<'j> {
@@ -158,8 +175,11 @@ impl<'j> Importer<'j> {
         keyword: &str,
         allowed: Types,
     ) -> Imported<Option<Shape>> {
-        let Some(schema) = keywords.get(keyword) else { return Ok(None) };
-        self.import(schema, &format!("{}/{keyword}", keywords.place), allowed).map(Some)
+        let Some(schema) = keywords.get(keyword) else {
+            return Ok(None);
+        };
+        self.import(schema, &format!("{}/{keyword}", keywords.place), allowed)
+            .map(Some)
     }
 
     fn list(
@@ -188,7 +208,11 @@ impl<'j> Importer<'j> {
             return Ok(shape.clone());
         }
         let (shape, types) = self.own_shape(keywords, allowed)?;
-        self.combined(keywords, reference.into_iter().fold(shape, intersect), types)
+        self.combined(
+            keywords,
+            reference.into_iter().fold(shape, intersect),
+            types,
+        )
     }
 
     fn combined(&mut self, keywords: Keywords<'j, '_>, mut shape: Shape, types: Types) -> Imported {
@@ -207,13 +231,25 @@ impl<'j> Importer<'j> {
     fn conditions(&mut self, keywords: Keywords<'j, '_>, types: Types) -> Imported<Vec<Assertion>> {
         let mut found = Vec::from_iter(self.child(keywords, "not", types)?.map(Assertion::Not));
         if let Some(when) = self.child(keywords, "if", types)? {
-            let then = self.child(keywords, "then", types)?.unwrap_or_else(Shape::unknown);
-            let otherwise = self.child(keywords, "else", types)?.unwrap_or_else(Shape::unknown);
-            found.push(Assertion::If { when, then, otherwise });
+            let then = self
+                .child(keywords, "then", types)?
+                .unwrap_or_else(Shape::unknown);
+            let otherwise = self
+                .child(keywords, "else", types)?
+                .unwrap_or_else(Shape::unknown);
+            found.push(Assertion::If {
+                when,
+                then,
+                otherwise,
+            });
         }
         if let Some(item) = self.child(keywords, "contains", Types::ALL)? {
             let mut count = keywords.length("minContains", "maxContains")?;
-            count.min = if keywords.get("minContains").is_some() { count.min } else { 1 };
+            count.min = if keywords.get("minContains").is_some() {
+                count.min
+            } else {
+                1
+            };
             found.push(Assertion::Contains { item, count });
         }
         self.dependencies(keywords, &mut found)?;
@@ -226,8 +262,10 @@ impl<'j> Importer<'j> {
         found: &mut Vec<Assertion>,
     ) -> Imported<()> {
         for keyword in ["dependentRequired", "dependentSchemas", "dependencies"] {
-            for (key, rule) in
-                keywords.read(keyword, "an object", Value::as_object)?.into_iter().flatten()
+            for (key, rule) in keywords
+                .read(keyword, "an object", Value::as_object)?
+                .into_iter()
+                .flatten()
             {
                 let then = match rule.as_array() {
                     Some(names) => requiring(
@@ -254,7 +292,9 @@ impl<'j> Importer<'j> {
 fn requiring(mut names: Vec<&str>) -> Shape {
     names.sort_unstable();
     names.dedup();
-    let properties = names.into_iter().map(|name| Property::new(name, ANY.clone(), true));
+    let properties = names
+        .into_iter()
+        .map(|name| Property::new(name, ANY.clone(), true));
     Kind::Object(Object::new(properties.collect(), Extra::Unstated)).into()
 }
 
@@ -266,11 +306,15 @@ fn narrowed(mut shape: Shape, keywords: Keywords<'_, '_>, conditions: Vec<Assert
             .is_some_and(|value| *value != true && *value != Value::Object(Map::new()))
     };
     if let Some(keyword) = UNSUPPORTED.iter().find(asserts) {
-        return Err(keywords.error(keyword, "is not supported, so the schema cannot be enforced"));
+        return Err(keywords.error(
+            keyword,
+            "is not supported, so the schema cannot be enforced",
+        ));
     }
     let listed = keywords.read("enum", "an array", Value::as_array)?.cloned();
-    for values in
-        listed.into_iter().chain(keywords.map.get("const").map(|value| vec![value.clone()]))
+    for values in listed
+        .into_iter()
+        .chain(keywords.map.get("const").map(|value| vec![value.clone()]))
     {
         shape = intersect(shape, Kind::Enum(Members::new(values)).into());
     }
@@ -280,11 +324,13 @@ fn narrowed(mut shape: Shape, keywords: Keywords<'_, '_>, conditions: Vec<Assert
             condition => shape.asserting(condition),
         };
     }
-    Ok(if keywords.read("nullable", "a boolean", Value::as_bool)? == Some(true) {
-        shape.nullable()
-    } else {
-        shape
-    })
+    Ok(
+        if keywords.read("nullable", "a boolean", Value::as_bool)? == Some(true) {
+            shape.nullable()
+        } else {
+            shape
+        },
+    )
 }
 
 fn with_notes(shape: Shape, keywords: Keywords<'_, '_>) -> Shape {
@@ -305,7 +351,9 @@ fn with_notes(shape: Shape, keywords: Keywords<'_, '_>) -> Shape {
                 .chain(keywords.get("example"))
                 .cloned(),
         ),
-        deprecated: keywords.get("deprecated").is_some_and(|value| *value == true),
+        deprecated: keywords
+            .get("deprecated")
+            .is_some_and(|value| *value == true),
         ..Default::default()
     };
     shape.edit(|node| node.notes.overlay(&notes))

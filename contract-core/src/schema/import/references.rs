@@ -31,9 +31,15 @@ pub(super) struct References {
 }
 
 fn extent(shape: &Shape) -> (usize, usize) {
-    let own = if let Kind::Enum(members) = shape.kind() { 1 + members.values.len() / 8 } else { 1 };
+    let own = if let Kind::Enum(members) = shape.kind() {
+        1 + members.values.len() / 8
+    } else {
+        1
+    };
     let below = shape.children().into_iter().map(extent);
-    below.fold((own, 1), |(nodes, levels), child| (nodes + child.0, levels.max(child.1 + 1)))
+    below.fold((own, 1), |(nodes, levels), child| {
+        (nodes + child.0, levels.max(child.1 + 1))
+    })
 }
 
 fn percent_decoded(text: &str) -> Option<String> {
@@ -55,10 +61,15 @@ impl<'j> Importer<'j> {
         let refuse =
             |cause: &str| keywords.error("$ref", format!("({}) {cause}", quote(reference)));
         let (base, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let own_id =
-            self.root.get("$id").and_then(Value::as_str).map(|id| id.trim_end_matches('#'));
+        let own_id = self
+            .root
+            .get("$id")
+            .and_then(Value::as_str)
+            .map(|id| id.trim_end_matches('#'));
         if self.in_other_resource || !(base.is_empty() || Some(base) == own_id) {
-            return Err(refuse("is not local to this schema, and nothing is fetched"));
+            return Err(refuse(
+                "is not local to this schema, and nothing is fetched",
+            ));
         }
         let pointer = percent_decoded(fragment).unwrap_or_else(|| fragment.to_owned());
         if !pointer.is_empty() && !pointer.starts_with('/') {
@@ -76,21 +87,35 @@ impl<'j> Importer<'j> {
         }
         let (folder, last) = pointer.rsplit_once('/').unwrap_or(("", "Root"));
         let target = Target::new(&last.replace("~1", "/").replace("~0", "~"));
-        let definition = Definition { target: target.clone(), is_linked: false, extent: (0, 0) };
-        self.references.by_pointer.insert(pointer.to_owned(), definition);
+        let definition = Definition {
+            target: target.clone(),
+            is_linked: false,
+            extent: (0, 0),
+        };
+        self.references
+            .by_pointer
+            .insert(pointer.to_owned(), definition);
 
         let mut above = pointer
             .match_indices('/')
             .skip(1)
             .filter_map(|(end, _)| self.root.pointer(&pointer[..end]));
         let outer = std::mem::replace(&mut self.in_other_resource, above.any(has_own_id));
-        let shape =
-            self.import(self.root.pointer(pointer).unwrap_or(&Value::Null), place, Types::ALL);
+        let shape = self.import(
+            self.root.pointer(pointer).unwrap_or(&Value::Null),
+            place,
+            Types::ALL,
+        );
         self.in_other_resource = outer;
 
-        let is_named =
-            ["$defs", "definitions", "schemas"].iter().any(|name| folder.ends_with(name));
-        let shape = if is_named { shape?.named(&target.name) } else { shape? };
+        let is_named = ["$defs", "definitions", "schemas"]
+            .iter()
+            .any(|name| folder.ends_with(name));
+        let shape = if is_named {
+            shape?.named(&target.name)
+        } else {
+            shape?
+        };
         Ok(self.references.define(pointer, shape))
     }
 }
@@ -101,7 +126,12 @@ impl References {
         let definition = self.by_pointer.get_mut(pointer)?;
         let (nodes, levels) = definition.extent;
         let is_cheap = self.inlined + nodes <= INLINE_NODES && depth + levels <= MAX_DEPTH / 2;
-        match definition.target.shape.get().filter(|_| is_cheap && !definition.is_linked) {
+        match definition
+            .target
+            .shape
+            .get()
+            .filter(|_| is_cheap && !definition.is_linked)
+        {
             Some(shape) => {
                 self.inlined += nodes;
                 Some(shape.clone())
@@ -114,17 +144,26 @@ impl References {
     }
 
     fn define(&mut self, pointer: &str, shape: Shape) -> Shape {
-        let Some(definition) = self.by_pointer.get_mut(pointer) else { return shape };
+        let Some(definition) = self.by_pointer.get_mut(pointer) else {
+            return shape;
+        };
         definition.extent = extent(&shape);
         definition.target.shape.get_or_init(|| shape.clone());
         definition.is_linked |= definition.extent.0 > LARGE && !pointer.is_empty();
-        if definition.is_linked { definition.target.link() } else { shape }
+        if definition.is_linked {
+            definition.target.link()
+        } else {
+            shape
+        }
     }
 
     /// Refuses references that go round without consuming input, and hands the targets to the root.
     pub fn finish(self, root: Shape) -> Imported {
-        let mut linked: Vec<_> =
-            self.by_pointer.into_iter().filter(|(_, definition)| definition.is_linked).collect();
+        let mut linked: Vec<_> = self
+            .by_pointer
+            .into_iter()
+            .filter(|(_, definition)| definition.is_linked)
+            .collect();
         linked.sort_by(|a, b| a.0.cmp(&b.0));
         let mut lengths = HashMap::new();
         for (pointer, definition) in &linked {
@@ -136,7 +175,8 @@ impl References {
             }
         }
         Ok(root.edit(|node| {
-            node.targets.extend(linked.into_iter().map(|(_, definition)| definition.target))
+            node.targets
+                .extend(linked.into_iter().map(|(_, definition)| definition.target))
         }))
     }
 }
@@ -146,7 +186,9 @@ fn chain_length(start: &Shape, known: &mut HashMap<usize, usize>, above: usize) 
     let (mut pending, mut longest) = (vec![start], 0);
     while let Some(shape) = pending.pop() {
         pending.extend(shape.beside());
-        let Kind::Link(link) = shape.kind() else { continue };
+        let Kind::Link(link) = shape.kind() else {
+            continue;
+        };
         let length = match known.get(&link.id()) {
             Some(length) => *length,
             None if above >= CHAIN => return None,
