@@ -1,5 +1,5 @@
 use super::Form;
-use crate::shape::{Kind, Shape, Types};
+use crate::shape::{JsonTypes, NodeKind, Shape};
 
 /// All that a model is told of a tool.
 #[derive(Clone, Debug)]
@@ -47,8 +47,8 @@ impl Definition {
     #[must_use]
     pub fn with_output(self, output: Shape) -> Self {
         let form = match output.kind() {
-            Kind::Void => Form::Nothing,
-            Kind::String(_) if !output.node.nullable => Form::Text,
+            NodeKind::Void => Form::Nothing,
+            NodeKind::String(_) if !output.node.nullable => Form::Text,
             _ => return self.with_structured_output(output),
         };
         Self {
@@ -59,7 +59,7 @@ impl Definition {
     }
 
     pub(crate) fn with_structured_output(self, output: Shape) -> Self {
-        let form = if output.types() == Types::OBJECT {
+        let form = if output.types() == JsonTypes::OBJECT {
             Form::Object
         } else {
             Form::Other

@@ -1,14 +1,14 @@
 use super::{Decoder, Step, Visit};
 use crate::issue::Segment;
-use crate::shape::{Kind, Shape, Types};
+use crate::shape::{JsonTypes, NodeKind, Shape};
 
 impl Decoder<'_> {
     /// Visits each item of the array here, then checks the count and uniqueness.
     pub(crate) fn array(&mut self, shape: &Shape, visit: Visit<'_>) -> Step {
-        let Kind::Array(array) = shape.kind() else {
+        let NodeKind::Array(array) = shape.kind() else {
             return Err(self.misfit());
         };
-        if self.peek()? != Types::ARRAY {
+        if self.peek()? != JsonTypes::ARRAY {
             return self.mismatch(shape, &mut |inner| inner.array(shape, visit));
         }
         let (start, mends, mut result) = (self.at, self.log.tally.mends, Ok(()));

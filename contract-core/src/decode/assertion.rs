@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use super::{Cursor, Decoder, Failed, Mode, Policy, Step};
 use crate::issue::{Code, Issue, length_text};
-use crate::shape::{Assertion, Kind, Length, Shape, Types};
+use crate::shape::{Assertion, JsonTypes, Length, NodeKind, Shape};
 
 impl Shape {
     /// Whether this is a `oneOf` that a value could fit twice.
     pub(crate) fn counts_branches(&self) -> bool {
-        matches!(self.kind(), Kind::Union(union) if union.exclusive)
+        matches!(self.kind(), NodeKind::Union(union) if union.exclusive)
             && !self.has_disjoint_branches()
     }
 }
@@ -25,7 +25,10 @@ impl Decoder<'_> {
             ..self.policy
         };
         let value = self.under(unfilled, |this| this.settled_value(shape))?;
-        if !self.policy.fill || !Types::of(&value).has(Types::CONTAINER) || !shape.holds_default() {
+        if !self.policy.fill
+            || !JsonTypes::of(&value).has(JsonTypes::CONTAINER)
+            || !shape.holds_default()
+        {
             return Ok(value);
         }
         // A default may not be what makes the value invalid.
@@ -78,7 +81,7 @@ impl Decoder<'_> {
         if is_changed && !self.holds(shape)? {
             return Err(self.refuse(Code::NoMatch, shape, start));
         }
-        let Kind::Union(union) = shape.kind() else {
+        let NodeKind::Union(union) = shape.kind() else {
             return Ok(());
         };
         let mut fitting = 0;
@@ -119,7 +122,7 @@ impl Decoder<'_> {
                 self.log.tally.closeness -= 1000;
                 Err(self.refuse(Code::NoMatch, owner, start))
             }
-            Assertion::Contains { item, count } if self.peek()? == Types::ARRAY => {
+            Assertion::Contains { item, count } if self.peek()? == JsonTypes::ARRAY => {
                 self.contains(item, *count).map(|()| None)
             }
             Assertion::Not(_) | Assertion::Contains { .. } => Ok(None),
@@ -163,9 +166,9 @@ impl<'a> Decoder<'a> {
         for assertion in &shape.node.also {
             if let Assertion::All(part) = assertion
                 && self.policy.mode == Mode::Report
-                && matches!(part.resolved().kind(), Kind::Object(_))
+                && matches!(part.resolved().kind(), NodeKind::Object(_))
                 && self.rewind(start).is_ok()
-                && self.peek().is_ok_and(|found| found == Types::OBJECT)
+                && self.peek().is_ok_and(|found| found == JsonTypes::OBJECT)
             {
                 self.log.may_repeat = true;
                 let _ = self.check(part);

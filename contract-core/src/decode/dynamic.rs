@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Decoded, Decoder, FAILED, Failed, Input, Options, Policy, Purpose, Step, Take, run};
 use crate::issue::Invalid;
-use crate::shape::{ANY, Kind, Object, Role, Shape, Types};
+use crate::shape::{ANY, JsonTypes, NodeKind, Object, Role, Shape};
 
 static ANY_ARRAY: LazyLock<Shape> = LazyLock::new(|| Shape::array(ANY.clone()));
 static ANY_OBJECT: LazyLock<Shape> = LazyLock::new(|| Shape::map(ANY.clone()));
@@ -107,8 +107,8 @@ impl Decoder<'_> {
     #[inline]
     fn judges_result(&self, shape: &Shape) -> bool {
         match shape.kind() {
-            Kind::Union(union) => union.exclusive && shape.counts_branches(),
-            Kind::Array(array) => array.unique && self.policy.fill && shape.holds_default(),
+            NodeKind::Union(union) => union.exclusive && shape.counts_branches(),
+            NodeKind::Array(array) => array.unique && self.policy.fill && shape.holds_default(),
             _ => false,
         }
     }
@@ -144,19 +144,19 @@ impl Decoder<'_> {
 
     pub(super) fn kind_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         match shape.kind() {
-            Kind::String(_) => self.string(shape).map(|text| text.into_owned().into()),
-            Kind::Number(_) => self.number_value(shape),
-            Kind::Boolean => self.boolean(shape).map(Value::Bool),
-            Kind::Enum(members) => self
+            NodeKind::String(_) => self.string(shape).map(|text| text.into_owned().into()),
+            NodeKind::Number(_) => self.number_value(shape),
+            NodeKind::Boolean => self.boolean(shape).map(Value::Bool),
+            NodeKind::Enum(members) => self
                 .member(shape)
                 .map(|index| members.values[index].clone()),
-            Kind::Array(_) => self.array_value(shape),
-            Kind::Object(object) => self.object_value(shape, object),
-            Kind::Union(_) => self.union_value(shape),
-            Kind::Link(link) => self.value(&link.shape()),
-            Kind::Any => self.any_value(shape),
-            Kind::Null | Kind::Void if self.at_null() => self.skip().map(|()| Value::Null),
-            Kind::Null | Kind::Void | Kind::Never => {
+            NodeKind::Array(_) => self.array_value(shape),
+            NodeKind::Object(object) => self.object_value(shape, object),
+            NodeKind::Union(_) => self.union_value(shape),
+            NodeKind::Link(link) => self.value(&link.shape()),
+            NodeKind::Any => self.any_value(shape),
+            NodeKind::Null | NodeKind::Void if self.at_null() => self.skip().map(|()| Value::Null),
+            NodeKind::Null | NodeKind::Void | NodeKind::Never => {
                 self.peek().and_then(|_| Err(self.wrong_type(shape)))
             }
         }
@@ -164,11 +164,11 @@ impl Decoder<'_> {
 
     fn any_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         match self.peek()? {
-            Types::STRING => self.known_string().map(|text| text.into_owned().into()),
-            Types::NUMBER => self.number_value(shape),
-            Types::BOOLEAN => self.known_boolean().map(Value::Bool),
-            Types::ARRAY => self.array_value(&ANY_ARRAY),
-            Types::OBJECT => self.kind_value(&ANY_OBJECT),
+            JsonTypes::STRING => self.known_string().map(|text| text.into_owned().into()),
+            JsonTypes::NUMBER => self.number_value(shape),
+            JsonTypes::BOOLEAN => self.known_boolean().map(Value::Bool),
+            JsonTypes::ARRAY => self.array_value(&ANY_ARRAY),
+            JsonTypes::OBJECT => self.kind_value(&ANY_OBJECT),
             _ => self.skip().map(|()| Value::Null),
         }
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Cursor, Decoder, FAILED, Failed, Mode};
 use crate::issue::{Code, Issue, printable, quote};
-use crate::shape::{Shape, Types};
+use crate::shape::{JsonTypes, Shape};
 
 impl<'a> Decoder<'a> {
     /// Whether the next issue would be kept, and so is worth wording.
@@ -43,17 +43,17 @@ impl<'a> Decoder<'a> {
     /// A few words on the value at `start`.
     pub(super) fn glimpse(&mut self, start: Cursor<'a>, hidden: bool) -> Cow<'static, str> {
         let here = std::mem::replace(&mut self.at, start);
-        let words = match self.peek().unwrap_or(Types::NONE) {
-            Types::OBJECT => "an object".into(),
-            Types::ARRAY => "an array".into(),
-            Types::NULL => "null".into(),
-            Types::STRING if hidden => "a string (secret)".into(),
+        let words = match self.peek().unwrap_or(JsonTypes::NONE) {
+            JsonTypes::OBJECT => "an object".into(),
+            JsonTypes::ARRAY => "an array".into(),
+            JsonTypes::NULL => "null".into(),
+            JsonTypes::STRING if hidden => "a string (secret)".into(),
             _ if hidden => "a value (secret)".into(),
-            Types::STRING => self
+            JsonTypes::STRING => self
                 .known_string()
                 .map_or("a string".into(), |text| quote(&text).into()),
-            Types::BOOLEAN if self.known_boolean().unwrap_or(false) => "true".into(),
-            Types::BOOLEAN => "false".into(),
+            JsonTypes::BOOLEAN if self.known_boolean().unwrap_or(false) => "true".into(),
+            JsonTypes::BOOLEAN => "false".into(),
             _ => self
                 .known_number()
                 .map_or("a number".into(), |text| printable(&text, 80).into()),

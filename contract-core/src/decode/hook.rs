@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::log::Log;
 use super::{Cursor, Decoder, FAILED, Failed, Mode, Options, Policy};
 use crate::issue::{Code, Invalid, Issue, Segment};
-use crate::shape::{ANY, Kind, Shape, Types};
+use crate::shape::{ANY, JsonTypes, NodeKind, Shape};
 
 /// What a `validate` function has against a value.
 ///
@@ -92,7 +92,7 @@ fn secrets(value: &Value, shape: &Shape, is_secret: bool, found: &mut Vec<String
         is_secret || shape.node.secret || shape.beside().iter().any(|s| s.holds_secret());
     match (value, shape.kind()) {
         (Value::Array(items), kind) => items.iter().enumerate().for_each(|(index, item)| {
-            let shape = if let Kind::Array(array) = kind {
+            let shape = if let NodeKind::Array(array) = kind {
                 array.item(index)
             } else {
                 &ANY
@@ -100,7 +100,7 @@ fn secrets(value: &Value, shape: &Shape, is_secret: bool, found: &mut Vec<String
             secrets(item, shape, is_secret, found);
         }),
         (Value::Object(entries), kind) => entries.iter().for_each(|(key, item)| {
-            let object = if let Kind::Object(object) = kind {
+            let object = if let NodeKind::Object(object) = kind {
                 Some(object)
             } else {
                 None
@@ -138,7 +138,7 @@ impl<'a> Decoder<'a> {
                     .fold(message, |text, secret| text.replace(secret, "(secret)"));
                 let mut issue = Issue::new(Code::Custom, crate::issue::printable(&message, 600));
                 if let Some((start, shape)) = value.filter(|_| path.is_empty() && hidden.is_none())
-                    && !shape.types().has(Types::CONTAINER)
+                    && !shape.types().has(JsonTypes::CONTAINER)
                 {
                     issue.found = Some(this.glimpse(start, false));
                 }

@@ -7,7 +7,7 @@ use serde_json::{Number, Value};
 
 use super::{Cursor, Decoder, Failed, Step, shortcut};
 use crate::issue::{Code, Issue};
-use crate::shape::{Kind, Num, NumberRules, Shape, Types};
+use crate::shape::{JsonTypes, NodeKind, Num, NumberRules, Shape};
 
 static ANY_NUMBER: NumberRules = NumberRules::new(false);
 
@@ -61,7 +61,7 @@ impl<'a> Decoder<'a> {
     /// An integer of a Rust type with the given range, as its two's complement.
     #[inline]
     pub(crate) fn integer(&mut self, shape: &Shape, min: i128, max: u128) -> Result<u128, Failed> {
-        let Kind::Number(rules) = shape.kind() else {
+        let NodeKind::Number(rules) = shape.kind() else {
             return Err(self.misfit());
         };
         let low = rules
@@ -86,7 +86,7 @@ impl<'a> Decoder<'a> {
         min: i128,
         max: u128,
     ) -> Result<u128, Failed> {
-        if self.peek()? != Types::NUMBER {
+        if self.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.any_integer(shape, rules, min, max));
         }
         let start = self.at;
@@ -174,10 +174,10 @@ impl<'a> Decoder<'a> {
     /// A float whose magnitude is at most `largest`.
     #[inline]
     pub(crate) fn float(&mut self, shape: &Shape, largest: f64) -> Result<f64, Failed> {
-        let Kind::Number(rules) = shape.kind() else {
+        let NodeKind::Number(rules) = shape.kind() else {
             return Err(self.misfit());
         };
-        if self.peek()? != Types::NUMBER {
+        if self.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.float(shape, largest));
         }
         let start = self.at;
@@ -211,13 +211,13 @@ impl<'a> Decoder<'a> {
     /// A number for the interpreter; `shape` may also be one that takes anything.
     pub(super) fn number_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let (rules, is_float) = match shape.kind() {
-            Kind::Number(rules) => (rules, !rules.integer),
+            NodeKind::Number(rules) => (rules, !rules.integer),
             _ => (&ANY_NUMBER, false),
         };
         if let Some(value) = self.plain_integer(rules.sure_integers) {
             return Ok(value.into());
         }
-        if self.peek()? != Types::NUMBER {
+        if self.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.number_value(shape));
         }
         let start = self.at;

@@ -8,7 +8,7 @@ use super::keys::{Seen, Strays};
 use super::reader::Entries;
 use super::{Cursor, Decoder, FAILED, Failed, Mode, Policy, Step};
 use crate::issue::{Code, Issue, RepairKind, Segment};
-use crate::shape::{ANY, Assertion, Extra, Kind, Object, Repairs, Role, Shape, Types};
+use crate::shape::{ANY, Assertion, Extra, JsonTypes, NodeKind, Object, Repairs, Role, Shape};
 
 /// Which entries of an object the caller reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,10 +42,10 @@ pub(super) struct Pass<'a, 's> {
 
 impl<'a> Decoder<'a> {
     pub(crate) fn object(&mut self, shape: &Shape, take: Take, visit: VisitEntry<'_>) -> Step {
-        let Kind::Object(object) = shape.kind() else {
+        let NodeKind::Object(object) = shape.kind() else {
             return Err(self.misfit());
         };
-        if self.peek()? != Types::OBJECT {
+        if self.peek()? != JsonTypes::OBJECT {
             return self.mismatch(shape, &mut |inner| inner.object(shape, take, visit));
         }
         let own = match take {
@@ -144,7 +144,9 @@ impl<'a> Decoder<'a> {
         }
         if index < pass.own {
             visit(self, index, &property.shape, &property.name)
-        } else if pass.object.role == Role::Whole && matches!(property.shape.kind(), Kind::Never) {
+        } else if pass.object.role == Role::Whole
+            && matches!(property.shape.kind(), NodeKind::Never)
+        {
             // The key of a flattened `Option` that is `None` here, so no part will read it.
             self.check(&property.shape)
         } else {
@@ -248,7 +250,7 @@ impl<'a> Decoder<'a> {
             self.log.ignore();
         }
         // A repeated key is an issue wherever it is, as it is for a shape that keeps the value.
-        if self.peek()?.has(Types::CONTAINER) {
+        if self.peek()?.has(JsonTypes::CONTAINER) {
             self.check(&ANY)
         } else {
             self.skip()

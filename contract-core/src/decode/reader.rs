@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::shortcut::{self, after_space};
 use super::{Decoder, Failed, Step};
 use crate::issue::{Code, Issue};
-use crate::shape::{Types, Written};
+use crate::shape::{JsonTypes, Written};
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -141,16 +141,16 @@ impl<'a> Decoder<'a> {
 
     /// The type of the next value.
     #[inline(always)]
-    pub(crate) fn peek(&mut self) -> Result<Types, Failed> {
+    pub(crate) fn peek(&mut self) -> Result<JsonTypes, Failed> {
         Ok(match self.byte() {
-            b'"' => Types::STRING,
-            b'{' => Types::OBJECT,
-            b'[' => Types::ARRAY,
-            b'0'..=b'9' | b'-' => Types::NUMBER,
-            b't' | b'f' => Types::BOOLEAN,
-            b'n' => Types::NULL,
+            b'"' => JsonTypes::STRING,
+            b'{' => JsonTypes::OBJECT,
+            b'[' => JsonTypes::ARRAY,
+            b'0'..=b'9' | b'-' => JsonTypes::NUMBER,
+            b't' | b'f' => JsonTypes::BOOLEAN,
+            b'n' => JsonTypes::NULL,
             _ => match self.at.value {
-                Some(value) => Types::of(value),
+                Some(value) => JsonTypes::of(value),
                 None => return Err(self.no_value()),
             },
         })
@@ -412,21 +412,21 @@ impl<'a> Decoder<'a> {
             return Ok(());
         }
         match self.peek()? {
-            Types::ARRAY => self.in_array(|this, items| {
+            JsonTypes::ARRAY => self.in_array(|this, items| {
                 while this.next_item(items)? {
                     this.skip()?;
                 }
                 Ok(())
             }),
-            Types::OBJECT => self.in_object(|this, entries| {
+            JsonTypes::OBJECT => self.in_object(|this, entries| {
                 while this.next_key(entries)?.is_some() {
                     this.skip()?;
                 }
                 Ok(())
             }),
-            Types::STRING => self.token(|jiter| jiter.known_bytes().map(drop)),
-            Types::NUMBER => self.known_number().map(drop),
-            Types::BOOLEAN => self.known_boolean().map(drop),
+            JsonTypes::STRING => self.token(|jiter| jiter.known_bytes().map(drop)),
+            JsonTypes::NUMBER => self.known_number().map(drop),
+            JsonTypes::BOOLEAN => self.known_boolean().map(drop),
             _ => self.token(Jiter::known_null),
         }
     }

@@ -9,28 +9,28 @@ use serde_json::Value;
 use super::reader::is_number;
 use super::{Cursor, Decoder, Failed, Mode, Step};
 use crate::issue::{Code, RepairKind};
-use crate::shape::{Kind, Repairs, Shape, Types};
+use crate::shape::{JsonTypes, NodeKind, Repairs, Shape};
 
 type Retry<'r> = &'r mut dyn FnMut(&mut Decoder<'_>) -> Step;
 
 /// What a value of type `found` is a slip for, where one of `wanted` should be.
-fn slip(found: Types, text: &str, wanted: Types) -> Option<(RepairKind, Cow<'_, str>)> {
+fn slip(found: JsonTypes, text: &str, wanted: JsonTypes) -> Option<(RepairKind, Cow<'_, str>)> {
     let text = text.trim();
-    if found == Types::NUMBER {
-        let fits = wanted.has(Types::STRING) && !text.contains(['.', 'e', 'E']);
+    if found == JsonTypes::NUMBER {
+        let fits = wanted.has(JsonTypes::STRING) && !text.contains(['.', 'e', 'E']);
         return fits.then(|| (RepairKind::TextFromInteger, format!("\"{text}\"").into()));
     }
     let word = ["true", "false"]
         .into_iter()
         .find(|word| word.eq_ignore_ascii_case(text));
-    if let Some(word) = word.filter(|_| wanted.has(Types::BOOLEAN)) {
+    if let Some(word) = word.filter(|_| wanted.has(JsonTypes::BOOLEAN)) {
         return Some((RepairKind::BooleanFromText, word.into()));
     }
-    if wanted.has(Types::NUMBER) && is_number(text) {
+    if wanted.has(JsonTypes::NUMBER) && is_number(text) {
         return Some((RepairKind::NumberFromText, text.into()));
     }
     let holds = |opening, container| text.starts_with(opening) && wanted.has(container);
-    (holds('[', Types::ARRAY) || holds('{', Types::OBJECT))
+    (holds('[', JsonTypes::ARRAY) || holds('{', JsonTypes::OBJECT))
         .then(|| (RepairKind::JsonFromText, text.into()))
 }
 
@@ -74,7 +74,7 @@ impl<'a> Decoder<'a> {
     #[cold]
     pub(super) fn wrong_type(&mut self, shape: &Shape) -> Failed {
         // A key that is ruled out says that another branch of a union was meant.
-        self.log.tally.closeness -= if matches!(shape.kind(), Kind::Never) {
+        self.log.tally.closeness -= if matches!(shape.kind(), NodeKind::Never) {
             1000
         } else {
             0
@@ -99,20 +99,22 @@ impl<'a> Decoder<'a> {
             (Some(RepairKind::TextFromInteger), _) => "Put it in quotes.",
             (Some(RepairKind::JsonFromText), _) => "Send it as JSON, not inside a string.",
             (Some(_), _) => "Send it without quotes.",
-            (None, Kind::Never) => "Leave it out.",
-            _ if found == Types::NULL => "Send a value; null is not allowed here.",
-            (None, Kind::Boolean) => "Send true or false.",
-            (None, Kind::Array(array)) if array.item(0).types().has(found) => "Put it inside [ ].",
-            _ if found == Types::ARRAY => "Send one value, not an array.",
+            (None, NodeKind::Never) => "Leave it out.",
+            _ if found == JsonTypes::NULL => "Send a value; null is not allowed here.",
+            (None, NodeKind::Boolean) => "Send true or false.",
+            (None, NodeKind::Array(array)) if array.item(0).types().has(found) => {
+                "Put it inside [ ]."
+            }
+            _ if found == JsonTypes::ARRAY => "Send one value, not an array.",
             _ => return None,
         })
     }
 
     /// Reads a string's content or a number's digits; anything else is left unread.
-    fn scalar_text(&mut self, found: Types) -> Result<Option<Cow<'a, str>>, Failed> {
+    fn scalar_text(&mut self, found: JsonTypes) -> Result<Option<Cow<'a, str>>, Failed> {
         match found {
-            Types::STRING => self.known_string().map(Some),
-            Types::NUMBER => self.known_number().map(Some),
+            JsonTypes::STRING => self.known_string().map(Some),
+            JsonTypes::NUMBER => self.known_number().map(Some),
             _ => Ok(None),
         }
     }
@@ -140,7 +142,7 @@ impl<'a> Decoder<'a> {
                         || text.eq_ignore_ascii_case("null")
                         || text.starts_with(['[', '{'])
                 });
-                if is_filler || found == Types::NULL {
+                if is_filler || found == JsonTypes::NULL {
                     None
                 } else {
                     self.wrap(shape, start, retry)?
@@ -190,7 +192,7 @@ impl<'a> Decoder<'a> {
         start: Cursor<'a>,
         retry: Retry<'_>,
     ) -> Result<Option<Step>, Failed> {
-        let Kind::Array(array) = shape.kind() else {
+        let NodeKind::Array(array) = shape.kind() else {
             return Ok(None);
         };
         let item_types = array.item(0).types();

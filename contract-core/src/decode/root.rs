@@ -9,7 +9,7 @@ use super::log::Log;
 use super::reader::too_deep;
 use super::{Cursor, Decoded, Decoder, Failed, Limits, Mode, Options, Policy};
 use crate::issue::{Code, Invalid, Issue, RepairKind};
-use crate::shape::{Kind, Repairs, Shape, Types};
+use crate::shape::{JsonTypes, NodeKind, Repairs, Shape};
 
 /// Arguments as a provider gives them: JSON text, or a parsed `Value`.
 #[derive(Clone, Copy, Debug)]
@@ -160,10 +160,11 @@ impl<'a> Decoder<'a> {
         let is_null =
             text.trim_matches(SPACE) == "null" || matches!(self.at.value, Some(Value::Null));
         let is_blank = self.at.value.is_none() && text.trim_matches(SPACE).is_empty();
-        let is_typeless = matches!(shape.kind(), Kind::Union(union) if union.typeless);
-        let wants_object = types.without(Types::NULL) == Types::OBJECT || is_typeless;
+        let is_typeless = matches!(shape.kind(), NodeKind::Union(union) if union.typeless);
+        let wants_object = types.without(JsonTypes::NULL) == JsonTypes::OBJECT || is_typeless;
         if wants_object
-            && ((is_blank && purpose != Purpose::Prefix) || (is_null && !types.has(Types::NULL)))
+            && ((is_blank && purpose != Purpose::Prefix)
+                || (is_null && !types.has(JsonTypes::NULL)))
         {
             self.at = Cursor::text("{}");
         } else if let Some(inside) = text.trim_start_matches(SPACE).strip_prefix("```")

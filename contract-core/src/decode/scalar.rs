@@ -6,23 +6,23 @@ use contract_text::spelling::closest;
 
 use super::{Cursor, Decoder, Failed, Policy, Step};
 use crate::issue::{Code, RepairKind};
-use crate::shape::{ANY, Kind, Members, Repairs, Role, Shape, StringRules, Types};
+use crate::shape::{ANY, JsonTypes, Members, NodeKind, Repairs, Role, Shape, StringRules};
 
 impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn boolean(&mut self, shape: &Shape) -> Result<bool, Failed> {
         match self.peek()? {
-            Types::BOOLEAN => self.known_boolean(),
+            JsonTypes::BOOLEAN => self.known_boolean(),
             _ => self.mismatched(shape, |inner| inner.boolean(shape)),
         }
     }
 
     #[inline(always)]
     pub(crate) fn string(&mut self, shape: &Shape) -> Result<Cow<'a, str>, Failed> {
-        let Kind::String(rules) = shape.kind() else {
+        let NodeKind::String(rules) = shape.kind() else {
             return Err(self.misfit());
         };
-        if self.peek()? != Types::STRING {
+        if self.peek()? != JsonTypes::STRING {
             return self.mismatched(shape, |inner| Ok(inner.string(shape)?.into_owned().into()));
         }
         let pos = self.at.pos;
@@ -76,8 +76,8 @@ impl<'a> Decoder<'a> {
     /// The index of the enum member here.
     pub(crate) fn member(&mut self, shape: &Shape) -> Result<usize, Failed> {
         let members = match shape.kind() {
-            Kind::Enum(members) => members,
-            Kind::Object(object) => match object.role {
+            NodeKind::Enum(members) => members,
+            NodeKind::Object(object) => match object.role {
                 Role::Member(index) => return self.discard(shape).map(|()| index),
                 _ => return Err(self.misfit()),
             },
@@ -96,7 +96,7 @@ impl<'a> Decoder<'a> {
     /// Reads the value here and looks it up.
     #[inline]
     pub(super) fn find_member(&mut self, members: &Members) -> Result<Option<usize>, Failed> {
-        if self.peek()? == Types::STRING {
+        if self.peek()? == JsonTypes::STRING {
             return Ok(members.find_name(&self.known_string()?));
         }
         let policy = Policy {
@@ -109,7 +109,7 @@ impl<'a> Decoder<'a> {
     /// The string at `start`, if that is what stands there.
     pub(super) fn string_at(&mut self, start: Cursor<'a>) -> Option<Cow<'a, str>> {
         let here = std::mem::replace(&mut self.at, start);
-        let is_string = self.peek().is_ok_and(|found| found == Types::STRING);
+        let is_string = self.peek().is_ok_and(|found| found == JsonTypes::STRING);
         let text = if is_string {
             self.known_string().ok()
         } else {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::Contract;
 use crate::issue::Invalid;
-use crate::shape::{Kind, Route, Shape, Sort, Types};
+use crate::shape::{JsonTypes, NodeKind, Route, Shape, Sort};
 
 type Read<'r> = &'r mut dyn FnMut(&mut Decoder<'_>, &Shape) -> Step;
 
@@ -114,7 +114,7 @@ impl Decoder<'_> {
     pub fn read<T: Contract>(&mut self, shape: &Shape) -> Result<T, Failed> {
         let own = T::input_shape();
         let is_direct = match (T::CLASS.sort, shape.kind(), own.kind()) {
-            (Sort::Text, Kind::String(_), Kind::String(own)) => {
+            (Sort::Text, NodeKind::String(_), NodeKind::String(own)) => {
                 own.length == crate::shape::Length::ANY
                     && own.pattern.is_none()
                     && own.format.is_none()
@@ -159,7 +159,7 @@ impl<'a> Decoder<'a> {
         let start = self.mark();
         self.flagged(shape, |this| {
             match shape.kind() {
-                Kind::Link(link) => this.nested(|this| this.enter(&link.shape(), read))?,
+                NodeKind::Link(link) => this.nested(|this| this.enter(&link.shape(), read))?,
                 _ => read(this, shape)?,
             }
             if shape.node.also.is_empty() {
@@ -215,8 +215,8 @@ impl<'a> Decoder<'a> {
     /// Checks a value that the Rust type has no place for, such as a tag.
     pub fn discard(&mut self, shape: &Shape) -> Step {
         match shape.kind() {
-            Kind::Object(_) => self.fields(shape, &mut |this, _, shape, _| this.discard(shape)),
-            Kind::Enum(_) if shape.node.plain => self.member(shape).map(drop),
+            NodeKind::Object(_) => self.fields(shape, &mut |this, _, shape, _| this.discard(shape)),
+            NodeKind::Enum(_) if shape.node.plain => self.member(shape).map(drop),
             _ => self.check(shape),
         }
     }
@@ -236,7 +236,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn route(&mut self, shape: &Shape, visit: Visit<'_>) -> Step {
-        let Kind::Union(union) = shape.kind() else {
+        let NodeKind::Union(union) = shape.kind() else {
             let index = self.member(shape)?;
             return visit(self, index, shape);
         };
@@ -263,7 +263,7 @@ impl<'a> Decoder<'a> {
             (Route::Unit(variant), _) => self
                 .discard(branch)
                 .and_then(|()| visit(self, *variant, branch)),
-            (Route::Inside(variant), Kind::Object(object)) => {
+            (Route::Inside(variant), NodeKind::Object(object)) => {
                 self.fields(branch, &mut |this, index, shape, _| {
                     if index + 1 == object.own {
                         visit(this, *variant, shape)
@@ -299,10 +299,10 @@ impl<'a> Decoder<'a> {
 
     fn whole(&mut self, shape: &Shape, read: Read<'_>) -> Step {
         match shape.kind() {
-            Kind::Union(_) => self.union(shape, false, &mut |this, _, branch| {
+            NodeKind::Union(_) => self.union(shape, false, &mut |this, _, branch| {
                 this.whole(branch, read)
             }),
-            _ if self.peek()? == Types::OBJECT => read(self, shape),
+            _ if self.peek()? == JsonTypes::OBJECT => read(self, shape),
             _ => self.mismatch(shape, &mut |inner| inner.whole(shape, read)),
         }
     }
@@ -310,7 +310,7 @@ impl<'a> Decoder<'a> {
     /// Reads the object that began at `start` again, for one flattened field.
     pub fn part(&mut self, start: Cursor<'a>, whole: &Shape, index: usize, read: Read<'_>) -> Step {
         let part = match whole.kind() {
-            Kind::Object(object) if !self.halted => object.parts.get(index).ok_or(FAILED)?,
+            NodeKind::Object(object) if !self.halted => object.parts.get(index).ok_or(FAILED)?,
             _ => return Err(FAILED),
         };
         let end = self.at;

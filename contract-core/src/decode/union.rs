@@ -5,7 +5,7 @@ use contract_text::spelling::closest;
 use super::keys::rename_advice;
 use super::{Cursor, Decoder, FAILED, Failed, Mode, Policy, Step, Visit};
 use crate::issue::{Code, Issue, quote};
-use crate::shape::{Dispatch, Kind, Members, Repairs, Shape, Types, Union};
+use crate::shape::{Dispatch, JsonTypes, Members, NodeKind, Repairs, Shape, Union};
 
 /// A union at a place in the input, under a policy. Remembering its choice is what keeps nested
 /// unions from taking exponential time.
@@ -23,7 +23,7 @@ impl<'a> Decoder<'a> {
     /// Visits the branch that fits, last. With `literal_first`, a branch that takes the value
     /// unchanged beats an earlier one that drops a null.
     pub(crate) fn union(&mut self, shape: &Shape, literal_first: bool, visit: Visit<'_>) -> Step {
-        let Kind::Union(union) = shape.kind() else {
+        let NodeKind::Union(union) = shape.kind() else {
             return Err(self.misfit());
         };
         let pinned = union.pinned.or((union.branches.len() == 1).then_some(0));
@@ -33,7 +33,7 @@ impl<'a> Decoder<'a> {
                 (0..union.branches.len()).filter(|&i| union.branches[i].types().has(found));
             let chosen = match (pinned, found, shape.dispatch()) {
                 (Some(branch), ..) => branch,
-                (_, Types::OBJECT, Dispatch::Tag { .. } | Dispatch::Key { .. }) => {
+                (_, JsonTypes::OBJECT, Dispatch::Tag { .. } | Dispatch::Key { .. }) => {
                     this.by_tag(shape, union, visit)?
                 }
                 _ => match (fitting.next(), fitting.next()) {
@@ -48,12 +48,13 @@ impl<'a> Decoder<'a> {
     }
 
     /// Whether a repair could make a value fit a branch of another type.
-    fn may_repair_in(&self, union: &Union, found: Types) -> bool {
+    fn may_repair_in(&self, union: &Union, found: JsonTypes) -> bool {
         let allowed =
             |branch: &Shape| self.policy.repairs.with(branch.node.repairs) != Repairs::NONE;
-        let is_other = |branch: &Shape| !branch.types().has(found) && branch.types() != Types::NULL;
+        let is_other =
+            |branch: &Shape| !branch.types().has(found) && branch.types() != JsonTypes::NULL;
         !self.policy.frozen
-            && found != Types::ARRAY
+            && found != JsonTypes::ARRAY
             && union.branches.iter().any(|b| is_other(b) && allowed(b))
     }
 
@@ -64,7 +65,10 @@ impl<'a> Decoder<'a> {
         branch: usize,
         visit: Visit<'_>,
     ) -> Step {
-        let (is_scalar, kept) = (!self.peek()?.has(Types::CONTAINER), self.log.issues.len());
+        let (is_scalar, kept) = (
+            !self.peek()?.has(JsonTypes::CONTAINER),
+            self.log.issues.len(),
+        );
         let logged = self.log.len();
         let result = visit(self, branch, &union.branches[branch]);
         // For a lone scalar, the other branches are worth knowing too.
@@ -140,9 +144,9 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn remember(&mut self, place: Place, found: Types, choice: Option<usize>) {
+    fn remember(&mut self, place: Place, found: JsonTypes, choice: Option<usize>) {
         // Outside a trial nothing is read twice, and a scalar is cheap to read again.
-        if self.policy.mode != Mode::Report && found.has(Types::CONTAINER) {
+        if self.policy.mode != Mode::Report && found.has(JsonTypes::CONTAINER) {
             self.choices.get_or_insert_default().insert(place, choice);
         }
     }
@@ -152,7 +156,7 @@ impl<'a> Decoder<'a> {
     fn best_branch(
         &mut self,
         union: &Union,
-        found: Types,
+        found: JsonTypes,
         visit: Visit<'_>,
     ) -> Result<Option<Score>, Failed> {
         let rank = |score: &Score| {
@@ -206,7 +210,7 @@ impl<'a> Decoder<'a> {
             Dispatch::Key { tags, branches } => (None, tags, branches),
             Dispatch::None => return Err(self.misfit()),
         };
-        let Kind::Enum(members) = tags.kind() else {
+        let NodeKind::Enum(members) = tags.kind() else {
             return Err(self.misfit());
         };
         let mut tag_at = None;
@@ -232,7 +236,7 @@ impl<'a> Decoder<'a> {
         }
         if self.may_repair_tag(union)
             && let Some(best) = self
-                .best_branch(union, Types::OBJECT, visit)?
+                .best_branch(union, JsonTypes::OBJECT, visit)?
                 .filter(|s| s.valid)
         {
             return Ok(best.branch);

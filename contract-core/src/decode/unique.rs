@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Cursor, Decoder, Failed, Mode, Policy, Step};
 use crate::issue::{Code, Issue};
-use crate::shape::{ANY, ArrayRules, Shape, Types, canonical};
+use crate::shape::{ANY, ArrayRules, JsonTypes, Shape, canonical};
 
 /// Up to this many items are compared without allocating.
 const FEW: usize = 32;
@@ -75,17 +75,17 @@ impl<'a> Decoder<'a> {
     /// Equal values have equal fingerprints.
     fn fingerprint(&mut self) -> Result<u64, Failed> {
         match self.peek()? {
-            Types::STRING => Ok(hash_of(self.known_string()?)),
-            Types::NUMBER => Ok((self.known_float()? + 0.0).to_bits()),
-            Types::BOOLEAN => Ok(1 + u64::from(self.known_boolean()?)),
-            Types::ARRAY => self.in_array(|this, items| {
+            JsonTypes::STRING => Ok(hash_of(self.known_string()?)),
+            JsonTypes::NUMBER => Ok((self.known_float()? + 0.0).to_bits()),
+            JsonTypes::BOOLEAN => Ok(1 + u64::from(self.known_boolean()?)),
+            JsonTypes::ARRAY => self.in_array(|this, items| {
                 let mut print = 3;
                 while this.next_item(items)? {
                     print = hash_of((print, this.fingerprint()?));
                 }
                 Ok(print)
             }),
-            Types::OBJECT => self.in_object(|this, entries| {
+            JsonTypes::OBJECT => self.in_object(|this, entries| {
                 let mut print = 4_u64;
                 while let Some(key) = this.next_key(entries)? {
                     print = print.wrapping_add(hash_of((key, this.fingerprint()?)));

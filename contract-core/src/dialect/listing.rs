@@ -197,7 +197,7 @@ pub(super) fn input_schema(
 /// A property cannot be renamed behind its tool's back, so one that may be refused is only listed.
 fn note_odd_keys(provider: &Provider, tool: &Definition, losses: &mut Vec<Loss>) {
     tool.input().for_each_node(&mut |path, shape| {
-        if let crate::shape::Kind::Object(object) = shape.kind() {
+        if let crate::shape::NodeKind::Object(object) = shape.kind() {
             for property in object
                 .properties
                 .iter()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{printable, quote, quote_value};
-use crate::shape::{Assertion, Kind, Length, Members, NumberRules, Object, Shape, StringRules};
+use crate::shape::{Assertion, Length, Members, NodeKind, NumberRules, Object, Shape, StringRules};
 
 /// How many levels of an array or object are spelled out, most first. A model that left out a
 /// nested value needs its keys too, or it takes another try for each level.
@@ -137,19 +137,19 @@ impl Writer {
                 .unwrap_or_default()
         };
         let mut text = match shape.kind() {
-            Kind::Any | Kind::Link(_) => "any value".into(),
-            Kind::Never => "no value here".into(),
-            Kind::Void | Kind::Null => "null".into(),
-            Kind::Boolean => "a boolean".into(),
-            Kind::Number(rules) if rules.integer => format!("an integer{}", bounds_text(rules)),
-            Kind::Number(rules) => format!("a number{}", bounds_text(rules)),
-            Kind::String(rules) => format!("a {}", string_text(rules)),
-            Kind::Enum(members) => match members.values.len() {
+            NodeKind::Any | NodeKind::Link(_) => "any value".into(),
+            NodeKind::Never => "no value here".into(),
+            NodeKind::Void | NodeKind::Null => "null".into(),
+            NodeKind::Boolean => "a boolean".into(),
+            NodeKind::Number(rules) if rules.integer => format!("an integer{}", bounds_text(rules)),
+            NodeKind::Number(rules) => format!("a number{}", bounds_text(rules)),
+            NodeKind::String(rules) => format!("a {}", string_text(rules)),
+            NodeKind::Enum(members) => match members.values.len() {
                 0 => "no value here".into(),
                 1 => members_text(members, ""),
                 _ => format!("one of {}", members_text(members, ", ")),
             },
-            Kind::Array(array) => {
+            NodeKind::Array(array) => {
                 let unique = if array.unique { " without repeats" } else { "" };
                 format!(
                     "an array{}{unique} like {}",
@@ -157,12 +157,12 @@ impl Writer {
                     self.form(&shape, depth)
                 )
             }
-            Kind::Object(object) => match self.form(&shape, depth) {
+            NodeKind::Object(object) => match self.form(&shape, depth) {
                 form if form == "object" => format!("an object{}", of(object.count, "key")),
                 form => format!("an object{} like {form}", of(object.count, "key")),
             },
-            Kind::Union(union) if union.branches.is_empty() => "no value here".into(),
-            Kind::Union(union) => list(
+            NodeKind::Union(union) if union.branches.is_empty() => "no value here".into(),
+            NodeKind::Union(union) => list(
                 union.branches.iter().map(|b| self.sentence(b, depth)),
                 " or ",
             )
@@ -196,11 +196,11 @@ impl Writer {
             return "…".into();
         }
         match shape.kind() {
-            Kind::Any | Kind::Link(_) => "any".into(),
-            Kind::Never => "never".into(),
-            Kind::Void | Kind::Null => "null".into(),
-            Kind::Boolean => "boolean".into(),
-            Kind::Number(rules) => {
+            NodeKind::Any | NodeKind::Link(_) => "any".into(),
+            NodeKind::Never => "never".into(),
+            NodeKind::Void | NodeKind::Null => "null".into(),
+            NodeKind::Boolean => "boolean".into(),
+            NodeKind::Number(rules) => {
                 // The range of a wide Rust integer is noise in a sketch.
                 let wide = rules.max.is_some_and(|max| max.value.to_f64() >= 65535.0);
                 let name = if rules.integer { "integer" } else { "number" };
@@ -213,9 +213,9 @@ impl Writer {
                     }
                 )
             }
-            Kind::String(rules) => string_text(rules),
-            Kind::Enum(members) => members_text(members, " | "),
-            Kind::Union(union) => {
+            NodeKind::String(rules) => string_text(rules),
+            NodeKind::Enum(members) => members_text(members, " | "),
+            NodeKind::Union(union) => {
                 let mut branches: Vec<_> = union
                     .branches
                     .iter()
@@ -224,8 +224,8 @@ impl Writer {
                 branches.dedup();
                 list(branches.into_iter(), " | ")
             }
-            Kind::Array(_) if depth == 0 => "array".into(),
-            Kind::Array(array) => {
+            NodeKind::Array(_) if depth == 0 => "array".into(),
+            NodeKind::Array(array) => {
                 let mut items: Vec<_> = array
                     .prefix
                     .iter()
@@ -236,13 +236,13 @@ impl Writer {
                 }
                 format!("[{}]", list(items.into_iter(), ", "))
             }
-            Kind::Object(_) if depth == 0 => "object".into(),
-            Kind::Object(object) => {
+            NodeKind::Object(_) if depth == 0 => "object".into(),
+            NodeKind::Object(object) => {
                 let mut entries = Vec::new();
                 for property in object
                     .properties
                     .iter()
-                    .filter(|p| !matches!(p.shape.kind(), Kind::Never))
+                    .filter(|p| !matches!(p.shape.kind(), NodeKind::Never))
                 {
                     let mark = if property.required { "" } else { "?" };
                     let value = self.sketch(&property.shape, depth - 1);

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::{Map, Value};
 
-use crate::shape::{ArrayRules, Kind, Limit, Num, NumberRules, Object, Shape, StringRules};
+use crate::shape::{ArrayRules, Limit, NodeKind, Num, NumberRules, Object, Shape, StringRules};
 
 /// No sample has a longer string or array than this.
 const LONGEST: usize = 4096;
@@ -89,37 +89,39 @@ impl Sampler {
         self.fuel = self.fuel.saturating_sub(1);
         let mut found = match shape.kind() {
             _ if self.fuel == 0 => return Vec::new(),
-            Kind::Any => vec![
+            NodeKind::Any => vec![
                 "a".into(),
                 0.5.into(),
                 true.into(),
                 Map::new().into(),
                 Value::Array(Vec::new()),
             ],
-            Kind::Never | Kind::Void | Kind::Null => Vec::new(),
-            Kind::Boolean => vec![false.into(), true.into()],
-            Kind::Number(rules) => numbers_near(&[rules]),
-            Kind::String(rules) => strings_of(rules, rules.length.min.max(1).min(rules.length.max)),
-            Kind::Enum(members) => members.values.iter().take(16).cloned().collect(),
-            Kind::Array(array) => self
+            NodeKind::Never | NodeKind::Void | NodeKind::Null => Vec::new(),
+            NodeKind::Boolean => vec![false.into(), true.into()],
+            NodeKind::Number(rules) => numbers_near(&[rules]),
+            NodeKind::String(rules) => {
+                strings_of(rules, rules.length.min.max(1).min(rules.length.max))
+            }
+            NodeKind::Enum(members) => members.values.iter().take(16).cloned().collect(),
+            NodeKind::Array(array) => self
                 .array(array, array.length.min)
                 .into_iter()
                 .map(Value::from)
                 .collect(),
-            Kind::Object(object) => self
+            NodeKind::Object(object) => self
                 .object(object, object.count.min)
                 .into_iter()
                 .map(Value::from)
                 .collect(),
-            Kind::Union(union) => union
+            NodeKind::Union(union) => union
                 .branches
                 .iter()
                 .filter_map(|branch| self.one(branch))
                 .collect(),
-            Kind::Link(link) if self.open.contains(&link.id()) || self.open.len() > 16 => {
+            NodeKind::Link(link) if self.open.contains(&link.id()) || self.open.len() > 16 => {
                 Vec::new()
             }
-            Kind::Link(link) => {
+            NodeKind::Link(link) => {
                 self.open.push(link.id());
                 let found = self.several(&link.shape());
                 self.open.pop();

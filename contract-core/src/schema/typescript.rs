@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Exporter;
 use crate::catalog::Definition;
-use crate::shape::{ArrayRules, Assertion, Extra, Kind, Notes, Object, Property, Shape};
+use crate::shape::{ArrayRules, Assertion, Extra, NodeKind, Notes, Object, Property, Shape};
 
 const RESERVED: &str = "Promise any arguments as await bigint boolean break case catch class const continue debugger \
     default delete do else enum eval export extends false finally for function globalThis if implements import in infer \
@@ -84,7 +84,7 @@ pub(crate) fn declare_tools<'a>(
         };
         let input = writer.type_of(tool.input(), "");
         let output = match tool.output() {
-            Some(output) if matches!(output.kind(), Kind::Void) => "void".into(),
+            Some(output) if matches!(output.kind(), NodeKind::Void) => "void".into(),
             Some(output) => writer.type_of(output, ""),
             None => "unknown".into(),
         };
@@ -179,17 +179,17 @@ fn comment(lines: &[String], indent: &str) -> String {
 /// The node without what is below it, so that its schema is its own keywords.
 fn shallow(shape: &Shape) -> Shape {
     let kind = match shape.kind() {
-        Kind::Array(array) => Kind::Array(ArrayRules {
+        NodeKind::Array(array) => NodeKind::Array(ArrayRules {
             prefix: Vec::new(),
             items: Shape::unknown(),
             ..array.clone()
         }),
-        Kind::Object(object) => {
+        NodeKind::Object(object) => {
             let mut bare = Object::default();
             bare.count = object.count;
-            Kind::Object(bare)
+            NodeKind::Object(bare)
         }
-        Kind::Union(_) | Kind::Link(_) => Kind::Any,
+        NodeKind::Union(_) | NodeKind::Link(_) => NodeKind::Any,
         other => other.clone(),
     };
     Shape::from(kind).edit(|node| {
@@ -215,7 +215,8 @@ fn doc_lines(shape: &Shape) -> Vec<String> {
             .map(prose),
     );
     lines.extend(
-        matches!(shape.kind(), Kind::Number(rules) if rules.integer).then(|| "@integer".to_owned()),
+        matches!(shape.kind(), NodeKind::Number(rules) if rules.integer)
+            .then(|| "@integer".to_owned()),
     );
     lines.extend(TAGS.iter().filter_map(|&tag| {
         Some(match (tag, schema.get(tag)?) {
@@ -262,7 +263,7 @@ impl Writer {
     }
 
     fn declare(&mut self, name: &str, shape: &Shape) -> String {
-        let link = if let Kind::Link(link) = shape.kind() {
+        let link = if let NodeKind::Link(link) = shape.kind() {
             Some(link.id())
         } else {
             None
@@ -321,7 +322,7 @@ impl Writer {
     /// The members of the union that the type is.
     fn members(&mut self, shape: &Shape, indent: &str) -> Vec<String> {
         let mut members = match (shape.kind(), &shape.notes().name) {
-            (Kind::Link(link), _) => vec![self.declare(&link.name(), shape)],
+            (NodeKind::Link(link), _) => vec![self.declare(&link.name(), shape)],
             (_, Some(name)) => vec![self.declare(name, shape)],
             (_, None) => self.intersection(shape, indent),
         };
@@ -354,25 +355,25 @@ impl Writer {
         }
     }
 
-    fn kind(&mut self, kind: &Kind, indent: &str) -> Vec<String> {
+    fn kind(&mut self, kind: &NodeKind, indent: &str) -> Vec<String> {
         vec![match kind {
-            Kind::Never => return Vec::new(),
-            Kind::Enum(members) => return members.values.iter().map(literal).collect(),
-            Kind::Union(union) => {
+            NodeKind::Never => return Vec::new(),
+            NodeKind::Enum(members) => return members.values.iter().map(literal).collect(),
+            NodeKind::Union(union) => {
                 return union
                     .branches
                     .iter()
                     .map(|branch| self.annotated(branch, indent))
                     .collect();
             }
-            Kind::Any | Kind::Link(_) => "unknown".into(),
-            Kind::Void => "void".into(),
-            Kind::Null => "null".into(),
-            Kind::Boolean => "boolean".into(),
-            Kind::Number(_) => "number".into(),
-            Kind::String(_) => "string".into(),
-            Kind::Array(array) => self.array(array, indent),
-            Kind::Object(object) => self.object(object, indent),
+            NodeKind::Any | NodeKind::Link(_) => "unknown".into(),
+            NodeKind::Void => "void".into(),
+            NodeKind::Null => "null".into(),
+            NodeKind::Boolean => "boolean".into(),
+            NodeKind::Number(_) => "number".into(),
+            NodeKind::String(_) => "string".into(),
+            NodeKind::Array(array) => self.array(array, indent),
+            NodeKind::Object(object) => self.object(object, indent),
         }]
     }
 
@@ -380,7 +381,7 @@ impl Writer {
         let mut item = |shape| {
             let text = self.annotated(shape, indent);
             let is_one_piece = text.starts_with('{')
-                && matches!(shape.kind(), Kind::Object(_))
+                && matches!(shape.kind(), NodeKind::Object(_))
                 && !shape.node.nullable;
             if is_one_piece || !text.contains([' ', '-']) {
                 text

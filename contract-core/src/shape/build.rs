@@ -7,7 +7,7 @@ use contract_text::Pattern;
 use serde_json::Value;
 
 use super::{
-    ANY, ArrayRules, Bound, Constraint, Extra, Kind, Length, Members, NumberRules, Object,
+    ANY, ArrayRules, Bound, Constraint, Extra, Length, Members, NodeKind, NumberRules, Object,
     Property, Rule, Shape, StringRules,
 };
 
@@ -55,22 +55,22 @@ impl std::error::Error for ShapeError {}
 impl Shape {
     /// Any string.
     pub fn string() -> Self {
-        Kind::String(StringRules::default()).into()
+        NodeKind::String(StringRules::default()).into()
     }
 
     /// Any number.
     pub fn number() -> Self {
-        Kind::Number(NumberRules::new(false)).into()
+        NodeKind::Number(NumberRules::new(false)).into()
     }
 
     /// A whole number.
     pub fn integer() -> Self {
-        Kind::Number(NumberRules::new(true)).into()
+        NodeKind::Number(NumberRules::new(true)).into()
     }
 
     /// `true` or `false`.
     pub fn boolean() -> Self {
-        Kind::Boolean.into()
+        NodeKind::Boolean.into()
     }
 
     /// An RFC 3339 date and time with an offset, such as `2025-01-31T09:30:00Z`.
@@ -85,7 +85,7 @@ impl Shape {
 
     /// No value: the output of a tool that returns nothing. It is `null` on the wire.
     pub fn void() -> Self {
-        Kind::Void.into()
+        NodeKind::Void.into()
     }
 
     /// Any JSON value.
@@ -107,17 +107,17 @@ impl Shape {
                 None => all.push(property),
             }
         }
-        Kind::Object(Object::new(all, Extra::Unstated)).into()
+        NodeKind::Object(Object::new(all, Extra::Unstated)).into()
     }
 
     /// An object with any keys, whose values are all `value`.
     pub fn map(value: Shape) -> Self {
-        Kind::Object(Object::new(Vec::new(), Extra::Entry(value))).into()
+        NodeKind::Object(Object::new(Vec::new(), Extra::Entry(value))).into()
     }
 
     /// An array of `items`.
     pub fn array(items: Shape) -> Self {
-        Kind::Array(ArrayRules {
+        NodeKind::Array(ArrayRules {
             prefix: Vec::new(),
             items,
             length: Length::ANY,
@@ -133,7 +133,7 @@ impl Shape {
             min: prefix.len(),
             max: prefix.len(),
         };
-        Kind::Array(ArrayRules {
+        NodeKind::Array(ArrayRules {
             prefix,
             items: ANY.clone(),
             length,
@@ -144,7 +144,7 @@ impl Shape {
 
     /// One of the given values.
     pub fn enumeration<V: Into<Value>>(values: impl IntoIterator<Item = V>) -> Self {
-        Kind::Enum(Members::new(values.into_iter().map(Into::into))).into()
+        NodeKind::Enum(Members::new(values.into_iter().map(Into::into))).into()
     }
 
     /// A value that fits at least one branch. Objects that differ in a constant property are
@@ -224,8 +224,10 @@ impl Shape {
     #[must_use]
     pub fn strict(self) -> Self {
         self.resolved().edit(|node| match &mut node.kind {
-            Kind::Object(object) if object.extra.shape().is_none() => object.extra = Extra::Refused,
-            Kind::Union(union) => union
+            NodeKind::Object(object) if object.extra.shape().is_none() => {
+                object.extra = Extra::Refused
+            }
+            NodeKind::Union(union) => union
                 .branches
                 .iter_mut()
                 .for_each(|b| *b = b.clone().strict()),

@@ -2,7 +2,7 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Kind, Shape, Target};
+use super::{NodeKind, Shape, Target};
 
 /// The state of describing one type: which view is wanted, and which types are under way.
 pub struct Context {
@@ -56,7 +56,7 @@ impl Context {
                 return target.get_or_insert_with(|| Target::new(name)).link();
             }
             if openings > REOPENINGS {
-                return Kind::Never.into();
+                return NodeKind::Never.into();
             }
         }
         self.open.push((id, None));

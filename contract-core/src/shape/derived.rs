@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::flatten::{Part, flatten};
 use super::{
-    Assertion, Context, Extra, Kind, Length, Members, Object, Property, Route, Rule, Shape, Union,
+    Assertion, Context, Extra, Length, Members, NodeKind, Object, Property, Route, Rule, Shape,
+    Union,
 };
 
 /// One thing for reading and one for writing; `None` where it is skipped.
@@ -199,7 +200,7 @@ impl Item<'_> {
         let side = side(context);
         let shown = |field: &&Field<'_>| !field.more.skipped[side];
         match body {
-            Body::Unit => Kind::Null.into(),
+            Body::Unit => NodeKind::Null.into(),
             Body::Newtype(field) if self.strict => field.shape(context).strict(),
             Body::Newtype(field) => field.shape(context),
             Body::Tuple(fields) => {
@@ -210,7 +211,7 @@ impl Item<'_> {
                     .iter()
                     .map(|field| context.placed(false, |c| field.shape(c)));
                 Shape::tuple(items).edit(|node| {
-                    if let Kind::Array(array) = &mut node.kind {
+                    if let NodeKind::Array(array) = &mut node.kind {
                         array.length = Length {
                             min,
                             ..array.length
@@ -280,7 +281,7 @@ impl Item<'_> {
             union.branches.push(branch.with_rules(variant.rules));
             union.routes.push(route);
         }
-        Kind::Union(union).into()
+        NodeKind::Union(union).into()
     }
 
     /// The branch of `#[serde(other)]`: any tag but the known ones, with any content.
@@ -302,9 +303,9 @@ impl Item<'_> {
         let tag = |key| Property::new(key, tag, true);
         let content =
             |context: &mut Context| context.placed(false, |c| self.body(c, &variant.body, None));
-        let object = |properties| Shape::from(Kind::Object(self.object(properties)));
+        let object = |properties| Shape::from(NodeKind::Object(self.object(properties)));
         match (tagging, &variant.body) {
-            (Tagging::Untagged, Body::Unit) => (Kind::Null.into(), Route::Unit(index)),
+            (Tagging::Untagged, Body::Unit) => (NodeKind::Null.into(), Route::Unit(index)),
             (Tagging::Untagged, body) => (self.body(context, body, None), Route::Direct(index)),
             (Tagging::External, _) => {
                 let mut only = Property::new(name, content(context), true);
@@ -365,5 +366,5 @@ fn members<'a>(
                 .map(|a| (a, index)),
         );
     }
-    Kind::Enum(members).into()
+    NodeKind::Enum(members).into()
 }

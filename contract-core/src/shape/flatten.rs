@@ -6,7 +6,7 @@
 
 use serde_json::Value;
 
-use super::{ANY, Extra, Kind, Object, Property, Role, Shape};
+use super::{ANY, Extra, NodeKind, Object, Property, Role, Shape};
 
 pub(super) struct Part {
     pub shape: Shape,
@@ -53,25 +53,27 @@ pub(super) fn flatten(own: &Object, parts: &[Part], parts_may_close: bool) -> Sh
 
 fn choices(shape: &Shape) -> Vec<Choice> {
     let of_object = |object: Object| Choice {
-        shape: Kind::Object(object.clone()).into(),
+        shape: NodeKind::Object(object.clone()).into(),
         object,
         description: None,
     };
     let mut found = match shape.kind() {
-        Kind::Object(object) => vec![of_object(object.clone())],
-        Kind::Any => vec![of_object(Object::new(
+        NodeKind::Object(object) => vec![of_object(object.clone())],
+        NodeKind::Any => vec![of_object(Object::new(
             Vec::new(),
             Extra::Entry(ANY.clone()),
         ))],
-        Kind::Null | Kind::Void => vec![of_object(Object::default())],
+        NodeKind::Null | NodeKind::Void => vec![of_object(Object::default())],
         // Beside other keys, serde writes a unit variant as `"Name": null`.
-        Kind::Enum(members) => Vec::from_iter(members.names().enumerate().map(|(index, name)| {
-            let only = Property::new(name, Kind::Null.into(), true);
-            let mut object = Object::new(vec![only], Extra::Unstated);
-            object.role = Role::Member(index);
-            of_object(object)
-        })),
-        Kind::Union(union) => {
+        NodeKind::Enum(members) => {
+            Vec::from_iter(members.names().enumerate().map(|(index, name)| {
+                let only = Property::new(name, NodeKind::Null.into(), true);
+                let mut object = Object::new(vec![only], Extra::Unstated);
+                object.role = Role::Member(index);
+                of_object(object)
+            }))
+        }
+        NodeKind::Union(union) => {
             let pin = |(index, branch): (usize, &Shape)| {
                 let description = branch.notes().description.clone();
                 choices(&branch.resolved()).into_iter().map(move |choice| {
@@ -79,7 +81,7 @@ fn choices(shape: &Shape) -> Vec<Choice> {
                     (pinned.pinned, pinned.branches[index]) = (Some(index), choice.shape);
                     let description = description.clone().or(choice.description);
                     Choice {
-                        shape: Kind::Union(pinned).into(),
+                        shape: NodeKind::Union(pinned).into(),
                         object: choice.object,
                         description,
                     }
@@ -111,7 +113,7 @@ fn choices(shape: &Shape) -> Vec<Choice> {
 /// `None`: no key of the part was sent. A part that is half there is an error, not a `None`.
 fn absent(choices: &[Choice]) -> Choice {
     let keys = choices.iter().flat_map(|choice| &choice.object.properties);
-    let keys = keys.map(|property| Property::new(&property.name, Kind::Never.into(), false));
+    let keys = keys.map(|property| Property::new(&property.name, NodeKind::Never.into(), false));
     let object = Object::new(keys.collect(), Extra::Unstated);
     Choice {
         shape: Shape::void().optional(),
@@ -137,8 +139,9 @@ fn merge(own: &Object, choices: &[Choice], parts_may_close: bool) -> Shape {
         }
     }
     if whole.is_closed() {
-        properties
-            .retain(|property| !matches!(property.shape.kind(), Kind::Never) || property.required);
+        properties.retain(|property| {
+            !matches!(property.shape.kind(), NodeKind::Never) || property.required
+        });
     }
     if let Some(names) = whole.names.take() {
         let declared = Shape::enumeration(properties.iter().map(|p| Value::from(&*p.name)));
@@ -155,18 +158,18 @@ fn merge(own: &Object, choices: &[Choice], parts_may_close: bool) -> Shape {
         .map(|choice| view(&choice.shape, &whole))
         .collect();
     let description = choices.iter().find_map(|choice| choice.description.clone());
-    Shape::from(Kind::Object(whole)).edit(|node| node.notes.description = description)
+    Shape::from(NodeKind::Object(whole)).edit(|node| node.notes.description = description)
 }
 
 /// `whole` as the part reads it.
 fn view(part: &Shape, whole: &Object) -> Shape {
     part.clone().edit(|node| match &mut node.kind {
-        Kind::Union(union) => {
+        NodeKind::Union(union) => {
             if let Some(branch) = union.pinned.and_then(|index| union.branches.get_mut(index)) {
                 *branch = view(branch, whole);
             }
         }
-        Kind::Object(object) => {
+        NodeKind::Object(object) => {
             let own = &object.properties[..object.own];
             let first = own
                 .iter()

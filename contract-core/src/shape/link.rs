@@ -1,6 +1,6 @@
 use std::sync::{Arc, OnceLock, Weak};
 
-use super::{Kind, Shape};
+use super::{NodeKind, Shape};
 
 /// A shape that is referred to instead of being written in place.
 pub(crate) struct Target {
@@ -18,7 +18,7 @@ impl Target {
     }
 
     pub fn link(self: &Arc<Self>) -> Shape {
-        Kind::Link(Link(Arc::downgrade(self))).into()
+        NodeKind::Link(Link(Arc::downgrade(self))).into()
     }
 }
 
@@ -43,7 +43,7 @@ impl Link {
 
     /// The shape referred to; one that is unfinished accepts nothing.
     pub fn shape(&self) -> Shape {
-        self.finished().unwrap_or_else(|| Kind::Never.into())
+        self.finished().unwrap_or_else(|| NodeKind::Never.into())
     }
 }
 
@@ -51,7 +51,7 @@ impl Shape {
     /// What this shape refers to, if it is a link to a finished shape.
     pub(crate) fn linked(&self) -> Option<Self> {
         match self.kind() {
-            Kind::Link(link) => link.finished(),
+            NodeKind::Link(link) => link.finished(),
             _ => None,
         }
     }
@@ -99,7 +99,7 @@ impl Shape {
         while let Some((path, shape)) = pending.pop_front() {
             visit(&path, &shape);
             let (beside, children) = (shape.beside().len(), shape.children());
-            let properties = if let Kind::Object(object) = shape.kind() {
+            let properties = if let NodeKind::Object(object) = shape.kind() {
                 &object.properties[..]
             } else {
                 &[]

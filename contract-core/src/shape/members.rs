@@ -4,7 +4,7 @@ use std::sync::Arc;
 use contract_text::spelling::same_member;
 use serde_json::Value;
 
-use super::Types;
+use super::JsonTypes;
 
 /// Up to this many names, comparing each is faster than hashing.
 pub(super) const SCANNED: usize = 16;
@@ -17,7 +17,7 @@ pub(crate) struct Members {
     pub descriptions: Vec<Option<Arc<str>>>,
     /// Further spellings that are read but not published, each with its value's index.
     pub aliases: Vec<(Arc<str>, usize)>,
-    pub types: Types,
+    pub types: JsonTypes,
     strings: HashMap<String, usize>,
     others: HashMap<String, usize>,
 }
@@ -32,7 +32,7 @@ impl Members {
             values: Vec::new(),
             descriptions: Vec::new(),
             aliases: Vec::new(),
-            types: Types::NONE,
+            types: JsonTypes::NONE,
             strings: HashMap::new(),
             others: HashMap::new(),
         };
@@ -43,7 +43,7 @@ impl Members {
                 other => members.others.entry(canonical(other)),
             };
             if *entry.or_insert(next) == next {
-                members.types = members.types | Types::of(&value);
+                members.types = members.types | JsonTypes::of(&value);
                 members.values.push(value);
                 members.descriptions.push(description);
             }

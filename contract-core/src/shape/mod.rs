@@ -8,12 +8,12 @@ mod context;
 pub(crate) mod derived;
 mod doc;
 mod flatten;
+mod json_types;
 mod link;
 mod members;
 mod number;
 mod object;
 mod rule;
-mod types;
 mod union;
 
 use std::collections::HashSet;
@@ -28,6 +28,7 @@ pub(crate) use class::Sort;
 pub use class::{Class, Keys};
 pub use context::Context;
 pub use doc::unwrap_doc;
+pub(crate) use json_types::JsonTypes;
 pub(crate) use link::{Link, Target};
 pub(crate) use members::{Members, canonical};
 pub use number::Bound;
@@ -35,7 +36,6 @@ pub(crate) use number::{Limit, Num, NumberRules};
 pub(crate) use object::{Extra, Object, Property, Role, Written};
 pub(crate) use rule::Constraint;
 pub use rule::Rule;
-pub(crate) use types::Types;
 pub(crate) use union::{Dispatch, Route, Union};
 
 /// A contract as a value: what may be sent, how it is described, and how it is checked.
@@ -61,7 +61,7 @@ pub struct Shape {
 
 #[derive(Clone, Default)]
 pub(crate) struct Node {
-    pub kind: Kind,
+    pub kind: NodeKind,
     pub nullable: bool,
     /// Set by the builder, and read when the shape becomes a property.
     pub optional: bool,
@@ -78,7 +78,7 @@ pub(crate) struct Node {
 }
 
 #[derive(Clone, Default)]
-pub(crate) enum Kind {
+pub(crate) enum NodeKind {
     #[default]
     Any,
     Never,
@@ -127,7 +127,7 @@ pub(crate) struct Notes {
 pub(crate) struct Cache {
     pub expected: OnceLock<Arc<str>>,
     pub keys: OnceLock<Arc<str>>,
-    pub types: OnceLock<Types>,
+    pub types: OnceLock<JsonTypes>,
     pub admits_null: OnceLock<bool>,
     pub holds_secret: OnceLock<bool>,
     pub holds_default: OnceLock<bool>,
@@ -217,10 +217,10 @@ impl ArrayRules {
     }
 }
 
-pub(crate) static ANY: LazyLock<Shape> = LazyLock::new(|| Kind::Any.into());
+pub(crate) static ANY: LazyLock<Shape> = LazyLock::new(|| NodeKind::Any.into());
 
-impl From<Kind> for Shape {
-    fn from(kind: Kind) -> Self {
+impl From<NodeKind> for Shape {
+    fn from(kind: NodeKind) -> Self {
         Self {
             node: Arc::new(Node {
                 kind,
@@ -233,7 +233,7 @@ impl From<Kind> for Shape {
 
 impl Shape {
     #[inline]
-    pub(crate) fn kind(&self) -> &Kind {
+    pub(crate) fn kind(&self) -> &NodeKind {
         &self.node.kind
     }
 
@@ -254,18 +254,18 @@ impl Shape {
         node.plain = node.also.is_empty()
             && node.repairs == Repairs::NONE
             && !node.secret
-            && !matches!(node.kind, Kind::Link(_));
+            && !matches!(node.kind, NodeKind::Link(_));
         self
     }
 
     pub(crate) fn is_any(&self) -> bool {
-        matches!(self.kind(), Kind::Any) && self.node.also.is_empty()
+        matches!(self.kind(), NodeKind::Any) && self.node.also.is_empty()
     }
 
     /// The shapes that judge the same value as this one, links aside.
     pub(crate) fn beside(&self) -> Vec<&Shape> {
         let mut found = Vec::new();
-        if let Kind::Union(union) = self.kind() {
+        if let NodeKind::Union(union) = self.kind() {
             found.extend(&union.branches);
         }
         for assertion in &self.node.also {
@@ -286,8 +286,8 @@ impl Shape {
     pub(crate) fn children(&self) -> Vec<&Shape> {
         let mut found = self.beside();
         match self.kind() {
-            Kind::Array(array) => found.extend(array.prefix.iter().chain([&array.items])),
-            Kind::Object(object) => {
+            NodeKind::Array(array) => found.extend(array.prefix.iter().chain([&array.items])),
+            NodeKind::Object(object) => {
                 found.extend(object.properties.iter().map(|property| &property.shape));
                 found.extend(object.patterns.iter().map(|(_, shape)| shape));
                 found.extend(object.names.iter().chain(object.extra.shape()));

@@ -7,8 +7,8 @@ use contract_text::{Format, Pattern};
 use serde_json::Value;
 
 use super::{
-    ANY, ArrayRules, Assertion, Bound, Extra, Kind, Length, Limit, Members, Num, NumberRules,
-    Object, Repairs, Shape, StringRules, Types, Union,
+    ANY, ArrayRules, Assertion, Bound, Extra, JsonTypes, Length, Limit, Members, NodeKind, Num,
+    NumberRules, Object, Repairs, Shape, StringRules, Union,
 };
 
 /// One `#[contract(…)]` key.
@@ -43,7 +43,7 @@ pub enum Rule<'a> {
 pub(crate) enum Constraint {
     Limit(Limit, Ordering),
     Step(Num),
-    Length(Length, Types),
+    Length(Length, JsonTypes),
     Pattern(Arc<Pattern>),
     Format(Arc<str>),
     Unique,
@@ -59,7 +59,7 @@ impl Shape {
     pub(crate) fn with_rule(self, rule: Rule<'_>) -> Self {
         let limit =
             |Bound(value), exclusive, inside| Constraint::Limit(Limit { value, exclusive }, inside);
-        let length = |min, max| Constraint::Length(Length { min, max }, Types::ALL);
+        let length = |min, max| Constraint::Length(Length { min, max }, JsonTypes::ALL);
         let repair = |shape: Self, more| shape.edit(|node| node.repairs = node.repairs.with(more));
         let constraint = match rule {
             Rule::Min(bound) => limit(bound, false, Ordering::Greater),
@@ -71,7 +71,7 @@ impl Shape {
             Rule::MaxLength(max) => length(0, max),
             Rule::Pattern(source) => match Pattern::new(source) {
                 Ok(pattern) => Constraint::Pattern(Arc::new(pattern)),
-                Err(_) => return Kind::Never.into(),
+                Err(_) => return NodeKind::Never.into(),
             },
             Rule::Format(name) => Constraint::Format(name.into()),
             Rule::Unique => Constraint::Unique,
@@ -90,15 +90,15 @@ impl Shape {
 
     fn with_each(self, rules: &[Rule<'_>]) -> Self {
         self.resolved().edit(|node| match &mut node.kind {
-            Kind::Array(array) => array.items = array.items.clone().with_rules(rules),
-            Kind::Object(Object {
+            NodeKind::Array(array) => array.items = array.items.clone().with_rules(rules),
+            NodeKind::Object(Object {
                 extra: Extra::Entry(value),
                 ..
             }) => {
                 *value = value.clone().with_rules(rules);
             }
             // A recursive type that is still being built can only be narrowed from outside.
-            Kind::Link(_) => {
+            NodeKind::Link(_) => {
                 let item = ANY.clone().with_rules(rules);
                 let either = vec![Shape::array(item.clone()), Shape::map(item)];
                 node.also.push(Assertion::All(Shape::any_of(either)));
@@ -108,17 +108,17 @@ impl Shape {
     }
 
     /// Any value, with a branch for each type that a constraint could then narrow.
-    pub(crate) fn typeless_kind() -> Kind {
+    pub(crate) fn typeless_kind() -> NodeKind {
         let kinds = [
-            Kind::String(StringRules::default()),
-            Kind::Number(NumberRules::new(false)),
-            Kind::Boolean,
-            Kind::Object(Object::default()),
+            NodeKind::String(StringRules::default()),
+            NodeKind::Number(NumberRules::new(false)),
+            NodeKind::Boolean,
+            NodeKind::Object(Object::default()),
             Shape::array(ANY.clone()).kind().clone(),
-            Kind::Null,
+            NodeKind::Null,
         ];
         let branches = kinds.into_iter().map(Shape::from).collect();
-        Kind::Union(Union {
+        NodeKind::Union(Union {
             branches,
             typeless: true,
             ..Union::default()
@@ -127,59 +127,59 @@ impl Shape {
 
     pub(crate) fn constrain(self, constraint: &Constraint) -> Self {
         self.resolved().edit(|node| {
-            if let Kind::Any = node.kind {
+            if let NodeKind::Any = node.kind {
                 node.kind = Self::typeless_kind();
             }
             // A node has room for one pattern, format and step; a second one stands beside it.
             let beside = match (&mut node.kind, constraint) {
-                (Kind::Union(union), _) => {
+                (NodeKind::Union(union), _) => {
                     for branch in &mut union.branches {
                         *branch = branch.clone().constrain(constraint);
                     }
                     None
                 }
-                (Kind::Link(_), _) => Some(ANY.clone()),
-                (Kind::Enum(members), _) => {
+                (NodeKind::Link(_), _) => Some(ANY.clone()),
+                (NodeKind::Enum(members), _) => {
                     let rule = ANY.clone().constrain(constraint);
                     *members = Members::described(members.entries().filter(|m| rule.accepts(&m.0)));
                     None
                 }
-                (kind @ Kind::Number(_), Constraint::Limit(limit, inside))
+                (kind @ NodeKind::Number(_), Constraint::Limit(limit, inside))
                     if !limit.value.to_f64().is_finite() =>
                 {
                     if limit.value.to_f64().partial_cmp(&0.0) != Some(inside.reverse()) {
-                        *kind = Kind::Never;
+                        *kind = NodeKind::Never;
                     }
                     None
                 }
-                (Kind::Number(rules), Constraint::Limit(limit, inside)) => {
+                (NodeKind::Number(rules), Constraint::Limit(limit, inside)) => {
                     rules.limit(*limit, *inside);
                     None
                 }
-                (Kind::Number(rules), Constraint::Step(step)) => match rules.step {
+                (NodeKind::Number(rules), Constraint::Step(step)) => match rules.step {
                     Some(known) => (known != *step).then(Self::number),
                     None => {
                         rules.set_step(*step);
                         None
                     }
                 },
-                (Kind::String(rules), Constraint::Pattern(pattern)) => {
+                (NodeKind::String(rules), Constraint::Pattern(pattern)) => {
                     let known = rules.pattern.get_or_insert_with(|| pattern.clone());
                     (known.source() != pattern.source()).then(Self::string)
                 }
-                (Kind::String(rules), Constraint::Format(name)) => {
+                (NodeKind::String(rules), Constraint::Format(name)) => {
                     let known = rules.format.get_or_insert_with(|| name.clone());
                     rules.known_format = Format::named(known);
                     (known != name).then(Self::string)
                 }
-                (Kind::Array(array), Constraint::Unique) => {
+                (NodeKind::Array(array), Constraint::Unique) => {
                     array.unique = true;
                     None
                 }
                 (kind, Constraint::Length(more, types)) if kind.own_types().has(*types) => {
-                    if let Kind::String(StringRules { length, .. })
-                    | Kind::Array(ArrayRules { length, .. })
-                    | Kind::Object(Object { count: length, .. }) = kind
+                    if let NodeKind::String(StringRules { length, .. })
+                    | NodeKind::Array(ArrayRules { length, .. })
+                    | NodeKind::Object(Object { count: length, .. }) = kind
                     {
                         *length = length.within(*more);
                     }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Kind, Members, Object, Shape, Types};
+use super::{JsonTypes, Members, NodeKind, Object, Shape};
 
 #[derive(Clone, Default)]
 pub(crate) struct Union {
@@ -50,7 +50,7 @@ pub(crate) enum Dispatch {
 
 impl Shape {
     pub(crate) fn any_of(branches: Vec<Shape>) -> Self {
-        Kind::Union(Union {
+        NodeKind::Union(Union {
             branches,
             ..Union::default()
         })
@@ -60,21 +60,21 @@ impl Shape {
     /// Found from the branches alone, so an imported union is read as the derived one is.
     pub(crate) fn dispatch(&self) -> &Dispatch {
         self.node.cache.dispatch.get_or_init(|| match self.kind() {
-            Kind::Union(union) => find_dispatch(union).unwrap_or(Dispatch::None),
+            NodeKind::Union(union) => find_dispatch(union).unwrap_or(Dispatch::None),
             _ => Dispatch::None,
         })
     }
 
     /// Whether no value can fit two branches of this union.
     pub(crate) fn has_disjoint_branches(&self) -> bool {
-        let Kind::Union(union) = self.kind() else {
+        let NodeKind::Union(union) = self.kind() else {
             return true;
         };
         let told_apart = match self.dispatch() {
-            Dispatch::None => Types::NONE,
-            _ => Types::OBJECT,
+            Dispatch::None => JsonTypes::NONE,
+            _ => JsonTypes::OBJECT,
         };
-        let mut taken = Types::NONE;
+        let mut taken = JsonTypes::NONE;
         union.branches.iter().all(|branch| {
             let types = branch.types().without(told_apart);
             let is_new = !taken.has(types);
@@ -90,10 +90,10 @@ fn objects_of(shape: &Shape, fuel: &mut usize) -> Option<Vec<Shape>> {
     while let Some(shape) = pending.pop() {
         *fuel = fuel.checked_sub(1)?;
         match shape.kind() {
-            Kind::Object(_) => found.push(shape),
-            Kind::Union(union) => pending.extend(union.branches.iter().rev().cloned()),
-            Kind::Link(link) => pending.push(link.shape()),
-            other if other.own_types().has(Types::OBJECT) => return None,
+            NodeKind::Object(_) => found.push(shape),
+            NodeKind::Union(union) => pending.extend(union.branches.iter().rev().cloned()),
+            NodeKind::Link(link) => pending.push(link.shape()),
+            other if other.own_types().has(JsonTypes::OBJECT) => return None,
             _ => {}
         }
     }
@@ -110,7 +110,7 @@ fn find_dispatch(union: &Union) -> Option<Dispatch> {
     let mut objects: Vec<(usize, &Object)> = Vec::new();
     for (branch, shapes) in shapes.iter().enumerate() {
         objects.extend(shapes.iter().filter_map(|shape| match shape.kind() {
-            Kind::Object(object) => Some((branch, object)),
+            NodeKind::Object(object) => Some((branch, object)),
             _ => None,
         }));
     }
@@ -122,7 +122,7 @@ fn find_dispatch(union: &Union) -> Option<Dispatch> {
                 .filter(|tag| tag.required)?;
             let shape = tag.shape.resolved();
             match shape.kind() {
-                Kind::Enum(members) if !shape.node.nullable => Some(members.clone()),
+                NodeKind::Enum(members) if !shape.node.nullable => Some(members.clone()),
                 _ => None,
             }
         })?;
@@ -177,7 +177,7 @@ fn tag_table(
         }
     }
     Some((
-        Kind::Enum(all).into(),
+        NodeKind::Enum(all).into(),
         branches.into_iter().flatten().collect(),
     ))
 }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 use serde_json::{Map, Value};
 
 use crate::decode::{Audit, Decoder, FAILED, Failed, Take};
-use crate::shape::{Class, Context, Kind, Rule, Shape, Sort};
+use crate::shape::{Class, Context, NodeKind, Rule, Shape, Sort};
 use crate::{Contract, Describe};
 
 fn item_shape<T: Describe>(context: &mut Context) -> Shape {
@@ -137,7 +137,7 @@ tuples! {
 
 fn map_shape(key: &Shape, value: Shape) -> Shape {
     let names = match key.kind() {
-        Kind::Number(rules) => {
+        NodeKind::Number(rules) => {
             let is_signed = rules.sure_integers.0 < 0 || rules.step.is_some();
             let digits = if is_signed {
                 "^(0|-?[1-9][0-9]*)$"
@@ -150,7 +150,7 @@ fn map_shape(key: &Shape, value: Shape) -> Shape {
         _ => Some(key.clone()),
     };
     Shape::map(value).edit(|node| {
-        if let Kind::Object(object) = &mut node.kind {
+        if let NodeKind::Object(object) = &mut node.kind {
             object.names = names;
         }
     })

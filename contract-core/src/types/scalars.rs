@@ -5,7 +5,7 @@ use serde_json::{Number, Value};
 
 use crate::decode::{Decoder, FAILED, Failed};
 use crate::issue::Code;
-use crate::shape::{Assertion, Class, Context, Kind, Shape, Sort};
+use crate::shape::{Assertion, Class, Context, NodeKind, Shape, Sort};
 use crate::{Contract, Describe};
 
 impl Describe for bool {
@@ -159,7 +159,7 @@ macro_rules! json_values {
     )*};
 }
 json_values! {
-    Value, Sort::Any, Kind::Any.into(), value => value;
+    Value, Sort::Any, NodeKind::Any.into(), value => value;
     Number, Sort::Float { max: f64::MAX }, Shape::number(), Value::Number(number) => number;
     serde_json::Map<String, Value>, Sort::Map, Shape::map(Shape::unknown()), Value::Object(map) => map;
 }

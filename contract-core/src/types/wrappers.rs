@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::decode::{Audit, Decoder, Failed};
-use crate::shape::{Class, Context, Keys, Kind, Shape};
+use crate::shape::{Class, Context, Keys, NodeKind, Shape};
 use crate::{Contract, Describe};
 
 impl<T: Describe> Describe for Option<T> {
@@ -55,7 +55,7 @@ impl<T: Contract> Contract for Option<T> {
         match shape.kind() {
             _ if T::CLASS.optional => T::decode(decoder, shape).map(Some),
             // A flattened field none of whose keys were sent.
-            Kind::Void if shape.node.optional => Ok(None),
+            NodeKind::Void if shape.node.optional => Ok(None),
             _ => Self::decode(decoder, shape),
         }
     }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::watch::Watch;
 use crate::decode::Options;
-use crate::shape::{Shape, Types};
+use crate::shape::{JsonTypes, Shape};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -128,8 +128,8 @@ impl Partial {
             b':' => {}
             b'{' | b'[' if self.open.len() < self.max_depth => {
                 let (value, types) = match byte {
-                    b'{' => (Value::Object(Map::new()), Types::OBJECT),
-                    _ => (Value::Array(Vec::new()), Types::ARRAY),
+                    b'{' => (Value::Object(Map::new()), JsonTypes::OBJECT),
+                    _ => (Value::Array(Vec::new()), JsonTypes::ARRAY),
                 };
                 self.place(value)?;
                 self.watch.open(types);
@@ -151,7 +151,7 @@ impl Partial {
                 }
                 None => {
                     self.place(String::new().into())?;
-                    self.watch.begin(Types::STRING);
+                    self.watch.begin(JsonTypes::STRING);
                     self.state = State::Text;
                 }
             },

@@ -5,7 +5,7 @@
 use serde_json::Value;
 
 use crate::decode::{Options, Purpose};
-use crate::shape::{Kind, Shape, Types};
+use crate::shape::{JsonTypes, NodeKind, Shape};
 
 struct Level {
     shape: Option<Shape>,
@@ -34,7 +34,7 @@ impl Watch {
         }
     }
 
-    pub fn begin(&mut self, found: Types) {
+    pub fn begin(&mut self, found: JsonTypes) {
         let is_wrong = self
             .next
             .as_ref()
@@ -42,7 +42,7 @@ impl Watch {
         self.suspects |= is_wrong && !self.options.lenient;
     }
 
-    pub fn open(&mut self, found: Types) {
+    pub fn open(&mut self, found: JsonTypes) {
         self.begin(found);
         let shape = self
             .next
@@ -50,7 +50,7 @@ impl Watch {
             .map(|shape| shape.linked().unwrap_or(shape));
         self.levels.push(Level {
             shape,
-            is_object: found == Types::OBJECT,
+            is_object: found == JsonTypes::OBJECT,
             items: 0,
         });
         self.next_value();
@@ -59,8 +59,10 @@ impl Watch {
     pub fn close(&mut self, value: &Value) {
         let shape = self.levels.pop().and_then(|level| level.shape);
         self.suspects |= match (shape.as_ref().map(Shape::kind), value) {
-            (Some(Kind::Array(array)), Value::Array(items)) => !array.length.contains(items.len()),
-            (Some(Kind::Object(object)), Value::Object(map)) => {
+            (Some(NodeKind::Array(array)), Value::Array(items)) => {
+                !array.length.contains(items.len())
+            }
+            (Some(NodeKind::Object(object)), Value::Object(map)) => {
                 let is_missing =
                     |p: &crate::shape::Property| p.required && !map.contains_key(&*p.name);
                 map.len() < object.properties.len() && object.properties.iter().any(is_missing)
@@ -71,7 +73,7 @@ impl Watch {
 
     pub fn key(&mut self, key: &str) {
         let shape = self.levels.last().and_then(|level| level.shape.as_ref());
-        let Some(Kind::Object(object)) = shape.map(Shape::kind) else {
+        let Some(NodeKind::Object(object)) = shape.map(Shape::kind) else {
             return;
         };
         let property = object.property(key);
@@ -89,8 +91,8 @@ impl Watch {
         };
         let is_plainly_right = match (shape.kind(), value) {
             (_, Value::Null) => self.is_optional,
-            (Kind::Boolean, Value::Bool(_)) => true,
-            (Kind::Number(rules), Value::Number(number)) if !rules.integer => number
+            (NodeKind::Boolean, Value::Bool(_)) => true,
+            (NodeKind::Number(rules), Value::Number(number)) if !rules.integer => number
                 .as_f64()
                 .is_some_and(|n| (rules.sure_floats.0..=rules.sure_floats.1).contains(&n)),
             _ => false,
@@ -108,7 +110,7 @@ impl Watch {
         };
         self.is_optional = false;
         self.next = match level.shape.as_ref().map(Shape::kind) {
-            Some(Kind::Array(array)) => Some(array.item(level.items).clone()),
+            Some(NodeKind::Array(array)) => Some(array.item(level.items).clone()),
             _ => None,
         };
         level.items += 1;

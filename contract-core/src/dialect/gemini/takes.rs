@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::dialect::takes::{Declared, Takes, is_word};
 use crate::schema::{Recursion, Subset};
-use crate::shape::Types;
+use crate::shape::JsonTypes;
 
 /// Gemini lets other keywords through but does not support them, so they are better said in words.
 static JSON_SUBSET: Subset = Subset {
@@ -30,7 +30,7 @@ static JSON_SUBSET: Subset = Subset {
         "examples",
         "deprecated",
     ],
-    members: Types::STRING.or(Types::NUMBER),
+    members: JsonTypes::STRING.or(JsonTypes::NUMBER),
     recursion: Recursion::Optional,
     ref_siblings: false,
     root_combinators: false,
@@ -58,7 +58,7 @@ static OPEN_API_SUBSET: Subset = Subset {
         "deprecated",
     ],
     takes_pattern: |pattern| pattern.is_portable() && !pattern.looks_ahead(),
-    members: Types::STRING,
+    members: JsonTypes::STRING,
     recursion: Recursion::None,
     root_combinators: false,
     needs_items: true,

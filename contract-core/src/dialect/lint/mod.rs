@@ -13,7 +13,7 @@ use super::entry::Entry;
 use super::listing::{Spent, input_schema};
 use crate::catalog::{CatalogError, Definition};
 use crate::issue::{printable, quote, quote_value};
-use crate::shape::{Kind, Object, Shape};
+use crate::shape::{NodeKind, Object, Shape};
 
 /// How much a [`Finding`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -219,10 +219,10 @@ fn traps(tool: &Definition) -> Vec<Finding> {
         let mut add =
             |severity, message| findings.push(Finding::new(tool.name(), path, severity, message));
         match shape.kind() {
-            Kind::Enum(members) if members.values.is_empty() => {
+            NodeKind::Enum(members) if members.values.is_empty() => {
                 add(Severity::Warning, "no value satisfies this".to_owned())
             }
-            Kind::Object(object) => object_traps(
+            NodeKind::Object(object) => object_traps(
                 object,
                 path.is_empty() && shape.id() == tool.input().id(),
                 &mut add,
@@ -251,7 +251,7 @@ fn object_traps(object: &Object, is_root: bool, add: &mut impl FnMut(Severity, S
                 ),
             );
         }
-        if property.required && matches!(property.shape.kind(), Kind::Never) {
+        if property.required && matches!(property.shape.kind(), NodeKind::Never) {
             add(
                 Severity::Warning,
                 format!("{name} is required, but no value is allowed for it"),

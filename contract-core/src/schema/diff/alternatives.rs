@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::compare::{Comparison, present};
 use super::{Change, Impact, Side};
 use crate::issue::{printable, quote_value};
-use crate::shape::{Kind, Notes, Shape};
+use crate::shape::{NodeKind, Notes, Shape};
 
 /// A shape as the values that it lists, and the open-ended shapes that it offers besides.
 #[derive(Default)]
@@ -21,7 +21,7 @@ impl Alternatives {
             .listed
             .extend(shape.resolved().node.nullable.then_some(Value::Null));
         // The notes and assertions at the top have been compared already.
-        let is_plain_link = shape.node.nullable && matches!(shape.kind(), Kind::Link(_));
+        let is_plain_link = shape.node.nullable && matches!(shape.kind(), NodeKind::Link(_));
         let top = if is_plain_link {
             shape.clone()
         } else {
@@ -42,11 +42,13 @@ impl Alternatives {
         self.listed
             .extend(shape.node.nullable.then_some(Value::Null));
         match shape.kind() {
-            Kind::Never => {}
-            Kind::Null | Kind::Void if !is_whole => self.listed.push(Value::Null),
-            Kind::Boolean if !is_whole => self.listed.extend([true.into(), false.into()]),
-            Kind::Enum(members) if !is_whole => self.listed.extend(members.values.iter().cloned()),
-            Kind::Union(union) if !is_whole => union
+            NodeKind::Never => {}
+            NodeKind::Null | NodeKind::Void if !is_whole => self.listed.push(Value::Null),
+            NodeKind::Boolean if !is_whole => self.listed.extend([true.into(), false.into()]),
+            NodeKind::Enum(members) if !is_whole => {
+                self.listed.extend(members.values.iter().cloned())
+            }
+            NodeKind::Union(union) if !is_whole => union
                 .branches
                 .iter()
                 .for_each(|branch| self.add(branch, false)),
@@ -67,12 +69,12 @@ fn value_list(values: &[Value]) -> String {
 /// Whether two objects have a constant in common, such as a tag.
 fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
     let (a, b) = (a.resolved(), b.resolved());
-    let (Kind::Object(a), Kind::Object(b)) = (a.kind(), b.kind()) else {
+    let (NodeKind::Object(a), NodeKind::Object(b)) = (a.kind(), b.kind()) else {
         return None;
     };
     a.properties.iter().find_map(|own| {
         match (own.shape.kind(), b.property(&own.name)?.shape.kind()) {
-            (Kind::Enum(own), Kind::Enum(other))
+            (NodeKind::Enum(own), NodeKind::Enum(other))
                 if own.values.len() == 1 && other.values.len() == 1 =>
             {
                 Some(own.values == other.values)
@@ -85,7 +87,7 @@ fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
 /// How many properties only one of two objects has.
 fn unshared_keys(a: &Shape, b: &Shape) -> usize {
     let (a, b) = (a.resolved(), b.resolved());
-    let (Kind::Object(a), Kind::Object(b)) = (a.kind(), b.kind()) else {
+    let (NodeKind::Object(a), NodeKind::Object(b)) = (a.kind(), b.kind()) else {
         return 0;
     };
     let shared = a
@@ -202,18 +204,20 @@ impl Comparison<'_> {
         let is_simple = |shape: &Shape| {
             shape.node.also.is_empty()
                 && shape.notes().description.is_none()
-                && !matches!(shape.kind(), Kind::Link(_) | Kind::Union(_))
+                && !matches!(shape.kind(), NodeKind::Link(_) | NodeKind::Union(_))
         };
         if !is_simple(old) || !is_simple(new) {
             return self.shapes(old, new);
         }
         let (source, judge) = self.by_role(old, new);
         match (old.kind(), new.kind()) {
-            (Kind::Any, Kind::Any) => {}
-            (Kind::Number(before), Kind::Number(after)) => self.numbers(before, after),
-            (Kind::String(before), Kind::String(after)) => self.strings(before, after),
-            (Kind::Array(before), Kind::Array(after)) => self.arrays(source, before, after),
-            (Kind::Object(before), Kind::Object(after)) => self.objects(source, before, after),
+            (NodeKind::Any, NodeKind::Any) => {}
+            (NodeKind::Number(before), NodeKind::Number(after)) => self.numbers(before, after),
+            (NodeKind::String(before), NodeKind::String(after)) => self.strings(before, after),
+            (NodeKind::Array(before), NodeKind::Array(after)) => self.arrays(source, before, after),
+            (NodeKind::Object(before), NodeKind::Object(after)) => {
+                self.objects(source, before, after)
+            }
             _ => {
                 let message = format!(
                     "was {}, is {}",

@@ -12,7 +12,7 @@ use super::{Change, Impact, Side};
 use crate::issue::pointer_step;
 use crate::issue::{bounds_text, length_text, printable, quote, quote_value};
 use crate::schema::sample::{Sampler, numbers_near, strings_of};
-use crate::shape::{ANY, Assertion, Kind, Length, Limit, Num, NumberRules, Shape, StringRules};
+use crate::shape::{ANY, Assertion, Length, Limit, NodeKind, Num, NumberRules, Shape, StringRules};
 
 /// Past this many pairs of nodes, or this deep, the rest counts as undecided.
 const FUEL: usize = 200_000;
@@ -130,7 +130,7 @@ impl Comparison<'_> {
         let mut sampler = Sampler::new();
         let wrap = |inner: Option<Value>, step: &Step| match step {
             Step::Key(owner, key, _) => {
-                let Kind::Object(object) = owner.kind() else {
+                let NodeKind::Object(object) = owner.kind() else {
                     return None;
                 };
                 let mut map = sampler.object(object, object.count.min)?;
@@ -139,7 +139,7 @@ impl Comparison<'_> {
                 Some(Some(map.into()))
             }
             Step::Item(owner, index, _) => {
-                let Kind::Array(array) = owner.kind() else {
+                let NodeKind::Array(array) = owner.kind() else {
                     return None;
                 };
                 let mut items = sampler.array(array, array.length.min.max(index + 1))?;
@@ -227,7 +227,9 @@ impl Comparison<'_> {
             );
         }
         let described = |shape: &Shape| match shape.kind() {
-            Kind::Enum(members) => Vec::from_iter(members.descriptions.iter().flatten().cloned()),
+            NodeKind::Enum(members) => {
+                Vec::from_iter(members.descriptions.iter().flatten().cloned())
+            }
             _ => Vec::new(),
         };
         let aspects = [

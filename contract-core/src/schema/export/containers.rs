@@ -3,7 +3,7 @@ use serde_json::Value;
 use super::{Draft, Exporter, Recursion, Schema};
 use crate::issue::pointer_step;
 use crate::shape::{
-    ArrayRules, Assertion, Extra, Kind, Length, NumberRules, Object, Property, Shape,
+    ArrayRules, Assertion, Extra, Length, NodeKind, NumberRules, Object, Property, Shape,
 };
 
 impl Shape {
@@ -11,15 +11,15 @@ impl Shape {
     pub(crate) fn is_bare(&self) -> bool {
         self.node.also.is_empty()
             && match self.kind() {
-                Kind::Null | Kind::Boolean => true,
-                Kind::Number(rules) => *rules == NumberRules::new(false),
-                Kind::String(rules) => {
+                NodeKind::Null | NodeKind::Boolean => true,
+                NodeKind::Number(rules) => *rules == NumberRules::new(false),
+                NodeKind::String(rules) => {
                     rules.length == Length::ANY && rules.pattern.is_none() && rules.format.is_none()
                 }
-                Kind::Array(a) => {
+                NodeKind::Array(a) => {
                     a.prefix.is_empty() && a.items.is_any() && a.length == Length::ANY && !a.unique
                 }
-                Kind::Object(o) => {
+                NodeKind::Object(o) => {
                     o.properties.is_empty()
                         && o.patterns.is_empty()
                         && o.names.is_none()
@@ -31,7 +31,7 @@ impl Shape {
     }
 
     pub(crate) fn has_links(&self) -> bool {
-        matches!(self.kind(), Kind::Link(_)) || self.children().into_iter().any(Self::has_links)
+        matches!(self.kind(), NodeKind::Link(_)) || self.children().into_iter().any(Self::has_links)
     }
 
     /// Whether `assertion` speaks of keys that closing this shape's object would shut out.
@@ -44,10 +44,10 @@ impl Shape {
             Assertion::Not(_) | Assertion::Contains { .. } => return false,
         };
         while let Some(part) = pending.pop() {
-            let is_known = |property: &Property| matches!(self.kind(), Kind::Object(own) if own.find(&property.name).is_some());
+            let is_known = |property: &Property| matches!(self.kind(), NodeKind::Object(own) if own.find(&property.name).is_some());
             match part.kind() {
-                Kind::Link(_) => return true,
-                Kind::Object(object) if !object.properties.iter().all(is_known) => return true,
+                NodeKind::Link(_) => return true,
+                NodeKind::Object(object) if !object.properties.iter().all(is_known) => return true,
                 _ => pending.extend(part.beside()),
             }
         }
@@ -180,7 +180,7 @@ impl Exporter<'_> {
     fn write_property(&mut self, owner: &mut Draft, property: &Property) -> Option<(Value, bool)> {
         let (length, mut shape, mut required) =
             (self.path.len(), property.shape.clone(), property.required);
-        if matches!(shape.kind(), Kind::Never) && !required && !self.subset.has("not") {
+        if matches!(shape.kind(), NodeKind::Never) && !required && !self.subset.has("not") {
             if !self.subset.closed {
                 self.set_aside(
                     owner,

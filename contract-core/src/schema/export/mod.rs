@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 pub(crate) use subset::{Recursion, Subset, Usage};
 
 use crate::issue::printable;
-use crate::shape::{Assertion, Kind, Link, Shape, Types, Union};
+use crate::shape::{Assertion, JsonTypes, Link, NodeKind, Shape, Union};
 
 pub(crate) type Schema = Map<String, Value>;
 
@@ -215,7 +215,7 @@ impl<'s> Exporter<'s> {
         self.fuel = self
             .fuel
             .saturating_sub(usize::from(!self.unrolling.is_empty()));
-        if let Kind::Link(link) = shape.kind()
+        if let NodeKind::Link(link) = shape.kind()
             && self.subset.recursion == Recursion::None
         {
             return self.unroll(shape, link);
@@ -235,18 +235,20 @@ impl<'s> Exporter<'s> {
 
     fn write_kind(&mut self, draft: &mut Draft, shape: &Shape) {
         match shape.kind() {
-            Kind::Any => self.write_any(draft),
-            Kind::Never => self.write_never(draft),
-            Kind::Void | Kind::Null => self.set_type(draft, "null"),
-            Kind::Boolean => self.set_type(draft, "boolean"),
-            Kind::Number(rules) => self.write_number(draft, rules),
-            Kind::String(rules) => self.write_string(draft, rules),
-            Kind::Enum(members) => self.write_enum(draft, members, shape.notes().name.is_some()),
-            Kind::Array(array) => self.write_array(draft, array),
-            Kind::Object(object) => self.write_object(draft, object),
-            Kind::Union(union) if union.typeless => self.write_typeless(draft, union),
-            Kind::Union(union) => self.write_union(draft, shape, union),
-            Kind::Link(link) => {
+            NodeKind::Any => self.write_any(draft),
+            NodeKind::Never => self.write_never(draft),
+            NodeKind::Void | NodeKind::Null => self.set_type(draft, "null"),
+            NodeKind::Boolean => self.set_type(draft, "boolean"),
+            NodeKind::Number(rules) => self.write_number(draft, rules),
+            NodeKind::String(rules) => self.write_string(draft, rules),
+            NodeKind::Enum(members) => {
+                self.write_enum(draft, members, shape.notes().name.is_some())
+            }
+            NodeKind::Array(array) => self.write_array(draft, array),
+            NodeKind::Object(object) => self.write_object(draft, object),
+            NodeKind::Union(union) if union.typeless => self.write_typeless(draft, union),
+            NodeKind::Union(union) => self.write_union(draft, shape, union),
+            NodeKind::Link(link) => {
                 let name = self.define(link);
                 draft.set("$ref", format!("#/{}/{name}", self.folder));
             }
@@ -276,7 +278,7 @@ impl<'s> Exporter<'s> {
     fn write_union(&mut self, draft: &mut Draft, shape: &Shape, union: &Union) {
         match &union.branches[..] {
             [] => return self.write_never(draft),
-            [only] if shape.node.also.is_empty() && !matches!(only.kind(), Kind::Link(_)) => {
+            [only] if shape.node.also.is_empty() && !matches!(only.kind(), NodeKind::Link(_)) => {
                 return draft.schema = self.write(only);
             }
             _ => {}
@@ -284,10 +286,12 @@ impl<'s> Exporter<'s> {
         let types = union
             .branches
             .iter()
-            .fold(Types::NONE, |types, branch| types | branch.possible_types());
+            .fold(JsonTypes::NONE, |types, branch| {
+                types | branch.possible_types()
+            });
         if let Some(name) = types
             .name()
-            .filter(|_| types != Types::NUMBER && !self.subset.needs_types())
+            .filter(|_| types != JsonTypes::NUMBER && !self.subset.needs_types())
         {
             self.set_type(draft, name);
         }
@@ -401,7 +405,10 @@ impl<'s> Exporter<'s> {
 
     fn admit_null(&mut self, draft: &mut Draft, shape: &Shape) {
         if shape.node.also.is_empty()
-            && matches!(shape.kind(), Kind::Any | Kind::Null | Kind::Void)
+            && matches!(
+                shape.kind(),
+                NodeKind::Any | NodeKind::Null | NodeKind::Void
+            )
             && !self.subset.open_api
         {
             return;

@@ -1,18 +1,18 @@
 //! The root of a tool's input, which every provider wants to be a plain object.
 
 use super::{Exporter, Schema};
-use crate::shape::{Extra, Kind, Object, Property, Shape, Types};
+use crate::shape::{Extra, JsonTypes, NodeKind, Object, Property, Shape};
 
 /// The object shapes that `shape` offers.
 fn alternatives(shape: &Shape, fuel: &mut usize, found: &mut Vec<Object>) {
     *fuel = fuel.saturating_sub(1);
     match shape.resolved().kind() {
-        Kind::Object(object) => found.push(object.clone()),
-        Kind::Union(union) if *fuel > 0 => union
+        NodeKind::Object(object) => found.push(object.clone()),
+        NodeKind::Union(union) if *fuel > 0 => union
             .branches
             .iter()
             .for_each(|branch| alternatives(branch, fuel, found)),
-        other if other.own_types().has(Types::OBJECT) => found.push(Object::default()),
+        other if other.own_types().has(JsonTypes::OBJECT) => found.push(Object::default()),
         _ => {}
     }
 }
@@ -22,7 +22,7 @@ fn merged(objects: &[Object]) -> Object {
     let mut properties: Vec<Property> = Vec::new();
     for first in objects.iter().flat_map(|object| &object.properties) {
         if properties.iter().any(|known| known.name == first.name)
-            || matches!(first.shape.kind(), Kind::Never)
+            || matches!(first.shape.kind(), NodeKind::Never)
         {
             continue;
         }
@@ -35,7 +35,7 @@ fn merged(objects: &[Object]) -> Object {
             .iter()
             .flatten()
             .map(|property| &property.shape)
-            .filter(|s| !matches!(s.kind(), Kind::Never))
+            .filter(|s| !matches!(s.kind(), NodeKind::Never))
         {
             if shapes
                 .iter()
@@ -67,9 +67,9 @@ impl Exporter<'_> {
     /// A whole schema whose root has `"type": "object"`.
     pub fn object_document(&mut self, shape: &Shape) -> Schema {
         let mut root = shape.resolved().edit(|node| node.nullable = false);
-        let is_union = matches!(root.kind(), Kind::Union(union) if !union.typeless && union.branches.len() > 1);
-        let stays =
-            matches!(root.kind(), Kind::Object(_)) || (is_union && self.subset.root_combinators);
+        let is_union = matches!(root.kind(), NodeKind::Union(union) if !union.typeless && union.branches.len() > 1);
+        let stays = matches!(root.kind(), NodeKind::Object(_))
+            || (is_union && self.subset.root_combinators);
         if !stays {
             let mut objects = Vec::new();
             alternatives(&root, &mut 256, &mut objects);
@@ -89,7 +89,7 @@ impl Exporter<'_> {
             } else {
                 merged(&objects)
             };
-            root = root.edit(|node| node.kind = Kind::Object(object));
+            root = root.edit(|node| node.kind = NodeKind::Object(object));
         }
         let mut schema = self.document(&root);
         schema.entry("type").or_insert("object".into());
@@ -99,7 +99,7 @@ impl Exporter<'_> {
 
 fn choice_text(union: &Shape) -> String {
     let mut text = String::from("Send exactly the keys of one of these:");
-    if let Kind::Union(union) = union.kind() {
+    if let NodeKind::Union(union) = union.kind() {
         for branch in &union.branches {
             let description = branch
                 .notes()

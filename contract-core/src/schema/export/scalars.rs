@@ -3,7 +3,7 @@ use std::cmp::Ordering;
 use serde_json::Value;
 
 use super::{Draft, Exporter};
-use crate::shape::{Kind, Length, Members, Num, NumberRules, Shape, StringRules, Types};
+use crate::shape::{JsonTypes, Length, Members, NodeKind, Num, NumberRules, Shape, StringRules};
 
 impl Exporter<'_> {
     pub(super) fn write_number(&mut self, draft: &mut Draft, rules: &NumberRules) {
@@ -92,14 +92,14 @@ impl Exporter<'_> {
             return self.write_members(draft, &members.values, members.types, is_named);
         }
         let mut branches = Vec::new();
-        for (types, _) in Types::NAMED
+        for (types, _) in JsonTypes::NAMED
             .into_iter()
             .filter(|(types, _)| members.types.has(*types))
         {
             let values: Vec<_> = members
                 .values
                 .iter()
-                .filter(|v| Types::of(v) == types)
+                .filter(|v| JsonTypes::of(v) == types)
                 .cloned()
                 .collect();
             let mut branch = Draft::default();
@@ -110,18 +110,24 @@ impl Exporter<'_> {
         draft.set("anyOf", branches);
     }
 
-    fn write_members(&mut self, draft: &mut Draft, values: &[Value], types: Types, is_named: bool) {
+    fn write_members(
+        &mut self,
+        draft: &mut Draft,
+        values: &[Value],
+        types: JsonTypes,
+        is_named: bool,
+    ) {
         let is_integer = values.iter().all(|value| value.is_i64() || value.is_u64());
         if let Some(name) = types.name() {
             self.set_type(draft, if is_integer { "integer" } else { name });
         }
-        if types.has(Types::CONTAINER) {
+        if types.has(JsonTypes::CONTAINER) {
             self.does_not_fit("has an array or object as a constant");
-            if types == Types::ARRAY && self.subset.needs_items {
+            if types == JsonTypes::ARRAY && self.subset.needs_items {
                 draft.set("items", self.write_at("*", &Shape::unknown()));
             }
         }
-        let is_taken = types.without(self.subset.members) == Types::NONE;
+        let is_taken = types.without(self.subset.members) == JsonTypes::NONE;
         match values {
             [Value::Null] => {}
             [only] if is_taken && !is_named && self.subset.has("const") => {
@@ -134,7 +140,7 @@ impl Exporter<'_> {
 
 /// The descriptions of an enum's members, as a list.
 pub(super) fn member_descriptions(shape: &Shape) -> Option<String> {
-    let Kind::Enum(members) = shape.kind() else {
+    let NodeKind::Enum(members) = shape.kind() else {
         return None;
     };
     let line = |(value, text): (Value, Option<std::sync::Arc<str>>)| {

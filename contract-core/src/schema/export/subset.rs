@@ -1,6 +1,6 @@
 use contract_text::Pattern;
 
-use crate::shape::Types;
+use crate::shape::JsonTypes;
 
 /// The part of JSON Schema that a reader takes.
 pub(crate) struct Subset {
@@ -10,7 +10,7 @@ pub(crate) struct Subset {
     pub formats: Option<&'static [&'static str]>,
     pub takes_pattern: fn(&Pattern) -> bool,
     /// The types that the members of an `enum` may have.
-    pub members: Types,
+    pub members: JsonTypes,
     pub largest_min_items: usize,
     pub recursion: Recursion,
     /// Whether `$ref` may have a description beside it.
@@ -41,7 +41,7 @@ impl Subset {
         lacks: &[],
         formats: None,
         takes_pattern: |_| true,
-        members: Types::ALL,
+        members: JsonTypes::ALL,
         largest_min_items: usize::MAX,
         recursion: Recursion::Free,
         ref_siblings: true,

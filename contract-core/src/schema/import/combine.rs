@@ -3,11 +3,13 @@
 //!
 //! Links may be unfinished here, so nothing is asked that would be cached.
 
-use crate::shape::{Assertion, Extra, Kind, Members, Object, Property, Shape, Types, Union};
+use crate::shape::{
+    Assertion, Extra, JsonTypes, Members, NodeKind, Object, Property, Shape, Union,
+};
 
 impl Shape {
     pub(crate) fn null() -> Self {
-        Kind::Null.into()
+        NodeKind::Null.into()
     }
 
     /// Adds an assertion that null must pass too, which the `nullable` flag would let by.
@@ -22,13 +24,13 @@ impl Shape {
 
     /// A union, with its null branch as a flag and its constants as one enum.
     pub(crate) fn simplest_union(mut branches: Vec<Self>, exclusive: bool) -> Self {
-        branches.retain(|branch| !matches!(branch.kind(), Kind::Never) || branch.node.nullable);
+        branches.retain(|branch| !matches!(branch.kind(), NodeKind::Never) || branch.node.nullable);
         let is_null =
-            |branch: &Self| matches!(branch.kind(), Kind::Null) && branch.node.also.is_empty();
+            |branch: &Self| matches!(branch.kind(), NodeKind::Null) && branch.node.also.is_empty();
         let null_takers = || {
             branches
                 .iter()
-                .filter(|branch| branch.possible_types().has(Types::NULL))
+                .filter(|branch| branch.possible_types().has(JsonTypes::NULL))
                 .count()
         };
         let nullable = branches.len() > 1
@@ -36,10 +38,10 @@ impl Shape {
             && (!exclusive || null_takers() == 1);
         branches.retain(|branch| !(nullable && is_null(branch)));
         let shape = match &branches[..] {
-            [] => Kind::Never.into(),
+            [] => NodeKind::Never.into(),
             [only] => only.clone(),
             _ => one_enum(&branches, exclusive)
-                .unwrap_or(Kind::Union(Union {
+                .unwrap_or(NodeKind::Union(Union {
                     branches,
                     exclusive,
                     ..Union::default()
@@ -50,10 +52,10 @@ impl Shape {
     }
 }
 
-fn one_enum(branches: &[Shape], exclusive: bool) -> Option<Kind> {
+fn one_enum(branches: &[Shape], exclusive: bool) -> Option<NodeKind> {
     let mut entries = Vec::new();
     for branch in branches {
-        let Kind::Enum(members) = branch.kind() else {
+        let NodeKind::Enum(members) = branch.kind() else {
             return None;
         };
         if branch.node.nullable || !branch.node.also.is_empty() {
@@ -67,7 +69,7 @@ fn one_enum(branches: &[Shape], exclusive: bool) -> Option<Kind> {
         );
     }
     let (count, members) = (entries.len(), Members::described(entries));
-    (!exclusive || members.values.len() == count).then_some(Kind::Enum(members))
+    (!exclusive || members.values.len() == count).then_some(NodeKind::Enum(members))
 }
 
 /// The values that fit all. By halves, as merging one by one would copy the result each time.
@@ -99,11 +101,11 @@ pub(super) fn intersect(a: Shape, b: Shape) -> Shape {
 
 /// `narrow` alone, or what is left of its members, if `wide` adds nothing more.
 fn one_way(wide: &Shape, narrow: &Shape) -> Option<Shape> {
-    let is_implied = || narrow.possible_types().without(wide.possible_types()) == Types::NONE;
+    let is_implied = || narrow.possible_types().without(wide.possible_types()) == JsonTypes::NONE;
     if wide.is_any() || (wide.is_bare() && is_implied()) {
         return Some(narrow.clone());
     }
-    let Kind::Enum(members) = narrow.kind() else {
+    let NodeKind::Enum(members) = narrow.kind() else {
         return None;
     };
     if wide.has_links() {
@@ -114,12 +116,12 @@ fn one_way(wide: &Shape, narrow: &Shape) -> Option<Shape> {
     Some(
         narrow
             .clone()
-            .edit(|node| (node.kind, node.nullable) = (Kind::Enum(members), nullable)),
+            .edit(|node| (node.kind, node.nullable) = (NodeKind::Enum(members), nullable)),
     )
 }
 
 fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
-    let (Kind::Object(first), Kind::Object(second)) = (a.kind(), b.kind()) else {
+    let (NodeKind::Object(first), NodeKind::Object(second)) = (a.kind(), b.kind()) else {
         return None;
     };
     let lets_in = |object: &Object, other: &Object| {
@@ -160,7 +162,7 @@ fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
         },
     );
     object.count = first.count.within(second.count);
-    Some(Shape::from(Kind::Object(object)).edit(|node| {
+    Some(Shape::from(NodeKind::Object(object)).edit(|node| {
         node.nullable = a.node.nullable && b.node.nullable;
         node.also = [&a.node.also[..], &b.node.also].concat();
     }))

@@ -11,8 +11,8 @@ use super::combine::intersect;
 use super::{Imported, Importer, Keywords};
 use crate::issue::pointer_step;
 use crate::shape::{
-    ANY, ArrayRules, Extra, Kind, Limit, Num, NumberRules, Object, Property, Shape, StringRules,
-    Types, Union,
+    ANY, ArrayRules, Extra, JsonTypes, Limit, NodeKind, Num, NumberRules, Object, Property, Shape,
+    StringRules, Union,
 };
 
 pub(super) fn names(values: &[Value]) -> Option<Vec<&str>> {
@@ -20,18 +20,18 @@ pub(super) fn names(values: &[Value]) -> Option<Vec<&str>> {
 }
 
 /// The declared types, and whether the numbers among them must be whole.
-fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(Types, bool)>> {
+fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(JsonTypes, bool)>> {
     let listed =
         |value| names(Value::as_array(value).map_or(std::slice::from_ref(value), Vec::as_slice));
     let Some(listed) = keywords.read("type", "a type's name, or an array of them", listed)? else {
         return Ok(None);
     };
-    let (mut types, mut fractions) = (Types::NONE, false);
+    let (mut types, mut fractions) = (JsonTypes::NONE, false);
     for name in listed {
         // Gemini writes them in upper case.
         let lower = name.to_ascii_lowercase();
         fractions |= lower == "number";
-        let known = Types::NAMED
+        let known = JsonTypes::NAMED
             .iter()
             .find(|(_, known)| *known == lower.replace("integer", "number"));
         let unknown = || {
@@ -81,15 +81,15 @@ fn number(keywords: Keywords<'_, '_>, integer: bool) -> Imported {
     })? {
         rules.set_step(step);
     }
-    Ok(Kind::Number(rules).into())
+    Ok(NodeKind::Number(rules).into())
 }
 
 /// The shapes of the possible types as one.
-fn joined(mut branches: Vec<Shape>, is_declared: bool, types: Types) -> Shape {
+fn joined(mut branches: Vec<Shape>, is_declared: bool, types: JsonTypes) -> Shape {
     if !is_declared && branches.iter().all(Shape::is_bare) {
         ANY.clone()
-    } else if !is_declared && types == Types::ALL {
-        Kind::Union(Union {
+    } else if !is_declared && types == JsonTypes::ALL {
+        NodeKind::Union(Union {
             branches,
             typeless: true,
             ..Union::default()
@@ -107,21 +107,21 @@ impl<'j> Importer<'j> {
     pub(super) fn own_shape(
         &mut self,
         keywords: Keywords<'j, '_>,
-        allowed: Types,
-    ) -> Imported<(Shape, Types)> {
+        allowed: JsonTypes,
+    ) -> Imported<(Shape, JsonTypes)> {
         let declared = declared(keywords)?;
         let types = declared.map_or(allowed, |(types, _)| types);
         let mut branches = Vec::new();
-        for (single, _) in Types::NAMED
+        for (single, _) in JsonTypes::NAMED
             .into_iter()
             .filter(|(single, _)| types.has(*single))
         {
             branches.push(match single {
-                Types::STRING => self.string(keywords),
-                Types::NUMBER => number(keywords, declared.is_some_and(|(_, integer)| integer)),
-                Types::OBJECT => self.object(keywords),
-                Types::ARRAY => self.array(keywords),
-                Types::BOOLEAN => Ok(Shape::boolean()),
+                JsonTypes::STRING => self.string(keywords),
+                JsonTypes::NUMBER => number(keywords, declared.is_some_and(|(_, integer)| integer)),
+                JsonTypes::OBJECT => self.object(keywords),
+                JsonTypes::ARRAY => self.array(keywords),
+                JsonTypes::BOOLEAN => Ok(Shape::boolean()),
                 _ => Ok(Shape::null()),
             }?);
         }
@@ -149,7 +149,7 @@ impl<'j> Importer<'j> {
     fn string(&mut self, keywords: Keywords<'j, '_>) -> Imported {
         let source = keywords.read("pattern", "a string", Value::as_str)?;
         let format = keywords.read("format", "a string", Value::as_str)?;
-        Ok(Kind::String(StringRules {
+        Ok(NodeKind::String(StringRules {
             length: keywords.length("minLength", "maxLength")?,
             pattern: source
                 .map(|source| self.pattern(keywords, "pattern", source))
@@ -170,8 +170,10 @@ impl<'j> Importer<'j> {
         } else {
             ("prefixItems", "items")
         };
-        let prefix = self.list(keywords, first, Types::ALL)?.unwrap_or_default();
-        let items = self.child(keywords, rest, Types::ALL)?;
+        let prefix = self
+            .list(keywords, first, JsonTypes::ALL)?
+            .unwrap_or_default();
+        let items = self.child(keywords, rest, JsonTypes::ALL)?;
         finished_array(keywords, prefix, items.unwrap_or_else(Shape::unknown))
     }
 
@@ -185,7 +187,7 @@ impl<'j> Importer<'j> {
             let shape = self.import(
                 schema,
                 &format!("{}/properties/{}", keywords.place, pointer_step(name)),
-                Types::ALL,
+                JsonTypes::ALL,
             )?;
             // Draft-03's way, which hand-written schemas still use.
             declared.push((
@@ -207,22 +209,22 @@ impl<'j> Importer<'j> {
             );
             patterns.push((
                 self.pattern(keywords, "patternProperties", source)?,
-                self.import(schema, &place, Types::ALL)?,
+                self.import(schema, &place, JsonTypes::ALL)?,
             ));
         }
-        let extra = self.child(keywords, "additionalProperties", Types::ALL)?;
-        let names = self.child(keywords, "propertyNames", Types::STRING)?;
+        let extra = self.child(keywords, "additionalProperties", JsonTypes::ALL)?;
+        let names = self.child(keywords, "propertyNames", JsonTypes::STRING)?;
         finished_object(keywords, declared, patterns, extra, names)
     }
 }
 
 fn finished_array(keywords: Keywords<'_, '_>, prefix: Vec<Shape>, mut items: Shape) -> Imported {
     let mut length = keywords.length("minItems", "maxItems")?;
-    if let Kind::Never = items.kind() {
+    if let NodeKind::Never = items.kind() {
         (length.max, items) = (length.max.min(prefix.len()), ANY.clone());
     }
     let unique = keywords.read("uniqueItems", "a boolean", Value::as_bool)? == Some(true);
-    Ok(Kind::Array(ArrayRules {
+    Ok(NodeKind::Array(ArrayRules {
         prefix,
         items,
         length,
@@ -277,13 +279,13 @@ fn finished_object(
     }
     object.extra = match extra {
         None => Extra::Unstated,
-        Some(shape) if matches!(shape.kind(), Kind::Never) => Extra::Refused,
+        Some(shape) if matches!(shape.kind(), NodeKind::Never) => Extra::Refused,
         Some(shape) => Extra::Entry(shape),
     };
     let is_any_key = |names: &Shape| {
-        names.is_any() || (names.is_bare() && names.possible_types().has(Types::STRING))
+        names.is_any() || (names.is_bare() && names.possible_types().has(JsonTypes::STRING))
     };
     object.names = key_shape.filter(|names| !is_any_key(names));
     object.count = keywords.length("minProperties", "maxProperties")?;
-    Ok(Kind::Object(object.with_properties(properties)).into())
+    Ok(NodeKind::Object(object.with_properties(properties)).into())
 }

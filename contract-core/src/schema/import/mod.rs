@@ -15,7 +15,8 @@ use self::references::References;
 use crate::decode::{Options, measure};
 use crate::issue::pointer_step;
 use crate::shape::{
-    ANY, Assertion, Extra, Kind, Length, Members, Object, Property, Shape, ShapeError, Types,
+    ANY, Assertion, Extra, JsonTypes, Length, Members, NodeKind, Object, Property, Shape,
+    ShapeError,
 };
 
 type Imported<T = Shape> = Result<T, ShapeError>;
@@ -152,10 +153,10 @@ fn has_own_id(schema: &Value) -> bool {
 
 impl<'j> Importer<'j> {
     /// `allowed` are the types that the schemas around this one leave possible.
-    fn import(&mut self, schema: &'j Value, place: &str, allowed: Types) -> Imported {
+    fn import(&mut self, schema: &'j Value, place: &str, allowed: JsonTypes) -> Imported {
         let map = match schema {
             Value::Bool(true) => return Ok(ANY.clone()),
-            Value::Bool(false) => return Ok(Kind::Never.into()),
+            Value::Bool(false) => return Ok(NodeKind::Never.into()),
             Value::Object(_) if self.depth >= MAX_DEPTH => return Err(too_deep(place)),
             Value::Object(map) => map,
             _ => return Err(ShapeError::new("", place, "must be an object or a boolean")),
@@ -173,7 +174,7 @@ impl<'j> Importer<'j> {
         &mut self,
         keywords: Keywords<'j, '_>,
         keyword: &str,
-        allowed: Types,
+        allowed: JsonTypes,
     ) -> Imported<Option<Shape>> {
         let Some(schema) = keywords.get(keyword) else {
             return Ok(None);
@@ -186,7 +187,7 @@ impl<'j> Importer<'j> {
         &mut self,
         keywords: Keywords<'j, '_>,
         keyword: &str,
-        allowed: Types,
+        allowed: JsonTypes,
     ) -> Imported<Option<Vec<Shape>>> {
         let Some(schemas) = keywords.read(keyword, "an array of schemas", Value::as_array)? else {
             return Ok(None);
@@ -202,7 +203,7 @@ impl<'j> Importer<'j> {
         Ok(Some(shapes))
     }
 
-    fn assertions(&mut self, keywords: Keywords<'j, '_>, allowed: Types) -> Imported {
+    fn assertions(&mut self, keywords: Keywords<'j, '_>, allowed: JsonTypes) -> Imported {
         let reference = self.reference(keywords)?;
         if let Some(shape) = reference.as_ref().filter(|_| self.ignores_ref_siblings) {
             return Ok(shape.clone());
@@ -215,7 +216,12 @@ impl<'j> Importer<'j> {
         )
     }
 
-    fn combined(&mut self, keywords: Keywords<'j, '_>, mut shape: Shape, types: Types) -> Imported {
+    fn combined(
+        &mut self,
+        keywords: Keywords<'j, '_>,
+        mut shape: Shape,
+        types: JsonTypes,
+    ) -> Imported {
         if let Some(parts) = self.list(keywords, "allOf", types)? {
             shape = intersect(shape, intersect_all(&parts));
         }
@@ -228,7 +234,11 @@ impl<'j> Importer<'j> {
         narrowed(shape, keywords, conditions)
     }
 
-    fn conditions(&mut self, keywords: Keywords<'j, '_>, types: Types) -> Imported<Vec<Assertion>> {
+    fn conditions(
+        &mut self,
+        keywords: Keywords<'j, '_>,
+        types: JsonTypes,
+    ) -> Imported<Vec<Assertion>> {
         let mut found = Vec::from_iter(self.child(keywords, "not", types)?.map(Assertion::Not));
         if let Some(when) = self.child(keywords, "if", types)? {
             let then = self
@@ -243,7 +253,7 @@ impl<'j> Importer<'j> {
                 otherwise,
             });
         }
-        if let Some(item) = self.child(keywords, "contains", Types::ALL)? {
+        if let Some(item) = self.child(keywords, "contains", JsonTypes::ALL)? {
             let mut count = keywords.length("minContains", "maxContains")?;
             count.min = if keywords.get("minContains").is_some() {
                 count.min
@@ -275,7 +285,7 @@ impl<'j> Importer<'j> {
                     None => self.import(
                         rule,
                         &format!("{}/{keyword}/{}", keywords.place, pointer_step(key)),
-                        Types::OBJECT,
+                        JsonTypes::OBJECT,
                     )?,
                 };
                 found.push(Assertion::If {
@@ -295,7 +305,7 @@ fn requiring(mut names: Vec<&str>) -> Shape {
     let properties = names
         .into_iter()
         .map(|name| Property::new(name, ANY.clone(), true));
-    Kind::Object(Object::new(properties.collect(), Extra::Unstated)).into()
+    NodeKind::Object(Object::new(properties.collect(), Extra::Unstated)).into()
 }
 
 /// Applies the keywords that hold no subschema of their own, and the conditions.
@@ -316,11 +326,11 @@ fn narrowed(mut shape: Shape, keywords: Keywords<'_, '_>, conditions: Vec<Assert
         .into_iter()
         .chain(keywords.map.get("const").map(|value| vec![value.clone()]))
     {
-        shape = intersect(shape, Kind::Enum(Members::new(values)).into());
+        shape = intersect(shape, NodeKind::Enum(Members::new(values)).into());
     }
     for condition in conditions {
         shape = match condition {
-            Assertion::Not(excluded) if excluded.is_any() => Kind::Never.into(),
+            Assertion::Not(excluded) if excluded.is_any() => NodeKind::Never.into(),
             condition => shape.asserting(condition),
         };
     }

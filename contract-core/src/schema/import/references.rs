@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Imported, Importer, Keywords, MAX_DEPTH, has_own_id};
 use crate::issue::quote;
-use crate::shape::{Kind, Shape, ShapeError, Target, Types};
+use crate::shape::{JsonTypes, NodeKind, Shape, ShapeError, Target};
 
 /// How many nodes repeated references may add in place. It is what stops references that double
 /// at each level from taking exponential space in whatever reads the shape.
@@ -31,7 +31,7 @@ pub(super) struct References {
 }
 
 fn extent(shape: &Shape) -> (usize, usize) {
-    let own = if let Kind::Enum(members) = shape.kind() {
+    let own = if let NodeKind::Enum(members) = shape.kind() {
         1 + members.values.len() / 8
     } else {
         1
@@ -104,7 +104,7 @@ impl<'j> Importer<'j> {
         let shape = self.import(
             self.root.pointer(pointer).unwrap_or(&Value::Null),
             place,
-            Types::ALL,
+            JsonTypes::ALL,
         );
         self.in_other_resource = outer;
 
@@ -186,7 +186,7 @@ fn chain_length(start: &Shape, known: &mut HashMap<usize, usize>, above: usize) 
     let (mut pending, mut longest) = (vec![start], 0);
     while let Some(shape) = pending.pop() {
         pending.extend(shape.beside());
-        let Kind::Link(link) = shape.kind() else {
+        let NodeKind::Link(link) = shape.kind() else {
             continue;
         };
         let length = match known.get(&link.id()) {

@@ -3,13 +3,13 @@ use std::ops::BitOr;
 
 use serde_json::Value;
 
-use super::{Assertion, Kind, Shape};
+use super::{Assertion, NodeKind, Shape};
 
 /// A set of JSON types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Types(u8);
+pub(crate) struct JsonTypes(u8);
 
-impl Types {
+impl JsonTypes {
     pub const NONE: Self = Self(0);
     pub const NULL: Self = Self(1);
     pub const BOOLEAN: Self = Self(2);
@@ -64,7 +64,7 @@ impl Types {
     }
 }
 
-impl BitOr for Types {
+impl BitOr for JsonTypes {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -72,19 +72,19 @@ impl BitOr for Types {
     }
 }
 
-impl Kind {
+impl NodeKind {
     /// The types that this kind takes without the help of a branch or a link.
-    pub(crate) fn own_types(&self) -> Types {
+    pub(crate) fn own_types(&self) -> JsonTypes {
         match self {
-            Self::Any => Types::ALL,
-            Self::Never | Self::Union(_) | Self::Link(_) => Types::NONE,
-            Self::Void | Self::Null => Types::NULL,
-            Self::Boolean => Types::BOOLEAN,
-            Self::Number(_) => Types::NUMBER,
-            Self::String(_) => Types::STRING,
+            Self::Any => JsonTypes::ALL,
+            Self::Never | Self::Union(_) | Self::Link(_) => JsonTypes::NONE,
+            Self::Void | Self::Null => JsonTypes::NULL,
+            Self::Boolean => JsonTypes::BOOLEAN,
+            Self::Number(_) => JsonTypes::NUMBER,
+            Self::String(_) => JsonTypes::STRING,
             Self::Enum(members) => members.types,
-            Self::Array(_) => Types::ARRAY,
-            Self::Object(_) => Types::OBJECT,
+            Self::Array(_) => JsonTypes::ARRAY,
+            Self::Object(_) => JsonTypes::OBJECT,
         }
     }
 }
@@ -92,7 +92,7 @@ impl Kind {
 impl Shape {
     /// The types that a valid value may have. Ask only once all links are resolved.
     #[inline]
-    pub(crate) fn types(&self) -> Types {
+    pub(crate) fn types(&self) -> JsonTypes {
         *self.node.cache.types.get_or_init(|| self.possible_types())
     }
 
@@ -100,7 +100,7 @@ impl Shape {
     pub(crate) fn may_be_object(&self) -> bool {
         let (mut pending, mut seen) = (vec![self.clone()], HashSet::new());
         while let Some(shape) = pending.pop() {
-            if !shape.types().has(Types::OBJECT) {
+            if !shape.types().has(JsonTypes::OBJECT) {
                 return false;
             }
             if seen.insert(shape.id()) {
@@ -121,19 +121,20 @@ impl Shape {
     }
 
     /// [`types`](Self::types) for a shape under construction: an unfinished link may be anything.
-    pub(crate) fn possible_types(&self) -> Types {
-        let (mut types, mut pending, mut seen) = (Types::NONE, vec![self.clone()], HashSet::new());
+    pub(crate) fn possible_types(&self) -> JsonTypes {
+        let (mut types, mut pending, mut seen) =
+            (JsonTypes::NONE, vec![self.clone()], HashSet::new());
         while let Some(shape) = pending.pop() {
             if seen.insert(shape.id()) {
                 types = types | shape.kind().own_types();
                 if shape.node.nullable {
-                    types = types | Types::NULL;
+                    types = types | JsonTypes::NULL;
                 }
-                if let Kind::Union(union) = shape.kind() {
+                if let NodeKind::Union(union) = shape.kind() {
                     pending.extend(union.branches.iter().cloned());
                 }
                 match (shape.kind(), shape.linked()) {
-                    (Kind::Link(_), None) => return Types::ALL,
+                    (NodeKind::Link(_), None) => return JsonTypes::ALL,
                     (_, target) => pending.extend(target),
                 }
             }
