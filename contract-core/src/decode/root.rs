@@ -19,6 +19,9 @@ pub enum Input<'a> {
     Text(&'a str),
     /// A parsed value.
     Value(&'a Value),
+    /// Arguments that must not be used, such as those of a call that was cut off. Decoding them
+    /// always fails, for this reason.
+    Withheld(&'a Invalid),
 }
 
 impl<'a> From<&'a str> for Input<'a> {
@@ -137,6 +140,7 @@ impl<'a> Decoder<'a> {
         let (at, size) = match input {
             Input::Text(text) => (Cursor::text(text), Some(text.len())),
             Input::Value(value) => (Cursor::value(value), measure(value, options.max_depth)),
+            Input::Withheld(reason) => return Err(self.stop(reason.issues[0].clone())),
         };
         let size = size.ok_or_else(|| self.stop(too_deep(options.max_depth)))?;
         if size > options.max_bytes {
