@@ -133,6 +133,8 @@ pub(crate) struct Cache {
     pub holds_default: OnceLock<bool>,
     pub default: OnceLock<Option<Value>>,
     pub dispatch: OnceLock<Dispatch>,
+    /// The JSON Schema that this very node was imported from, as it was written.
+    pub source: OnceLock<Value>,
 }
 
 impl Clone for Cache {
