@@ -77,7 +77,10 @@ impl Shape {
             in_other_resource: false,
         };
         let shape = importer.referenced("", "#")?;
-        importer.references.finish(shape)
+        // `finish` edits the root, so no other shape shares this node.
+        let shape = importer.references.finish(shape)?;
+        shape.node.cache.source.get_or_init(|| schema.clone());
+        Ok(shape)
     }
 }
 
