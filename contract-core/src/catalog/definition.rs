@@ -1,3 +1,5 @@
+use serde_json::{Map, Value};
+
 use super::Form;
 use crate::shape::{JsonTypes, NodeKind, Shape};
 
@@ -10,6 +12,8 @@ pub struct Definition {
     input: Shape,
     output: Option<Shape>,
     hints: Hints,
+    icons: Option<Value>,
+    meta: Map<String, Value>,
     pub(crate) form: Form,
 }
 
@@ -38,6 +42,8 @@ impl Definition {
             input,
             output: None,
             hints: Hints::default(),
+            icons: None,
+            meta: Map::new(),
             form: Form::Unstated,
         }
     }
@@ -69,6 +75,43 @@ impl Definition {
             form,
             ..self
         }
+    }
+
+    /// Sets the name that it is called by.
+    #[must_use]
+    pub fn with_name(mut self, name: &str) -> Self {
+        name.clone_into(&mut self.name);
+        self
+    }
+
+    /// Sets what the model is told that it does.
+    #[must_use]
+    pub fn with_description(mut self, description: &str) -> Self {
+        description.clone_into(&mut self.description);
+        self
+    }
+
+    pub(crate) fn with_input(self, input: Shape) -> Self {
+        Self { input, ..self }
+    }
+
+    /// Sets MCP's `icons`: an array such as `[{"src": "https://…", "mimeType": "image/png"}]`, or
+    /// one such object. They are listed to the revisions that have them.
+    #[must_use]
+    pub fn with_icons(mut self, icons: Value) -> Self {
+        self.icons = match icons {
+            Value::Null => None,
+            Value::Array(_) => Some(icons),
+            icon => Some(Value::Array(vec![icon])),
+        };
+        self
+    }
+
+    /// Sets one key of MCP's `_meta`, which is for the client and not for the model.
+    #[must_use]
+    pub fn with_meta(mut self, key: &str, value: Value) -> Self {
+        self.meta.insert(key.to_owned(), value);
+        self
     }
 
     /// Sets the name that people see.
@@ -109,6 +152,16 @@ impl Definition {
     /// The shape of its result, if that is described.
     pub fn output(&self) -> Option<&Shape> {
         self.output.as_ref()
+    }
+
+    /// The array of its icons, if it has any.
+    pub fn icons(&self) -> Option<&Value> {
+        self.icons.as_ref()
+    }
+
+    /// Its `_meta`.
+    pub fn meta(&self) -> &Map<String, Value> {
+        &self.meta
     }
 
     /// How it behaves.

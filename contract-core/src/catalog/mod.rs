@@ -1,6 +1,8 @@
 //! What is told of tools and what comes of calling them: data, and nothing that runs.
 
+mod content;
 mod definition;
+mod finding;
 mod outcome;
 
 use std::collections::HashMap;
@@ -9,10 +11,11 @@ use std::fmt;
 use contract_text::spelling::closest;
 use serde_json::Value;
 
+pub use self::content::*;
 pub use self::definition::{Definition, Hints};
-pub(crate) use self::outcome::Form;
-pub use self::outcome::{Outcome, Output};
-use crate::dialect::{Dialect, Finding, Listing, entries, lint, portable_name};
+pub use self::finding::{Finding, Severity};
+pub use self::outcome::*;
+use crate::dialect::{Dialect, Listing, entries, lint, portable_name};
 use crate::issue::quote;
 use crate::shape::ShapeError;
 
@@ -37,6 +40,7 @@ pub struct Catalog {
     definitions: Vec<Definition>,
     /// By name, and by the name that stands in for it where a provider refuses that.
     index: HashMap<String, usize>,
+    pub(crate) findings: Vec<Finding>,
 }
 
 /// Why a tool could not be read or added.
@@ -150,6 +154,12 @@ impl Catalog {
     /// The definitions, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Definition> + Clone {
         self.definitions.iter()
+    }
+
+    /// What reading the listing mended or passed over, such as a type named `dict` or a provider's
+    /// built-in tool.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
     }
 
     /// The tools as a provider takes them, with strict mode on for each that fits.

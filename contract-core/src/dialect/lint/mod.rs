@@ -3,109 +3,16 @@
 mod rejected;
 
 use std::collections::HashSet;
-use std::fmt;
 
 use contract_text::spelling::same_key;
-use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::Dialect;
 use super::entry::Entry;
 use super::listing::{Spent, input_schema};
 use crate::catalog::{CatalogError, Definition};
-use crate::issue::{printable, quote, quote_value};
+pub use crate::catalog::{Finding, Severity};
+use crate::issue::{quote, quote_value};
 use crate::shape::{NodeKind, Object, Shape};
-
-/// How much a [`Finding`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Severity {
-    /// A provider or client refuses it.
-    Error,
-    /// A provider drops it, or a model will trip on it.
-    Warning,
-    /// It could be better.
-    Note,
-}
-
-impl Severity {
-    /// The severity as it is serialised: `error`, `warning` or `note`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Note => "note",
-        }
-    }
-}
-
-/// One result of [`Catalog::lint`](crate::Catalog::lint).
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    tool: String,
-    path: String,
-    severity: Severity,
-    message: String,
-}
-
-impl Finding {
-    fn new(tool: &str, path: &str, severity: Severity, message: impl Into<String>) -> Self {
-        Self {
-            tool: tool.to_owned(),
-            path: path.to_owned(),
-            severity,
-            message: message.into(),
-        }
-    }
-
-    /// The tool's name.
-    pub fn tool(&self) -> &str {
-        &self.tool
-    }
-
-    /// Where in the arguments, as a JSON Pointer with `*` for any item or entry.
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-
-    /// How much it matters.
-    pub fn severity(&self) -> Severity {
-        self.severity
-    }
-
-    /// What is wrong.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = format!("{} {}", self.tool, self.path);
-        write!(
-            f,
-            "{}: {}: {}",
-            self.severity.as_str(),
-            printable(place.trim_end(), 300),
-            printable(&self.message, 800)
-        )
-    }
-}
-
-impl Serialize for Finding {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(4))?;
-        let entries = [
-            ("tool", self.tool()),
-            ("path", self.path()),
-            ("severity", self.severity.as_str()),
-            ("message", self.message()),
-        ];
-        entries
-            .iter()
-            .try_for_each(|(key, text)| map.serialize_entry(key, text))?;
-        map.end()
-    }
-}
 
 pub(crate) fn lint(entries: &[Entry<'_>], dialect: Option<Dialect>) -> Vec<Finding> {
     let (mut findings, mut names, mut spent) = (Vec::new(), HashSet::new(), Spent::default());

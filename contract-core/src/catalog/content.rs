@@ -1,0 +1,1 @@
+//! What a result may hold beside JSON.
