@@ -75,10 +75,16 @@ impl Shape {
             .get_or_init(|| self.accepts(&Value::Null))
     }
 
-    /// The default, if it satisfies this shape, without the nulls that stand for absence.
+    /// The default that may be published: one that is valid and holds no secret.
     pub(crate) fn valid_default(&self) -> Option<&Value> {
+        self.notes().default.as_ref().and(self.filled_default())
+    }
+
+    /// The default, if it satisfies this shape, without the nulls that stand for absence. It may
+    /// hold a secret.
+    pub(crate) fn filled_default(&self) -> Option<&Value> {
         let check = || {
-            let default = self.notes().default.as_ref()?;
+            let default = self.unpublished_default()?;
             Some(
                 self.interpret(default.into(), &Options::EXACT, Purpose::Default)
                     .ok()?
@@ -215,13 +221,13 @@ fn fill_defaults(object: &Object, map: &mut Map<String, Value>) {
     for property in object
         .properties
         .iter()
-        .filter(|p| p.shape.notes().default.is_some())
+        .filter(|p| p.shape.unpublished_default().is_some())
     {
         if map.len() < object.count.max
             && !map.contains_key(&*property.name)
             && let Some(default) = property
                 .shape
-                .valid_default()
+                .filled_default()
                 .filter(|value| !value.is_null())
             && object
                 .names

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::log::Log;
 use super::{Cursor, Decoder, FAILED, Failed, Mode, Options, Policy};
 use crate::issue::{Code, Invalid, Issue, Segment};
-use crate::shape::{ANY, JsonTypes, NodeKind, Shape};
+use crate::shape::{JsonTypes, Secrets, Shape};
 
 /// What a `validate` function has against a value.
 ///
@@ -84,36 +84,6 @@ fn place(log: &mut Log, logged: usize, path: Vec<Segment>) {
         .for_each(|segment| log.within(logged, || segment));
 }
 
-/// The texts of the secret scalars in `value`.
-fn secrets(value: &Value, shape: &Shape, is_secret: bool, found: &mut Vec<String>) {
-    let shape = shape.resolved();
-    // Which branch or part a value went to is not known here, so all of it counts.
-    let is_secret =
-        is_secret || shape.node.secret || shape.beside().iter().any(|s| s.holds_secret());
-    match (value, shape.kind()) {
-        (Value::Array(items), kind) => items.iter().enumerate().for_each(|(index, item)| {
-            let shape = if let NodeKind::Array(array) = kind {
-                array.item(index)
-            } else {
-                &ANY
-            };
-            secrets(item, shape, is_secret, found);
-        }),
-        (Value::Object(entries), kind) => entries.iter().for_each(|(key, item)| {
-            let object = if let NodeKind::Object(object) = kind {
-                Some(object)
-            } else {
-                None
-            };
-            let shape = object.and_then(|o| o.property(key).map(|p| &p.shape).or(o.extra.shape()));
-            secrets(item, shape.unwrap_or(&ANY), is_secret, found);
-        }),
-        (Value::String(text), _) if is_secret && !text.is_empty() => found.push(text.clone()),
-        (Value::Number(number), _) if is_secret => found.push(number.to_string()),
-        _ => {}
-    }
-}
-
 impl<'a> Decoder<'a> {
     #[cold]
     pub(super) fn violated(
@@ -133,9 +103,7 @@ impl<'a> Decoder<'a> {
             let logged = self.log.len();
             self.fault(|this| {
                 // The function's author may have quoted what must not be shown.
-                let message = secrets
-                    .iter()
-                    .fold(message, |text, secret| text.replace(secret, "(secret)"));
+                let message = secrets.scrub(&message, 600);
                 let mut issue = Issue::new(Code::Custom, crate::issue::printable(&message, 600));
                 if let Some((start, shape)) = value.filter(|_| path.is_empty() && hidden.is_none())
                     && !shape.types().has(JsonTypes::CONTAINER)
@@ -149,14 +117,18 @@ impl<'a> Decoder<'a> {
         FAILED
     }
 
-    fn secrets_at(&mut self, start: Cursor<'a>, shape: &Shape) -> Vec<String> {
-        let (here, mut found) = (std::mem::replace(&mut self.at, start), Vec::new());
+    fn secrets_at(&mut self, start: Cursor<'a>, shape: &Shape) -> Secrets {
+        let (here, mut found) = (std::mem::replace(&mut self.at, start), Secrets::default());
         let policy = Policy {
             mode: Mode::Score,
             ..self.policy
         };
         if let Ok(Ok(value)) = self.preview(policy, |this| this.value(shape)) {
-            secrets(&value, shape, self.policy.secret, &mut found);
+            found = if self.policy.secret {
+                shape.clone().secret().secrets_in(&value)
+            } else {
+                shape.secrets_in(&value)
+            };
         }
         self.at = here;
         found
@@ -202,11 +174,10 @@ impl Audit {
             return Ok(());
         }
         self.log.assign_paths();
-        let mut hidden = Vec::new();
-        secrets(output, shape, false, &mut hidden);
+        let secrets = shape.secrets_in(output);
         for issue in &mut self.log.issues {
-            let scrub = |text: String, secret: &String| text.replace(secret, "(secret)");
-            issue.expected = hidden.iter().fold(issue.expected.to_string(), scrub).into();
+            issue.expected = secrets.scrub(&issue.expected, 600).into();
+            issue.path = issue.path.masked(&secrets);
         }
         let omitted = self.log.tally.faults - self.log.issues.len();
         Err(Invalid {

@@ -2,7 +2,6 @@
 
 mod expected;
 mod path;
-mod quote;
 mod render;
 mod repair;
 
@@ -11,10 +10,10 @@ use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+pub(crate) use crate::shape::{pointer_step, printable, quote, quote_value};
 pub(crate) use expected::{bounds_text, key_list, length_text};
 pub use path::Path;
-pub(crate) use path::{Segment, pointer_step};
-pub(crate) use quote::{printable, quote, quote_value};
+pub(crate) use path::Segment;
 pub use repair::{Repair, RepairKind};
 
 /// Everything that is wrong with one value.

@@ -3,6 +3,8 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
+use crate::shape::{MASK, Secrets, pointer_step};
+
 /// A place in a JSON value. It displays and serialises as a JSON Pointer, such as `/files/0/path`.
 ///
 /// A key longer than 1,024 bytes is cut there and ends in `…`.
@@ -22,6 +24,13 @@ pub(crate) enum Segment {
 impl Segment {
     const LONGEST: usize = 1024;
 
+    pub fn masked(self, secrets: &Secrets) -> Self {
+        match self {
+            Self::Key(key) if secrets.contains(&key) => Self::key(MASK),
+            other => other,
+        }
+    }
+
     pub fn key(key: &str) -> Self {
         if key.len() <= Self::LONGEST {
             return Self::Key(key.into());
@@ -39,6 +48,14 @@ impl Path {
         Self {
             parent,
             last: Some(last),
+        }
+    }
+
+    /// This path with each key that is one of `secrets` masked.
+    pub(crate) fn masked(&self, secrets: &Secrets) -> Self {
+        Self {
+            parent: self.parent.as_ref().map(|path| path.masked(secrets).into()),
+            last: self.last.clone().map(|segment| segment.masked(secrets)),
         }
     }
 
@@ -71,9 +88,4 @@ impl Serialize for Path {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
-}
-
-/// A key as a step of a JSON Pointer.
-pub(crate) fn pointer_step(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
 }

@@ -41,7 +41,7 @@ impl ShapeError {
 
 impl fmt::Display for ShapeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = crate::issue::printable(&self.place, 400);
+        let place = super::printable(&self.place, 400);
         match self.keyword.as_str() {
             "" => write!(f, "the schema at {place} {}", self.cause),
             keyword => write!(f, "`{keyword}` at {place} {}", self.cause),
@@ -172,8 +172,7 @@ impl Shape {
     /// As a property, may be absent and then has this value.
     #[must_use]
     pub fn default(self, value: impl Into<Value>) -> Self {
-        self.optional()
-            .edit(|node| node.notes.default = Some(value.into()))
+        self.optional().with_default(Some(value.into()))
     }
 
     /// Gives the shape a name, under which TypeScript declares it once.
@@ -199,7 +198,7 @@ impl Shape {
     /// Adds an example.
     #[must_use]
     pub fn example(self, value: impl Into<Value>) -> Self {
-        self.edit(|node| node.notes.examples.push(value.into()))
+        self.with_example(value.into())
     }
 
     /// Marks the shape as deprecated.
@@ -208,7 +207,8 @@ impl Shape {
         self.with_rule(Rule::Deprecated)
     }
 
-    /// Keeps the value out of every message.
+    /// Keeps the value out of every message, and unpublishes each default and example that holds
+    /// any of it. A default is still filled in.
     #[must_use]
     pub fn secret(self) -> Self {
         self.with_rule(Rule::Secret)

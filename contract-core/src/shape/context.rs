@@ -28,7 +28,12 @@ impl Context {
             targets,
             in_place: false,
         };
-        shape(&mut context).edit(|node| node.targets.append(&mut context.targets))
+        let shape = shape(&mut context).edit(|node| node.targets.append(&mut context.targets));
+        // A default inside a recursive type was judged before all of the type was known.
+        if !shape.node.targets.is_empty() && shape.holds_secret() {
+            return shape.without_shown_secrets();
+        }
+        shape
     }
 
     /// Whether the shape is wanted as the type is written, not as it is read.

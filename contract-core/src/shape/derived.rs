@@ -149,11 +149,11 @@ impl Field<'_> {
         };
         let describe = ty.present.filter(|_| hides_none).unwrap_or(ty.shape);
         let mut shape = context.placed(false, describe).with_rules(self.rules);
-        if let Some(make) = more.default.filter(|_| !output && !shape.node.secret) {
+        if let Some(make) = more.default.filter(|_| !output) {
             // A default that differs from call to call, such as a fresh id, is not published.
             let default = make().filter(|value| Some(value) == make().as_ref());
             let default = default.filter(|value| !(hides_none && value.is_null()));
-            shape = shape.edit(|node| node.notes.default = default);
+            shape = shape.with_default(default);
         }
         let name = more.output_name.filter(|_| output).unwrap_or(self.name);
         Property {
@@ -165,9 +165,8 @@ impl Field<'_> {
 
     fn part(&self, context: &mut Context) -> Part {
         let ty = self.ty(context);
-        let shape = context
-            .placed(true, ty.present.unwrap_or(ty.shape))
-            .with_rules(self.rules);
+        let describe = ty.present.unwrap_or(ty.shape);
+        let shape = context.placed(true, |context| describe(context).with_rules(self.rules));
         let skippable = context.is_output() && self.more.skips_none.is_some();
         Part {
             shape,

@@ -105,6 +105,7 @@ fn choices(shape: &Shape) -> Vec<Choice> {
             .for_each(|property| inherit(&mut property.shape));
         if let Extra::Entry(value) = &mut choice.object.extra {
             inherit(value);
+            choice.object.secret_keys |= shape.node.secret;
         }
     }
     found
@@ -127,7 +128,8 @@ fn merge(own: &Object, choices: &[Choice], parts_may_close: bool) -> Shape {
     for Choice { object, .. } in choices {
         match &object.extra {
             Extra::Entry(_) => {
-                (whole.extra, whole.names) = (object.extra.clone(), object.names.clone())
+                (whole.extra, whole.names) = (object.extra.clone(), object.names.clone());
+                whole.secret_keys = object.secret_keys;
             }
             Extra::Refused if parts_may_close => whole.extra = Extra::Refused,
             _ => {}

@@ -67,6 +67,10 @@ impl Shape {
                 node.nullable |= outer.nullable;
                 node.optional = outer.optional;
                 node.secret |= outer.secret;
+                if outer.secret_default.is_some() {
+                    (node.notes.default, node.secret_default) =
+                        (None, outer.secret_default.clone());
+                }
                 node.repairs = node.repairs.with(outer.repairs);
                 node.also.extend(outer.also.iter().cloned());
                 node.targets.extend(outer.targets.iter().cloned());
@@ -109,7 +113,7 @@ impl Shape {
                     .checked_sub(beside)
                     .map(|index| match properties.get(index) {
                         Some(property) => {
-                            format!("/{}", crate::issue::pointer_step(&property.name))
+                            format!("/{}", super::pointer_step(&property.name))
                         }
                         None => "/*".to_owned(),
                     });

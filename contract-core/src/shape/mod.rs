@@ -13,7 +13,9 @@ mod link;
 mod members;
 mod number;
 mod object;
+mod quote;
 mod rule;
+mod secret;
 mod union;
 
 use std::collections::HashSet;
@@ -34,8 +36,10 @@ pub(crate) use members::{Members, canonical};
 pub use number::Bound;
 pub(crate) use number::{Limit, Num, NumberRules};
 pub(crate) use object::{Extra, Object, Property, Role, Written};
+pub(crate) use quote::{pointer_step, printable, quote, quote_value};
 pub(crate) use rule::Constraint;
 pub use rule::Rule;
+pub(crate) use secret::{MASK, Secrets};
 pub(crate) use union::{Dispatch, Route, Union};
 
 /// A contract as a value: what may be sent, how it is described, and how it is checked.
@@ -67,6 +71,8 @@ pub(crate) struct Node {
     pub optional: bool,
     pub repairs: Repairs,
     pub secret: bool,
+    /// A default that holds a secret, and so is not among the notes.
+    pub secret_default: Option<Value>,
     /// What must hold besides `kind`.
     pub also: Vec<Assertion>,
     pub notes: Notes,
@@ -110,7 +116,7 @@ pub(crate) enum Assertion {
     },
 }
 
-/// What a reader is told, and no check depends on.
+/// What a reader is told, and no check depends on. None of it is secret.
 #[derive(Clone, Default)]
 pub(crate) struct Notes {
     pub name: Option<Arc<str>>,
@@ -322,21 +328,45 @@ impl Shape {
         false
     }
 
-    /// Whether a secret could be somewhere in a value of this shape.
-    pub(crate) fn holds_secret(&self) -> bool {
-        *self
-            .node
-            .cache
-            .holds_secret
-            .get_or_init(|| self.has_node(|node| node.secret))
-    }
-
     pub(crate) fn holds_default(&self) -> bool {
-        *self
-            .node
-            .cache
-            .holds_default
-            .get_or_init(|| self.has_node(|node| node.notes.default.is_some()))
+        let has_default =
+            |node: &Node| node.notes.default.is_some() || node.secret_default.is_some();
+        let holds = &self.node.cache.holds_default;
+        *holds.get_or_init(|| self.has_node(has_default))
+    }
+}
+
+impl Node {
+    /// [`Shape::children`], to be replaced.
+    fn children_mut(&mut self) -> Vec<&mut Shape> {
+        let mut found = Vec::new();
+        match &mut self.kind {
+            NodeKind::Union(union) => found.extend(&mut union.branches),
+            NodeKind::Array(array) => {
+                found.extend(array.prefix.iter_mut().chain([&mut array.items]))
+            }
+            NodeKind::Object(object) => {
+                found.extend(object.properties.iter_mut().map(|p| &mut p.shape));
+                found.extend(object.patterns.iter_mut().map(|(_, shape)| shape));
+                found.extend(&mut object.names);
+                if let Extra::Entry(value) = &mut object.extra {
+                    found.push(value);
+                }
+            }
+            _ => {}
+        }
+        for assertion in &mut self.also {
+            match assertion {
+                Assertion::All(shape) | Assertion::Not(shape) => found.push(shape),
+                Assertion::If {
+                    when,
+                    then,
+                    otherwise,
+                } => found.extend([when, then, otherwise]),
+                Assertion::Contains { item, .. } => found.push(item),
+            }
+        }
+        found
     }
 }
 

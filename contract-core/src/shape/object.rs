@@ -111,6 +111,8 @@ pub(crate) struct Object {
     pub extra: Extra,
     /// What every key must be.
     pub names: Option<Shape>,
+    /// The keys that are no properties are secret, though the object as a whole is not.
+    pub secret_keys: bool,
     pub count: Length,
     /// How many of the first properties the Rust type reads itself; `parts` read the others.
     pub own: usize,

@@ -80,7 +80,7 @@ impl Shape {
             Rule::Description(text) => return self.describe(text),
             Rule::Example(make) => return self.example(make()),
             Rule::Deprecated => return self.edit(|node| node.notes.deprecated = true),
-            Rule::Secret => return self.edit(|node| node.secret = true),
+            Rule::Secret => return self.edit(|node| node.secret = true).without_shown_secrets(),
             Rule::Lenient => return repair(self, Repairs::ALL),
             Rule::SemanticBool => return repair(self, Repairs::BOOLEAN),
             Rule::SemanticNumber => return repair(self, Repairs::NUMBER),

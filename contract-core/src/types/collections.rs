@@ -151,7 +151,7 @@ fn map_shape(key: &Shape, value: Shape) -> Shape {
     };
     Shape::map(value).edit(|node| {
         if let NodeKind::Object(object) = &mut node.kind {
-            object.names = names;
+            (object.names, object.secret_keys) = (names, key.node.secret);
         }
     })
 }

@@ -8,6 +8,7 @@ mod enums;
 mod flatten;
 mod limits;
 mod messages;
+mod secrets;
 mod serde_keys;
 mod stream;
 mod structs;

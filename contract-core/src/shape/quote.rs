@@ -49,3 +49,8 @@ pub(crate) fn quote_value(value: &Value) -> String {
         other => printable(&other.to_string(), QUOTED),
     }
 }
+
+/// A key as a step of a JSON Pointer.
+pub(crate) fn pointer_step(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}

@@ -1,0 +1,320 @@
+//! The rule for secrets: what stands at or below a `secret` node is never shown.
+//!
+//! [`Notes`](super::Notes) never hold one. A default or example that does is taken out when it or
+//! the secret is added, so whatever publishes notes cannot leak, and need not ask.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::{Assertion, JsonTypes, Node, NodeKind, Shape, Target};
+
+/// What is shown in place of a secret.
+pub(crate) const MASK: &str = "(secret)";
+
+impl Node {
+    fn has_secret(&self) -> bool {
+        self.secret || matches!(&self.kind, NodeKind::Object(object) if object.secret_keys)
+    }
+
+    fn has_shown_value(&self) -> bool {
+        self.notes.default.is_some() || !self.notes.examples.is_empty()
+    }
+}
+
+impl Shape {
+    /// Whether a secret could be somewhere in a value of this shape. Ask only a finished shape.
+    pub(crate) fn holds_secret(&self) -> bool {
+        let holds = &self.node.cache.holds_secret;
+        *holds.get_or_init(|| self.has_node(Node::has_secret))
+    }
+
+    /// `value` with each secret replaced by `"(secret)"`. Where the value strays from a shape that
+    /// holds a secret, as under a misspelt key, it counts as one too.
+    #[allow(dead_code)]
+    pub(crate) fn masked(&self, value: &Value) -> Value {
+        if !self.holds_secret() {
+            return value.clone();
+        }
+        Place::of(self, Self::holds_secret).mask(value, &mut |_| ())
+    }
+
+    /// The secret strings, numbers and keys in `value`.
+    pub(crate) fn secrets_in(&self, value: &Value) -> Secrets {
+        let mut secrets = Secrets::default();
+        Place::of(self, Self::holds_secret).mask(value, &mut |text| secrets.add(text));
+        secrets
+    }
+
+    /// Caches nothing, so the shape may be unfinished.
+    fn would_reveal(&self, value: &Value) -> bool {
+        let holds = |shape: &Self| shape.has_node(Node::has_secret);
+        holds(self) && Place::of(self, holds).mask(value, &mut |_| ()) != *value
+    }
+
+    /// The value that an absent property gets. Unlike `notes().default`, it may not be shown.
+    pub(crate) fn unpublished_default(&self) -> Option<&Value> {
+        let published = self.notes().default.as_ref();
+        published.or(self.node.secret_default.as_ref())
+    }
+
+    pub(super) fn with_default(self, default: Option<Value>) -> Self {
+        let is_secret = default.as_ref().is_some_and(|v| self.would_reveal(v));
+        self.edit(|node| {
+            (node.notes.default, node.secret_default) = if is_secret {
+                (None, default)
+            } else {
+                (default, None)
+            }
+        })
+    }
+
+    pub(super) fn with_example(self, example: Value) -> Self {
+        if self.would_reveal(&example) {
+            return self;
+        }
+        self.edit(|node| node.notes.examples.push(example))
+    }
+
+    /// A copy with every default and example that holds a secret taken out of its notes.
+    pub(super) fn without_shown_secrets(&self) -> Self {
+        let mut copier = Copier::default();
+        let copy = copier.copy(self, Standing::Open);
+        while let Some((target, original, standing)) = copier.unfilled.pop() {
+            let shape = copier.copy(&original, standing);
+            target.shape.get_or_init(|| shape);
+        }
+        copy.edit(|node| node.targets.extend(copier.targets.into_values()))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Standing {
+    Open,
+    /// At or below a secret node.
+    Secret,
+}
+
+/// Copies the part of a graph that shows values, each node once for each standing.
+#[derive(Default)]
+struct Copier {
+    copies: HashMap<(usize, Standing), Shape>,
+    targets: HashMap<(usize, Standing), Arc<Target>>,
+    unfilled: Vec<(Arc<Target>, Shape, Standing)>,
+}
+
+impl Copier {
+    fn copy(&mut self, shape: &Shape, mut standing: Standing) -> Shape {
+        if shape.node.secret {
+            standing = Standing::Secret;
+        }
+        if let Some(copy) = self.copies.get(&(shape.id(), standing)) {
+            return copy.clone();
+        }
+        if standing == Standing::Secret && !shape.has_node(Node::has_shown_value) {
+            return shape.clone();
+        }
+        let is_secret = |value: &Value| standing == Standing::Secret || shape.would_reveal(value);
+        let copy = shape.clone().edit(|node| {
+            if let Some(default) = node.notes.default.take_if(|value| is_secret(value)) {
+                node.secret_default = Some(default);
+            }
+            node.notes.examples.retain(|value| !is_secret(value));
+            for child in node.children_mut() {
+                *child = self.copy(child, standing);
+            }
+            if let (NodeKind::Link(link), Some(original)) = (&node.kind, shape.linked()) {
+                let target = self.targets.entry((link.id(), standing));
+                let target = target.or_insert_with(|| {
+                    let target = Target::new(&link.name());
+                    self.unfilled.push((target.clone(), original, standing));
+                    target
+                });
+                node.kind = target.link().kind().clone();
+            }
+        });
+        self.copies.insert((shape.id(), standing), copy.clone());
+        copy
+    }
+}
+
+/// All the shapes that may judge one place in a value. Which branch of a union the value went to
+/// is not known, so what any of them calls secret is.
+struct Place {
+    shapes: Vec<Shape>,
+    holds_secret: fn(&Shape) -> bool,
+}
+
+impl Place {
+    fn of(shape: &Shape, holds_secret: fn(&Shape) -> bool) -> Self {
+        Self::of_all(vec![shape.clone()], holds_secret)
+    }
+
+    fn of_all(mut pending: Vec<Shape>, holds_secret: fn(&Shape) -> bool) -> Self {
+        let (mut shapes, mut seen) = (Vec::new(), HashSet::new());
+        while let Some(shape) = pending.pop() {
+            if seen.insert(shape.id()) {
+                pending.extend(shape.beside().into_iter().cloned().chain(shape.linked()));
+                shapes.push(shape);
+            }
+        }
+        Self {
+            shapes,
+            holds_secret,
+        }
+    }
+
+    fn item(&self, index: usize) -> Self {
+        let mut found = Vec::new();
+        for shape in &self.shapes {
+            if let NodeKind::Array(array) = shape.kind() {
+                found.push(array.item(index).clone());
+            }
+            for assertion in &shape.node.also {
+                if let Assertion::Contains { item, .. } = assertion {
+                    found.push(item.clone());
+                }
+            }
+        }
+        Self::of_all(found, self.holds_secret)
+    }
+
+    fn objects(&self) -> impl Iterator<Item = &super::Object> {
+        self.shapes.iter().filter_map(|shape| match shape.kind() {
+            NodeKind::Object(object) => Some(object),
+            _ => None,
+        })
+    }
+
+    fn entry(&self, key: &str) -> Self {
+        let mut found = Vec::new();
+        for object in self.objects() {
+            let property = object.property(key).map(|property| &property.shape);
+            let patterns = object.patterns.iter().map(|(_, shape)| shape);
+            match property {
+                Some(shape) => found.push(shape.clone()),
+                None => found.extend(patterns.chain(object.extra.shape()).cloned()),
+            }
+        }
+        Self::of_all(found, self.holds_secret)
+    }
+
+    fn is_declared(&self, key: &str) -> bool {
+        self.objects().any(|object| object.find(key).is_some())
+    }
+
+    fn mask(&self, value: &Value, found: &mut dyn FnMut(&str)) -> Value {
+        if value.is_null() || !self.shapes.iter().any(self.holds_secret) {
+            return value.clone();
+        }
+        let takes = |shape: &Shape| shape.kind().own_types().has(JsonTypes::of(value));
+        if self.shapes.iter().any(|shape| shape.node.secret) || !self.shapes.iter().any(takes) {
+            return self.hide(value, found);
+        }
+        match value {
+            Value::Array(items) => {
+                let items = items.iter().enumerate();
+                Value::from_iter(items.map(|(index, item)| self.item(index).mask(item, found)))
+            }
+            Value::Object(entries) => self.mask_entries(entries, found).into(),
+            scalar => scalar.clone(),
+        }
+    }
+
+    fn mask_entries(
+        &self,
+        entries: &Map<String, Value>,
+        found: &mut dyn FnMut(&str),
+    ) -> Map<String, Value> {
+        let has_secret_keys = self.objects().any(|object| object.secret_keys);
+        let (mut masked, mut hidden_keys) = (Map::new(), 0);
+        for (key, value) in entries {
+            let place = self.entry(key);
+            let value = match place.shapes.is_empty() {
+                true => place.hide(value, found),
+                false => place.mask(value, found),
+            };
+            let mut key = key.clone();
+            if has_secret_keys && !self.is_declared(&key) {
+                found(&key);
+                hidden_keys += 1;
+                key = match hidden_keys {
+                    1 => MASK.to_owned(),
+                    count => format!("{MASK} {count}"),
+                };
+            }
+            masked.insert(key, value);
+        }
+        masked
+    }
+
+    fn hide(&self, value: &Value, found: &mut dyn FnMut(&str)) -> Value {
+        match value {
+            Value::Null => return Value::Null,
+            Value::Bool(_) => {}
+            Value::Number(number) => found(&number.to_string()),
+            Value::String(text) => found(text),
+            Value::Array(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.item(index).hide(item, found);
+                }
+            }
+            Value::Object(entries) => {
+                for (key, value) in entries {
+                    if !self.is_declared(key) {
+                        found(key);
+                    }
+                    self.entry(key).hide(value, found);
+                }
+            }
+        }
+        MASK.into()
+    }
+}
+
+/// Texts to keep out of a message that somebody else wrote.
+#[derive(Default)]
+pub(crate) struct Secrets(Vec<String>);
+
+impl Secrets {
+    /// Adds `text`, also as `{:?}` and JSON would quote it.
+    pub fn add(&mut self, text: &str) {
+        let unquoted = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
+        let mut forms = vec![
+            text.to_owned(),
+            text.trim().to_owned(),
+            unquoted(format!("{text:?}")),
+            unquoted(Value::from(text).to_string()),
+        ];
+        forms.dedup();
+        self.0.extend(forms.into_iter().filter(|f| !f.is_empty()));
+    }
+
+    pub fn contains(&self, text: &str) -> bool {
+        self.0.iter().any(|secret| secret == text)
+    }
+
+    /// `message` with its secrets masked, and cut one character past `longest`.
+    pub fn scrub(&self, message: &str, longest: usize) -> String {
+        let (mut scrubbed, mut hidden_until) = (String::new(), 0);
+        let mut shown = 0;
+        for (at, character) in message.char_indices() {
+            let here = self.0.iter().filter(|s| message[at..].starts_with(&**s));
+            let length = here.map(String::len).max();
+            if at >= hidden_until {
+                match length {
+                    Some(_) => scrubbed.push_str(MASK),
+                    None => scrubbed.push(character),
+                }
+                shown += 1;
+            }
+            hidden_until = hidden_until.max(at + length.unwrap_or(0));
+            // Every place is compared with every secret, so a long message is not read to its end.
+            if shown > longest || (at > 16 * longest && !self.0.is_empty()) {
+                break;
+            }
+        }
+        scrubbed
+    }
+}
