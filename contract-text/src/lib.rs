@@ -2,10 +2,9 @@
 //! time. They live here so that the two cannot disagree. Nothing in this crate is a stable API.
 
 pub mod decimal;
-mod ecma;
 pub mod format;
 mod pattern;
 pub mod spelling;
 
 pub use format::Format;
-pub use pattern::Pattern;
+pub use pattern::{Pattern, TooCostly};

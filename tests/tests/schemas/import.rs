@@ -125,7 +125,7 @@ fn what_cannot_be_enforced_is_refused_by_name_and_place() {
         ("$dynamicRef", json!("#a")),
         ("$ref", json!("https://example.com/a.json")),
         ("$ref", json!("#/$defs/none")),
-        ("pattern", json!("(a)\\1")),
+        ("pattern", json!("(a)\\2")),
         ("type", json!("str")),
         ("minimum", json!("1")),
         ("multipleOf", json!(0)),

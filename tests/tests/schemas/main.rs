@@ -4,3 +4,4 @@ mod corpus;
 mod diff;
 mod import;
 mod limits;
+mod patterns;
