@@ -7,5 +7,5 @@ mod sample;
 mod typescript;
 
 pub use diff::{Change, Diff, Impact, Side};
-pub(crate) use export::{Exporter, Gap, Recursion, Subset, Usage};
-pub(crate) use typescript::declare_tools;
+pub(crate) use export::*;
+pub(crate) use typescript::*;
