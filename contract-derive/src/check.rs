@@ -350,7 +350,7 @@ fn check_default(field: &Field<'_>, errors: &mut Errors) {
             })
         }
         (RuleKind::Pattern(source), _, Some(text)) => {
-            Pattern::new(&source.value()).is_ok_and(|p| !p.is_match(text))
+            Pattern::new(&source.value()).is_ok_and(|p| p.try_match(text) == Ok(false))
         }
         (RuleKind::Format(name), _, Some(text)) => {
             Format::named(&name.value()).is_some_and(|f| !(f.check)(text))

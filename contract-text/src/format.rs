@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex_automata::meta::Regex;
 
 /// A value of JSON Schema's `format` that has a check.
 #[derive(Clone, Copy, Debug)]

@@ -290,7 +290,7 @@ impl Shape {
     /// A string must contain a match of this ECMA-262 regular expression.
     ///
     /// # Errors
-    /// If the expression is malformed, or needs backtracking.
+    /// If the expression is malformed.
     pub fn pattern(self, expression: &str) -> Result<Self, ShapeError> {
         let pattern = Pattern::new(expression).map_err(|cause| {
             ShapeError::new("pattern", "#", format!("cannot be enforced: {cause}"))

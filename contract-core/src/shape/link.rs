@@ -92,6 +92,11 @@ impl super::Notes {
         self.default = outer.default.clone().or(self.default.take());
         self.examples.extend(outer.examples.iter().cloned());
         self.deprecated |= outer.deprecated;
+        self.encoding = outer.encoding.clone().or(self.encoding.take());
+        for (key, value) in &outer.extensions {
+            self.extensions.retain(|(known, _)| known != key);
+            self.extensions.push((key.clone(), value.clone()));
+        }
     }
 }
 

@@ -126,6 +126,10 @@ pub(crate) struct Notes {
     pub default: Option<Value>,
     pub examples: Vec<Value>,
     pub deprecated: bool,
+    /// `contentEncoding`.
+    pub encoding: Option<Arc<str>>,
+    /// The `x-…` keys of a schema, which we carry and do not read.
+    pub extensions: Vec<(String, Value)>,
 }
 
 /// What is worked out from a node on first use. A copy starts empty, as it is about to be edited.

@@ -4,7 +4,7 @@ use contract_core::prelude::*;
 struct Search {
     #[contract(pattern = "^(a", default = "b")]
     query: String,
-    #[contract(pattern = r"(a)\1")]
+    #[contract(pattern = r"(a)\2")]
     twice: String,
 }
 

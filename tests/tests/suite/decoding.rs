@@ -124,16 +124,7 @@ fn patterns_mean_what_they_mean_in_javascript() {
             && !matches(email, "a..b@c")
             && !matches(email, "ab")
     );
-    for pattern in [
-        "(a",
-        "a)",
-        r"(a)\1",
-        "a(?=b)",
-        "(?<!a)b",
-        "^(?=a)b|c",
-        "[z-a]",
-        "\\",
-    ] {
+    for pattern in ["(a", "a)", r"(a)\2", "[z-a]", "\\"] {
         assert_eq!(
             Shape::string().pattern(pattern).unwrap_err().keyword(),
             "pattern",
