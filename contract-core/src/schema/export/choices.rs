@@ -1,0 +1,122 @@
+//! Values of more than one type: unions, null, and any value at all.
+
+use serde_json::{Value, json};
+
+use super::{Draft, Exporter};
+use crate::shape::{JsonTypes, NodeKind, Shape, Union};
+
+impl Exporter<'_> {
+    pub(super) fn write_any(&mut self, draft: &mut Draft) {
+        self.does_not_fit("takes any value");
+        if self.subset.open_api {
+            let scalars =
+                ["STRING", "NUMBER", "BOOLEAN", "OBJECT"].map(|name| json!({"type": name}));
+            let list = json!({"type": "ARRAY", "items": {"anyOf": scalars}});
+            draft.set("anyOf", [&scalars[..], &[list]].concat());
+            draft.asides.push("any JSON value".into());
+            self.gap("type", "any value is offered as a choice of types");
+        }
+    }
+
+    pub(super) fn write_never(&mut self, draft: &mut Draft) {
+        self.does_not_fit("takes no value");
+        if self.subset.open_api {
+            self.set_type(draft, "null");
+        }
+        self.put(draft, "not", json!({}));
+    }
+
+    pub(super) fn write_union(&mut self, draft: &mut Draft, shape: &Shape, union: &Union) {
+        match &union.branches[..] {
+            [] => return self.write_never(draft),
+            [only] if shape.node.also.is_empty() && !matches!(only.kind(), NodeKind::Link(_)) => {
+                return draft.schema = self.write(only);
+            }
+            _ => {}
+        }
+        let types = union
+            .branches
+            .iter()
+            .fold(JsonTypes::NONE, |types, branch| {
+                types | branch.possible_types()
+            });
+        if let Some(name) = types
+            .name()
+            .filter(|_| types != JsonTypes::NUMBER && !self.subset.needs_types())
+        {
+            self.set_type(draft, name);
+        }
+        let keyword = if union.exclusive && self.subset.has("oneOf") {
+            "oneOf"
+        } else {
+            "anyOf"
+        };
+        if keyword == "anyOf" && shape.counts_branches() {
+            self.set_aside(draft, "oneOf", &"exactly one alternative may fit".into());
+        }
+        let branches: Vec<_> = union
+            .branches
+            .iter()
+            .map(|branch| self.write(branch))
+            .collect();
+        draft.set(keyword, branches);
+    }
+
+    /// The rules of each type side by side, with no `type`, as they were imported.
+    pub(super) fn write_typeless(&mut self, draft: &mut Draft, union: &Union) {
+        let has_rules = |branch: &&Shape| !branch.is_bare();
+        let ruled: Vec<_> = union.branches.iter().filter(has_rules).collect();
+        match ruled[..] {
+            [] => self.write_any(draft),
+            [only] if self.subset.needs_types() => draft.schema = self.write(only),
+            _ if self.subset.needs_types()
+                || ruled.iter().any(|branch| {
+                    !branch.node.also.is_empty() || branch.types().name().is_none()
+                }) =>
+            {
+                draft.set(
+                    "anyOf",
+                    Vec::from_iter(union.branches.iter().map(|branch| self.write(branch))),
+                );
+            }
+            _ => {
+                ruled
+                    .into_iter()
+                    .for_each(|branch| self.write_kind(draft, branch));
+                draft.schema.retain(|keyword, _| keyword != "type");
+            }
+        }
+    }
+
+    pub(super) fn admit_null(&mut self, draft: &mut Draft, shape: &Shape) {
+        if shape.node.also.is_empty()
+            && matches!(
+                shape.kind(),
+                NodeKind::Any | NodeKind::Null | NodeKind::Void
+            )
+            && !self.subset.open_api
+        {
+            return;
+        }
+        if self.subset.open_api {
+            return draft.set("nullable", true);
+        }
+        let null = json!({"type": "null"});
+        let is_only_union = draft
+            .schema
+            .keys()
+            .all(|keyword| keyword == "anyOf" || keyword == "type");
+        let mut branches = match draft
+            .schema
+            .get_mut("anyOf")
+            .filter(|_| is_only_union)
+            .map(Value::take)
+        {
+            Some(Value::Array(branches)) => branches,
+            _ => vec![std::mem::take(&mut draft.schema).into()],
+        };
+        branches.extend((!branches.contains(&null)).then_some(null));
+        draft.schema.clear();
+        draft.set("anyOf", branches);
+    }
+}
