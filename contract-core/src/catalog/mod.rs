@@ -4,6 +4,7 @@ mod content;
 mod definition;
 mod finding;
 mod outcome;
+mod typescript;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -170,10 +171,5 @@ impl Catalog {
     /// The tools as a provider takes them, with strict mode off.
     pub fn listing_without_strict(&self, dialect: Dialect) -> Listing {
         Listing::new(self, dialect, false)
-    }
-
-    /// TypeScript declarations: each named type once, and a function for each tool.
-    pub fn to_typescript(&self, namespace: Option<&str>) -> String {
-        crate::schema::declare_tools(self.iter(), namespace)
     }
 }

@@ -1,36 +1,13 @@
 //! Shapes as TypeScript declarations, for models that write code against tools.
 
+mod jsdoc;
+mod syntax;
+
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use serde_json::Value;
-
-use super::Exporter;
-use crate::catalog::Definition;
+use self::jsdoc::doc_lines;
+pub(crate) use self::syntax::{comment, identifier, literal, prose, unused};
 use crate::shape::{ArrayRules, Assertion, Extra, NodeKind, Notes, Object, Property, Shape};
-
-const RESERVED: &str = "Promise any arguments as await bigint boolean break case catch class const continue debugger \
-    default delete do else enum eval export extends false finally for function globalThis if implements import in infer \
-    instanceof interface intrinsic keyof let never new null number object package private protected public readonly \
-    return static string super switch symbol this throw true try typeof undefined unique unknown var void while with yield";
-
-/// The keywords that a type cannot show, and JSDoc does.
-const TAGS: &[&str] = &[
-    "format",
-    "pattern",
-    "minLength",
-    "maxLength",
-    "minimum",
-    "exclusiveMinimum",
-    "maximum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "minProperties",
-    "maxProperties",
-    "default",
-];
 
 impl Shape {
     /// TypeScript that declares this shape as the type `name`, and each named shape in it once.
@@ -42,7 +19,7 @@ impl Shape {
     /// assert_eq!(page.to_typescript("Page"), "export type Page = {\n  next: string | null;\n  size?: number;\n};\n");
     /// ```
     pub fn to_typescript(&self, name: &str) -> String {
-        let mut writer = Writer::default();
+        let mut writer = TypeWriter::default();
         if self.linked().is_some() && !self.node.nullable {
             writer.declare(name, self);
         } else {
@@ -53,190 +30,9 @@ impl Shape {
     }
 }
 
-pub(crate) fn declare_tools<'a>(
-    tools: impl Iterator<Item = &'a Definition> + Clone,
-    namespace: Option<&str>,
-) -> String {
-    let mut writer = Writer::default();
-    // A tool whose name is an identifier keeps it, whatever others are changed to.
-    let mut names: HashSet<_> = tools
-        .clone()
-        .map(Definition::name)
-        .filter(|name| identifier(name) == *name)
-        .map(str::to_owned)
-        .collect();
-    let keyword = if namespace.is_some() {
-        "export function"
-    } else {
-        "export declare function"
-    };
-    let functions = Vec::from_iter(tools.map(|tool| {
-        let mut lines = Vec::from_iter(tool.description().lines().map(prose));
-        let mut name = identifier(tool.name());
-        if name != tool.name() {
-            name = unused(&mut names, &name);
-            lines.push(format!("@tool {}", literal(&tool.name().into())));
-        }
-        let mark = if tool.input().accepts(&serde_json::json!({})) {
-            "?"
-        } else {
-            ""
-        };
-        let input = writer.type_of(tool.input(), "");
-        let output = match tool.output() {
-            Some(output) if matches!(output.kind(), NodeKind::Void) => "void".into(),
-            Some(output) => writer.type_of(output, ""),
-            None => "unknown".into(),
-        };
-        format!(
-            "{}{keyword} {name}(args{mark}: {input}): Promise<{output}>;\n",
-            comment(&lines, "")
-        )
-    }));
-    let body = [writer.finish(), functions].concat().join("\n");
-    let Some(namespace) = namespace else {
-        return body;
-    };
-    let indented: String = body
-        .lines()
-        .map(|line| {
-            if line.is_empty() {
-                "\n".into()
-            } else {
-                format!("  {line}\n")
-            }
-        })
-        .collect();
-    format!(
-        "export declare namespace {} {{\n{indented}}}\n",
-        identifier(namespace)
-    )
-}
-
-fn identifier(name: &str) -> String {
-    let mut safe = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '$', "_");
-    if safe.is_empty() || safe.starts_with(|c: char| c.is_ascii_digit()) {
-        safe.insert(0, '_');
-    }
-    if RESERVED.split_whitespace().any(|word| word == safe) {
-        safe + "_"
-    } else {
-        safe
-    }
-}
-
-fn unused(taken: &mut HashSet<String>, name: &str) -> String {
-    let stem = identifier(name);
-    let mut candidates = (1..).map(|n| {
-        if n == 1 {
-            stem.clone()
-        } else {
-            format!("{stem}{n}")
-        }
-    });
-    candidates
-        .find(|candidate| taken.insert(candidate.clone()))
-        .unwrap_or_default()
-}
-
-fn literal(value: &Value) -> String {
-    value
-        .to_string()
-        .replace('\u{2028}', "\\u2028")
-        .replace('\u{2029}', "\\u2029")
-        .replace('\u{85}', "\\u0085")
-}
-
-/// A line of a description, in which nothing becomes a tag or a compiler directive.
-fn prose(line: &str) -> String {
-    let spaced = line.replace(
-        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'),
-        " ",
-    );
-    format!(" {spaced}").replace(" @", " \\@")[1..]
-        .trim_end()
-        .to_owned()
-}
-
-fn comment(lines: &[String], indent: &str) -> String {
-    let lines: Vec<_> = lines
-        .iter()
-        .map(|line| line.replace("*/", "*\\/"))
-        .collect();
-    match &lines[..] {
-        [] => String::new(),
-        [only] => format!("{indent}/** {only} */\n"),
-        _ => {
-            let body: String = lines
-                .iter()
-                .map(|line| format!("{indent} * {line}").trim_end().to_owned() + "\n")
-                .collect();
-            format!("{indent}/**\n{body}{indent} */\n")
-        }
-    }
-}
-
-/// The node without what is below it, so that its schema is its own keywords.
-fn shallow(shape: &Shape) -> Shape {
-    let kind = match shape.kind() {
-        NodeKind::Array(array) => NodeKind::Array(ArrayRules {
-            prefix: Vec::new(),
-            items: Shape::unknown(),
-            ..array.clone()
-        }),
-        NodeKind::Object(object) => {
-            let mut bare = Object::default();
-            bare.count = object.count;
-            NodeKind::Object(bare)
-        }
-        NodeKind::Union(_) | NodeKind::Link(_) => NodeKind::Any,
-        other => other.clone(),
-    };
-    Shape::from(kind).edit(|node| {
-        node.notes
-            .description
-            .clone_from(&shape.notes().description)
-    })
-}
-
-fn doc_lines(shape: &Shape) -> Vec<String> {
-    let mut schema = Exporter::standard().write(&shallow(shape));
-    schema.extend(
-        shape
-            .valid_default()
-            .map(|default| ("default".to_owned(), default.clone())),
-    );
-    let mut lines = Vec::from_iter(
-        schema
-            .get("description")
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-            .lines()
-            .map(prose),
-    );
-    lines.extend(
-        matches!(shape.kind(), NodeKind::Number(rules) if rules.integer)
-            .then(|| "@integer".to_owned()),
-    );
-    lines.extend(TAGS.iter().filter_map(|&tag| {
-        Some(match (tag, schema.get(tag)?) {
-            ("format", Value::String(name)) => format!("@format {}", prose(name)),
-            (_, value) => format!("@{tag} {}", literal(value)),
-        })
-    }));
-    lines.extend(
-        shape
-            .notes()
-            .examples
-            .iter()
-            .map(|example| format!("@example {}", literal(example))),
-    );
-    lines.extend(shape.notes().deprecated.then(|| "@deprecated".to_owned()));
-    lines
-}
-
+/// Writes types, and gathers the declarations that they need.
 #[derive(Default)]
-struct Writer {
+pub(crate) struct TypeWriter {
     /// The declared name for a link's id, and for a wanted name with its content.
     by_link: HashMap<usize, String>,
     by_content: HashMap<(String, String), String>,
@@ -244,11 +40,11 @@ struct Writer {
     pending: VecDeque<(String, Shape)>,
 }
 
-impl Writer {
+impl TypeWriter {
     /// Past this many, links are not compared by content, which would take quadratic time.
     const COMPARED_LINKS: usize = 256;
 
-    fn finish(mut self) -> Vec<String> {
+    pub fn finish(mut self) -> Vec<String> {
         let mut declarations = Vec::new();
         while let Some((name, shape)) = self.pending.pop_front() {
             let body = self
@@ -300,7 +96,7 @@ impl Writer {
         declared.clone()
     }
 
-    fn type_of(&mut self, shape: &Shape, indent: &str) -> String {
+    pub fn type_of(&mut self, shape: &Shape, indent: &str) -> String {
         self.members(shape, indent).join(" | ")
     }
 

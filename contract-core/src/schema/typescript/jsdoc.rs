@@ -1,0 +1,85 @@
+//! What a type cannot show, as the lines of its comment.
+
+use serde_json::Value;
+
+use super::syntax::{literal, prose};
+use crate::schema::Exporter;
+use crate::shape::{ArrayRules, NodeKind, Object, Shape};
+
+/// The keywords that a type cannot show, and JSDoc does.
+const TAGS: &[&str] = &[
+    "format",
+    "pattern",
+    "minLength",
+    "maxLength",
+    "minimum",
+    "exclusiveMinimum",
+    "maximum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+    "minProperties",
+    "maxProperties",
+    "default",
+];
+
+/// The node without what is below it, so that its schema is its own keywords.
+fn shallow(shape: &Shape) -> Shape {
+    let kind = match shape.kind() {
+        NodeKind::Array(array) => NodeKind::Array(ArrayRules {
+            prefix: Vec::new(),
+            items: Shape::unknown(),
+            ..array.clone()
+        }),
+        NodeKind::Object(object) => {
+            let mut bare = Object::default();
+            bare.count = object.count;
+            NodeKind::Object(bare)
+        }
+        NodeKind::Union(_) | NodeKind::Link(_) => NodeKind::Any,
+        other => other.clone(),
+    };
+    Shape::from(kind).edit(|node| {
+        node.notes
+            .description
+            .clone_from(&shape.notes().description)
+    })
+}
+
+pub(super) fn doc_lines(shape: &Shape) -> Vec<String> {
+    let mut schema = Exporter::standard().write(&shallow(shape));
+    schema.extend(
+        shape
+            .valid_default()
+            .map(|default| ("default".to_owned(), default.clone())),
+    );
+    let mut lines = Vec::from_iter(
+        schema
+            .get("description")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .lines()
+            .map(prose),
+    );
+    lines.extend(
+        matches!(shape.kind(), NodeKind::Number(rules) if rules.integer)
+            .then(|| "@integer".to_owned()),
+    );
+    lines.extend(TAGS.iter().filter_map(|&tag| {
+        Some(match (tag, schema.get(tag)?) {
+            ("format", Value::String(name)) => format!("@format {}", prose(name)),
+            (_, value) => format!("@{tag} {}", literal(value)),
+        })
+    }));
+    lines.extend(
+        shape
+            .notes()
+            .examples
+            .iter()
+            .map(|example| format!("@example {}", literal(example))),
+    );
+    lines.extend(shape.notes().deprecated.then(|| "@deprecated".to_owned()));
+    lines
+}
