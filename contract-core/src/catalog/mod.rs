@@ -2,23 +2,22 @@
 
 mod content;
 mod definition;
+mod error;
 mod finding;
 mod outcome;
 mod typescript;
 
 use std::collections::HashMap;
-use std::fmt;
 
 use contract_text::spelling::closest;
 use serde_json::Value;
 
 pub use self::content::*;
 pub use self::definition::{Definition, Hints};
+pub use self::error::CatalogError;
 pub use self::finding::{Finding, Severity};
 pub use self::outcome::*;
 use crate::dialect::{Dialect, Listing, entries, lint, portable_name};
-use crate::issue::quote;
-use crate::shape::ShapeError;
 
 /// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
 /// saved listing.
@@ -43,41 +42,6 @@ pub struct Catalog {
     index: HashMap<String, usize>,
     pub(crate) findings: Vec<Finding>,
 }
-
-/// Why a tool could not be read or added.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum CatalogError {
-    /// The JSON is no tool listing; the text says why.
-    Malformed(String),
-    /// Two tools have this name.
-    DuplicateName(String),
-    /// This tool's input is not an object.
-    InputNotObject(String),
-    /// A tool's schema cannot be enforced.
-    #[non_exhaustive]
-    Schema {
-        /// The tool's name.
-        tool: String,
-        /// The keyword at fault, and its place.
-        cause: ShapeError,
-    },
-}
-
-impl fmt::Display for CatalogError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Malformed(cause) => write!(f, "not a tool listing: {cause}"),
-            Self::DuplicateName(name) => write!(f, "two tools are named {}", quote(name)),
-            Self::InputNotObject(name) => {
-                write!(f, "tool {}: its input must be an object", quote(name))
-            }
-            Self::Schema { tool, cause } => write!(f, "tool {}: {cause}", quote(tool)),
-        }
-    }
-}
-
-impl std::error::Error for CatalogError {}
 
 impl Catalog {
     /// An empty catalog.
