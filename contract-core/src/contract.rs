@@ -1,10 +1,14 @@
 //! The two traits: [`Describe`] for any type with a shape, [`Contract`] for one that can be read.
 
+mod read;
+
 use serde::Serialize;
 use serde_json::Value;
 
+use self::read::decode_value;
+pub(crate) use self::read::decode_with;
 use crate::cache::Cache;
-use crate::decode::{Audit, Decoded, Decoder, Failed, Options, Purpose, decode_value, decode_with};
+use crate::decode::{Audit, Decoded, Decoder, Failed, Options, Purpose};
 use crate::issue::{Code, Invalid, Issue};
 use crate::shape::{Class, Context, Keys, Shape};
 

@@ -17,8 +17,9 @@ pub use serde;
 pub use serde_json::{self, Value};
 
 pub use crate::cache::Cache;
+use crate::contract::decode_with;
 pub use crate::decode::Audit;
-use crate::decode::{Purpose, decode_with};
+use crate::decode::Purpose;
 pub use crate::shape::derived::{Body, Data, Field, Item, More, Tagging, Type, Variant};
 pub use crate::shape::{Keys, Rule, unwrap_doc};
 pub use crate::tool::typed::*;

@@ -1,4 +1,4 @@
-use super::{Decoder, Step, Visit};
+use super::{Decoder, Step, Visit, Walks};
 use crate::issue::Segment;
 use crate::shape::{JsonTypes, NodeKind, Shape};
 
@@ -8,18 +8,18 @@ impl Decoder<'_> {
         let NodeKind::Array(array) = shape.kind() else {
             return Err(self.misfit());
         };
-        if self.peek()? != JsonTypes::ARRAY {
+        if self.reader.peek()? != JsonTypes::ARRAY {
             return self.mismatch(shape, &mut |inner| inner.array(shape, visit));
         }
-        let (start, mends, mut result) = (self.at, self.log.tally.mends, Ok(()));
+        let (start, mends, mut result) = (self.reader.at, self.log.tally.mends, Ok(()));
         let count = self.in_array(|this, items| {
             let mut index = 0;
-            while this.next_item(items)? {
+            while this.reader.next_item(items)? {
                 let logged = this.log.len();
                 // A tuple has no shape for items past its end; the count refuses them.
                 let is_surplus = index >= array.length.max && array.items.is_any();
                 let item = if is_surplus {
-                    this.skip()
+                    this.reader.skip()
                 } else {
                     visit(this, index, array.item(index))
                 };
@@ -30,12 +30,10 @@ impl Decoder<'_> {
             Ok(index)
         })?;
         if !array.length.contains(count) {
-            result = Err(self.wrong_length(shape, count < array.length.min, count, "item"));
+            result = Err(self.wrong_length(shape, array.length, count, "item"));
         }
-        if array.unique && count > 1 && !self.halted {
-            result = self
-                .check_unique(shape, array, start, mends != self.log.tally.mends)
-                .and(result);
+        if array.unique && count > 1 && !self.is_halted() {
+            result = self.check_unique(shape, array, start, mends).and(result);
         }
         result
     }

@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::{Cursor, Decoder, Failed, Mode, Policy, Step};
+use super::{Cursor, Decoder, Failed, Latitude, Mode, Product, Purpose, Step, Walks};
 use crate::issue::{Code, Issue, length_text};
 use crate::shape::{Assertion, JsonTypes, Length, NodeKind, Shape};
 
@@ -19,41 +19,35 @@ impl Shape {
 
 impl Decoder<'_> {
     pub(super) fn asserted_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
-        let unfilled = Policy {
-            fill: false,
-            discarded: false,
-            ..self.policy
-        };
+        let unfilled = self
+            .policy
+            .making(match (self.purpose, self.policy.product) {
+                (Purpose::Verdict, Product::Nothing | Product::Judged) => Product::Judged,
+                _ => Product::AsSent,
+            });
         let value = self.under(unfilled, |this| this.settled_value(shape))?;
-        if !self.policy.fill
+        if self.policy.product != Product::Filled
             || !JsonTypes::of(&value).has(JsonTypes::CONTAINER)
             || !shape.holds_default()
         {
             return Ok(value);
         }
         // A default may not be what makes the value invalid.
-        let filled = self.preview(
-            Policy {
-                fill: true,
-                ..self.policy.literal()
-            },
-            |this| {
-                let mut filled =
-                    this.detour(Cursor::value(&value), |inner| inner.kind_value(shape))?;
-                for assertion in &shape.node.also {
-                    if let Assertion::All(part) = assertion {
-                        filled = this.detour(Cursor::value(&filled), |inner| inner.value(part))?;
-                    }
+        let filled = self.preview(self.policy.probing(Latitude::Letter), |this| {
+            let mut filled = this.detour(Cursor::value(&value), |inner| inner.kind_value(shape))?;
+            for assertion in &shape.node.also {
+                if let Assertion::All(part) = assertion {
+                    filled = this.detour(Cursor::value(&filled), |inner| inner.value(part))?;
                 }
-                this.detour(Cursor::value(&filled), |inner| inner.check(shape))
-                    .map(|()| filled)
-            },
-        )?;
+            }
+            this.detour(Cursor::value(&filled), |inner| inner.check(shape))
+                .map(|()| filled)
+        })?;
         Ok(filled.unwrap_or(value))
     }
 
     fn settled_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
-        let start = self.at;
+        let start = self.reader.at;
         let mut value = match self.kind_value(shape) {
             Ok(value) => value,
             Err(failed) => return Err(self.other_parts_too(shape, start, failed)),
@@ -68,17 +62,16 @@ impl Decoder<'_> {
             self.carry_on(step, &mut result)?;
         }
         result?;
-        let is_changed = mends != self.log.tally.mends;
         self.detour(Cursor::value(&value), |inner| {
-            inner.final_checks(shape, is_changed)
+            inner.final_checks(shape, mends)
         })?;
         Ok(value)
     }
 
-    fn final_checks(&mut self, shape: &Shape, is_changed: bool) -> Step {
-        let start = self.at;
+    fn final_checks(&mut self, shape: &Shape, mends_before: usize) -> Step {
+        let start = self.reader.at;
         // What one part mended, an earlier one may not accept.
-        if is_changed && !self.holds(shape)? {
+        if self.log.tally.mends != mends_before && !self.holds(shape)? {
             return Err(self.refuse(Code::NoMatch, shape, start));
         }
         let NodeKind::Union(union) = shape.kind() else {
@@ -107,7 +100,7 @@ impl Decoder<'_> {
         owner: &Shape,
         assertion: &Assertion,
     ) -> Result<Option<Value>, Failed> {
-        let start = self.at;
+        let start = self.reader.at;
         match assertion {
             Assertion::All(part) => self.value(part).map(Some),
             Assertion::If {
@@ -119,10 +112,10 @@ impl Decoder<'_> {
                 self.value(part).map(Some)
             }
             Assertion::Not(excluded) if self.holds(excluded)? => {
-                self.log.tally.closeness -= 1000;
+                self.log.tally.other_branch_meant();
                 Err(self.refuse(Code::NoMatch, owner, start))
             }
-            Assertion::Contains { item, count } if self.peek()? == JsonTypes::ARRAY => {
+            Assertion::Contains { item, count } if self.reader.peek()? == JsonTypes::ARRAY => {
                 self.contains(item, *count).map(|()| None)
             }
             Assertion::Not(_) | Assertion::Contains { .. } => Ok(None),
@@ -132,9 +125,9 @@ impl Decoder<'_> {
     fn contains(&mut self, item: &Shape, wanted: Length) -> Step {
         let count = self.in_array(|this, items| {
             let mut count = 0;
-            while this.next_item(items)? {
+            while this.reader.next_item(items)? {
                 count += usize::from(this.holds(item)?);
-                this.skip()?;
+                this.reader.skip()?;
             }
             Ok(count)
         })?;
@@ -162,36 +155,38 @@ impl<'a> Decoder<'a> {
     /// still comes at once.
     #[cold]
     fn other_parts_too(&mut self, shape: &Shape, start: Cursor<'a>, failed: Failed) -> Failed {
-        let end = self.at;
+        let end = self.reader.at;
         for assertion in &shape.node.also {
             if let Assertion::All(part) = assertion
-                && self.policy.mode == Mode::Report
+                && self.policy.keeps_issues()
                 && matches!(part.resolved().kind(), NodeKind::Object(_))
                 && self.rewind(start).is_ok()
-                && self.peek().is_ok_and(|found| found == JsonTypes::OBJECT)
+                && self
+                    .reader
+                    .peek()
+                    .is_ok_and(|found| found == JsonTypes::OBJECT)
             {
                 self.log.may_repeat = true;
                 let _ = self.check(part);
             }
         }
-        self.at = end;
+        self.reader.at = end;
         failed
     }
 
     /// The assertions of a derived type, on the value that began at `start`.
     pub(super) fn typed_assertions(&mut self, shape: &Shape, start: Cursor<'a>) -> Step {
-        let (end, mut result) = (self.at, Ok(()));
+        let (end, mut result) = (self.reader.at, Ok(()));
         for assertion in &shape.node.also {
             self.rewind(start)?;
-            let policy = Policy {
-                noted: false,
-                discarded: true,
-                ..self.policy
-            };
+            let mut policy = self.policy.making(Product::Nothing);
+            if policy.mode == Mode::Report {
+                policy.mode = Mode::Recheck;
+            }
             let step = self.under(policy, |this| this.assertion(shape, assertion).map(drop));
             self.carry_on(step, &mut result)?;
         }
-        self.at = end;
+        self.reader.at = end;
         result
     }
 }

@@ -1,15 +1,11 @@
 //! The interpreter: any shape, decoded to a `Value`.
 
-use std::sync::LazyLock;
-
 use serde_json::{Map, Value};
 
-use super::{Decoded, Decoder, FAILED, Failed, Input, Options, Policy, Purpose, Step, Take, run};
+use super::check::{ANY_ARRAY, ANY_OBJECT};
+use super::{Decoded, Decoder, FAILED, Failed, Input, Latitude, Options, Product, Purpose, run};
 use crate::issue::Invalid;
-use crate::shape::{ANY, JsonTypes, NodeKind, Object, Role, Shape};
-
-static ANY_ARRAY: LazyLock<Shape> = LazyLock::new(|| Shape::array(ANY.clone()));
-static ANY_OBJECT: LazyLock<Shape> = LazyLock::new(|| Shape::map(ANY.clone()));
+use crate::shape::{JsonTypes, NodeKind, Object, Shape};
 
 /// Decoding.
 impl Shape {
@@ -55,7 +51,9 @@ impl Shape {
         purpose: Purpose,
     ) -> Result<Decoded<Value>, Invalid> {
         run(self, input, options, purpose, |decoder| {
-            decoder.policy.fill = matches!(purpose, Purpose::Value | Purpose::Account);
+            if matches!(purpose, Purpose::Value | Purpose::Account) {
+                decoder.policy.product = Product::Filled;
+            }
             decoder.value(self)
         })
     }
@@ -99,8 +97,8 @@ impl Decoder<'_> {
     /// Reads the value here as `shape` describes it.
     #[inline]
     pub(crate) fn value(&mut self, shape: &Shape) -> Result<Value, Failed> {
-        if shape.node.nullable && self.at_null() {
-            return self.skip().map(|()| Value::Null);
+        if shape.node.nullable && self.reader.at_null() {
+            return self.reader.skip().map(|()| Value::Null);
         }
         if shape.node.plain && !self.judges_result(shape) {
             self.kind_value(shape)
@@ -114,7 +112,9 @@ impl Decoder<'_> {
     fn judges_result(&self, shape: &Shape) -> bool {
         match shape.kind() {
             NodeKind::Union(union) => union.exclusive && shape.counts_branches(),
-            NodeKind::Array(array) => array.unique && self.policy.fill && shape.holds_default(),
+            NodeKind::Array(array) => {
+                array.unique && self.policy.product == Product::Filled && shape.holds_default()
+            }
             _ => false,
         }
     }
@@ -133,21 +133,6 @@ impl Decoder<'_> {
         })
     }
 
-    /// Reads the value here for its issues alone.
-    pub(super) fn check(&mut self, shape: &Shape) -> Step {
-        let policy = Policy {
-            discarded: true,
-            fill: false,
-            ..self.policy
-        };
-        self.under(policy, |this| this.value(shape)).map(drop)
-    }
-
-    /// Whether the value here, which is left unread, fits `shape` to the letter.
-    pub(super) fn holds(&mut self, shape: &Shape) -> Result<bool, Failed> {
-        self.preview(self.policy.literal(), |this| this.check(shape).is_ok())
-    }
-
     pub(super) fn kind_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         match shape.kind() {
             NodeKind::String(_) => self.string(shape).map(|text| text.into_owned().into()),
@@ -161,21 +146,26 @@ impl Decoder<'_> {
             NodeKind::Union(_) => self.union_value(shape),
             NodeKind::Link(link) => self.value(&link.shape()),
             NodeKind::Any => self.any_value(shape),
-            NodeKind::Null | NodeKind::Void if self.at_null() => self.skip().map(|()| Value::Null),
+            NodeKind::Null | NodeKind::Void if self.reader.at_null() => {
+                self.reader.skip().map(|()| Value::Null)
+            }
             NodeKind::Null | NodeKind::Void | NodeKind::Never => {
-                self.peek().and_then(|_| Err(self.wrong_type(shape)))
+                self.reader.peek().and_then(|_| Err(self.wrong_type(shape)))
             }
         }
     }
 
     fn any_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
-        match self.peek()? {
-            JsonTypes::STRING => self.known_string().map(|text| text.into_owned().into()),
+        match self.reader.peek()? {
+            JsonTypes::STRING => self
+                .reader
+                .known_string()
+                .map(|text| text.into_owned().into()),
             JsonTypes::NUMBER => self.number_value(shape),
-            JsonTypes::BOOLEAN => self.known_boolean().map(Value::Bool),
+            JsonTypes::BOOLEAN => self.reader.known_boolean().map(Value::Bool),
             JsonTypes::ARRAY => self.array_value(&ANY_ARRAY),
             JsonTypes::OBJECT => self.kind_value(&ANY_OBJECT),
-            _ => self.skip().map(|()| Value::Null),
+            _ => self.reader.skip().map(|()| Value::Null),
         }
     }
 
@@ -189,20 +179,15 @@ impl Decoder<'_> {
 
     fn union_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let mut chosen = None;
-        self.union(shape, true, &mut |this, _, branch| {
+        self.union(shape, Latitude::Letter, &mut |this, _, branch| {
             this.value(branch).map(|value| chosen = Some(value))
         })?;
         chosen.ok_or(FAILED)
     }
 
     fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Failed> {
-        let take = if object.role == Role::Whole {
-            Take::All
-        } else {
-            Take::Part
-        };
         let mut map = Map::new();
-        self.object(shape, take, &mut |this, _, shape, key| {
+        self.object(shape, object.into(), &mut |this, _, shape, key| {
             let value = this.value(shape)?;
             if map.is_empty() {
                 map = Map::with_capacity(object.properties.len().min(16));
@@ -210,7 +195,7 @@ impl Decoder<'_> {
             map.insert(key.to_owned(), value);
             Ok(())
         })?;
-        if self.policy.fill {
+        if self.policy.product == Product::Filled {
             fill_defaults(object, &mut map);
         }
         Ok(map.into())

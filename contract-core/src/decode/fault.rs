@@ -1,26 +1,26 @@
 //! Records issues. All of it is off the path of a valid call.
 
-use std::borrow::Cow;
-
-use super::{Cursor, Decoder, FAILED, Failed, Mode};
-use crate::issue::{Code, Issue, printable, quote};
-use crate::shape::{JsonTypes, Shape};
+use super::{Cursor, Decoder, FAILED, Failed, Mode, Subject};
+use crate::issue::{Code, Issue};
+use crate::shape::{Length, Shape};
 
 impl<'a> Decoder<'a> {
     /// Whether the next issue would be kept, and so is worth wording.
     pub(super) fn is_keeping(&self) -> bool {
-        self.policy.mode == Mode::Report && self.log.issues.len() < self.limits.max_issues
+        self.policy.keeps_issues() && self.log.has_room()
     }
 
     /// Counts an issue here, and words it only if it is kept.
     #[cold]
     pub(super) fn fault(&mut self, word: impl FnOnce(&mut Self) -> Issue) -> Failed {
-        self.log.tally.faults += 1;
-        self.log.tally.closeness -= 1;
-        self.halted |= self.policy.mode == Mode::Probe;
+        self.log.tally.fault();
+        self.log.probe_failed |= self.policy.mode == Mode::Probe;
         if self.is_keeping() {
             let mut issue = word(self);
-            if self.policy.key && issue.advice.is_none() && issue.suggestion.is_none() {
+            if self.policy.subject == Subject::Key
+                && issue.advice.is_none()
+                && issue.suggestion.is_none()
+            {
                 issue = issue.advising("This is about the key, not its value.");
             }
             self.log.issue(issue);
@@ -34,39 +34,18 @@ impl<'a> Decoder<'a> {
         self.fault(|this| this.issue(code, shape, start))
     }
 
-    pub(super) fn issue(&mut self, code: Code, shape: &Shape, start: Cursor<'a>) -> Issue {
-        // Text in place of an object may be that object in quotes, secrets and all.
-        let hidden = self.policy.secret || shape.holds_secret();
-        Issue::new(code, shape.expected()).finding(self.glimpse(start, hidden))
-    }
-
-    /// A few words on the value at `start`.
-    pub(super) fn glimpse(&mut self, start: Cursor<'a>, hidden: bool) -> Cow<'static, str> {
-        let here = std::mem::replace(&mut self.at, start);
-        let words = match self.peek().unwrap_or(JsonTypes::NONE) {
-            JsonTypes::OBJECT => "an object".into(),
-            JsonTypes::ARRAY => "an array".into(),
-            JsonTypes::NULL => "null".into(),
-            JsonTypes::STRING if hidden => "a string (secret)".into(),
-            _ if hidden => "a value (secret)".into(),
-            JsonTypes::STRING => self
-                .known_string()
-                .map_or("a string".into(), |text| quote(&text).into()),
-            JsonTypes::BOOLEAN if self.known_boolean().unwrap_or(false) => "true".into(),
-            JsonTypes::BOOLEAN => "false".into(),
-            _ => self
-                .known_number()
-                .map_or("a number".into(), |text| printable(&text, 80).into()),
-        };
-        self.at = here;
-        words
+    pub(super) fn issue(&self, code: Code, shape: &Shape, start: Cursor<'a>) -> Issue {
+        let found = self
+            .reader
+            .glimpse(start, self.policy.secrecy.around(shape));
+        Issue::new(code, shape.expected()).finding(found)
     }
 
     /// Passes over the value that an issue was just recorded for.
     pub(super) fn abandon(&mut self, failed: Failed) -> Failed {
-        if !self.halted {
+        if !self.is_halted() {
             // An error here is fatal, and has been recorded.
-            let _ = self.skip();
+            let _ = self.reader.skip();
         }
         failed
     }
@@ -76,11 +55,12 @@ impl<'a> Decoder<'a> {
     pub(super) fn wrong_length(
         &mut self,
         shape: &Shape,
-        too_small: bool,
+        wanted: Length,
         count: usize,
         unit: &str,
     ) -> Failed {
         self.fault(|_| {
+            let too_small = count < wanted.min;
             let code = if too_small {
                 Code::TooSmall
             } else {

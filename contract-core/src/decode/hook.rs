@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::log::Log;
-use super::{Cursor, Decoder, FAILED, Failed, Mode, Options, Policy};
+use super::{Cursor, Decoder, FAILED, Failed, Mode, Options, Secrecy};
 use crate::issue::{Code, Invalid, Issue, Segment};
 use crate::shape::{JsonTypes, Secrets, Shape};
 
@@ -85,6 +85,11 @@ fn place(log: &mut Log, logged: usize, path: Vec<Segment>) {
 }
 
 impl<'a> Decoder<'a> {
+    /// Records a `custom` issue for the value that was just read.
+    pub fn reject(&mut self, violation: impl Into<Violation>) -> Failed {
+        self.violated(violation.into(), None)
+    }
+
     #[cold]
     pub(super) fn violated(
         &mut self,
@@ -94,8 +99,9 @@ impl<'a> Decoder<'a> {
         if violation.0.is_empty() {
             violation = Violation::new("the value is not valid");
         }
-        let hidden = value
-            .filter(|(_, shape)| self.is_keeping() && (self.policy.secret || shape.holds_secret()));
+        let hidden = value.filter(|(_, shape)| {
+            self.is_keeping() && (self.policy.is_secret() || shape.holds_secret())
+        });
         let secrets = hidden
             .map(|(start, shape)| self.secrets_at(start, shape))
             .unwrap_or_default();
@@ -108,7 +114,7 @@ impl<'a> Decoder<'a> {
                 if let Some((start, shape)) = value.filter(|_| path.is_empty() && hidden.is_none())
                     && !shape.types().has(JsonTypes::CONTAINER)
                 {
-                    issue.found = Some(this.glimpse(start, false));
+                    issue.found = Some(this.reader.glimpse(start, Secrecy::Open));
                 }
                 issue
             });
@@ -118,19 +124,19 @@ impl<'a> Decoder<'a> {
     }
 
     fn secrets_at(&mut self, start: Cursor<'a>, shape: &Shape) -> Secrets {
-        let (here, mut found) = (std::mem::replace(&mut self.at, start), Secrets::default());
-        let policy = Policy {
-            mode: Mode::Score,
-            ..self.policy
-        };
+        let (here, mut found) = (
+            std::mem::replace(&mut self.reader.at, start),
+            Secrets::default(),
+        );
+        let policy = self.policy.in_mode(Mode::Score);
         if let Ok(Ok(value)) = self.preview(policy, |this| this.value(shape)) {
-            found = if self.policy.secret {
+            found = if self.policy.is_secret() {
                 shape.clone().secret().secrets_in(&value)
             } else {
                 shape.secrets_in(&value)
             };
         }
-        self.at = here;
+        self.reader.at = here;
         found
     }
 }

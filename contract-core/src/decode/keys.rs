@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use contract_text::spelling::{closest, same_key};
 
 use super::object::Pass;
-use super::{Decoder, Failed, Step};
+use super::reader::glimpse::HINTED_KEYS;
+use super::{Decoder, Failed, Step, Walks};
 use crate::issue::{Code, Issue, Segment, key_list, quote};
 use crate::shape::{Extra, Property};
 
@@ -59,7 +60,7 @@ impl Seen {
 /// The keys that are no property. The first few cost no allocation, and are named in hints.
 #[derive(Default)]
 pub(super) struct Strays<'a> {
-    first: [Option<Cow<'a, str>>; 12],
+    first: [Option<Cow<'a, str>>; HINTED_KEYS],
     rest: Option<HashSet<Cow<'a, str>>>,
     /// The keys that a repair renames, once that has been worked out.
     renames: Option<Vec<(Cow<'a, str>, usize)>>,
@@ -128,11 +129,11 @@ impl<'a> Decoder<'a> {
             return Ok(None);
         }
         if pass.strays.get_or_insert_default().renames.is_none() {
-            let here = std::mem::replace(&mut self.at, pass.start);
-            self.limits.depth -= 1;
+            let here = std::mem::replace(&mut self.reader.at, pass.start);
+            self.reader.depth -= 1;
             let renames = self.preview(self.policy, |this| this.plan_renames(pass));
-            self.limits.depth += 1;
-            self.at = here;
+            self.reader.depth += 1;
+            self.reader.at = here;
             pass.strays.get_or_insert_default().renames = Some(renames??);
         }
         let renames = pass
@@ -149,13 +150,13 @@ impl<'a> Decoder<'a> {
     fn plan_renames(&mut self, pass: &Pass<'a, '_>) -> Result<Vec<(Cow<'a, str>, usize)>, Failed> {
         let (object, mut sent, mut strays) = (pass.object, Seen::default(), Vec::new());
         self.in_object(|this, entries| {
-            while let Some(key) = this.next_key(entries)? {
+            while let Some(key) = this.reader.next_key(entries)? {
                 match object.find(&key) {
                     Some(index) => drop(sent.insert(index)),
-                    None if object.matching(&key).next().is_none() => strays.push(key),
+                    None if this.matching(object, &key)?.is_empty() => strays.push(key),
                     None => {}
                 }
-                this.skip()?;
+                this.reader.skip()?;
             }
             Ok(())
         })?;
@@ -203,7 +204,7 @@ impl<'a> Decoder<'a> {
                 issue
                     .description
                     .clone_from(&property.shape.notes().description);
-                if !this.policy.secret {
+                if !this.policy.is_secret() {
                     add_hints(&mut issue, pass, &property.name, is_first);
                 }
                 issue

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::branch::Tally;
 use crate::issue::{Issue, Path, Repair, RepairKind, Segment};
 
 enum Event {
@@ -27,25 +28,31 @@ pub(super) struct Log {
     pub tally: Tally,
     /// Two parts of a schema judged one value, and may have found the same issue.
     pub may_repeat: bool,
-}
-
-/// Counted even when nothing is kept, to compare the branches of a union.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
-    pub faults: usize,
-    /// How much was changed on the way: nulls dropped and repairs made, by weight.
-    pub mends: usize,
-    /// Keys recognised, less faults.
-    pub closeness: i64,
+    /// A probe has met its first issue, and is on its way out.
+    pub probe_failed: bool,
+    /// How many issues are kept.
+    room: usize,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint {
     lengths: [usize; 4],
-    pub tally: Tally,
+    tally: Tally,
 }
 
 impl Log {
+    #[inline]
+    pub fn new(max_issues: usize) -> Self {
+        Self {
+            room: max_issues,
+            ..Self::default()
+        }
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.issues.len() < self.room
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.events.len()
@@ -70,7 +77,7 @@ impl Log {
         self.issues.truncate(to.lengths[1]);
         self.repairs.truncate(to.lengths[2]);
         self.ignored.truncate(to.lengths[3]);
-        self.tally = to.tally;
+        (self.tally, self.probe_failed) = (to.tally, false);
     }
 
     fn push(&mut self, event: Event) {

@@ -3,9 +3,22 @@
 //! A decoder is handed the [`Shape`] of the place that it reads, and all rules come from there.
 //! Derived types and the interpreter of runtime shapes call the same functions, so what is
 //! published is what is enforced, and both give the same issues.
+//!
+//! | Part | Knows |
+//! |---|---|
+//! | [`Reader`] | tokens, the place in the input, and why reading stopped; no shape |
+//! | [`Policy`] | how the value at hand is treated |
+//! | [`Log`] | the issues, repairs and skipped keys so far |
+//! | [`Budget`] | what may still be spent on reading again |
+//! | [`Choices`] | which branch each union chose |
+//!
+//! [`Decoder`] holds one of each, and has the rules that need several: a file for each kind of shape.
 
 mod array;
 mod assertion;
+mod branch;
+mod budget;
+mod check;
 mod dynamic;
 mod fault;
 mod hook;
@@ -14,31 +27,33 @@ mod log;
 mod number;
 mod object;
 mod options;
+mod policy;
 mod reader;
 mod repair;
 mod root;
 mod scalar;
-mod shortcut;
 mod stream;
 mod typed;
-mod union;
 mod unique;
 
-use std::collections::HashMap;
 use std::mem;
 
+use branch::Choices;
+use budget::Budget;
 pub use hook::{Audit, Violation};
 use log::Log;
 pub(crate) use object::Take;
 pub use options::{Decoded, Options};
+pub(crate) use policy::Purpose;
+use policy::{Latitude, Mode, Policy, Product, Secrecy, Subject};
 pub(crate) use reader::Cursor;
+use reader::{Reader, Walks};
 pub use root::Input;
-pub(crate) use root::{Purpose, measure, run};
+pub(crate) use root::{measure, run, unexplained};
 pub use stream::Stream;
-pub(crate) use typed::{decode_value, decode_with};
+pub(crate) use typed::run_typed;
 
-use crate::issue::{Code, Issue};
-use crate::shape::{Repairs, Shape};
+use crate::shape::Shape;
 
 /// Proof that an issue has been recorded. Only a [`Decoder`] makes one.
 #[derive(Debug)]
@@ -54,84 +69,39 @@ pub(crate) type Visit<'v> = &'v mut dyn FnMut(&mut Decoder<'_>, usize, &Shape) -
 ///
 /// Only a hand-written [`Contract`](crate::Contract) meets it.
 pub struct Decoder<'a> {
-    at: Cursor<'a>,
+    pub(crate) reader: Reader<'a>,
+    purpose: Purpose,
     policy: Policy,
     log: Log,
-    /// Nothing more is to be read: for good if `fatal` is set, else until a probe ends.
-    halted: bool,
-    fatal: Option<Box<Issue>>,
-    limits: Limits,
-    /// The branch that each union chose at each place, once it has been worked out in a trial.
-    choices: Option<HashMap<union::Place, Option<usize>>>,
-}
-
-#[derive(Clone, Copy)]
-struct Limits {
-    max_depth: usize,
-    max_issues: usize,
-    depth: usize,
-    /// Unions, links and assertions that are open: they use stack without using input.
-    nesting: usize,
+    budget: Budget,
+    choices: Choices,
     /// The depth of the item that a repair has just put in an array.
-    wrapped_at: usize,
-    /// Bytes that may still be read a second time.
-    work: usize,
+    wrapped_at: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Mode {
-    /// Issues are kept.
-    Report,
-    /// Issues are counted, to find the closest branch.
-    Score,
-    /// The first issue ends the attempt, and nothing is repaired.
-    Probe,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Policy {
-    mode: Mode,
-    repairs: Repairs,
-    /// No repair, whatever the shape allows.
-    frozen: bool,
-    /// JSON Schema to the letter: null does not mean absent.
-    literal: bool,
-    /// `5.0` is no integer and only an `Option` takes null, so that serde's variant is tried first.
-    like_serde: bool,
-    /// `5.0` stays as it is, as in an output.
-    verbatim: bool,
-    /// The interpreter fills in defaults.
-    fill: bool,
-    secret: bool,
-    /// Repairs and skipped keys are listed.
-    noted: bool,
-    /// The value is a key.
-    key: bool,
-    /// The interpreter's result is thrown away, so it need not be exact.
-    discarded: bool,
-}
-
-impl Policy {
-    fn exact(self) -> Self {
-        Self {
-            mode: Mode::Probe,
-            frozen: true,
-            ..self
-        }
-    }
-
-    fn literal(self) -> Self {
-        Self {
-            literal: true,
-            ..self.exact()
-        }
+impl<'a> Walks<'a> for Decoder<'a> {
+    #[inline(always)]
+    fn reader(&mut self) -> &mut Reader<'a> {
+        &mut self.reader
     }
 }
 
 impl<'a> Decoder<'a> {
+    /// Nothing more is to be read: for good, or until a probe ends.
+    fn is_halted(&self) -> bool {
+        self.log.probe_failed || self.reader.has_stopped()
+    }
+
+    /// Lets a container go on to its next child after a failed one, unless reading has halted.
     #[inline]
-    fn may(&self, needed: Repairs) -> bool {
-        self.policy.repairs.allow(needed) && !self.policy.frozen
+    fn carry_on(&self, child: Step, all: &mut Step) -> Step {
+        if child.is_err() {
+            *all = child;
+            if self.is_halted() {
+                return Err(FAILED);
+            }
+        }
+        Ok(())
     }
 
     /// Runs `read` under another policy.
@@ -139,25 +109,13 @@ impl<'a> Decoder<'a> {
         let outer = mem::replace(&mut self.policy, policy);
         let result = read(self);
         self.policy = outer;
-        if outer.mode != Mode::Probe {
-            self.halted = self.fatal.is_some();
-        }
+        self.log.probe_failed &= outer.mode == Mode::Probe;
         result
     }
 
     /// Runs `read` with the repairs and secrecy that `shape` adds.
-    fn flagged<T>(
-        &mut self,
-        shape: &Shape,
-        read: impl FnOnce(&mut Self) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
-        let repairs = self.policy.repairs.with(shape.node.repairs);
-        let policy = Policy {
-            repairs,
-            secret: self.policy.secret || shape.node.secret,
-            ..self.policy
-        };
-        self.under(policy, read)
+    fn flagged<T>(&mut self, shape: &Shape, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.under(self.policy.inside(shape), read)
     }
 
     /// Tries `read`, and leaves no trace if it fails. `Err` is for the end of all decoding.
@@ -166,11 +124,10 @@ impl<'a> Decoder<'a> {
         policy: Policy,
         read: impl FnOnce(&mut Self) -> Result<T, Failed>,
     ) -> Result<Option<T>, Failed> {
-        let (start, checkpoint) = (self.at, self.log.checkpoint());
+        let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
         let result = self.under(policy, read);
         if result.is_err() {
             self.log.roll_back(checkpoint);
-            self.halted = self.fatal.is_some();
             self.rewind(start)?;
         }
         Ok(result.ok())
@@ -182,33 +139,27 @@ impl<'a> Decoder<'a> {
         policy: Policy,
         read: impl FnOnce(&mut Self) -> T,
     ) -> Result<T, Failed> {
-        let (start, checkpoint) = (self.at, self.log.checkpoint());
+        let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
         let result = self.under(policy, read);
         self.log.roll_back(checkpoint);
-        self.halted = self.fatal.is_some();
         self.rewind(start)?;
         Ok(result)
     }
 
-    /// Goes back to read something again, which is what the work budget pays for.
+    /// Goes back to read something again, which is what the budget pays for.
     fn rewind(&mut self, to: Cursor<'a>) -> Step {
-        let distance = self.at.pos.saturating_sub(to.pos);
-        self.at = to;
-        self.spend(distance)
+        let distance = self.reader.at.pos.saturating_sub(to.pos);
+        self.reader.at = to;
+        self.pay_for(distance)
     }
 
-    fn spend(&mut self, bytes: usize) -> Step {
-        match self.limits.work.checked_sub(bytes + 4) {
-            _ if self.fatal.is_some() => Err(FAILED),
-            Some(left) => {
-                self.limits.work = left;
-                Ok(())
-            }
-            None => Err(self.stop(Issue::new(
-                Code::Limit,
-                "a value whose alternatives can be told apart within the work budget",
-            ))),
+    fn pay_for(&mut self, bytes: usize) -> Step {
+        if self.reader.has_stopped() {
+            return Err(FAILED);
         }
+        self.budget
+            .reread(bytes)
+            .map_err(|spent| self.reader.stop(spent))
     }
 
     /// Runs `read` one level deeper in the shape, at the same place in the input.
@@ -216,61 +167,35 @@ impl<'a> Decoder<'a> {
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
-        if self.limits.nesting > self.limits.max_depth.saturating_mul(3).saturating_add(16) {
-            return Err(self.stop(Issue::new(
-                Code::Limit,
-                "fewer nested alternatives and references",
-            )));
-        }
-        self.limits.nesting += 1;
+        self.budget
+            .nest()
+            .map_err(|spent| self.reader.stop(spent))?;
         let result = read(self);
-        self.limits.nesting -= 1;
+        self.budget.unnest();
         result
     }
 
     /// Reads from other input in place of the value here: a repaired text, a key or a result.
-    fn detour<T>(
+    pub(crate) fn detour<T>(
         &mut self,
         at: Cursor<'_>,
         read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
-        let log = mem::take(&mut self.log);
-        let (policy, limits, halted, fatal) =
-            (self.policy, self.limits, self.halted, self.fatal.take());
         let mut inner = Box::new(Decoder {
-            at,
-            policy,
-            log,
-            halted,
-            fatal,
-            limits,
-            choices: None,
+            reader: self.reader.fork(at),
+            purpose: self.purpose,
+            policy: self.policy,
+            log: mem::take(&mut self.log),
+            budget: self.budget,
+            choices: Choices::default(),
+            wrapped_at: self.wrapped_at,
         });
         let result = read(&mut inner);
-        self.log = mem::take(&mut inner.log);
-        (self.halted, self.fatal, self.limits.work) =
-            (inner.halted, inner.fatal.take(), inner.limits.work);
-        self.spend(inner.at.pos)?;
-        result
-    }
-
-    /// Ends all decoding with this one issue.
-    #[cold]
-    fn stop(&mut self, issue: Issue) -> Failed {
-        self.halted = true;
-        self.fatal.get_or_insert_with(|| Box::new(issue));
-        FAILED
-    }
-
-    /// Lets a container go on to its next child after a failed one, unless reading has halted.
-    #[inline]
-    fn carry_on(&self, child: Step, all: &mut Step) -> Step {
-        if child.is_err() {
-            *all = child;
-            if self.halted {
-                return Err(FAILED);
-            }
+        (self.log, self.budget) = (mem::take(&mut inner.log), inner.budget);
+        if let Some(issue) = inner.reader.take_stop() {
+            return Err(self.reader.stop(issue));
         }
-        Ok(())
+        self.pay_for(inner.reader.at.pos)?;
+        result
     }
 }

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use contract_text::decimal::Decimal;
 use serde_json::{Number, Value};
 
-use super::{Cursor, Decoder, Failed, Step, shortcut};
+use super::reader::shortcut;
+use super::{Cursor, Decoder, Failed, Latitude, Product, Purpose, Step};
 use crate::issue::{Code, Issue};
 use crate::shape::{JsonTypes, NodeKind, Num, NumberRules, Shape};
 
@@ -20,6 +21,23 @@ struct Exact {
 }
 
 impl Exact {
+    /// The number, if it is an integer that a `Value` holds.
+    fn as_number(&self) -> Option<Number> {
+        match self.value {
+            Num::Int(integer) => Number::from_i128(integer),
+            Num::Float(_) => None,
+        }
+    }
+
+    /// The code for its being too far from zero.
+    fn excess(&self) -> Code {
+        if self.negative {
+            Code::TooSmall
+        } else {
+            Code::TooLarge
+        }
+    }
+
     fn parse(text: &str) -> Self {
         let (negative, decimal) = (text.starts_with('-'), Decimal::parse(text));
         let integer = decimal.to_integer().and_then(|magnitude| {
@@ -50,11 +68,11 @@ impl<'a> Decoder<'a> {
     /// Reads a plainly written integer inside `range`, or else nothing.
     #[inline(always)]
     fn plain_integer(&mut self, range: (i64, i64)) -> Option<i64> {
-        self.byte();
-        let plain =
-            shortcut::plain_integer(self.at.rest()).or_else(|| Some((self.at.value?.as_i64()?, 0)));
+        self.reader.byte();
+        let plain = shortcut::plain_integer(self.reader.at.rest())
+            .or_else(|| Some((self.reader.at.value?.as_i64()?, 0)));
         let (value, length) = plain.filter(|(value, _)| range.0 <= *value && *value <= range.1)?;
-        self.at.pos += length;
+        self.reader.at.pos += length;
         Some(value)
     }
 
@@ -86,12 +104,12 @@ impl<'a> Decoder<'a> {
         min: i128,
         max: u128,
     ) -> Result<u128, Failed> {
-        if self.peek()? != JsonTypes::NUMBER {
+        if self.reader.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.any_integer(shape, rules, min, max));
         }
-        let start = self.at;
-        let text = self.known_number()?;
-        if self.policy.like_serde && text.contains(['.', 'e', 'E']) {
+        let start = self.reader.at;
+        let text = self.reader.known_number()?;
+        if self.policy.latitude == Latitude::LikeSerde && text.contains(['.', 'e', 'E']) {
             return Err(self.refuse(Code::WrongType, shape, start));
         }
         let exact = Exact::parse(&text);
@@ -114,7 +132,7 @@ impl<'a> Decoder<'a> {
         {
             Some(magnitude) if exact.negative => Ok(magnitude.wrapping_neg()),
             Some(magnitude) => Ok(magnitude),
-            None => Err(self.out_of_range(exact.negative, start, || {
+            None => Err(self.out_of_range(exact.excess(), start, || {
                 format!("an integer from {min} to {max}, in plain digits")
             })),
         }
@@ -123,17 +141,12 @@ impl<'a> Decoder<'a> {
     #[cold]
     fn out_of_range(
         &mut self,
-        negative: bool,
+        code: Code,
         start: Cursor<'a>,
         expected: impl FnOnce() -> String,
     ) -> Failed {
-        let code = if negative {
-            Code::TooSmall
-        } else {
-            Code::TooLarge
-        };
         self.fault(|this| {
-            Issue::new(code, expected()).finding(this.glimpse(start, this.policy.secret))
+            Issue::new(code, expected()).finding(this.reader.glimpse(start, this.policy.secrecy))
         })
     }
 
@@ -177,11 +190,11 @@ impl<'a> Decoder<'a> {
         let NodeKind::Number(rules) = shape.kind() else {
             return Err(self.misfit());
         };
-        if self.peek()? != JsonTypes::NUMBER {
+        if self.reader.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.float(shape, largest));
         }
-        let start = self.at;
-        let value = self.known_float()?;
+        let start = self.reader.at;
+        let value = self.reader.known_float()?;
         if !(rules.sure_floats.0 <= value && value <= rules.sure_floats.1) {
             self.check_float(shape, rules, value, largest, start)?;
         }
@@ -197,15 +210,23 @@ impl<'a> Decoder<'a> {
         largest: f64,
         start: Cursor<'a>,
     ) -> Step {
-        self.at = start;
-        let exact = Exact::parse(&self.known_number()?);
+        self.reader.at = start;
+        let exact = Exact::parse(&self.reader.known_number()?);
         self.check_number(shape, rules, &exact, start)?;
         if value.abs() > largest {
-            return Err(
-                self.out_of_range(false, start, || format!("a number within ±{largest:.1e}"))
-            );
+            return Err(self.out_of_range(Code::TooLarge, start, || {
+                format!("a number within ±{largest:.1e}")
+            }));
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn pass_over_number(&mut self, shape: &Shape, rules: &NumberRules) -> Step {
+        match self.plain_integer(rules.sure_integers) {
+            Some(_) => Ok(()),
+            None => self.number_value(shape).map(drop),
+        }
     }
 
     /// A number for the interpreter; `shape` may also be one that takes anything.
@@ -217,10 +238,10 @@ impl<'a> Decoder<'a> {
         if let Some(value) = self.plain_integer(rules.sure_integers) {
             return Ok(value.into());
         }
-        if self.peek()? != JsonTypes::NUMBER {
+        if self.reader.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.number_value(shape));
         }
-        let start = self.at;
+        let start = self.reader.at;
         let is_sure = |(value, length): &(f64, usize)| {
             !rules.integer
                 && (rules.sure_floats.0..=rules.sure_floats.1).contains(value)
@@ -229,10 +250,10 @@ impl<'a> Decoder<'a> {
         if let Some((value, length)) =
             shortcut::plain_float(start.rest()).filter(|plain| is_sure(plain) && !keeps_digits())
         {
-            self.at.pos += length;
+            self.reader.at.pos += length;
             return Ok(value.into());
         }
-        let text = self.known_number()?;
+        let text = self.reader.known_number()?;
         let in_digits = !text.contains(['.', 'e', 'E']);
         let float = text.parse().unwrap_or(f64::INFINITY);
         if rules.integer
@@ -241,21 +262,24 @@ impl<'a> Decoder<'a> {
         {
             let exact = Exact::parse(&text);
             self.check_number(shape, rules, &exact, start)?;
+            if self.purpose == Purpose::Verdict
+                && self.policy.product != Product::AsSent
+                && exact.as_number().is_none()
+            {
+                return Ok(float.clamp(f64::MIN, f64::MAX).into());
+            }
             if !float.is_finite() {
-                return Err(self.out_of_range(false, start, || {
+                return Err(self.out_of_range(Code::TooLarge, start, || {
                     format!("a number within ±{:.1e}", f64::MAX)
                 }));
             }
-            if (rules.integer && !self.policy.verbatim) || in_digits {
-                if let Some(number) = match exact.value {
-                    Num::Int(integer) => Number::from_i128(integer),
-                    Num::Float(_) => None,
-                } {
+            if (rules.integer && self.purpose != Purpose::Output) || in_digits {
+                if let Some(number) = exact.as_number() {
                     return Ok(number.into());
                 }
                 let survives = keeps_digits() || Decimal::of_float(float) == exact.decimal;
-                if !(survives || is_float || self.policy.discarded) {
-                    return Err(self.out_of_range(exact.negative, start, || {
+                if !(survives || is_float || self.policy.product == Product::Nothing) {
+                    return Err(self.out_of_range(exact.excess(), start, || {
                         "an integer that fits in 64 bits".into()
                     }));
                 }

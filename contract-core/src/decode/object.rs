@@ -6,9 +6,11 @@ use serde_json::Value;
 
 use super::keys::{Seen, Strays};
 use super::reader::Entries;
-use super::{Cursor, Decoder, FAILED, Failed, Mode, Policy, Step};
+use super::{Cursor, Decoder, FAILED, Failed, Latitude, Mode, Purpose, Step, Walks};
 use crate::issue::{Code, Issue, RepairKind, Segment};
-use crate::shape::{ANY, Assertion, Extra, JsonTypes, NodeKind, Object, Repairs, Role, Shape};
+use crate::shape::{
+    ANY, Assertion, Extra, JsonTypes, NodeKind, Object, Property, Repairs, Role, Shape,
+};
 
 /// Which entries of an object the caller reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +23,17 @@ pub(crate) enum Take {
     Part,
     /// The interpreter: everything.
     All,
+}
+
+impl From<&Object> for Take {
+    /// What the interpreter reads.
+    fn from(object: &Object) -> Self {
+        if object.role == Role::Whole {
+            Self::All
+        } else {
+            Self::Part
+        }
+    }
 }
 
 /// Reads one entry. The index is the property's, or `usize::MAX` for any other key.
@@ -45,7 +58,7 @@ impl<'a> Decoder<'a> {
         let NodeKind::Object(object) = shape.kind() else {
             return Err(self.misfit());
         };
-        if self.peek()? != JsonTypes::OBJECT {
+        if self.reader.peek()? != JsonTypes::OBJECT {
             return self.mismatch(shape, &mut |inner| inner.object(shape, take, visit));
         }
         let own = match take {
@@ -53,7 +66,7 @@ impl<'a> Decoder<'a> {
             Take::Extras => 0,
             Take::All => object.properties.len(),
         };
-        let (start, seen) = (self.at, Seen::default());
+        let (start, seen) = (self.reader.at, Seen::default());
         let mut pass = Pass {
             shape,
             object,
@@ -67,7 +80,7 @@ impl<'a> Decoder<'a> {
         let mut result = Ok(());
         self.in_object(|this, entries| this.read_entries(&mut pass, entries, visit, &mut result))?;
         if self.policy.mode == Mode::Score && object.role == Role::Whole {
-            self.log.tally.closeness += 2 * pass.seen.count() as i64;
+            self.log.tally.known_keys(pass.seen.count());
         }
         if object.required_bits & !pass.seen.low != 0 || own > 64 {
             result = self.report_missing(&pass).and(result);
@@ -75,7 +88,7 @@ impl<'a> Decoder<'a> {
         if object.count != crate::shape::Length::ANY && object.role == Role::Whole {
             let count = pass.seen.count() - pass.dropped + pass.strays.map_or(0, |s| s.len());
             if !object.count.contains(count) {
-                result = Err(self.wrong_length(shape, count < object.count.min, count, "key"));
+                result = Err(self.wrong_length(shape, object.count, count, "key"));
             }
         }
         result
@@ -96,13 +109,13 @@ impl<'a> Decoder<'a> {
             let mut index = next;
             let is_guessed = loop {
                 match properties.get(index) {
-                    Some(guess) if self.next_key_is(entries, &guess.written) => break true,
+                    Some(guess) if self.reader.next_key_is(entries, &guess.written) => break true,
                     Some(guess) if !guess.required && index < next + 4 => index += 1,
                     _ => break false,
                 }
             };
             if !is_guessed {
-                let Some(key) = self.next_key(entries)? else {
+                let Some(key) = self.reader.next_key(entries)? else {
                     return Ok(());
                 };
                 match pass.object.find(&key) {
@@ -129,15 +142,10 @@ impl<'a> Decoder<'a> {
         if !pass.seen.insert(index) {
             return Err(self.repeated_key(pass.object));
         }
-        if !property.required
-            && self.at_null()
-            && !self.policy.literal
-            && (property.is_option || !self.policy.like_serde)
-            && !property.shape.admits_null()
-        {
+        if !property.required && self.reader.at_null() && self.null_means_absent(property) {
             pass.dropped += 1;
-            self.log.tally.mends += 1;
-            return self.skip();
+            self.log.tally.dropped_null();
+            return self.reader.skip();
         }
         if pass.object.names.is_some() {
             self.check_name(pass.object, &property.name)?;
@@ -150,8 +158,17 @@ impl<'a> Decoder<'a> {
             // The key of a flattened `Option` that is `None` here, so no part will read it.
             self.check(&property.shape)
         } else {
-            self.skip()
+            self.reader.skip()
         }
+    }
+
+    fn null_means_absent(&self, property: &Property) -> bool {
+        let may = match self.policy.latitude {
+            Latitude::Repairing | Latitude::Exact => true,
+            Latitude::LikeSerde => property.is_option,
+            Latitude::Letter => false,
+        };
+        may && !property.shape.admits_null()
     }
 
     #[cold]
@@ -177,15 +194,7 @@ impl<'a> Decoder<'a> {
         } else {
             Mode::Score
         };
-        let (policy, checkpoint) = (
-            Policy {
-                mode,
-                frozen: true,
-                key: true,
-                ..self.policy
-            },
-            self.log.checkpoint(),
-        );
+        let (policy, checkpoint) = (self.policy.for_key().in_mode(mode), self.log.checkpoint());
         let key = Value::from(key);
         let result = self.under(policy, |this| {
             this.detour(Cursor::value(&key), |inner| inner.value(names))
@@ -200,7 +209,7 @@ impl<'a> Decoder<'a> {
     #[inline(never)]
     fn stray(&mut self, pass: &mut Pass<'a, '_>, key: Cow<'a, str>, visit: VisitEntry<'_>) -> Step {
         let logged = self.log.len();
-        if self.may(Repairs::ALL)
+        if self.policy.allows(Repairs::ALL)
             && let Some(index) = self.renamed(pass, &key)?
         {
             if pass.object.role == Role::Whole {
@@ -225,35 +234,50 @@ impl<'a> Decoder<'a> {
     fn extra(&mut self, pass: &Pass<'a, '_>, key: &str, visit: VisitEntry<'_>) -> Step {
         let (object, every_match);
         object = pass.object;
-        let mut matches = object.matching(key);
-        let shape = match (matches.next(), matches.next(), &object.extra) {
+        let matches = self.matching(object, key)?;
+        let shape = match (matches.first().copied(), matches.get(1), &object.extra) {
             (Some(only), None, _) | (None, _, Extra::Entry(only)) => only,
             (Some(_), Some(_), _) => {
-                let all = object.matching(key).cloned().map(Assertion::All);
+                let all = matches.into_iter().cloned().map(Assertion::All);
                 every_match = ANY.clone().edit(|node| node.also.extend(all));
                 &every_match
             }
-            (None, _, _) if object.role != Role::Whole => return self.skip(),
+            (None, _, _) if object.role != Role::Whole => return self.reader.skip(),
             (None, _, Extra::Refused) => return Err(self.unknown_key(pass, key)),
             (None, _, Extra::Unstated) if pass.take == Take::All => &ANY,
             (None, _, Extra::Unstated) => return self.ignore(),
         };
         if pass.take == Take::Properties {
-            self.skip()
+            self.reader.skip()
         } else {
             visit(self, usize::MAX, shape, key)
         }
     }
 
+    /// The shapes of the patterns that `key` matches.
+    pub(super) fn matching<'s>(
+        &mut self,
+        object: &'s Object,
+        key: &str,
+    ) -> Result<Vec<&'s Shape>, Failed> {
+        let mut shapes = Vec::new();
+        for (pattern, shape) in &object.patterns {
+            if self.matches(pattern, key)? {
+                shapes.push(shape);
+            }
+        }
+        Ok(shapes)
+    }
+
     fn ignore(&mut self) -> Step {
-        if self.policy.noted && self.policy.mode != Mode::Score {
+        if self.purpose == Purpose::Account && self.policy.mode != Mode::Score {
             self.log.ignore();
         }
         // A repeated key is an issue wherever it is, as it is for a shape that keeps the value.
-        if self.peek()?.has(JsonTypes::CONTAINER) {
+        if self.reader.peek()?.has(JsonTypes::CONTAINER) {
             self.check(&ANY)
         } else {
-            self.skip()
+            self.reader.skip()
         }
     }
 }

@@ -1,3 +1,4 @@
+use super::Latitude;
 use crate::issue::{Path, Repair};
 
 /// How strictly to decode, and the limits on what is read.
@@ -16,6 +17,7 @@ use crate::issue::{Path, Repair};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub(crate) lenient: bool,
+    pub(crate) latitude: Latitude,
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
     pub(crate) max_issues: usize,
@@ -31,6 +33,7 @@ impl Default for Options {
 impl Options {
     pub(crate) const EXACT: Self = Self {
         lenient: false,
+        latitude: Latitude::Repairing,
         max_bytes: 64 << 20,
         max_depth: 128,
         max_issues: 50,
@@ -42,6 +45,16 @@ impl Options {
         Self {
             lenient: true,
             ..Self::EXACT
+        }
+    }
+
+    /// Holds arguments to the letter of their schema, for a caller that passes them on as they were
+    /// sent: nothing is repaired, and null does not mean absent.
+    #[must_use]
+    pub fn literal(self) -> Self {
+        Self {
+            latitude: Latitude::Letter,
+            ..self
         }
     }
 

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::reader::is_number;
-use super::{Cursor, Decoder, Failed, Mode, Step};
+use super::{Cursor, Decoder, Failed, Mode, Purpose, Step};
 use crate::issue::{Code, RepairKind};
 use crate::shape::{JsonTypes, NodeKind, Repairs, Shape};
 
@@ -36,13 +36,8 @@ fn slip(found: JsonTypes, text: &str, wanted: JsonTypes) -> Option<(RepairKind, 
 
 impl<'a> Decoder<'a> {
     pub(super) fn note_repair(&mut self, kind: RepairKind) {
-        // Among the branches of a union, a dropped null weighs 1 and a new array is the last resort.
-        self.log.tally.mends += if kind == RepairKind::WrappedInArray {
-            1024
-        } else {
-            256
-        };
-        if self.policy.noted && self.policy.mode == Mode::Report {
+        self.log.tally.repair(kind);
+        if self.purpose == Purpose::Account && self.policy.mode == Mode::Report {
             self.log.repair(kind);
         }
     }
@@ -74,26 +69,28 @@ impl<'a> Decoder<'a> {
     #[cold]
     pub(super) fn wrong_type(&mut self, shape: &Shape) -> Failed {
         // A key that is ruled out says that another branch of a union was meant.
-        self.log.tally.closeness -= if matches!(shape.kind(), NodeKind::Never) {
-            1000
-        } else {
-            0
-        };
+        if matches!(shape.kind(), NodeKind::Never) {
+            self.log.tally.other_branch_meant();
+        }
         let failed = self.fault(|this| {
-            let start = this.at;
+            let start = this.reader.at;
             let mut issue = this.issue(Code::WrongType, shape, start);
             // Null is a value left out, so the model needs to know what it is for.
-            issue.description = shape.notes().description.clone().filter(|_| this.at_null());
+            issue.description = shape
+                .notes()
+                .description
+                .clone()
+                .filter(|_| this.reader.at_null());
             issue.advice = this.type_advice(shape).map(Cow::Borrowed);
-            this.at = start;
+            this.reader.at = start;
             issue
         });
         self.abandon(failed)
     }
 
     fn type_advice(&mut self, shape: &Shape) -> Option<&'static str> {
-        let (found, wanted) = (self.peek().ok()?, shape.types());
-        let text = self.scalar_text(found).ok()?;
+        let (found, wanted) = (self.reader.peek().ok()?, shape.types());
+        let text = self.reader.scalar_text(found).ok()?;
         let slip = text.as_deref().and_then(|text| slip(found, text, wanted));
         Some(match (slip.map(|(kind, _)| kind), shape.kind()) {
             (Some(RepairKind::TextFromInteger), _) => "Put it in quotes.",
@@ -110,26 +107,18 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    /// Reads a string's content or a number's digits; anything else is left unread.
-    fn scalar_text(&mut self, found: JsonTypes) -> Result<Option<Cow<'a, str>>, Failed> {
-        match found {
-            JsonTypes::STRING => self.known_string().map(Some),
-            JsonTypes::NUMBER => self.known_number().map(Some),
-            _ => Ok(None),
-        }
-    }
-
     /// What came of repairing the value here; `None`, with nothing read, if no repair applies.
     pub(super) fn repair(
         &mut self,
         shape: &Shape,
         retry: Retry<'_>,
     ) -> Result<Option<Step>, Failed> {
-        if self.policy.frozen || self.policy.repairs == Repairs::NONE {
+        if !self.policy.allows_some_repair() {
             return Ok(None);
         }
-        let (found, start, checkpoint) = (self.peek()?, self.at, self.log.checkpoint());
-        let text = self.scalar_text(found)?;
+        let (found, start, checkpoint) =
+            (self.reader.peek()?, self.reader.at, self.log.checkpoint());
+        let text = self.reader.scalar_text(found)?;
         let result = match text
             .as_deref()
             .and_then(|text| slip(found, text, shape.types()))
@@ -162,28 +151,20 @@ impl<'a> Decoder<'a> {
             RepairKind::NumberFromText => Repairs::NUMBER,
             _ => Repairs::ALL,
         };
-        if !self.may(needed) {
+        if !self.policy.allows(needed) {
             return None;
         }
         self.note_repair(kind);
         let result = self.detour(Cursor::text(text), |inner| {
             let read = retry(inner);
-            if inner.halted {
+            if inner.is_halted() {
                 read
             } else {
-                inner.finish().and(read)
+                inner.reader.finish().and(read)
             }
         });
         // Text that only opens like JSON is a string in the wrong place, not a broken call.
-        if self
-            .fatal
-            .take_if(|issue| issue.code != Code::Limit)
-            .is_some()
-        {
-            self.halted = false;
-            return None;
-        }
-        Some(result)
+        (!self.reader.forgive_syntax()).then_some(result)
     }
 
     fn wrap(
@@ -197,15 +178,15 @@ impl<'a> Decoder<'a> {
         };
         let item_types = array.item(0).types();
         // A lone value gets one pair of brackets, never two.
-        if !self.may(Repairs::ALL)
+        if !self.policy.allows(Repairs::ALL)
             || !array.length.contains(1)
-            || self.limits.wrapped_at == self.limits.depth
+            || self.wrapped_at == Some(self.reader.depth)
         {
             return Ok(None);
         }
-        self.at = start;
-        let found = self.peek()?;
-        self.skip()?;
+        self.reader.at = start;
+        let found = self.reader.peek()?;
+        self.reader.skip()?;
         self.note_repair(RepairKind::WrappedInArray);
         let (value, text);
         let wrapped = match start.value {
@@ -214,15 +195,15 @@ impl<'a> Decoder<'a> {
                 Cursor::value(&value)
             }
             None => {
-                text = format!("[{}]", &start.text[start.pos..self.at.pos]);
+                text = format!("[{}]", &start.text[start.pos..self.reader.at.pos]);
                 Cursor::text(&text)
             }
         };
         let result = self.detour(wrapped, |inner| {
-            inner.limits.wrapped_at = inner.limits.depth + 1;
+            inner.wrapped_at = Some(inner.reader.depth + 1);
             retry(inner)
         });
         // Issues inside an array that was never sent mislead, unless the value is clearly an item.
-        Ok((result.is_ok() || self.halted || item_types.has(found)).then_some(result))
+        Ok((result.is_ok() || self.is_halted() || item_types.has(found)).then_some(result))
     }
 }

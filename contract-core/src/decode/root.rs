@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::log::Log;
 use super::reader::too_deep;
-use super::{Cursor, Decoded, Decoder, Failed, Limits, Mode, Options, Policy};
+use super::{
+    Budget, Choices, Cursor, Decoded, Decoder, Failed, Latitude, Options, Policy, Purpose, Reader,
+};
 use crate::issue::{Code, Invalid, Issue, RepairKind};
 use crate::shape::{JsonTypes, NodeKind, Repairs, Shape};
 
@@ -42,22 +44,8 @@ impl<'a> From<&'a Value> for Input<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    /// Arguments, of which only the value is wanted.
-    Value,
-    /// Arguments, with their repairs and skipped keys.
-    Account,
-    /// The start of arguments: the issues so far are wanted, and running out of text is none.
-    Prefix,
-    /// A default, which is taken as it is but for nulls that mean absent.
-    Default,
-    Output,
-}
-
 /// JSON's white space, which has no form feed.
 const SPACE: [char; 4] = [' ', '\t', '\n', '\r'];
-const FREE_WORK: usize = 1 << 20;
 
 #[inline]
 pub(crate) fn run<T>(
@@ -67,10 +55,19 @@ pub(crate) fn run<T>(
     purpose: Purpose,
     read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
 ) -> Result<Decoded<T>, Invalid> {
-    let mut decoder = Decoder::new(options, purpose);
-    let value = decoder
-        .open(shape, input, options, purpose)
-        .and_then(|()| read(&mut decoder));
+    let (at, size) = match input {
+        Input::Text(text) => (Cursor::text(text), Some(text.len())),
+        Input::Value(value) => (Cursor::value(value), measure(value, options.max_depth)),
+        Input::Withheld(reason) => return Err(reason.clone()),
+    };
+    let Some(size) = size.filter(|size| *size <= options.max_bytes) else {
+        return Err(too_big(size, options, purpose));
+    };
+    let mut decoder = Decoder::new(at, size, options, purpose);
+    if decoder.reader.byte() != b'{' && decoder.policy.latitude == Latitude::Repairing {
+        decoder.open_unusual(shape);
+    }
+    let value = read(&mut decoder);
     let is_valid = decoder.close();
     match value {
         Ok(value) if is_valid => {
@@ -84,99 +81,41 @@ pub(crate) fn run<T>(
                 ignored,
             })
         }
-        _ => Err(decoder.invalid(purpose)),
+        _ => Err(decoder.invalid()),
     }
 }
 
 impl<'a> Decoder<'a> {
     #[inline]
-    fn new(options: &Options, purpose: Purpose) -> Self {
-        let policy = Policy {
-            mode: Mode::Report,
-            repairs: if options.lenient {
-                Repairs::ALL
-            } else {
-                Repairs::NONE
-            },
-            frozen: matches!(purpose, Purpose::Default | Purpose::Output),
-            literal: purpose == Purpose::Output,
-            like_serde: false,
-            verbatim: purpose == Purpose::Output,
-            fill: false,
-            secret: false,
-            noted: purpose == Purpose::Account,
-            key: false,
-            discarded: false,
-        };
-        let (max_depth, max_issues) = (options.max_depth, options.max_issues);
-        let limits = Limits {
-            max_depth,
-            max_issues,
-            depth: 0,
-            nesting: 0,
-            wrapped_at: usize::MAX,
-            work: 0,
-        };
-        let (at, log) = (Cursor::text(""), Log::default());
+    fn new(at: Cursor<'a>, size: usize, options: &Options, purpose: Purpose) -> Self {
         Self {
-            at,
-            policy,
-            log,
-            halted: false,
-            fatal: None,
-            limits,
-            choices: None,
+            reader: Reader::new(at, options.max_depth),
+            purpose,
+            policy: Policy::new(purpose, options),
+            log: Log::new(options.max_issues),
+            budget: Budget::new(options, size),
+            choices: Choices::default(),
+            wrapped_at: None,
         }
-    }
-
-    #[inline]
-    fn open(
-        &mut self,
-        shape: &Shape,
-        input: Input<'a>,
-        options: &Options,
-        purpose: Purpose,
-    ) -> super::Step {
-        let (at, size) = match input {
-            Input::Text(text) => (Cursor::text(text), Some(text.len())),
-            Input::Value(value) => (Cursor::value(value), measure(value, options.max_depth)),
-            Input::Withheld(reason) => return Err(self.stop(reason.issues[0].clone())),
-        };
-        let size = size.ok_or_else(|| self.stop(too_deep(options.max_depth)))?;
-        if size > options.max_bytes {
-            return Err(self.stop(too_long(options.max_bytes)));
-        }
-        self.at = at;
-        self.limits.work = size
-            .saturating_mul(options.max_rereads)
-            .saturating_add(FREE_WORK);
-
-        if self.byte() != b'{' && !self.policy.frozen {
-            self.open_unusual(shape, purpose);
-        }
-        Ok(())
     }
 
     /// Nothing at all for `{}`, and a code fence.
     #[inline(never)]
-    fn open_unusual(&mut self, shape: &Shape, purpose: Purpose) {
-        let (text, types) = (self.at.text, shape.types());
+    fn open_unusual(&mut self, shape: &Shape) {
+        let purpose = self.purpose;
+        let (text, types) = (self.reader.at.text, shape.types());
         let is_null =
-            text.trim_matches(SPACE) == "null" || matches!(self.at.value, Some(Value::Null));
-        let is_blank = self.at.value.is_none() && text.trim_matches(SPACE).is_empty();
+            text.trim_matches(SPACE) == "null" || matches!(self.reader.at.value, Some(Value::Null));
+        let is_blank = self.reader.at.value.is_none() && text.trim_matches(SPACE).is_empty();
         let is_typeless = matches!(shape.kind(), NodeKind::Union(union) if union.typeless);
         let wants_object = types.without(JsonTypes::NULL) == JsonTypes::OBJECT || is_typeless;
         if wants_object
             && ((is_blank && purpose != Purpose::Prefix)
                 || (is_null && !types.has(JsonTypes::NULL)))
         {
-            self.at = Cursor::text("{}");
+            self.reader.at = Cursor::text("{}");
         } else if let Some(inside) = text.trim_start_matches(SPACE).strip_prefix("```")
-            && self
-                .policy
-                .repairs
-                .with(shape.resolved().node.repairs)
-                .allow(Repairs::ALL)
+            && self.policy.inside(&shape.resolved()).allows(Repairs::ALL)
         {
             let json = inside.trim_start_matches(|c: char| c.is_ascii_alphabetic());
             let end = match purpose {
@@ -186,7 +125,7 @@ impl<'a> Decoder<'a> {
             if let Some(content) = end {
                 // The text before stays, so that lines and columns are those of what was sent.
                 let pos = text.len() - json.len();
-                self.at = Cursor {
+                self.reader.at = Cursor {
                     text: &text[..pos + content.len()],
                     pos,
                     value: None,
@@ -199,28 +138,29 @@ impl<'a> Decoder<'a> {
     /// Whether the input was valid to its end.
     #[inline]
     fn close(&mut self) -> bool {
-        if !self.halted {
+        if !self.is_halted() {
             // An error is fatal, and has been recorded.
-            let _ = self.finish();
+            let _ = self.reader.finish();
         }
 
         if self.log.len() > 0 {
             self.log.assign_paths();
         }
-        self.fatal.is_none() && self.log.tally.faults == 0
+        !self.reader.has_stopped() && self.log.tally.faults == 0
     }
 
     #[cold]
-    fn invalid(&mut self, purpose: Purpose) -> Invalid {
+    fn invalid(&mut self) -> Invalid {
+        let purpose = self.purpose;
         let mut issues = mem::take(&mut self.log.issues);
         let mut omitted = self.log.tally.faults.saturating_sub(issues.len());
         if self.log.may_repeat {
             let mut seen = HashSet::new();
             issues.retain(|issue| seen.insert((issue.path.clone(), issue.code)));
         }
-        match self.fatal.take() {
+        match self.reader.take_stop() {
             Some(fatal) if purpose == Purpose::Prefix && fatal.code == Code::Truncated => {}
-            Some(fatal) => (issues, omitted) = (vec![*fatal], 0),
+            Some(fatal) => (issues, omitted) = (vec![fatal], 0),
             None if issues.is_empty() => issues.push(unexplained()),
             None => {}
         }
@@ -233,8 +173,21 @@ impl<'a> Decoder<'a> {
 }
 
 /// For a hand-written decoder that fails without recording why.
-pub(super) fn unexplained() -> Issue {
+pub(crate) fn unexplained() -> Issue {
     Issue::new(Code::Custom, "the value was refused")
+}
+
+/// `size` is `None` for a value that is too deep to measure.
+#[cold]
+fn too_big(size: Option<usize>, options: &Options, purpose: Purpose) -> Invalid {
+    let issue = match size {
+        Some(_) => too_long(options.max_bytes),
+        None => too_deep(options.max_depth),
+    };
+    Invalid {
+        is_output: purpose == Purpose::Output,
+        ..Invalid::of(issue)
+    }
 }
 
 #[cold]

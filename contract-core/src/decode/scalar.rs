@@ -4,15 +4,16 @@ use std::borrow::Cow;
 
 use contract_text::spelling::closest;
 
-use super::{Cursor, Decoder, Failed, Policy, Step};
-use crate::issue::{Code, RepairKind};
+use super::{Cursor, Decoder, Failed, Product, Step};
+use crate::issue::{Code, Issue, RepairKind, printable};
 use crate::shape::{ANY, JsonTypes, Members, NodeKind, Repairs, Role, Shape, StringRules};
+use contract_text::Pattern;
 
 impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn boolean(&mut self, shape: &Shape) -> Result<bool, Failed> {
-        match self.peek()? {
-            JsonTypes::BOOLEAN => self.known_boolean(),
+        match self.reader.peek()? {
+            JsonTypes::BOOLEAN => self.reader.known_boolean(),
             _ => self.mismatched(shape, |inner| inner.boolean(shape)),
         }
     }
@@ -22,11 +23,11 @@ impl<'a> Decoder<'a> {
         let NodeKind::String(rules) = shape.kind() else {
             return Err(self.misfit());
         };
-        if self.peek()? != JsonTypes::STRING {
+        if self.reader.peek()? != JsonTypes::STRING {
             return self.mismatched(shape, |inner| Ok(inner.string(shape)?.into_owned().into()));
         }
-        let pos = self.at.pos;
-        let text = self.known_string()?;
+        let pos = self.reader.at.pos;
+        let text = self.reader.known_string()?;
         // A code point is one to four bytes, which usually settles the length uncounted.
         let surely_fits =
             text.len() <= rules.length.max && text.len().div_ceil(4) >= rules.length.min;
@@ -36,20 +37,32 @@ impl<'a> Decoder<'a> {
         Ok(text)
     }
 
+    /// [`string`](Self::string), which is not unescaped unless a rule needs its content.
+    #[inline(always)]
+    pub(super) fn pass_over_string(&mut self, shape: &Shape, rules: &StringRules) -> Step {
+        if rules.is_free() && self.reader.byte() == b'"' {
+            return self.reader.skip_string();
+        }
+        self.string(shape).map(drop)
+    }
+
     #[inline(never)]
     fn check_string(&mut self, shape: &Shape, rules: &StringRules, text: &str, pos: usize) -> Step {
-        let (start, mut result) = (Cursor { pos, ..self.at }, Ok(()));
+        let (start, mut result) = (
+            Cursor {
+                pos,
+                ..self.reader.at
+            },
+            Ok(()),
+        );
         if text.len() > rules.length.max || text.len().div_ceil(4) < rules.length.min {
             let count = text.chars().count();
             if !rules.length.contains(count) {
-                result =
-                    Err(self.wrong_length(shape, count < rules.length.min, count, "character"));
+                result = Err(self.wrong_length(shape, rules.length, count, "character"));
             }
         }
-        if rules
-            .pattern
-            .as_ref()
-            .is_some_and(|pattern| !pattern.is_match(text))
+        if let Some(pattern) = &rules.pattern
+            && !self.matches(pattern, text)?
         {
             result = Err(self.refuse(Code::Pattern, shape, start));
         }
@@ -62,14 +75,24 @@ impl<'a> Decoder<'a> {
         result
     }
 
+    /// Past the step limit all decoding ends, so that no `not` or union takes that for a mismatch.
+    pub(super) fn matches(&mut self, pattern: &Pattern, text: &str) -> Result<bool, Failed> {
+        pattern.try_match(text).map_err(|_| {
+            let source = printable(pattern.source(), 300);
+            let expected = format!("a text that /{source}/ can judge within its step limit");
+            self.reader
+                .stop(Issue::new(Code::Limit, expected).advising("Send a shorter or simpler text."))
+        })
+    }
+
     /// Reads a string and converts it; a refusal is a `format` issue.
     pub(crate) fn parsed<T>(
         &mut self,
         shape: &Shape,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Result<T, Failed> {
-        self.byte();
-        let start = self.at;
+        self.reader.byte();
+        let start = self.reader.at;
         parse(&self.string(shape)?).ok_or_else(|| self.refuse(Code::Format, shape, start))
     }
 
@@ -83,10 +106,10 @@ impl<'a> Decoder<'a> {
             },
             _ => return Err(self.misfit()),
         };
-        if !members.types.has(self.peek()?) && !members.values.is_empty() {
+        if !members.types.has(self.reader.peek()?) && !members.values.is_empty() {
             return self.mismatched(shape, |inner| inner.member(shape));
         }
-        let start = self.at;
+        let start = self.reader.at;
         match self.find_member(members)? {
             Some(index) => Ok(index),
             None => self.unknown_member(shape, members, start),
@@ -96,27 +119,11 @@ impl<'a> Decoder<'a> {
     /// Reads the value here and looks it up.
     #[inline]
     pub(super) fn find_member(&mut self, members: &Members) -> Result<Option<usize>, Failed> {
-        if self.peek()? == JsonTypes::STRING {
-            return Ok(members.find_name(&self.known_string()?));
+        if self.reader.peek()? == JsonTypes::STRING {
+            return Ok(members.find_name(&self.reader.known_string()?));
         }
-        let policy = Policy {
-            discarded: false,
-            ..self.policy
-        };
+        let policy = self.policy.making(Product::AsSent);
         Ok(members.find(&self.under(policy, |this| this.value(&ANY))?))
-    }
-
-    /// The string at `start`, if that is what stands there.
-    pub(super) fn string_at(&mut self, start: Cursor<'a>) -> Option<Cow<'a, str>> {
-        let here = std::mem::replace(&mut self.at, start);
-        let is_string = self.peek().is_ok_and(|found| found == JsonTypes::STRING);
-        let text = if is_string {
-            self.known_string().ok()
-        } else {
-            None
-        };
-        self.at = here;
-        text
     }
 
     #[cold]
@@ -126,8 +133,9 @@ impl<'a> Decoder<'a> {
         members: &Members,
         start: Cursor<'a>,
     ) -> Result<usize, Failed> {
-        if self.may(Repairs::ALL)
+        if self.policy.allows(Repairs::ALL)
             && let Some(index) = self
+                .reader
                 .string_at(start)
                 .and_then(|sent| members.find_folded(&sent))
         {
@@ -135,10 +143,15 @@ impl<'a> Decoder<'a> {
             return Ok(index);
         }
         // A wrong constant says that another branch of a union was meant.
-        self.log.tally.closeness -= if members.values.len() == 1 { 1000 } else { 0 };
+        if members.values.len() == 1 {
+            self.log.tally.other_branch_meant();
+        }
         Err(self.fault(|this| {
             let mut issue = this.issue(Code::NotInEnum, shape, start);
-            let sent = this.string_at(start).filter(|_| !this.policy.secret);
+            let sent = this
+                .reader
+                .string_at(start)
+                .filter(|_| !this.policy.is_secret());
             issue.suggestion = sent
                 .and_then(|sent| closest(&sent, members.names()))
                 .map(Into::into);

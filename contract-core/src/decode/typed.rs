@@ -1,18 +1,15 @@
-//! What typed decoders call: derived ones through the hidden methods, hand-written ones through
-//! [`Decoder::read`] and [`Decoder::reject`].
+//! What the decoders of Rust types call, derived ones through the hidden methods.
 
 use std::fmt::Display;
 
 use serde_json::Value;
 
-use super::root::unexplained;
 use super::{
-    Cursor, Decoded, Decoder, FAILED, Failed, Input, Options, Policy, Purpose, Step, Take,
+    Cursor, Decoded, Decoder, FAILED, Failed, Input, Latitude, Options, Purpose, Step, Take,
     Violation, Visit, run,
 };
-use crate::Contract;
 use crate::issue::Invalid;
-use crate::shape::{JsonTypes, NodeKind, Route, Shape, Sort};
+use crate::shape::{JsonTypes, NodeKind, Route, Shape};
 
 type Read<'r> = &'r mut dyn FnMut(&mut Decoder<'_>, &Shape) -> Step;
 
@@ -25,7 +22,7 @@ fn captured<T>(run: impl FnOnce(&mut Option<T>) -> Step) -> Result<T, Failed> {
 }
 
 /// The part of a call that does not depend on the type, so that users compile it once.
-fn run_typed(
+pub(crate) fn run_typed(
     shape: &Shape,
     input: Input<'_>,
     options: &Options,
@@ -39,99 +36,6 @@ fn run_typed(
             this.enter(shape, read)
         }
     })
-}
-
-#[inline]
-fn decode_into<T: Contract>(
-    slot: &mut Option<T>,
-    shape: &Shape,
-    input: Input<'_>,
-    options: &Options,
-    purpose: Purpose,
-) -> Result<Decoded<()>, Invalid> {
-    run_typed(
-        shape,
-        input,
-        options,
-        purpose,
-        &mut |this, shape| match T::decode(this, shape) {
-            Ok(value) => {
-                *slot = Some(value);
-                Ok(())
-            }
-            Err(failed) => Err(failed),
-        },
-    )
-}
-
-pub(crate) fn decode_value<T: Contract>(input: Input<'_>) -> Result<T, Invalid> {
-    let mut slot = None;
-    let verdict = decode_into(
-        &mut slot,
-        T::input_shape(),
-        input,
-        &Options::EXACT,
-        Purpose::Value,
-    );
-    match slot {
-        Some(value) if verdict.is_ok() => Ok(value),
-        _ => Err(refusal(verdict)),
-    }
-}
-
-pub(crate) fn decode_with<T: Contract>(
-    shape: &Shape,
-    input: Input<'_>,
-    options: &Options,
-    purpose: Purpose,
-) -> Result<Decoded<T>, Invalid> {
-    let mut slot = None;
-    match (decode_into(&mut slot, shape, input, options, purpose), slot) {
-        (
-            Ok(Decoded {
-                repairs, ignored, ..
-            }),
-            Some(value),
-        ) => Ok(Decoded {
-            value,
-            repairs,
-            ignored,
-        }),
-        (verdict, _) => Err(refusal(verdict)),
-    }
-}
-
-#[cold]
-fn refusal(verdict: Result<Decoded<()>, Invalid>) -> Invalid {
-    verdict.err().unwrap_or_else(|| Invalid::of(unexplained()))
-}
-
-impl Decoder<'_> {
-    /// Holds the value here to `shape`, and reads it as a `T`.
-    ///
-    /// # Errors
-    /// If the value breaks `shape`, or `T`'s own contract. The issues have been recorded.
-    pub fn read<T: Contract>(&mut self, shape: &Shape) -> Result<T, Failed> {
-        let own = T::input_shape();
-        let is_direct = match (T::CLASS.sort, shape.kind(), own.kind()) {
-            (Sort::Text, NodeKind::String(_), NodeKind::String(own)) => {
-                own.length == crate::shape::Length::ANY
-                    && own.pattern.is_none()
-                    && own.format.is_none()
-            }
-            _ => shape.id() == own.id(),
-        };
-        if is_direct {
-            return self.typed(shape, T::decode);
-        }
-        let value = self.value(shape)?;
-        self.detour(Cursor::value(&value), |inner| inner.typed(own, T::decode))
-    }
-
-    /// Records a `custom` issue for the value that was just read.
-    pub fn reject(&mut self, violation: impl Into<Violation>) -> Failed {
-        self.violated(violation.into(), None)
-    }
 }
 
 impl<'a> Decoder<'a> {
@@ -153,11 +57,15 @@ impl<'a> Decoder<'a> {
     }
 
     fn enter(&mut self, shape: &Shape, read: Read<'_>) -> Step {
-        if shape.node.plain || (shape.node.nullable && self.at_null()) {
+        if shape.node.plain || (shape.node.nullable && self.reader.at_null()) {
             return read(self, shape);
         }
         let start = self.mark();
         self.flagged(shape, |this| {
+            if let Some(layout) = &shape.node.layout {
+                let value = this.value(shape)?;
+                return this.detour(Cursor::value(&value), |inner| inner.enter(layout, read));
+            }
             match shape.kind() {
                 NodeKind::Link(link) => this.nested(|this| this.enter(&link.shape(), read))?,
                 _ => read(this, shape)?,
@@ -170,22 +78,13 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    /// Reads a map's key as its type.
-    pub(crate) fn key<K: Contract>(&mut self, key: &str) -> Result<K, Failed> {
-        let text = Value::from(key);
-        let at = if K::CLASS.is_number() {
-            Cursor::text(key)
-        } else {
-            Cursor::value(&text)
-        };
-        let policy = Policy {
-            frozen: true,
-            key: true,
-            ..self.policy
-        };
-        self.under(policy, |this| {
-            this.detour(at, |inner| inner.typed(K::input_shape(), K::decode))
-        })
+    /// Runs `read` on a map's key, which is at `at`.
+    pub(crate) fn in_key<T>(
+        &mut self,
+        at: Cursor<'_>,
+        read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
+    ) -> Result<T, Failed> {
+        self.under(self.policy.for_key(), |this| this.detour(at, read))
     }
 }
 
@@ -193,8 +92,8 @@ impl<'a> Decoder<'a> {
 impl<'a> Decoder<'a> {
     #[inline]
     pub fn mark(&mut self) -> Cursor<'a> {
-        self.byte();
-        self.at
+        self.reader.byte();
+        self.reader.at
     }
 
     #[inline]
@@ -242,7 +141,7 @@ impl<'a> Decoder<'a> {
         };
         self.union(
             shape,
-            false,
+            Latitude::LikeSerde,
             &mut |this, index, branch| match union.routes.get(index) {
                 // The content's own decoder deals with a link or an assertion on its shape.
                 Some(Route::Direct(variant)) => {
@@ -299,10 +198,10 @@ impl<'a> Decoder<'a> {
 
     fn whole(&mut self, shape: &Shape, read: Read<'_>) -> Step {
         match shape.kind() {
-            NodeKind::Union(_) => self.union(shape, false, &mut |this, _, branch| {
+            NodeKind::Union(_) => self.union(shape, Latitude::LikeSerde, &mut |this, _, branch| {
                 this.whole(branch, read)
             }),
-            _ if self.peek()? == JsonTypes::OBJECT => read(self, shape),
+            _ if self.reader.peek()? == JsonTypes::OBJECT => read(self, shape),
             _ => self.mismatch(shape, &mut |inner| inner.whole(shape, read)),
         }
     }
@@ -310,13 +209,15 @@ impl<'a> Decoder<'a> {
     /// Reads the object that began at `start` again, for one flattened field.
     pub fn part(&mut self, start: Cursor<'a>, whole: &Shape, index: usize, read: Read<'_>) -> Step {
         let part = match whole.kind() {
-            NodeKind::Object(object) if !self.halted => object.parts.get(index).ok_or(FAILED)?,
+            NodeKind::Object(object) if !self.is_halted() => {
+                object.parts.get(index).ok_or(FAILED)?
+            }
             _ => return Err(FAILED),
         };
-        let end = self.at;
+        let end = self.reader.at;
         self.rewind(start)?;
         let result = read(self, part);
-        self.at = end;
+        self.reader.at = end;
         result
     }
 
@@ -337,7 +238,7 @@ impl<'a> Decoder<'a> {
         result: Result<T, E>,
     ) -> Result<T, Failed> {
         result.map_err(|error| {
-            let hidden = self.policy.secret || shape.holds_secret();
+            let hidden = self.policy.is_secret() || shape.holds_secret();
             self.reject(if hidden {
                 "the value is not valid".to_owned()
             } else {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Cursor, Decoder, Failed, Mode, Policy, Step};
+use super::{Cursor, Decoder, Failed, Mode, Product, Reader, Step, Walks};
 use crate::issue::{Code, Issue};
 use crate::shape::{ANY, ArrayRules, JsonTypes, Shape, canonical};
 
@@ -17,29 +17,24 @@ fn hash_of(value: impl Hash) -> u64 {
 }
 
 impl<'a> Decoder<'a> {
-    /// Checks the array that began at `start`. If it was `mended`, items that were sent as
-    /// different may have become equal.
+    /// Checks the array that began at `start`. If anything was mended since `mends_before`, items
+    /// that were sent as different may have become equal.
     pub(super) fn check_unique(
         &mut self,
         shape: &Shape,
         array: &ArrayRules,
         start: Cursor<'a>,
-        mended: bool,
+        mends_before: usize,
     ) -> Step {
-        let end = self.at;
+        let end = self.reader.at;
         self.rewind(start)?;
         let mut repeat = None;
-        if mended || self.fingerprints_collide()? {
-            self.at = start;
-            let policy = Policy {
-                mode: Mode::Score,
-                fill: false,
-                discarded: false,
-                ..self.policy
-            };
+        if self.log.tally.mends != mends_before || self.reader.fingerprints_collide()? {
+            self.reader.at = start;
+            let policy = self.policy.in_mode(Mode::Score).making(Product::AsSent);
             repeat = self.preview(policy, |this| this.first_repeat(array))??;
         }
-        self.at = end;
+        self.reader.at = end;
         let Some((first, second)) = repeat else {
             return Ok(());
         };
@@ -47,6 +42,37 @@ impl<'a> Decoder<'a> {
         Err(self.fault(|_| Issue::new(Code::NotUnique, shape.expected()).finding(found())))
     }
 
+    fn first_repeat(&mut self, array: &ArrayRules) -> Result<Option<(usize, usize)>, Failed> {
+        self.in_array(|this, items| {
+            let (mut seen, mut index) = (HashMap::new(), 0);
+            while this.reader.next_item(items)? {
+                // An invalid item is compared as it was sent; one that no `Value` holds, by its text.
+                let (policy, start) = (this.policy, this.reader.at);
+                let mut item = this.attempt(policy, |this| this.value(array.item(index)))?;
+                if item.is_none() {
+                    item = this.attempt(policy, |this| this.value(&ANY))?;
+                }
+                let key = match item {
+                    Some(item) => canonical(&item),
+                    None => this.reader.skip().map(|()| {
+                        start
+                            .text
+                            .get(start.pos..this.reader.at.pos)
+                            .unwrap_or_default()
+                            .to_owned()
+                    })?,
+                };
+                if let Some(first) = seen.insert(key, index) {
+                    return Ok(Some((first, index)));
+                }
+                index += 1;
+            }
+            Ok(None)
+        })
+    }
+}
+
+impl Reader<'_> {
     fn fingerprints_collide(&mut self) -> Result<bool, Failed> {
         let (mut few, mut many, mut count) = ([0; FEW], Vec::new(), 0);
         self.in_array(|this, items| {
@@ -94,34 +120,5 @@ impl<'a> Decoder<'a> {
             }),
             _ => self.skip().map(|()| 5),
         }
-    }
-
-    fn first_repeat(&mut self, array: &ArrayRules) -> Result<Option<(usize, usize)>, Failed> {
-        self.in_array(|this, items| {
-            let (mut seen, mut index) = (HashMap::new(), 0);
-            while this.next_item(items)? {
-                // An invalid item is compared as it was sent; one that no `Value` holds, by its text.
-                let (policy, start) = (this.policy, this.at);
-                let mut item = this.attempt(policy, |this| this.value(array.item(index)))?;
-                if item.is_none() {
-                    item = this.attempt(policy, |this| this.value(&ANY))?;
-                }
-                let key = match item {
-                    Some(item) => canonical(&item),
-                    None => this.skip().map(|()| {
-                        start
-                            .text
-                            .get(start.pos..this.at.pos)
-                            .unwrap_or_default()
-                            .to_owned()
-                    })?,
-                };
-                if let Some(first) = seen.insert(key, index) {
-                    return Ok(Some((first, index)));
-                }
-                index += 1;
-            }
-            Ok(None)
-        })
     }
 }

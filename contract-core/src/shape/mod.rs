@@ -78,6 +78,8 @@ pub(crate) struct Node {
     pub notes: Notes,
     /// What the links below lead to. Links are weak, so that a recursive shape can be freed.
     pub targets: Vec<Arc<Target>>,
+    /// For a narrowed node: the shape by which the Rust type reads a value that has passed this one.
+    pub layout: Option<Shape>,
     /// Whether `kind` is all that a decoder needs to look at.
     pub plain: bool,
     pub cache: Cache,
@@ -213,6 +215,20 @@ pub(crate) struct StringRules {
     pub known_format: Option<Format>,
 }
 
+impl StringRules {
+    /// Whether every string passes.
+    #[inline]
+    pub fn is_free(&self) -> bool {
+        let Self {
+            length,
+            pattern,
+            format: _,
+            known_format,
+        } = self;
+        *length == Length::ANY && pattern.is_none() && known_format.is_none()
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct ArrayRules {
     pub prefix: Vec<Shape>,
@@ -266,6 +282,7 @@ impl Shape {
         node.plain = node.also.is_empty()
             && node.repairs == Repairs::NONE
             && !node.secret
+            && node.layout.is_none()
             && !matches!(node.kind, NodeKind::Link(_));
         self
     }

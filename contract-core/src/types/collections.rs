@@ -112,7 +112,7 @@ macro_rules! tuples {
                 let mut slots = ($(None::<$item>,)+);
                 decoder.array(shape, &mut |decoder, index, shape| match index {
                     $($index => decoder.typed(shape, $item::decode).map(|item| slots.$index = Some(item)),)+
-                    _ => decoder.skip(),
+                    _ => decoder.reader.skip(),
                 })?;
                 Ok(($(slots.$index.ok_or(FAILED)?,)+))
             }

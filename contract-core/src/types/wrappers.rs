@@ -43,8 +43,8 @@ impl<T: Describe> Describe for Option<T> {
 impl<T: Contract> Contract for Option<T> {
     #[inline]
     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
-        if decoder.at_null() {
-            decoder.skip().map(|()| None)
+        if decoder.reader.at_null() {
+            decoder.reader.skip().map(|()| None)
         } else {
             T::decode(decoder, shape).map(Some)
         }

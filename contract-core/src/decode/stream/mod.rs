@@ -12,7 +12,6 @@ use serde_json::Value;
 use self::partial::Partial;
 use super::root::too_long;
 use super::{Decoded, Input, Options, Purpose};
-use crate::Contract;
 use crate::issue::{Invalid, Issue};
 use crate::shape::Shape;
 
@@ -53,13 +52,6 @@ pub struct Stream<T> {
     false_alarms: usize,
 }
 
-impl<T: Contract> Stream<T> {
-    /// An empty stream for a derived type.
-    pub fn new(options: &Options) -> Self {
-        Self::over(T::input_shape().clone(), options, super::decode_with)
-    }
-}
-
 impl Shape {
     /// An empty stream for arguments of this shape.
     pub fn stream(&self, options: &Options) -> Stream<Value> {
@@ -68,7 +60,7 @@ impl Shape {
 }
 
 impl<T> Stream<T> {
-    fn over(shape: Shape, options: &Options, decode: Decode<T>) -> Self {
+    pub(crate) fn over(shape: Shape, options: &Options, decode: Decode<T>) -> Self {
         Self {
             partial: Partial::new(shape.clone(), options),
             shape,

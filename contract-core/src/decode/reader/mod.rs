@@ -4,6 +4,9 @@
 //! back free. The shortcuts only recognise the commonest tokens, and leave anything
 //! else, and every error, to it.
 
+pub(super) mod glimpse;
+pub(super) mod shortcut;
+
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::mem;
@@ -11,8 +14,8 @@ use std::mem;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
-use super::shortcut::{self, after_space};
-use super::{Decoder, Failed, Step};
+use self::shortcut::after_space;
+use super::{FAILED, Failed, Step};
 use crate::issue::{Code, Issue};
 use crate::shape::{JsonTypes, Written};
 
@@ -26,7 +29,7 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn text(text: &'a str) -> Self {
+    pub(crate) fn text(text: &'a str) -> Self {
         Self {
             text,
             pos: 0,
@@ -34,7 +37,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    pub(super) fn value(value: &'a Value) -> Self {
+    pub(crate) fn value(value: &'a Value) -> Self {
         Self {
             text: "",
             pos: 0,
@@ -60,6 +63,16 @@ pub(super) struct Walk<I> {
     values: Option<I>,
 }
 
+impl<I> Walk<I> {
+    #[inline]
+    fn new(values: Option<I>) -> Self {
+        Self {
+            first: true,
+            values,
+        }
+    }
+}
+
 pub(super) type Items<'a> = Walk<std::slice::Iter<'a, Value>>;
 pub(super) type Entries<'a> = Walk<serde_json::map::Iter<'a>>;
 
@@ -70,7 +83,102 @@ thread_local! {
 
 const LARGEST_KEPT_TAPE: usize = 1 << 20;
 
-impl<'a> Decoder<'a> {
+/// The place in the input, and whether reading can go on.
+pub(crate) struct Reader<'a> {
+    pub(super) at: Cursor<'a>,
+    /// How many arrays and objects are open.
+    pub(super) depth: usize,
+    max_depth: usize,
+    /// The issue that ended all reading. It stands alone.
+    stop: Option<Box<Issue>>,
+}
+
+/// Opens arrays and objects, for a reader and for what holds one.
+pub(super) trait Walks<'a> {
+    fn reader(&mut self) -> &mut Reader<'a>;
+
+    /// Runs `read` over the items of the array here.
+    #[inline(always)]
+    fn in_array<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self, &mut Items<'a>) -> Result<T, Failed>,
+    ) -> Result<T, Failed> {
+        let items = self.reader().at.value.and_then(Value::as_array);
+        let mut items = Walk::new(items.map(|items| items.iter()));
+        let result = self
+            .reader()
+            .descend()
+            .and_then(|()| read(self, &mut items));
+        self.reader().depth -= 1;
+        result
+    }
+
+    /// Runs `read` over the entries of the object here.
+    #[inline(always)]
+    fn in_object<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self, &mut Entries<'a>) -> Result<T, Failed>,
+    ) -> Result<T, Failed> {
+        let entries = self.reader().at.value.and_then(Value::as_object);
+        let mut entries = Walk::new(entries.map(|entries| entries.iter()));
+        let result = self
+            .reader()
+            .descend()
+            .and_then(|()| read(self, &mut entries));
+        self.reader().depth -= 1;
+        result
+    }
+}
+
+impl<'a> Walks<'a> for Reader<'a> {
+    #[inline(always)]
+    fn reader(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub(super) fn new(at: Cursor<'a>, max_depth: usize) -> Self {
+        Self {
+            at,
+            depth: 0,
+            max_depth,
+            stop: None,
+        }
+    }
+
+    /// Another reader at this depth, to look at something without moving or stopping this one.
+    pub(super) fn fork<'b>(&self, at: Cursor<'b>) -> Reader<'b> {
+        Reader {
+            depth: self.depth,
+            ..Reader::new(at, self.max_depth)
+        }
+    }
+
+    /// Ends all reading with this one issue.
+    #[cold]
+    pub(super) fn stop(&mut self, issue: impl Into<Issue>) -> Failed {
+        self.stop.get_or_insert_with(|| Box::new(issue.into()));
+        FAILED
+    }
+
+    #[inline]
+    pub(super) fn has_stopped(&self) -> bool {
+        self.stop.is_some()
+    }
+
+    pub(super) fn take_stop(&mut self) -> Option<Issue> {
+        self.stop.take().map(|issue| *issue)
+    }
+
+    /// Goes on after a stop for broken text, which is not one for a limit.
+    pub(super) fn forgive_syntax(&mut self) -> bool {
+        self.stop
+            .take_if(|issue| issue.code != Code::Limit)
+            .is_some()
+    }
+
     /// The first byte of the next token; 0 at the end, and always for a `Value`.
     #[inline]
     pub(super) fn byte(&mut self) -> u8 {
@@ -262,60 +370,12 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     fn descend(&mut self) -> Step {
-        self.limits.depth += 1;
-        if self.limits.depth > self.limits.max_depth {
-            let issue = too_deep(self.limits.max_depth);
+        self.depth += 1;
+        if self.depth > self.max_depth {
+            let issue = too_deep(self.max_depth);
             return Err(self.stop(issue));
         }
         Ok(())
-    }
-
-    /// Runs `read` over the items of the array here.
-    #[inline]
-    pub(super) fn in_array<T>(
-        &mut self,
-        read: impl FnOnce(&mut Self, &mut Items<'a>) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
-        let values = self
-            .at
-            .value
-            .and_then(Value::as_array)
-            .map(|items| items.iter());
-        let result = self.descend().and_then(|()| {
-            read(
-                self,
-                &mut Walk {
-                    first: true,
-                    values,
-                },
-            )
-        });
-        self.limits.depth -= 1;
-        result
-    }
-
-    /// Runs `read` over the entries of the object here.
-    #[inline]
-    pub(super) fn in_object<T>(
-        &mut self,
-        read: impl FnOnce(&mut Self, &mut Entries<'a>) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
-        let values = self
-            .at
-            .value
-            .and_then(Value::as_object)
-            .map(|entries| entries.iter());
-        let result = self.descend().and_then(|()| {
-            read(
-                self,
-                &mut Walk {
-                    first: true,
-                    values,
-                },
-            )
-        });
-        self.limits.depth -= 1;
-        result
     }
 
     /// Moves to the next item, if there is one.
@@ -406,6 +466,15 @@ impl<'a> Decoder<'a> {
         Ok(Some(key))
     }
 
+    /// Reads a string's content or a number's digits; anything else is left unread.
+    pub(super) fn scalar_text(&mut self, found: JsonTypes) -> Result<Option<Cow<'a, str>>, Failed> {
+        match found {
+            JsonTypes::STRING => self.known_string().map(Some),
+            JsonTypes::NUMBER => self.known_number().map(Some),
+            _ => Ok(None),
+        }
+    }
+
     /// Passes over one value. jiter could, but it has a depth limit of its own.
     pub(crate) fn skip(&mut self) -> Step {
         if self.at.value.is_some() {
@@ -424,11 +493,15 @@ impl<'a> Decoder<'a> {
                 }
                 Ok(())
             }),
-            JsonTypes::STRING => self.token(|jiter| jiter.known_bytes().map(drop)),
+            JsonTypes::STRING => self.skip_string(),
             JsonTypes::NUMBER => self.known_number().map(drop),
             JsonTypes::BOOLEAN => self.known_boolean().map(drop),
             _ => self.token(Jiter::known_null),
         }
+    }
+
+    pub(super) fn skip_string(&mut self) -> Step {
+        self.token(|jiter| jiter.known_bytes().map(drop))
     }
 
     /// Fails if anything but white space follows.

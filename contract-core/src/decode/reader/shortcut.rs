@@ -60,7 +60,7 @@ fn whole_part(bytes: &[u8]) -> Option<(bool, i64, usize)> {
 
 /// An integer of up to 18 digits at the start of `bytes`, and its length.
 #[inline(always)]
-pub(super) fn plain_integer(bytes: &[u8]) -> Option<(i64, usize)> {
+pub(in crate::decode) fn plain_integer(bytes: &[u8]) -> Option<(i64, usize)> {
     let (negative, value, end) = whole_part(bytes)?;
     (!matches!(bytes.get(end), Some(b'.' | b'e' | b'E')))
         .then_some((if negative { -value } else { value }, end))
@@ -69,7 +69,7 @@ pub(super) fn plain_integer(bytes: &[u8]) -> Option<(i64, usize)> {
 /// A number of up to 15 digits without an exponent, and its length. Its digits and its power of
 /// ten are both exact as floats, so one division rounds correctly.
 #[inline(always)]
-pub(super) fn plain_float(bytes: &[u8]) -> Option<(f64, usize)> {
+pub(in crate::decode) fn plain_float(bytes: &[u8]) -> Option<(f64, usize)> {
     const TENS: [f64; 14] = [
         1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13,
     ];

@@ -1,0 +1,31 @@
+//! Remembering what each union chose is what keeps nested unions from taking exponential time.
+
+use std::collections::HashMap;
+
+use crate::decode::policy::Policy;
+use crate::decode::reader::Cursor;
+use crate::shape::Shape;
+
+/// A union at a place in the input, under a policy.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Occasion(usize, usize, Policy);
+
+impl Occasion {
+    pub fn new(at: Cursor<'_>, union: &Shape, policy: Policy) -> Self {
+        Self(at.place(), union.id(), policy)
+    }
+}
+
+/// The branch that was chosen on each occasion; `None` where there was none.
+#[derive(Default)]
+pub(in crate::decode) struct Choices(Option<HashMap<Occasion, Option<usize>>>);
+
+impl Choices {
+    pub(super) fn recall(&self, occasion: Occasion) -> Option<Option<usize>> {
+        self.0.as_ref()?.get(&occasion).copied()
+    }
+
+    pub(super) fn remember(&mut self, occasion: Occasion, choice: Option<usize>) {
+        self.0.get_or_insert_default().insert(occasion, choice);
+    }
+}

@@ -1,0 +1,119 @@
+//! Chooses a branch by its tag.
+
+use contract_text::spelling::closest;
+
+use super::tally::Fit;
+use crate::decode::keys::rename_advice;
+use crate::decode::{Cursor, Decoder, FAILED, Failed, Visit, Walks};
+use crate::issue::{Code, Issue, quote};
+use crate::shape::{Dispatch, JsonTypes, Members, NodeKind, Shape, Union};
+
+impl<'a> Decoder<'a> {
+    /// Looks ahead for the tag, which may be anywhere in the object, and comes back.
+    pub(super) fn by_tag(
+        &mut self,
+        shape: &Shape,
+        union: &Union,
+        visit: Visit<'_>,
+    ) -> Result<usize, Failed> {
+        let (key, tags, branches) = match shape.dispatch() {
+            Dispatch::Tag {
+                key,
+                tags,
+                branches,
+            } => (Some(key), tags, branches),
+            Dispatch::Key { tags, branches } => (None, tags, branches),
+            Dispatch::None => return Err(self.misfit()),
+        };
+        let NodeKind::Enum(members) = tags.kind() else {
+            return Err(self.misfit());
+        };
+        let mut tag_at = None;
+        let found = self.preview(self.policy, |this| {
+            this.in_object(|this, entries| {
+                while let Some(sent) = this.reader.next_key(entries)? {
+                    match key {
+                        Some(key) if **key == *sent => {
+                            tag_at = Some(this.reader.at);
+                            return Ok(this.find_member(members).ok().flatten());
+                        }
+                        None if members.find_name(&sent).is_some() => {
+                            return Ok(members.find_name(&sent));
+                        }
+                        _ => this.reader.skip()?,
+                    }
+                }
+                Ok(None)
+            })
+        })??;
+        if let Some(index) = found {
+            return Ok(branches[index]);
+        }
+        if union
+            .branches
+            .iter()
+            .any(|branch| self.policy.inside(branch).allows_some_repair())
+            && let Some((branch, Fit::Valid { .. })) =
+                self.best_branch(union, JsonTypes::OBJECT, visit)?
+        {
+            return Ok(branch);
+        }
+        self.log.tally.other_branch_meant();
+        match (key, tag_at) {
+            (Some(key), None) => self.missing(key, |this| {
+                let mut issue = Issue::new(Code::Missing, tags.expected());
+                let mut sent = this.reader.first_keys();
+                sent.retain(|_| !this.policy.is_secret());
+                issue.advice = closest(key, sent.iter().map(|key| &**key))
+                    .map(|sent| rename_advice(sent, key).into());
+                issue
+            }),
+            _ => self.fault(|this| {
+                this.unknown_tag(shape, tags, members, key.map(|key| &**key).zip(tag_at))
+            }),
+        };
+        Err(self.abandon(FAILED))
+    }
+
+    fn unknown_tag(
+        &mut self,
+        shape: &Shape,
+        tags: &Shape,
+        members: &Members,
+        tag: Option<(&str, Cursor<'a>)>,
+    ) -> Issue {
+        let (mut issue, sent) = match tag {
+            Some((key, at)) => {
+                let found = format!(
+                    "{}: {}",
+                    quote(key),
+                    self.reader.glimpse(at, self.policy.secrecy)
+                );
+                let expected = format!("an object whose {} is {}", quote(key), tags.expected());
+                (
+                    Issue::new(Code::NoMatch, expected).finding(found),
+                    self.reader.string_at(at),
+                )
+            }
+            None => {
+                let sent = self
+                    .reader
+                    .first_keys()
+                    .into_iter()
+                    .next()
+                    .filter(|_| !self.policy.is_secret());
+                let found = sent.as_deref().map_or("an object".to_owned(), |key| {
+                    format!("the key {}", quote(key))
+                });
+                let mut expected = format!("an object whose only key is {}", tags.expected());
+                expected += &format!("; in full, {}", shape.expected());
+                (Issue::new(Code::NoMatch, expected).finding(found), sent)
+            }
+        };
+        let sent = sent.filter(|_| !self.policy.is_secret());
+        issue.suggestion = sent
+            .and_then(|sent| closest(&sent, members.names()))
+            .map(Into::into);
+        issue
+    }
+}

@@ -1,0 +1,72 @@
+//! The weights by which the branches of a union are compared.
+//!
+//! Of the branches that take a value, the one that changes it least wins. If none does, the one
+//! that comes closest reports its issues.
+
+use crate::issue::RepairKind;
+
+/// Worth more than the fault that its value may have: a known key shows what was meant.
+const KNOWN_KEY: i64 = 2;
+const FAULT: i64 = -1;
+/// A wrong constant, or a key or value that is ruled out, outweighs any likely count of keys.
+const OTHER_BRANCH_MEANT: i64 = -1000;
+
+const DROPPED_NULL: usize = 1;
+const REPAIR: usize = 256;
+/// Nearly anything fits an array of one, so that is the last resort.
+const NEW_ARRAY: usize = 1024;
+
+/// Counted even when no issue is kept.
+#[derive(Clone, Copy, Default)]
+pub(in crate::decode) struct Tally {
+    pub faults: usize,
+    /// How much was changed on the way, by weight.
+    pub mends: usize,
+    closeness: i64,
+}
+
+impl Tally {
+    pub fn fault(&mut self) {
+        self.faults += 1;
+        self.closeness += FAULT;
+    }
+
+    pub fn known_keys(&mut self, count: usize) {
+        self.closeness += KNOWN_KEY * count as i64;
+    }
+
+    pub fn other_branch_meant(&mut self) {
+        self.closeness += OTHER_BRANCH_MEANT;
+    }
+
+    pub fn dropped_null(&mut self) {
+        self.mends += DROPPED_NULL;
+    }
+
+    pub fn repair(&mut self, kind: RepairKind) {
+        self.mends += match kind {
+            RepairKind::WrappedInArray => NEW_ARRAY,
+            _ => REPAIR,
+        };
+    }
+
+    /// How a branch did that failed with this tally, having begun with `before`.
+    pub(super) fn failure_since(self, before: Self) -> Fit {
+        Fit::Invalid {
+            closeness: self.closeness - before.closeness,
+        }
+    }
+
+    pub(super) fn success_since(self, before: Self) -> Fit {
+        Fit::Valid {
+            mends: std::cmp::Reverse(self.mends - before.mends),
+        }
+    }
+}
+
+/// How well a branch suits a value. The greater is the better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    Invalid { closeness: i64 },
+    Valid { mends: std::cmp::Reverse<usize> },
+}

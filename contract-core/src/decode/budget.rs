@@ -1,0 +1,64 @@
+//! What one decode may spend beyond reading its input once.
+
+use super::Options;
+use crate::issue::{Code, Issue};
+
+/// Bytes that may be read again whatever the size of the input.
+const FREE_REREADING: usize = 1 << 20;
+/// What going back costs even over nothing, so that an empty trial is not free.
+const BYTES_PER_REWIND: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    /// Bytes that may still be read a second time.
+    rereading: usize,
+    /// Unions, links and assertions that may still be opened: they use stack without using input.
+    nesting: usize,
+}
+
+/// The part of the budget that ran out.
+pub(super) enum Spent {
+    Rereading,
+    Nesting,
+}
+
+impl Budget {
+    #[inline]
+    pub fn new(options: &Options, input_size: usize) -> Self {
+        let rereading = input_size.saturating_mul(options.max_rereads);
+        Self {
+            rereading: rereading.saturating_add(FREE_REREADING),
+            nesting: options.max_depth.saturating_mul(3).saturating_add(17),
+        }
+    }
+
+    #[inline]
+    pub fn reread(&mut self, bytes: usize) -> Result<(), Spent> {
+        let left = self.rereading.checked_sub(bytes + BYTES_PER_REWIND);
+        self.rereading = left.ok_or(Spent::Rereading)?;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn nest(&mut self) -> Result<(), Spent> {
+        self.nesting = self.nesting.checked_sub(1).ok_or(Spent::Nesting)?;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn unnest(&mut self) {
+        self.nesting += 1;
+    }
+}
+
+impl From<Spent> for Issue {
+    fn from(spent: Spent) -> Self {
+        let expected = match spent {
+            Spent::Rereading => {
+                "a value whose alternatives can be told apart within the work budget"
+            }
+            Spent::Nesting => "fewer nested alternatives and references",
+        };
+        Self::new(Code::Limit, expected)
+    }
+}

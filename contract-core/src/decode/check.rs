@@ -1,0 +1,101 @@
+//! The interpreter for a verdict alone: any shape, read without building a value.
+
+use std::sync::LazyLock;
+
+use super::{Decoder, Failed, Input, Latitude, Options, Product, Purpose, Step, run};
+use crate::issue::Invalid;
+use crate::shape::{ANY, JsonTypes, NodeKind, Shape};
+
+pub(super) static ANY_ARRAY: LazyLock<Shape> = LazyLock::new(|| Shape::array(ANY.clone()));
+pub(super) static ANY_OBJECT: LazyLock<Shape> = LazyLock::new(|| Shape::map(ANY.clone()));
+
+impl Shape {
+    /// Gives the verdict of [`decode_with`](Self::decode_with) without building the value, for logs
+    /// and proxies. So it also takes a number that the schema allows and no `Value` can hold.
+    ///
+    /// ```
+    /// use contract_core::{Options, Shape};
+    ///
+    /// let shape = Shape::object([("limit", Shape::integer().optional())]);
+    /// assert!(shape.check(r#"{"limit": null}"#, &Options::default()).is_ok());
+    /// assert!(shape.check(r#"{"limit": null}"#, &Options::default().literal()).is_err());
+    /// ```
+    ///
+    /// # Errors
+    /// Every issue of the input.
+    pub fn check<'a>(&self, input: impl Into<Input<'a>>, options: &Options) -> Result<(), Invalid> {
+        self.verdict(input.into(), options)
+    }
+
+    fn verdict(&self, input: Input<'_>, options: &Options) -> Result<(), Invalid> {
+        let read = |decoder: &mut Decoder<'_>| {
+            decoder.policy.product = Product::Nothing;
+            decoder.pass_over(self)
+        };
+        run(self, input, options, Purpose::Verdict, read).map(drop)
+    }
+}
+
+impl Decoder<'_> {
+    /// Reads the value here for its issues alone.
+    pub(super) fn check(&mut self, shape: &Shape) -> Step {
+        self.under(self.policy.making(Product::Nothing), |this| {
+            this.pass_over(shape)
+        })
+    }
+
+    /// Whether the value here, which is left unread, fits `shape` to the letter.
+    pub(super) fn holds(&mut self, shape: &Shape) -> Result<bool, Failed> {
+        self.preview(self.policy.probing(Latitude::Letter), |this| {
+            this.check(shape).is_ok()
+        })
+    }
+
+    #[inline(always)]
+    fn pass_over(&mut self, shape: &Shape) -> Step {
+        if shape.node.nullable && self.reader.at_null() {
+            return self.reader.skip();
+        }
+        match shape.kind() {
+            _ if !shape.node.plain => self.pass_over_special(shape),
+            NodeKind::String(rules) => self.pass_over_string(shape, rules),
+            NodeKind::Boolean => self.boolean(shape).map(drop),
+            NodeKind::Number(rules) => self.pass_over_number(shape, rules),
+            _ => self.pass_over_kind(shape),
+        }
+    }
+
+    #[inline(never)]
+    fn pass_over_special(&mut self, shape: &Shape) -> Step {
+        // Assertions judge the value that results, so that one is built.
+        if !shape.node.also.is_empty() || shape.counts_branches() {
+            return self.value(shape).map(drop);
+        }
+        self.nested(|this| this.flagged(shape, |this| this.pass_over_kind(shape)))
+    }
+
+    #[inline(never)]
+    fn pass_over_kind(&mut self, shape: &Shape) -> Step {
+        match shape.kind() {
+            NodeKind::Object(object) => {
+                self.object(shape, object.into(), &mut |this, _, shape, _| {
+                    this.pass_over(shape)
+                })
+            }
+            NodeKind::Array(_) => self.array(shape, &mut |this, _, item| this.pass_over(item)),
+            NodeKind::Enum(_) => self.member(shape).map(drop),
+            NodeKind::Union(_) if shape.counts_branches() => self.value(shape).map(drop),
+            NodeKind::Union(_) => self.union(shape, Latitude::Letter, &mut |this, _, branch| {
+                this.pass_over(branch)
+            }),
+            NodeKind::Link(link) => self.pass_over(&link.shape()),
+            NodeKind::Any => match self.reader.peek()? {
+                JsonTypes::ARRAY => self.pass_over_kind(&ANY_ARRAY),
+                JsonTypes::OBJECT => self.pass_over_kind(&ANY_OBJECT),
+                JsonTypes::NUMBER => self.number_value(shape).map(drop),
+                _ => self.reader.skip(),
+            },
+            _ => self.kind_value(shape).map(drop),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Why something is decoded, and how the value at hand is treated.
+
+use crate::shape::{Repairs, Shape};
+
+/// What a whole decode is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Arguments, of which only the value is wanted.
+    Value,
+    /// Arguments, with their repairs and skipped keys.
+    Account,
+    /// Arguments, of which only the verdict is wanted.
+    Verdict,
+    /// The start of arguments: the issues so far are wanted, and running out of text is none.
+    Prefix,
+    /// A default, which is taken as it is but for nulls that mean absent.
+    Default,
+    /// What a tool returned: held to the letter, and `5.0` stays as it is.
+    Output,
+}
+
+/// What becomes of an issue.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Mode {
+    /// It is kept.
+    Report,
+    /// It is kept, but a repair is not listed: the value has been read once, and it was then.
+    Recheck,
+    /// It is counted, to find the closest branch.
+    Score,
+    /// It ends the attempt.
+    Probe,
+}
+
+/// How far a value may stray from its schema, loosest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Latitude {
+    /// Null may mean absent, and the allowed repairs are tried.
+    Repairing,
+    /// Null may mean absent.
+    Exact,
+    /// `5.0` is no integer and only an `Option` takes null, so that serde's variant is tried first.
+    LikeSerde,
+    /// JSON Schema to the letter.
+    Letter,
+}
+
+/// What the interpreter's result is for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Product {
+    /// The caller gets it, with defaults filled in.
+    Filled,
+    /// It is compared or handed on, so it must be just what was sent.
+    AsSent,
+    /// Assertions judge it and then it is thrown away, so a huge number may be rounded.
+    Judged,
+    /// It is thrown away, so a number need not fit a `Value`.
+    Nothing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Subject {
+    Value,
+    Key,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Secrecy {
+    Open,
+    Secret,
+}
+
+impl Secrecy {
+    /// Also secret where `shape` has a secret inside: text in place of an object may be that
+    /// object in quotes.
+    pub fn around(self, shape: &Shape) -> Self {
+        if shape.holds_secret() {
+            Self::Secret
+        } else {
+            self
+        }
+    }
+}
+
+/// How the value at hand is treated. The parts are independent: every combination has a meaning.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Policy {
+    pub mode: Mode,
+    pub latitude: Latitude,
+    /// What the options and the shapes above allow, which counts only while `Repairing`.
+    pub repairs: Repairs,
+    pub product: Product,
+    pub subject: Subject,
+    pub secrecy: Secrecy,
+}
+
+impl Policy {
+    #[inline]
+    pub fn new(purpose: Purpose, options: &super::Options) -> Self {
+        Self {
+            mode: Mode::Report,
+            latitude: match purpose {
+                Purpose::Output => Latitude::Letter,
+                Purpose::Default => Latitude::Exact,
+                _ => options.latitude,
+            },
+            repairs: if options.lenient {
+                Repairs::ALL
+            } else {
+                Repairs::NONE
+            },
+            product: Product::AsSent,
+            subject: Subject::Value,
+            secrecy: Secrecy::Open,
+        }
+    }
+
+    pub fn in_mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    pub fn making(self, product: Product) -> Self {
+        Self { product, ..self }
+    }
+
+    /// To learn whether a value fits with no more than this latitude.
+    pub fn probing(self, latitude: Latitude) -> Self {
+        Self {
+            mode: Mode::Probe,
+            latitude: self.latitude.max(latitude),
+            ..self
+        }
+    }
+
+    pub fn for_key(self) -> Self {
+        Self {
+            subject: Subject::Key,
+            latitude: self.latitude.max(Latitude::Exact),
+            ..self
+        }
+    }
+
+    /// With the repairs and secrecy that `shape` adds.
+    pub fn inside(self, shape: &Shape) -> Self {
+        Self {
+            repairs: self.repairs.with(shape.node.repairs),
+            secrecy: if shape.node.secret {
+                Secrecy::Secret
+            } else {
+                self.secrecy
+            },
+            ..self
+        }
+    }
+
+    #[inline]
+    pub fn allows(self, needed: Repairs) -> bool {
+        self.repairs.allow(needed) && self.latitude == Latitude::Repairing
+    }
+
+    pub fn allows_some_repair(self) -> bool {
+        self.repairs != Repairs::NONE && self.latitude == Latitude::Repairing
+    }
+
+    pub fn keeps_issues(self) -> bool {
+        matches!(self.mode, Mode::Report | Mode::Recheck)
+    }
+
+    pub fn is_secret(self) -> bool {
+        self.secrecy == Secrecy::Secret
+    }
+}

@@ -1,0 +1,60 @@
+//! Looks at a value for the sake of a message. The reader stays where it is.
+
+use std::borrow::Cow;
+
+use super::{Cursor, Reader, Walks};
+use crate::decode::Secrecy;
+use crate::issue::{printable, quote};
+use crate::shape::JsonTypes;
+
+/// How many keys of an object a hint looks at.
+pub(in crate::decode) const HINTED_KEYS: usize = 12;
+
+impl<'a> Reader<'a> {
+    /// A few words on the value at `start`.
+    pub(in crate::decode) fn glimpse(
+        &self,
+        start: Cursor<'a>,
+        secrecy: Secrecy,
+    ) -> Cow<'static, str> {
+        let mut reader = self.fork(start);
+        match (reader.peek().unwrap_or(JsonTypes::NONE), secrecy) {
+            (JsonTypes::OBJECT, _) => "an object".into(),
+            (JsonTypes::ARRAY, _) => "an array".into(),
+            (JsonTypes::NULL, _) => "null".into(),
+            (JsonTypes::STRING, Secrecy::Secret) => "a string (secret)".into(),
+            (_, Secrecy::Secret) => "a value (secret)".into(),
+            (JsonTypes::STRING, _) => reader
+                .known_string()
+                .map_or("a string".into(), |text| quote(&text).into()),
+            (JsonTypes::BOOLEAN, _) if reader.known_boolean().unwrap_or(false) => "true".into(),
+            (JsonTypes::BOOLEAN, _) => "false".into(),
+            _ => reader
+                .known_number()
+                .map_or("a number".into(), |text| printable(&text, 80).into()),
+        }
+    }
+
+    /// The string at `start`, if that is what stands there.
+    pub(in crate::decode) fn string_at(&self, start: Cursor<'a>) -> Option<Cow<'a, str>> {
+        let mut reader = self.fork(start);
+        let is_string = reader.peek().ok()? == JsonTypes::STRING;
+        is_string.then(|| reader.known_string().ok())?
+    }
+
+    /// The first keys of the object here.
+    pub(in crate::decode) fn first_keys(&self) -> Vec<Cow<'a, str>> {
+        let mut keys = Vec::new();
+        // The reader itself will meet an error too, and report it.
+        let _ = self.fork(self.at).in_object(|reader, entries| {
+            while keys.len() < HINTED_KEYS
+                && let Some(key) = reader.next_key(entries)?
+            {
+                keys.push(key);
+                reader.skip()?;
+            }
+            Ok(())
+        });
+        keys
+    }
+}
