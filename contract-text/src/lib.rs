@@ -7,4 +7,4 @@ mod pattern;
 pub mod spelling;
 
 pub use format::Format;
-pub use pattern::{Pattern, TooCostly};
+pub use pattern::*;

@@ -5,6 +5,7 @@
 mod alphabet;
 mod engine;
 mod parse;
+mod plain;
 mod properties;
 mod sets;
 mod tree;

@@ -1,0 +1,1 @@
+//! A pattern in the plainest syntax, for grammars.
