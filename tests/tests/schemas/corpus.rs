@@ -40,8 +40,9 @@ fn recorded_calls_get_their_recorded_verdicts() {
 #[ignore = "needs CONTRACT_CORPUS"]
 fn the_json_schema_test_suite_has_no_wrong_verdict() {
     let (mut answered, mut total) = (0, 0);
-    let files = fs::read_dir(corpus("json-schema-suite"))
-        .unwrap()
+    let files = ["json-schema-suite", "json-schema-unevaluated"]
+        .into_iter()
+        .flat_map(|folder| fs::read_dir(corpus(folder)).unwrap())
         .map(|entry| entry.unwrap().path());
     for file in files.filter(|path| {
         path.extension()
@@ -51,6 +52,7 @@ fn the_json_schema_test_suite_has_no_wrong_verdict() {
             let tests = group["tests"].as_array().unwrap();
             total += tests.len();
             let Ok(shape) = Shape::from_schema(&group["schema"]) else {
+                println!("refused: {}", group["description"]);
                 continue;
             };
             let exported = judge(&shape.to_schema());
@@ -76,5 +78,5 @@ fn the_json_schema_test_suite_has_no_wrong_verdict() {
         }
     }
     println!("answered {answered} of {total}");
-    assert!(total == 886 && answered >= 680);
+    assert!(total == 1086 && answered >= 1070);
 }

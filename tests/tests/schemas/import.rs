@@ -121,7 +121,6 @@ fn older_dialects() {
 #[test]
 fn what_cannot_be_enforced_is_refused_by_name_and_place() {
     let refusals = [
-        ("unevaluatedProperties", json!(false)),
         ("$dynamicRef", json!("#a")),
         ("$ref", json!("https://example.com/a.json")),
         ("$ref", json!("#/$defs/none")),

@@ -5,3 +5,5 @@ mod diff;
 mod import;
 mod limits;
 mod patterns;
+mod references;
+mod unevaluated;

@@ -85,7 +85,7 @@ pub(super) fn intersect_all(shapes: &[Shape]) -> Shape {
 }
 
 /// The values that fit both.
-pub(super) fn intersect(a: Shape, b: Shape) -> Shape {
+pub(crate) fn intersect(a: Shape, b: Shape) -> Shape {
     let mut notes = b.notes().clone();
     notes.overlay(a.notes());
     let both = one_way(&a, &b)

@@ -19,18 +19,27 @@ pub(super) fn names(values: &[Value]) -> Option<Vec<&str>> {
     values.iter().map(Value::as_str).collect()
 }
 
-/// The declared types, and whether the numbers among them must be whole.
-fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(JsonTypes, bool)>> {
+/// Which numbers `type` allows.
+#[derive(Clone, Copy, PartialEq)]
+enum Numbers {
+    Whole,
+    All,
+}
+
+/// What `type` says.
+fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(JsonTypes, Numbers)>> {
     let listed =
         |value| names(Value::as_array(value).map_or(std::slice::from_ref(value), Vec::as_slice));
     let Some(listed) = keywords.read("type", "a type's name, or an array of them", listed)? else {
         return Ok(None);
     };
-    let (mut types, mut fractions) = (JsonTypes::NONE, false);
+    let (mut types, mut numbers) = (JsonTypes::NONE, Numbers::Whole);
     for name in listed {
         // Gemini writes them in upper case.
         let lower = name.to_ascii_lowercase();
-        fractions |= lower == "number";
+        if lower == "number" {
+            numbers = Numbers::All;
+        }
         let known = JsonTypes::NAMED
             .iter()
             .find(|(_, known)| *known == lower.replace("integer", "number"));
@@ -42,13 +51,13 @@ fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(JsonTypes, bool)>> {
         };
         types = types | known.ok_or_else(unknown)?.0;
     }
-    Ok(Some((types, !fractions)))
+    Ok(Some((types, numbers)))
 }
 
-fn number(keywords: Keywords<'_, '_>, integer: bool) -> Imported {
+fn number(keywords: Keywords<'_, '_>, numbers: Numbers) -> Imported {
     let read =
         |value: &Value| Num::of(value.as_number()?).filter(|number| number.to_f64().is_finite());
-    let mut rules = NumberRules::new(integer);
+    let mut rules = NumberRules::new(numbers == Numbers::Whole);
     for (inclusive, exclusive, inside) in [
         ("minimum", "exclusiveMinimum", Ordering::Greater),
         ("maximum", "exclusiveMaximum", Ordering::Less),
@@ -85,10 +94,10 @@ fn number(keywords: Keywords<'_, '_>, integer: bool) -> Imported {
 }
 
 /// The shapes of the possible types as one.
-fn joined(mut branches: Vec<Shape>, is_declared: bool, types: JsonTypes) -> Shape {
-    if !is_declared && branches.iter().all(Shape::is_bare) {
+fn joined(mut branches: Vec<Shape>, declared: Option<JsonTypes>, types: JsonTypes) -> Shape {
+    if declared.is_none() && branches.iter().all(Shape::is_bare) {
         ANY.clone()
-    } else if !is_declared && types == JsonTypes::ALL {
+    } else if declared.is_none() && types == JsonTypes::ALL {
         NodeKind::Union(Union {
             branches,
             typeless: true,
@@ -118,17 +127,23 @@ impl<'j> Importer<'j> {
         {
             branches.push(match single {
                 JsonTypes::STRING => self.string(keywords),
-                JsonTypes::NUMBER => number(keywords, declared.is_some_and(|(_, integer)| integer)),
+                JsonTypes::NUMBER => number(
+                    keywords,
+                    declared.map_or(Numbers::All, |(_, numbers)| numbers),
+                ),
                 JsonTypes::OBJECT => self.object(keywords),
                 JsonTypes::ARRAY => self.array(keywords),
                 JsonTypes::BOOLEAN => Ok(Shape::boolean()),
                 _ => Ok(Shape::null()),
             }?);
         }
-        Ok((joined(branches, declared.is_some(), types), types))
+        Ok((
+            joined(branches, declared.map(|(types, _)| types), types),
+            types,
+        ))
     }
 
-    fn pattern(
+    pub(super) fn pattern(
         &mut self,
         keywords: Keywords<'j, '_>,
         keyword: &str,
@@ -161,15 +176,10 @@ impl<'j> Importer<'j> {
     }
 
     fn array(&mut self, keywords: Keywords<'j, '_>) -> Imported {
-        let is_old_tuple = keywords.get("items").is_some_and(Value::is_array);
-        if is_old_tuple && keywords.get("prefixItems").is_some() {
+        let (first, rest) = item_keywords(keywords);
+        if first == "items" && keywords.get("prefixItems").is_some() {
             return Err(keywords.error("items", "must be one schema beside `prefixItems`"));
         }
-        let (first, rest) = if is_old_tuple {
-            ("items", "additionalItems")
-        } else {
-            ("prefixItems", "items")
-        };
         let prefix = self
             .list(keywords, first, JsonTypes::ALL)?
             .unwrap_or_default();
@@ -215,6 +225,14 @@ impl<'j> Importer<'j> {
         let extra = self.child(keywords, "additionalProperties", JsonTypes::ALL)?;
         let names = self.child(keywords, "propertyNames", JsonTypes::STRING)?;
         finished_object(keywords, declared, patterns, extra, names)
+    }
+}
+
+/// The keywords for a tuple's items and for those after them, which 2020-12 renamed.
+pub(super) fn item_keywords(keywords: Keywords<'_, '_>) -> (&'static str, &'static str) {
+    match keywords.get("items") {
+        Some(Value::Array(_)) => ("items", "additionalItems"),
+        _ => ("prefixItems", "items"),
     }
 }
 

@@ -1,8 +1,12 @@
 //! JSON Schema as a shape. A keyword that asserts something is enforced or refused, never ignored.
 
 mod combine;
+mod draft;
+mod evaluated;
 mod kinds;
 mod references;
+mod resources;
+mod unevaluated;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,8 +14,11 @@ use std::sync::Arc;
 use contract_text::Pattern;
 use serde_json::{Map, Value};
 
-use self::combine::{intersect, intersect_all};
+pub(super) use self::combine::intersect;
+use self::combine::intersect_all;
+use self::draft::Draft;
 use self::references::References;
+use self::resources::Resources;
 use crate::decode::{Options, measure};
 use crate::issue::pointer_step;
 use crate::shape::{
@@ -27,15 +34,13 @@ const MAX_DEPTH: usize = Options::EXACT.max_depth;
 const UNSUPPORTED: &[&str] = &[
     "$dynamicRef",
     "$recursiveRef",
-    "unevaluatedProperties",
-    "unevaluatedItems",
     "divisibleBy",
     "disallow",
     "extends",
 ];
 
 impl Shape {
-    /// Imports JSON Schema: 2020-12, draft-07 and draft-04, and OpenAPI 3.0's `nullable`.
+    /// Imports JSON Schema: 2020-12 back to draft-04, and OpenAPI 3.0's `nullable`.
     /// Nothing is fetched.
     ///
     /// ```
@@ -45,8 +50,8 @@ impl Shape {
     /// let shape = Shape::from_schema(&json!({"type": "array", "items": {"type": "integer"}}))?;
     /// assert!(shape.decode("[1, 2.5]").is_err());
     ///
-    /// let refused = Shape::from_schema(&json!({"unevaluatedItems": false})).unwrap_err();
-    /// assert_eq!(refused.keyword(), "unevaluatedItems");
+    /// let refused = Shape::from_schema(&json!({"$ref": "other.json"})).unwrap_err();
+    /// assert_eq!(refused.keyword(), "$ref");
     /// # Ok::<(), contract_core::ShapeError>(())
     /// ```
     ///
@@ -62,21 +67,15 @@ impl Shape {
                 "is larger than the limit of 64 MiB",
             ));
         }
-        let dialect = schema
-            .get("$schema")
-            .and_then(Value::as_str)
-            .unwrap_or_default();
         let mut importer = Importer {
             root: schema,
-            ignores_ref_siblings: ["draft-04", "draft-06", "draft-07"]
-                .iter()
-                .any(|draft| dialect.contains(draft)),
+            resources: Resources::of(schema),
             references: References::default(),
             patterns: HashMap::new(),
             depth: 0,
-            in_other_resource: false,
+            evaluation_fuel: evaluated::FUEL,
         };
-        let shape = importer.referenced("", "#")?;
+        let shape = importer.referenced("#")?;
         // `finish` edits the root, so no other shape shares this node.
         let shape = importer.references.finish(shape)?;
         shape.node.cache.source.get_or_init(|| schema.clone());
@@ -94,13 +93,11 @@ fn too_deep(place: &str) -> ShapeError {
 
 struct Importer<'j> {
     root: &'j Value,
-    /// Before 2019-09, `$ref` stands for the whole schema that it is in.
-    ignores_ref_siblings: bool,
+    resources: Resources<'j>,
     references: References,
     patterns: HashMap<&'j str, Arc<Pattern>>,
     depth: usize,
-    /// Under an inner `$id`, references would mean something else.
-    in_other_resource: bool,
+    evaluation_fuel: usize,
 }
 
 /// One schema object, and where it is.
@@ -108,12 +105,17 @@ struct Importer<'j> {
 struct Keywords<'j, 'p> {
     map: &'j Map<String, Value>,
     place: &'p str,
+    draft: Draft,
 }
 
 impl<'j> Keywords<'j, '_> {
     /// Some generators write `null` for a keyword that they leave out.
     fn get(&self, keyword: &str) -> Option<&'j Value> {
-        self.map.get(keyword).filter(|value| !value.is_null())
+        self.get_or_null(keyword).filter(|value| !value.is_null())
+    }
+
+    fn get_or_null(&self, keyword: &str) -> Option<&'j Value> {
+        self.map.get(keyword).filter(|_| self.draft.has(keyword))
     }
 
     fn error(&self, keyword: &str, cause: impl Into<String>) -> ShapeError {
@@ -147,13 +149,6 @@ impl<'j> Keywords<'j, '_> {
     }
 }
 
-fn has_own_id(schema: &Value) -> bool {
-    schema
-        .get("$id")
-        .and_then(Value::as_str)
-        .is_some_and(|id| !id.starts_with('#'))
-}
-
 impl<'j> Importer<'j> {
     /// `allowed` are the types that the schemas around this one leave possible.
     fn import(&mut self, schema: &'j Value, place: &str, allowed: JsonTypes) -> Imported {
@@ -164,13 +159,16 @@ impl<'j> Importer<'j> {
             Value::Object(map) => map,
             _ => return Err(ShapeError::new("", place, "must be an object or a boolean")),
         };
-        let (keywords, outer) = (Keywords { map, place }, self.in_other_resource);
-        self.in_other_resource |= has_own_id(schema) && !std::ptr::eq(schema, self.root);
+        let keywords = self.keywords(map, place);
         self.depth += 1;
         let shape = self.assertions(keywords, allowed);
         self.depth -= 1;
-        self.in_other_resource = outer;
         shape.map(|shape| with_notes(shape, keywords))
+    }
+
+    fn keywords<'p>(&self, map: &'j Map<String, Value>, place: &'p str) -> Keywords<'j, 'p> {
+        let draft = self.resources.around(place).draft;
+        Keywords { map, place, draft }
     }
 
     fn child(
@@ -208,7 +206,10 @@ impl<'j> Importer<'j> {
 
     fn assertions(&mut self, keywords: Keywords<'j, '_>, allowed: JsonTypes) -> Imported {
         let reference = self.reference(keywords)?;
-        if let Some(shape) = reference.as_ref().filter(|_| self.ignores_ref_siblings) {
+        if let Some(shape) = reference
+            .as_ref()
+            .filter(|_| keywords.draft.ignores_ref_siblings())
+        {
             return Ok(shape.clone());
         }
         let (shape, types) = self.own_shape(keywords, allowed)?;
@@ -234,7 +235,13 @@ impl<'j> Importer<'j> {
             }
         }
         let conditions = self.conditions(keywords, types)?;
-        narrowed(shape, keywords, conditions)
+        let shape = self.without_unevaluated(keywords, narrowed(shape, keywords, conditions)?)?;
+        Ok(
+            match keywords.read("nullable", "a boolean", Value::as_bool)? {
+                Some(true) => shape.nullable(),
+                _ => shape,
+            },
+        )
     }
 
     fn conditions(
@@ -325,10 +332,11 @@ fn narrowed(mut shape: Shape, keywords: Keywords<'_, '_>, conditions: Vec<Assert
         ));
     }
     let listed = keywords.read("enum", "an array", Value::as_array)?.cloned();
-    for values in listed
-        .into_iter()
-        .chain(keywords.map.get("const").map(|value| vec![value.clone()]))
-    {
+    for values in listed.into_iter().chain(
+        keywords
+            .get_or_null("const")
+            .map(|value| vec![value.clone()]),
+    ) {
         shape = intersect(shape, NodeKind::Enum(Members::new(values)).into());
     }
     for condition in conditions {
@@ -337,13 +345,7 @@ fn narrowed(mut shape: Shape, keywords: Keywords<'_, '_>, conditions: Vec<Assert
             condition => shape.asserting(condition),
         };
     }
-    Ok(
-        if keywords.read("nullable", "a boolean", Value::as_bool)? == Some(true) {
-            shape.nullable()
-        } else {
-            shape
-        },
-    )
+    Ok(shape)
 }
 
 fn with_notes(shape: Shape, keywords: Keywords<'_, '_>) -> Shape {
@@ -367,6 +369,15 @@ fn with_notes(shape: Shape, keywords: Keywords<'_, '_>) -> Shape {
         deprecated: keywords
             .get("deprecated")
             .is_some_and(|value| *value == true),
+        encoding: keywords
+            .get("contentEncoding")
+            .and_then(Value::as_str)
+            .map(Into::into),
+        extensions: Vec::from_iter(
+            (keywords.map.iter())
+                .filter(|(key, _)| key.starts_with("x-"))
+                .map(|(key, value)| (key.clone(), value.clone())),
+        ),
         ..Default::default()
     };
     shape.edit(|node| node.notes.overlay(&notes))

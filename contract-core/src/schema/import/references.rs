@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Imported, Importer, Keywords, MAX_DEPTH, has_own_id};
+use super::{Imported, Importer, Keywords, MAX_DEPTH};
 use crate::issue::quote;
 use crate::shape::{JsonTypes, NodeKind, Shape, ShapeError, Target};
 
@@ -30,7 +30,8 @@ pub(super) struct References {
     inlined: usize,
 }
 
-fn extent(shape: &Shape) -> (usize, usize) {
+/// Nodes, and levels.
+pub(super) fn extent(shape: &Shape) -> (usize, usize) {
     let own = if let NodeKind::Enum(members) = shape.kind() {
         1 + members.values.len() / 8
     } else {
@@ -42,46 +43,30 @@ fn extent(shape: &Shape) -> (usize, usize) {
     })
 }
 
-fn percent_decoded(text: &str) -> Option<String> {
-    let mut parts = text.split('%');
-    let mut bytes = Vec::from(parts.next()?);
-    for part in parts {
-        let (digits, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).ok()
-}
-
 impl<'j> Importer<'j> {
     pub(super) fn reference(&mut self, keywords: Keywords<'j, '_>) -> Imported<Option<Shape>> {
+        let place = self.destination(keywords)?;
+        place.map(|place| self.referenced(&place)).transpose()
+    }
+
+    /// The place that a `$ref` here leads to.
+    pub(super) fn destination(&self, keywords: Keywords<'j, '_>) -> Imported<Option<String>> {
         let Some(reference) = keywords.read("$ref", "a string", Value::as_str)? else {
             return Ok(None);
         };
-        let refuse =
-            |cause: &str| keywords.error("$ref", format!("({}) {cause}", quote(reference)));
-        let (base, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let own_id = self
-            .root
-            .get("$id")
-            .and_then(Value::as_str)
-            .map(|id| id.trim_end_matches('#'));
-        if self.in_other_resource || !(base.is_empty() || Some(base) == own_id) {
-            return Err(refuse(
-                "is not local to this schema, and nothing is fetched",
-            ));
-        }
-        let pointer = percent_decoded(fragment).unwrap_or_else(|| fragment.to_owned());
-        if !pointer.is_empty() && !pointer.starts_with('/') {
-            return Err(refuse("names an anchor; only JSON Pointers are supported"));
-        }
-        if self.root.pointer(&pointer).is_none() {
-            return Err(refuse("leads nowhere"));
-        }
-        self.referenced(&pointer, &format!("#{pointer}")).map(Some)
+        let found = self.resources.locate(reference, keywords.place);
+        let found = found.and_then(|place| self.at(&place).and(Some(place)).ok_or("leads nowhere"));
+        let refuse = |cause| keywords.error("$ref", format!("({}) {cause}", quote(reference)));
+        found.map(Some).map_err(refuse)
     }
 
-    pub(super) fn referenced(&mut self, pointer: &str, place: &str) -> Imported {
+    pub(super) fn at(&self, place: &str) -> Option<&'j Value> {
+        self.root.pointer(&place[1..])
+    }
+
+    /// The schema at `place`, imported once however often it is asked for.
+    pub(super) fn referenced(&mut self, place: &str) -> Imported {
+        let pointer = &place[1..];
         if let Some(shape) = self.references.again(pointer, self.depth) {
             return Ok(shape);
         }
@@ -95,26 +80,15 @@ impl<'j> Importer<'j> {
         self.references
             .by_pointer
             .insert(pointer.to_owned(), definition);
-
-        let mut above = pointer
-            .match_indices('/')
-            .skip(1)
-            .filter_map(|(end, _)| self.root.pointer(&pointer[..end]));
-        let outer = std::mem::replace(&mut self.in_other_resource, above.any(has_own_id));
-        let shape = self.import(
-            self.root.pointer(pointer).unwrap_or(&Value::Null),
-            place,
-            JsonTypes::ALL,
-        );
-        self.in_other_resource = outer;
-
+        let schema = self.at(place).unwrap_or(&Value::Null);
+        let shape = self.import(schema, place, JsonTypes::ALL)?;
         let is_named = ["$defs", "definitions", "schemas"]
             .iter()
             .any(|name| folder.ends_with(name));
         let shape = if is_named {
-            shape?.named(&target.name)
+            shape.named(&target.name)
         } else {
-            shape?
+            shape
         };
         Ok(self.references.define(pointer, shape))
     }

@@ -1,0 +1,380 @@
+//! `unevaluatedProperties` and `unevaluatedItems`, as rules that shapes already have.
+//!
+//! With `a` beside `oneOf: [B, C]`, where `B` names `b` and `C` names `c`, forbidding the rest
+//! gives one closed object for each branch: `{a, b}` or `{a, c}`. That needs branches that exclude
+//! each other. Otherwise the object is closed over `a`, `b` and `c`, with the conditions "no `b`
+//! unless `B` fits" and "no `c` unless `C` fits".
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use super::combine::intersect;
+use super::evaluated::{Children, Condition, Coverage, Evaluator};
+use super::references::extent;
+use super::{Imported, Importer, Keywords};
+use crate::shape::{
+    ANY, ArrayRules, Assertion, Extra, JsonTypes, Length, NodeKind, Object, Property, Shape,
+};
+
+/// How many cases the conditions on patterns and items, which multiply, may come to.
+const MAX_CASES: usize = 64;
+/// Up to this many branches or groups of names, each gets a closed object of its own.
+const FEW: usize = 64;
+/// How many nodes the copies of the shared properties, one for each branch, may come to.
+const COPIED_NODES: usize = 2000;
+
+/// One of the two keywords in one schema.
+struct Rule<'j, 'p> {
+    keywords: Keywords<'j, 'p>,
+    children: Children,
+    /// What an unevaluated child must be.
+    rest: Shape,
+    /// Whether the rule may meet values of other types, which it lets by.
+    is_typeless: bool,
+    cases: usize,
+}
+
+impl<'j> Importer<'j> {
+    /// `shape`, which is all else that `keywords` say, with their rules for what it does not evaluate.
+    pub(super) fn without_unevaluated(
+        &mut self,
+        keywords: Keywords<'j, '_>,
+        mut shape: Shape,
+    ) -> Imported {
+        for (children, types) in [
+            (Children::Keys, JsonTypes::OBJECT),
+            (Children::Items, JsonTypes::ARRAY),
+        ] {
+            if keywords.get(children.keyword()).is_none() || !shape.possible_types().has(types) {
+                continue;
+            }
+            let mut rule = Rule {
+                keywords,
+                children,
+                rest: self.referenced(&format!("{}/{}", keywords.place, children.keyword()))?,
+                is_typeless: shape.possible_types() != types,
+                cases: 0,
+            };
+            if !rule.rest.is_any() {
+                shape = self.apply(&mut rule, shape)?;
+            }
+        }
+        Ok(shape)
+    }
+
+    fn apply(&mut self, rule: &mut Rule<'j, '_>, shape: Shape) -> Imported {
+        let mut conditional = self.evaluators(rule.keywords, rule.children)?;
+        let mut sure = Coverage::default();
+        for evaluator in conditional.extract_if(.., |it| it.conditions.is_empty()) {
+            sure.add(&evaluator.coverage);
+        }
+        if sure.is_all {
+            return Ok(shape);
+        }
+        if let Some(union) = rule.by_branch(&shape, &sure, &conditional) {
+            return Ok(union);
+        }
+        let mut named = sure.clone();
+        named
+            .names
+            .extend(conditional.iter().flat_map(|it| &it.coverage.names));
+        // The widest first, which makes most of the others moot.
+        let mut wider = Vec::from_iter(conditional.iter().filter(|it| it.coverage.widens(&sure)));
+        wider.sort_by_key(|it| Reverse((it.coverage.is_all, it.coverage.prefix)));
+        let mut shape = with_frame(shape, self.cases(rule, &wider, &named)?);
+        let groups = groups_of_names(&sure, &conditional);
+        for (evaluators, names) in &groups {
+            let (mut options, mut cost) = (Vec::new(), 0);
+            for index in evaluators {
+                options.push(self.holding(&conditional[*index].conditions)?);
+                cost += conditional[*index].conditions.len();
+            }
+            self.spend(rule.keywords, rule.children, cost)?;
+            // A closed object has the better message, where it means the same.
+            let otherwise = if rule.is_closing() && wider.is_empty() && groups.len() <= FEW {
+                let (mut others, names) = (named.clone(), HashSet::<_>::from_iter(names));
+                others.names.retain(|name| !names.contains(name));
+                self.spend(rule.keywords, rule.children, others.names.len())?;
+                rule.object(&others)
+            } else {
+                let mut properties = Vec::new();
+                for name in names {
+                    properties.push(Property::new(name, self.rest(rule)?, false));
+                }
+                NodeKind::Object(Object::new(properties, Extra::Unstated)).into()
+            };
+            shape = shape.asserting(Assertion::If {
+                when: Shape::simplest_union(options, false),
+                then: Shape::unknown(),
+                otherwise: rule.for_its_type(otherwise),
+            });
+        }
+        Ok(shape)
+    }
+
+    /// The rule's schema once more, counted against what references may add.
+    fn rest(&mut self, rule: &Rule<'j, '_>) -> Imported {
+        if rule.is_closing() {
+            return Ok(rule.rest.clone());
+        }
+        self.referenced(&format!(
+            "{}/{}",
+            rule.keywords.place,
+            rule.children.keyword()
+        ))
+    }
+
+    /// The rule for what `known` leaves, for each way that the `open` evaluators can turn out.
+    fn cases(
+        &mut self,
+        rule: &mut Rule<'j, '_>,
+        open: &[&Evaluator<'j>],
+        known: &Coverage<'j>,
+    ) -> Imported {
+        let Some(next) = open.iter().position(|it| it.coverage.widens(known)) else {
+            self.spend(
+                rule.keywords,
+                rule.children,
+                known.names.len() + known.prefix,
+            )?;
+            return self.frame(rule, known);
+        };
+        rule.cases += 1;
+        if rule.cases >= MAX_CASES {
+            let cause =
+                format!("depends on conditions with more than the limit of {MAX_CASES} outcomes");
+            return Err(rule.keywords.error(rule.children.keyword(), cause));
+        }
+        let mut wider = known.clone();
+        wider.add(&open[next].coverage);
+        Ok(Shape::unknown().asserting(Assertion::If {
+            when: self.holding(&open[next].conditions)?,
+            then: self.cases(rule, &open[next + 1..], &wider)?,
+            otherwise: self.cases(rule, &open[next + 1..], known)?,
+        }))
+    }
+
+    /// The rule for what `coverage` leaves.
+    fn frame(&mut self, rule: &mut Rule<'j, '_>, coverage: &Coverage<'j>) -> Imported {
+        if coverage.is_all {
+            return Ok(Shape::unknown());
+        }
+        if rule.cases > 0 {
+            rule.rest = self.rest(rule)?;
+        }
+        if rule.children == Children::Keys {
+            return Ok(rule.for_its_type(rule.object(coverage)));
+        }
+        let mut options = vec![rule.rest.clone()];
+        for place in &coverage.contained {
+            options.push(self.referenced(place)?);
+        }
+        let (mut items, mut length) = (Shape::simplest_union(options, false), Length::ANY);
+        if is_never(&items) {
+            (length.max, items) = (coverage.prefix, ANY.clone());
+        }
+        let prefix = vec![ANY.clone(); coverage.prefix];
+        let array = ArrayRules {
+            prefix,
+            items,
+            length,
+            unique: false,
+        };
+        Ok(rule.for_its_type(NodeKind::Array(array).into()))
+    }
+}
+
+fn is_never(shape: &Shape) -> bool {
+    matches!(shape.kind(), NodeKind::Never) && !shape.node.nullable
+}
+
+impl<'j> Rule<'j, '_> {
+    fn is_closing(&self) -> bool {
+        is_never(&self.rest)
+    }
+
+    /// An object that takes anything under what is covered.
+    fn object(&self, coverage: &Coverage<'j>) -> Shape {
+        let mut seen = HashSet::new();
+        let names = coverage.names.iter().filter(|name| seen.insert(**name));
+        let properties = names.map(|name| Property::new(name, ANY.clone(), false));
+        let extra = match self.is_closing() {
+            true => Extra::Refused,
+            false => Extra::Entry(self.rest.clone()),
+        };
+        let mut object = Object::new(properties.collect(), extra);
+        object.patterns =
+            Vec::from_iter(coverage.patterns.iter().map(|it| (it.clone(), ANY.clone())));
+        NodeKind::Object(object).into()
+    }
+
+    fn for_its_type(&self, shape: Shape) -> Shape {
+        if !self.is_typeless {
+            return shape;
+        }
+        Shape::from(Shape::typeless_kind()).edit(|node| {
+            if let NodeKind::Union(union) = &mut node.kind {
+                let is_its =
+                    |branch: &&mut Shape| branch.kind().own_types() == shape.kind().own_types();
+                union
+                    .branches
+                    .iter_mut()
+                    .filter(is_its)
+                    .for_each(|branch| *branch = shape.clone());
+            }
+        })
+    }
+
+    /// One closed object for each branch, if `shape` is an object with one choice, whose branches
+    /// exclude each other.
+    fn by_branch(
+        &self,
+        shape: &Shape,
+        sure: &Coverage<'j>,
+        conditional: &[Evaluator<'j>],
+    ) -> Option<Shape> {
+        let (base, choice) = match (shape.kind(), &shape.node.also[..]) {
+            _ if self.is_typeless || !self.is_closing() => return None,
+            (NodeKind::Object(_), [Assertion::All(choice)]) => {
+                (shape.kind().clone().into(), choice)
+            }
+            (NodeKind::Union(_), []) => (Shape::unknown(), shape),
+            _ => return None,
+        };
+        let (NodeKind::Union(union), [Condition::Branch(list, _)]) =
+            (choice.kind(), &conditional.first()?.conditions[..])
+        else {
+            return None;
+        };
+        let count = union.branches.len();
+        if count > FEW || !choice.node.also.is_empty() || count * extent(&base).0 > COPIED_NODES {
+            return None;
+        }
+        let mut coverages = vec![None; count];
+        for Evaluator {
+            conditions,
+            coverage,
+        } in conditional
+        {
+            match &conditions[..] {
+                [Condition::Branch(own, index)]
+                    if own == list && !coverage.widens(&Coverage::default()) =>
+                {
+                    coverages
+                        .get_mut(*index)?
+                        .get_or_insert_with(|| sure.clone())
+                        .add(coverage);
+                }
+                _ => return None,
+            }
+        }
+        let mut closed = Vec::new();
+        for (index, (branch, coverage)) in union.branches.iter().zip(coverages).enumerate() {
+            let coverage = coverage.filter(|it| it.patterns.is_empty())?;
+            // Of two `anyOf` branches that both fit, each would evaluate keys for the other.
+            let shuts_out = |other: &Shape| {
+                have_other_tags(branch, other)
+                    || (union.exclusive
+                        && required(other).any(|it| !coverage.names.contains(&&*it.name)))
+            };
+            let mut others = union
+                .branches
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| *at != index);
+            if !others.all(|(_, other)| shuts_out(other)) {
+                return None;
+            }
+            closed.push(intersect(
+                intersect(base.clone(), branch.clone()),
+                self.object(&coverage),
+            ));
+        }
+        Some(Shape::any_of(closed))
+    }
+}
+
+fn required(shape: &Shape) -> impl Iterator<Item = &Property> {
+    let properties = match shape.kind() {
+        NodeKind::Object(object) => &object.properties[..],
+        _ => &[],
+    };
+    properties.iter().filter(|property| property.required)
+}
+
+/// Whether two objects require one property to be different constants.
+fn have_other_tags(a: &Shape, b: &Shape) -> bool {
+    let NodeKind::Object(b) = b.kind() else {
+        return false;
+    };
+    required(a)
+        .filter(|own| !own.shape.node.nullable)
+        .any(|own| {
+            let other = b.property(&own.name).map(|other| &other.shape);
+            match (
+                own.shape.kind(),
+                other.filter(|it| !it.node.nullable).map(Shape::kind),
+            ) {
+                (NodeKind::Enum(own), Some(NodeKind::Enum(other))) => {
+                    own.values.iter().all(|tag| other.find(tag).is_none())
+                }
+                _ => false,
+            }
+        })
+}
+
+/// Both as one shape; a tuple takes the rule for its other items as its own.
+fn with_frame(shape: Shape, frame: Shape) -> Shape {
+    match (shape.kind(), frame.kind()) {
+        (NodeKind::Array(own), NodeKind::Array(rule))
+            if own.items.is_any() && own.prefix.len() == rule.prefix.len() =>
+        {
+            let (items, length) = (rule.items.clone(), own.length.within(rule.length));
+            let array = ArrayRules {
+                items,
+                length,
+                ..own.clone()
+            };
+            shape.edit(|node| node.kind = NodeKind::Array(array))
+        }
+        _ => intersect(shape, frame),
+    }
+}
+
+/// The names that are evaluated only under conditions, by the evaluators that may do it.
+fn groups_of_names<'j>(
+    sure: &Coverage<'j>,
+    conditional: &[Evaluator<'j>],
+) -> BTreeMap<Vec<usize>, Vec<&'j str>> {
+    let matches = |coverage: &Coverage<'_>, name| {
+        coverage.is_all
+            || coverage
+                .patterns
+                .iter()
+                .any(|pattern| pattern.is_match(name))
+    };
+    let mut evaluators = BTreeMap::<_, Vec<_>>::new();
+    for (index, evaluator) in conditional.iter().enumerate() {
+        for name in &evaluator.coverage.names {
+            evaluators.entry(*name).or_default().push(index);
+        }
+    }
+    for name in &sure.names {
+        evaluators.remove(name);
+    }
+    let wider =
+        Vec::from_iter((0..conditional.len()).filter(|at| conditional[*at].coverage.widens(sure)));
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (name, mut own) in evaluators
+        .into_iter()
+        .filter(|(name, _)| !matches(sure, name))
+    {
+        own.extend(
+            wider
+                .iter()
+                .filter(|at| matches(&conditional[**at].coverage, name)),
+        );
+        groups.entry(own).or_default().push(name);
+    }
+    groups
+}
