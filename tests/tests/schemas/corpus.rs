@@ -78,5 +78,5 @@ fn the_json_schema_test_suite_has_no_wrong_verdict() {
         }
     }
     println!("answered {answered} of {total}");
-    assert!(total == 1086 && answered >= 1070);
+    assert!(total == 1086 && answered >= 1078);
 }
