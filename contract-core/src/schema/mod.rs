@@ -3,6 +3,7 @@
 mod diff;
 mod export;
 mod import;
+mod narrow;
 mod sample;
 mod typescript;
 
