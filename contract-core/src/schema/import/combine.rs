@@ -22,8 +22,30 @@ impl Shape {
         self.edit(|node| node.also.push(assertion))
     }
 
+    pub(crate) fn simplest_union(branches: Vec<Self>, exclusive: bool) -> Self {
+        Self::simplest(Union {
+            branches,
+            exclusive,
+            ..Union::default()
+        })
+    }
+
+    pub(crate) fn simplest_any_of(branches: Vec<Self>) -> Self {
+        Self::simplest(Union {
+            branches,
+            ..Union::default()
+        })
+    }
+
     /// A union, with its null branch as a flag and its constants as one enum.
-    pub(crate) fn simplest_union(mut branches: Vec<Self>, exclusive: bool) -> Self {
+    pub(crate) fn simplest(union: Union) -> Self {
+        let Union {
+            mut branches,
+            exclusive,
+            typeless: _,
+            routes: _,
+            pinned: _,
+        } = union;
         branches.retain(|branch| !matches!(branch.kind(), NodeKind::Never) || branch.node.nullable);
         let is_null =
             |branch: &Self| matches!(branch.kind(), NodeKind::Null) && branch.node.also.is_empty();
@@ -40,7 +62,9 @@ impl Shape {
         let shape = match &branches[..] {
             [] => NodeKind::Never.into(),
             [only] => only.clone(),
-            _ => one_enum(&branches, exclusive)
+            _ => one_enum(&branches)
+                .filter(|(members, count)| !exclusive || members.values.len() == *count)
+                .map(|(members, _)| NodeKind::Enum(members))
                 .unwrap_or(NodeKind::Union(Union {
                     branches,
                     exclusive,
@@ -52,7 +76,8 @@ impl Shape {
     }
 }
 
-fn one_enum(branches: &[Shape], exclusive: bool) -> Option<NodeKind> {
+/// All constants as one enum, and how many there were with their repeats.
+fn one_enum(branches: &[Shape]) -> Option<(Members, usize)> {
     let mut entries = Vec::new();
     for branch in branches {
         let NodeKind::Enum(members) = branch.kind() else {
@@ -68,8 +93,8 @@ fn one_enum(branches: &[Shape], exclusive: bool) -> Option<NodeKind> {
                 .map(|(value, own)| (value, own.or(description.clone()))),
         );
     }
-    let (count, members) = (entries.len(), Members::described(entries));
-    (!exclusive || members.values.len() == count).then_some(NodeKind::Enum(members))
+    let count = entries.len();
+    Some((Members::described(entries), count))
 }
 
 /// The values that fit all. By halves, as merging one by one would copy the result each time.
@@ -133,8 +158,15 @@ fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
                 .iter()
                 .all(|property| object.find(&property.name).is_some())
         };
-        object.patterns.is_empty()
-            && object.names.is_none()
+        let Object {
+            patterns,
+            names,
+            secret_keys,
+            ..
+        } = object;
+        patterns.is_empty()
+            && names.is_none()
+            && !secret_keys
             && (is_open || (object.is_closed() && knows_all()))
     };
     if !lets_in(first, second) || !lets_in(second, first) {

@@ -107,7 +107,7 @@ fn joined(mut branches: Vec<Shape>, declared: Option<JsonTypes>, types: JsonType
     } else if branches.len() == 1 {
         branches.remove(0)
     } else {
-        Shape::simplest_union(branches, false)
+        Shape::simplest_any_of(branches)
     }
 }
 

@@ -23,7 +23,7 @@ use crate::decode::{Options, measure};
 use crate::issue::pointer_step;
 use crate::shape::{
     ANY, Assertion, Extra, JsonTypes, Length, Members, NodeKind, Object, Property, Shape,
-    ShapeError,
+    ShapeError, Union,
 };
 
 type Imported<T = Shape> = Result<T, ShapeError>;
@@ -231,7 +231,14 @@ impl<'j> Importer<'j> {
         }
         for (keyword, exclusive) in [("anyOf", false), ("oneOf", true)] {
             if let Some(branches) = self.list(keywords, keyword, types)? {
-                shape = intersect(shape, Shape::simplest_union(branches, exclusive));
+                shape = intersect(
+                    shape,
+                    Shape::simplest(Union {
+                        branches,
+                        exclusive,
+                        ..Union::default()
+                    }),
+                );
             }
         }
         let conditions = self.conditions(keywords, types)?;

@@ -104,7 +104,7 @@ impl<'j> Importer<'j> {
                 NodeKind::Object(Object::new(properties, Extra::Unstated)).into()
             };
             shape = shape.asserting(Assertion::If {
-                when: Shape::simplest_union(options, false),
+                when: Shape::simplest_any_of(options),
                 then: Shape::unknown(),
                 otherwise: rule.for_its_type(otherwise),
             });
@@ -169,7 +169,7 @@ impl<'j> Importer<'j> {
         for place in &coverage.contained {
             options.push(self.referenced(place)?);
         }
-        let (mut items, mut length) = (Shape::simplest_union(options, false), Length::ANY);
+        let (mut items, mut length) = (Shape::simplest_any_of(options), Length::ANY);
         if is_never(&items) {
             (length.max, items) = (coverage.prefix, ANY.clone());
         }

@@ -158,9 +158,11 @@ fn plainest(with: &Shape, types: JsonTypes) -> Shape {
     let NodeKind::Union(union) = with.kind() else {
         return with;
     };
-    let mut branches = union.branches.clone();
-    branches.retain(|branch| branch.types().has(types.without(JsonTypes::NULL)));
-    let simplest = Shape::simplest_union(branches, union.exclusive).resolved();
+    let mut union = union.clone();
+    union
+        .branches
+        .retain(|branch| branch.types().has(types.without(JsonTypes::NULL)));
+    let simplest = Shape::simplest(union).resolved();
     with.edit(|node| {
         node.kind = simplest.kind().clone();
         node.also.extend(simplest.node.also.iter().cloned());
