@@ -14,6 +14,9 @@ pub struct Definition {
     hints: Hints,
     icons: Option<Value>,
     meta: Map<String, Value>,
+    /// The keys of an imported entry and of its annotations that mean nothing to us.
+    pub(crate) other_fields: Map<String, Value>,
+    pub(crate) other_annotations: Map<String, Value>,
     pub(crate) form: Form,
 }
 
@@ -44,6 +47,8 @@ impl Definition {
             hints: Hints::default(),
             icons: None,
             meta: Map::new(),
+            other_fields: Map::new(),
+            other_annotations: Map::new(),
             form: Form::Unstated,
         }
     }
@@ -162,6 +167,14 @@ impl Definition {
     /// Its `_meta`.
     pub fn meta(&self) -> &Map<String, Value> {
         &self.meta
+    }
+
+    /// The keys of its MCP entry that we pass on and do not interpret.
+    pub(crate) fn carried(&self) -> Map<String, Value> {
+        let icons = self.icons.clone().map(|icons| ("icons".to_owned(), icons));
+        let meta = (!self.meta.is_empty()).then(|| ("_meta".to_owned(), self.meta.clone().into()));
+        let others = self.other_fields.clone();
+        icons.into_iter().chain(meta).chain(others).collect()
     }
 
     /// How it behaves.

@@ -4,20 +4,22 @@ mod content;
 mod definition;
 mod error;
 mod finding;
+mod header;
+mod name;
 mod outcome;
 mod typescript;
 
 use std::collections::HashMap;
 
 use contract_text::spelling::closest;
-use serde_json::Value;
 
 pub use self::content::*;
 pub use self::definition::{Definition, Hints};
 pub use self::error::CatalogError;
 pub use self::finding::{Finding, Severity};
+pub(crate) use self::header::{HEADER_KEY, header_fault};
+pub(crate) use self::name::portable_name;
 pub use self::outcome::*;
-use crate::dialect::{Dialect, Listing, entries, lint, portable_name};
 
 /// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
 /// saved listing.
@@ -47,41 +49,6 @@ impl Catalog {
     /// An empty catalog.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// Reads a `tools/list` result, a bare array of tools, or a listing in any dialect.
-    ///
-    /// # Errors
-    /// If it is no listing, or for the first tool that cannot be enforced.
-    pub fn from_listing(listing: &Value) -> Result<Self, CatalogError> {
-        let (catalog, refused) = Self::from_listing_partly(listing)?;
-        refused.into_iter().next().map_or(Ok(catalog), Err)
-    }
-
-    /// Reads the tools that can be enforced, and says why for each of the others.
-    ///
-    /// # Errors
-    /// If it is no listing.
-    pub fn from_listing_partly(listing: &Value) -> Result<(Self, Vec<CatalogError>), CatalogError> {
-        let (mut catalog, mut refused) = (Self::new(), Vec::new());
-        for entry in entries(listing)? {
-            refused.extend(
-                entry
-                    .definition()
-                    .and_then(|definition| catalog.add(definition))
-                    .err(),
-            );
-        }
-        Ok((catalog, refused))
-    }
-
-    /// What `dialect`, or else any provider, would reject in a listing as it stands, and what a
-    /// model will trip on.
-    ///
-    /// # Errors
-    /// If it is no listing.
-    pub fn lint(listing: &Value, dialect: Option<Dialect>) -> Result<Vec<Finding>, CatalogError> {
-        Ok(lint(&entries(listing)?, dialect))
     }
 
     /// Adds a definition at the end.
@@ -125,15 +92,5 @@ impl Catalog {
     /// built-in tool.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
-    }
-
-    /// The tools as a provider takes them, with strict mode on for each that fits.
-    pub fn listing(&self, dialect: Dialect) -> Listing {
-        Listing::new(self, dialect, true)
-    }
-
-    /// The tools as a provider takes them, with strict mode off.
-    pub fn listing_without_strict(&self, dialect: Dialect) -> Listing {
-        Listing::new(self, dialect, false)
     }
 }

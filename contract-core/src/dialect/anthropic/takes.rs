@@ -1,39 +1,35 @@
 //! The schemas and names that Anthropic takes, and a tool's entry in its listing.
 
-use contract_text::Pattern;
 use serde_json::json;
 
-use crate::dialect::openai::takes::LOOSE;
-use crate::dialect::takes::{Strict, Takes, is_word};
-use crate::schema::{Recursion, Subset, Usage};
+use crate::dialect::entry::built_in_by_type;
+use crate::dialect::lint::rules::root_combinators;
+use crate::dialect::takes::patterns::{counts_to, suits_grammars, with_escaped_brackets};
+use crate::dialect::takes::{LOOSE, Strict, Takes, is_word};
+use crate::schema::{Keywords, Recursion, Subset, Usage};
+use crate::shape::NodeKind;
 
-/// What strict mode lacks. Bedrock's takes the first two, the string lengths.
-pub(crate) const LACKS: &[&str] = &[
-    "minLength",
-    "maxLength",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "maxItems",
-    "uniqueItems",
-    "prefixItems",
-    "oneOf",
-    "allOf",
-    "not",
-    "if",
-    "contains",
-    "patternProperties",
-    "propertyNames",
-    "minProperties",
-    "maxProperties",
-    "examples",
-    "deprecated",
+/// What strict mode takes beside references.
+pub(crate) const KEYWORDS: &[&str] = &[
+    "additionalProperties",
+    "const",
+    "default",
+    "format",
+    "minItems",
+    "pattern",
+    "title",
 ];
 
+fn takes_key(key: &str) -> bool {
+    is_word(key, "_.-", 64)
+}
+
 pub(crate) const STRICT: Subset = Subset {
-    lacks: LACKS,
+    keywords: Keywords::Only(&[Keywords::REFERENCES, KEYWORDS]),
+    heeds: |keyword, kind| match (keyword, kind) {
+        ("minItems", NodeKind::Array(array)) => array.length.min <= 1,
+        _ => true,
+    },
     formats: Some(&[
         "date-time",
         "time",
@@ -46,31 +42,13 @@ pub(crate) const STRICT: Subset = Subset {
         "uuid",
         "uri",
     ]),
-    takes_pattern,
-    largest_min_items: 1,
+    // How large a repetition is too large is not documented.
+    spell: |pattern| with_escaped_brackets(pattern, |it| suits_grammars(it) && !counts_to(it, 100)),
+    takes_key,
     recursion: Recursion::None,
-    root_combinators: false,
-    needs_items: true,
     closed: true,
-    ..Subset::STANDARD
+    ..LOOSE
 };
-
-/// No lookaround, word boundary or large repetition; how large is not documented.
-fn takes_pattern(pattern: &Pattern) -> bool {
-    let source = pattern.source();
-    let counts = source
-        .split('{')
-        .skip(1)
-        .flat_map(|rest| rest.split('}').next().unwrap_or_default().split(','));
-    let is_large = counts
-        .filter_map(|count| count.parse::<u64>().ok())
-        .any(|count| count >= 100);
-    pattern.is_portable()
-        && !pattern.looks_ahead()
-        && !is_large
-        && !source.contains(r"\b")
-        && !source.contains(r"\B")
-}
 
 /// The budgets are for all strict tools of a request together.
 pub(crate) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<String> {
@@ -92,12 +70,20 @@ pub(crate) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<
 }
 
 pub(super) static TAKES: Takes = Takes {
-    subset: &LOOSE,
+    subset: &Subset { takes_key, ..LOOSE },
     strict: Some(Strict {
         subset: &STRICT,
         over_budget,
     }),
     takes_name: |name| is_word(name, "_-", 128),
-    takes_key: |key| is_word(key, "_.-", 64),
-    define: |tool| json!({"name": tool.name, "description": tool.description(), "input_schema": tool.input, "strict": tool.is_strict.then_some(true)}),
+    open: |item| Vec::from_iter(built_in_by_type(item)),
+    input_rules: &[root_combinators],
+    ..Takes::usual(|tool| {
+        json!({
+            "name": tool.name,
+            "description": tool.description(),
+            "input_schema": tool.input,
+            "strict": tool.is_strict.then_some(true),
+        })
+    })
 };

@@ -1,29 +1,54 @@
 //! The schemas and names that Bedrock takes, and a tool's entry in its listing.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::dialect::anthropic::takes as anthropic;
 use crate::dialect::compact;
-use crate::dialect::openai::takes::LOOSE;
-use crate::dialect::takes::{Strict, Takes, is_word};
-use crate::schema::Subset;
+use crate::dialect::entry::Found;
+use crate::dialect::lint::rules::root_combinators;
+use crate::dialect::takes::{Declared, Strict, Takes};
+use crate::schema::{Keywords, Subset};
 
 static STRICT: Subset = Subset {
-    lacks: anthropic::LACKS.split_at(2).1,
+    keywords: Keywords::Only(&[
+        Keywords::REFERENCES,
+        Keywords::STRING_LENGTHS,
+        anthropic::KEYWORDS,
+    ]),
+    takes_key: |_| true,
     ..anthropic::STRICT
 };
 
+fn define(tool: Declared<'_>) -> Value {
+    let specification = compact(json!({
+        "name": tool.name,
+        "description": tool.description(),
+        "inputSchema": {"json": tool.input},
+        "strict": tool.is_strict.then_some(true),
+    }));
+    json!({"toolSpec": specification})
+}
+
+fn open(item: &Value) -> Vec<Found<'_>> {
+    let entries = item.as_object().into_iter().flatten();
+    let found = entries.filter_map(|(key, inner)| match key.as_str() {
+        _ if inner.is_null() => None,
+        "toolSpec" => Some(Found::Tool(inner)),
+        "systemTool" => Some(Found::BuiltIn(inner["name"].as_str().unwrap_or(key))),
+        "cachePoint" => Some(Found::Marker),
+        _ => None,
+    });
+    found.collect()
+}
+
 pub(super) static TAKES: Takes = Takes {
-    subset: &LOOSE,
     // Bedrock states no budgets, but serves the models that have Anthropic's.
     strict: Some(Strict {
         subset: &STRICT,
         over_budget: anthropic::over_budget,
     }),
-    takes_name: |name| is_word(name, "_-", 64),
-    takes_key: |_| true,
-    define: |tool| {
-        let (input, strict) = (json!({"json": tool.input}), tool.is_strict.then_some(true));
-        json!({"toolSpec": compact(json!({"name": tool.name, "description": tool.description(), "inputSchema": input, "strict": strict}))})
-    },
+    tools: [1, usize::MAX],
+    open,
+    input_rules: &[root_combinators],
+    ..Takes::usual(define)
 };

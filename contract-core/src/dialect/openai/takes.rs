@@ -1,12 +1,18 @@
 //! The schemas and names that OpenAI takes, and a tool's entry in its listings.
 
+use contract_text::Pattern;
 use serde_json::{Value, json};
 
 use crate::dialect::compact;
-use crate::dialect::takes::{Declared, Strict, Takes, is_word};
-use crate::schema::{Subset, Usage};
+use crate::dialect::entry::{Found, built_in_by_type};
+use crate::dialect::lint::rules::{array_without_items, root_combinators};
+use crate::dialect::takes::patterns::{
+    has_escape, is_common, suits_grammars, with_escaped_brackets,
+};
+use crate::dialect::takes::{self, Declared, Strict, Takes};
+use crate::schema::{Keywords, Subset, Usage};
 
-pub(crate) const FORMATS: &[&str] = &[
+const FORMATS: &[&str] = &[
     "date-time",
     "time",
     "date",
@@ -18,33 +24,43 @@ pub(crate) const FORMATS: &[&str] = &[
     "uuid",
 ];
 
-/// Outside strict mode anything goes, but for the root.
-pub(crate) static LOOSE: Subset = Subset {
-    takes_pattern: |pattern| pattern.is_portable(),
-    root_combinators: false,
-    needs_items: true,
-    ..Subset::STANDARD
+fn names_a_property(pattern: &Pattern) -> bool {
+    has_escape(pattern.source(), "pP")
+}
+
+/// Patterns are checked outside strict mode too.
+const LOOSE: Subset = Subset {
+    spell: |pattern| with_escaped_brackets(pattern, |it| is_common(it) && !names_a_property(it)),
+    ..takes::LOOSE
 };
 
+/// What strict mode can put in its grammar as a literal.
+fn is_literal(text: &str) -> bool {
+    !text.contains(|c: char| c == '"' || c.is_ascii_control())
+}
+
 static STRICT: Subset = Subset {
-    lacks: &[
-        "oneOf",
-        "allOf",
-        "not",
-        "if",
-        "contains",
-        "prefixItems",
-        "uniqueItems",
-        "patternProperties",
-        "propertyNames",
-        "minProperties",
-        "maxProperties",
-        "default",
-        "examples",
-        "deprecated",
-    ],
+    keywords: Keywords::Only(&[
+        Keywords::REFERENCES,
+        Keywords::STRING_LENGTHS,
+        Keywords::ITEM_COUNTS,
+        Keywords::INCLUSIVE_BOUNDS,
+        Keywords::EXCLUSIVE_BOUNDS,
+        &[
+            "additionalProperties",
+            "const",
+            "format",
+            "multipleOf",
+            "pattern",
+            "title",
+        ],
+    ]),
     formats: Some(FORMATS),
-    takes_pattern: |pattern| pattern.is_portable() && !pattern.looks_ahead(),
+    spell: |pattern| {
+        with_escaped_brackets(pattern, |it| suits_grammars(it) && !names_a_property(it))
+    },
+    takes_member: is_literal,
+    takes_key: is_literal,
     ref_siblings: false,
     closed: true,
     all_required: true,
@@ -66,33 +82,50 @@ fn over_budget(usage: &Usage, _: &Usage, _: usize) -> Option<String> {
 }
 
 fn function(tool: &Declared<'_>) -> Value {
-    compact(
-        json!({"name": tool.name, "description": tool.description(), "parameters": tool.input, "strict": tool.is_strict}),
-    )
+    json!({
+        "name": tool.name,
+        "description": tool.description(),
+        "parameters": tool.input,
+        "strict": tool.is_strict,
+    })
 }
 
-pub(super) static CHAT: Takes = Takes {
+/// A tool as Chat Completions and the servers that copy it have it.
+pub(crate) fn chat_entry(function: Value) -> Value {
+    json!({"type": "function", "function": compact(function)})
+}
+
+fn open(item: &Value) -> Vec<Found<'_>> {
+    if let Some(function) = item.get("function").filter(|inner| !inner.is_null()) {
+        return vec![Found::Tool(function)];
+    }
+    match (item["type"].as_str(), item["tools"].as_array()) {
+        (Some("namespace"), Some(tools)) => vec![Found::Group {
+            namespace: item["name"].as_str(),
+            tools,
+        }],
+        _ => Vec::from_iter(built_in_by_type(item)),
+    }
+}
+
+pub(crate) const CHAT: Takes = Takes {
     subset: &LOOSE,
     strict: Some(Strict {
         subset: &STRICT,
         over_budget,
     }),
-    takes_name: |name| is_word(name, "_-", 64),
-    takes_key: |_| true,
-    define: |tool| json!({"type": "function", "function": function(&tool)}),
+    tools: [0, 128],
+    open,
+    input_rules: &[root_combinators, array_without_items],
+    ..Takes::usual(|tool| chat_entry(function(&tool)))
 };
 
-pub(super) static RESPONSES: Takes = Takes {
+pub(super) const RESPONSES: Takes = Takes {
+    tools: [0, usize::MAX],
     define: |tool| {
-        let mut entry = json!({"type": "function"});
-        entry.as_object_mut().into_iter().for_each(|entry| {
-            entry.extend(function(&tool).as_object().cloned().unwrap_or_default())
-        });
-        entry
+        let fields = function(&tool).as_object().cloned().unwrap_or_default();
+        let kind = ("type".to_owned(), "function".into());
+        Value::Object([kind].into_iter().chain(fields).collect())
     },
-    strict: Some(Strict {
-        subset: &STRICT,
-        over_budget,
-    }),
     ..CHAT
 };

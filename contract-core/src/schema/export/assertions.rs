@@ -1,11 +1,14 @@
 //! What must hold besides a node's kind: `allOf`, `not`, `if` and `contains`.
 
+use serde_json::Value;
+
 use super::{Draft, Exporter, Schema};
 use crate::shape::{Assertion, Shape};
 
 impl Exporter<'_> {
     pub(super) fn write_assertions(&mut self, draft: &mut Draft, shape: &Shape) {
         let mut all = Vec::new();
+        draft.shape = shape.clone();
         for assertion in &shape.node.also {
             let keyword = match assertion {
                 Assertion::All(_) => "allOf",
@@ -14,20 +17,11 @@ impl Exporter<'_> {
                 Assertion::Contains { .. } => "contains",
             };
             let is_root = self.depth == 0 && self.path.is_empty();
-            if !self.subset.has(keyword) || (is_root && !self.subset.root_combinators) {
-                let whole = Exporter::standard().assertion(assertion);
-                let inner = if keyword == "not" {
-                    whole["not"].clone()
-                } else {
-                    whole.into()
-                };
-                self.set_aside(draft, keyword, &inner);
-                if shape.may_need_other_keys(assertion) {
-                    self.does_not_fit(&format!("has properties under `{keyword}`"));
-                }
+            let is_taken = self.subset.has(keyword) && (!is_root || self.subset.root_combinators);
+            let Some(part) = is_taken.then(|| self.faithfully(assertion)).flatten() else {
+                self.set_assertion_aside(draft, keyword, assertion);
                 continue;
-            }
-            let part = self.assertion(assertion);
+            };
             if keyword == "allOf" || draft.schema.contains_key(keyword) {
                 all.push(part)
             } else {
@@ -39,8 +33,29 @@ impl Exporter<'_> {
         }
     }
 
+    /// `None` if it would lose a rule where that could refuse valid values, as under `not`.
+    fn faithfully(&mut self, assertion: &Assertion) -> Option<Schema> {
+        let gaps = self.gaps.len();
+        let schema = self.assertion(assertion);
+        if matches!(assertion, Assertion::All(_)) || !self.has_lost_rules_since(gaps) {
+            return Some(schema);
+        }
+        self.gaps.truncate(gaps);
+        None
+    }
+
+    fn set_assertion_aside(&mut self, draft: &mut Draft, keyword: &str, assertion: &Assertion) {
+        let whole = Value::from(Exporter::standard().assertion(assertion));
+        let is_not = matches!(assertion, Assertion::Not(_));
+        self.set_aside(draft, keyword, if is_not { &whole["not"] } else { &whole });
+        if draft.shape.may_need_other_keys(assertion) {
+            self.does_not_fit(&format!("has properties under `{keyword}`"));
+            self.leave_open(draft);
+        }
+    }
+
     fn assertion(&mut self, assertion: &Assertion) -> Schema {
-        let mut draft = Draft::default();
+        let mut draft = Draft::of(&Shape::unknown());
         match assertion {
             Assertion::All(part) => return self.write(part),
             Assertion::Not(excluded) => draft.set("not", self.write(excluded)),

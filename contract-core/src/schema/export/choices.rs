@@ -9,12 +9,31 @@ impl Exporter<'_> {
     pub(super) fn write_any(&mut self, draft: &mut Draft) {
         self.does_not_fit("takes any value");
         if self.subset.open_api {
-            let scalars =
-                ["STRING", "NUMBER", "BOOLEAN", "OBJECT"].map(|name| json!({"type": name}));
-            let list = json!({"type": "ARRAY", "items": {"anyOf": scalars}});
-            draft.set("anyOf", [&scalars[..], &[list]].concat());
-            draft.asides.push("any JSON value".into());
+            self.write_types(draft, JsonTypes::ALL.without(JsonTypes::NULL));
             self.gap("type", "any value is offered as a choice of types");
+        }
+        if self.subset.open_api || self.subset.reads_narrowly {
+            draft.asides.push("any JSON value".into());
+        }
+    }
+
+    /// Any value of these types.
+    pub(super) fn write_types(&mut self, draft: &mut Draft, types: JsonTypes) {
+        let mut branches = Vec::new();
+        for (single, name) in JsonTypes::NAMED.into_iter().filter(|(t, _)| types.has(*t)) {
+            let mut branch = Draft::of(&draft.shape);
+            self.set_type(&mut branch, name);
+            if single == JsonTypes::ARRAY && self.subset.needs_items {
+                let mut items = Draft::of(&draft.shape);
+                self.write_types(&mut items, JsonTypes::ALL.without(single | JsonTypes::NULL));
+                branch.set("items", items.schema);
+            }
+            branches.push(branch.schema);
+        }
+        match branches.len() {
+            0 => self.write_never(draft),
+            1 => draft.schema.extend(branches.remove(0)),
+            _ => draft.set("anyOf", branches),
         }
     }
 
@@ -40,26 +59,24 @@ impl Exporter<'_> {
             .fold(JsonTypes::NONE, |types, branch| {
                 types | branch.possible_types()
             });
-        if let Some(name) = types
-            .name()
-            .filter(|_| types != JsonTypes::NUMBER && !self.subset.needs_types())
-        {
+        // A number may be an integer in each branch, and an array has its `items` there.
+        let is_said_below = types == JsonTypes::NUMBER
+            || (types == JsonTypes::ARRAY && self.subset.needs_items)
+            || self.subset.needs_types();
+        if let Some(name) = types.name().filter(|_| !is_said_below) {
             self.set_type(draft, name);
         }
-        let keyword = if union.exclusive && self.subset.has("oneOf") {
-            "oneOf"
-        } else {
-            "anyOf"
-        };
-        if keyword == "anyOf" && shape.counts_branches() {
+        let gaps = self.gaps.len();
+        let branches = Vec::from_iter(union.branches.iter().map(|branch| self.write(branch)));
+        // Branches that have lost a rule may overlap, and `oneOf` would then refuse valid values.
+        let may_overlap = self.has_lost_rules_since(gaps) && !shape.has_disjoint_branches();
+        if union.exclusive && self.subset.has("oneOf") && !may_overlap {
+            return draft.set("oneOf", branches);
+        }
+        if shape.counts_branches() {
             self.set_aside(draft, "oneOf", &"exactly one alternative may fit".into());
         }
-        let branches: Vec<_> = union
-            .branches
-            .iter()
-            .map(|branch| self.write(branch))
-            .collect();
-        draft.set(keyword, branches);
+        draft.set("anyOf", branches);
     }
 
     /// The rules of each type side by side, with no `type`, as they were imported.

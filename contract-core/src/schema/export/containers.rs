@@ -1,7 +1,7 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Draft, Exporter, Recursion, Schema};
-use crate::issue::pointer_step;
+use super::{Draft, Exporter, Recursion, Schema, Spelling};
+use crate::issue::{pointer_step, quote};
 use crate::shape::{
     ArrayRules, Assertion, Extra, Length, NodeKind, NumberRules, Object, Property, Shape,
 };
@@ -71,7 +71,7 @@ impl Exporter<'_> {
         if !array.prefix.is_empty() {
             self.put_nested(draft, "prefixItems", prefix);
         }
-        if array.prefix.is_empty() || self.subset.has("prefixItems") {
+        if array.prefix.is_empty() || self.takes(draft, "prefixItems") {
             if has_rest || self.subset.needs_items {
                 draft.set("items", self.write_at("*", &array.items));
             }
@@ -87,7 +87,7 @@ impl Exporter<'_> {
                 if kinds.len() == 1 {
                     kinds.remove(0)
                 } else {
-                    serde_json::json!({"anyOf": kinds})
+                    json!({"anyOf": kinds})
                 },
             );
         }
@@ -103,8 +103,12 @@ impl Exporter<'_> {
         self.depth += 1;
         self.usage.depth = self.usage.depth.max(self.depth);
         let (mut properties, mut required) = (Schema::new(), Vec::new());
+        let mut has_lost_keys = false;
         for property in &object.properties {
-            if let Some((schema, is_required)) = self.write_property(draft, property) {
+            if !(self.subset.takes_key)(&property.name) {
+                self.set_property_aside(draft, property);
+                has_lost_keys = true;
+            } else if let Some((schema, is_required)) = self.write_property(draft, property) {
                 required.extend(is_required.then(|| property.name.to_string()));
                 properties.insert(property.name.to_string(), schema);
             }
@@ -124,40 +128,48 @@ impl Exporter<'_> {
         {
             self.does_not_fit("is a map with free keys");
         }
-        self.write_other_keys(draft, object);
+        has_lost_keys |= !self.write_pattern_keys(draft, object);
+        if has_lost_keys {
+            // A rule for the other keys would fall on the lost ones too.
+            self.set_other_keys_aside(draft, &object.extra);
+        } else {
+            self.write_other_keys(draft, &object.extra);
+        }
+        if let Some(names) = &object.names {
+            self.put_nested(draft, "propertyNames", |this| this.write(names).into());
+        }
         self.write_length(draft, object.count, ["minProperties", "maxProperties"]);
         self.depth -= 1;
     }
 
-    fn write_other_keys(&mut self, draft: &mut Draft, object: &Object) {
-        let mut patterns_lost = false;
-        if !object.patterns.is_empty() {
-            let write = |this: &mut Exporter<'_>| {
-                Value::from_iter(
-                    object
-                        .patterns
-                        .iter()
-                        .map(|(pattern, value)| (pattern.source(), this.write_at("*", value))),
-                )
-            };
-            if object
-                .patterns
-                .iter()
-                .all(|(pattern, _)| (self.subset.takes_pattern)(pattern))
-            {
-                self.put_nested(draft, "patternProperties", write);
-            } else {
-                self.set_aside(
-                    draft,
-                    "patternProperties",
-                    &write(&mut Exporter::standard()),
-                );
-            }
-            patterns_lost = !draft.schema.contains_key("patternProperties");
+    /// Gives whether the schema then has all of `patternProperties`.
+    fn write_pattern_keys(&mut self, draft: &mut Draft, object: &Object) -> bool {
+        if object.patterns.is_empty() {
+            return true;
         }
-        match &object.extra {
-            // Without the patterns, a rule for the other keys would fall on theirs too.
-            _ if patterns_lost => {}
+        let write = |this: &mut Exporter<'_>| {
+            let entries = object.patterns.iter().map(|(pattern, value)| {
+                let Spelling::Exact(key) = (this.subset.spell)(pattern) else {
+                    return None;
+                };
+                Some((key, this.write_at("*", value)))
+            });
+            entries.collect::<Option<Value>>()
+        };
+        let gaps = self.gaps.len();
+        let is_taken = self.takes(draft, "patternProperties");
+        if let Some(written) = is_taken.then(|| write(self)).flatten() {
+            draft.set("patternProperties", written);
+            return true;
+        }
+        self.gaps.truncate(gaps);
+        let whole = write(&mut Exporter::standard()).unwrap_or_default();
+        self.set_aside(draft, "patternProperties", &whole);
+        false
+    }
+
+    fn write_other_keys(&mut self, draft: &mut Draft, extra: &Extra) {
+        match extra {
             Extra::Entry(_) if self.subset.closed => {
                 draft.set("additionalProperties", false);
                 self.gap(
@@ -167,13 +179,51 @@ impl Exporter<'_> {
             }
             Extra::Unstated if !self.subset.closed => {}
             Extra::Unstated | Extra::Refused => self.put(draft, "additionalProperties", false),
+            Extra::Entry(value) if value.is_any() && self.subset.reads_narrowly => {
+                self.leave_open(draft);
+            }
             Extra::Entry(value) => self.put_nested(draft, "additionalProperties", |this| {
                 this.write_at("*", value)
             }),
         }
-        if let Some(names) = &object.names {
-            self.put_nested(draft, "propertyNames", |this| this.write(names).into());
+    }
+
+    fn set_other_keys_aside(&mut self, draft: &mut Draft, extra: &Extra) {
+        self.leave_open(draft);
+        let rule = match extra {
+            Extra::Refused => false.into(),
+            Extra::Entry(value) if !value.is_any() => value.to_schema(),
+            Extra::Entry(_) | Extra::Unstated => return,
+        };
+        self.set_aside(draft, "additionalProperties", &rule);
+    }
+
+    /// Lets an object have keys that its schema does not name.
+    pub(super) fn leave_open(&self, draft: &mut Draft) {
+        if self.subset.reads_narrowly && draft.schema.get("type") == Some(&"object".into()) {
+            let others = draft.schema.entry("additionalProperties");
+            others.or_insert(true.into());
         }
+    }
+
+    /// A property cannot be renamed behind its tool's back, so one whose name is refused is
+    /// offered in words.
+    fn set_property_aside(&mut self, owner: &mut Draft, property: &Property) {
+        let name = quote(&property.name);
+        self.does_not_fit(&format!("has a property named {name}"));
+        let need = if property.required {
+            "required"
+        } else {
+            "optional"
+        };
+        let (key, schema) = (Value::from(&*property.name), property.shape.to_schema());
+        owner
+            .asides
+            .push(format!("{need} property {key}: {schema}"));
+        self.gap(
+            "properties",
+            format!("the name {name} is refused, so the property moved into the description"),
+        );
     }
 
     /// The property's schema and whether it is required; `None` to leave it out.
@@ -182,11 +232,7 @@ impl Exporter<'_> {
             (self.path.len(), property.shape.clone(), property.required);
         if matches!(shape.kind(), NodeKind::Never) && !required && !self.subset.has("not") {
             if !self.subset.closed {
-                self.set_aside(
-                    owner,
-                    "not",
-                    &serde_json::json!({"required": [&*property.name]}),
-                );
+                self.set_aside(owner, "not", &json!({"required": [&*property.name]}));
             }
             return None;
         }

@@ -1,11 +1,17 @@
 //! Recursion: as definitions, or written out in place.
 
-use super::{Draft, Exporter, Schema};
+use super::{Draft, Exporter, Recursion, Schema};
 use crate::shape::{Link, Shape};
+
+/// How often a type may have been written out for one more copy to be made: outside itself, and
+/// inside itself once. So a schema grows at most fivefold.
+const COPIES: [usize; 2] = [4, 2];
+/// How many types may be written out inside each other.
+const DEEPEST: usize = 8;
 
 impl Exporter<'_> {
     /// The name of the link's definition, which is written later so that recursion ends.
-    pub(super) fn define(&mut self, link: &Link) -> String {
+    fn define(&mut self, link: &Link) -> String {
         if let Some(name) = self.names.get(&link.id()) {
             return name.clone();
         }
@@ -29,20 +35,29 @@ impl Exporter<'_> {
         name
     }
 
-    /// Without references, a recursive type is written out a few levels deep.
-    pub(super) fn unroll(&mut self, shape: &Shape, link: &Link) -> Schema {
+    /// Without references, a recursive type is written out in place, if there is room for it.
+    pub(super) fn unroll(&mut self, shape: &Shape, link: &Link) -> Option<Schema> {
         self.does_not_fit("is recursive");
         let levels = self.unrolling.iter().filter(|id| **id == link.id()).count();
-        if levels < 2 && self.fuel > 0 && self.unrolling.len() < 8 && !self.subset.closed {
-            self.unrolling.push(link.id());
-            let schema = self.write(&shape.resolved());
-            self.unrolling.pop();
-            return schema;
+        let copies = self.copies.entry(link.id()).or_default();
+        let has_room = COPIES.get(levels).is_some_and(|most| *copies < *most);
+        if !has_room || self.unrolling.len() >= DEEPEST || self.subset.closed {
+            return None;
+        }
+        *copies += 1;
+        self.unrolling.push(link.id());
+        let schema = self.write(&shape.resolved());
+        self.unrolling.pop();
+        Some(schema)
+    }
+
+    pub(super) fn write_link(&mut self, draft: &mut Draft, link: &Link) {
+        if self.subset.recursion != Recursion::None {
+            let name = self.define(link);
+            return draft.set("$ref", format!("#/{}/{name}", self.folder));
         }
         self.gap("$ref", "recursion is described only to here");
-        let mut draft = Draft::default();
-        self.set_type(&mut draft, "object");
+        self.write_types(draft, link.shape().types());
         draft.set("description", format!("Another {}, as above.", link.name()));
-        draft.schema
     }
 }

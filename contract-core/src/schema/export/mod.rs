@@ -14,7 +14,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde_json::{Map, Value};
 
-pub(crate) use subset::{Recursion, Subset, Usage};
+pub(crate) use subset::{Keywords, Recursion, Spelling, Subset, Usage, is_extension};
 
 use crate::issue::printable;
 use crate::shape::{NodeKind, Shape};
@@ -42,8 +42,25 @@ impl Shape {
 /// Something that the subset could not say.
 pub(crate) struct Gap {
     pub path: String,
-    pub keyword: &'static str,
+    pub keyword: String,
     pub detail: String,
+}
+
+impl Gap {
+    /// A gap that is at no place in a value.
+    pub fn of_whole(keyword: &str, detail: impl Into<String>) -> Self {
+        Self {
+            path: String::new(),
+            keyword: keyword.to_owned(),
+            detail: detail.into(),
+        }
+    }
+
+    /// Whether the schema takes more for it, where a missing note changes nothing.
+    pub fn is_rule(&self) -> bool {
+        !is_extension(&self.keyword)
+            && !["default", "examples", "deprecated"].contains(&self.keyword.as_str())
+    }
 }
 
 pub(crate) struct Exporter<'s> {
@@ -55,9 +72,9 @@ pub(crate) struct Exporter<'s> {
     names: HashMap<usize, String>,
     taken: HashSet<String>,
     pending: VecDeque<(String, Shape, String)>,
-    /// The links being written out in place, and how many nodes that may still add.
+    /// The links being written out in place, and how often each has been.
     unrolling: Vec<usize>,
-    fuel: usize,
+    copies: HashMap<usize, usize>,
     in_definition: bool,
     /// Where in a value the current node is, with `*` for any item.
     path: String,
@@ -69,14 +86,22 @@ pub(crate) struct Exporter<'s> {
 }
 
 /// One node while it is written.
-#[derive(Default)]
 struct Draft {
+    shape: Shape,
     schema: Schema,
     /// What moves into the description.
     asides: Vec<String>,
 }
 
 impl Draft {
+    fn of(shape: &Shape) -> Self {
+        Self {
+            shape: shape.clone(),
+            schema: Schema::new(),
+            asides: Vec::new(),
+        }
+    }
+
     fn set(&mut self, keyword: &str, value: impl Into<Value>) {
         self.schema.insert(keyword.to_owned(), value.into());
     }
@@ -97,7 +122,7 @@ impl<'s> Exporter<'s> {
             taken: HashSet::new(),
             pending: VecDeque::new(),
             unrolling: Vec::new(),
-            fuel: 2000,
+            copies: HashMap::new(),
             in_definition: false,
             path: String::new(),
             depth: 0,
@@ -136,10 +161,10 @@ impl<'s> Exporter<'s> {
         definitions
     }
 
-    fn gap(&mut self, keyword: &'static str, detail: impl Into<String>) {
+    fn gap(&mut self, keyword: &str, detail: impl Into<String>) {
         self.gaps.push(Gap {
             path: self.path.clone(),
-            keyword,
+            keyword: keyword.to_owned(),
             detail: detail.into(),
         });
     }
@@ -154,7 +179,7 @@ impl<'s> Exporter<'s> {
     }
 
     /// Says in the description what cannot be a keyword.
-    fn set_aside(&mut self, draft: &mut Draft, keyword: &'static str, value: &Value) {
+    fn set_aside(&mut self, draft: &mut Draft, keyword: &str, value: &Value) {
         draft.asides.push(format!(
             "{keyword}: {}",
             printable(&value.to_string(), 1000)
@@ -162,32 +187,31 @@ impl<'s> Exporter<'s> {
         self.gap(keyword, "moved into the description");
     }
 
-    fn put_if(
-        &mut self,
-        is_taken: bool,
-        draft: &mut Draft,
-        keyword: &'static str,
-        value: impl Into<Value>,
-    ) {
-        if is_taken && self.subset.has(keyword) {
+    fn takes(&self, draft: &Draft, keyword: &str) -> bool {
+        self.subset.has(keyword) && (self.subset.heeds)(keyword, draft.shape.kind())
+    }
+
+    fn put(&mut self, draft: &mut Draft, keyword: &str, value: impl Into<Value>) {
+        if self.takes(draft, keyword) {
             draft.set(keyword, value);
         } else {
             self.set_aside(draft, keyword, &value.into());
         }
     }
 
-    fn put(&mut self, draft: &mut Draft, keyword: &'static str, value: impl Into<Value>) {
-        self.put_if(true, draft, keyword, value);
+    /// Whether a rule has been set aside since there were `count` gaps.
+    fn has_lost_rules_since(&self, count: usize) -> bool {
+        self.gaps[count..].iter().any(Gap::is_rule)
     }
 
     /// A keyword whose value is made of schemas, which are written in full if it is set aside.
     fn put_nested(
         &mut self,
         draft: &mut Draft,
-        keyword: &'static str,
+        keyword: &str,
         write: impl Fn(&mut Exporter<'_>) -> Value,
     ) {
-        if self.subset.has(keyword) {
+        if self.takes(draft, keyword) {
             let value = write(self);
             draft.set(keyword, value);
         } else {
@@ -216,15 +240,13 @@ impl<'s> Exporter<'s> {
     }
 
     pub fn write(&mut self, shape: &Shape) -> Schema {
-        self.fuel = self
-            .fuel
-            .saturating_sub(usize::from(!self.unrolling.is_empty()));
         if let NodeKind::Link(link) = shape.kind()
             && self.subset.recursion == Recursion::None
+            && let Some(schema) = self.unroll(shape, link)
         {
-            return self.unroll(shape, link);
+            return schema;
         }
-        let mut draft = Draft::default();
+        let mut draft = Draft::of(shape);
         self.write_kind(&mut draft, shape);
         self.write_assertions(&mut draft, shape);
         if shape.node.nullable {
@@ -238,6 +260,7 @@ impl<'s> Exporter<'s> {
     }
 
     fn write_kind(&mut self, draft: &mut Draft, shape: &Shape) {
+        draft.shape = shape.clone();
         match shape.kind() {
             NodeKind::Any => self.write_any(draft),
             NodeKind::Never => self.write_never(draft),
@@ -245,17 +268,12 @@ impl<'s> Exporter<'s> {
             NodeKind::Boolean => self.set_type(draft, "boolean"),
             NodeKind::Number(rules) => self.write_number(draft, rules),
             NodeKind::String(rules) => self.write_string(draft, rules),
-            NodeKind::Enum(members) => {
-                self.write_enum(draft, members, shape.notes().name.is_some())
-            }
+            NodeKind::Enum(members) => self.write_enum(draft, members),
             NodeKind::Array(array) => self.write_array(draft, array),
             NodeKind::Object(object) => self.write_object(draft, object),
             NodeKind::Union(union) if union.typeless => self.write_typeless(draft, union),
             NodeKind::Union(union) => self.write_union(draft, shape, union),
-            NodeKind::Link(link) => {
-                let name = self.define(link);
-                draft.set("$ref", format!("#/{}/{name}", self.folder));
-            }
+            NodeKind::Link(link) => self.write_link(draft, link),
         }
     }
 }

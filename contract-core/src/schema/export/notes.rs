@@ -2,16 +2,14 @@
 
 use serde_json::Value;
 
-use super::{Draft, Exporter, Schema, scalars};
+use super::{Draft, Exporter, scalars};
 use crate::shape::Shape;
 
 impl Exporter<'_> {
     pub(super) fn write_notes(&mut self, draft: &mut Draft, shape: &Shape) {
         let notes = shape.notes();
-        let mut tail = Draft {
-            schema: Schema::new(),
-            asides: std::mem::take(&mut draft.asides),
-        };
+        let mut tail = Draft::of(shape);
+        tail.asides = std::mem::take(&mut draft.asides);
         if let Some(default) = shape
             .valid_default()
             .filter(|value| !value.is_null() || self.subset.has("default"))
@@ -23,6 +21,21 @@ impl Exporter<'_> {
         }
         if notes.deprecated {
             self.put(&mut tail, "deprecated", true);
+        }
+        if let Some(encoding) = notes
+            .encoding
+            .as_deref()
+            .filter(|_| self.subset.has("contentEncoding"))
+        {
+            tail.set("contentEncoding", encoding);
+        }
+        // These are for programs, so a description is no place for them.
+        for (key, value) in &notes.extensions {
+            if self.subset.has(key) {
+                tail.set(key, value.clone());
+            } else {
+                self.gap(key, "left out");
+            }
         }
         // A union of one branch has been replaced by it, description and all.
         let inner = draft.schema.get("description").and_then(Value::as_str);

@@ -1,5 +1,7 @@
 //! The root of a tool's input, which every provider wants to be a plain object.
 
+use serde_json::Value;
+
 use super::{Exporter, Schema};
 use crate::shape::{Extra, JsonTypes, NodeKind, Object, Property, Shape};
 
@@ -83,6 +85,15 @@ impl Exporter<'_> {
                 root = root
                     .clone()
                     .describe(&format!("{description}\n\n{}", choice_text(&root)));
+            }
+            if let NodeKind::Enum(members) = root.kind() {
+                self.does_not_fit("is a choice of constants");
+                self.gap("enum", "moved into the description");
+                let description = root.notes().description.as_deref().unwrap_or_default();
+                let members = Value::from(members.values.clone());
+                root = root
+                    .clone()
+                    .describe(&format!("{description} (enum: {members})"));
             }
             let object = if objects.len() == 1 {
                 objects.remove(0)

@@ -1,8 +1,9 @@
 use std::cmp::Ordering;
 
+use contract_text::Pattern;
 use serde_json::Value;
 
-use super::{Draft, Exporter};
+use super::{Draft, Exporter, Spelling};
 use crate::shape::{JsonTypes, Length, Members, NodeKind, Num, NumberRules, Shape, StringRules};
 
 impl Exporter<'_> {
@@ -37,15 +38,10 @@ impl Exporter<'_> {
         &mut self,
         draft: &mut Draft,
         length: Length,
-        [min, max]: [&'static str; 2],
+        [min, max]: [&str; 2],
     ) {
         if length.min > 0 {
-            self.put_if(
-                min != "minItems" || length.min <= self.subset.largest_min_items,
-                draft,
-                min,
-                length.min,
-            );
+            self.put(draft, min, length.min);
         }
         if length.max < usize::MAX {
             self.put(draft, max, length.max);
@@ -56,26 +52,29 @@ impl Exporter<'_> {
         self.set_type(draft, "string");
         self.write_length(draft, rules.length, ["minLength", "maxLength"]);
         if let Some(pattern) = &rules.pattern {
-            self.put_if(
-                (self.subset.takes_pattern)(pattern),
-                draft,
-                "pattern",
-                pattern.source(),
-            );
+            self.write_pattern(draft, pattern);
         }
-        if let Some(format) = rules.format.as_deref() {
-            self.put_if(
-                self.subset
-                    .formats
-                    .is_none_or(|known| known.contains(&format)),
-                draft,
-                "format",
-                format,
-            );
+        match (rules.format.as_deref(), self.subset.formats) {
+            (Some(format), Some(known)) if !known.contains(&format) => {
+                self.set_aside(draft, "format", &format.into());
+            }
+            (Some(format), _) => self.put(draft, "format", format),
+            (None, _) => {}
         }
     }
 
-    pub(super) fn write_enum(&mut self, draft: &mut Draft, members: &Members, is_named: bool) {
+    fn write_pattern(&mut self, draft: &mut Draft, pattern: &Pattern) {
+        match (self.subset.spell)(pattern) {
+            Spelling::Exact(text) if self.takes(draft, "pattern") => {
+                return draft.set("pattern", text);
+            }
+            Spelling::Narrower(text) => draft.set("pattern", text),
+            _ => {}
+        }
+        self.set_aside(draft, "pattern", &pattern.source().into());
+    }
+
+    pub(super) fn write_enum(&mut self, draft: &mut Draft, members: &Members) {
         let characters = members
             .names()
             .map(|name| name.chars().count())
@@ -89,7 +88,7 @@ impl Exporter<'_> {
             return self.write_never(draft);
         }
         if members.types.name().is_some() || !self.subset.needs_types() {
-            return self.write_members(draft, &members.values, members.types, is_named);
+            return self.write_members(draft, &members.values, members.types);
         }
         let mut branches = Vec::new();
         for (types, _) in JsonTypes::NAMED
@@ -102,21 +101,15 @@ impl Exporter<'_> {
                 .filter(|v| JsonTypes::of(v) == types)
                 .cloned()
                 .collect();
-            let mut branch = Draft::default();
-            self.write_members(&mut branch, &values, types, true);
+            let mut branch = Draft::of(&draft.shape);
+            self.write_members(&mut branch, &values, types);
             draft.asides.append(&mut branch.asides);
             branches.push(branch.schema);
         }
         draft.set("anyOf", branches);
     }
 
-    fn write_members(
-        &mut self,
-        draft: &mut Draft,
-        values: &[Value],
-        types: JsonTypes,
-        is_named: bool,
-    ) {
+    fn write_members(&mut self, draft: &mut Draft, values: &[Value], types: JsonTypes) {
         let is_integer = values.iter().all(|value| value.is_i64() || value.is_u64());
         if let Some(name) = types.name() {
             self.set_type(draft, if is_integer { "integer" } else { name });
@@ -127,13 +120,17 @@ impl Exporter<'_> {
                 draft.set("items", self.write_at("*", &Shape::unknown()));
             }
         }
-        let is_taken = types.without(self.subset.members) == JsonTypes::NONE;
+        let mut texts = values.iter().filter_map(Value::as_str);
+        let is_taken = types.without(self.subset.members) == JsonTypes::NONE
+            && texts.all(self.subset.takes_member);
+        // A named type, or one of several types, is an enum that happens to have one member here.
+        let is_constant =
+            draft.shape.notes().name.is_none() && draft.shape.kind().own_types().name().is_some();
         match values {
             [Value::Null] => {}
-            [only] if is_taken && !is_named && self.subset.has("const") => {
-                draft.set("const", only.clone())
-            }
-            _ => self.put_if(is_taken, draft, "enum", values),
+            _ if !is_taken => self.set_aside(draft, "enum", &values.into()),
+            [only] if is_constant && self.subset.has("const") => draft.set("const", only.clone()),
+            _ => draft.set("enum", values),
         }
     }
 }

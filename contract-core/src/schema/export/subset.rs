@@ -1,17 +1,20 @@
 use contract_text::Pattern;
 
-use crate::shape::JsonTypes;
+use crate::shape::{JsonTypes, NodeKind};
 
 /// The part of JSON Schema that a reader takes.
 pub(crate) struct Subset {
-    /// Keywords that it refuses or does not support.
-    pub lacks: &'static [&'static str],
+    pub keywords: Keywords,
+    /// Whether one of those keywords is heeded on this very node.
+    pub heeds: fn(&str, &NodeKind) -> bool,
     /// The values of `format` that it takes; `None` for any.
     pub formats: Option<&'static [&'static str]>,
-    pub takes_pattern: fn(&Pattern) -> bool,
-    /// The types that the members of an `enum` may have.
+    pub spell: fn(&Pattern) -> Spelling,
+    /// The types that the members of an `enum` may have, and the strings that they may be.
     pub members: JsonTypes,
-    pub largest_min_items: usize,
+    pub takes_member: fn(&str) -> bool,
+    /// The names that a property may have.
+    pub takes_key: fn(&str) -> bool,
     pub recursion: Recursion,
     /// Whether `$ref` may have a description beside it.
     pub ref_siblings: bool,
@@ -25,6 +28,56 @@ pub(crate) struct Subset {
     pub all_required: bool,
     /// OpenAPI 3.0: upper-case types, and `nullable`.
     pub open_api: bool,
+    /// What is left unsaid is read narrowly: an object is closed, and `{}` is an object.
+    pub reads_narrowly: bool,
+}
+
+/// The keywords that a reader takes. One that is not listed is set aside.
+pub(crate) enum Keywords {
+    /// All of JSON Schema, and `x-…` keys.
+    Extended,
+    /// All of JSON Schema.
+    Standard,
+    /// The keywords of these groups, and `type`, `description`, `properties`, `required`, `items`,
+    /// `enum` and `anyOf`, without which nothing could be written.
+    Only(&'static [&'static [&'static str]]),
+}
+
+impl Keywords {
+    const ALWAYS: &[&str] = &[
+        "type",
+        "description",
+        "properties",
+        "required",
+        "items",
+        "enum",
+        "anyOf",
+    ];
+    pub const REFERENCES: &[&str] = &["$ref", "$defs", "definitions"];
+    pub const STRING_LENGTHS: &[&str] = &["minLength", "maxLength"];
+    pub const ITEM_COUNTS: &[&str] = &["minItems", "maxItems"];
+    pub const INCLUSIVE_BOUNDS: &[&str] = &["minimum", "maximum"];
+    pub const EXCLUSIVE_BOUNDS: &[&str] = &["exclusiveMinimum", "exclusiveMaximum"];
+}
+
+/// A pattern as a reader takes it.
+#[derive(PartialEq)]
+pub(crate) enum Spelling {
+    Exact(String),
+    /// It matches less than the pattern does.
+    Narrower(String),
+    None,
+}
+
+impl Spelling {
+    /// The pattern as it was written, if `is_taken` says so.
+    pub fn if_taken(pattern: &Pattern, is_taken: fn(&Pattern) -> bool) -> Self {
+        if is_taken(pattern) {
+            Self::Exact(pattern.source().to_owned())
+        } else {
+            Self::None
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,11 +91,13 @@ pub(crate) enum Recursion {
 impl Subset {
     /// All of JSON Schema 2020-12.
     pub const STANDARD: Self = Self {
-        lacks: &[],
+        keywords: Keywords::Extended,
+        heeds: |_, _| true,
         formats: None,
-        takes_pattern: |_| true,
+        spell: |pattern| Spelling::if_taken(pattern, |_| true),
         members: JsonTypes::ALL,
-        largest_min_items: usize::MAX,
+        takes_member: |_| true,
+        takes_key: |_| true,
         recursion: Recursion::Free,
         ref_siblings: true,
         root_combinators: true,
@@ -50,16 +105,34 @@ impl Subset {
         closed: false,
         all_required: false,
         open_api: false,
+        reads_narrowly: false,
     };
 
     pub fn has(&self, keyword: &str) -> bool {
-        !self.lacks.contains(&keyword)
+        match self.keywords {
+            Keywords::Extended => true,
+            Keywords::Standard => !is_extension(keyword),
+            Keywords::Only(groups) => {
+                let mut groups = groups.iter().chain([&Keywords::ALWAYS]);
+                groups.any(|group| group.contains(&keyword))
+            }
+        }
+    }
+
+    /// Whether it refuses a keyword that it does not take, where other readers pass over it.
+    pub fn is_picky(&self) -> bool {
+        self.closed || self.open_api
     }
 
     /// Whether a node without `type` is out of the question.
     pub fn needs_types(&self) -> bool {
-        self.closed || self.open_api
+        self.is_picky() || self.reads_narrowly
     }
+}
+
+/// Whether `key` is a vendor's own, such as `x-mcp-header`.
+pub(crate) fn is_extension(key: &str) -> bool {
+    key.starts_with("x-")
 }
 
 /// What a schema uses of the things that providers ration.

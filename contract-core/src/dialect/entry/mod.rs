@@ -1,0 +1,112 @@
+//! Reads a listing of any dialect: finds its entries, and makes a definition of each.
+
+mod definition;
+mod find;
+mod mend;
+mod parameters;
+
+use serde_json::Value;
+
+pub(crate) use self::find::{Found, built_in_by_type, entries};
+pub(crate) use self::parameters::may_hold_parameters;
+use crate::catalog::{Catalog, CatalogError, Finding, Severity};
+
+const INPUT_KEYS: [&str; 5] = [
+    "inputSchema",
+    "input_schema",
+    "parameters",
+    "parametersJsonSchema",
+    "parameters_json_schema",
+];
+const OUTPUT_KEYS: [&str; 5] = [
+    "outputSchema",
+    "output_schema",
+    "response",
+    "responseJsonSchema",
+    "response_json_schema",
+];
+
+impl Catalog {
+    /// Reads a `tools/list` result, a bare array of tools, or a listing in any dialect. A slip
+    /// whose meaning is plain is mended, and is among the [`findings`](Self::findings).
+    ///
+    /// # Errors
+    /// If it is no listing, or for the first tool that cannot be read or enforced.
+    pub fn from_listing(listing: &Value) -> Result<Self, CatalogError> {
+        let (catalog, refused) = Self::from_listing_partly(listing)?;
+        refused.into_iter().next().map_or(Ok(catalog), Err)
+    }
+
+    /// Reads the tools that can be read and enforced, and says why for each of the others.
+    ///
+    /// # Errors
+    /// If it is no listing, as when none of its entries can be read.
+    pub fn from_listing_partly(listing: &Value) -> Result<(Self, Vec<CatalogError>), CatalogError> {
+        let contents = entries(listing)?;
+        let (mut catalog, mut refused) = (Self::new(), Vec::new());
+        catalog.findings = contents.built_ins;
+        for entry in &contents.entries {
+            let added = entry.definition().and_then(|(definition, mended)| {
+                catalog.add(definition)?;
+                catalog
+                    .findings
+                    .extend(entry.renaming().into_iter().chain(mended));
+                Ok(())
+            });
+            refused.extend(added.err());
+        }
+        let is_unreadable = |error: &CatalogError| matches!(error, CatalogError::Unreadable { .. });
+        match &refused[..] {
+            [first, ..] if catalog.iter().len() == 0 && refused.iter().all(is_unreadable) => {
+                Err(CatalogError::Malformed(first.to_string()))
+            }
+            _ => Ok((catalog, refused)),
+        }
+    }
+}
+
+/// One tool as it was written, out of its envelope.
+pub(crate) struct Entry<'j> {
+    /// What it is known by, which for one without a name is its place, such as `number 2`.
+    pub name: String,
+    pub fields: &'j Value,
+    namespace: Option<&'j str>,
+    /// How many tools stand before it in its group.
+    pub place_in_group: usize,
+}
+
+fn first_of<'j>(value: &'j Value, keys: &[&str]) -> Option<&'j Value> {
+    keys.iter()
+        .filter_map(|key| value.get(key))
+        .find(|found| !found.is_null())
+}
+
+fn own_name(fields: &Value) -> Option<&str> {
+    fields["name"].as_str().filter(|name| !name.is_empty())
+}
+
+impl<'j> Entry<'j> {
+    pub fn description(&self) -> &str {
+        self.fields["description"].as_str().unwrap_or_default()
+    }
+
+    pub fn input(&self) -> Option<&'j Value> {
+        let input = first_of(self.fields, &INPUT_KEYS)?;
+        // Bedrock's wrapper, which is met outside its envelope too.
+        let is_wrapper = input.as_object().is_some_and(|keys| keys.len() == 1);
+        Some(input.get("json").filter(|_| is_wrapper).unwrap_or(input))
+    }
+
+    pub fn output(&self) -> Option<&'j Value> {
+        first_of(self.fields, &OUTPUT_KEYS)
+    }
+
+    pub fn finding(&self, severity: Severity, message: impl Into<String>) -> Finding {
+        Finding::new(&self.name, "", severity, message)
+    }
+
+    fn renaming(&self) -> Option<Finding> {
+        let message = "it is read with its namespace, as another tool has the same name";
+        (own_name(self.fields)? != self.name).then(|| self.finding(Severity::Note, message))
+    }
+}
