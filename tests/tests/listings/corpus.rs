@@ -25,7 +25,7 @@ fn what_a_model_may_send_to_real_tools_decodes() {
         .filter(|entry| entry.is_strict())
         .count();
     println!("strict for OpenAI: {strict} of 527");
-    assert!(strict * 10 >= 527 * 9);
+    assert!(strict >= 504);
 }
 
 #[test]
@@ -35,4 +35,12 @@ fn an_export_reads_back_as_the_same_contract() {
     let again =
         Catalog::from_listing(&json!({"tools": catalog.listing(Dialect::Mcp).tools()})).unwrap();
     assert_eq!(Diff::of_catalogs(&catalog, &again).changes(), []);
+}
+
+#[test]
+#[ignore = "needs CONTRACT_CORPUS"]
+fn exports_of_real_tools_pass_our_own_lint() {
+    let catalog = catalog();
+    assert_eq!(catalog.findings(), []);
+    crate::assert_exports_pass_lint(&catalog);
 }

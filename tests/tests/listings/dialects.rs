@@ -8,7 +8,7 @@ use contract_tests::{judge, rounds};
 use serde_json::{Value, json};
 
 /// Gemini's OpenAPI form as JSON Schema, for the judge.
-fn from_open_api(schema: &Value) -> Value {
+pub fn from_open_api(schema: &Value) -> Value {
     let mut converted = schema.clone();
     for (keyword, value) in converted.as_object_mut().unwrap() {
         match (keyword.as_str(), &mut *value) {
@@ -99,10 +99,7 @@ fn single(input: Shape) -> Catalog {
 
 #[test]
 fn what_a_model_may_send_decodes_or_fails_on_a_listed_loss() {
-    let awkward = Catalog::from_listing(
-        &serde_json::from_str(include_str!("../../cases/awkward-tools.json")).unwrap(),
-    )
-    .unwrap();
+    let awkward = crate::catalog_of(&crate::awkward());
     for &dialect in Dialect::ALL {
         assert!(round_trip(&awkward, dialect, 60) > 200);
         let random =

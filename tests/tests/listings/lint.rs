@@ -1,18 +1,7 @@
-use contract_core::{Catalog, Dialect, Severity};
-use serde_json::{Value, json};
+use contract_core::Dialect;
+use serde_json::json;
 
-fn lint(listing: &Value, dialect: Option<Dialect>) -> Vec<String> {
-    let findings = Catalog::lint(listing, dialect).unwrap();
-    findings
-        .iter()
-        .filter(|finding| finding.severity() != Severity::Note)
-        .map(ToString::to_string)
-        .collect()
-}
-
-fn awkward() -> Value {
-    serde_json::from_str(include_str!("../../cases/awkward-tools.json")).unwrap()
-}
+use crate::{assert_exports_pass_lint, awkward, catalog_of, findings as lint};
 
 #[test]
 fn what_providers_refuse_is_found() {
@@ -29,14 +18,7 @@ fn what_providers_refuse_is_found() {
 
 #[test]
 fn our_own_exports_have_no_errors() {
-    let catalog = Catalog::from_listing(&awkward()).unwrap();
-    for &dialect in Dialect::ALL {
-        let findings = lint(catalog.listing(dialect).tools(), Some(dialect));
-        assert!(
-            findings.iter().all(|finding| !finding.starts_with("error")),
-            "{dialect:?}: {findings:#?}"
-        );
-    }
+    assert_exports_pass_lint(&catalog_of(&awkward()));
 }
 
 #[test]
