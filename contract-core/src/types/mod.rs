@@ -1,9 +1,14 @@
 //! Contracts for the types of std, serde_json and the optional crates.
 
+mod bytes;
 mod collections;
+mod duration;
 mod external;
 #[cfg(feature = "schemars")]
 pub(crate) mod foreign;
 mod scalars;
+mod socket;
 mod text;
 mod wrappers;
+
+pub use bytes::Base64;
