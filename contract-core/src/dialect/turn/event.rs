@@ -1,0 +1,117 @@
+//! What responses and streams say, in words that no provider owns.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::{Origin, Stop};
+
+pub(crate) type Sink<'s> = &'s mut dyn FnMut(Event<'_>);
+
+pub(crate) enum Event<'e> {
+    /// A call begins, and takes the place.
+    Begin(Place<'e>, Head<'e>),
+    /// The same, or it is said again of the call at the place.
+    Recall(Place<'e>, Head<'e>),
+    /// Some of a call's id, name and argument text, with no sign of which call's.
+    Fragment(Place<'e>, Head<'e>, &'e Value),
+    /// More argument text.
+    Piece(Place<'e>, &'e Value),
+    /// All of the arguments, as text. What came in pieces gives way to it.
+    AllText(Place<'e>, &'e Value),
+    /// All of the arguments, as a value.
+    AllValue(Place<'e>, &'e Value),
+    /// One value of the latest call's arguments, with its JSON path.
+    ByPath(&'e Value),
+    Mark(Place<'e>, Mark),
+    /// Something that needs no answer begins, so the model has moved on from what came before.
+    Other(Place<'e>),
+    /// The same, and its text is no part of the answer.
+    Aside(Place<'e>),
+    /// What was being written was given up, though the turn goes on.
+    Abandon,
+    /// The call with this id is no longer wanted.
+    Withdraw(&'e str),
+    Text(&'e str),
+    /// Text, unless the place is an aside.
+    TextAt(Place<'e>, &'e str),
+    /// The text so far was a remark on the way, and not the answer.
+    DropText,
+    Refusal(&'e str),
+    Stop(Stop),
+}
+
+/// What a provider says of one call's end, from the least to the most telling.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mark {
+    #[default]
+    None,
+    /// More is promised.
+    Open,
+    /// No more will come, which is also said of a call that was cut off.
+    Closed,
+    Finished,
+    Cut,
+}
+
+/// How an event names its call. With neither key, it means the latest.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place<'e> {
+    pub index: Option<u64>,
+    pub item: Option<&'e str>,
+}
+
+impl<'e> Place<'e> {
+    pub const LATEST: Self = Self {
+        index: None,
+        item: None,
+    };
+
+    pub fn at(index: &Value) -> Self {
+        Self {
+            index: index.as_u64(),
+            item: None,
+        }
+    }
+}
+
+/// All of a call but its arguments.
+#[derive(Default)]
+pub(crate) struct Head<'e> {
+    pub id: Option<&'e str>,
+    pub name: Option<&'e str>,
+    pub origin: Origin,
+}
+
+impl<'e> Head<'e> {
+    pub fn new(id: &'e Value, name: &'e Value) -> Self {
+        Self {
+            id: stated(id),
+            name: stated(name),
+            origin: Origin::default(),
+        }
+    }
+
+    pub fn from(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+}
+
+/// Servers write "" for what they leave out.
+pub(crate) fn stated(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.is_empty())
+}
+
+/// The items of an array; none, of anything else.
+pub(crate) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Argument text, also from a server that sends a value in its place.
+pub(super) fn text_of(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::String(text) => text.into(),
+        Value::Null => "".into(),
+        whole => whole.to_string().into(),
+    }
+}

@@ -1,0 +1,245 @@
+//! Decides which calls the model finished asking for. In doubt, a call is withheld.
+
+use super::call::Sent;
+use super::ending::Reach;
+use super::pieces::{Joined, are_same, says_nothing};
+use super::{Delivery, Draft, Ending, Mark, Names, ToolCall, Transcript, Turn};
+use crate::issue::{Code, Invalid, Issue, quote};
+
+const NO_ARGUMENTS: &str = "no argument text, in a response that does not say how it ended";
+
+/// Why a call may not run.
+enum Doubt {
+    Cut,
+    /// Blank arguments in a whole response: the model sent none, or they were lost.
+    Unconfirmed,
+    Ambiguous,
+    NotOurs,
+}
+
+/// Whether all that stands against a call is that its blank arguments may be cut off. If the tool
+/// would refuse them anyway, that refusal says more.
+pub(crate) fn is_unconfirmed(reason: &Invalid) -> bool {
+    reason.issues()[0].found() == Some(NO_ARGUMENTS)
+}
+
+/// What the rest of the response says of one call.
+#[derive(Clone, Copy)]
+struct Surroundings {
+    is_last: bool,
+    /// A later call opened with `{}`, or some text found no call: this one's may be yet to come.
+    may_await_text: bool,
+}
+
+impl Transcript {
+    pub fn finish(mut self, names: &Names<'_>) -> Turn {
+        if !self.refusal.is_empty() {
+            (self.stop.ending, self.stop.reach) =
+                (Ending::Refused, self.stop.reach.max(Reach::CutsLast));
+            self.stop.reason = Some(std::mem::take(&mut self.refusal));
+        }
+        self.fold_echoes();
+        let is_stray = |draft: &Draft| {
+            self.delivery == Delivery::Streamed
+                && draft.id.is_none()
+                && draft.name.text().is_empty()
+        };
+        let kept = || {
+            self.drafts
+                .iter()
+                .enumerate()
+                .filter(|(_, draft)| !draft.is_withdrawn)
+        };
+        let strays = kept().filter(|(_, draft)| is_stray(draft));
+        let unclaimed: Vec<_> = strays.map(|(_, draft)| draft.text().to_owned()).collect();
+        let opens_empty = |draft: &Draft| draft.arguments.iter().next().is_some_and(says_nothing);
+        let last_to_open_empty = self.drafts.iter().rposition(opens_empty);
+        let calls = kept()
+            .filter(|(_, draft)| !is_stray(draft))
+            .map(|(at, draft)| {
+                let around = Surroundings {
+                    is_last: self.writing == Some(at),
+                    may_await_text: last_to_open_empty > Some(at)
+                        || (at + 1 == self.drafts.len() && self.writing.is_some()),
+                };
+                let mut call = self.judge(draft, around, names);
+                if !unclaimed.is_empty() && says_nothing(draft.text()) {
+                    call.withheld
+                        .get_or_insert_with(|| self.reason(&Doubt::Ambiguous, draft));
+                }
+                call
+            });
+        Turn {
+            dialect: self.dialect,
+            calls: calls.collect(),
+            ending: self.stop.ending,
+            unclaimed,
+            reason: self.stop.reason,
+            text: self.text,
+        }
+    }
+
+    /// What looked like another call at the same index may be the call before it, said again.
+    fn fold_echoes(&mut self) {
+        for at in 0..self.drafts.len() {
+            let Some(mut before) = self.drafts[at].after else {
+                continue;
+            };
+            if self.drafts[before].is_withdrawn {
+                before = self.drafts[before].after.unwrap_or(before);
+                self.drafts[at].after = Some(before);
+            }
+            let (echo, call) = (&self.drafts[at], &self.drafts[before]);
+            let (is_nameless, is_blank) =
+                (echo.name.text().is_empty(), echo.text().trim().is_empty());
+            let has_same_name = echo.name.last() == call.name.last();
+            let has_same_text =
+                are_same(echo.text(), call.text()) || echo.text() == call.arguments.last();
+            if (is_nameless && has_same_text) || (has_same_name && is_blank && echo.id.is_none()) {
+                self.drafts[at].is_withdrawn = true;
+                self.writing = self
+                    .writing
+                    .map(|call| if call == at { before } else { call });
+            } else if is_nameless {
+                self.drafts[before].is_ambiguous = true;
+            } else if has_same_name
+                && ((is_blank && !says_nothing(call.text()))
+                    || (has_same_text && echo.id.is_none()))
+            {
+                self.drafts[at].is_ambiguous = true;
+            }
+        }
+    }
+
+    pub fn is_ours(&self, draft: &Draft, names: &Names<'_>) -> bool {
+        let ours = names
+            .namespace
+            .filter(|_| self.dialect.provider().has_namespaces);
+        draft.origin.kind.is_none() && draft.origin.namespace.as_deref() == ours
+    }
+
+    fn judge(&self, draft: &Draft, around: Surroundings, names: &Names<'_>) -> ToolCall {
+        let name = draft.name(names);
+        let (sent, joining) = self.arguments(draft);
+        let is_ours = self.is_ours(draft, names);
+        let name_may_go_on = draft.is_named_late
+            && self.stop.reach != Reach::Clean
+            && names.a_longer_one_starts_with(&name);
+        let doubt = (!is_ours)
+            .then_some(Doubt::NotOurs)
+            .or_else(|| self.unfinished(draft, &sent, around))
+            .or(name_may_go_on.then_some(Doubt::Cut))
+            .or(draft.is_ambiguous.then_some(Doubt::Ambiguous))
+            .or(joining);
+        ToolCall {
+            id: draft.id.clone(),
+            name,
+            sent,
+            origin: draft.origin.clone(),
+            is_ours,
+            withheld: doubt.map(|doubt| self.reason(&doubt, draft)),
+        }
+    }
+
+    fn arguments(&self, draft: &Draft) -> (Sent, Option<Doubt>) {
+        if let Some(value) = &draft.all_value {
+            return (Sent::Value(value.clone()), None);
+        }
+        let plain = || Sent::Text(draft.text().to_owned());
+        if draft.has_all_text()
+            || draft.origin.kind.is_some()
+            || draft.text().len() > self.max_bytes
+        {
+            return (plain(), None);
+        }
+        match draft.arguments.arguments() {
+            Joined::Plain => (plain(), None),
+            Joined::Mended(text) => (Sent::Text(text.into_owned()), None),
+            Joined::MendedIfFinished(text) if self.stop.reach == Reach::Clean => {
+                (Sent::Text(text), None)
+            }
+            Joined::MendedIfFinished(_) => (plain(), Some(Doubt::Cut)),
+            Joined::Ambiguous => (plain(), Some(Doubt::Ambiguous)),
+        }
+    }
+
+    /// Text that stops short is left to the decoder, which calls it truncated. This is for what
+    /// would pass there: arguments that are empty, or that a server closed after a cut.
+    fn unfinished(&self, draft: &Draft, sent: &Sent, around: Surroundings) -> Option<Doubt> {
+        let (is_blank, is_empty) = match sent {
+            Sent::Text(text) => (text.trim().is_empty(), says_nothing(text)),
+            Sent::Value(value) => (
+                value.is_null(),
+                value.as_object().is_some_and(|map| map.is_empty()),
+            ),
+        };
+        let is_empty = is_empty || is_blank;
+        let is_finished = match (self.stop.reach, draft.mark) {
+            (Reach::CutsAll, _) | (_, Mark::Cut) => false,
+            (Reach::Clean, Mark::Open) => !is_empty,
+            (Reach::Clean, _) => true,
+            (_, Mark::Open) => false,
+            // Some servers call an item completed whatever came of it.
+            (Reach::CutsLast, Mark::Finished) if around.is_last => !is_empty,
+            (Reach::CutsLast, _) if around.is_last => false,
+            (_, Mark::Finished) => true,
+            _ if !is_empty => true,
+            (Reach::Unknown, _) if self.delivery == Delivery::Whole && is_blank => {
+                return Some(Doubt::Unconfirmed);
+            }
+            _ if self.delivery == Delivery::Whole => true,
+            (_, Mark::Closed) => !is_blank || !around.is_last,
+            // Calls may be interleaved, so one that began later does not show that this one is over.
+            _ => !is_blank && !around.is_last && !around.may_await_text,
+        };
+        (!is_finished).then_some(Doubt::Cut)
+    }
+
+    /// What the model is told.
+    fn reason(&self, doubt: &Doubt, draft: &Draft) -> Invalid {
+        const AGAIN: &str = "The tool did not run. Send the call again.";
+        const LESS: &str = "The tool did not run. Send the call again with less in it: shorter \
+            values, fewer calls at once, or the work split over several calls.";
+        let cut = |found: &'static str, advice: &'static str| {
+            Issue::new(Code::Truncated, "a finished call")
+                .finding(found)
+                .advising(advice)
+        };
+        Invalid::of(match (doubt, self.stop.ending) {
+            (Doubt::Cut, Ending::OutOfTokens) => cut(
+                "that your output ran out of tokens while you wrote it",
+                LESS,
+            ),
+            (Doubt::Cut, Ending::Refused) => cut(
+                "that the response was stopped while you wrote it",
+                "The tool did not run.",
+            ),
+            (Doubt::Cut, Ending::MalformedCall) => cut(
+                "one that the provider could not parse, perhaps as it was cut off",
+                LESS,
+            ),
+            (Doubt::Cut, _) => cut(
+                "that your output ran out or was cut off before its end",
+                LESS,
+            ),
+            (Doubt::Unconfirmed, _) => cut(
+                NO_ARGUMENTS,
+                "The tool did not run. Send the call again, with {} for no arguments.",
+            ),
+            (Doubt::Ambiguous, _) => Issue::new(Code::Syntax, "one name and one set of arguments")
+                .finding("pieces that can be read in more than one way")
+                .advising(AGAIN),
+            (Doubt::NotOurs, _) => {
+                let message = match (&draft.origin.namespace, draft.origin.kind) {
+                    (Some(namespace), _) => {
+                        format!("no tool of {} is available here", quote(namespace))
+                    }
+                    (None, Some(_)) => "this kind of tool is not available here".to_owned(),
+                    (None, None) => "the tools here must be called in their namespace".to_owned(),
+                };
+                Issue::new(Code::Custom, message)
+                    .advising("Nothing ran. Call one of the listed functions.")
+            }
+        })
+    }
+}
