@@ -1,0 +1,162 @@
+//! A shape as the flat form that a client can show to a person.
+
+use serde_json::{Map, Value, json};
+
+use crate::issue::quote;
+use crate::shape::{Extra, Members, NodeKind, Shape};
+
+/// The one field of a form for a value that is not an object.
+pub(super) const WRAPPER: &str = "value";
+
+const FORMATS: [&str; 4] = ["email", "uri", "date", "date-time"];
+const BOUNDS: [&str; 6] = [
+    "minLength",
+    "maxLength",
+    "minimum",
+    "maximum",
+    "minItems",
+    "maxItems",
+];
+/// Rules that a form has no keyword for. The person reads them, and the reply is held to them.
+const IN_WORDS: [&str; 5] = [
+    "pattern",
+    "format",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+];
+/// What an imported field may have beside its bounds, and still be shown as it was written.
+const AS_WRITTEN: [&str; 8] = [
+    "type",
+    "title",
+    "description",
+    "default",
+    "enum",
+    "enumNames",
+    "oneOf",
+    "items",
+];
+
+pub(super) struct Form {
+    pub schema: Value,
+    pub is_wrapped: bool,
+}
+
+impl Form {
+    pub fn of(shape: &Shape) -> Result<Self, String> {
+        if shape.holds_secret() {
+            return Err("it holds a secret, which must not pass through a client".into());
+        }
+        let (written, resolved) = (shape.node.cache.source.get(), shape.resolved());
+        let NodeKind::Object(object) = resolved.kind() else {
+            let field = field(shape, written).ok_or_else(|| unfit("it"))?;
+            let schema =
+                json!({"type": "object", "properties": {WRAPPER: field}, "required": [WRAPPER]});
+            return Ok(Self {
+                schema,
+                is_wrapped: true,
+            });
+        };
+        if matches!(object.extra, Extra::Entry(_)) && object.properties.is_empty() {
+            return Err("it is a map, whose keys are not known".into());
+        }
+        let (mut fields, mut required) = (Map::new(), Vec::new());
+        for property in &object.properties {
+            let written = written.and_then(|schema| schema["properties"].get(&*property.name));
+            let field =
+                field(&property.shape, written).ok_or_else(|| unfit(&quote(&property.name)))?;
+            fields.insert(property.name.to_string(), field);
+            required.extend(property.required.then_some(&*property.name));
+        }
+        let schema = json!({"type": "object", "properties": fields, "required": required});
+        Ok(Self {
+            schema,
+            is_wrapped: false,
+        })
+    }
+}
+
+fn unfit(what: &str) -> String {
+    format!(
+        "{what} is not a string, a number, a boolean, a choice of strings or a list of such choices"
+    )
+}
+
+fn field(shape: &Shape, written: Option<&Value>) -> Option<Value> {
+    if let Some(written) = written.filter(|written| is_field(written)) {
+        return Some(written.clone());
+    }
+    let resolved = shape.resolved();
+    let exported = resolved.to_schema();
+    let mut field = match resolved.kind() {
+        NodeKind::Boolean => json!({"type": "boolean"}),
+        NodeKind::String(_) => json!({"type": "string"}),
+        NodeKind::Number(rules) if rules.integer => json!({"type": "integer"}),
+        NodeKind::Number(_) => json!({"type": "number"}),
+        NodeKind::Enum(members) => choices(members, "oneOf")?,
+        NodeKind::Array(array) if array.prefix.is_empty() => match array.items.resolved().kind() {
+            NodeKind::Enum(members) => {
+                json!({"type": "array", "items": choices(members, "anyOf")?})
+            }
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let mut words = Vec::from_iter(resolved.notes().description.as_deref().map(str::to_owned));
+    for (keyword, value) in exported.as_object().into_iter().flatten() {
+        let is_known_format = keyword == "format" && FORMATS.iter().any(|known| value == known);
+        if is_known_format || BOUNDS.contains(&keyword.as_str()) {
+            field[keyword] = value.clone();
+        } else if IN_WORDS.contains(&keyword.as_str()) {
+            words.push(format!("({keyword}: {value})"));
+        }
+    }
+    if !words.is_empty() {
+        field["description"] = words.join(" ").into();
+    }
+    if let Some(default) = resolved
+        .valid_default()
+        .filter(|default| !default.is_null())
+    {
+        field["default"] = default.clone();
+    }
+    Some(field)
+}
+
+/// Described members are shown by their descriptions.
+fn choices(members: &Members, titled: &str) -> Option<Value> {
+    let entries = members.entries().filter(|(value, _)| !value.is_null());
+    let (values, titles): (Vec<_>, Vec<_>) = entries.unzip();
+    if values.is_empty() || !values.iter().all(Value::is_string) {
+        return None;
+    }
+    if titles.iter().all(Option::is_none) {
+        return Some(json!({"type": "string", "enum": values}));
+    }
+    let options = values.iter().zip(&titles).map(
+        |(value, title)| json!({"const": value, "title": title.as_deref().or(value.as_str())}),
+    );
+    Some(json!({"type": "string", titled: Value::from_iter(options)}))
+}
+
+fn is_field(schema: &Value) -> bool {
+    let is_known = |key: &String| AS_WRITTEN.iter().chain(&BOUNDS).any(|known| key == known);
+    let all = |list: &Value, holds: fn(&Value) -> bool| {
+        list.as_array().is_some_and(|list| list.iter().all(holds))
+    };
+    let is_option = |option: &Value| option["const"].is_string() && option["title"].is_string();
+    let has_no_choice = schema.get("enum").or(schema.get("oneOf")).is_none();
+    let is_choice = |schema: &Value, titled| {
+        all(&schema["enum"], Value::is_string) || all(&schema[titled], is_option)
+    };
+    schema
+        .as_object()
+        .is_some_and(|keywords| keywords.keys().all(is_known))
+        && schema.get("default") != Some(&Value::Null)
+        && match schema["type"].as_str() {
+            Some("string") => has_no_choice || is_choice(schema, "oneOf"),
+            Some("number" | "integer" | "boolean") => has_no_choice,
+            Some("array") => is_choice(&schema["items"], "anyOf"),
+            _ => false,
+        }
+}

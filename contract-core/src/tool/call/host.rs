@@ -1,0 +1,132 @@
+//! What a tool tells whoever runs it, while it runs.
+
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use serde_json::Value;
+
+use super::{AskError, Call, Question};
+use crate::tool::Running;
+
+/// Where a [`Call`]'s progress, log messages and questions go. The MCP server is one; an agent
+/// writes its own.
+///
+/// ```
+/// use contract_core::{AskError, Call, Contract, Host, Question};
+/// use serde_json::{Value, json};
+///
+/// struct Terminal;
+///
+/// impl Host for Terminal {
+///     async fn ask(&self, question: &Question<'_>) -> Result<Value, AskError> {
+///         println!("{}", question.message());
+///         Ok(json!({"sure": true})) // or read it from the person, by `question.form()`
+///     }
+/// }
+///
+/// #[derive(Contract)]
+/// struct Confirm { sure: bool }
+///
+/// let call = Call::new().with_host(Terminal);
+/// assert!(pollster::block_on(call.ask::<Confirm>("confirm", "Delete it?"))?.sure);
+/// # Ok::<(), AskError>(())
+/// ```
+#[allow(unused_variables, reason = "the names are for those who implement it")]
+pub trait Host: Send + Sync + 'static {
+    /// Takes a [progress report](Call::progress). It must not block.
+    fn progress(&self, done: f64, total: Option<f64>, message: &str) {}
+
+    /// Takes a [log message](Call::log). It must not block.
+    fn log(&self, level: Level, data: Value) {}
+
+    /// Asks the person, and gives what they filled in. The caller decodes and checks it.
+    fn ask(&self, question: &Question<'_>) -> impl Future<Output = Result<Value, AskError>> + Send {
+        async { Err(AskError::Unsupported) }
+    }
+}
+
+/// [`Host`] in a form that can stand behind `dyn`.
+pub(super) trait AnyHost: Send + Sync {
+    fn progress(&self, done: f64, total: Option<f64>, message: &str);
+    fn log(&self, level: Level, data: Value);
+    fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>>;
+}
+
+impl<H: Host> AnyHost for H {
+    fn progress(&self, done: f64, total: Option<f64>, message: &str) {
+        Host::progress(self, done, total, message);
+    }
+
+    fn log(&self, level: Level, data: Value) {
+        Host::log(self, level, data);
+    }
+
+    fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>> {
+        Box::pin(Host::ask(self, question))
+    }
+}
+
+/// How much a log message matters: the levels of syslog, which MCP uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Level {
+    /// Detail for whoever is debugging.
+    Debug,
+    /// The ordinary course of the work.
+    Info,
+    /// Ordinary, but worth a look.
+    Notice,
+    /// Something may be wrong.
+    Warning,
+    /// Something failed.
+    Error,
+    /// A part of the system failed.
+    Critical,
+    /// Someone must act now.
+    Alert,
+    /// The system cannot be used.
+    Emergency,
+}
+
+/// A report that the host has been given. A sync tool drops it. An async tool awaits it, which
+/// lets the report go out and a cancellation take effect, even if it awaits nothing else.
+#[derive(Debug)]
+pub struct Reported {
+    has_yielded: bool,
+}
+
+impl Reported {
+    pub(super) const NOW: Self = Self { has_yielded: false };
+}
+
+impl Future for Reported {
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<()> {
+        if std::mem::replace(&mut self.has_yielded, true) {
+            return Poll::Ready(());
+        }
+        task.waker().wake_by_ref();
+        Poll::Pending
+    }
+}
+
+/// Reporting.
+impl Call {
+    /// Says how far the work has come. `done` should rise with each report.
+    pub fn progress(&self, done: f64, total: Option<f64>, message: &str) -> Reported {
+        self.about
+            .host
+            .iter()
+            .for_each(|host| host.progress(done, total, message));
+        Reported::NOW
+    }
+
+    /// Sends text or JSON to the client's log, if the client wants that level.
+    pub fn log(&self, level: Level, data: impl Into<Value>) -> Reported {
+        if let Some(host) = &self.about.host {
+            host.log(level, data.into());
+        }
+        Reported::NOW
+    }
+}

@@ -1,0 +1,208 @@
+//! One call's surroundings.
+
+mod ask;
+mod cancel;
+mod form;
+mod host;
+
+use std::any::Any;
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::Instant;
+
+use serde_json::{Map, Value};
+
+pub use self::ask::{AskError, Question};
+use self::cancel::Cancellation;
+use self::host::AnyHost;
+pub use self::host::{Host, Level, Reported};
+
+type Shared = Arc<dyn Any + Send + Sync>;
+
+/// One call's surroundings: who is calling, cancellation, progress, the log, and a way to ask.
+///
+/// A tool gets it through a `#[call]` parameter, which is no part of the schema. Clones are cheap
+/// and stand for the same call. Without a [`Host`], progress and log messages go nowhere.
+///
+/// ```
+/// use contract_core::Call;
+/// use contract_core::prelude::*;
+///
+/// /// Count to a number.
+/// #[tool]
+/// async fn count(to: u8, #[call] call: &Call) -> u8 {
+///     for done in 1..=to {
+///         call.progress(done.into(), Some(to.into()), "counting").await;
+///     }
+///     to
+/// }
+///
+/// # pollster::block_on(async {
+/// let (tools, call) = (Toolset::new().with(count_tool())?, Call::new());
+/// assert_eq!(tools.call_with(&(), "count", r#"{"to": 3}"#, &call).await.text(), "3");
+/// call.cancel();
+/// assert_eq!(tools.call_with(&(), "count", r#"{"to": 3}"#, &call).await.as_str(), "cancelled");
+/// # Ok::<(), contract_core::CatalogError>(()) }).unwrap();
+/// ```
+#[derive(Clone, Default)]
+pub struct Call {
+    about: Arc<About>,
+    state: Arc<State>,
+    /// Set on the handle that a tool with a timeout gets.
+    deadline: Option<Instant>,
+}
+
+#[derive(Clone, Default)]
+struct About {
+    id: Option<String>,
+    meta: Map<String, Value>,
+    extensions: Vec<Shared>,
+    host: Option<Arc<dyn AnyHost>>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Shared by the calls of one turn.
+    cancellation: Arc<Cancellation>,
+    is_postponed: AtomicBool,
+    error: Mutex<Option<Shared>>,
+}
+
+/// For a call that no tool, hook or caller can look at, so that it costs nothing.
+static UNSEEN: LazyLock<Call> = LazyLock::new(Call::new);
+
+impl Call {
+    /// A call with no id, no metadata and no host.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the id.
+    #[must_use]
+    pub fn with_id(mut self, id: impl Into<String>) -> Self {
+        Arc::make_mut(&mut self.about).id = Some(id.into());
+        self
+    }
+
+    /// Sets the metadata.
+    #[must_use]
+    pub fn with_meta(mut self, meta: Map<String, Value>) -> Self {
+        Arc::make_mut(&mut self.about).meta = meta;
+        self
+    }
+
+    /// Adds a value that tools and hooks find by its type, such as who is calling.
+    #[must_use]
+    pub fn with_extension<T: Any + Send + Sync>(mut self, value: T) -> Self {
+        Arc::make_mut(&mut self.about)
+            .extensions
+            .push(Arc::new(value));
+        self
+    }
+
+    /// Sets where progress, log messages and questions go.
+    #[must_use]
+    pub fn with_host(mut self, host: impl Host) -> Self {
+        Arc::make_mut(&mut self.about).host = Some(Arc::new(host));
+        self
+    }
+
+    /// The id of the MCP request, or the one that the provider gave the call.
+    pub fn id(&self) -> Option<&str> {
+        self.about.id.as_deref()
+    }
+
+    /// What the client sent beside the arguments: MCP's `_meta`.
+    pub fn meta(&self) -> &Map<String, Value> {
+        &self.about.meta
+    }
+
+    /// The value of this type that was added last.
+    pub fn extension<T: Any>(&self) -> Option<&T> {
+        self.about
+            .extensions
+            .iter()
+            .rev()
+            .find_map(|value| value.downcast_ref())
+    }
+
+    /// The error that the tool returned, as its own type: for a log or a status code.
+    ///
+    /// It is kept if it is `Send` and `Sync` and its type names no lifetime or type parameter.
+    ///
+    /// ```
+    /// use contract_core::Call;
+    /// use contract_core::prelude::*;
+    /// use std::io::{Error, ErrorKind};
+    ///
+    /// /// Read the notes.
+    /// #[tool]
+    /// fn notes() -> Result<String, Error> {
+    ///     Err(ErrorKind::NotFound.into())
+    /// }
+    ///
+    /// # pollster::block_on(async {
+    /// let (tools, call) = (Toolset::new().with(notes_tool())?, Call::new());
+    /// assert_eq!(tools.call_with(&(), "notes", "{}", &call).await.as_str(), "tool_error");
+    /// assert_eq!(call.error::<Error>().unwrap().kind(), ErrorKind::NotFound);
+    /// # Ok::<(), contract_core::CatalogError>(()) }).unwrap();
+    /// ```
+    pub fn error<E: Any + Send + Sync>(&self) -> Option<Arc<E>> {
+        let error = self
+            .state
+            .error
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        error.clone()?.downcast().ok()
+    }
+
+    pub(super) fn unseen() -> &'static Self {
+        &UNSEEN
+    }
+
+    pub(super) fn is_unseen(&self) -> bool {
+        std::ptr::eq(self, Self::unseen())
+    }
+
+    pub(super) fn keep_error(&self, error: Option<Shared>) {
+        if !self.is_unseen() {
+            *self
+                .state
+                .error
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner) = error;
+        }
+    }
+
+    /// Forgets what an earlier run with this call left in it.
+    pub(super) fn start_over(&self) {
+        self.keep_error(None);
+        self.state.is_postponed.store(false, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_postponed(&self) -> bool {
+        self.state.is_postponed.load(Ordering::Relaxed)
+    }
+
+    /// One of a turn's calls: it has its own id and error, and all else of this one.
+    pub(super) fn branch(&self, id: Option<&str>) -> Self {
+        let cancellation = self.state.cancellation.clone();
+        let call = Self {
+            state: Arc::new(State {
+                cancellation,
+                ..State::default()
+            }),
+            ..self.clone()
+        };
+        id.into_iter().fold(call, Self::with_id)
+    }
+}
+
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Call")
+            .field("id", &self.id())
+            .finish_non_exhaustive()
+    }
+}
