@@ -1,0 +1,139 @@
+//! Code that stands before and after every call of a toolset.
+
+use std::sync::Arc;
+
+use super::{Call, Proposal, Running};
+use crate::catalog::Outcome;
+
+/// A policy, an approval or a log around the calls of a [`Toolset`](crate::Toolset).
+///
+/// Before a run, hooks go in the order that they were added, those of a merged set last; the first
+/// denial ends that. Afterwards all of them go in the opposite order. A hook that panics denies.
+///
+/// ```
+/// use contract_core::prelude::*;
+/// use contract_core::{Call, Hook, Proposal};
+///
+/// struct ReadOnly;
+///
+/// impl Hook for ReadOnly {
+///     async fn before(&self, _: &(), proposal: &Proposal<'_>, _: &Call) -> Result<(), String> {
+///         match proposal.definition().hints().read_only {
+///             Some(true) => Ok(()),
+///             _ => Err("Nothing may be changed today.".into()),
+///         }
+///     }
+/// }
+///
+/// /// Delete everything.
+/// #[tool(destructive)]
+/// fn wipe() {}
+///
+/// let tools = Toolset::new().with(wipe_tool())?.with_hook(ReadOnly);
+/// assert_eq!(pollster::block_on(tools.call(&(), "wipe", "{}")).as_str(), "denied");
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+#[allow(unused_variables, reason = "the names are for those who implement it")]
+pub trait Hook<C: ?Sized = ()>: Send + Sync + 'static {
+    /// Sees a prepared call, and may deny it with a reason that the model reads.
+    fn before(
+        &self,
+        context: &C,
+        proposal: &Proposal<'_>,
+        call: &Call,
+    ) -> impl Future<Output = Result<(), String>> + Send {
+        async { Ok(()) }
+    }
+
+    /// Sees what came of a call to the tool `name`, also if it never ran, and gives the outcome
+    /// to go on with.
+    fn after(
+        &self,
+        context: &C,
+        name: &str,
+        outcome: Outcome,
+        call: &Call,
+    ) -> impl Future<Output = Outcome> + Send {
+        async { outcome }
+    }
+}
+
+pub(super) type Hooks<C> = Vec<Arc<dyn AnyHook<C>>>;
+
+/// [`Hook`] in a form that can stand behind `dyn`.
+pub(super) trait AnyHook<C: ?Sized>: Send + Sync {
+    fn before<'a>(
+        &'a self,
+        context: &'a C,
+        proposal: &'a Proposal<'_>,
+        call: &'a Call,
+    ) -> Running<'a, Result<(), String>>;
+    fn after<'a>(
+        &'a self,
+        context: &'a C,
+        name: &'a str,
+        outcome: Outcome,
+        call: &'a Call,
+    ) -> Running<'a, Outcome>;
+}
+
+/// A user's hook.
+pub(super) struct Given<H>(pub H);
+
+impl<C: ?Sized, H: Hook<C>> AnyHook<C> for Given<H> {
+    fn before<'a>(
+        &'a self,
+        context: &'a C,
+        proposal: &'a Proposal<'_>,
+        call: &'a Call,
+    ) -> Running<'a, Result<(), String>> {
+        Box::pin(self.0.before(context, proposal, call))
+    }
+
+    fn after<'a>(
+        &'a self,
+        context: &'a C,
+        name: &'a str,
+        outcome: Outcome,
+        call: &'a Call,
+    ) -> Running<'a, Outcome> {
+        Box::pin(self.0.after(context, name, outcome, call))
+    }
+}
+
+/// A hook for a part of the context.
+struct Within<C: ?Sized, D: ?Sized> {
+    hook: Arc<dyn AnyHook<C>>,
+    part: fn(&D) -> &C,
+}
+
+impl<C: ?Sized + 'static, D: ?Sized> AnyHook<D> for Within<C, D> {
+    fn before<'a>(
+        &'a self,
+        context: &'a D,
+        proposal: &'a Proposal<'_>,
+        call: &'a Call,
+    ) -> Running<'a, Result<(), String>> {
+        self.hook.before((self.part)(context), proposal, call)
+    }
+
+    fn after<'a>(
+        &'a self,
+        context: &'a D,
+        name: &'a str,
+        outcome: Outcome,
+        call: &'a Call,
+    ) -> Running<'a, Outcome> {
+        self.hook.after((self.part)(context), name, outcome, call)
+    }
+}
+
+pub(super) fn within<C: ?Sized + 'static, D: ?Sized + 'static>(
+    hooks: Hooks<C>,
+    part: fn(&D) -> &C,
+) -> Hooks<D> {
+    hooks
+        .into_iter()
+        .map(|hook| Arc::new(Within { hook, part }) as _)
+        .collect()
+}

@@ -1,0 +1,154 @@
+//! A call between the decoding of its arguments and its run.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use serde_json::Value;
+
+use super::handler::{Arguments, Held};
+use super::shown::Sent;
+use super::{Call, Tool, Toolset};
+use crate::catalog::{Definition, Outcome};
+use crate::decode::{Decoded, Options};
+use crate::issue::{Path, Repair};
+
+/// A call whose arguments are valid, and which has not run. It derefs to its [`Proposal`].
+///
+/// ```
+/// use contract_core::prelude::*;
+/// use serde_json::json;
+///
+/// /// Delete old backups.
+/// #[tool(destructive, lenient)]
+/// fn prune(keep: u8, #[contract(default = false)] dry_run: bool) -> u8 { keep }
+///
+/// let tools = Toolset::new().with(prune_tool())?;
+/// let prepared = tools.prepare("prune", r#"{"keep": "3"}"#).unwrap();
+/// assert_eq!(prepared.arguments(), &json!({"keep": 3, "dry_run": false}));
+/// assert_eq!(prepared.repairs().len(), 1);
+/// assert_eq!(pollster::block_on(prepared.run(&())).text(), "3");
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+#[must_use = "nothing runs until `run` is awaited"]
+pub struct Prepared<'t, C: ?Sized = ()> {
+    pub(super) set: &'t Toolset<C>,
+    pub(super) tool: &'t Tool<C>,
+    pub(super) proposal: Proposal<'t>,
+}
+
+/// All that a [`Prepared`] call shows, without the means to run it: what a [`Hook`](crate::Hook) sees.
+pub struct Proposal<'t> {
+    definition: &'t Definition,
+    /// The mutex makes this `Sync` for arguments that are only `Send`.
+    held: Mutex<Held>,
+    /// What typed arguments are shown by. It is kept only if someone could ask.
+    sent: Option<Box<(Sent, Options)>>,
+    repairs: Vec<Repair>,
+    ignored: Vec<Path>,
+    shown: OnceLock<Box<Value>>,
+}
+
+impl<'t> Proposal<'t> {
+    pub(super) fn new(
+        definition: &'t Definition,
+        decoded: Decoded<Held>,
+        sent: Option<(Sent, Options)>,
+    ) -> Self {
+        Self {
+            definition,
+            held: Mutex::new(decoded.value),
+            sent: sent.map(Box::new),
+            repairs: decoded.repairs,
+            ignored: decoded.ignored,
+            shown: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn into_decoded(self) -> Decoded<Held> {
+        let value = self
+            .held
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        Decoded {
+            value,
+            repairs: self.repairs,
+            ignored: self.ignored,
+        }
+    }
+
+    /// The tool's name, hints and contract.
+    pub fn definition(&self) -> &'t Definition {
+        self.definition
+    }
+
+    /// What the function will get: repaired, with defaults filled in and skipped keys gone.
+    /// Preparing this value gives it again, with no repairs, so an approval can be stored.
+    pub fn arguments(&self) -> &Value {
+        self.shown.get_or_init(|| {
+            let held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+            let encoded = (held.encode)(&*held.value);
+            Box::new(match self.sent.as_deref() {
+                Some((sent, options)) => {
+                    sent.shown(self.definition.input(), options, encoded, &self.ignored)
+                }
+                None => encoded.unwrap_or_default(),
+            })
+        })
+    }
+
+    /// The [arguments](Self::arguments) with each `secret` value masked, for a log.
+    pub fn masked_arguments(&self) -> Value {
+        self.definition.input().masked(self.arguments())
+    }
+
+    /// The slips in the arguments that were mended.
+    pub fn repairs(&self) -> &[Repair] {
+        &self.repairs
+    }
+
+    /// The unknown keys that were skipped.
+    pub fn ignored(&self) -> &[Path] {
+        &self.ignored
+    }
+}
+
+impl<C: ?Sized> Prepared<'_, C> {
+    /// Takes the call through the toolset's hooks, runs the tool and checks its output.
+    pub async fn run(self, context: &C) -> Outcome {
+        let (set, name) = (self.set, self.definition.name());
+        set.finish(context, name, Ok(self), None).await
+    }
+
+    /// [`run`](Self::run), with a [`Call`] to cancel it by or to reach a person through.
+    pub async fn run_with(self, context: &C, call: &Call) -> Outcome {
+        let (set, name) = (self.set, self.definition.name());
+        set.finish(context, name, Ok(self), Some(call)).await
+    }
+}
+
+impl<C: ?Sized> Tool<C> {
+    pub(super) fn needs_sent_to_show(&self) -> bool {
+        self.manner.arguments == Arguments::Typed
+    }
+}
+
+impl<'t, C: ?Sized> Deref for Prepared<'t, C> {
+    type Target = Proposal<'t>;
+
+    fn deref(&self) -> &Proposal<'t> {
+        &self.proposal
+    }
+}
+
+impl fmt::Debug for Proposal<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({})", self.definition.name(), self.masked_arguments())
+    }
+}
+
+impl<C: ?Sized> fmt::Debug for Prepared<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.proposal.fmt(f)
+    }
+}
