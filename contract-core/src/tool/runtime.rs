@@ -1,0 +1,163 @@
+//! Tools that are made while the program runs.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+
+use super::handler::{Arguments, Held, Manner, Started};
+use super::returned::{kept_error, tool_error};
+use super::run::lost_arguments;
+use super::typed::{Keeping, Taken, running};
+use super::{Call, Returned, Running, Tool};
+use crate::Contract;
+use crate::catalog::{Definition, Outcome, Reply};
+use crate::decode::{Decoded, Input, Options};
+use crate::issue::Invalid;
+use crate::shape::Shape;
+
+fn hold_json(shape: &Shape, input: Input<'_>, options: &Options) -> Result<Decoded<Held>, Invalid> {
+    let Decoded {
+        value,
+        repairs,
+        ignored,
+    } = shape.decode_with(input, options)?;
+    let value = Held {
+        value: Box::new(value),
+        encode: |value| value.downcast_ref().cloned(),
+    };
+    Ok(Decoded {
+        value,
+        repairs,
+        ignored,
+    })
+}
+
+fn with_json<'a>(held: Held, start: impl FnOnce(Value) -> Started<'a>) -> Started<'a> {
+    match held.value.downcast() {
+        Ok(arguments) => start(*arguments),
+        Err(_) => Started::Done(Outcome::InvalidArguments(lost_arguments())),
+    }
+}
+
+impl<C: ?Sized> Tool<C> {
+    /// A tool whose contract is known only at run time. `run` gets the decoded arguments, and
+    /// what it returns is checked against the definition's output.
+    ///
+    /// ```
+    /// use contract_core::{Definition, Shape, Tool, Toolset};
+    ///
+    /// let input = Shape::object([("text", Shape::string())]);
+    /// let echo = Tool::new(Definition::new("echo", "Say it back.", input), |_: &(), arguments| async move {
+    ///     Ok::<_, String>(arguments["text"].clone())
+    /// });
+    /// let tools = Toolset::new().with(echo)?;
+    /// # Ok::<(), contract_core::CatalogError>(())
+    /// ```
+    pub fn new<F, E>(
+        definition: Definition,
+        run: impl Fn(&C, Value) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Value, E>> + Send + 'static,
+        E: Display,
+    {
+        let manner = Manner {
+            takes_call: false,
+            ..Manner::new(hold_json, Arguments::Json)
+        };
+        Self::from_parts(definition, manner, move |context, held, _| {
+            with_json(held, |arguments| {
+                let work = run(context, arguments);
+                running(async {
+                    work.await
+                        .map_or_else(|error| tool_error(&error), Outcome::success)
+                })
+            })
+        })
+    }
+
+    /// As [`new`](Self::new), for a function that borrows its context while it waits, needs the
+    /// [`Call`], or returns a [`Reply`].
+    ///
+    /// ```
+    /// use contract_core::{Definition, Shape, Tool};
+    /// use serde_json::Value;
+    ///
+    /// let definition = Definition::new("greet", "Greet someone.", Shape::object([("name", Shape::string())]));
+    /// let greet = Tool::dynamic(definition, |greeting: &String, arguments, call| {
+    ///     Box::pin(async move {
+    ///         call.progress(1.0, None, "greeting").await;
+    ///         Ok::<_, String>(Value::from(format!("{greeting}, {}!", arguments["name"])))
+    ///     })
+    /// });
+    /// ```
+    pub fn dynamic<R, E>(
+        definition: Definition,
+        run: impl for<'a> Fn(&'a C, Value, &'a Call) -> Running<'a, Result<R, E>>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self
+    where
+        R: Into<Reply<Value>> + 'static,
+        E: Display + Send + Sync + 'static,
+    {
+        Self::from_parts(
+            definition,
+            Manner::new(hold_json, Arguments::Json),
+            move |context, held, call| {
+                with_json(held, |arguments| {
+                    let work = run(context, arguments, call);
+                    running(async {
+                        work.await
+                            .map_or_else(|error| kept_error(error, call), Outcome::success)
+                    })
+                })
+            },
+        )
+    }
+
+    /// A tool from a closure, whose input and output are contracts as a `#[tool]` function's are.
+    ///
+    /// ```
+    /// use contract_core::{Contract, Tool, Toolset};
+    ///
+    /// #[derive(Contract)]
+    /// struct Scale { number: f64 }
+    ///
+    /// let factor = 2.5;
+    /// let scale = Tool::typed("scale", "Scale a number.", move |_: &(), input: Scale, _call| {
+    ///     Box::pin(async move { Ok::<_, String>(input.number * factor) })
+    /// });
+    /// let tools = Toolset::new().with(scale)?;
+    /// assert_eq!(pollster::block_on(tools.call(&(), "scale", r#"{"number": 3}"#)).text(), "7.5");
+    /// # Ok::<(), contract_core::CatalogError>(())
+    /// ```
+    pub fn typed<T, R, E>(
+        name: &str,
+        description: &str,
+        run: impl for<'a> Fn(&'a C, T, &'a Call) -> Running<'a, Result<R, E>> + Send + Sync + 'static,
+    ) -> Self
+    where
+        T: Contract + Send + 'static,
+        R: Returned + 'static,
+        E: Display + Send + Sync + 'static,
+    {
+        let definition = Definition::new(name, description, T::input_shape().clone())
+            .with_output(R::__shape().clone());
+        let manner = Manner::new(
+            |shape, input, options| T::hold(Keeping::DECODED, shape, input, options),
+            Arguments::Typed,
+        );
+        Self::from_parts(definition, manner, move |context, held, call| {
+            let work = match T::take(Keeping::DECODED, held) {
+                Ok(arguments) => run(context, arguments, call),
+                Err(invalid) => return Started::Done(Outcome::InvalidArguments(invalid)),
+            };
+            running(async {
+                work.await
+                    .map_or_else(|error| kept_error(error, call), R::__outcome)
+            })
+        })
+    }
+}
