@@ -57,17 +57,23 @@ pub mod __private;
 
 pub use contract_derive::{Contract, tool, tools};
 
-pub use crate::catalog::{Catalog, CatalogError, Definition, Hints, Outcome, Output};
+pub use crate::catalog::{
+    Catalog, CatalogError, Content, Definition, Failure, Finding, Hints, Outcome, Output, Reply,
+    Severity,
+};
 pub use crate::contract::{Contract, Describe};
 pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
 pub use crate::dialect::{
-    CallStream, Dialect, Finding, Listed, Listing, Loss, McpRevision, PendingCall, ResponseError,
-    Severity, ToolCall, UnknownDialect,
+    Dialect, Ending, Listed, Listing, Loss, McpRevision, ResponseError, ToolCall, Turn,
+    UnknownDialect,
 };
 pub use crate::issue::{Code, Invalid, Issue, Path, Repair, RepairKind};
 pub use crate::schema::{Change, Diff, Impact, Side};
 pub use crate::shape::{Bound, Class, Context, Shape, ShapeError};
-pub use crate::tool::{Tool, Toolset};
+pub use crate::tool::{
+    AskError, Call, CallStream, Concurrency, Hook, Host, Level, PendingCall, Prepared, Proposal,
+    Question, Reported, Returned, Running, Tool, Toolset,
+};
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::Foreign;
 

@@ -2,29 +2,29 @@
 
 mod anthropic;
 mod bedrock;
-mod call;
-mod deltas;
 mod entry;
 mod gemini;
 mod lint;
 mod listing;
+mod llama_cpp;
 mod mcp;
 mod name;
+mod ollama;
 mod openai;
+mod result;
 mod takes;
+mod turn;
 
 use serde_json::Value;
 
-pub use call::{ResponseError, ToolCall};
-use deltas::Delta;
-pub use deltas::{CallStream, PendingCall};
-pub(crate) use entry::entries;
-pub use lint::{Finding, Severity};
-pub(crate) use lint::{broken_samples, lint};
-pub(crate) use listing::portable_name;
-pub use listing::{Listed, Listing, Loss};
+pub(crate) use entry::*;
+pub use lint::*;
+pub use listing::*;
 pub use mcp::McpRevision;
 pub use name::UnknownDialect;
+use turn::Sink;
+pub(crate) use turn::{Delivery, Names, Transcript, is_unconfirmed};
+pub use turn::{Ending, ResponseError, ToolCall, Turn};
 
 use crate::catalog::Outcome;
 
@@ -40,14 +40,14 @@ use crate::catalog::Outcome;
 ///     i64::from(a) + i64::from(b)
 /// }
 ///
-/// # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// # pollster::block_on(async {
 /// let tools = Toolset::new().with(add_tool())?;
 /// let request = json!({"tools": tools.listing(Dialect::Anthropic).tools()});
 /// // … send it with any HTTP client, and get:
 /// let response = json!({"content": [{"type": "tool_use", "id": "1", "name": "add", "input": {"a": 2, "b": 3}}]});
 /// let messages = tools.answer(&(), Dialect::Anthropic, &response).await?;
 /// assert_eq!(messages[0]["content"][0]["content"], "5");
-/// # Ok(()) }
+/// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -68,6 +68,10 @@ pub enum Dialect {
     GeminiOpenApi,
     /// Amazon Bedrock's Converse API.
     Bedrock,
+    /// llama.cpp's server: Chat Completions, with schemas that its grammars can hold a model to.
+    LlamaCpp,
+    /// Ollama's own API, `/api/chat`.
+    Ollama,
 }
 
 /// All that sets one provider apart.
@@ -76,12 +80,15 @@ struct Provider {
     name: &'static str,
     label: &'static str,
     takes: &'static takes::Takes,
-    /// `None` if the response has no place where calls would be.
-    calls: fn(&Value) -> Option<Vec<ToolCall>>,
+    /// Reads a whole response; `None` if it is not one of this provider's.
+    response: fn(&Value, Sink<'_>) -> Option<()>,
+    /// Reads one event of a stream.
+    stream: fn(&Value, Sink<'_>),
+    /// Whether a caller can list its own tools under a namespace.
+    has_namespaces: bool,
     result: fn(Dialect, &ToolCall, &Outcome) -> Value,
-    /// The key under which one user message holds all results, if they are not messages themselves.
-    results_in: Option<&'static str>,
-    deltas: fn(&Value) -> Vec<Delta<'_>>,
+    /// The results of one turn, at least one, as messages.
+    messages: fn(Vec<Value>) -> Vec<Value>,
 }
 
 /// An object without the entries that are null.
@@ -103,43 +110,21 @@ impl Dialect {
         Self::Gemini,
         Self::GeminiOpenApi,
         Self::Bedrock,
+        Self::LlamaCpp,
+        Self::Ollama,
     ];
 
     fn provider(self) -> &'static Provider {
         match self {
             Self::Mcp | Self::McpAt(_) => &mcp::MCP,
-            Self::OpenAiChat => &openai::CHAT,
-            Self::OpenAiResponses => &openai::RESPONSES,
+            Self::OpenAiChat => &openai::chat::CHAT,
+            Self::OpenAiResponses => &openai::responses::RESPONSES,
             Self::Anthropic => &anthropic::ANTHROPIC,
             Self::Gemini => &gemini::JSON_SCHEMA,
             Self::GeminiOpenApi => &gemini::OPEN_API,
             Self::Bedrock => &bedrock::BEDROCK,
-        }
-    }
-
-    /// The tool calls in a response, or in its assistant message; for MCP, in a `tools/call`
-    /// request or its parameters.
-    ///
-    /// # Errors
-    /// If `response` is not one of this provider's, as when it is an error body.
-    pub fn calls(self, response: &Value) -> Result<Vec<ToolCall>, ResponseError> {
-        (self.provider().calls)(response)
-            .ok_or_else(|| ResponseError::new(self.provider().label, response))
-    }
-
-    /// An outcome as the provider takes it back: a message, block or part, marked as an error
-    /// where the provider has a mark for that.
-    pub fn result(self, call: &ToolCall, outcome: &Outcome) -> Value {
-        (self.provider().result)(self, call, outcome)
-    }
-
-    /// The [results](Self::result) of one turn as the messages to append to the conversation.
-    pub fn messages(self, results: Vec<Value>) -> Vec<Value> {
-        match self.provider().results_in {
-            Some(key) if !results.is_empty() => {
-                vec![serde_json::json!({"role": "user", key: results})]
-            }
-            _ => results,
+            Self::LlamaCpp => &llama_cpp::LLAMA_CPP,
+            Self::Ollama => &ollama::OLLAMA,
         }
     }
 }

@@ -1,92 +1,110 @@
+//! A tool: its definition, how its arguments are decoded, and the code that they go to.
+
 use std::any::Any;
 use std::fmt;
-use std::future::poll_fn;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::Poll;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::catalog::{Definition, Form, Outcome, Output};
-use crate::decode::{Input, Options};
-use crate::issue::{Invalid, Repair};
+use super::Call;
+use super::hook::Hooks;
+use crate::catalog::{Definition, Outcome};
+use crate::decode::{Decoded, Input, Options};
+use crate::issue::Invalid;
+use crate::shape::{Shape, ShapeError};
 
-pub type Call<'a> = Pin<Box<dyn Future<Output = Outcome> + Send + 'a>>;
-pub(super) type Handler<C> =
-    dyn for<'a> Fn(&'a C, Input<'a>, &'a Options) -> Call<'a> + Send + Sync;
+/// A boxed future that may borrow, as `Box::pin(async move { … })` makes it.
+pub type Running<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// Decoded arguments of any type, between their decoding and their run.
+pub struct Held {
+    pub(super) value: Box<dyn Any + Send>,
+    /// The value as JSON, if its type can say.
+    pub(super) encode: fn(&dyn Any) -> Option<Value>,
+}
+
+/// What calling a tool's function gives at once.
+pub enum Started<'a> {
+    /// The function is sync.
+    Done(Outcome),
+    /// The function is async.
+    Running(Running<'a, Outcome>),
+}
+
+pub(super) type Decode = fn(&Shape, Input<'_>, &Options) -> Result<Decoded<Held>, Invalid>;
+pub(super) type Start<C> = dyn for<'a> Fn(&'a C, Held, &'a Call) -> Started<'a> + Send + Sync;
 
 /// A definition with the code that runs it, in a context `C`.
 ///
-/// [`#[tool]`](macro@crate::tool) makes one from a function, and [`Tool::new`] from a runtime shape.
+/// [`#[tool]`](macro@crate::tool) makes one from a function. [`Tool::typed`] makes one from a
+/// closure, and [`Tool::new`] and [`Tool::dynamic`] from a runtime shape.
 pub struct Tool<C: ?Sized = ()> {
     pub(super) definition: Definition,
-    pub(super) runner: Runner<C>,
+    pub(super) start: Arc<Start<C>>,
+    pub(super) manner: Manner,
+    /// Those of the sets that it was merged from.
+    pub(super) hooks: Hooks<C>,
 }
 
-pub(super) struct Runner<C: ?Sized> {
-    pub handler: Arc<Handler<C>>,
+/// How a tool is called, whatever its context.
+#[derive(Clone)]
+pub(super) struct Manner {
+    pub decode: Decode,
+    pub arguments: Arguments,
+    pub is_sync: bool,
+    pub takes_call: bool,
+    /// The function checks its output against the definition's itself.
+    pub checks_output: bool,
     pub lenient: bool,
-    /// The limits of the toolset that it was merged from, if that had its own.
+    /// These three are its own, or those of the set that it was merged from.
     pub options: Option<Options>,
+    pub timeout: Option<Duration>,
+    pub max_text: Option<usize>,
+}
+
+/// What the function takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Arguments {
+    Typed,
+    Json,
+}
+
+impl Manner {
+    pub fn new(decode: Decode, arguments: Arguments) -> Self {
+        Self {
+            decode,
+            arguments,
+            is_sync: false,
+            takes_call: true,
+            checks_output: arguments == Arguments::Typed,
+            lenient: false,
+            options: None,
+            timeout: None,
+            max_text: None,
+        }
+    }
+
+    pub fn options(&self, of_set: &Options) -> Options {
+        Options {
+            lenient: self.lenient || of_set.lenient,
+            ..self.options.as_ref().unwrap_or(of_set).clone()
+        }
+    }
 }
 
 impl<C: ?Sized> Tool<C> {
-    /// A tool whose contract is known only at run time. `run` gets the decoded arguments, and
-    /// what it returns is checked against the definition's output.
-    ///
-    /// ```
-    /// use contract_core::{Definition, Shape, Tool, Toolset};
-    ///
-    /// let input = Shape::object([("text", Shape::string())]);
-    /// let echo = Tool::new(Definition::new("echo", "Say it back.", input), |_: &(), arguments| async move {
-    ///     Ok::<_, String>(arguments["text"].clone())
-    /// });
-    /// let tools = Toolset::new().with(echo)?;
-    /// # Ok::<(), contract_core::CatalogError>(())
-    /// ```
-    pub fn new<F, E>(
+    pub(super) fn from_parts(
         definition: Definition,
-        run: impl Fn(&C, Value) -> F + Send + Sync + 'static,
-    ) -> Self
-    where
-        F: Future<Output = Result<Value, E>> + Send + 'static,
-        E: fmt::Display,
-    {
-        let (input, output) = (definition.input().clone(), definition.output().cloned());
-        Self::from_handler(definition, move |context, arguments, options| {
-            let decoded = input.decode_with(arguments, options);
-            let started = decoded.map(|decoded| (run(context, decoded.value), decoded.repairs));
-            let output = output.clone();
-            Box::pin(async move {
-                let (running, repairs) = match started {
-                    Ok(started) => started,
-                    Err(invalid) => return Outcome::InvalidArguments(invalid),
-                };
-                match running.await {
-                    Ok(value) => success(
-                        output
-                            .map_or(Ok(()), |shape| shape.check_output(&value))
-                            .map(|()| value),
-                        repairs,
-                    ),
-                    Err(error) => tool_error(&error),
-                }
-            })
-        })
-    }
-
-    pub(super) fn from_handler(
-        definition: Definition,
-        handler: impl for<'a> Fn(&'a C, Input<'a>, &'a Options) -> Call<'a> + Send + Sync + 'static,
+        manner: Manner,
+        start: impl for<'a> Fn(&'a C, Held, &'a Call) -> Started<'a> + Send + Sync + 'static,
     ) -> Self {
         Self {
             definition,
-            runner: Runner {
-                handler: Arc::new(handler),
-                lenient: false,
-                options: None,
-            },
+            start: Arc::new(start),
+            manner,
+            hooks: Vec::new(),
         }
     }
 
@@ -94,65 +112,67 @@ impl<C: ?Sized> Tool<C> {
     pub fn definition(&self) -> &Definition {
         &self.definition
     }
-}
 
-pub(super) fn success(checked: Result<Value, Invalid>, repairs: Vec<Repair>) -> Outcome {
-    match checked {
-        Ok(value) => Outcome::Success {
-            output: Output {
-                value,
-                form: Form::Unstated,
-            },
-            repairs,
-        },
-        Err(invalid) => Outcome::InvalidOutput(invalid),
-    }
-}
-
-/// The alternate form is where errors such as anyhow's give their causes.
-pub(super) fn tool_error(error: &impl fmt::Display) -> Outcome {
-    Outcome::ToolError(format!("{error:#}"))
-}
-
-fn panicked(payload: Box<dyn Any + Send>) -> Outcome {
-    let text = payload
-        .downcast_ref::<String>()
-        .map(String::as_str)
-        .or(payload.downcast_ref::<&str>().copied());
-    Outcome::Panic(text.unwrap_or("(no message)").to_owned())
-}
-
-impl<C: ?Sized> Runner<C> {
-    pub fn options(&self, of_set: &Options) -> Options {
-        Options {
-            lenient: self.lenient || of_set.lenient,
-            ..self.options.as_ref().unwrap_or(of_set).clone()
-        }
+    /// Whether it is a plain `fn`, which keeps the thread that awaits it busy until it returns.
+    pub fn is_sync(&self) -> bool {
+        self.manner.is_sync
     }
 
-    pub async fn run(&self, context: &C, arguments: Input<'_>, of_set: &Options) -> Outcome {
-        let options = self.options(of_set);
-        let mut call = match catch_unwind(AssertUnwindSafe(|| {
-            (self.handler)(context, arguments, &options)
-        })) {
-            Ok(call) => call,
-            Err(payload) => return panicked(payload),
-        };
-        poll_fn(|task| {
-            let step = catch_unwind(AssertUnwindSafe(|| call.as_mut().poll(task)));
-            step.unwrap_or_else(|payload| Poll::Ready(panicked(payload)))
-        })
-        .await
+    /// Gives it this long to run, in place of its toolset's [timeout](crate::Toolset::with_timeout).
+    #[must_use]
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        self.manner.timeout = Some(timeout);
+        self
     }
-}
 
-impl<C: ?Sized> Clone for Runner<C> {
-    fn clone(&self) -> Self {
-        Self {
-            handler: self.handler.clone(),
-            lenient: self.lenient,
-            options: self.options.clone(),
-        }
+    /// Changes what the model and the client are told: name, description, hints, icons, metadata.
+    /// The input stays the function's, and another output is checked beside the function's own.
+    ///
+    /// ```
+    /// # use contract_core::prelude::*;
+    /// /// Greet someone.
+    /// #[tool]
+    /// fn greet(name: String) -> String { format!("Hello, {name}!") }
+    ///
+    /// let tool = greet_tool::<()>().edit(|tool| tool.with_name("people.greet").with_title("Greet"));
+    /// assert_eq!(tool.definition().name(), "people.greet");
+    /// ```
+    #[must_use]
+    pub fn edit(mut self, change: impl FnOnce(Definition) -> Definition) -> Self {
+        let (input, output) = (
+            self.definition.input().clone(),
+            self.definition.output().cloned(),
+        );
+        self.definition = change(self.definition).with_input(input);
+        self.manner.checks_output &=
+            self.definition.output().map(Shape::id) == output.as_ref().map(Shape::id);
+        self
+    }
+
+    /// Adds the rules of `shape` to one place in the input, such as the values that are allowed
+    /// today. They are published and enforced, and the input never gets wider than it was.
+    /// `pointer` is a JSON Pointer, with `*` for any item or entry.
+    ///
+    /// ```
+    /// use contract_core::prelude::*;
+    ///
+    /// /// Count a table's rows.
+    /// #[tool]
+    /// fn count(table: String) -> usize { table.len() }
+    ///
+    /// let tables = Shape::enumeration(["orders", "users"]);
+    /// let tools = Toolset::new().with(count_tool().narrow("/table", tables)?)?;
+    /// let outcome = pollster::block_on(tools.call(&(), "count", r#"{"table": "order"}"#));
+    /// assert!(outcome.text().contains(r#"Did you mean "orders"?"#));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the input has no such place, or no value there could satisfy `shape`.
+    pub fn narrow(mut self, pointer: &str, shape: Shape) -> Result<Self, ShapeError> {
+        let input = self.definition.input().narrowed(pointer, &shape)?;
+        self.definition = self.definition.with_input(input);
+        Ok(self)
     }
 }
 
@@ -160,7 +180,9 @@ impl<C: ?Sized> Clone for Tool<C> {
     fn clone(&self) -> Self {
         Self {
             definition: self.definition.clone(),
-            runner: self.runner.clone(),
+            start: self.start.clone(),
+            manner: self.manner.clone(),
+            hooks: self.hooks.clone(),
         }
     }
 }

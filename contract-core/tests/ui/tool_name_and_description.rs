@@ -1,7 +1,7 @@
 use contract_core::prelude::*;
 
 /// Reads.
-#[tool(name = "files.read")]
+#[tool(name = "files/read")]
 fn read() {}
 
 #[tool]

@@ -1,20 +1,21 @@
 //! `#[tool]` and `#[tools]`. Parameters become a struct that goes through the derive, so they
 //! take the same attributes and give the same errors as fields.
 
+mod constructor;
 mod options;
 mod signature;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
-use syn::{Attribute, ImplItem, ItemFn, ItemImpl, Meta, Path, ReturnType, Signature, parse_quote};
+use syn::{Attribute, Generics, Ident, ImplItem, ItemFn, ItemImpl, Meta};
 
+use self::constructor::constructor;
 use self::options::ToolOptions;
-use self::signature::{Input, Parameters, without_lifetimes};
-use crate::attr::{TypeAttrs, apply, entries};
-use crate::errors::{Errors, blame};
-use crate::expand::{allowed_lints, core_path, impls, imports};
+use self::signature::Parameters;
+use crate::attr::{apply, entries};
+use crate::errors::Errors;
+use crate::expand::{allowed_lints, core_path};
 
 pub fn tool(attribute: TokenStream, mut function: ItemFn) -> TokenStream {
     let mut errors = Errors::default();
@@ -39,7 +40,7 @@ pub fn tool(attribute: TokenStream, mut function: ItemFn) -> TokenStream {
         &options,
         &function.sig,
         &parameters,
-        &quote!(#name),
+        (&quote!(#name), &Generics::default()),
         &mut errors,
     );
     let (generics, context) = match parameters.context() {
@@ -74,15 +75,18 @@ fn is_tool(attribute: &Attribute) -> bool {
 
 pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
     let (mut errors, mut krate) = (Errors::default(), None);
+    let mut toolset = format_ident!("toolset");
     let stated = errors.keep(entries(attribute)).unwrap_or_default();
     apply(&stated, &mut errors, |entry, _| {
         match entry.name().as_str() {
             "crate" => entry.code("path").map(|path| krate = Some(path)),
-            _ => Err(entry.unknown("of `#[tools]`", &["crate"])),
+            "toolset" => entry.code("name").map(|name: Ident| toolset = name),
+            _ => Err(entry.unknown("of `#[tools]`", &["toolset", "crate"])),
         }
     });
     let core = core_path(krate.as_ref());
-    let (mut names, mut constructors) = (Vec::new(), Vec::new());
+    let (mut constructors, mut clashes) = (Vec::new(), Vec::new());
+    let mut names: Vec<(String, TokenStream)> = Vec::new();
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
         let Some(at) = method.attrs.iter().position(is_tool) else {
@@ -93,13 +97,21 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
             _ => TokenStream::new(),
         };
         let options = ToolOptions::parse(stated, &method.attrs, &method.sig.ident, &mut errors);
-        if names.contains(&options.name) {
-            errors.at(
-                &options.name_tokens,
-                format!("this block already has a tool named {:?}", options.name),
-            );
+        let is_condition = |attribute: &&Attribute| attribute.path().is_ident("cfg");
+        let conditions = TokenStream::from_iter(
+            method
+                .attrs
+                .iter()
+                .filter(is_condition)
+                .map(ToTokens::to_token_stream),
+        );
+        // Only rustc knows whether two conditions both hold, so the error stands under both.
+        for (_, earlier) in names.iter().filter(|(name, _)| *name == options.name) {
+            let message = format!("this block already has a tool named {:?}", options.name);
+            let error = syn::Error::new_spanned(&options.name_tokens, message).into_compile_error();
+            clashes.push(quote!(#earlier #conditions #error));
         }
-        names.push(options.name.clone());
+        names.push((options.name.clone(), conditions.clone()));
         let mut parameters = Parameters::take(&mut method.sig, &mut errors);
         parameters.refuse_outer_names(&block.generics, &mut errors);
         let name = &method.sig.ident;
@@ -108,7 +120,7 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
             &options,
             &method.sig,
             &parameters,
-            &quote!(Self::#name),
+            (&quote!(Self::#name), &block.generics),
             &mut errors,
         );
         if let Some(context) = parameters.context() {
@@ -118,11 +130,7 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
             );
             continue;
         }
-        let conditions = method
-            .attrs
-            .iter()
-            .filter(|attribute| attribute.path().is_ident("cfg"));
-        constructors.push(quote!(#(#conditions)* { #body }));
+        constructors.push(quote!(#conditions { #body }));
     }
     if names.is_empty() {
         errors.at(
@@ -134,92 +142,14 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
     let (lints, errors) = (allowed_lints(), errors.into_tokens());
     quote! {
         #errors
+        #(#clashes)*
         #block
         #lints
         impl #parameters #owner #clause {
             /// The tools of this type, which are called with a reference to it.
-            pub fn toolset() -> #core::Toolset<Self> {
+            pub fn #toolset() -> #core::Toolset<Self> {
                 #core::__private::toolset([#(#constructors),*])
             }
         }
-    }
-}
-
-/// The statements that build one `Tool`.
-fn constructor(
-    core: &Path,
-    options: &ToolOptions,
-    signature: &Signature,
-    parameters: &Parameters,
-    function: &TokenStream,
-    errors: &mut Errors,
-) -> TokenStream {
-    if parameters.is_broken {
-        return quote!(::core::unreachable!());
-    }
-    let (input_type, declaration) = match &parameters.input {
-        Input::Struct(ty) => {
-            errors.keep(options.refuse_layout());
-            let message = "`#[args]` must be an object, such as a struct with named fields; or remove it and take plain parameters";
-            let refusal = quote_spanned!(ty.span()=> ::core::panic!(#message));
-            (
-                ty.to_token_stream(),
-                quote!(const _: () = if !<#ty as __c::Read>::OWN.is_object() { #refusal };),
-            )
-        }
-        Input::Fields(fields) => {
-            let input: syn::DeriveInput = {
-                let renaming = options.rename_all.iter();
-                parse_quote!(#(#[serde(rename_all = #renaming)])* struct __Arguments { #(#fields),* })
-            };
-            let strict = options.is_strict().then(TokenStream::new);
-            let name = Some(syn::LitStr::new("", signature.ident.span()));
-            let impls = impls(
-                &input,
-                TypeAttrs {
-                    strict,
-                    name,
-                    ..TypeAttrs::default()
-                },
-                errors,
-            );
-            let bare = fields
-                .iter()
-                .map(|syn::Field { ident, ty, .. }| quote!(#ident: #ty));
-            (
-                quote!(__Arguments),
-                quote!(struct __Arguments { #(#bare),* } #impls),
-            )
-        }
-    };
-    let output = match &signature.output {
-        ReturnType::Default => quote!(()),
-        ReturnType::Type(_, ty) => without_lifetimes(ty.to_token_stream()),
-    };
-    let (arguments, awaited) = (
-        &parameters.arguments,
-        signature.asyncness.map(|_| quote!(.await)),
-    );
-    let (imports, definition) = (imports(core), options.definition());
-    // On the function's name, so that a future that is not `Send` is blamed on it.
-    let future = quote_spanned! {blame(&signature.ident)=>
-        __c::boxed(async move {
-            let (__arguments, __repairs) = match <#input_type as __c::Read>::arguments(__input, __options) {
-                __c::Ok(__decoded) => __decoded,
-                __c::Err(__invalid) => return __contract::Outcome::InvalidArguments(__invalid),
-            };
-            <#output as __c::Returned>::outcome(#function(#(#arguments),*) #awaited, __repairs)
-        })
-    };
-    let lenient = options.lenient;
-    quote! {
-        #imports
-        #declaration
-        __c::tool(
-            #definition,
-            (<#input_type as __c::Read>::arguments_shape(), #lenient),
-            <#output as __c::Returned>::shape(),
-            |__context, __input, __options| #future,
-        )
     }
 }

@@ -15,6 +15,7 @@ const KEYS: &[&str] = &[
     "strict",
     "rename_all",
     "lenient",
+    "timeout",
     "read_only",
     "destructive",
     "idempotent",
@@ -30,6 +31,7 @@ pub struct ToolOptions {
     pub krate: Option<Path>,
     description: Option<TokenStream>,
     title: Option<Expr>,
+    timeout: Option<Expr>,
     strict: Option<(Entry, bool)>,
     hints: Vec<TokenStream>,
 }
@@ -49,6 +51,7 @@ impl ToolOptions {
             krate: None,
             description: docs(attributes).map(|text| quote!(&__c::unwrap_doc(#text))),
             title: None,
+            timeout: None,
             strict: None,
             hints: Vec::new(),
         };
@@ -61,13 +64,12 @@ impl ToolOptions {
         if options.description.is_none() && errors.len() == before {
             errors.at(function, "a model chooses a tool by its description; add a doc comment, or `description = \"…\"`");
         }
-        if !contract_text::spelling::is_portable_tool_name(&options.name) {
-            let rule =
-                "use 1 to 64 ASCII letters, digits, `_` or `-`, and start with a letter or `_`";
-            errors.at(
-                &options.name_tokens,
-                format!("some providers refuse this tool name; {rule}"),
-            );
+        // MCP's rule. A provider with a narrower one gets a stand-in.
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+        if !(1..=128).contains(&options.name.len()) || !options.name.chars().all(is_allowed) {
+            let message =
+                "MCP refuses this tool name; use 1 to 128 ASCII letters, digits, `_`, `-` or `.`";
+            errors.at(&options.name_tokens, message);
         }
         options
     }
@@ -90,6 +92,7 @@ impl ToolOptions {
                 self.description = Some(entry.value::<Expr>("\"…\"")?.to_token_stream());
             }
             "title" => self.title = Some(entry.value("\"…\"")?),
+            "timeout" => self.timeout = Some(entry.value("Duration::from_secs(30)")?),
             "strict" => self.strict = Some((entry.clone(), entry.switch()?)),
             "rename_all" => self.rename_all = Some(entry.value("\"camelCase\"")?),
             "lenient" => self.lenient = entry.switch()?,
@@ -101,6 +104,12 @@ impl ToolOptions {
             _ => return Err(entry.unknown("of `#[tool]`", KEYS)),
         }
         Ok(())
+    }
+
+    pub fn timeout(&self) -> TokenStream {
+        self.timeout
+            .as_ref()
+            .map_or(quote!(__c::None), |timeout| quote!(__c::Some(#timeout)))
     }
 
     pub fn is_strict(&self) -> bool {

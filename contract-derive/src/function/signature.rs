@@ -18,6 +18,7 @@ pub enum Input {
 pub struct Parameters {
     pub input: Input,
     context: Option<Type>,
+    pub takes_call: bool,
     /// What to call the function with.
     pub arguments: Vec<TokenStream>,
     /// An error has been reported that leaves no way to call the function.
@@ -79,6 +80,7 @@ impl Parameters {
         let mut found = Self {
             input: Input::Fields(Vec::new()),
             context: None,
+            takes_call: false,
             arguments: Vec::new(),
             is_broken: false,
         };
@@ -120,6 +122,7 @@ impl Parameters {
             take_marker(&mut parameter.attrs, "context"),
             take_marker(&mut parameter.attrs, "args"),
         );
+        let is_call = take_marker(&mut parameter.attrs, "call");
         let is_ours = |attribute: &Attribute| {
             ["doc", "contract", "serde"]
                 .iter()
@@ -141,7 +144,7 @@ impl Parameters {
         let refuse = |message: &str| Err(syn::Error::new_spanned(ty, message));
         if let Some(stray) = ours
             .iter()
-            .find(|a| (is_context || is_args) && !a.path().is_ident("doc"))
+            .find(|a| (is_context || is_args || is_call) && !a.path().is_ident("doc"))
         {
             return Err(syn::Error::new_spanned(
                 stray,
@@ -153,6 +156,11 @@ impl Parameters {
             &*parameter.pat,
             serde_derive_internals::ungroup(ty),
         ) {
+            (.., Type::Reference(reference)) if is_call && reference.mutability.is_none() => {
+                self.takes_call = true;
+                self.arguments.push(quote_spanned!(blame(ty)=> __call));
+            }
+            _ if is_call => return refuse("a `#[call]` parameter is a `&Call`"),
             _ if is_context && self.context.is_some() => {
                 return refuse("a tool has one `#[context]`; put the state in one struct");
             }
@@ -168,7 +176,7 @@ impl Parameters {
             }
             (.., Type::Reference(_)) => {
                 return refuse(
-                    "an argument is owned, as `String` is; if this is state, mark it `#[context]`",
+                    "an argument is owned, as `String` is; if this is state, mark it `#[context]`, or a `&Call` with `#[call]`",
                 );
             }
             (Input::Fields(fields), ..) if is_args && fields.is_empty() => {

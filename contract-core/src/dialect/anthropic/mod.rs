@@ -1,54 +1,135 @@
+//! The envelopes of Anthropic's Messages API.
+
 pub(super) mod takes;
 
 use serde_json::{Value, json};
 
-use super::{Delta, Provider, ToolCall, compact};
+use super::result::{Media, base64, blocks, media, user_message};
+use super::turn::{Event, Head, Mark, Origin, Place, Sink, Stop, items, stated};
+use super::{Dialect, Ending, Provider, ToolCall, compact};
+use crate::catalog::{Content, Outcome};
 
 pub(super) static ANTHROPIC: Provider = Provider {
     name: "anthropic",
     label: "Anthropic",
     takes: &takes::TAKES,
-    calls,
-    result: |_, call, outcome| {
-        let is_error = (!outcome.is_success()).then_some(true);
-        compact(
-            json!({"type": "tool_result", "tool_use_id": call.id(), "content": outcome.text(), "is_error": is_error}),
-        )
-    },
-    results_in: Some("content"),
-    deltas,
+    response,
+    stream,
+    has_namespaces: false,
+    result,
+    messages: |results| user_message("content", results),
 };
 
-fn calls(message: &Value) -> Option<Vec<ToolCall>> {
-    let blocks = message
-        .get("content")?
-        .as_array()
+fn response(message: &Value, sink: Sink<'_>) -> Option<()> {
+    let content = message.get("content")?;
+    stated(content)
         .into_iter()
-        .flatten()
-        .filter(|block| block["type"] == "tool_use");
-    Some(
-        blocks
-            .map(|block| ToolCall::parsed(&block["id"], &block["name"], &block["input"]))
-            .collect(),
-    )
+        .for_each(|text| sink(Event::Text(text)));
+    for block in items(content) {
+        begin(block, Place::LATEST, sink);
+        sink(Event::AllValue(Place::LATEST, &block["input"]));
+    }
+    ending(message, sink);
+    Some(())
 }
 
-fn deltas(event: &Value) -> Vec<Delta<'_>> {
-    let (index, block) = (&event["index"], &event["content_block"]);
-    Vec::from_iter(match event["type"].as_str() {
-        Some("content_block_start") if block["type"] == "tool_use" => {
+fn stream(event: &Value, sink: Sink<'_>) {
+    let (place, block, delta) = (
+        Place::at(&event["index"]),
+        &event["content_block"],
+        &event["delta"],
+    );
+    match (event["type"].as_str(), delta["type"].as_str()) {
+        // A call that a program made is whole in the opening event.
+        (Some("message_start"), _) => drop(response(&event["message"], sink)),
+        (Some("content_block_start"), _) => {
+            begin(block, place, sink);
             // The input here is `{}` whenever deltas follow.
-            let whole = block["input"]
+            if block["input"]
                 .as_object()
-                .is_some_and(|input| !input.is_empty());
-            Some(
-                Delta::piece(index, if whole { &block["input"] } else { &Value::Null })
-                    .of(&block["id"], &block["name"]),
+                .is_some_and(|input| !input.is_empty())
+            {
+                sink(Event::AllValue(place, &block["input"]));
+            }
+        }
+        (Some("content_block_delta"), Some("input_json_delta")) => {
+            sink(Event::Piece(place, &delta["partial_json"]))
+        }
+        (Some("content_block_delta"), Some("text_delta")) => {
+            sink(Event::Text(delta["text"].as_str().unwrap_or_default()))
+        }
+        (Some("content_block_stop"), _) => sink(Event::Mark(place, Mark::Closed)),
+        (Some("message_delta"), _) => ending(delta, sink),
+        (Some("error"), _) => sink(Event::Stop(Stop::error(&event["error"]))),
+        _ => {}
+    }
+}
+
+fn begin(block: &Value, place: Place<'_>, sink: Sink<'_>) {
+    match block["type"].as_str() {
+        Some("tool_use") => {
+            let namespace = stated(&block["toolset_name"]).map(str::to_owned);
+            let origin = Origin {
+                namespace,
+                ..Origin::default()
+            };
+            return sink(Event::Begin(
+                place,
+                Head::new(&block["id"], &block["name"]).from(origin),
+            ));
+        }
+        Some("text") => sink(Event::Text(block["text"].as_str().unwrap_or_default())),
+        // One model declined in the middle of its turn, and another takes over.
+        Some("fallback") => sink(Event::Abandon),
+        // Text before the service's own tools is a remark on the way.
+        _ => sink(Event::DropText),
+    }
+    sink(Event::Other(place));
+}
+
+fn ending(message: &Value, sink: Sink<'_>) {
+    let reason = &message["stop_reason"];
+    let stop = |ending| Stop::new(ending, reason);
+    sink(Event::Stop(match stated(reason) {
+        Some("tool_use") => stop(Ending::Done),
+        Some("end_turn") => stop(Ending::Done).vouching_for_no_call(),
+        Some("stop_sequence") => stop(Ending::Done).cutting_last_call(),
+        Some("pause_turn" | "compaction") => stop(Ending::Paused),
+        Some("max_tokens" | "model_context_window_exceeded") => stop(Ending::OutOfTokens),
+        Some("refusal") => {
+            let explanation = &message["stop_details"]["explanation"];
+            Stop::new(
+                Ending::Refused,
+                if explanation.is_string() {
+                    explanation
+                } else {
+                    reason
+                },
             )
         }
-        Some("content_block_delta") if event["delta"]["type"] == "input_json_delta" => {
-            Some(Delta::piece(index, &event["delta"]["partial_json"]))
-        }
-        _ => None,
-    })
+        Some("server_timeout") => stop(Ending::Interrupted),
+        Some("schema_enforcement_failed") => stop(Ending::MalformedCall).voiding_all_calls(),
+        _ => stop(Ending::Unstated),
+    }));
+}
+
+fn result(_: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
+    let content = blocks(outcome, |text| json!({"type": "text", "text": text}), block);
+    compact(json!({
+        "type": "tool_result",
+        "tool_use_id": call.id(),
+        "content": content.unwrap_or_else(|| outcome.text().into()),
+        "is_error": (!outcome.is_success()).then_some(true),
+        "toolset_name": call.namespace(),
+    }))
+}
+
+fn block(content: &Content) -> Option<Value> {
+    let (kind, media_type, data) = match media(content)? {
+        Media::Picture(format, data) => ("image", format!("image/{format}"), data),
+        Media::Pdf(data) => ("document", "application/pdf".to_owned(), data),
+        Media::Sound(..) => return None,
+    };
+    let source = json!({"type": "base64", "media_type": media_type, "data": base64(data)});
+    Some(json!({"type": kind, "source": source}))
 }

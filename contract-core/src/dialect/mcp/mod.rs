@@ -1,9 +1,12 @@
+//! The Model Context Protocol.
+
+mod result;
 mod takes;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Dialect, Provider, ToolCall, compact};
-use crate::catalog::{Form, Outcome};
+use super::turn::{Event, Head, Place, Sink, Stop};
+use super::{Dialect, Ending, Provider};
 
 /// A revision of the Model Context Protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,10 +52,11 @@ pub(super) static MCP: Provider = Provider {
     name: "mcp",
     label: "MCP",
     takes: &takes::TAKES,
-    calls,
-    result,
-    results_in: None,
-    deltas: |_| Vec::new(),
+    response: request,
+    stream: |_, _| (),
+    has_namespaces: false,
+    result: result::result,
+    messages: |results| results,
 };
 
 fn revision(dialect: Dialect) -> McpRevision {
@@ -62,37 +66,20 @@ fn revision(dialect: Dialect) -> McpRevision {
     }
 }
 
-fn calls(request: &Value) -> Option<Vec<ToolCall>> {
-    let parameters = request.get("params").unwrap_or(request);
-    Some(vec![ToolCall::parsed(
-        &Value::Null,
-        parameters.get("name")?,
-        &parameters["arguments"],
-    )])
-}
-
-/// An error is text only: older clients hold `structuredContent` to the schema even then.
-fn result(dialect: Dialect, _: &ToolCall, outcome: &Outcome) -> Value {
-    let revision = revision(dialect);
-    let is_latest = revision >= McpRevision::V2026_07_28;
-    let structured = outcome
-        .output()
-        .filter(|output| output.is_structured() && revision >= McpRevision::V2025_06_18);
-    let structured = structured.map(|output| match output.form {
-        Form::Other if !is_latest => json!({WRAPPER: output.value}),
-        _ => output.value.clone(),
-    });
-    let text = structured
-        .as_ref()
-        .map_or_else(|| outcome.text(), Value::to_string);
-    let mut result = compact(json!({
-        "resultType": is_latest.then_some("complete"),
-        "content": [{"type": "text", "text": text}],
-        "isError": !outcome.is_success(),
-    }));
-    // Added afterwards, as null is a value here.
-    if let Some(structured) = structured {
-        result["structuredContent"] = structured;
+/// `prompts/get` has a name and arguments too, so the method counts.
+fn request(request: &Value, sink: Sink<'_>) -> Option<()> {
+    if request
+        .get("method")
+        .is_some_and(|method| method != "tools/call")
+    {
+        return None;
     }
-    result
+    let parameters = request.get("params").unwrap_or(request);
+    sink(Event::Begin(
+        Place::LATEST,
+        Head::new(&Value::Null, parameters.get("name")?),
+    ));
+    sink(Event::AllValue(Place::LATEST, &parameters["arguments"]));
+    sink(Event::Stop(Stop::new(Ending::Done, &Value::Null)));
+    Some(())
 }

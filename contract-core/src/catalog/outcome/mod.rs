@@ -1,6 +1,16 @@
+mod cap;
+mod failure;
+mod output;
+
+use std::time::Duration;
+
 use serde_json::Value;
 
-use crate::issue::{Invalid, Repair, quote};
+pub use self::failure::Failure;
+pub(crate) use self::output::Form;
+pub use self::output::Output;
+use super::Reply;
+use crate::issue::{Invalid, Path, Repair, quote};
 
 /// What came of calling a tool.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,9 +41,36 @@ pub enum Outcome {
     Panic(String),
     /// The tool ran, but its output breaks its contract and is withheld.
     InvalidOutput(Invalid),
+    /// The tool returned a [`Failure`], an error that may carry data.
+    Failed(Failure),
+    /// A hook did not allow it, for this reason.
+    Denied(String),
+    /// The call was cancelled, and may be partly done.
+    Cancelled,
+    /// The tool did not finish in this time, and may be partly done.
+    TimedOut(Duration),
+    /// The tool [asked](crate::Call::ask) for something that comes only with a later call.
+    Postponed,
 }
 
 impl Outcome {
+    /// A success with this value or [`Reply`], for a hook to put in another outcome's place.
+    /// It is then held to the tool's output contract.
+    pub fn success(reply: impl Into<Reply<Value>>) -> Self {
+        let Reply { value, extras } = reply.into();
+        let output = Output::new(value, extras);
+        Self::Success {
+            output,
+            repairs: Vec::new(),
+        }
+    }
+
+    /// The unknown keys that were skipped in the arguments of a success.
+    pub fn ignored(&self) -> &[Path] {
+        let extras = self.output().and_then(|output| output.extras.as_ref());
+        extras.map_or(&[], |extras| &extras.ignored)
+    }
+
     /// Whether this is [`Success`](Self::Success).
     pub fn is_success(&self) -> bool {
         self.output().is_some()
@@ -70,6 +107,15 @@ impl Outcome {
             Self::InvalidArguments(invalid) => invalid.to_string(),
             Self::ToolError(message) if message.is_empty() => "The tool failed.".into(),
             Self::ToolError(message) => message.clone(),
+            Self::Failed(failure) => failure.text(),
+            Self::Denied(reason) => format!("The call was denied. {reason}").trim_end().into(),
+            Self::Cancelled => "The call was cancelled. Its work may be partly done.".into(),
+            Self::TimedOut(limit) => {
+                format!(
+                    "The tool did not finish within {limit:?}. Its work may be partly done: check before you call it again."
+                )
+            }
+            Self::Postponed => "The tool is waiting for an answer from the user.".into(),
             Self::Panic(_) => {
                 "The tool failed unexpectedly, perhaps after doing part of its work.".into()
             }
@@ -87,48 +133,13 @@ impl Outcome {
             Self::Success { .. } => "success",
             Self::UnknownTool { .. } => "unknown_tool",
             Self::InvalidArguments(_) => "invalid_arguments",
-            Self::ToolError(_) => "tool_error",
+            Self::ToolError(_) | Self::Failed(_) => "tool_error",
             Self::Panic(_) => "panic",
             Self::InvalidOutput(_) => "invalid_output",
+            Self::Denied(_) => "denied",
+            Self::Cancelled => "cancelled",
+            Self::TimedOut(_) => "timed_out",
+            Self::Postponed => "postponed",
         }
-    }
-}
-
-/// How an output is sent, which follows from its shape and not from the value at hand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
-    Unstated,
-    Nothing,
-    Text,
-    Object,
-    /// Structured, but not always an object.
-    Other,
-}
-
-/// A tool's checked result.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Output {
-    pub(crate) value: Value,
-    pub(crate) form: Form,
-}
-
-impl Output {
-    /// The result as JSON: a string for plain text, and `null` for `()`.
-    pub fn value(&self) -> &Value {
-        &self.value
-    }
-
-    /// Plain text as it is, anything else as JSON, and `Done.` for `()`.
-    pub fn text(&self) -> String {
-        match (self.form, &self.value) {
-            (Form::Nothing, _) => "Done.".into(),
-            (Form::Text | Form::Unstated, Value::String(text)) => text.clone(),
-            (_, value) => value.to_string(),
-        }
-    }
-
-    /// Whether the tool's definition has an output schema that this satisfies.
-    pub fn is_structured(&self) -> bool {
-        matches!(self.form, Form::Object | Form::Other)
     }
 }

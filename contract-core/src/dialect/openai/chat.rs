@@ -1,0 +1,109 @@
+//! The envelopes of Chat Completions, as OpenAI and the servers that copy it write them.
+
+use serde_json::{Value, json};
+
+use super::takes;
+use crate::dialect::result::marked_text;
+use crate::dialect::turn::{Event, Head, Origin, Place, Sink, Stop, items, stated};
+use crate::dialect::{Ending, Provider};
+
+pub(in crate::dialect) static CHAT: Provider = Provider {
+    name: "openai-chat",
+    label: "OpenAI Chat",
+    takes: &takes::CHAT,
+    response,
+    stream,
+    has_namespaces: false,
+    result: |_, call, outcome| json!({"role": "tool", "tool_call_id": call.id(), "content": marked_text(outcome)}),
+    messages: |results| results,
+};
+
+fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
+    let choice = response.pointer("/choices/0").unwrap_or(response);
+    let message = choice
+        .get("message")
+        .filter(|message| message.is_object())
+        .unwrap_or(choice);
+    message.get("role").or(message.get("tool_calls"))?;
+    words(message, sink);
+    for call in items(&message["tool_calls"]) {
+        let (head, arguments) = parts_of(call);
+        sink(Event::Begin(Place::LATEST, head));
+        sink(match arguments {
+            Value::String(_) => Event::AllText(Place::LATEST, arguments),
+            _ => Event::AllValue(Place::LATEST, arguments),
+        });
+    }
+    ending(choice, sink);
+    error(response, sink);
+    Some(())
+}
+
+fn stream(chunk: &Value, sink: Sink<'_>) {
+    let is_first = |choice: &&Value| choice["index"].as_u64().unwrap_or(0) == 0;
+    for choice in items(&chunk["choices"]).iter().filter(is_first) {
+        words(&choice["delta"], sink);
+        for call in items(&choice["delta"]["tool_calls"]) {
+            let (head, arguments) = parts_of(call);
+            sink(Event::Fragment(Place::at(&call["index"]), head, arguments));
+        }
+        ending(choice, sink);
+    }
+    error(chunk, sink);
+}
+
+fn parts_of(call: &Value) -> (Head<'_>, &Value) {
+    let (custom, function) = (&call["custom"], &call["function"]);
+    if call["type"] != "custom" && !custom.is_object() {
+        return (
+            Head::new(&call["id"], &function["name"]),
+            &function["arguments"],
+        );
+    }
+    let origin = Origin {
+        kind: Some("custom"),
+        ..Origin::default()
+    };
+    (
+        Head::new(&call["id"], &custom["name"]).from(origin),
+        &custom["input"],
+    )
+}
+
+fn words(message: &Value, sink: Sink<'_>) {
+    let parts = items(&message["content"]);
+    let texts = parts
+        .iter()
+        .filter(|part| part["type"] == "text")
+        .map(|part| &part["text"]);
+    for text in texts.chain([&message["content"]]).filter_map(stated) {
+        sink(Event::Text(text));
+    }
+    for text in parts
+        .iter()
+        .chain([message])
+        .filter_map(|part| stated(&part["refusal"]))
+    {
+        sink(Event::Refusal(text));
+    }
+}
+
+fn ending(choice: &Value, sink: Sink<'_>) {
+    let reason = &choice["finish_reason"];
+    let ending = match stated(reason) {
+        Some("stop" | "tool_calls" | "function_call") => Ending::Done,
+        Some("length" | "model_length" | "max_tokens") => Ending::OutOfTokens,
+        Some("content_filter") => Ending::Refused,
+        Some("error" | "abort" | "insufficient_system_resource") => Ending::Interrupted,
+        Some(_) => Ending::Unstated,
+        None => return error(choice, sink),
+    };
+    error(choice, sink);
+    sink(Event::Stop(Stop::new(ending, reason)));
+}
+
+fn error(holder: &Value, sink: Sink<'_>) {
+    if !holder["error"].is_null() {
+        sink(Event::Stop(Stop::error(&holder["error"])));
+    }
+}

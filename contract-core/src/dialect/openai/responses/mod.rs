@@ -1,0 +1,197 @@
+//! The envelopes of the Responses API.
+
+mod result;
+
+use serde_json::Value;
+
+use super::takes;
+use crate::dialect::turn::{Event, Head, Mark, Origin, Place, Sink, Stop, items, stated};
+use crate::dialect::{Ending, Provider};
+
+pub(in crate::dialect) static RESPONSES: Provider = Provider {
+    name: "openai-responses",
+    label: "OpenAI Responses",
+    takes: &takes::RESPONSES,
+    response,
+    stream,
+    has_namespaces: true,
+    result: result::result,
+    messages: |results| results,
+};
+
+/// The items beside `function_call` that wait for an answer, each with the key of its input.
+const FOREIGN: [(&str, &str); 7] = [
+    ("custom_tool_call", "input"),
+    ("computer_call", "action"),
+    ("shell_call", "action"),
+    ("local_shell_call", "action"),
+    ("apply_patch_call", "operation"),
+    ("tool_search_call", "arguments"),
+    ("mcp_approval_request", "arguments"),
+];
+
+/// The head and the input of an item that waits for an answer.
+fn call_in(item: &Value) -> Option<(Head<'_>, &Value)> {
+    let (kind, input) = match item["type"].as_str()? {
+        "function_call" => (None, "arguments"),
+        "tool_search_call" if item["execution"] != "client" => return None,
+        "shell_call" if item["environment"]["type"] == "container_reference" => return None,
+        other => FOREIGN
+            .iter()
+            .find(|(kind, _)| *kind == other)
+            .map(|(kind, input)| (Some(*kind), *input))?,
+    };
+    let origin = Origin {
+        kind,
+        namespace: stated(&item["namespace"]).map(str::to_owned),
+        notes: item["caller"].clone(),
+    };
+    let id = &item[if kind == Some("mcp_approval_request") {
+        "id"
+    } else {
+        "call_id"
+    }];
+    let name = item
+        .get("name")
+        .or(kind.map(|_| &item["type"]))
+        .unwrap_or(&Value::Null);
+    Some((Head::new(id, name).from(origin), &item[input]))
+}
+
+/// An item that will not change any more; `otherwise` is its mark if it states no status.
+fn ended_item(item: &Value, place: Place<'_>, otherwise: Mark, sink: Sink<'_>) {
+    let Some((head, input)) = call_in(item) else {
+        return;
+    };
+    sink(Event::Recall(place, head));
+    sink(Event::AllText(place, input));
+    sink(Event::Mark(
+        place,
+        match stated(&item["status"]) {
+            Some("completed") => Mark::Finished,
+            Some(_) => Mark::Cut,
+            None => otherwise,
+        },
+    ));
+}
+
+fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
+    let output = response.get("output").unwrap_or(response).as_array()?;
+    if !response["error"].is_null() && output.iter().all(|item| call_in(item).is_none()) {
+        return None;
+    }
+    for (index, item) in (0..).zip(output) {
+        let place = Place {
+            index: Some(index),
+            item: None,
+        };
+        match call_in(item) {
+            Some(_) => ended_item(item, place, Mark::None, sink),
+            None => sink(Event::Other(place)),
+        }
+        if item["type"] == "message" {
+            message(item, sink);
+        }
+    }
+    ending(response, stated(&response["status"]), sink);
+    Some(())
+}
+
+fn message(item: &Value, sink: Sink<'_>) {
+    if item["phase"] != "commentary" {
+        sink(Event::DropText);
+    }
+    for part in items(&item["content"]) {
+        match (
+            part["type"].as_str(),
+            stated(&part["text"]),
+            stated(&part["refusal"]),
+        ) {
+            (Some("output_text"), Some(text), _) if item["phase"] != "commentary" => {
+                sink(Event::Text(text))
+            }
+            (Some("refusal"), _, text) => sink(Event::Refusal(text.unwrap_or("refusal"))),
+            _ => {}
+        }
+    }
+}
+
+fn ending(response: &Value, status: Option<&str>, sink: Sink<'_>) {
+    let detail = &response["incomplete_details"]["reason"];
+    let ending = match (status, detail.as_str()) {
+        _ if !response["error"].is_null() => {
+            return sink(Event::Stop(Stop::error(&response["error"])));
+        }
+        (_, Some("max_output_tokens")) => Ending::OutOfTokens,
+        (_, Some("content_filter")) => Ending::Refused,
+        (_, Some(_))
+        | (Some("incomplete" | "failed" | "cancelled" | "queued" | "in_progress"), _) => {
+            Ending::Interrupted
+        }
+        (Some("completed"), _) => Ending::Done,
+        _ => Ending::Unstated,
+    };
+    let reason = if detail.is_string() {
+        detail
+    } else {
+        &response["status"]
+    };
+    sink(Event::Stop(Stop::new(ending, reason)));
+}
+
+fn stream(event: &Value, sink: Sink<'_>) {
+    let item = &event["item"];
+    let place = Place {
+        index: event["output_index"].as_u64(),
+        item: stated(&event["item_id"]).or(stated(&item["id"])),
+    };
+    let kind = event["type"].as_str().unwrap_or_default();
+    match kind.strip_prefix("response.").unwrap_or(kind) {
+        "output_item.added" => added_item(item, place, sink),
+        "function_call_arguments.delta" | "custom_tool_call_input.delta" => {
+            sink(Event::Piece(place, &event["delta"]))
+        }
+        "function_call_arguments.done" => sink(Event::AllText(place, &event["arguments"])),
+        "output_item.done" if item["phase"] == "commentary" => sink(Event::Aside(place)),
+        "output_item.done" => ended_item(item, place, Mark::Closed, sink),
+        "output_text.delta" => sink(Event::TextAt(
+            place,
+            event["delta"].as_str().unwrap_or_default(),
+        )),
+        "refusal.delta" => sink(Event::Refusal(event["delta"].as_str().unwrap_or_default())),
+        status @ ("completed" | "incomplete" | "failed" | "cancelled") => {
+            for (index, item) in (0..).zip(items(&event["response"]["output"])) {
+                let place = Place {
+                    index: Some(index),
+                    item: stated(&item["id"]),
+                };
+                ended_item(item, place, Mark::None, sink);
+            }
+            let stated = stated(&event["response"]["status"]).filter(|_| status == "completed");
+            ending(&event["response"], stated.or(Some(status)), sink);
+        }
+        "error" => sink(Event::Stop(Stop::error(
+            event.get("error").unwrap_or(event),
+        ))),
+        _ => {}
+    }
+}
+
+fn added_item(item: &Value, place: Place<'_>, sink: Sink<'_>) {
+    match call_in(item) {
+        Some((head, input)) => {
+            sink(Event::Begin(place, head));
+            sink(Event::Piece(place, input));
+            if item["status"] == "in_progress" {
+                sink(Event::Mark(place, Mark::Open));
+            }
+        }
+        None if item["phase"] == "commentary" => sink(Event::Aside(place)),
+        None => {
+            sink(Event::Other(place));
+            if item["type"] == "message" {
+                sink(Event::DropText);
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Making one set out of others.
+
+use std::sync::Arc;
+
+use super::Toolset;
+use crate::catalog::{Catalog, CatalogError, Definition};
+use crate::decode::Options;
+use crate::tool::{Tool, hook};
+
+/// Changing the tools.
+impl<C: ?Sized> Toolset<C> {
+    /// Adds the tools of `other`, each named `{prefix}_{name}`, or as before if `prefix` is empty.
+    /// They keep the options, the timeout, the cap and the hooks that `other` was given.
+    ///
+    /// # Errors
+    /// If a name is taken.
+    pub fn merge(self, prefix: &str, other: Self) -> Result<Self, CatalogError> {
+        let Self {
+            tools,
+            hooks,
+            settings,
+            ..
+        } = other;
+        let options = Some(settings.options).filter(|options| *options != Options::default());
+        tools.into_iter().try_fold(self, |all, mut tool| {
+            if !prefix.is_empty() {
+                let name = format!("{prefix}_{}", tool.definition.name());
+                tool.definition = tool.definition.with_name(&name);
+            }
+            let manner = &mut tool.manner;
+            manner.lenient |= options.as_ref().is_some_and(|options| options.lenient);
+            manner.options = manner.options.take().or(options.clone());
+            manner.timeout = manner.timeout.or(settings.timeout);
+            manner.max_text = manner.max_text.into_iter().chain(settings.max_text).min();
+            tool.hooks.splice(..0, hooks.iter().cloned());
+            all.with(tool)
+        })
+    }
+
+    /// The same tools and hooks for a larger context, of which `part` picks theirs.
+    pub fn within<D: ?Sized + 'static>(self, part: fn(&D) -> &C) -> Toolset<D>
+    where
+        C: 'static,
+    {
+        let lift = |Tool {
+                        definition,
+                        start,
+                        manner,
+                        hooks,
+                    }| Tool::<D> {
+            definition,
+            start: Arc::new(move |context, held, call| start(part(context), held, call)),
+            manner,
+            hooks: hook::within(hooks, part),
+        };
+        Toolset {
+            catalog: self.catalog,
+            tools: self.tools.into_iter().map(lift).collect(),
+            hooks: hook::within(self.hooks, part),
+            settings: self.settings,
+        }
+    }
+
+    /// Only the tools that `keep` picks. The others can be neither listed nor called.
+    #[must_use]
+    pub fn filter(mut self, mut keep: impl FnMut(&Definition) -> bool) -> Self {
+        self.tools.retain(|tool| keep(&tool.definition));
+        self.catalog = Catalog::new();
+        for tool in &self.tools {
+            // It was added once, beside more names than these.
+            let _ = self.catalog.add(tool.definition.clone());
+        }
+        self
+    }
+
+    /// Without the tool of that name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn without(self, name: &str) -> Result<Self, CatalogError> {
+        let name = self.tools[self.position(name)?]
+            .definition
+            .name()
+            .to_owned();
+        Ok(self.filter(|tool| tool.name() != name))
+    }
+
+    /// Puts `tool` in the place of the one that has its name, under the hooks that guarded that.
+    ///
+    /// # Errors
+    /// If there is none, or the input is not an object.
+    pub fn replace(self, mut tool: Tool<C>) -> Result<Self, CatalogError> {
+        let at = self.position(tool.definition.name())?;
+        let mut hooks = self.tools[at].hooks.clone();
+        tool.hooks
+            .retain(|own| !hooks.iter().any(|hook| Arc::ptr_eq(hook, own)));
+        hooks.append(&mut tool.hooks);
+        self.put(at, Tool { hooks, ..tool })
+    }
+
+    /// [Changes](Tool::edit) what is told of one tool: to rename it, or describe it anew.
+    ///
+    /// ```
+    /// # use contract_core::prelude::*;
+    /// /// Greet someone.
+    /// #[tool]
+    /// fn greet(name: String) -> String { format!("Hello, {name}!") }
+    ///
+    /// let tools: Toolset = Toolset::new().with(greet_tool())?;
+    /// let tools = tools.edit("greet", |tool| tool.with_name("welcome").with_description("Welcome a guest."))?;
+    /// assert!(tools.get("welcome").is_some() && tools.get("greet").is_none());
+    /// # Ok::<(), contract_core::CatalogError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such tool, or its new name is taken.
+    pub fn edit(
+        self,
+        name: &str,
+        change: impl FnOnce(Definition) -> Definition,
+    ) -> Result<Self, CatalogError> {
+        let at = self.position(name)?;
+        let tool = self.tools[at].clone().edit(change);
+        self.put(at, tool)
+    }
+
+    fn position(&self, name: &str) -> Result<usize, CatalogError> {
+        self.catalog
+            .position(name)
+            .ok_or_else(|| CatalogError::UnknownName(name.to_owned()))
+    }
+
+    fn put(mut self, at: usize, tool: Tool<C>) -> Result<Self, CatalogError> {
+        self.tools[at] = tool;
+        self.catalog = Catalog::new();
+        std::mem::take(&mut self.tools)
+            .into_iter()
+            .try_fold(self, Self::with)
+    }
+}

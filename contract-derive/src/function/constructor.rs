@@ -1,0 +1,149 @@
+//! The code that makes a `Tool` of a function.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Generics, Path, PathArguments, ReturnType, Signature, Type, parse_quote};
+
+use super::options::ToolOptions;
+use super::signature::{Input, Parameters, without_lifetimes};
+use crate::attr::TypeAttrs;
+use crate::errors::{Errors, blame};
+use crate::expand::{impls, imports};
+
+/// The statements that build one `Tool`.
+pub fn constructor(
+    core: &Path,
+    options: &ToolOptions,
+    signature: &Signature,
+    parameters: &Parameters,
+    (function, outer): (&TokenStream, &Generics),
+    errors: &mut Errors,
+) -> TokenStream {
+    if parameters.is_broken {
+        return quote!(::core::unreachable!());
+    }
+    let (input_type, declaration) = match &parameters.input {
+        Input::Struct(ty) => {
+            errors.keep(options.refuse_layout());
+            let message = "`#[args]` must be an object, such as a struct with named fields; or remove it and take plain parameters";
+            let refusal = quote_spanned!(ty.span()=> ::core::panic!(#message));
+            (
+                ty.to_token_stream(),
+                quote!(const _: () = if !<#ty as __c::Taken>::OWN.is_object() { #refusal };),
+            )
+        }
+        Input::Fields(fields) => {
+            let input: syn::DeriveInput = {
+                let renaming = options.rename_all.iter();
+                parse_quote!(#(#[serde(rename_all = #renaming)])* struct __Arguments { #(#fields),* })
+            };
+            let strict = options.is_strict().then(TokenStream::new);
+            let name = Some(syn::LitStr::new("", signature.ident.span()));
+            let impls = impls(
+                &input,
+                TypeAttrs {
+                    strict,
+                    name,
+                    ..TypeAttrs::default()
+                },
+                errors,
+            );
+            let bare = fields
+                .iter()
+                .map(|syn::Field { ident, ty, .. }| quote!(#ident: #ty));
+            (
+                quote!(__Arguments),
+                quote!(struct __Arguments { #(#bare),* } #impls),
+            )
+        }
+    };
+    let (output, error) = match &signature.output {
+        ReturnType::Default => (quote!(()), quote!(())),
+        ReturnType::Type(_, ty) => (without_lifetimes(ty.to_token_stream()), error_of(ty)),
+    };
+    // A type may wait behind `Any` only if it is `'static`, which no trait can be asked.
+    let keeping = if may_borrow(input_type.clone(), outer) {
+        quote!(__c::Keeping::UNDECODED)
+    } else {
+        quote!((&__c::Probe::<#input_type>::NEW).keeping())
+    };
+    let probe = if may_borrow(error, outer) {
+        quote!(&&)
+    } else {
+        quote!(&)
+    };
+    let (arguments, awaited) = (
+        &parameters.arguments,
+        signature.asyncness.map(|_| quote!(.await)),
+    );
+    // On the function's name, so that a future that is not `Send` is blamed on it.
+    let name = blame(&signature.ident);
+    let outcome = quote_spanned! {name=>
+        let __returned = #function(#(#arguments),*) #awaited;
+        match (#probe __c::Probe::<#output>::NEW).keeper()(__returned, __call) {
+            __c::Ok(__returned) => <#output as __c::Returned>::__outcome(__returned),
+            __c::Err(__outcome) => __outcome,
+        }
+    };
+    let started = match signature.asyncness {
+        Some(_) => quote_spanned!(name=> __c::running(async move { #outcome })),
+        None => quote!(__c::Started::Done({ #outcome })),
+    };
+    let (imports, definition, timeout) = (imports(core), options.definition(), options.timeout());
+    let (is_sync, takes_call, lenient) =
+        (awaited.is_none(), parameters.takes_call, options.lenient);
+    quote! {
+        #imports
+        #[allow(unused_imports)]
+        use __c::{KeptError as _, NoKeptError as _, Sendable as _, Unsendable as _};
+        #declaration
+        __c::tool(
+            #definition,
+            (<#input_type as __c::Taken>::shape(), <#output as __c::Returned>::__shape()),
+            __c::Function { is_sync: #is_sync, takes_call: #takes_call, lenient: #lenient, timeout: #timeout },
+            |__shape, __input, __options| <#input_type as __c::Taken>::hold(#keeping, __shape, __input, __options),
+            |__context, __held, __call| match <#input_type as __c::Taken>::take(#keeping, __held) {
+                __c::Ok(__arguments) => #started,
+                __c::Err(__invalid) => __c::Started::Done(__contract::Outcome::InvalidArguments(__invalid)),
+            },
+        )
+    }
+}
+
+/// The second of two type arguments, as in `Result<T, E>`; or else the whole type, which holds it.
+fn error_of(output: &Type) -> TokenStream {
+    if let Type::Path(path) = output
+        && let Some(PathArguments::AngleBracketed(generics)) =
+            path.path.segments.last().map(|last| &last.arguments)
+        && path
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "Result")
+        && generics.args.len() == 2
+    {
+        return generics.args[1].to_token_stream();
+    }
+    output.to_token_stream()
+}
+
+/// Whether a type as it is written has a lifetime other than `'static`, or may hide one.
+fn may_borrow(ty: TokenStream, outer: &Generics) -> bool {
+    let tokens: Vec<_> = ty.into_iter().collect();
+    let is = |at: usize, text: &str| {
+        tokens
+            .get(at)
+            .is_some_and(|token| token.to_string() == text)
+    };
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Punct(mark) if mark.as_char() == '&' => !is(at + 1, "'"),
+        TokenTree::Punct(mark) if mark.as_char() == '\'' => !is(at + 1, "static"),
+        TokenTree::Ident(name) if name == "Self" => !outer.params.is_empty(),
+        TokenTree::Ident(name) => outer
+            .type_params()
+            .any(|parameter| parameter.ident == *name),
+        TokenTree::Group(group) => may_borrow(group.stream(), outer),
+        _ => false,
+    })
+}
