@@ -1,4 +1,6 @@
 //! Tools, and the call around them. A module for each feature.
 
+mod cuts;
 mod tools;
+mod turns;
 mod wire;
