@@ -5,14 +5,19 @@ use contract_core::{Decoded, Invalid, Options, Shape};
 use serde_json::{Value, json};
 
 use crate::input;
-use crate::output::Printer;
+use crate::output::{Printer, Status};
 
-pub fn run(schema: &Path, arguments: &Path, options: &Options, out: &mut Printer) -> Result<bool> {
+pub fn run(
+    schema: &Path,
+    arguments: &Path,
+    options: &Options,
+    out: &mut Printer,
+) -> Result<Status> {
     input::distinct(schema, arguments)?;
     let shape = Shape::from_schema(&input::json(schema)?).with_context(|| input::name(schema))?;
     let result = shape.decode_with(&input::text(arguments)?, options);
     match &result {
-        _ if out.is_json => out.json(&report(&result))?,
+        _ if out.is_json() => out.json(&report(&result))?,
         Ok(decoded) => {
             out.verdicts(format_args!("valid: {}", decoded.value))?;
             decoded
@@ -22,7 +27,7 @@ pub fn run(schema: &Path, arguments: &Path, options: &Options, out: &mut Printer
         }
         Err(invalid) => out.line(invalid)?,
     }
-    Ok(result.is_ok())
+    Ok(result.map_or(Status::Findings, |_| Status::Fine))
 }
 
 /// The object that `--json` prints.
@@ -30,9 +35,12 @@ pub fn report(result: &Result<Decoded<Value>, Invalid>) -> Value {
     match result {
         Ok(decoded) => json!({"ok": true, "value": decoded.value, "repairs": decoded.repairs}),
         Err(invalid) => {
-            let issues = invalid.issues().iter();
-            let issues = issues.map(|issue| json!({"path": issue.path(), "code": issue.code().as_str(), "message": issue.message()}));
-            json!({"ok": false, "issues": Vec::from_iter(issues), "omitted": invalid.omitted()})
+            json!({"ok": false, "issues": issues(invalid), "omitted": invalid.omitted()})
         }
     }
+}
+
+pub fn issues(invalid: &Invalid) -> Value {
+    let issues = invalid.issues().iter();
+    Value::from_iter(issues.map(|issue| json!({"path": issue.path(), "code": issue.code().as_str(), "message": issue.message()})))
 }

@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use contract_core::Catalog;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
@@ -68,12 +67,4 @@ pub fn json(path: &Path) -> Result<Value> {
         name(path)
     );
     serde_json::from_str(&text).with_context(|| format!("{}: not JSON", name(path)))
-}
-
-pub fn catalog(path: &Path) -> Result<Catalog> {
-    let (catalog, refused) =
-        Catalog::from_listing_partly(&json(path)?).with_context(|| name(path))?;
-    let causes: Vec<_> = refused.iter().map(ToString::to_string).collect();
-    ensure!(causes.is_empty(), "{}: {}", name(path), causes.join("\n  "));
-    Ok(catalog)
 }

@@ -1,48 +1,52 @@
-//! The commands that read listings alone.
+//! The commands that read one listing alone.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use contract_core::{Catalog, Dialect, Diff, Severity};
+use contract_core::{Catalog, Dialect, Listing, Severity};
 use serde_json::{Value, json};
 
 use crate::input;
-use crate::output::{Printer, remark};
+use crate::output::{Printer, Status};
+use crate::saved::Saved;
 
-pub fn export(tools: &Path, dialect: Dialect, strict: bool, out: &mut Printer) -> Result<bool> {
-    let catalog = input::catalog(tools)?;
-    let listing = if strict {
-        catalog.listing(dialect)
-    } else {
-        catalog.listing_without_strict(dialect)
-    };
+/// The tools that can be read, after a word on the others.
+fn catalog(tools: &Path, out: &Printer) -> Result<Catalog> {
+    let saved = Saved::read(tools)?;
+    saved.ensure_some_tool()?;
+    saved.report(out);
+    Ok(saved.catalog)
+}
+
+pub fn export(
+    tools: &Path,
+    list: impl Fn(&Catalog) -> Listing,
+    out: &mut Printer,
+) -> Result<Status> {
+    let listing = list(&catalog(tools, out)?);
     for loss in listing.losses() {
-        remark(if out.is_json {
-            json!(loss).to_string()
-        } else {
-            format!("loss: {loss}")
-        });
+        out.aside(format_args!("loss: {loss}"), loss);
     }
     let definitions = Value::from_iter(listing.entries().iter().map(|entry| entry.json().clone()));
-    if out.is_json {
+    if out.is_json() {
         out.json(&definitions)?
     } else {
         out.line(format_args!("{definitions:#}"))?
     }
-    Ok(true)
+    Ok(Status::Fine)
 }
 
-pub fn typescript(tools: &Path, namespace: Option<&str>, out: &mut Printer) -> Result<bool> {
-    let declarations = input::catalog(tools)?.to_typescript(namespace);
-    if out.is_json {
+pub fn typescript(tools: &Path, namespace: Option<&str>, out: &mut Printer) -> Result<Status> {
+    let declarations = catalog(tools, out)?.to_typescript(namespace);
+    if out.is_json() {
         out.json(&json!({"typescript": declarations}))?
     } else {
         out.line(declarations.trim_end())?
     }
-    Ok(true)
+    Ok(Status::Fine)
 }
 
-pub fn lint(tools: &Path, dialect: Option<Dialect>, out: &mut Printer) -> Result<bool> {
+pub fn lint(tools: &Path, dialect: Option<Dialect>, out: &mut Printer) -> Result<Status> {
     let findings =
         Catalog::lint(&input::json(tools)?, dialect).with_context(|| input::name(tools))?;
     let count = |severity| {
@@ -51,9 +55,9 @@ pub fn lint(tools: &Path, dialect: Option<Dialect>, out: &mut Printer) -> Result
             .filter(|finding| finding.severity() == severity)
             .count()
     };
-    let is_fine = count(Severity::Note) == findings.len();
-    if out.is_json {
-        out.json(&json!({"ok": is_fine, "findings": findings}))?;
+    let faults = findings.len() - count(Severity::Note);
+    if out.is_json() {
+        out.json(&json!({"ok": faults == 0, "findings": findings}))?;
     } else {
         findings
             .iter()
@@ -64,16 +68,5 @@ pub fn lint(tools: &Path, dialect: Option<Dialect>, out: &mut Printer) -> Result
             "errors: {errors}, warnings: {warnings}, notes: {notes}"
         ))?;
     }
-    Ok(is_fine)
-}
-
-pub fn diff(old: &Path, new: &Path, out: &mut Printer) -> Result<bool> {
-    input::distinct(old, new)?;
-    let diff = Diff::of_catalogs(&input::catalog(old)?, &input::catalog(new)?);
-    if out.is_json {
-        out.json(&json!({"ok": !diff.is_breaking(), "changes": diff.changes()}))?
-    } else {
-        out.verdicts(&diff)?
-    }
-    Ok(!diff.is_breaking())
+    Ok(Status::of_findings(faults))
 }

@@ -1,166 +1,73 @@
 //! The `contract` command, for people who run tools that they did not write, in any language.
 
 mod check;
+mod cli;
+mod diff;
 mod input;
+mod json;
+mod lines;
 mod listing;
 mod output;
 mod replay;
+mod saved;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
-use contract_core::{Dialect, Options};
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
-use crate::output::Printer;
+use crate::cli::{Cli, Command, Target};
+use crate::output::{Format, Printer, Status};
 
-/// Check, replay, export, lint and diff the contracts of language-model tools.
-///
-/// TOOLS is a `tools/list` result, a bare array of tools, or a listing in any dialect. `-` for a
-/// file is standard input.
-///
-/// Exit status: 0 if all is well, 1 if there are findings, 2 if the command could not run.
-#[derive(Parser)]
-#[command(name = "contract", version)]
-struct Cli {
-    /// Print JSON.
-    #[arg(long, global = true)]
-    json: bool,
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Decode one argument text against a JSON Schema.
-    Check {
-        /// File with the schema.
-        schema: PathBuf,
-        /// File with the argument text.
-        args: PathBuf,
-        /// Repair harmless slips, such as "true" for true.
-        #[arg(long)]
-        lenient: bool,
-    },
-    /// Check a log of calls, and sum up by tool and cause.
-    Replay {
-        /// File with the tool listing.
-        tools: PathBuf,
-        /// JSON Lines file of {"name", "arguments"}; arguments are an object or text.
-        calls: PathBuf,
-        /// Repair harmless slips, such as "true" for true.
-        #[arg(long)]
-        lenient: bool,
-    },
-    /// Print the tools in a provider's form, or as TypeScript. Losses go to standard error.
-    Export {
-        /// File with the tool listing.
-        tools: PathBuf,
-        /// The form to print.
-        #[arg(long, value_name = "DIALECT")]
-        to: Target,
-        /// Leave strict mode off, even for tools that fit it.
-        #[arg(long)]
-        no_strict: bool,
-        /// Put the TypeScript declarations in this namespace.
-        #[arg(long, value_name = "NAME")]
-        namespace: Option<String>,
-    },
-    /// Find what a provider would reject or drop, and what a model will trip on.
-    Lint {
-        /// File with the tool listing.
-        tools: PathBuf,
-        /// Judge for this provider alone, and add what its form would lose.
-        #[arg(long = "for", value_name = "DIALECT")]
-        target: Option<Target>,
-    },
-    /// Compare two listings. Findings are changes that may fail a valid call or break a reader.
-    Diff {
-        /// File with the earlier listing.
-        old: PathBuf,
-        /// File with the later listing.
-        new: PathBuf,
-    },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Target {
-    Mcp,
-    OpenaiChat,
-    OpenaiResponses,
-    Anthropic,
-    Gemini,
-    GeminiOpenapi,
-    Bedrock,
-    Typescript,
-}
-
-impl Target {
-    /// `None` for TypeScript.
-    fn dialect(self) -> Option<Dialect> {
-        Some(match self {
-            Self::Mcp => Dialect::Mcp,
-            Self::OpenaiChat => Dialect::OpenAiChat,
-            Self::OpenaiResponses => Dialect::OpenAiResponses,
-            Self::Anthropic => Dialect::Anthropic,
-            Self::Gemini => Dialect::Gemini,
-            Self::GeminiOpenapi => Dialect::GeminiOpenApi,
-            Self::Bedrock => Dialect::Bedrock,
-            Self::Typescript => return None,
-        })
-    }
-}
-
-/// Whether all was well.
-fn run(command: Command, out: &mut Printer) -> anyhow::Result<bool> {
-    let options = |lenient| {
-        if lenient {
-            Options::lenient()
-        } else {
-            Options::default()
-        }
-    };
+fn run(command: Command, out: &mut Printer) -> Result<Status> {
     match command {
         Command::Check {
             schema,
             args,
-            lenient,
-        } => check::run(&schema, &args, &options(lenient), out),
+            repairs,
+        } => check::run(&schema, &args, &repairs.options(), out),
         Command::Replay {
             tools,
             calls,
-            lenient,
-        } => replay::run(&tools, &calls, &options(lenient), out),
+            repairs,
+        } => replay::run(&tools, &calls, &repairs.options(), out),
         Command::Export {
             tools,
             to,
             no_strict,
             namespace,
-        } => match to.dialect() {
-            Some(_) if namespace.is_some() => {
-                anyhow::bail!("--namespace goes with --to typescript")
+        } => match to {
+            Target::Typescript => listing::typescript(&tools, namespace.as_deref(), out),
+            _ if namespace.is_some() => bail!("--namespace goes with --to typescript"),
+            Target::Dialect(to) if no_strict => {
+                listing::export(&tools, |all| all.listing_without_strict(to), out)
             }
-            Some(dialect) => listing::export(&tools, dialect, !no_strict, out),
-            None => listing::typescript(&tools, namespace.as_deref(), out),
+            Target::Dialect(to) => listing::export(&tools, |all| all.listing(to), out),
         },
-        Command::Lint {
-            target: Some(Target::Typescript),
-            ..
-        } => {
-            anyhow::bail!("--for takes a provider, and typescript is none")
-        }
-        Command::Lint { tools, target } => {
-            listing::lint(&tools, target.and_then(Target::dialect), out)
-        }
-        Command::Diff { old, new } => listing::diff(&old, &new, out),
+        Command::Lint { tools, target } => match target {
+            Some(Target::Typescript) => bail!("--for takes a provider, and typescript is none"),
+            Some(Target::Dialect(dialect)) => listing::lint(&tools, Some(dialect), out),
+            None => listing::lint(&tools, None, out),
+        },
+        Command::Diff { old, new } => diff::run(&old, &new, out),
+        Command::Completions { shell } => completions(shell, out),
     }
+}
+
+fn completions(shell: Shell, out: &mut Printer) -> Result<Status> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "contract", &mut script);
+    out.line(String::from_utf8(script)?.trim_end())?;
+    Ok(Status::Fine)
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let mut out = Printer::new(cli.json);
-    match run(cli.command, &mut out).and_then(|is_fine| Ok(out.flush().map(|()| is_fine)?)) {
-        Ok(is_fine) => ExitCode::from(u8::from(!is_fine)),
+    let mut out = Printer::new(if cli.json { Format::Json } else { Format::Text });
+    match run(cli.command, &mut out).and_then(|status| Ok(out.flush().map(|()| status)?)) {
+        Ok(status) => status.into(),
         Err(error) => {
             // A reader such as `head` has had enough, and wants no message.
             if error

@@ -2,25 +2,73 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// How a command that could run came out.
+#[derive(Clone, Copy)]
+pub enum Status {
+    Fine,
+    Findings,
+    /// The exit code of a guarded server.
+    OfServer(u8),
+}
+
+impl Status {
+    pub fn of_findings(count: usize) -> Self {
+        if count == 0 {
+            Self::Fine
+        } else {
+            Self::Findings
+        }
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Fine => 0,
+            Status::Findings => 1,
+            Status::OfServer(code) => code,
+        })
+    }
+}
+
 pub struct Printer {
     out: BufWriter<Stdout>,
-    pub is_json: bool,
+    format: Format,
     has_colour: bool,
 }
 
 impl Printer {
-    pub fn new(is_json: bool) -> Self {
+    pub fn new(format: Format) -> Self {
         let has_colour =
             io::stdout().is_terminal() && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         Self {
             out: BufWriter::new(io::stdout()),
-            is_json,
+            format,
             has_colour,
+        }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+
+    /// A line on standard error: `json`, or else `text`.
+    pub fn aside(&self, text: impl Display, json: &impl Serialize) {
+        match self.format {
+            Format::Text => remark(text),
+            Format::Json => remark(serde_json::json!(json)),
         }
     }
 
@@ -53,6 +101,10 @@ impl Printer {
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
+        // The guard writes past the printer, and may have left a thread that waits in a write.
+        if self.out.buffer().is_empty() {
+            return Ok(());
+        }
         self.out.flush()
     }
 }

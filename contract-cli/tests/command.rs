@@ -1,47 +1,13 @@
 //! The command, as a user runs it.
 
-use std::fs;
-use std::process::Command;
+mod common;
 
+use std::fs;
+
+use contract_core::Dialect;
 use serde_json::{Value, json};
 
-struct Run {
-    code: i32,
-    out: String,
-    err: String,
-}
-
-impl Run {
-    fn json(&self) -> Vec<Value> {
-        serde_json::Deserializer::from_str(&self.out)
-            .into_iter()
-            .map(Result::unwrap)
-            .collect()
-    }
-}
-
-/// Runs in a folder with the files `a` and `b`; `b` is on standard input too.
-fn contract(arguments: &str, a: impl AsRef<[u8]>, b: impl AsRef<[u8]>) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a"), a).unwrap();
-    fs::write(folder.path().join("b"), b).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_contract"));
-    command
-        .args(arguments.split(' '))
-        .current_dir(&folder)
-        .stdin(fs::File::open(folder.path().join("b")).unwrap());
-    let output = command.output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(
-        !out.contains('\u{1b}') && !err.contains('\u{1b}'),
-        "colour or control outside a terminal"
-    );
-    Run {
-        code: output.status.code().unwrap(),
-        out,
-        err,
-    }
-}
+use crate::common::contract;
 
 const SCHEMA: &str = r#"{"type": "object", "properties": {"n": {"type": "integer", "maximum": 9, "description": "How many."}}, "required": ["n"]}"#;
 
@@ -83,8 +49,8 @@ fn a_command_that_cannot_run_names_the_file_and_the_cause() {
     let cases = [
         (
             "check a b",
-            &br#"{"items": {"unevaluatedItems": false}}"#[..],
-            "a: `unevaluatedItems` at #/items",
+            &br##"{"items": {"$dynamicRef": "#a"}}"##[..],
+            "a: `$dynamicRef` at #/items",
         ),
         ("check missing b", b"", "missing: No such file"),
         (
@@ -216,6 +182,35 @@ fn lint_and_diff_exit_1_on_findings() {
         (diff.code, &diff.json()[0]["changes"][0]["witness"]),
         (1, &json!({"n": 9}))
     );
+}
+
+#[test]
+fn every_dialect_is_taken_and_offered() {
+    let help = contract("export --help", "", "").out;
+    let refusal = contract("export a --to openai", tools(), "").err;
+    let completions = contract("completions bash", "", "").out;
+    for dialect in Dialect::ALL {
+        let exported = contract(&format!("export a --to {dialect}"), tools(), "");
+        assert_eq!(exported.code, 0, "{dialect}: {}", exported.err);
+        let lint = contract(&format!("lint a --for {dialect} --json"), exported.out, "");
+        assert!(lint.json()[0]["findings"].is_array(), "{dialect}");
+        for text in [&help, &refusal, &completions] {
+            assert!(text.contains(&dialect.to_string()), "{dialect}: {text}");
+        }
+    }
+    assert!(help.contains("typescript") && refusal.contains("typescript"));
+    assert_eq!(contract("lint a --for typescript", tools(), "").code, 2);
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        let run = contract(&format!("completions {shell}"), "", "");
+        assert!(
+            run.code == 0 && run.out.contains("guard") && run.out.contains("no-strict"),
+            "{shell}"
+        );
+    }
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::Verdict;
+use super::judge::Verdict;
+use crate::output::Status;
 
 /// Paths can hold the keys of maps, so the causes of one tool have no natural limit.
 const CAUSES: usize = 50;
@@ -80,8 +81,9 @@ impl Summary {
         }
     }
 
-    pub fn is_fine(&self) -> bool {
-        self.unchecked.is_empty() && self.tools.values().all(|tally| tally.invalid == 0)
+    pub fn status(&self) -> Status {
+        let failing = self.tools.values().filter(|tally| tally.invalid > 0);
+        Status::of_findings(self.unchecked.len() + failing.count())
     }
 }
 

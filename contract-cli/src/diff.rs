@@ -1,0 +1,111 @@
+//! Compares two listings, and says so where it cannot.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use contract_core::{Change, Diff, Finding, Side};
+use serde_json::{Value, json};
+
+use crate::input;
+use crate::output::{Printer, Status};
+use crate::saved::Saved;
+
+/// A tool, or only its output, that one side has in a form that cannot be read.
+struct Gap {
+    side: Option<Side>,
+    message: String,
+}
+
+/// The output schema of a tool as it was written, under any dialect's key.
+fn written_output<'s>(listing: &'s Saved, tool: &str) -> Option<&'s Value> {
+    let is_output = |key: &str| key.starts_with("output") || key.starts_with("response");
+    let mut members = listing.entry(tool)?.as_object()?.iter();
+    members
+        .find(|(key, value)| is_output(key) && value.is_object())
+        .map(|(_, schema)| schema)
+}
+
+/// What is written alike on both sides is unchanged, whether or not it can be read.
+fn gaps<'s>(old: &'s Saved, new: &'s Saved) -> BTreeMap<&'s str, Gap> {
+    let mut gaps = BTreeMap::new();
+    for listing in [old, new] {
+        let file = &listing.file;
+        let passed_over = listing
+            .findings
+            .iter()
+            .filter(|finding| finding.path() == "#/outputSchema");
+        for tool in passed_over.map(Finding::tool) {
+            let is_in_both = [old, new]
+                .iter()
+                .all(|side| side.catalog.get(tool).is_some());
+            if is_in_both && written_output(old, tool) != written_output(new, tool) {
+                let message =
+                    format!("cannot be compared, as its output schema in {file} cannot be read");
+                gaps.insert(
+                    tool,
+                    Gap {
+                        side: Some(Side::Output),
+                        message,
+                    },
+                );
+            }
+        }
+        for (tool, cause) in &listing.unread {
+            if old.entries(tool).is_empty() || old.entries(tool) != new.entries(tool) {
+                let message = format!("cannot be compared: {file}: {cause}");
+                gaps.insert(
+                    tool,
+                    Gap {
+                        side: None,
+                        message,
+                    },
+                );
+            }
+        }
+    }
+    gaps
+}
+
+pub fn run(old: &Path, new: &Path, out: &mut Printer) -> Result<Status> {
+    input::distinct(old, new)?;
+    let (old, new) = (Saved::read(old)?, Saved::read(new)?);
+    old.report(out);
+    new.report(out);
+    let (diff, gaps) = (
+        Diff::of_catalogs(&old.catalog, &new.catalog),
+        gaps(&old, &new),
+    );
+    let is_sure = |change: &&Change| {
+        let gap = change.tool().and_then(|tool| gaps.get(tool));
+        gap.is_none_or(|gap| gap.side.is_some() && gap.side != change.side())
+    };
+    let mut changes = Vec::from_iter(diff.changes().iter().filter(is_sure));
+    let findings = gaps.len() + usize::from(diff.is_breaking());
+    if out.is_json() {
+        let gaps = gaps.iter().map(|(tool, gap)| {
+            let side = gap.side.map(|_| "output");
+            json!({"tool": tool, "side": side, "path": "", "impact": "breaking", "message": gap.message})
+        });
+        let changes = Vec::from_iter(changes.iter().map(|change| json!(change)).chain(gaps));
+        out.json(&json!({"ok": findings == 0, "changes": changes}))?;
+    } else if gaps.is_empty() {
+        out.verdicts(&diff)?;
+    } else {
+        for (tool, gap) in &gaps {
+            out.verdicts(format_args!(
+                "breaking: {}: {}",
+                tool.escape_debug(),
+                gap.message
+            ))?;
+        }
+        changes.sort_by_key(|change| change.impact());
+        changes.iter().try_for_each(|change| out.verdicts(change))?;
+        out.line(format_args!(
+            "not compared: {}, other changes: {}",
+            gaps.len(),
+            changes.len()
+        ))?;
+    }
+    Ok(Status::of_findings(findings))
+}
