@@ -9,6 +9,8 @@ use clap::{Arg, ArgGroup, Args, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 use contract_core::{Dialect, Options, UnknownDialect};
 
+use crate::list::Header;
+
 /// List, guard, check, replay, export, lint and diff the contracts of language-model tools.
 ///
 /// TOOLS is a `tools/list` result, a bare array of tools, or a listing in any dialect. `-` for a
@@ -27,6 +29,29 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Print a live MCP server's whole listing, as the server wrote it.
+    #[command(group = ArgGroup::new("server").required(true).args(["url", "program"]))]
+    List {
+        /// The server's URL.
+        #[arg(long, value_hint = ValueHint::Url)]
+        url: Option<String>,
+        /// A header to send to the URL. May be repeated.
+        #[arg(
+            long = "header",
+            value_name = "NAME: VALUE",
+            conflicts_with = "program"
+        )]
+        headers: Vec<Header>,
+        /// Ask in this revision of MCP alone, such as 2026-07-28.
+        #[arg(long, value_name = "DATE", value_parser = revision)]
+        revision: Option<String>,
+        /// How long the whole listing may take.
+        #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+        timeout: Duration,
+        /// The command that starts a stdio server.
+        #[arg(last = true)]
+        program: Vec<OsString>,
+    },
     /// Decode one argument text against a JSON Schema.
     Check {
         /// File with the schema.

@@ -6,7 +6,9 @@ mod diff;
 mod input;
 mod json;
 mod lines;
+mod list;
 mod listing;
+mod mcp;
 mod output;
 mod replay;
 mod saved;
@@ -18,10 +20,21 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
 use crate::cli::{Cli, Command, Target};
+use crate::list::Source;
 use crate::output::{Format, Printer, Status};
 
 fn run(command: Command, out: &mut Printer) -> Result<Status> {
     match command {
+        Command::List {
+            url,
+            headers,
+            revision,
+            timeout,
+            program,
+        } => {
+            let source = url.map_or(Source::Program(program), |url| Source::Url(url, headers));
+            list::run(&source, revision.as_deref(), timeout, out)
+        }
         Command::Check {
             schema,
             args,

@@ -1,0 +1,25 @@
+//! What `list` and `guard` need of MCP. Messages stay text: a typed model would drop unknown
+//! fields and round large numbers.
+
+mod message;
+mod outbox;
+mod pages;
+mod process;
+
+pub use self::message::{
+    Failure, Id, Message, Remains, codes, failed, refused, request, succeeded,
+};
+pub use self::outbox::Outbox;
+pub use self::pages::Pages;
+pub use self::process::{Interrupts, Process, TICK, exit_code};
+
+/// The first revision without `initialize`, in which each request says who is asking.
+pub const STATELESS: &str = "2026-07-28";
+
+/// Keys of `_meta`.
+pub mod meta {
+    pub const REVISION: &str = "io.modelcontextprotocol/protocolVersion";
+    pub const CLIENT: &str = "io.modelcontextprotocol/clientInfo";
+    pub const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+    pub const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+}
