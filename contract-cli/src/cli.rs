@@ -52,6 +52,23 @@ pub enum Command {
         #[arg(last = true)]
         program: Vec<OsString>,
     },
+    /// Run a stdio MCP server, and hold each call to its own listing. Exits with its status.
+    Guard {
+        #[command(flatten)]
+        repairs: Repairs,
+        /// Refuse calls to tools that are new or have changed since this saved listing.
+        #[arg(long, value_name = "TOOLS")]
+        pin: Option<PathBuf>,
+        /// Append each call, with its arguments as sent, and its verdict, for `replay`.
+        #[arg(long, value_name = "FILE")]
+        log: Option<PathBuf>,
+        /// How long to wait for the listing, and for answers once the client has closed its end.
+        #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+        timeout: Duration,
+        /// The command that starts the server.
+        #[arg(last = true, required = true)]
+        program: Vec<OsString>,
+    },
     /// Decode one argument text against a JSON Schema.
     Check {
         /// File with the schema.

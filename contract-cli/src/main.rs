@@ -3,6 +3,7 @@
 mod check;
 mod cli;
 mod diff;
+mod guard;
 mod input;
 mod json;
 mod lines;
@@ -34,6 +35,24 @@ fn run(command: Command, out: &mut Printer) -> Result<Status> {
         } => {
             let source = url.map_or(Source::Program(program), |url| Source::Url(url, headers));
             list::run(&source, revision.as_deref(), timeout, out)
+        }
+        Command::Guard {
+            repairs,
+            pin,
+            log,
+            timeout,
+            program,
+        } => {
+            let options = repairs.options();
+            guard::run(
+                &program,
+                &guard::Settings {
+                    options,
+                    pin,
+                    log,
+                    timeout,
+                },
+            )
         }
         Command::Check {
             schema,

@@ -1,0 +1,135 @@
+//! A `tools/call` request, and what the guard makes of it.
+
+use std::borrow::Cow;
+
+use contract_core::Invalid;
+use serde_json::{Value, json};
+
+use super::repair::Repaired;
+use crate::json::{self, Members, quoted};
+use crate::mcp::{self, Failure, Message, STATELESS, codes, meta};
+
+pub struct Call<'a> {
+    pub id: Option<&'a str>,
+    pub name: Cow<'a, str>,
+    /// A part of the message's own text; `None` if absent or null.
+    pub arguments: Option<&'a str>,
+    meta: Option<&'a str>,
+}
+
+pub enum Verdict<'f> {
+    Valid,
+    Repaired(Repaired),
+    /// The tool's schema cannot be enforced.
+    Unchecked,
+    Invalid(Invalid),
+    /// With the message.
+    UnknownTool(String),
+    /// The tool is not as it was pinned; with the message.
+    Changed(String),
+    NoListing(&'f Failure),
+}
+
+/// Go's and .NET's parsers can match a key in any case, and Go's takes `ſ` for `s`.
+fn may_pass_for(key: &str, wanted: &str) -> bool {
+    let folded = key.chars().map(|c| {
+        if c == 'ſ' {
+            's'
+        } else {
+            c.to_ascii_lowercase()
+        }
+    });
+    folded.eq(wanted.chars())
+}
+
+/// Parsers differ on which of two keys counts, so the server could read another call than we did.
+fn ensure_plain(members: &Members<'_>, keys: &[&str]) -> Result<(), String> {
+    for wanted in keys {
+        let mut found = members
+            .iter()
+            .map(|(key, _)| key)
+            .filter(|key| may_pass_for(key, wanted));
+        match (found.next(), found.next()) {
+            (Some(_), Some(_)) => {
+                return Err(format!("The key {wanted:?} comes twice. Send it once."));
+            }
+            (Some(key), None) if key != *wanted => {
+                return Err(format!(
+                    "The key {} must be spelled {wanted:?}.",
+                    quoted(key)
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Call<'a> {
+    /// `None` if no server could take the message for a call. An error has its JSON-RPC code.
+    pub fn of(message: &Message<'a>) -> Option<Result<Self, (i64, String)>> {
+        let is_call = |(key, value): (&str, &str)| {
+            may_pass_for(key, "method")
+                && json::string(value).is_some_and(|method| method == "tools/call")
+        };
+        message.members.iter().any(is_call).then(|| {
+            ensure_plain(&message.members, &["id", "method", "params"])
+                .map_err(|cause| (codes::INVALID_REQUEST, cause))?;
+            Self::read(message).map_err(|cause| (codes::INVALID_PARAMS, cause))
+        })
+    }
+
+    fn read(message: &Message<'a>) -> Result<Self, String> {
+        let params = message.params();
+        ensure_plain(&params, &["name", "arguments"])?;
+        let name = params.string("name");
+        Ok(Self {
+            id: message.id(),
+            name: name.ok_or("A call needs \"params\" with the tool's \"name\", as a string.")?,
+            arguments: params.get("arguments").filter(|text| *text != "null"),
+            meta: params.get("_meta"),
+        })
+    }
+
+    pub fn meta(&self) -> Members<'a> {
+        Members::of(self.meta)
+    }
+
+    /// The guard's own answer, if the call is not to reach the server.
+    pub fn refusal(&self, verdict: &Verdict<'_>) -> Option<String> {
+        let id = self.id.unwrap_or("null");
+        Some(match verdict {
+            Verdict::Valid | Verdict::Repaired(_) | Verdict::Unchecked => return None,
+            Verdict::Invalid(invalid) => {
+                mcp::succeeded(id, &self.error_result(&invalid.to_string()))
+            }
+            Verdict::Changed(message) => mcp::succeeded(id, &self.error_result(message)),
+            Verdict::UnknownTool(message) => mcp::failed(id, codes::INVALID_PARAMS, message),
+            Verdict::NoListing(Failure::Refused(error))
+                if codes::NEGOTIATION.iter().any(|code| error["code"] == *code) =>
+            {
+                mcp::refused(id, error)
+            }
+            Verdict::NoListing(failure) => mcp::failed(
+                id,
+                codes::INTERNAL_ERROR,
+                format_args!(
+                    "The call was not made, as it could not be checked. tools/list failed: {failure}"
+                ),
+            ),
+        })
+    }
+
+    /// A result and not a protocol error on every revision, since only results reach the model.
+    fn error_result(&self, text: &str) -> Value {
+        let mut result = json!({"content": [{"type": "text", "text": text}], "isError": true});
+        if self
+            .meta()
+            .string(meta::REVISION)
+            .is_some_and(|revision| *revision >= *STATELESS)
+        {
+            result["resultType"] = "complete".into();
+        }
+        result
+    }
+}

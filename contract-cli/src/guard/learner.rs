@@ -1,0 +1,205 @@
+//! The guard's own requests: for the listing, and to be told when it changes.
+
+use std::hash::{BuildHasher, RandomState};
+use std::mem;
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value, json};
+
+use crate::json::{self, Members};
+use crate::mcp::{self, Failure, Outbox, Pages, meta};
+
+/// How often an attempt starts over because the listing changed meanwhile.
+const RESTARTS: u32 = 3;
+
+struct Attempt {
+    /// Of the request for the page that is awaited.
+    id: String,
+    pages: Pages,
+    start: Instant,
+    restarts: u32,
+    is_outdated: bool,
+}
+
+/// From 2026-07-28, a server tells of changes only those who subscribe.
+enum Subscription {
+    None,
+    Open(String),
+    Refused,
+}
+
+pub struct Learner {
+    server: Outbox,
+    timeout: Duration,
+    /// Starts each of our ids. It is random, so that no client has it, not even another guard.
+    prefix: String,
+    requests: u64,
+    /// Who is asking, in the revisions that want this with each request.
+    meta: Map<String, Value>,
+    attempt: Option<Attempt>,
+    subscription: Subscription,
+    is_current: bool,
+    /// A server that announces a change after each listing must not keep us asking.
+    has_client_spoken: bool,
+}
+
+impl Learner {
+    pub fn new(server: Outbox, timeout: Duration) -> Self {
+        Self {
+            server,
+            timeout,
+            prefix: format!("contract-guard-{:016x}-", RandomState::new().hash_one(())),
+            requests: 0,
+            meta: Map::new(),
+            attempt: None,
+            subscription: Subscription::None,
+            is_current: false,
+            has_client_spoken: false,
+        }
+    }
+
+    /// Whether the last listing holds, as far as the server has said.
+    pub fn is_current(&self) -> bool {
+        self.is_current
+    }
+
+    pub fn owns(&self, id: Option<&str>) -> bool {
+        id.and_then(json::string)
+            .is_some_and(|id| id.starts_with(&self.prefix))
+    }
+
+    fn ask(&mut self, method: &str, mut params: Value) -> String {
+        self.requests += 1;
+        let id = format!("{}{}", self.prefix, self.requests);
+        if !self.meta.is_empty() {
+            params["_meta"] = self.meta.clone().into();
+        }
+        self.server.send(mcp::request(&*id, method, params));
+        id
+    }
+
+    fn cancel(&self, id: &str) {
+        let method = "notifications/cancelled";
+        let message = json!({"jsonrpc": "2.0", "method": method, "params": {"requestId": id}});
+        self.server.send(message.to_string());
+    }
+
+    /// Asks for the listing in the name of a request with this `_meta`, unless that is under way.
+    pub fn learn_for(&mut self, request_meta: &Members<'_>) {
+        let keys = [meta::REVISION, meta::CLIENT, meta::CAPABILITIES];
+        let copy = |key: &str| {
+            Some((
+                key.to_owned(),
+                serde_json::from_str(request_meta.get(key)?).ok()?,
+            ))
+        };
+        self.meta = keys.into_iter().filter_map(copy).collect();
+        self.learn();
+    }
+
+    fn learn(&mut self) {
+        if self.attempt.is_some() {
+            return;
+        }
+        if self.meta.contains_key(meta::REVISION) && matches!(self.subscription, Subscription::None)
+        {
+            let wanted = json!({"notifications": {"toolsListChanged": true}});
+            self.subscription = Subscription::Open(self.ask("subscriptions/listen", wanted));
+        }
+        self.begin(Instant::now(), 0);
+    }
+
+    fn begin(&mut self, start: Instant, restarts: u32) {
+        self.attempt = Some(Attempt {
+            id: self.ask("tools/list", json!({})),
+            pages: Pages::default(),
+            start,
+            restarts,
+            is_outdated: false,
+        });
+    }
+
+    pub fn note_client(&mut self) {
+        self.has_client_spoken = true;
+    }
+
+    /// The next call waits for a new listing.
+    pub fn doubt(&mut self) {
+        self.is_current = false;
+    }
+
+    /// The server says that the listing has changed.
+    pub fn note_change(&mut self) {
+        let was_current = mem::take(&mut self.is_current);
+        match &mut self.attempt {
+            Some(attempt) => attempt.is_outdated = true,
+            None if was_current && mem::take(&mut self.has_client_spoken) => self.learn(),
+            None => {}
+        }
+    }
+
+    /// Takes the answer to one of our requests, and gives the tools if it ends an attempt.
+    pub fn take(
+        &mut self,
+        id: &str,
+        result: Result<&str, Failure>,
+    ) -> Option<Result<Vec<String>, Failure>> {
+        let id = json::string(id)?;
+        if matches!(&self.subscription, Subscription::Open(open) if *open == id) {
+            match result {
+                Ok(_) => self.note_unsubscribed(),
+                Err(_) => self.subscription = Subscription::Refused,
+            }
+            return None;
+        }
+        let mut attempt = self.attempt.take_if(|attempt| attempt.id == id)?;
+        let next = result.and_then(|page| attempt.pages.add(page));
+        match next {
+            // The change may also have voided a cursor.
+            _ if attempt.is_outdated && attempt.restarts < RESTARTS => {
+                self.begin(attempt.start, attempt.restarts + 1);
+            }
+            Ok(Some(cursor)) => {
+                attempt.id = self.ask("tools/list", json!({"cursor": cursor}));
+                self.attempt = Some(attempt);
+            }
+            Ok(None) => {
+                self.is_current = !attempt.is_outdated;
+                return Some(Ok(attempt.pages.tools));
+            }
+            Err(failure) => {
+                // What was refused may have been the revision, which the client can change.
+                if matches!(self.subscription, Subscription::Refused) {
+                    self.subscription = Subscription::None;
+                }
+                return Some(Err(failure));
+            }
+        }
+        None
+    }
+
+    /// The server has ended our subscription, so a change could go unheard.
+    pub fn note_unsubscribed(&mut self) {
+        self.subscription = Subscription::None;
+        self.doubt();
+    }
+
+    /// An open subscription can keep a server from ending.
+    pub fn unsubscribe(&mut self) {
+        if let Subscription::Open(id) = mem::replace(&mut self.subscription, Subscription::Refused)
+        {
+            self.cancel(&id);
+        }
+    }
+
+    pub fn give_up_if_late(&mut self) -> Option<Failure> {
+        let timeout = self.timeout;
+        let attempt = self
+            .attempt
+            .take_if(|attempt| attempt.start.elapsed() > timeout)?;
+        self.cancel(&attempt.id);
+        Some(Failure::Other(format!(
+            "timed out: no answer from the server within {timeout:?}"
+        )))
+    }
+}

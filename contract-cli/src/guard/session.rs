@@ -1,0 +1,101 @@
+//! All that the guard remembers of one client and one server.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Outboxes;
+use super::learner::Learner;
+use super::log::Log;
+use super::tools::{Tool, Tools};
+use crate::input::LARGEST;
+use crate::mcp::{Failure, Id};
+
+const MOST_HELD: usize = 1024;
+
+/// What the answer to a request of the client will be.
+pub enum Awaited {
+    Output(Arc<Tool>),
+    Listing,
+    Other,
+}
+
+/// A line with a call, waiting for the listing.
+pub struct Held {
+    pub line: String,
+    /// Its calls that have not been cancelled.
+    pub calls: Vec<Id>,
+}
+
+pub struct Session {
+    pub to: Outboxes,
+    pub tools: Tools,
+    pub learner: Learner,
+    pub log: Option<Log>,
+    pub awaited: HashMap<Id, Awaited>,
+    pub held: Vec<Held>,
+    pub lines_from_server: u64,
+}
+
+impl Session {
+    pub fn new(to: Outboxes, tools: Tools, log: Option<Log>, timeout: Duration) -> Self {
+        Self {
+            learner: Learner::new(to.server.clone(), timeout),
+            to,
+            tools,
+            log,
+            awaited: HashMap::new(),
+            held: Vec::new(),
+            lines_from_server: 0,
+        }
+    }
+
+    /// Ends an attempt to learn the listing, and with it the wait of the calls that are held.
+    pub fn conclude(&mut self, listing: Result<Vec<String>, Failure>) {
+        let failure = match listing {
+            Ok(tools) => {
+                let warnings = self.tools.replace(tools);
+                warnings.iter().for_each(|warning| self.to.remark(warning));
+                None
+            }
+            // A server need not have tools, so this is news only once one is called.
+            Err(_) if self.held.is_empty() => None,
+            Err(failure) => {
+                self.to.remark(format_args!(
+                    "tools/list failed, so calls are refused: {failure}"
+                ));
+                Some(failure)
+            }
+        };
+        for held in mem::take(&mut self.held) {
+            self.release(&held, failure.as_ref());
+        }
+    }
+
+    pub fn check_deadline(&mut self) {
+        if let Some(failure) = self.learner.give_up_if_late() {
+            self.conclude(Err(failure));
+        }
+    }
+
+    /// Whether the client must wait before it sends more.
+    pub fn is_full(&self) -> bool {
+        self.held.len() >= MOST_HELD
+            || self.held.iter().map(|held| held.line.len()).sum::<usize>() > LARGEST
+    }
+
+    pub fn holds_calls(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    pub fn answers_owed(&self) -> usize {
+        self.awaited.len()
+    }
+
+    /// Tells the server that no more will come.
+    pub fn close(&mut self) {
+        self.learner.unsubscribe();
+        self.to.server.close();
+    }
+}
