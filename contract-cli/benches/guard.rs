@@ -1,0 +1,156 @@
+//! What the guard adds to a small call, and whether its memory stays flat.
+//!
+//! The servers are those of `judges/`, whose packages must be installed. Memory is read on Linux.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+const JUDGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../judges");
+const GUARD: [&str; 3] = [env!("CARGO_BIN_EXE_contract"), "guard", "--"];
+const TYPESCRIPT: &[&str] = &["node", "--import", "tsx", "servers/garden.ts"];
+const PYTHON: &[&str] = &[".venv/bin/python", "servers/garden.py"];
+
+const ROUNDS: usize = 8;
+const CALLS: usize = 1000;
+const MOST_ADDED: f64 = 0.25;
+const MOST_GROWTH: f64 = 1.05;
+
+/// As little of a client as can be, since a real one would add to both sides of the ratio.
+struct Client {
+    child: Child,
+    input: Option<ChildStdin>,
+    output: BufReader<ChildStdout>,
+    requests: u64,
+}
+
+impl Client {
+    fn start(command: &[&str]) -> Result<Self> {
+        let mut child = Command::new(command[0])
+            .args(&command[1..])
+            .current_dir(JUDGES)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot start {}", command[0]))?;
+        let mut client = Self {
+            input: child.stdin.take(),
+            output: BufReader::new(child.stdout.take().context("no output")?),
+            child,
+            requests: 0,
+        };
+        let about = json!({"name": "bench", "version": "1"});
+        let offer =
+            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about});
+        client.ask("initialize", &offer.to_string())?;
+        client.send("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
+        Ok(client)
+    }
+
+    fn send(&mut self, line: &str) -> Result<()> {
+        Ok(self
+            .input
+            .as_mut()
+            .context("no input")?
+            .write_all(line.as_bytes())?)
+    }
+
+    fn ask(&mut self, method: &str, params: &str) -> Result<String> {
+        self.requests += 1;
+        let id = self.requests;
+        self.send(&format!(
+            "{{\"jsonrpc\":\"2.0\",\"id\":{id},\"method\":\"{method}\",\"params\":{params}}}\n"
+        ))?;
+        let mut answer = String::new();
+        self.output.read_line(&mut answer)?;
+        Ok(answer)
+    }
+
+    /// The median round trip, in microseconds.
+    fn time(&mut self, calls: usize) -> Result<f64> {
+        let mut times = Vec::with_capacity(calls);
+        for _ in 0..calls {
+            let start = Instant::now();
+            let answer = self.ask("tools/call", r#"{"name":"add","arguments":{"a":1,"b":2}}"#)?;
+            times.push(start.elapsed().as_secs_f64() * 1e6);
+            ensure!(answer.contains(r#""sum":3"#), "the call failed: {answer}");
+        }
+        Ok(median(times))
+    }
+
+    fn resident_kib(&self) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+        Ok(line
+            .context("no VmRSS")?
+            .trim_end_matches("kB")
+            .trim()
+            .parse()?)
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.input = None;
+        let _ = self.child.wait();
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Rounds alternate, so that a busy moment falls on both.
+fn added_time(name: &str, server: &[&str], warm_up: usize) -> Result<f64> {
+    let mut direct = Client::start(server)?;
+    let mut guarded = Client::start(&[&GUARD, server].concat())?;
+    direct.time(warm_up)?;
+    guarded.time(warm_up)?;
+    let (mut bare, mut added) = (Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        let time = direct.time(CALLS)?;
+        added.push(guarded.time(CALLS)? - time);
+        bare.push(time);
+    }
+    let (bare, added) = (median(bare), median(added));
+    println!(
+        "{name}: direct {bare:.0} µs, the guard adds {added:.0} µs, ratio {:.2}",
+        added / bare
+    );
+    Ok(added / bare)
+}
+
+fn memory_growth() -> Result<f64> {
+    let mut guarded = Client::start(&[&GUARD, TYPESCRIPT].concat())?;
+    guarded.time(1000)?;
+    let early = guarded.resident_kib()?;
+    guarded.time(99_000)?;
+    let late = guarded.resident_kib()?;
+    println!(
+        "memory: {early} KiB after 1,000 calls, {late} KiB after 100,000, ratio {:.2}",
+        late / early
+    );
+    Ok(late / early)
+}
+
+fn main() -> Result<()> {
+    // `cargo test --all-targets` runs this too, but without the flag.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return Ok(());
+    }
+    // Node is at its fastest only once it has compiled the hot code.
+    let typescript = added_time("TypeScript SDK", TYPESCRIPT, 10_000)?;
+    let python = added_time("Python SDK", PYTHON, 200)?;
+    let growth = memory_growth()?;
+    ensure!(
+        typescript.max(python) <= MOST_ADDED,
+        "the guard adds more than {MOST_ADDED}"
+    );
+    ensure!(growth <= MOST_GROWTH, "the guard's memory grows");
+    Ok(())
+}
