@@ -74,6 +74,7 @@ pub use crate::tool::{
     AskError, Call, CallStream, Concurrency, Hook, Host, Level, PendingCall, Prepared, Proposal,
     Question, Reported, Returned, Running, Tool, Toolset,
 };
+pub use crate::types::Base64;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::Foreign;
 
