@@ -5,9 +5,9 @@ mod asserts;
 mod bounds;
 mod decode;
 mod describe;
+mod manifest;
 mod walk;
 
-use proc_macro_crate::FoundCrate;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{DeriveInput, Ident, Path, Type, parse_quote};
@@ -19,15 +19,10 @@ use crate::model::{Field, Item};
 
 /// The path of contract-core, under whatever name the user depends on it.
 pub fn core_path(stated: Option<&Path>) -> Path {
-    stated
-        .cloned()
-        .unwrap_or_else(|| match proc_macro_crate::crate_name("contract-core") {
-            Ok(FoundCrate::Name(name)) => {
-                let name = Ident::new(&name, Span::call_site());
-                parse_quote!(::#name)
-            }
-            Ok(FoundCrate::Itself) | Err(_) => parse_quote!(::contract_core),
-        })
+    stated.cloned().unwrap_or_else(|| {
+        let name = Ident::new(&manifest::core_name(), Span::call_site());
+        parse_quote!(::#name)
+    })
 }
 
 /// Opens a block of generated code: the short names, and the lints that it cannot help.
