@@ -8,7 +8,7 @@ use serde_json::Value;
 use self::read::decode_value;
 pub(crate) use self::read::decode_with;
 use crate::cache::Cache;
-use crate::decode::{Audit, Decoded, Decoder, Failed, Options, Purpose};
+use crate::decode::{Audit, Decoded, Decoder, Failed, Options, Purpose, Violation};
 use crate::issue::{Code, Invalid, Issue};
 use crate::shape::{Class, Context, Keys, Shape};
 
@@ -62,6 +62,45 @@ pub trait Describe {
         checked_output(Self::output_shape(), serde_json::to_string(self), audit)
     }
 
+    /// A hand-written type's rules for its outputs. A derived type has `validate` for that.
+    ///
+    /// The `validate` functions of what it wraps run without this, on the value read back from the
+    /// output. For a type that cannot be read back whole (one that is generic or `output`, or has a
+    /// skipped field, a serde function or a one-way conversion), pass it to [`Violation::check`].
+    ///
+    /// ```
+    /// use contract_core::{Context, Contract, Describe, Shape, Violation};
+    ///
+    /// #[derive(Contract, serde::Serialize)]
+    /// #[contract(output, validate = has_rows)]
+    /// struct Report { rows: u32 }
+    ///
+    /// fn has_rows(report: &Report) -> Result<(), &'static str> {
+    ///     if report.rows > 0 { Ok(()) } else { Err("it is empty") }
+    /// }
+    ///
+    /// #[derive(serde::Serialize)]
+    /// struct Wrapper(Report);
+    ///
+    /// impl Describe for Wrapper {
+    ///     fn shape(context: &mut Context) -> Shape {
+    ///         Report::shape(context)
+    ///     }
+    ///
+    ///     fn validate_output(&self) -> Result<(), Violation> {
+    ///         Violation::check(&self.0)
+    ///     }
+    /// }
+    ///
+    /// assert!(Wrapper(Report { rows: 0 }).to_checked_value().is_err());
+    /// ```
+    ///
+    /// # Errors
+    /// What is wrong with the value.
+    fn validate_output(&self) -> Result<(), Violation> {
+        Ok(())
+    }
+
     #[doc(hidden)]
     fn __cache() -> &'static Cache {
         Cache::of(typeid::of::<Self>())
@@ -83,7 +122,24 @@ pub trait Describe {
     }
 
     #[doc(hidden)]
-    fn __audit(&self, _: &mut Audit) {}
+    fn __audit(&self, audit: &mut Audit) {
+        match self.validate_output() {
+            Ok(()) => audit.opaque(Self::output_shape()),
+            refusal => audit.verdict(refusal),
+        }
+    }
+}
+
+impl Violation {
+    /// Runs the `validate` functions of a value and of all in it, for [`Describe::validate_output`].
+    ///
+    /// # Errors
+    /// What they found.
+    pub fn check(value: &(impl Describe + ?Sized)) -> Result<(), Self> {
+        let mut audit = Audit::default();
+        value.__audit(&mut audit);
+        audit.into_violation()
+    }
 }
 
 /// Text is checked, not a `Value`, which would widen an `f32` and hide a repeated key.

@@ -17,17 +17,13 @@ pub use serde;
 pub use serde_json::{self, Value};
 
 pub use crate::cache::Cache;
-use crate::contract::decode_with;
 pub use crate::decode::Audit;
-use crate::decode::Purpose;
 pub use crate::shape::derived::{Body, Data, Field, Item, More, Tagging, Type, Variant};
-pub use crate::shape::{Keys, Rule, unwrap_doc};
+pub use crate::shape::{Doc, Keys, Rereading, Rule, unwrap_doc};
 pub use crate::tool::typed::*;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::json_schema;
-use crate::{
-    Class, Context, Contract, Decoder, Describe, Failed, Input, Invalid, Options, Repair, Shape,
-};
+use crate::{Class, Context, Contract, Decoder, Describe, Failed, Invalid, Options, Shape};
 
 /// For a value that must be there: its absence has been reported by the time this is reached.
 pub const FAILED: Failed = crate::decode::FAILED;
@@ -115,16 +111,27 @@ Read for Contract {
     fn sent(slot: Option<Self>) -> Result<Self, Failed> {
         slot.or_else(Self::__decode_absent).ok_or(FAILED)
     }
-
-    fn arguments(input: Input<'_>, options: &Options) -> Result<(Self, Vec<Repair>), Invalid> {
-        let decoded = decode_with(Self::input_shape(), input, options, Purpose::Account)?;
-        Ok((decoded.value, decoded.repairs))
-    }
-
-    fn arguments_shape() -> &'static Shape {
-        Self::input_shape()
-    }
 });
+
+/// What the rules in code have against `value` as a `T`: each message, and the keys to it.
+pub fn reread<T: Contract>(value: &Value) -> Vec<(String, Vec<String>)> {
+    let options = Options::EXACT.max_bytes(usize::MAX);
+    custom_issues(T::from_value_with(value, &options).err())
+}
+
+fn custom_issues(invalid: Option<Invalid>) -> Vec<(String, Vec<String>)> {
+    let issues = invalid.iter().flat_map(Invalid::issues);
+    let issues = issues.filter(|issue| issue.code() == crate::Code::Custom);
+    Vec::from_iter(issues.map(|issue| {
+        let keys = issue
+            .path()
+            .segments()
+            .iter()
+            .map(|step| step.text())
+            .collect();
+        (issue.expected().to_owned(), keys)
+    }))
+}
 
 /// An object from its fields; one without a name is flattened.
 pub fn encode_object(fields: &mut [(Option<&str>, Option<Value>)]) -> Option<Value> {

@@ -133,3 +133,26 @@ fn equal_numbers_are_equal_however_they_are_written() {
         );
     }
 }
+
+#[test]
+fn a_float_keeps_its_bounds_once_it_is_rounded() {
+    #[derive(Contract, Debug)]
+    struct Odds(#[contract(range(exclusive_min = 0, exclusive_max = 1))] f32);
+    #[derive(Contract, Debug)]
+    struct Tenth(#[contract(range(min = 0.1, max = 0.1))] f32);
+    #[derive(Contract, Debug)]
+    struct Above(#[contract(range(exclusive_min = 9007199254740992))] f64);
+
+    assert_eq!(issues(&Odds::from_json("1e-60")), [" too_small"]);
+    assert_eq!(
+        issues(&Odds::from_value(&json!(0.999_999_999))),
+        [" too_large"]
+    );
+    assert_eq!(Odds::from_json("1e-40").unwrap().0, 1e-40);
+    assert_eq!(Tenth::from_json("0.1").unwrap().0, 0.1);
+    assert_eq!(
+        issues(&Above::from_json("9007199254740993")),
+        [" too_small"]
+    );
+    assert_eq!(Above::from_json("1e17").unwrap().0, 1e17);
+}

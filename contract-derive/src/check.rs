@@ -213,12 +213,23 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
             "this field has no key of its own to be absent; put `default` on a named field",
         );
     }
-    let has_serde_default = serde_key(attributes, &["default"]).is_some()
-        && !matches!(field.serde.default(), SerdeDefault::None);
-    if let Some((key, Some(_))) = field.attrs.default.as_ref().filter(|_| has_serde_default)
-        && matches!(field.serde.default(), SerdeDefault::Default)
+    if let Some((key, value)) = &field.attrs.default
+        && let Some(serde_key) = serde_key(attributes, &["default"])
     {
-        errors.at(key, "`#[serde(default)]` gives another default; keep one");
+        let agree = match (field.serde.default(), value) {
+            (SerdeDefault::Path(path), Some(Expr::Call(call))) => {
+                call.args.is_empty()
+                    && call.func.to_token_stream().to_string() == path.to_token_stream().to_string()
+            }
+            (SerdeDefault::Default, None) | (SerdeDefault::None, _) => true,
+            _ => false,
+        };
+        if !agree {
+            errors.at(
+                key,
+                format!("`#[serde({serde_key})]` gives another default; keep one"),
+            );
+        }
     }
     if field.serde.flatten() {
         field.attrs.rules.retain(|rule| {

@@ -9,14 +9,31 @@ fn folded<'a>(word: &'a str, ignored: &'a [char]) -> impl Iterator<Item = char> 
         .flat_map(char::to_lowercase)
 }
 
+/// What is left of a key without its case, `_` and `-`.
+pub fn key_form(key: &str) -> String {
+    folded(key, &['_', '-']).collect()
+}
+
+/// What is left of an enum member without its case, `_`, `-` and spaces.
+pub fn member_form(member: &str) -> String {
+    let mut letters = String::with_capacity(member.len());
+    write_letters(member, &mut letters);
+    letters
+}
+
+fn write_letters(word: &str, letters: &mut String) {
+    letters.clear();
+    if word.is_ascii() {
+        let kept = word.bytes().filter(|byte| !b"_- ".contains(byte));
+        letters.extend(kept.map(|byte| char::from(byte.to_ascii_lowercase())));
+    } else {
+        letters.extend(folded(word, &['_', '-', ' ']));
+    }
+}
+
 /// Whether two keys differ only in case, `_` and `-`.
 pub fn same_key(a: &str, b: &str) -> bool {
     folded(a, &['_', '-']).eq(folded(b, &['_', '-']))
-}
-
-/// Whether two enum members differ only in case, `_`, `-` and spaces.
-pub fn same_member(a: &str, b: &str) -> bool {
-    folded(a, &['_', '-', ' ']).eq(folded(b, &['_', '-', ' ']))
 }
 
 /// How far `sent` is from `wanted`, or `None` if nobody would confuse them.
@@ -24,47 +41,97 @@ pub fn same_member(a: &str, b: &str) -> bool {
 /// A typo counts 10, with more allowed in longer words. One name inside the other, as in `path`
 /// for `file_path`, is nearer than two typos, which can make another word.
 pub fn distance(sent: &str, wanted: &str) -> Option<usize> {
-    if sent.len() > LONGEST || wanted.len() > LONGEST {
-        return None;
-    }
-    let [a, b] = [sent, wanted].map(|word| {
-        let mut letters = String::with_capacity(word.len());
-        if word.is_ascii() {
-            letters.push_str(word);
-            letters.make_ascii_lowercase();
-            letters.retain(|c| !matches!(c, '_' | '-' | ' '));
-        } else {
-            letters.extend(folded(word, &['_', '-', ' ']));
-        }
-        letters
-    });
-    if a == b {
-        return Some(0);
-    }
-    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    let (allowed, gap) = (((long.len() + 1) / 5).min(3), long.len() - short.len());
-    if allowed > 0 && gap <= allowed {
-        let typos = strsim::osa_distance(&short, &long);
-        if typos <= allowed {
-            return Some(10 * typos);
-        }
-    }
-    let inside = match short.len() {
-        0 | 1 => false,
-        2 | 3 => long.starts_with(&short) || long.ends_with(&short),
-        _ => long.contains(&short),
-    };
-    inside.then_some(11 + gap)
+    let are_short = sent.len() <= LONGEST && wanted.len() <= LONGEST;
+    are_short.then(|| Speller::default().distance(&member_form(sent), &member_form(wanted)))?
 }
 
-/// The candidate that `sent` was most likely meant to be.
+/// The candidate that `sent` was most likely meant to be, within one [`Speller`]'s budget.
 pub fn closest<'a>(sent: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates
-        .into_iter()
-        .filter_map(|word| Some((distance(sent, word)?, word)));
-    scored
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, word)| word)
+    Speller::default().closest(sent, candidates)
+}
+
+/// Guesses what was meant, until it has compared two million letters in all.
+#[derive(Clone, Copy, Debug)]
+pub struct Speller {
+    letters_left: usize,
+}
+
+impl Default for Speller {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            letters_left: 2_000_000,
+        }
+    }
+}
+
+impl Speller {
+    /// The candidate that `sent` was most likely meant to be, of those that the budget reaches.
+    pub fn closest<'a>(
+        &mut self,
+        sent: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Option<&'a str> {
+        if sent.len() > LONGEST {
+            return None;
+        }
+        let (sent, mut letters, mut best) = (member_form(sent), String::new(), None);
+        for word in candidates {
+            if self.spend(1 + word.len().min(LONGEST)).is_none() {
+                break;
+            }
+            if word.len() > LONGEST {
+                continue;
+            }
+            write_letters(word, &mut letters);
+            match self.distance(&sent, &letters) {
+                Some(0) => return Some(word),
+                Some(distance) if best.is_none_or(|(least, _)| distance < least) => {
+                    best = Some((distance, word))
+                }
+                _ => {}
+            }
+        }
+        best.map(|(_, word)| word)
+    }
+
+    fn spend(&mut self, letters: usize) -> Option<()> {
+        self.letters_left = self.letters_left.saturating_sub(letters);
+        (self.letters_left > 0).then_some(())
+    }
+
+    fn distance(&mut self, a: &str, b: &str) -> Option<usize> {
+        if a == b {
+            return Some(0);
+        }
+        let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+        let (allowed, gap) = (((long.len() + 1) / 5).min(3), long.len() - short.len());
+        // A typo adds or removes at most one letter of each word's set.
+        let set = |word: &str| {
+            word.chars()
+                .fold(0_u64, |set, c| set | 1 << (u32::from(c) % 64))
+        };
+        if allowed > 0 && gap <= allowed && (set(a) ^ set(b)).count_ones() as usize <= 2 * allowed {
+            // Names of one list often start alike, and a shared start changes nothing.
+            let pairs = short.chars().zip(long.chars());
+            let shared: usize = pairs
+                .take_while(|(a, b)| a == b)
+                .map(|(c, _)| c.len_utf8())
+                .sum();
+            let (short, long) = (&short[shared..], &long[shared..]);
+            self.spend(short.len() * long.len())?;
+            let typos = strsim::osa_distance(short, long);
+            if typos <= allowed {
+                return Some(10 * typos);
+            }
+        }
+        let inside = match short.len() {
+            0 | 1 => false,
+            2 | 3 => long.starts_with(short) || long.ends_with(short),
+            _ => long.contains(short),
+        };
+        inside.then_some(11 + gap)
+    }
 }
 
 /// Whether every provider takes this as a tool's name.

@@ -1,20 +1,61 @@
 //! Holds a type to the invariant: what its published schema accepts is decoded unchanged, and
 //! whatever else is accepted follows from a stated rule.
 
+use std::cell::Cell;
 use std::fmt::Debug;
 
 use contract_core::{Code, Contract, Decoded, Invalid, Issue, Options, Shape, Stream};
+use proptest::prelude::{Strategy, any};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::values::{Values, valid_without_nulls};
+use crate::values::{Near, valid_without_nulls};
 use crate::{issues, judge, rounds};
+
+/// What a type declares that its schema cannot say.
+#[derive(Clone, Copy, PartialEq)]
+enum Declares {
+    Nothing,
+    Repairs,
+    /// `validate`, `try_from`, a serde function or a hand-written decoder.
+    Rules,
+}
+
+/// Runs `test` on `cases` inputs, the same on every run, and shrinks one that fails.
+pub fn property<S: Strategy>(cases: u64, inputs: S, test: impl Fn(S::Value)) {
+    let config = Config {
+        cases: rounds(cases) as u32,
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let passes = |input| {
+        test(input);
+        Ok(())
+    };
+    runner
+        .run(&inputs, passes)
+        .unwrap_or_else(|error| panic!("{error}"));
+}
 
 /// Runs every check, and also compares with serde in both directions.
 pub fn check<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>() {
-    let (output_judge, mut compared) = (judge(T::output_schema()), 0);
-    each_valid::<T>(false, |sent, ours| {
+    check_with_serde::<T>(Declares::Nothing);
+}
+
+/// [`check`] for a type with a rule in code, which alone may give `custom` issues.
+pub fn check_ruled<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>() {
+    check_with_serde::<T>(Declares::Rules);
+}
+
+fn check_with_serde<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>(
+    declares: Declares,
+) {
+    let (output_judge, compared) = (judge(T::output_schema()), Cell::new(0));
+    each_valid::<T>(declares, |sent, ours| {
         // Serde refuses `5.0` for an integer and knows no `#[contract(default)]`.
         let has_whole_float = [".0,", ".0}", ".0]"]
             .iter()
@@ -24,7 +65,7 @@ pub fn check<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>() {
             .filter(|_| !has_whole_float)
         {
             assert_eq!(ours, theirs, "serde reads {sent} otherwise");
-            compared += 1;
+            compared.set(compared.get() + 1);
         }
         let written = serde_json::to_string(&ours).expect("serde writes it");
         let written: Value = serde_json::from_str(&written).expect("it is JSON");
@@ -35,28 +76,31 @@ pub fn check<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>() {
         );
         assert_eq!(ours.to_checked_value().as_ref(), Ok(&written));
     });
-    assert!(compared > 0, "serde accepted none of the values");
+    assert!(compared.get() > 0, "serde accepted none of the values");
 }
 
 /// Runs every check on a type without serde impls.
 pub fn check_input<T: Contract + PartialEq + Debug>() {
-    each_valid::<T>(false, |_, _| ());
+    each_valid::<T>(Declares::Nothing, |_, _| ());
 }
 
 /// [`check_input`] for a type whose attributes allow repairs.
 pub fn check_repairing<T: Contract + PartialEq + Debug>() {
-    each_valid::<T>(true, |_, _| ());
+    each_valid::<T>(Declares::Repairs, |_, _| ());
 }
 
-/// The stated exceptions: a rule that is code, and the range of the Rust type.
-fn is_exception(issue: &Issue) -> bool {
-    issue.code() == Code::Custom
-        || ["in plain digits", "within ±"]
-            .iter()
-            .any(|range| issue.expected().contains(range))
+/// [`check_input`] for a type with a rule in code.
+pub fn check_ruled_input<T: Contract + PartialEq + Debug>() {
+    each_valid::<T>(Declares::Rules, |_, _| ());
 }
 
-fn has_exception<T>(result: &Result<T, Invalid>) -> bool {
+/// The stated exceptions: a declared rule in code, and the range of the Rust type.
+fn has_exception<T>(result: &Result<T, Invalid>, declares: Declares) -> bool {
+    let ranges = ["in plain digits", "within ±", "-bit float"];
+    let is_exception = |issue: &Issue| match issue.code() {
+        Code::Custom => declares == Declares::Rules,
+        _ => ranges.iter().any(|range| issue.expected().contains(range)),
+    };
     result
         .as_ref()
         .is_err_and(|invalid| invalid.issues().iter().any(is_exception))
@@ -65,11 +109,11 @@ fn has_exception<T>(result: &Result<T, Invalid>) -> bool {
 fn streamed<T: Contract>(
     text: &str,
     options: &Options,
-    values: &mut Values,
+    fragment_length: usize,
 ) -> Result<Decoded<T>, Invalid> {
     let (mut stream, mut early) = (Stream::<T>::new(options), Vec::new());
     let characters: Vec<_> = text.chars().collect();
-    for fragment in characters.chunks(values.0.usize(1..24)) {
+    for fragment in characters.chunks(fragment_length) {
         stream.push(&String::from_iter(fragment));
         early.extend_from_slice(stream.issues());
     }
@@ -86,10 +130,7 @@ fn streamed<T: Contract>(
     result
 }
 
-fn each_valid<T: Contract + PartialEq + Debug>(
-    has_own_repairs: bool,
-    mut visit: impl FnMut(&Value, T),
-) {
+fn each_valid<T: Contract + PartialEq + Debug>(declares: Declares, visit: impl Fn(&Value, T)) {
     let schema = T::input_schema();
     assert_readable(schema);
     assert!(jsonschema::meta::is_valid(schema), "{schema}");
@@ -97,73 +138,82 @@ fn each_valid<T: Contract + PartialEq + Debug>(
         judge(schema),
         Shape::from_schema(schema).expect("our own schema imports"),
     );
-    let (exact, lenient, mut counts) = (Options::default(), Options::lenient(), [0, 0]);
-    for seed in 0..rounds(250) {
-        let mut values = Values::new(seed);
-        let sent = values.near(schema);
-        let text = if seed % 2 == 0 {
-            sent.to_string()
-        } else {
-            format!("{sent:#}")
-        };
-        let (is_valid, result) = (judge.is_valid(&sent), T::from_json_with(&text, &exact));
-        counts[usize::from(is_valid)] += 1;
-        match &result {
-            Err(invalid) => {
-                assert!(
-                    !is_valid || has_exception(&result),
-                    "{sent} fits {schema}, but: {invalid}"
-                )
-            }
-            Ok(decoded) if is_valid => assert_eq!(decoded.repairs, [], "{sent} was valid"),
-            Ok(decoded) => {
-                let is_explained = !decoded.repairs.is_empty()
-                    || valid_without_nulls(&sent, &|value| judge.is_valid(value));
-                assert!(is_explained, "{sent} breaks {schema}, but gave {decoded:?}");
-            }
-        }
-        for options in [&exact, &lenient] {
-            let (from_text, from_value) = (
-                T::from_json_with(&text, options),
-                T::from_value_with(&sent, options),
-            );
-            assert_eq!(
-                issues(&from_text),
-                issues(&from_value),
-                "text and Value differ on {sent}"
-            );
-            assert_eq!(
-                from_text.as_ref().ok(),
-                from_value.as_ref().ok(),
-                "text and Value differ on {sent}"
-            );
-            assert_eq!(streamed::<T>(&text, options, &mut values), from_text);
-            assert!(
-                result.is_err() || from_text == result || !is_valid,
-                "leniency changed {sent}"
-            );
-            if !has_exception(&from_text) {
-                let interpreted = T::input_shape().decode_with(&text, options);
-                assert_eq!(
-                    issues(&interpreted),
-                    issues(&from_text),
-                    "the type and its shape differ on {sent}"
-                );
-                // A schema cannot say which repairs a field allows.
-                if options == &lenient || !has_own_repairs {
-                    assert_eq!(
-                        issues(&imported.decode_with(&text, options)),
-                        issues(&from_text),
-                        "the import differs on {sent}"
-                    );
+    let (exact, lenient, valid) = (Options::default(), Options::lenient(), Cell::new(0));
+    property(
+        250,
+        (Near::new(schema), any::<bool>(), 1..24_usize),
+        |(sent, is_pretty, fragment_length)| {
+            let text = if is_pretty {
+                format!("{sent:#}")
+            } else {
+                sent.to_string()
+            };
+            let (is_valid, result) = (judge.is_valid(&sent), T::from_json_with(&text, &exact));
+            valid.set(valid.get() + usize::from(is_valid));
+            let literally = imported.check(&text, &exact.clone().literal());
+            assert_eq!(literally.is_ok(), is_valid, "{sent} against {schema}");
+            match &result {
+                Err(invalid) => {
+                    assert!(
+                        !is_valid || has_exception(&result, declares),
+                        "{sent} fits {schema}, but: {invalid}"
+                    )
+                }
+                Ok(decoded) if is_valid => assert_eq!(decoded.repairs, [], "{sent} was valid"),
+                Ok(decoded) => {
+                    let is_explained = !decoded.repairs.is_empty()
+                        || valid_without_nulls(&sent, &|value| judge.is_valid(value));
+                    assert!(is_explained, "{sent} breaks {schema}, but gave {decoded:?}");
                 }
             }
-        }
-        if let (true, Ok(decoded)) = (is_valid, result) {
-            visit(&sent, decoded.value);
-        }
-    }
-    assert!(counts[1] >= 10, "too few valid values: {counts:?}");
+            for options in [&exact, &lenient] {
+                let (from_text, from_value) = (
+                    T::from_json_with(&text, options),
+                    T::from_value_with(&sent, options),
+                );
+                assert_eq!(
+                    issues(&from_text),
+                    issues(&from_value),
+                    "text and Value differ on {sent}"
+                );
+                assert_eq!(
+                    from_text.as_ref().ok(),
+                    from_value.as_ref().ok(),
+                    "text and Value differ on {sent}"
+                );
+                assert_eq!(streamed::<T>(&text, options, fragment_length), from_text);
+                assert!(
+                    result.is_err() || from_text == result || !is_valid,
+                    "leniency changed {sent}"
+                );
+                if !has_exception(&from_text, declares) {
+                    let interpreted = T::input_shape().decode_with(&text, options);
+                    assert_eq!(
+                        issues(&interpreted),
+                        issues(&from_text),
+                        "the type and its shape differ on {sent}"
+                    );
+                    assert_eq!(
+                        T::input_shape().check(&text, options),
+                        interpreted.map(drop),
+                        "checking and decoding differ on {sent}"
+                    );
+                    // A schema cannot say which repairs a field allows.
+                    if options == &lenient || declares != Declares::Repairs {
+                        assert_eq!(
+                            issues(&imported.decode_with(&text, options)),
+                            issues(&from_text),
+                            "the import differs on {sent}"
+                        );
+                    }
+                }
+            }
+            if let (true, Ok(decoded)) = (is_valid, result) {
+                visit(&sent, decoded.value);
+            }
+        },
+    );
+    assert!(valid.get() >= 10, "too few valid values: {valid:?}");
 }
 
 /// The form that the published schema promises.

@@ -1,6 +1,9 @@
 //! Values for a JSON Schema, made without the library under test. Most are valid; the judge says which.
 
 use fastrand::Rng;
+use proptest::prelude::any;
+use proptest::strategy::{NewTree, Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
 use serde_json::{Map, Value, json};
 
 const TEXTS: &[&str] = &[
@@ -273,6 +276,81 @@ impl Values {
         let mut value = self.of(schema);
         (0..self.0.u8(..3)).for_each(|_| self.mutate(&mut value));
         value
+    }
+}
+
+/// [`Values::near`] as a strategy, which shrinks a value by leaving parts of it out.
+#[derive(Debug)]
+pub struct Near(Value);
+
+impl Near {
+    /// Values in and near `schema`.
+    pub fn new(schema: &Value) -> Self {
+        Self(schema.clone())
+    }
+}
+
+impl Strategy for Near {
+    type Tree = Pruning;
+    type Value = Value;
+
+    fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
+        let value = Values::new(any::<u64>().new_tree(runner)?.current()).near(&self.0);
+        Ok(Pruning {
+            failing: value.clone(),
+            value,
+            tried: 0,
+        })
+    }
+}
+
+/// A value on its way to the smallest that still fails.
+pub struct Pruning {
+    value: Value,
+    failing: Value,
+    /// How many parts of `failing` have proved to be needed.
+    tried: usize,
+}
+
+/// Removes the item or entry that comes after `skipped` others, outer ones first.
+fn prune(value: &mut Value, skipped: &mut usize) -> bool {
+    match value {
+        Value::Array(items) if *skipped < items.len() => drop(items.remove(*skipped)),
+        Value::Object(map) if *skipped < map.len() => {
+            let mut places = 0..;
+            map.retain(|_, _| places.next() != Some(*skipped));
+        }
+        Value::Array(items) => {
+            *skipped -= items.len();
+            return items.iter_mut().any(|item| prune(item, skipped));
+        }
+        Value::Object(map) => {
+            *skipped -= map.len();
+            return map.values_mut().any(|item| prune(item, skipped));
+        }
+        _ => return false,
+    }
+    true
+}
+
+impl ValueTree for Pruning {
+    type Value = Value;
+
+    fn current(&self) -> Value {
+        self.value.clone()
+    }
+
+    fn simplify(&mut self) -> bool {
+        self.failing = self.value.clone();
+        prune(&mut self.value, &mut self.tried.clone())
+    }
+
+    fn complicate(&mut self) -> bool {
+        if self.value == self.failing {
+            return false;
+        }
+        (self.value, self.tried) = (self.failing.clone(), self.tried + 1);
+        true
     }
 }
 

@@ -5,6 +5,7 @@
 
 use serde_json::Value;
 
+use super::advice::condition_text;
 use super::{Cursor, Decoder, Failed, Latitude, Mode, Product, Purpose, Step, Walks};
 use crate::issue::{Code, Issue, length_text};
 use crate::shape::{Assertion, JsonTypes, Length, NodeKind, Shape};
@@ -25,7 +26,9 @@ impl Decoder<'_> {
                 (Purpose::Verdict, Product::Nothing | Product::Judged) => Product::Judged,
                 _ => Product::AsSent,
             });
-        let value = self.under(unfilled, |this| this.settled_value(shape))?;
+        let value = self.under(unfilled, |this| {
+            this.owned_by(shape, |this| this.settled_value(shape))
+        })?;
         if self.policy.product != Product::Filled
             || !JsonTypes::of(&value).has(JsonTypes::CONTAINER)
             || !shape.holds_default()
@@ -108,8 +111,22 @@ impl Decoder<'_> {
                 then,
                 otherwise,
             } => {
-                let part = if self.holds(when)? { then } else { otherwise };
-                self.value(part).map(Some)
+                let (part, word) = if self.holds(when)? {
+                    (then, "when")
+                } else {
+                    (otherwise, "unless")
+                };
+                let kept = self.log.issues.len();
+                let result = self.value(part);
+                if self.log.issues.len() > kept
+                    && let Some(condition) = condition_text(when)
+                {
+                    let reason = format!("This rule holds {word} {condition}.");
+                    self.log.issues[kept..]
+                        .iter_mut()
+                        .for_each(|issue| issue.add_advice(&reason));
+                }
+                result.map(Some)
             }
             Assertion::Not(excluded) if self.holds(excluded)? => {
                 self.log.tally.other_branch_meant();
@@ -167,7 +184,9 @@ impl<'a> Decoder<'a> {
                     .is_ok_and(|found| found == JsonTypes::OBJECT)
             {
                 self.log.may_repeat = true;
-                let _ = self.check(part);
+                let _ = self.under(self.policy.making(Product::Nothing), |this| {
+                    this.value(part)
+                });
             }
         }
         self.reader.at = end;
@@ -183,7 +202,9 @@ impl<'a> Decoder<'a> {
             if policy.mode == Mode::Report {
                 policy.mode = Mode::Recheck;
             }
-            let step = self.under(policy, |this| this.assertion(shape, assertion).map(drop));
+            let step = self.under(policy, |this| {
+                this.owned_by(shape, |this| this.assertion(shape, assertion).map(drop))
+            });
             self.carry_on(step, &mut result)?;
         }
         self.reader.at = end;

@@ -1,5 +1,7 @@
 //! What one decode may spend beyond reading its input once.
 
+use contract_text::spelling::Speller;
+
 use super::Options;
 use crate::issue::{Code, Issue};
 
@@ -14,6 +16,8 @@ pub(super) struct Budget {
     rereading: usize,
     /// Unions, links and assertions that may still be opened: they use stack without using input.
     nesting: usize,
+    /// All did-you-means share one.
+    pub speller: Speller,
 }
 
 /// The part of the budget that ran out.
@@ -29,6 +33,7 @@ impl Budget {
         Self {
             rereading: rereading.saturating_add(FREE_REREADING),
             nesting: options.max_depth.saturating_mul(3).saturating_add(17),
+            speller: Speller::default(),
         }
     }
 

@@ -3,7 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::check::{ANY_ARRAY, ANY_OBJECT};
-use super::{Decoded, Decoder, FAILED, Failed, Input, Latitude, Options, Product, Purpose, run};
+use super::{
+    Decoded, Decoder, FAILED, Failed, Input, Latitude, Options, Product, Purpose, Stride, run,
+};
 use crate::issue::Invalid;
 use crate::shape::{JsonTypes, NodeKind, Object, Shape};
 
@@ -171,8 +173,9 @@ impl Decoder<'_> {
 
     fn array_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let mut items = Vec::new();
-        self.array(shape, &mut |this, _, item| {
-            this.value(item).map(|value| items.push(value))
+        self.array(shape, &mut |this, index, item| {
+            this.in_child(|| Stride::Index(index), |this| this.value(item))
+                .map(|value| items.push(value))
         })?;
         Ok(items.into())
     }
@@ -188,7 +191,7 @@ impl Decoder<'_> {
     fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Failed> {
         let mut map = Map::new();
         self.object(shape, object.into(), &mut |this, _, shape, key| {
-            let value = this.value(shape)?;
+            let value = this.in_child(|| Stride::Key(key.to_owned()), |this| this.value(shape))?;
             if map.is_empty() {
                 map = Map::with_capacity(object.properties.len().min(16));
             }
@@ -196,18 +199,24 @@ impl Decoder<'_> {
             Ok(())
         })?;
         if self.policy.product == Product::Filled {
-            fill_defaults(object, &mut map);
+            fill_defaults(shape, object, &mut map);
         }
         Ok(map.into())
     }
 }
 
-fn fill_defaults(object: &Object, map: &mut Map<String, Value>) {
-    for property in object
-        .properties
-        .iter()
-        .filter(|p| p.shape.unpublished_default().is_some())
+fn fill_defaults(shape: &Shape, object: &Object, map: &mut Map<String, Value>) {
+    let has_default = |index: &usize| {
+        object.properties[*index]
+            .shape
+            .unpublished_default()
+            .is_some()
+    };
+    let defaulted = &shape.node.cache.defaulted;
+    for index in
+        defaulted.get_or_init(|| (0..object.properties.len()).filter(has_default).collect())
     {
+        let property = &object.properties[*index];
         if map.len() < object.count.max
             && !map.contains_key(&*property.name)
             && let Some(default) = property

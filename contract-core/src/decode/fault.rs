@@ -1,5 +1,6 @@
 //! Records issues. All of it is off the path of a valid call.
 
+use super::advice::length_advice;
 use super::{Cursor, Decoder, FAILED, Failed, Mode, Subject};
 use crate::issue::{Code, Issue};
 use crate::shape::{Length, Shape};
@@ -73,11 +74,7 @@ impl<'a> Decoder<'a> {
                 if count == 1 { "" } else { "s" },
             ]
             .concat();
-            let advice = if too_small {
-                "Send more."
-            } else {
-                "Send fewer."
-            };
+            let advice = length_advice(wanted, count);
             Issue::new(code, shape.expected())
                 .finding(found)
                 .advising(advice)

@@ -1,10 +1,8 @@
-//! Rules that are code: `validate` functions, on the way in and on the way out.
-
-use serde_json::Value;
+//! Rules that are code: `validate` functions.
 
 use super::log::Log;
-use super::{Cursor, Decoder, FAILED, Failed, Mode, Options, Secrecy};
-use crate::issue::{Code, Invalid, Issue, Segment};
+use super::{Cursor, Decoder, FAILED, Failed, Secrecy};
+use crate::issue::{Code, Issue, Segment, printable};
 use crate::shape::{JsonTypes, Secrets, Shape};
 
 /// What a `validate` function has against a value.
@@ -29,7 +27,7 @@ use crate::shape::{JsonTypes, Secrets, Shape};
 /// assert_eq!(invalid.issues()[0].to_string(), "/last: must not be below `first`.");
 /// ```
 #[derive(Clone)]
-pub struct Violation(Vec<(String, Vec<Segment>)>);
+pub struct Violation(pub(super) Vec<(String, Vec<Segment>)>);
 
 impl Violation {
     /// A violation at the value itself. Say what to send instead: a model reads it.
@@ -78,18 +76,23 @@ impl<V: Into<Violation>> From<Vec<V>> for Violation {
     }
 }
 
-fn place(log: &mut Log, logged: usize, path: Vec<Segment>) {
+/// The most characters that are kept of a function's message.
+pub(super) const LONGEST_MESSAGE: usize = 600;
+
+pub(super) fn place(log: &mut Log, logged: usize, path: Vec<Segment>) {
     path.into_iter()
         .rev()
         .for_each(|segment| log.within(logged, || segment));
 }
 
 impl<'a> Decoder<'a> {
-    /// Records a `custom` issue for the value that was just read.
+    /// Records a `custom` issue for the value that was just read. Any secret that has been read
+    /// is taken out of the message.
     pub fn reject(&mut self, violation: impl Into<Violation>) -> Failed {
         self.violated(violation.into(), None)
     }
 
+    /// `value` is where the value began and what it is, where that is known.
     #[cold]
     pub(super) fn violated(
         &mut self,
@@ -99,97 +102,33 @@ impl<'a> Decoder<'a> {
         if violation.0.is_empty() {
             violation = Violation::new("the value is not valid");
         }
-        let hidden = value.filter(|(_, shape)| {
-            self.is_keeping() && (self.policy.is_secret() || shape.holds_secret())
+        let secrecy = value.map_or(Secrecy::Secret, |(_, shape)| {
+            self.policy.secrecy.around(shape)
         });
-        let secrets = hidden
-            .map(|(start, shape)| self.secrets_at(start, shape))
-            .unwrap_or_default();
+        // The function's author may have quoted what must not be shown.
+        let mut secrets = Secrets::default();
+        if secrecy == Secrecy::Secret && self.is_keeping() {
+            secrets = self.secrets.all(&self.reader);
+            value
+                .into_iter()
+                .for_each(|(_, shape)| shape.add_secret_defaults(&mut secrets));
+        }
         for (message, path) in violation.0 {
             let logged = self.log.len();
             self.fault(|this| {
-                // The function's author may have quoted what must not be shown.
-                let message = secrets.scrub(&message, 600);
-                let mut issue = Issue::new(Code::Custom, crate::issue::printable(&message, 600));
-                if let Some((start, shape)) = value.filter(|_| path.is_empty() && hidden.is_none())
+                let message = printable(&secrets.scrub(&message, LONGEST_MESSAGE), LONGEST_MESSAGE);
+                let mut issue = Issue::new(Code::Custom, message);
+                if let Some((start, shape)) =
+                    value.filter(|_| path.is_empty() && secrecy == Secrecy::Open)
                     && !shape.types().has(JsonTypes::CONTAINER)
                 {
-                    issue.found = Some(this.reader.glimpse(start, Secrecy::Open));
+                    issue.found = Some(this.reader.glimpse(start, secrecy));
                 }
                 issue
             });
-            place(&mut self.log, logged, path);
+            let path = path.into_iter().map(|segment| segment.masked(&secrets));
+            place(&mut self.log, logged, path.collect());
         }
         FAILED
-    }
-
-    fn secrets_at(&mut self, start: Cursor<'a>, shape: &Shape) -> Secrets {
-        let (here, mut found) = (
-            std::mem::replace(&mut self.reader.at, start),
-            Secrets::default(),
-        );
-        let policy = self.policy.in_mode(Mode::Score);
-        if let Ok(Ok(value)) = self.preview(policy, |this| this.value(shape)) {
-            found = if self.policy.is_secret() {
-                shape.clone().secret().secrets_in(&value)
-            } else {
-                shape.secrets_in(&value)
-            };
-        }
-        self.reader.at = here;
-        found
-    }
-}
-
-/// Runs the `validate` functions of an output, gathering what they find.
-#[derive(Default)]
-pub struct Audit {
-    log: Log,
-}
-
-#[doc(hidden)]
-impl Audit {
-    pub fn verdict<E: Into<Violation>>(&mut self, verdict: Result<(), E>) {
-        for (message, path) in verdict
-            .err()
-            .into_iter()
-            .flat_map(|violation| violation.into().0)
-        {
-            let logged = self.log.len();
-            self.log.tally.faults += 1;
-            if self.log.issues.len() < Options::EXACT.max_issues {
-                self.log.issue(Issue::new(Code::Custom, message));
-            }
-            place(&mut self.log, logged, path);
-        }
-    }
-
-    /// The log's length, to be passed to [`under`](Self::under) after a child is audited.
-    #[inline]
-    pub fn mark(&self) -> usize {
-        self.log.len()
-    }
-
-    #[inline]
-    pub fn under(&mut self, mark: usize, key: &dyn std::fmt::Display) {
-        self.log.within(mark, || Segment::key(&key.to_string()));
-    }
-
-    pub(crate) fn finish(mut self, shape: &Shape, output: &Value) -> Result<(), Invalid> {
-        if self.log.issues.is_empty() {
-            return Ok(());
-        }
-        self.log.assign_paths();
-        let secrets = shape.secrets_in(output);
-        for issue in &mut self.log.issues {
-            issue.expected = secrets.scrub(&issue.expected, 600).into();
-            issue.path = issue.path.masked(&secrets);
-        }
-        let omitted = self.log.tally.faults - self.log.issues.len();
-        Err(Invalid {
-            issues: self.log.issues,
-            omitted,
-            is_output: true,
-        })
     }
 }

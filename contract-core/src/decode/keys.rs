@@ -1,15 +1,16 @@
 //! Keys that are absent, unknown or nearly right.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use contract_text::spelling::{closest, same_key};
+use contract_text::spelling::Speller;
 
+use super::advice::declared;
 use super::object::Pass;
 use super::reader::glimpse::HINTED_KEYS;
 use super::{Decoder, Failed, Step, Walks};
 use crate::issue::{Code, Issue, Segment, key_list, quote};
-use crate::shape::{Extra, Property};
+use crate::shape::{Extra, MASK, Place, Property};
 
 /// The properties that have been met, by index.
 #[derive(Default)]
@@ -57,13 +58,18 @@ impl Seen {
     }
 }
 
+/// The index of the property that each misspelt key is given to.
+type Renames<'a> = HashMap<Cow<'a, str>, usize>;
+
 /// The keys that are no property. The first few cost no allocation, and are named in hints.
 #[derive(Default)]
 pub(super) struct Strays<'a> {
     first: [Option<Cow<'a, str>>; HINTED_KEYS],
     rest: Option<HashSet<Cow<'a, str>>>,
     /// The keys that a repair renames, once that has been worked out.
-    renames: Option<Vec<(Cow<'a, str>, usize)>>,
+    renames: Option<Renames<'a>>,
+    /// The properties that an `unknown_key` issue has named as what was meant.
+    suggested: Vec<usize>,
 }
 
 impl<'a> Strays<'a> {
@@ -89,27 +95,33 @@ impl<'a> Strays<'a> {
 }
 
 impl<'s> Pass<'_, 's> {
-    fn absent(&self) -> impl Iterator<Item = (usize, &'s Property)> {
-        self.object
-            .properties
+    /// The absent property that a stray key was probably meant to be.
+    fn meant_by(&self, key: &str, speller: &mut Speller) -> Option<usize> {
+        let is_absent = |index: &usize| !self.seen.contains(*index);
+        self.shape
+            .spelled_like(key)
             .iter()
-            .enumerate()
-            .filter(|(index, _)| !self.seen.contains(*index))
+            .copied()
+            .find(is_absent)
+            .or_else(|| {
+                let absent = (0..self.object.properties.len()).filter(is_absent);
+                self.object
+                    .find(speller.closest(key, absent.map(|index| &*self.property(index).name))?)
+            })
     }
 
-    /// The absent property that a stray key was probably meant to be.
-    fn meant_by(&self, key: &str) -> Option<&'s str> {
-        closest(key, self.absent().map(|(_, property)| &*property.name))
+    fn property(&self, index: usize) -> &'s Property {
+        &self.object.properties[index]
     }
 
     /// The only property that `key` spells in another way.
     fn alike(&self, key: &str, taken: &Seen) -> Option<usize> {
-        let all = self.object.properties.iter().enumerate();
-        let mut alike = all.filter(|(index, p)| !taken.contains(*index) && same_key(&p.name, key));
-        alike
-            .next()
-            .filter(|_| alike.next().is_none())
-            .map(|(index, _)| index)
+        let mut alike = self
+            .shape
+            .spelled_like(key)
+            .iter()
+            .filter(|index| !taken.contains(**index));
+        alike.next().filter(|_| alike.next().is_none()).copied()
     }
 }
 
@@ -120,12 +132,7 @@ impl<'a> Decoder<'a> {
         pass: &mut Pass<'a, '_>,
         key: &str,
     ) -> Result<Option<usize>, Failed> {
-        if !pass
-            .object
-            .properties
-            .iter()
-            .any(|property| same_key(&property.name, key))
-        {
+        if pass.object.properties.is_empty() || pass.shape.spelled_like(key).is_empty() {
             return Ok(None);
         }
         if pass.strays.get_or_insert_default().renames.is_none() {
@@ -138,16 +145,13 @@ impl<'a> Decoder<'a> {
         }
         let renames = pass
             .strays
-            .iter()
-            .flat_map(|strays| strays.renames.iter().flatten());
-        Ok(renames
-            .into_iter()
-            .find(|(sent, _)| sent == key)
-            .map(|(_, index)| *index))
+            .as_ref()
+            .and_then(|strays| strays.renames.as_ref());
+        Ok(renames.and_then(|renames| renames.get(key)).copied())
     }
 
     /// Looks at all keys first, as a later one may be the right spelling or a rival.
-    fn plan_renames(&mut self, pass: &Pass<'a, '_>) -> Result<Vec<(Cow<'a, str>, usize)>, Failed> {
+    fn plan_renames(&mut self, pass: &Pass<'a, '_>) -> Result<Renames<'a>, Failed> {
         let (object, mut sent, mut strays) = (pass.object, Seen::default(), Vec::new());
         self.in_object(|this, entries| {
             while let Some(key) = this.reader.next_key(entries)? {
@@ -160,57 +164,78 @@ impl<'a> Decoder<'a> {
             }
             Ok(())
         })?;
-        let mut claims = vec![0_usize; object.properties.len()];
-        let mut renames: Vec<_> = strays
-            .into_iter()
-            .filter_map(|key| Some((key.clone(), pass.alike(&key, &sent)?)))
-            .collect();
-        renames.iter().for_each(|(_, index)| claims[*index] += 1);
-        renames.retain(|(_, index)| claims[*index] == 1);
+        let (place, mut claims) = (self.scope.place(), HashMap::<_, Vec<_>>::new());
+        for key in strays {
+            if let Some(index) = pass.alike(&key, &sent).filter(|_| !place.has_use_for(&key)) {
+                claims.entry(index).or_default().push(key);
+            }
+        }
+        claims.retain(|_, keys| keys.len() == 1);
         // An open object with all that it requires is valid as sent, and stays so.
-        let needed = object.is_closed()
-            || renames
-                .iter()
-                .any(|(_, index)| object.properties[*index].required);
-        Ok(if needed { renames } else { Vec::new() })
+        if !object.is_closed()
+            && !claims
+                .keys()
+                .any(|index| object.properties[*index].required)
+        {
+            claims.clear();
+        }
+        Ok(claims
+            .into_iter()
+            .filter_map(|(index, mut keys)| Some((keys.pop()?, index)))
+            .collect())
     }
 
     #[cold]
-    pub(super) fn unknown_key(&mut self, pass: &Pass<'a, '_>, key: &str) -> Failed {
-        let failed = self.fault(|_| {
+    pub(super) fn unknown_key(&mut self, pass: &mut Pass<'a, '_>, key: &str) -> Failed {
+        let failed = self.fault(|this| {
             let expected = pass
                 .shape
                 .node
                 .cache
                 .keys
                 .get_or_init(|| key_list(pass.object).into());
-            let mut issue = Issue::new(Code::UnknownKey, expected.clone()).finding(quote(key));
-            issue.suggestion = pass.meant_by(key).map(Into::into);
-            issue
+            let issue = Issue::new(Code::UnknownKey, expected.clone());
+            if this.policy.is_secret() {
+                return issue.finding(MASK);
+            }
+            let meant = pass.meant_by(key, &mut this.budget.speller);
+            pass.strays.get_or_insert_default().suggested.extend(meant);
+            Issue {
+                suggestion: meant.map(|index| pass.property(index).name.clone()),
+                ..issue.finding(quote(key))
+            }
         });
         self.abandon(failed)
     }
 
     #[cold]
     pub(super) fn report_missing(&mut self, pass: &Pass<'a, '_>) -> Step {
-        let mut result = Ok(());
-        for (_, property) in pass
-            .absent()
-            .filter(|(index, p)| p.required && *index < pass.own)
-        {
-            let is_first = result.is_ok();
-            result = Err(self.missing(&property.name, |this| {
-                let mut issue = Issue::new(Code::Missing, property.shape.expected());
-                issue
-                    .description
-                    .clone_from(&property.shape.notes().description);
-                if !this.policy.is_secret() {
-                    add_hints(&mut issue, pass, &property.name, is_first);
-                }
-                issue
-            }));
+        let (mut result, mut hints) = (Ok(()), None);
+        for &index in &pass.object.required {
+            if index < pass.own && !pass.seen.contains(index) {
+                result = Err(self.missing(&pass.property(index).name, |this| {
+                    hints
+                        .get_or_insert_with(|| this.hints(pass))
+                        .missing(pass, index)
+                }));
+            }
         }
         result
+    }
+
+    fn hints<'p>(&mut self, pass: &'p Pass<'a, '_>) -> Hints<'p> {
+        let place = self.scope.place();
+        let is_shown = !self.policy.is_secret() && !pass.object.secret_keys;
+        let strays = pass.strays.iter().flat_map(Strays::named);
+        let strays = strays.filter(|key| is_shown && !place.has_use_for(key));
+        let strays = strays
+            .map(|key| (key, pass.meant_by(key, &mut self.budget.speller)))
+            .collect();
+        Hints {
+            place,
+            strays,
+            are_told: false,
+        }
     }
 
     pub(super) fn missing(
@@ -220,6 +245,7 @@ impl<'a> Decoder<'a> {
     ) -> Failed {
         let logged = self.log.len();
         let failed = self.fault(word);
+        self.log.tally.missing_key();
         self.log.within(logged, || Segment::Key(name.clone()));
         failed
     }
@@ -229,31 +255,64 @@ pub(super) fn rename_advice(sent: &str, meant: &str) -> String {
     format!("You sent {}: rename it to {}.", quote(sent), quote(meant))
 }
 
-/// Names the stray key that resembles `name`. In an open object nothing else mentions the other
-/// strays, so the first missing key does: they would be skipped silently in the next call.
-fn add_hints(issue: &mut Issue, pass: &Pass<'_, '_>, name: &str, is_first: bool) {
-    let Some(strays) = &pass.strays else { return };
-    let candidates = strays
-        .named()
-        .filter(|stray| pass.meant_by(stray) == Some(name));
-    let resembling = closest(name, candidates);
-    issue.suggestion = resembling.map(|_| name.into());
-    let mut advice = resembling.map_or("Add it.".to_owned(), |sent| rename_advice(sent, name));
-    if is_first && matches!(pass.object.extra, Extra::Unstated) && pass.object.patterns.is_empty() {
+/// What helps to word the missing keys of one object.
+struct Hints<'p> {
+    place: Place,
+    /// The keys that no part of the schema knows, and the property that each resembles.
+    strays: Vec<(&'p str, Option<usize>)>,
+    /// Whether an earlier issue has listed them.
+    are_told: bool,
+}
+
+impl Hints<'_> {
+    fn missing(&mut self, pass: &Pass<'_, '_>, index: usize) -> Issue {
+        let Property { name, shape, .. } = pass.property(index);
+        let declared = declared(&self.place, name);
+        let mut issue = Issue::new(
+            Code::Missing,
+            declared
+                .filter(|_| shape.is_any())
+                .unwrap_or(shape)
+                .expected(),
+        );
+        issue.description = [Some(shape), declared]
+            .into_iter()
+            .find_map(|shape| shape?.notes().description.clone());
+        issue.is_echo = pass
+            .strays
+            .as_ref()
+            .is_some_and(|strays| strays.suggested.contains(&index));
+        let resembling = self
+            .strays
+            .iter()
+            .filter(|(_, meant)| *meant == Some(index));
+        if let Some(sent) = Speller::default().closest(name, resembling.map(|(key, _)| *key)) {
+            issue.suggestion = Some(name.clone());
+            issue.advice = Some(rename_advice(sent, name).into());
+        }
+        let is_open =
+            matches!(pass.object.extra, Extra::Unstated) && pass.object.patterns.is_empty();
+        if is_open && !std::mem::replace(&mut self.are_told, true) {
+            self.tell_strays(pass, &mut issue);
+        }
+        issue
+    }
+
+    /// In an open object nothing else mentions them, and the next call would have them skipped.
+    fn tell_strays(&self, pass: &Pass<'_, '_>, issue: &mut Issue) {
         let mut unread = Vec::new();
-        for stray in strays.named() {
-            match pass
-                .meant_by(stray)
-                .and_then(|meant| pass.object.property(meant))
-            {
+        for (stray, meant) in &self.strays {
+            match meant.map(|index| pass.property(index)) {
                 Some(meant) if meant.required => {}
-                Some(meant) => advice += &format!(" {}", rename_advice(stray, &meant.name)),
+                Some(meant) => issue.add_advice(&rename_advice(stray, &meant.name)),
                 None => unread.push(quote(stray)),
             }
         }
         if !unread.is_empty() {
-            advice += &format!(" These keys do not belong here: {}.", unread.join(", "));
+            issue.add_advice(&format!(
+                "These keys do not belong here: {}.",
+                unread.join(", ")
+            ));
         }
     }
-    issue.advice = Some(advice.into());
 }

@@ -9,17 +9,22 @@
 //! | [`Reader`] | tokens, the place in the input, and why reading stopped; no shape |
 //! | [`Policy`] | how the value at hand is treated |
 //! | [`Log`] | the issues, repairs and skipped keys so far |
-//! | [`Budget`] | what may still be spent on reading again |
+//! | [`Budget`] | what may still be spent on reading again, and on guessing what was meant |
 //! | [`Choices`] | which branch each union chose |
+//! | [`Scope`] | the larger schema that a subschema is part of |
+//! | [`SecretsRead`] | the secrets so far, to keep them out of messages that code writes |
 //!
 //! [`Decoder`] holds one of each, and has the rules that need several: a file for each kind of shape.
 
+mod advice;
 mod array;
 mod assertion;
+mod audit;
 mod branch;
 mod budget;
 mod check;
 mod dynamic;
+mod envelope;
 mod fault;
 mod hook;
 mod keys;
@@ -32,16 +37,20 @@ mod reader;
 mod repair;
 mod root;
 mod scalar;
+mod scope;
+mod secrets;
 mod stream;
 mod typed;
 mod unique;
 
 use std::mem;
 
+pub use audit::Audit;
 use branch::Choices;
 use budget::Budget;
-pub use hook::{Audit, Violation};
+pub use hook::Violation;
 use log::Log;
+pub(crate) use number::Precision;
 pub(crate) use object::Take;
 pub use options::{Decoded, Options};
 pub(crate) use policy::Purpose;
@@ -50,6 +59,8 @@ pub(crate) use reader::Cursor;
 use reader::{Reader, Walks};
 pub use root::Input;
 pub(crate) use root::{measure, run, unexplained};
+use scope::{Scope, Stride};
+use secrets::SecretsRead;
 pub use stream::Stream;
 pub(crate) use typed::run_typed;
 
@@ -75,6 +86,8 @@ pub struct Decoder<'a> {
     log: Log,
     budget: Budget,
     choices: Choices,
+    scope: Scope,
+    secrets: SecretsRead<'a>,
     /// The depth of the item that a repair has just put in an array.
     wrapped_at: Option<usize>,
 }
@@ -115,6 +128,9 @@ impl<'a> Decoder<'a> {
 
     /// Runs `read` with the repairs and secrecy that `shape` adds.
     fn flagged<T>(&mut self, shape: &Shape, read: impl FnOnce(&mut Self) -> T) -> T {
+        if shape.node.secret && !self.policy.is_secret() {
+            self.secrets.value_at(self.reader.at);
+        }
         self.under(self.policy.inside(shape), read)
     }
 
@@ -125,9 +141,11 @@ impl<'a> Decoder<'a> {
         read: impl FnOnce(&mut Self) -> Result<T, Failed>,
     ) -> Result<Option<T>, Failed> {
         let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
+        let secrets = self.secrets.checkpoint();
         let result = self.under(policy, read);
         if result.is_err() {
             self.log.roll_back(checkpoint);
+            self.secrets.roll_back(secrets);
             self.rewind(start)?;
         }
         Ok(result.ok())
@@ -140,8 +158,10 @@ impl<'a> Decoder<'a> {
         read: impl FnOnce(&mut Self) -> T,
     ) -> Result<T, Failed> {
         let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
+        let secrets = self.secrets.checkpoint();
         let result = self.under(policy, read);
         self.log.roll_back(checkpoint);
+        self.secrets.roll_back(secrets);
         self.rewind(start)?;
         Ok(result)
     }
@@ -188,11 +208,18 @@ impl<'a> Decoder<'a> {
             log: mem::take(&mut self.log),
             budget: self.budget,
             choices: Choices::default(),
+            scope: mem::take(&mut self.scope),
+            secrets: SecretsRead::default(),
             wrapped_at: self.wrapped_at,
         });
+        if self.policy.is_secret() {
+            inner.secrets.value_at(at);
+        }
         let result = read(&mut inner);
+        self.scope = mem::take(&mut inner.scope);
+        self.secrets.absorb(&mut inner.secrets, &self.reader);
         (self.log, self.budget) = (mem::take(&mut inner.log), inner.budget);
-        if let Some(issue) = inner.reader.take_stop() {
+        if let Some(issue) = inner.reader.take_stop(Secrecy::Secret) {
             return Err(self.reader.stop(issue));
         }
         self.pay_for(inner.reader.at.pos)?;

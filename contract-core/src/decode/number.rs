@@ -8,9 +8,26 @@ use serde_json::{Number, Value};
 use super::reader::shortcut;
 use super::{Cursor, Decoder, Failed, Latitude, Product, Purpose, Step};
 use crate::issue::{Code, Issue};
-use crate::shape::{JsonTypes, NodeKind, Num, NumberRules, Shape};
+use crate::shape::{Bound, JsonTypes, Limit, NodeKind, Num, NumberRules, Shape};
 
 static ANY_NUMBER: NumberRules = NumberRules::new(false);
+
+/// A Rust float type, by its bits.
+#[derive(Clone, Copy)]
+pub(crate) enum Precision {
+    Single = 32,
+    Double = 64,
+}
+
+impl Precision {
+    pub const fn largest(self) -> f64 {
+        match self {
+            // `f32::MAX` is written like this, which is a little more than it and must read back.
+            Self::Single => 3.402_823_5e38,
+            Self::Double => f64::MAX,
+        }
+    }
+}
 
 /// A number as it was written.
 struct Exact {
@@ -184,19 +201,27 @@ impl<'a> Decoder<'a> {
         result
     }
 
-    /// A float whose magnitude is at most `largest`.
+    /// A float that still keeps its rules once it is rounded to `precision`.
     #[inline]
-    pub(crate) fn float(&mut self, shape: &Shape, largest: f64) -> Result<f64, Failed> {
+    pub(crate) fn float(&mut self, shape: &Shape, precision: Precision) -> Result<f64, Failed> {
         let NodeKind::Number(rules) = shape.kind() else {
             return Err(self.misfit());
         };
         if self.reader.peek()? != JsonTypes::NUMBER {
-            return self.mismatched(shape, |inner| inner.float(shape, largest));
+            return self.mismatched(shape, |inner| inner.float(shape, precision));
         }
         let start = self.reader.at;
         let value = self.reader.known_float()?;
-        if !(rules.sure_floats.0 <= value && value <= rules.sure_floats.1) {
-            self.check_float(shape, rules, value, largest, start)?;
+        let is_sure = |value| rules.sure_floats.0 <= value && value <= rules.sure_floats.1;
+        let is_surely_held = match precision {
+            // An `f32` counts as its shortest digits, which lie between its neighbours.
+            Precision::Single => [f32::next_down, f32::next_up]
+                .iter()
+                .all(|step| is_sure(step(value as f32).into())),
+            Precision::Double => is_sure(value),
+        };
+        if !is_surely_held {
+            self.check_float(shape, rules, value, precision, start)?;
         }
         Ok(value)
     }
@@ -207,18 +232,41 @@ impl<'a> Decoder<'a> {
         shape: &Shape,
         rules: &NumberRules,
         value: f64,
-        largest: f64,
+        precision: Precision,
         start: Cursor<'a>,
     ) -> Step {
         self.reader.at = start;
         let exact = Exact::parse(&self.reader.known_number()?);
         self.check_number(shape, rules, &exact, start)?;
+        let (largest, bits) = (precision.largest(), precision as u8);
         if value.abs() > largest {
             return Err(self.out_of_range(Code::TooLarge, start, || {
                 format!("a number within ±{largest:.1e}")
             }));
         }
-        Ok(())
+        let held = match precision {
+            Precision::Single => Bound::from(value as f32).0,
+            Precision::Double => Num::Float(value),
+        };
+        let breaks =
+            |limit: Option<Limit>, inside| limit.is_some_and(|limit| !limit.allows(held, inside));
+        let code = match (
+            breaks(rules.min, Ordering::Greater),
+            breaks(rules.max, Ordering::Less),
+        ) {
+            (false, false) => return Ok(()),
+            (true, _) => Code::TooSmall,
+            (_, true) => Code::TooLarge,
+        };
+        Err(self.fault(|this| {
+            let expected = format!(
+                "{}, even when rounded to a {bits}-bit float",
+                shape.expected()
+            );
+            Issue::new(code, expected)
+                .finding(this.reader.glimpse(start, this.policy.secrecy))
+                .advising("Send a number further from the bound.")
+        }))
     }
 
     #[inline(always)]

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::keys::{Seen, Strays};
 use super::reader::Entries;
-use super::{Cursor, Decoder, FAILED, Failed, Latitude, Mode, Purpose, Step, Walks};
+use super::{Cursor, Decoder, FAILED, Failed, Latitude, Mode, Purpose, Secrecy, Step, Walks};
 use crate::issue::{Code, Issue, RepairKind, Segment};
 use crate::shape::{
-    ANY, Assertion, Extra, JsonTypes, NodeKind, Object, Property, Repairs, Role, Shape,
+    ANY, Assertion, Extra, JsonTypes, MASK, NodeKind, Object, Property, Repairs, Role, Shape,
 };
 
 /// Which entries of an object the caller reads.
@@ -142,10 +142,11 @@ impl<'a> Decoder<'a> {
         if !pass.seen.insert(index) {
             return Err(self.repeated_key(pass.object));
         }
-        if !property.required && self.reader.at_null() && self.null_means_absent(property) {
-            pass.dropped += 1;
-            self.log.tally.dropped_null();
-            return self.reader.skip();
+        if !property.required
+            && self.reader.at_null()
+            && let Some(result) = self.optional_null(pass, property)
+        {
+            return result;
         }
         if pass.object.names.is_some() {
             self.check_name(pass.object, &property.name)?;
@@ -162,13 +163,33 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn null_means_absent(&self, property: &Property) -> bool {
-        let may = match self.policy.latitude {
-            Latitude::Repairing | Latitude::Exact => true,
-            Latitude::LikeSerde => property.is_option,
-            Latitude::Letter => false,
-        };
-        may && !property.shape.admits_null()
+    /// Reads a null for a property that may be absent; `None` if it is for its shape to read.
+    #[inline(never)]
+    fn optional_null(&mut self, pass: &mut Pass<'a, '_>, property: &Property) -> Option<Step> {
+        match self.policy.latitude {
+            Latitude::LikeSerde if !property.is_option => None,
+            Latitude::Letter
+                if self.purpose == Purpose::Output
+                    || pass.take != Take::All
+                    || !self.policy.keeps_issues() =>
+            {
+                None
+            }
+            _ if property.shape.admits_null() => None,
+            Latitude::Letter => {
+                let start = self.reader.at;
+                let failed = self.fault(|this| {
+                    this.issue(Code::WrongType, &property.shape, start)
+                        .advising("Leave it out; null is not allowed here.")
+                });
+                Some(Err(self.abandon(failed)))
+            }
+            _ => {
+                pass.dropped += 1;
+                self.log.tally.dropped_null();
+                Some(self.reader.skip())
+            }
+        }
     }
 
     #[cold]
@@ -221,17 +242,29 @@ impl<'a> Decoder<'a> {
             });
             return entry;
         }
+        let mut policy = self.policy;
+        if pass.object.secret_keys {
+            policy.secrecy = Secrecy::Secret;
+            self.secrets.value_at(self.reader.at);
+        }
+        if policy.is_secret() {
+            self.secrets.key(&key);
+        }
         let entry = if pass.strays.get_or_insert_default().insert(key.clone()) {
-            self.check_name(pass.object, &key)
-                .and_then(|()| self.extra(pass, &key, visit))
+            self.under(policy, |this| {
+                this.check_name(pass.object, &key)
+                    .and_then(|()| this.extra(pass, &key, visit))
+            })
         } else {
             Err(self.repeated_key(pass.object))
         };
-        self.log.within(logged, || Segment::key(&key));
+        self.log.within(logged, || {
+            Segment::key(if policy.is_secret() { MASK } else { &key })
+        });
         entry
     }
 
-    fn extra(&mut self, pass: &Pass<'a, '_>, key: &str, visit: VisitEntry<'_>) -> Step {
+    fn extra(&mut self, pass: &mut Pass<'a, '_>, key: &str, visit: VisitEntry<'_>) -> Step {
         let (object, every_match);
         object = pass.object;
         let matches = self.matching(object, key)?;

@@ -14,7 +14,11 @@ use crate::shape::{JsonTypes, NodeKind, Repairs, Shape};
 type Retry<'r> = &'r mut dyn FnMut(&mut Decoder<'_>) -> Step;
 
 /// What a value of type `found` is a slip for, where one of `wanted` should be.
-fn slip(found: JsonTypes, text: &str, wanted: JsonTypes) -> Option<(RepairKind, Cow<'_, str>)> {
+pub(super) fn slip(
+    found: JsonTypes,
+    text: &str,
+    wanted: JsonTypes,
+) -> Option<(RepairKind, Cow<'_, str>)> {
     let text = text.trim();
     if found == JsonTypes::NUMBER {
         let fits = wanted.has(JsonTypes::STRING) && !text.contains(['.', 'e', 'E']);
@@ -81,30 +85,10 @@ impl<'a> Decoder<'a> {
                 .description
                 .clone()
                 .filter(|_| this.reader.at_null());
-            issue.advice = this.type_advice(shape).map(Cow::Borrowed);
-            this.reader.at = start;
+            issue.advice = this.type_advice(shape, start);
             issue
         });
         self.abandon(failed)
-    }
-
-    fn type_advice(&mut self, shape: &Shape) -> Option<&'static str> {
-        let (found, wanted) = (self.reader.peek().ok()?, shape.types());
-        let text = self.reader.scalar_text(found).ok()?;
-        let slip = text.as_deref().and_then(|text| slip(found, text, wanted));
-        Some(match (slip.map(|(kind, _)| kind), shape.kind()) {
-            (Some(RepairKind::TextFromInteger), _) => "Put it in quotes.",
-            (Some(RepairKind::JsonFromText), _) => "Send it as JSON, not inside a string.",
-            (Some(_), _) => "Send it without quotes.",
-            (None, NodeKind::Never) => "Leave it out.",
-            _ if found == JsonTypes::NULL => "Send a value; null is not allowed here.",
-            (None, NodeKind::Boolean) => "Send true or false.",
-            (None, NodeKind::Array(array)) if array.item(0).types().has(found) => {
-                "Put it inside [ ]."
-            }
-            _ if found == JsonTypes::ARRAY => "Send one value, not an array.",
-            _ => return None,
-        })
     }
 
     /// What came of repairing the value here; `None`, with nothing read, if no repair applies.

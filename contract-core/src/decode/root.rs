@@ -5,11 +5,13 @@ use std::mem;
 
 use serde_json::Value;
 
+use super::envelope::Envelope;
 use super::log::Log;
 use super::reader::too_deep;
 use super::{
     Budget, Choices, Cursor, Decoded, Decoder, Failed, Latitude, Options, Policy, Purpose, Reader,
 };
+use super::{Scope, Secrecy, SecretsRead};
 use crate::issue::{Code, Invalid, Issue, RepairKind};
 use crate::shape::{JsonTypes, NodeKind, Repairs, Shape};
 
@@ -53,7 +55,7 @@ pub(crate) fn run<T>(
     input: Input<'_>,
     options: &Options,
     purpose: Purpose,
-    read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
+    mut read: impl FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
 ) -> Result<Decoded<T>, Invalid> {
     let (at, size) = match input {
         Input::Text(text) => (Cursor::text(text), Some(text.len())),
@@ -64,25 +66,60 @@ pub(crate) fn run<T>(
         return Err(too_big(size, options, purpose));
     };
     let mut decoder = Decoder::new(at, size, options, purpose);
-    if decoder.reader.byte() != b'{' && decoder.policy.latitude == Latitude::Repairing {
-        decoder.open_unusual(shape);
-    }
+    decoder.open(shape);
     let value = read(&mut decoder);
     let is_valid = decoder.close();
     match value {
-        Ok(value) if is_valid => {
-            let (repairs, ignored) = (
-                mem::take(&mut decoder.log.repairs),
-                mem::take(&mut decoder.log.ignored),
-            );
-            Ok(Decoded {
-                value,
-                repairs,
-                ignored,
-            })
+        Ok(value) if is_valid => Ok(decoder.account(value)),
+        _ => {
+            let invalid = decoder.invalid(shape);
+            second_look(
+                invalid,
+                Decoder::new(at, size, options, purpose),
+                shape,
+                &mut read,
+            )
         }
-        _ => Err(decoder.invalid()),
     }
+}
+
+/// Invalid arguments may be valid ones in an envelope. `decoder` has read nothing yet.
+#[cold]
+fn second_look<T>(
+    mut invalid: Invalid,
+    mut decoder: Decoder<'_>,
+    shape: &Shape,
+    read: &mut dyn FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+) -> Result<Decoded<T>, Invalid> {
+    let is_broken =
+        |issue: &Issue| matches!(issue.code, Code::Syntax | Code::Truncated | Code::Limit);
+    if matches!(decoder.purpose, Purpose::Default | Purpose::Output)
+        || invalid.issues.first().is_none_or(is_broken)
+    {
+        return Err(invalid);
+    }
+    decoder.open(shape);
+    let found = Envelope::find(decoder.reader.fork(decoder.reader.at), shape);
+    let envelope = match found {
+        Ok(Some(envelope)) => envelope,
+        // More text may yet show that the issues so far are an envelope's, which will be repaired.
+        Err(_) if decoder.purpose == Purpose::Prefix && decoder.repairs_root(shape) => {
+            invalid.issues.clear();
+            return Err(invalid);
+        }
+        _ => return Err(invalid),
+    };
+    decoder.reader.at = envelope.content;
+    decoder.note_repair(RepairKind::Unwrapped);
+    match read(&mut decoder).ok().filter(|_| decoder.is_clean()) {
+        Some(value) if decoder.repairs_root(shape) => {
+            decoder.log.assign_paths();
+            return Ok(decoder.account(value));
+        }
+        None if !envelope.is_familiar => {}
+        _ => envelope.explain(shape, &mut invalid),
+    }
+    Err(invalid)
 }
 
 impl<'a> Decoder<'a> {
@@ -95,7 +132,34 @@ impl<'a> Decoder<'a> {
             log: Log::new(options.max_issues),
             budget: Budget::new(options, size),
             choices: Choices::default(),
+            scope: Scope::default(),
+            secrets: SecretsRead::default(),
             wrapped_at: None,
+        }
+    }
+
+    #[inline]
+    fn open(&mut self, shape: &Shape) {
+        if self.reader.byte() != b'{' && self.policy.latitude == Latitude::Repairing {
+            self.open_unusual(shape);
+        }
+    }
+
+    fn repairs_root(&self, shape: &Shape) -> bool {
+        self.policy.inside(&shape.resolved()).allows(Repairs::ALL)
+    }
+
+    #[inline]
+    fn is_clean(&self) -> bool {
+        !self.reader.has_stopped() && self.log.tally.faults == 0
+    }
+
+    #[inline]
+    fn account<T>(&mut self, value: T) -> Decoded<T> {
+        Decoded {
+            value,
+            repairs: mem::take(&mut self.log.repairs),
+            ignored: mem::take(&mut self.log.ignored),
         }
     }
 
@@ -115,7 +179,7 @@ impl<'a> Decoder<'a> {
         {
             self.reader.at = Cursor::text("{}");
         } else if let Some(inside) = text.trim_start_matches(SPACE).strip_prefix("```")
-            && self.policy.inside(&shape.resolved()).allows(Repairs::ALL)
+            && self.repairs_root(shape)
         {
             let json = inside.trim_start_matches(|c: char| c.is_ascii_alphabetic());
             let end = match purpose {
@@ -146,11 +210,11 @@ impl<'a> Decoder<'a> {
         if self.log.len() > 0 {
             self.log.assign_paths();
         }
-        !self.reader.has_stopped() && self.log.tally.faults == 0
+        self.is_clean()
     }
 
     #[cold]
-    fn invalid(&mut self) -> Invalid {
+    fn invalid(&mut self, shape: &Shape) -> Invalid {
         let purpose = self.purpose;
         let mut issues = mem::take(&mut self.log.issues);
         let mut omitted = self.log.tally.faults.saturating_sub(issues.len());
@@ -158,7 +222,11 @@ impl<'a> Decoder<'a> {
             let mut seen = HashSet::new();
             issues.retain(|issue| seen.insert((issue.path.clone(), issue.code)));
         }
-        match self.reader.take_stop() {
+        let secrecy = self
+            .reader
+            .has_stopped()
+            .then(|| Secrecy::Open.around(shape));
+        match secrecy.and_then(|secrecy| self.reader.take_stop(secrecy)) {
             Some(fatal) if purpose == Purpose::Prefix && fatal.code == Code::Truncated => {}
             Some(fatal) => (issues, omitted) = (vec![fatal], 0),
             None if issues.is_empty() => issues.push(unexplained()),

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use contract_text::spelling::closest;
-
+use super::advice::format_advice;
 use super::{Cursor, Decoder, Failed, Product, Step};
 use crate::issue::{Code, Issue, RepairKind, printable};
 use crate::shape::{ANY, JsonTypes, Members, NodeKind, Repairs, Role, Shape, StringRules};
@@ -66,11 +65,13 @@ impl<'a> Decoder<'a> {
         {
             result = Err(self.refuse(Code::Pattern, shape, start));
         }
-        if rules
-            .known_format
-            .is_some_and(|format| !(format.check)(text))
+        if let Some(format) = rules.known_format
+            && !(format.check)(text)
         {
-            result = Err(self.refuse(Code::Format, shape, start));
+            result = Err(self.fault(|this| Issue {
+                advice: format_advice(format, text).map(Cow::Borrowed),
+                ..this.issue(Code::Format, shape, start)
+            }));
         }
         result
     }
@@ -133,11 +134,9 @@ impl<'a> Decoder<'a> {
         members: &Members,
         start: Cursor<'a>,
     ) -> Result<usize, Failed> {
+        let sent = self.reader.string_at(start);
         if self.policy.allows(Repairs::ALL)
-            && let Some(index) = self
-                .reader
-                .string_at(start)
-                .and_then(|sent| members.find_folded(&sent))
+            && let Some(&[index]) = sent.as_deref().map(|sent| shape.spelled_like(sent))
         {
             self.note_repair(RepairKind::EnumSpelling);
             return Ok(index);
@@ -148,13 +147,15 @@ impl<'a> Decoder<'a> {
         }
         Err(self.fault(|this| {
             let mut issue = this.issue(Code::NotInEnum, shape, start);
-            let sent = this
-                .reader
-                .string_at(start)
-                .filter(|_| !this.policy.is_secret());
-            issue.suggestion = sent
-                .and_then(|sent| closest(&sent, members.names()))
-                .map(Into::into);
+            if let Some(sent) = sent.filter(|_| !this.policy.is_secret()) {
+                let alike = shape
+                    .spelled_like(&sent)
+                    .first()
+                    .and_then(|index| members.values[*index].as_str());
+                issue.suggestion = alike
+                    .or_else(|| this.budget.speller.closest(&sent, members.names()))
+                    .map(Into::into);
+            }
             issue
         }))
     }

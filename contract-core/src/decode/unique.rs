@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Cursor, Decoder, Failed, Mode, Product, Reader, Step, Walks};
+use super::{Cursor, Decoder, Failed, Mode, Product, Reader, Step, Stride, Walks};
 use crate::issue::{Code, Issue};
 use crate::shape::{ANY, ArrayRules, JsonTypes, Shape, canonical};
 
@@ -48,7 +48,10 @@ impl<'a> Decoder<'a> {
             while this.reader.next_item(items)? {
                 // An invalid item is compared as it was sent; one that no `Value` holds, by its text.
                 let (policy, start) = (this.policy, this.reader.at);
-                let mut item = this.attempt(policy, |this| this.value(array.item(index)))?;
+                let mut item = this.in_child(
+                    || Stride::Index(index),
+                    |this| this.attempt(policy, |this| this.value(array.item(index))),
+                )?;
                 if item.is_none() {
                     item = this.attempt(policy, |this| this.value(&ANY))?;
                 }

@@ -157,6 +157,13 @@ impl Writer {
                     self.form(&shape, depth)
                 )
             }
+            NodeKind::Object(object) if object.only_requires() => {
+                let names = object
+                    .properties
+                    .iter()
+                    .map(|property| quote(&property.name));
+                format!("an object with {}", list(names, " and "))
+            }
             NodeKind::Object(object) => match self.form(&shape, depth) {
                 form if form == "object" => format!("an object{}", of(object.count, "key")),
                 form => format!("an object{} like {form}", of(object.count, "key")),

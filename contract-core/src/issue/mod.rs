@@ -18,7 +18,8 @@ pub use repair::{Repair, RepairKind};
 
 /// Everything that is wrong with one value.
 ///
-/// `Display` gives the text to send back to the model, always under 8 KB. It serialises as
+/// `Display` gives the text to send back to the model, always under 8 KB, with a line for each
+/// slip: a misspelt key has one, though it is both unknown and missing. It serialises as
 /// `{"issues": […], "omitted": 0}`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Invalid {
@@ -62,6 +63,8 @@ pub struct Issue {
     pub(crate) advice: Option<Cow<'static, str>>,
     /// What the property is for.
     pub(crate) description: Option<Arc<str>>,
+    /// It comes of the same slip as another issue, whose line in the message stands for both.
+    pub(crate) is_echo: bool,
 }
 
 impl Issue {
@@ -74,6 +77,7 @@ impl Issue {
             suggestion: None,
             advice: None,
             description: None,
+            is_echo: false,
         }
     }
 
@@ -85,6 +89,12 @@ impl Issue {
     pub(crate) fn advising(mut self, advice: impl Into<Cow<'static, str>>) -> Self {
         self.advice = Some(advice.into());
         self
+    }
+
+    /// Says more after the advice that it has.
+    pub(crate) fn add_advice(&mut self, more: &str) {
+        let advice = format!("{} {more}", render::advice(self));
+        self.advice = Some(advice.trim_start().to_owned().into());
     }
 
     /// Where the issue is, in wire names.

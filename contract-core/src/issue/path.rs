@@ -24,6 +24,13 @@ pub(crate) enum Segment {
 impl Segment {
     const LONGEST: usize = 1024;
 
+    pub fn text(&self) -> String {
+        match self {
+            Self::Key(key) => key.to_string(),
+            Self::Index(index) => index.to_string(),
+        }
+    }
+
     pub fn masked(self, secrets: &Secrets) -> Self {
         match self {
             Self::Key(key) if secrets.contains(&key) => Self::key(MASK),
@@ -49,6 +56,17 @@ impl Path {
             parent,
             last: Some(last),
         }
+    }
+
+    /// The steps from the root.
+    pub(crate) fn segments(&self) -> Vec<Segment> {
+        let mut segments = self
+            .parent
+            .as_deref()
+            .map(Self::segments)
+            .unwrap_or_default();
+        segments.extend(self.last.clone());
+        segments
     }
 
     /// This path with each key that is one of `secrets` masked.

@@ -1,6 +1,7 @@
 //! The text that a model reads: a line for each issue, with where, what is wanted, what came and
 //! what to send instead.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::{Code, Invalid, Issue, printable, quote};
@@ -27,8 +28,15 @@ fn usual_advice(code: Code) -> &'static str {
         Code::NotInEnum => "Send a listed value, spelled exactly.",
         Code::NotUnique => "Remove the repeats.",
         Code::Limit => "Send less, or with less nesting.",
-        Code::Custom => "",
-        _ => "Change it to what is expected.",
+        _ => "",
+    }
+}
+
+pub(super) fn advice(issue: &Issue) -> Cow<'_, str> {
+    match (&issue.advice, &issue.suggestion) {
+        (Some(advice), _) => Cow::Borrowed(advice),
+        (None, Some(meant)) => format!("Did you mean {}?", quote(meant)).into(),
+        (None, None) => usual_advice(issue.code).into(),
     }
 }
 
@@ -60,11 +68,10 @@ pub(super) fn message(issue: &Issue, detail: Detail) -> String {
         (Some(found), Code::Custom) => text += &format!("; found {found}"),
         (Some(found), _) => text += &format!(", found {found}"),
     }
-    let advice = match (&issue.advice, &issue.suggestion) {
-        (Some(advice), _) => printable(advice, if detail == Detail::Full { 500 } else { 80 }),
-        (None, Some(meant)) => format!("Did you mean {}?", quote(meant)),
-        (None, None) if detail == Detail::Brief => String::new(),
-        (None, None) => usual_advice(issue.code).to_owned(),
+    let advice = match (detail, &issue.advice, &issue.suggestion) {
+        (Detail::Brief, None, None) => String::new(),
+        (Detail::Brief, Some(advice), _) => printable(advice, 80),
+        _ => printable(&advice(issue), 900),
     };
     format!("{text}. {advice}").trim_end().to_owned()
 }
@@ -92,7 +99,8 @@ impl fmt::Display for Issue {
 
 impl fmt::Display for Invalid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let total = self.issues.len() + self.omitted;
+        let slips = Vec::from_iter(self.issues.iter().filter(|issue| !issue.is_echo));
+        let total = slips.len() + self.omitted;
         match (self.is_output, total) {
             (true, _) => write!(f, "The output breaks its contract:")?,
             (false, 1) => write!(f, "Invalid arguments. Fix this and call again:")?,
@@ -101,14 +109,13 @@ impl fmt::Display for Invalid {
                 "Invalid arguments. Fix these {total} issues and call again:"
             )?,
         }
-        let mut lines: Vec<_> = self
-            .issues
+        let mut lines: Vec<_> = slips
             .iter()
             .map(|issue| line(issue, Detail::Full))
             .collect();
         // Later lines give way first: they often repeat what an earlier one spells out.
         let mut size: usize = lines.iter().map(|line| line.len() + 3).sum();
-        for (full, issue) in lines.iter_mut().zip(&self.issues).skip(1).rev() {
+        for (full, issue) in lines.iter_mut().zip(&slips).skip(1).rev() {
             if size > LINES_BUDGET {
                 size -= full.len();
                 *full = line(issue, Detail::Brief);

@@ -43,6 +43,8 @@ pub enum RepairKind {
     KeySpelling,
     /// A Markdown code fence around the arguments was removed.
     CodeFence,
+    /// `{"input": {"a": 1}}` became `{"a": 1}`.
+    Unwrapped,
 }
 
 impl RepairKind {
@@ -57,6 +59,7 @@ impl RepairKind {
             Self::EnumSpelling => "enum_spelling",
             Self::KeySpelling => "key_spelling",
             Self::CodeFence => "code_fence",
+            Self::Unwrapped => "unwrapped",
         }
     }
 }

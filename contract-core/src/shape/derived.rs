@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::flatten::{Part, flatten};
 use super::{
-    Assertion, Context, Extra, Length, Members, NodeKind, Object, Property, Route, Rule, Shape,
-    Union,
+    Assertion, Context, Extra, Length, Members, NodeKind, Object, Property, Rereading, Route, Rule,
+    Shape, Union,
 };
 
 /// One thing for reading and one for writing; `None` where it is skipped.
@@ -28,6 +28,7 @@ pub struct Item<'a> {
     pub tagging: Tagging<'a>,
     /// `from`, `try_from` and `into`.
     pub converted: Sides<Type>,
+    pub rereading: Rereading,
     pub data: Data<'a>,
 }
 
@@ -120,7 +121,12 @@ pub fn describe(context: &mut Context, id: TypeId, item: &Item<'_>) -> Shape {
                 item.body(context, body, tag)
             }
         };
-        shape.with_rules(item.rules)
+        let shape = shape.with_rules(item.rules);
+        if context.is_output() {
+            shape.reread(item.rereading)
+        } else {
+            shape
+        }
     })
 }
 

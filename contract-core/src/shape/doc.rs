@@ -1,6 +1,48 @@
-/// A doc comment as a description: wrapped lines are joined, while paragraphs, lists, tables,
-/// headings and code keep their line breaks.
-pub fn unwrap_doc(comment: &str) -> String {
+//! Doc comments as descriptions.
+
+/// A stretch of an item's docs.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum Doc<'a> {
+    /// Lines of a comment, as they were wrapped.
+    Comment(&'a str),
+    /// Text from `include_str!`, whose line breaks are its author's.
+    File(&'a str),
+}
+
+/// An item's docs as a description.
+pub fn unwrap_doc(stretches: &[Doc<'_>]) -> String {
+    let mut text = String::new();
+    for stretch in stretches {
+        match stretch {
+            Doc::Comment(lines) if lines.trim().is_empty() => text.push('\n'),
+            Doc::Comment(lines) => {
+                // A blank line beside a file's text parts the two.
+                let gap = |line: Option<&str>| {
+                    if line.is_some_and(|line| line.trim().is_empty()) {
+                        "\n"
+                    } else {
+                        ""
+                    }
+                };
+                text.extend([
+                    gap(lines.lines().next()),
+                    &joined(lines),
+                    "\n",
+                    gap(lines.lines().next_back()),
+                ]);
+            }
+            Doc::File(file) => {
+                let lines = file.trim_start_matches('\u{feff}').lines();
+                text.extend(lines.flat_map(|line| [line, "\n"]));
+            }
+        }
+    }
+    text.trim().to_owned()
+}
+
+/// Wrapped lines are joined, while paragraphs, lists, tables, headings and code keep their breaks.
+fn joined(comment: &str) -> String {
     let mut lines: Vec<_> = comment.lines().collect();
     // The margin of stars in a `/** … */` comment.
     let rest = lines.iter().skip(1).filter(|line| !line.trim().is_empty());

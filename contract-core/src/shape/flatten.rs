@@ -6,7 +6,7 @@
 
 use serde_json::Value;
 
-use super::{ANY, Extra, NodeKind, Object, Property, Role, Shape};
+use super::{ANY, Extra, NodeKind, Object, Property, Rereading, Role, Shape};
 
 pub(super) struct Part {
     pub shape: Shape,
@@ -44,10 +44,16 @@ pub(super) fn flatten(own: &Object, parts: &[Part], parts_may_close: bool) -> Sh
         .iter()
         .map(|c| merge(own, c, parts_may_close))
         .collect();
-    if wholes.len() == 1 {
+    let whole = if wholes.len() == 1 {
         wholes.remove(0)
     } else {
         Shape::any_of(wholes)
+    };
+    let is_lossy = |part: &Part| matches!(part.shape.node.rereading, Rereading::Lossy);
+    if parts.iter().any(is_lossy) {
+        whole.reread(Rereading::Lossy)
+    } else {
+        whole
     }
 }
 

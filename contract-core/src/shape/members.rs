@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use contract_text::spelling::same_member;
+use contract_text::spelling::{key_form, member_form};
 use serde_json::Value;
 
-use super::JsonTypes;
+use super::{JsonTypes, NodeKind, Shape};
 
 /// Up to this many names, comparing each is faster than hashing.
 pub(super) const SCANNED: usize = 16;
@@ -85,16 +85,33 @@ impl Members {
             other => self.others.get(&canonical(other)).copied(),
         }
     }
+}
 
-    /// The one member that differs from `name` only in case and separators.
-    pub fn find_folded(&self, name: &str) -> Option<usize> {
-        let is_like = |value: &Value| {
-            value
-                .as_str()
-                .is_some_and(|member| same_member(member, name))
+impl Shape {
+    /// The properties of an object, or the members of an enum, that differ from `sent` only in case
+    /// and separators.
+    pub(crate) fn spelled_like(&self, sent: &str) -> &[usize] {
+        let form = match self.kind() {
+            NodeKind::Object(_) => key_form,
+            _ => member_form,
         };
-        let mut alike = (0..self.values.len()).filter(|&index| is_like(&self.values[index]));
-        alike.next().filter(|_| alike.next().is_none())
+        let spellings = self.node.cache.spellings.get_or_init(|| {
+            let names = match self.kind() {
+                NodeKind::Object(object) => {
+                    object.properties.iter().map(|p| Some(&*p.name)).collect()
+                }
+                NodeKind::Enum(members) => members.values.iter().map(Value::as_str).collect(),
+                _ => Vec::new(),
+            };
+            let mut spellings = HashMap::<_, Vec<_>>::new();
+            for (index, name) in names.into_iter().enumerate() {
+                if let Some(name) = name {
+                    spellings.entry(form(name)).or_default().push(index);
+                }
+            }
+            spellings
+        });
+        spellings.get(&form(sent)).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -13,12 +13,14 @@ mod link;
 mod members;
 mod number;
 mod object;
+mod place;
 mod quote;
+mod rereading;
 mod rule;
 mod secret;
 mod union;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -29,14 +31,16 @@ pub use build::ShapeError;
 pub(crate) use class::Sort;
 pub use class::{Class, Keys};
 pub use context::Context;
-pub use doc::unwrap_doc;
+pub use doc::{Doc, unwrap_doc};
 pub(crate) use json_types::JsonTypes;
 pub(crate) use link::{Link, Target};
 pub(crate) use members::{Members, canonical};
 pub use number::Bound;
 pub(crate) use number::{Limit, Num, NumberRules};
 pub(crate) use object::{Extra, Object, Property, Role, Written};
+pub(crate) use place::Place;
 pub(crate) use quote::{pointer_step, printable, quote, quote_value};
+pub use rereading::Rereading;
 pub(crate) use rule::Constraint;
 pub use rule::Rule;
 pub(crate) use secret::{MASK, Secrets};
@@ -80,6 +84,7 @@ pub(crate) struct Node {
     pub targets: Vec<Arc<Target>>,
     /// For a narrowed node: the shape by which the Rust type reads a value that has passed this one.
     pub layout: Option<Shape>,
+    pub rereading: Rereading,
     /// Whether `kind` is all that a decoder needs to look at.
     pub plain: bool,
     pub cache: Cache,
@@ -143,6 +148,12 @@ pub(crate) struct Cache {
     pub admits_null: OnceLock<bool>,
     pub holds_secret: OnceLock<bool>,
     pub holds_default: OnceLock<bool>,
+    pub holds_validator: OnceLock<bool>,
+    pub holds_lossy_type: OnceLock<bool>,
+    /// The properties or members, by what is left of their names without case and separators.
+    pub spellings: OnceLock<HashMap<String, Vec<usize>>>,
+    /// The properties that have a default.
+    pub defaulted: OnceLock<Vec<usize>>,
     pub default: OnceLock<Option<Value>>,
     pub dispatch: OnceLock<Dispatch>,
     /// The JSON Schema that this very node was imported from, as it was written.

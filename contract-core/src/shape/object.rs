@@ -120,6 +120,8 @@ pub(crate) struct Object {
     pub role: Role,
     /// One bit for each of the first 64 properties that is required.
     pub required_bits: u64,
+    /// The indices of the required properties.
+    pub required: Vec<usize>,
     index: HashMap<Arc<str>, usize>,
 }
 
@@ -138,6 +140,9 @@ impl Object {
         self.required_bits = first
             .map(|(at, property)| u64::from(property.required) << at)
             .sum();
+        self.required = (0..properties.len())
+            .filter(|at| properties[*at].required)
+            .collect();
         self.index.clear();
         if properties.len() > SCANNED {
             for (at, property) in properties.iter().enumerate() {
@@ -161,6 +166,15 @@ impl Object {
 
     pub fn property(&self, name: &str) -> Option<&Property> {
         self.find(name).map(|index| &self.properties[index])
+    }
+
+    /// Whether all that it says is that some keys must be there.
+    pub fn only_requires(&self) -> bool {
+        let is_bare = |property: &Property| property.required && property.shape.is_any();
+        matches!(self.extra, Extra::Unstated)
+            && self.count == Length::ANY
+            && !self.properties.is_empty()
+            && self.properties.iter().all(is_bare)
     }
 
     pub fn is_closed(&self) -> bool {

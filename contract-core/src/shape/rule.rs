@@ -27,8 +27,7 @@ pub enum Rule<'a> {
     Format(&'a str),
     Unique,
     Each(&'a [Rule<'a>]),
-    /// A doc comment, with its lines as they were wrapped.
-    Doc(&'a str),
+    Doc(&'a [super::Doc<'a>]),
     Description(&'a str),
     Example(fn() -> Value),
     Deprecated,

@@ -3,12 +3,12 @@
 //! [`Notes`](super::Notes) never hold one. A default or example that does is taken out when it or
 //! the secret is added, so whatever publishes notes cannot leak, and need not ask.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::{Assertion, JsonTypes, Node, NodeKind, Shape, Target};
+use super::{JsonTypes, Node, NodeKind, Place, Shape, Target};
 
 /// What is shown in place of a secret.
 pub(crate) const MASK: &str = "(secret)";
@@ -32,25 +32,50 @@ impl Shape {
 
     /// `value` with each secret replaced by `"(secret)"`. Where the value strays from a shape that
     /// holds a secret, as under a misspelt key, it counts as one too.
-    #[allow(dead_code)]
     pub(crate) fn masked(&self, value: &Value) -> Value {
         if !self.holds_secret() {
             return value.clone();
         }
-        Place::of(self, Self::holds_secret).mask(value, &mut |_| ())
+        self.mask(value, Self::holds_secret, &mut |_| ())
     }
 
     /// The secret strings, numbers and keys in `value`.
     pub(crate) fn secrets_in(&self, value: &Value) -> Secrets {
         let mut secrets = Secrets::default();
-        Place::of(self, Self::holds_secret).mask(value, &mut |text| secrets.add(text));
+        self.mask(value, Self::holds_secret, &mut |text| secrets.add(text));
         secrets
+    }
+
+    fn mask(
+        &self,
+        value: &Value,
+        holds_secret: fn(&Self) -> bool,
+        found: &mut dyn FnMut(&str),
+    ) -> Value {
+        Masker {
+            holds_secret,
+            found,
+        }
+        .mask(&Place::of(self), value)
+    }
+
+    /// Adds the defaults here and below that are secret: code sees them as it sees what was sent.
+    pub(crate) fn add_secret_defaults(&self, secrets: &mut Secrets) {
+        self.for_each_node(&mut |_, shape| {
+            if let Some(default) = &shape.node.secret_default {
+                let shape = match shape.would_reveal(default) {
+                    true => shape.clone(),
+                    false => shape.clone().edit(|node| node.secret = true),
+                };
+                shape.mask(default, Self::holds_secret, &mut |text| secrets.add(text));
+            }
+        });
     }
 
     /// Caches nothing, so the shape may be unfinished.
     fn would_reveal(&self, value: &Value) -> bool {
         let holds = |shape: &Self| shape.has_node(Node::has_secret);
-        holds(self) && Place::of(self, holds).mask(value, &mut |_| ()) != *value
+        holds(self) && self.mask(value, holds, &mut |_| ()) != *value
     }
 
     /// The value that an absent property gets. Unlike `notes().default`, it may not be shown.
@@ -139,105 +164,43 @@ impl Copier {
     }
 }
 
-/// All the shapes that may judge one place in a value. Which branch of a union the value went to
-/// is not known, so what any of them calls secret is.
-struct Place {
-    shapes: Vec<Shape>,
+/// Masks a value, and tells `found` each secret text in it. What any branch calls secret is.
+struct Masker<'f> {
     holds_secret: fn(&Shape) -> bool,
+    found: &'f mut dyn FnMut(&str),
 }
 
-impl Place {
-    fn of(shape: &Shape, holds_secret: fn(&Shape) -> bool) -> Self {
-        Self::of_all(vec![shape.clone()], holds_secret)
-    }
-
-    fn of_all(mut pending: Vec<Shape>, holds_secret: fn(&Shape) -> bool) -> Self {
-        let (mut shapes, mut seen) = (Vec::new(), HashSet::new());
-        while let Some(shape) = pending.pop() {
-            if seen.insert(shape.id()) {
-                pending.extend(shape.beside().into_iter().cloned().chain(shape.linked()));
-                shapes.push(shape);
-            }
-        }
-        Self {
-            shapes,
-            holds_secret,
-        }
-    }
-
-    fn item(&self, index: usize) -> Self {
-        let mut found = Vec::new();
-        for shape in &self.shapes {
-            if let NodeKind::Array(array) = shape.kind() {
-                found.push(array.item(index).clone());
-            }
-            for assertion in &shape.node.also {
-                if let Assertion::Contains { item, .. } = assertion {
-                    found.push(item.clone());
-                }
-            }
-        }
-        Self::of_all(found, self.holds_secret)
-    }
-
-    fn objects(&self) -> impl Iterator<Item = &super::Object> {
-        self.shapes.iter().filter_map(|shape| match shape.kind() {
-            NodeKind::Object(object) => Some(object),
-            _ => None,
-        })
-    }
-
-    fn entry(&self, key: &str) -> Self {
-        let mut found = Vec::new();
-        for object in self.objects() {
-            let property = object.property(key).map(|property| &property.shape);
-            let patterns = object.patterns.iter().map(|(_, shape)| shape);
-            match property {
-                Some(shape) => found.push(shape.clone()),
-                None => found.extend(patterns.chain(object.extra.shape()).cloned()),
-            }
-        }
-        Self::of_all(found, self.holds_secret)
-    }
-
-    fn is_declared(&self, key: &str) -> bool {
-        self.objects().any(|object| object.find(key).is_some())
-    }
-
-    fn mask(&self, value: &Value, found: &mut dyn FnMut(&str)) -> Value {
-        if value.is_null() || !self.shapes.iter().any(self.holds_secret) {
+impl Masker<'_> {
+    fn mask(&mut self, place: &Place, value: &Value) -> Value {
+        if value.is_null() || !place.shapes.iter().any(self.holds_secret) {
             return value.clone();
         }
         let takes = |shape: &Shape| shape.kind().own_types().has(JsonTypes::of(value));
-        if self.shapes.iter().any(|shape| shape.node.secret) || !self.shapes.iter().any(takes) {
-            return self.hide(value, found);
+        if place.shapes.iter().any(|shape| shape.node.secret) || !place.shapes.iter().any(takes) {
+            return self.hide(place, value);
         }
         match value {
             Value::Array(items) => {
                 let items = items.iter().enumerate();
-                Value::from_iter(items.map(|(index, item)| self.item(index).mask(item, found)))
+                Value::from_iter(items.map(|(index, item)| self.mask(&place.item(index), item)))
             }
-            Value::Object(entries) => self.mask_entries(entries, found).into(),
+            Value::Object(entries) => self.mask_entries(place, entries).into(),
             scalar => scalar.clone(),
         }
     }
 
-    fn mask_entries(
-        &self,
-        entries: &Map<String, Value>,
-        found: &mut dyn FnMut(&str),
-    ) -> Map<String, Value> {
-        let has_secret_keys = self.objects().any(|object| object.secret_keys);
+    fn mask_entries(&mut self, place: &Place, entries: &Map<String, Value>) -> Map<String, Value> {
+        let has_secret_keys = place.objects().any(|object| object.secret_keys);
         let (mut masked, mut hidden_keys) = (Map::new(), 0);
         for (key, value) in entries {
-            let place = self.entry(key);
-            let value = match place.shapes.is_empty() {
-                true => place.hide(value, found),
-                false => place.mask(value, found),
+            let entry = place.entry(key);
+            let value = match entry.shapes.is_empty() {
+                true => self.hide(&entry, value),
+                false => self.mask(&entry, value),
             };
             let mut key = key.clone();
-            if has_secret_keys && !self.is_declared(&key) {
-                found(&key);
+            if has_secret_keys && !place.is_declared(&key) {
+                (self.found)(&key);
                 hidden_keys += 1;
                 key = match hidden_keys {
                     1 => MASK.to_owned(),
@@ -249,23 +212,23 @@ impl Place {
         masked
     }
 
-    fn hide(&self, value: &Value, found: &mut dyn FnMut(&str)) -> Value {
+    fn hide(&mut self, place: &Place, value: &Value) -> Value {
         match value {
             Value::Null => return Value::Null,
             Value::Bool(_) => {}
-            Value::Number(number) => found(&number.to_string()),
-            Value::String(text) => found(text),
+            Value::Number(number) => (self.found)(&number.to_string()),
+            Value::String(text) => (self.found)(text),
             Value::Array(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.item(index).hide(item, found);
+                    self.hide(&place.item(index), item);
                 }
             }
             Value::Object(entries) => {
                 for (key, value) in entries {
-                    if !self.is_declared(key) {
-                        found(key);
+                    if !place.is_declared(key) {
+                        (self.found)(key);
                     }
-                    self.entry(key).hide(value, found);
+                    self.hide(&place.entry(key), value);
                 }
             }
         }

@@ -3,7 +3,7 @@ use std::num::NonZero;
 
 use serde_json::{Number, Value};
 
-use crate::decode::{Decoder, FAILED, Failed};
+use crate::decode::{Decoder, FAILED, Failed, Precision};
 use crate::issue::Code;
 use crate::shape::{Assertion, Class, Context, NodeKind, Shape, Sort};
 use crate::{Contract, Describe};
@@ -14,6 +14,8 @@ impl Describe for bool {
     fn shape(_: &mut Context) -> Shape {
         Shape::boolean()
     }
+
+    fn __audit(&self, _: &mut crate::decode::Audit) {}
 
     fn __encode(&self) -> Option<Value> {
         Some((*self).into())
@@ -53,6 +55,8 @@ macro_rules! integers {
                 integer_shape(Self::MIN as i128, Self::MAX as u128)
             }
 
+            fn __audit(&self, _: &mut $crate::decode::Audit) {}
+
             fn __encode(&self) -> Option<Value> {
                 serde_json::to_value(self).ok()
             }
@@ -71,6 +75,8 @@ macro_rules! integers {
                 non_zero_shape(Self::MIN.get() as i128, Self::MAX.get() as u128)
             }
 
+            fn __audit(&self, _: &mut $crate::decode::Audit) {}
+
             fn __encode(&self) -> Option<Value> {
                 self.get().__encode()
             }
@@ -87,13 +93,15 @@ macro_rules! integers {
 integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 macro_rules! floats {
-    ($($float:ty, $largest:expr;)*) => {$(
+    ($($float:ty, $precision:expr;)*) => {$(
         impl Describe for $float {
-            const CLASS: Class = Class::of(Sort::Float { max: $largest });
+            const CLASS: Class = Class::of(Sort::Float { max: $precision.largest() });
 
             fn shape(_: &mut Context) -> Shape {
                 Shape::number()
             }
+
+            fn __audit(&self, _: &mut $crate::decode::Audit) {}
 
             fn __encode(&self) -> Option<Value> {
                 Number::from_f64(crate::Bound::from(*self).0.to_f64()).map(Value::Number)
@@ -102,13 +110,12 @@ macro_rules! floats {
 
         impl Contract for $float {
             fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
-                decoder.float(shape, $largest).map(|value| value as Self)
+                decoder.float(shape, $precision).map(|value| value as Self)
             }
         }
     )*};
 }
-// `f32::MAX` is written as 3.4028235e38, which is a little more than it and must read back.
-floats!(f32, 3.402_823_5e38; f64, f64::MAX;);
+floats!(f32, Precision::Single; f64, Precision::Double;);
 
 macro_rules! units {
     ($([$($generics:tt)*] $unit:ty = $value:expr;)*) => {$(
@@ -118,6 +125,8 @@ macro_rules! units {
             fn shape(_: &mut Context) -> Shape {
                 Shape::void()
             }
+
+            fn __audit(&self, _: &mut $crate::decode::Audit) {}
 
             fn __encode(&self) -> Option<Value> {
                 Some(Value::Null)
@@ -141,6 +150,8 @@ macro_rules! json_values {
             fn shape(_: &mut Context) -> Shape {
                 $shape
             }
+
+            fn __audit(&self, _: &mut $crate::decode::Audit) {}
 
             fn __encode(&self) -> Option<Value> {
                 Some(self.clone().into())

@@ -17,6 +17,8 @@ macro_rules! plain_text {
                 Shape::string()
             }
 
+            fn __audit(&self, _: &mut $crate::decode::Audit) {}
+
             fn __encode(&self) -> Option<Value> {
                 serde_json::to_value(self).ok()
             }
@@ -54,6 +56,8 @@ macro_rules! parsed_text {
                 $shape
             }
 
+            fn __audit(&self, _: &mut $crate::decode::Audit) {}
+
             fn __encode(&self) -> Option<serde_json::Value> {
                 let write: fn(&Self) -> String = $write;
                 Some(write(self).into())
@@ -81,6 +85,8 @@ impl Describe for IpAddr {
     fn shape(context: &mut Context) -> Shape {
         Shape::union([Ipv4Addr::shape(context), Ipv6Addr::shape(context)])
     }
+
+    fn __audit(&self, _: &mut crate::decode::Audit) {}
 
     fn __encode(&self) -> Option<Value> {
         Some(self.to_string().into())

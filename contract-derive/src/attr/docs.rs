@@ -1,13 +1,15 @@
 //! Doc comments as descriptions.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 
-/// The doc comment as an expression of type `&str`, if there is one.
+use crate::model::mentions;
+
+/// The docs as an expression for `unwrap_doc`, if there are any.
 ///
 /// The text is passed on whole, as it may come from `include_str!` or `concat!`, which cannot be
-/// read here. contract-core joins the wrapped lines.
+/// read here.
 pub fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
     let parts: Vec<&Expr> = attributes
         .iter()
@@ -16,18 +18,39 @@ pub fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
             _ => None,
         })
         .collect();
-    let literal = |part: &&Expr| match part {
+    let is_blank = |part: &&Expr| literal(part).is_some_and(|text| text.trim().is_empty());
+    if parts.iter().all(is_blank) {
+        return None;
+    }
+    let stretches = parts
+        .chunk_by(|a, b| is_file(a) == is_file(b))
+        .map(|parts| {
+            let text = match parts
+                .iter()
+                .map(|part| literal(part))
+                .collect::<Option<Vec<_>>>()
+            {
+                Some(lines) => (lines.join("\n") + "\n").to_token_stream(),
+                None => quote!(::core::concat!(#(#parts, "\n"),*)),
+            };
+            match is_file(parts[0]) {
+                true => quote!(#(__c::Doc::File(#parts)),*),
+                false => quote!(__c::Doc::Comment(#text)),
+            }
+        });
+    Some(quote!(&[#(#stretches),*]))
+}
+
+fn literal(part: &Expr) -> Option<String> {
+    match part {
         Expr::Lit(ExprLit {
             lit: Lit::Str(text),
             ..
         }) => Some(text.value()),
         _ => None,
-    };
-    match parts.iter().map(literal).collect::<Option<Vec<_>>>() {
-        Some(lines) => {
-            let text = lines.join("\n");
-            (!text.trim().is_empty()).then(|| quote!(#text))
-        }
-        None => Some(quote!(::core::concat!(#(#parts, "\n"),*))),
     }
+}
+
+fn is_file(part: &Expr) -> bool {
+    mentions(part.to_token_stream(), &format_ident!("include_str"))
 }

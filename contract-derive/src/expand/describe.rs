@@ -132,6 +132,7 @@ pub fn shape(item: &Item<'_>) -> TokenStream {
             quote!(__c::Data::Enum(&[#(#variants),*]))
         }
     };
+    let rereading = rereading(item);
     quote! {
         __c::describe::<Self>(__context, &__c::Item {
             name: #name,
@@ -139,8 +140,32 @@ pub fn shape(item: &Item<'_>) -> TokenStream {
             strict: #strict,
             tagging: #tagging,
             converted: [#(#converted),*],
+            rereading: #rereading,
             data: #data,
         })
+    }
+}
+
+/// How the type's `validate` functions can be run on the JSON that it writes.
+fn rereading(item: &Item<'_>) -> TokenStream {
+    let is_kept =
+        |field: &Field<'_>| field.is_read && field.is_written && field.attrs.wire.is_none();
+    let is_faithful = match (item.source(), item.serde.type_into()) {
+        (None, None) => item.fields().all(is_kept),
+        (from, into) => from.is_some() && into.is_some(),
+    };
+    // A flattened or tagged type has no node of its own, so its owner reads it.
+    let validates = !item.attrs.validate.is_empty()
+        || item
+            .fields()
+            .any(|field| !field.attrs.validate.is_empty() || field.serde.flatten())
+        || matches!(item.serde.tag(), TagType::Internal { .. });
+    if item.attrs.output || !is_faithful {
+        quote!(__c::Rereading::Lossy)
+    } else if validates && item.input.generics.params.is_empty() {
+        quote!(__c::Rereading::By(__c::reread::<Self>))
+    } else {
+        quote!(__c::Rereading::Needless)
     }
 }
 

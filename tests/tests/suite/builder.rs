@@ -1,6 +1,7 @@
 use contract_core::prelude::*;
-use contract_tests::values::Values;
-use contract_tests::{issues, rounds};
+use contract_tests::harness::property;
+use contract_tests::issues;
+use contract_tests::values::Near;
 use serde_json::json;
 
 #[allow(dead_code)]
@@ -62,14 +63,13 @@ fn a_built_shape_is_the_derived_one() {
     ])
     .strict();
     assert_eq!(&built.to_schema(), Event::input_schema());
-    for seed in 0..rounds(500) {
-        let sent = Values::new(seed).near(Event::input_schema());
+    property(500, Near::new(Event::input_schema()), |sent| {
         assert_eq!(
             built.decode(&sent).err(),
             Event::from_value(&sent).err(),
             "{sent}"
         );
-    }
+    });
 }
 
 #[test]

@@ -6,8 +6,13 @@ use serde_json::Value;
 
 #[test]
 fn every_case_holds_on_text_and_on_value() {
-    let cases = include_str!("../../cases/arguments.jsonl")
-        .lines()
+    let files = [
+        include_str!("../../cases/arguments.jsonl"),
+        include_str!("../../cases/more-arguments.jsonl"),
+    ];
+    let cases = files
+        .into_iter()
+        .flat_map(str::lines)
         .map(|line| serde_json::from_str::<Value>(line).unwrap());
     for case in cases {
         let (shape, text) = (
@@ -28,6 +33,23 @@ fn every_case_holds_on_text_and_on_value() {
             )
         }));
         wanted.sort();
+        let checked = shape.check(text, &options);
+        assert_eq!(
+            checked,
+            shape.decode_with(text, &options).map(drop),
+            "{}",
+            case["id"]
+        );
+        let message = checked
+            .err()
+            .map(|invalid| invalid.to_string())
+            .unwrap_or_default();
+        for fact in case["says"].as_array().into_iter().flatten() {
+            assert!(
+                message.contains(fact.as_str().unwrap()),
+                "{fact} is not in: {message}"
+            );
+        }
         let parsed = serde_json::from_str::<Value>(text)
             .ok()
             .filter(|_| case["id"] != "duplicate-key");

@@ -176,3 +176,34 @@ fn huge_keys_and_strings_give_small_messages() {
         assert!(invalid.to_string().len() < 8000 && json!(invalid).to_string().len() < 100_000);
     }
 }
+
+#[test]
+fn a_pattern_past_its_step_limit_is_never_taken_for_a_mismatch() {
+    let (pattern, text) = ("^(?:a|a(?=.)|aa)*$", "a".repeat(60) + "!");
+    for (schema, sent) in [
+        (json!({"pattern": pattern}), json!(text)),
+        (json!({"not": {"pattern": pattern}}), json!(text)),
+        (
+            json!({"anyOf": [{"pattern": pattern}, {"minLength": 1}]}),
+            json!(text),
+        ),
+        (
+            json!({"patternProperties": {pattern: false}}),
+            json!({&text: 1}),
+        ),
+    ] {
+        let shape = Shape::from_schema(&schema).unwrap();
+        assert_eq!(issues(&shape.decode(&sent)), [" limit"], "{schema}");
+    }
+}
+
+#[test]
+fn guesses_end_with_their_budget_but_other_spellings_are_always_found() {
+    let members = Shape::enumeration((0..40_000).map(|index| format!("member_number_{index}")));
+    let mut sent = vec!["member_numbre_39999"; 20];
+    sent.push("Member Number 39999");
+    let invalid = Shape::array(members).decode(&json!(sent)).unwrap_err();
+    let guesses = [0, 19, 20].map(|index| invalid.issues()[index].suggestion());
+    assert!(guesses[0].is_some());
+    assert_eq!(guesses[1..], [None, Some("member_number_39999")]);
+}

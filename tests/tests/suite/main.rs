@@ -1,5 +1,6 @@
 //! Types, shapes and decoding. A module for each feature.
 
+mod advice;
 mod bridges;
 mod builder;
 mod cases;
@@ -12,8 +13,10 @@ mod secrets;
 mod serde_keys;
 mod stream;
 mod structs;
+mod tokens;
 mod types;
 mod validate;
+mod wrappers;
 
 /// Declares types with every derive that the harness needs.
 macro_rules! contracts {
@@ -26,10 +29,13 @@ pub(crate) use contracts;
 
 /// A test for each type, which holds it to the invariant and compares it with serde.
 macro_rules! invariant {
-    ($($name:ident: $type:ty,)*) => {$(
+    ($($name:ident: $type:ty,)*) => {
+        $crate::invariant!(check; $($name: $type,)*);
+    };
+    ($check:ident; $($name:ident: $type:ty,)*) => {$(
         #[test]
         fn $name() {
-            contract_tests::harness::check::<$type>();
+            contract_tests::harness::$check::<$type>();
         }
     )*};
 }

@@ -33,13 +33,12 @@ struct Line {
 #[test]
 fn each_line_says_where_what_is_wanted_what_came_and_what_to_send() {
     let text = r#"{"customerName": "A", "state": "shiped", "gift": "true", "lines": [{"start": 0}, {"line_start": 1, "line_end": 2, "x": 3}]}"#;
-    let expected = r#"Invalid arguments. Fix these 6 issues and call again:
+    let expected = r#"Invalid arguments. Fix these 5 issues and call again:
 - /customerName: unknown key; expected only "customer_name", "state", "gift", "lines". Did you mean "customer_name"?
 - /state: expected one of "on_hold", "shipped", found "shiped". Did you mean "shipped"?
-- /gift: expected a boolean, found "true". Send it without quotes.
+- /gift: expected a boolean, found "true". Send true, without quotes.
 - /lines/0/start: expected an integer from 1 to 9, found 0. Send a larger number.
-- /lines/1/start: missing; expected an integer from 1 to 9. You sent "line_start": rename it to "start". You sent "line_end": rename it to "end". These keys do not belong here: "x".
-- /customer_name: missing; expected a string (Who it is for). You sent "customerName": rename it to "customer_name"."#;
+- /lines/1/start: missing; expected an integer from 1 to 9. You sent "line_start": rename it to "start". You sent "line_end": rename it to "end". These keys do not belong here: "x"."#;
     assert_eq!(Order::from_json(text).unwrap_err().to_string(), expected);
 }
 

@@ -1,6 +1,10 @@
 //! A secret is in nothing that is published or said. Each secret here contains `unter2`.
 
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+
 use contract_core::prelude::*;
+use contract_core::{Context, Decoder, Failed, Invalid, Violation};
 use serde_json::json;
 
 #[derive(Contract, Debug, PartialEq)]
@@ -90,4 +94,105 @@ fn recursive_types_hide_their_defaults_too() {
     assert_unpublished(Chain::input_shape());
     assert!(Open::from_json(r#"{"vault": {"inner": [{"inner": []}]}}"#).is_ok());
     assert!(Chain::from_json(r#"{"key": "a", "next": [{"key": "b"}]}"#).is_ok());
+}
+
+fn assert_unsaid<T: std::fmt::Debug>(result: Result<T, Invalid>) {
+    let invalid = result.unwrap_err();
+    let everything = format!("{invalid} {invalid:?} {}", json!(invalid));
+    assert!(!everything.contains("unter2"), "{everything}");
+}
+
+fn no_zero(map: &BTreeMap<String, u8>) -> Result<(), Violation> {
+    match map.iter().find(|(_, count)| **count == 0) {
+        Some((key, _)) => Err(Violation::new(format!("{key} is zero")).at(key)),
+        None => Ok(()),
+    }
+}
+
+#[test]
+fn the_keys_of_a_secret_map_are_in_no_path() {
+    #[derive(Contract, serde::Serialize, Debug)]
+    struct Tokens {
+        #[contract(secret, validate = no_zero)]
+        uses: BTreeMap<String, u8>,
+        #[contract(secret, default)]
+        rows: BTreeMap<String, Row>,
+        #[contract(secret)]
+        #[serde(flatten)]
+        rest: BTreeMap<String, u8>,
+    }
+    #[derive(Contract, serde::Serialize, Debug)]
+    struct Row {
+        id: u8,
+    }
+    for text in [
+        r#"{"uses": {"hunter2": true}}"#,
+        r#"{"uses": {"hunter2": 0}}"#,
+        r#"{"uses": {"hunter2": 1, "hunter2": 1}}"#,
+        r#"{"uses": {}, "hunter2": true}"#,
+        r#"{"hunter2": 1}"#,
+    ] {
+        assert_unsaid(Tokens::from_json(text));
+    }
+    let text = r#"{"uses": {"hunter2": "1"}, "rows": {"hunter2": {"id": 1, "Hunter2": 2}}}"#;
+    let mut decoded = Tokens::from_json_with(text, &Options::lenient()).unwrap();
+    assert_eq!(decoded.repairs[0].path().to_string(), "/uses/(secret)");
+    assert_eq!(decoded.ignored[0].to_string(), "/rows/(secret)/(secret)");
+    decoded.value.uses.insert("hunter2".into(), 0);
+    assert_unsaid(decoded.value.to_checked_value());
+}
+
+/// Refuses whatever it reads, and quotes it.
+#[derive(Debug)]
+struct Blabbing<T>(PhantomData<T>);
+
+impl<T: Describe> Describe for Blabbing<T> {
+    fn shape(context: &mut Context) -> Shape {
+        T::shape(context)
+    }
+}
+
+impl<T: Contract + std::fmt::Debug> Contract for Blabbing<T> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+        let value: T = decoder.read(shape)?;
+        Err(decoder.reject(format!("{value:?} will not do")))
+    }
+}
+
+#[test]
+fn a_rejection_is_scrubbed() {
+    #[derive(Contract, Debug)]
+    #[allow(dead_code)]
+    struct Call {
+        #[contract(secret)]
+        key: Blabbing<Vec<String>>,
+    }
+    for text in [
+        r#"{"key": ["a\"hunter2"]}"#,
+        r#"{"key": "[\"hunter2\"]"}"#,
+        r#"{"key": "hunter2"}"#,
+    ] {
+        assert_unsaid(Call::from_json(text));
+        assert_unsaid(Call::from_json_with(text, &Options::lenient()));
+    }
+    let invalid =
+        Blabbing::<Login>::from_json(r#"{"user": "ada", "password": "hunter2"}"#).unwrap_err();
+    assert_eq!(
+        invalid.issues()[0].expected(),
+        r#"Login { user: "ada", password: "(secret)" } will not do"#
+    );
+}
+
+#[test]
+fn no_correction_or_excerpt_shows_a_secret() {
+    let pin = Shape::object([("pin", Shape::string().secret())]);
+    let message = pin.decode(r#"{"pin": 9876}"#).unwrap_err().to_string();
+    assert!(
+        message.contains("in quotes") && !message.contains("9876"),
+        "{message}"
+    );
+    assert_unsaid(pin.decode(r#"{"pin": "a"}hunter2"}"#));
+    assert_unsaid(Vec::<Login>::from_json(
+        r#"{"user": "a", "password": "hunter2"}"#,
+    ));
 }

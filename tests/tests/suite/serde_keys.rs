@@ -107,6 +107,12 @@ impl From<Word> for String {
 }
 
 invariant! {
+    check_ruled;
+    try_from: Vec<Word>,
+    functions: WithFunctions,
+}
+
+invariant! {
     renames: Renamed,
     skips_and_defaults: Skipping,
     container_default: Settings,
@@ -115,8 +121,6 @@ invariant! {
     tag_on_a_struct: Tagged,
     variants: Variants,
     from_and_into: Count,
-    try_from: Vec<Word>,
-    functions: WithFunctions,
     bound: Bounded<u8>,
 }
 

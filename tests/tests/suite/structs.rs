@@ -207,3 +207,27 @@ fn an_associated_type_is_bounded_in_place_of_its_parameter() {
     let request = Request::<Disk>::from_json(r#"{"id": 4}"#).unwrap();
     assert_eq!((request.id, request.others), (4, vec![]));
 }
+
+#[test]
+fn docs_from_a_file_keep_their_line_breaks() {
+    /// A comment that
+    /// is wrapped.
+    ///
+    #[doc = include_str!("usage.txt")]
+    #[derive(Contract)]
+    struct Find {}
+
+    #[doc = include_str!("usage.txt")]
+    #[tool]
+    fn find() {}
+
+    let usage = "Usage:\n  find PATH\nOne line.\nAnother line.";
+    assert_eq!(
+        Find::input_schema()["description"],
+        format!("A comment that is wrapped.\n\n{usage}")
+    );
+    assert!(
+        format!("{:?}", find_tool::<()>().definition().description())
+            .contains(&format!("{usage:?}"))
+    );
+}

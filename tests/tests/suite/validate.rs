@@ -2,7 +2,7 @@
 
 use contract_core::prelude::*;
 use contract_core::{Class, Context, Decoder, Failed, Violation};
-use contract_tests::harness::check_input;
+use contract_tests::harness::check_ruled_input;
 use contract_tests::issues;
 
 use crate::{contracts, invariant};
@@ -48,6 +48,7 @@ contracts! {
 }
 
 invariant! {
+    check_ruled;
     hooks: Booking,
 }
 
@@ -137,7 +138,7 @@ fn a_hand_written_contract_takes_the_constraints_of_its_field() {
         left: Even,
         right: Vec<Even>,
     }
-    check_input::<Seats>();
+    check_ruled_input::<Seats>();
     assert_eq!(
         issues(&Seats::from_json(r#"{"left": 12, "right": [2, 3]}"#)),
         ["/left too_large", "/right/1 custom"]

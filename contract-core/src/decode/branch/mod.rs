@@ -6,9 +6,10 @@ mod tally;
 
 pub(super) use choices::Choices;
 use choices::Occasion;
-use tally::Fit;
 pub(super) use tally::Tally;
+use tally::{Fit, best};
 
+use super::advice::alternatives;
 use super::{Decoder, Failed, Latitude, Mode, Step, Visit};
 use crate::issue::Code;
 use crate::shape::{Dispatch, JsonTypes, NodeKind, Shape, Union};
@@ -62,23 +63,30 @@ impl Decoder<'_> {
         branch: usize,
         visit: Visit<'_>,
     ) -> Step {
-        let (is_scalar, kept) = (
-            !self.reader.peek()?.has(JsonTypes::CONTAINER),
-            self.log.issues.len(),
-        );
-        let logged = self.log.len();
+        let (found, start) = (self.reader.peek()?, self.reader.at);
+        let (kept, logged) = (self.log.issues.len(), self.log.len());
         let result = visit(self, branch, &union.branches[branch]);
         // For a lone scalar, the other branches are worth knowing too.
-        if is_scalar
+        if self.log.len() == logged + 1
+            && !found.has(JsonTypes::CONTAINER)
             && !union.typeless
-            && self.log.len() == logged + 1
-            && let Some(issue) = self
+            && self
                 .log
                 .issues
-                .get_mut(kept)
-                .filter(|issue| issue.code != Code::Custom)
+                .get(kept)
+                .is_some_and(|issue| issue.code != Code::Custom)
         {
+            let corrected = self.correction(shape, start);
+            let issue = &mut self.log.issues[kept];
             issue.expected = shape.expected();
+            // "Send a listed value" would talk the model out of them.
+            if corrected.is_some()
+                || (issue.code == Code::NotInEnum
+                    && issue.suggestion.is_none()
+                    && union.branches.len() > 1)
+            {
+                issue.advice = Some(corrected.unwrap_or_default().into());
+            }
         }
         result
     }
@@ -93,6 +101,7 @@ impl Decoder<'_> {
     ) -> Step {
         let found = self.reader.peek()?;
         let occasion = Occasion::new(self.reader.at, shape, self.policy);
+        let mut scores = Vec::new();
         let choice = match self.choices.recall(occasion) {
             Some(known) => known,
             None => {
@@ -107,17 +116,37 @@ impl Decoder<'_> {
                         return Ok(());
                     }
                 }
-                let choice = match self.policy == exact {
-                    true => None,
-                    false => self.best_branch(union, found, visit)?.map(|best| best.0),
-                };
+                if self.policy != exact {
+                    scores = self.score_branches(union, found, visit)?;
+                }
+                let choice = best(&scores).map(|(branch, _)| *branch);
                 self.remember(occasion, found, choice);
                 choice
             }
         };
-        match choice {
-            Some(branch) => self.visit_branch(shape, union, branch, visit),
-            None => Err(self.wrong_type(shape)),
+        let Some(branch) = choice else {
+            return Err(self.wrong_type(shape));
+        };
+        let kept = self.log.issues.len();
+        let result = self.visit_branch(shape, union, branch, visit);
+        if self.log.issues.len() > kept && found.has(JsonTypes::CONTAINER) {
+            self.offer_rivals(union, &scores, kept);
+        }
+        result
+    }
+
+    /// Has the issue at `first` name the branches that the value points to as much as to the best.
+    #[cold]
+    fn offer_rivals(&mut self, union: &Union, scores: &[(usize, Fit)], first: usize) {
+        let Some(&(chosen, fit)) = best(scores) else {
+            return;
+        };
+        let rivals = scores
+            .iter()
+            .filter(|(branch, other)| *branch != chosen && other.evidence() >= fit.evidence());
+        let rivals = Vec::from_iter(rivals.map(|(branch, _)| &union.branches[*branch]));
+        if !rivals.is_empty() {
+            self.log.issues[first].add_advice(&alternatives(&rivals, &self.scope.place()));
         }
     }
 
@@ -128,15 +157,15 @@ impl Decoder<'_> {
         }
     }
 
-    /// The valid branch that changes least, or else the invalid one that comes closest.
+    /// How each branch does that has the type of the value, or takes it with a repair.
     #[cold]
-    fn best_branch(
+    fn score_branches(
         &mut self,
         union: &Union,
         found: JsonTypes,
         visit: Visit<'_>,
-    ) -> Result<Option<(usize, Fit)>, Failed> {
-        let (before, mut best) = (self.log.tally, None);
+    ) -> Result<Vec<(usize, Fit)>, Failed> {
+        let (before, mut scores) = (self.log.tally, Vec::new());
         let may_repair = self.may_repair_in(union, found);
         for (index, branch) in union.branches.iter().enumerate() {
             let has_type = branch.types().has(found);
@@ -149,12 +178,10 @@ impl Decoder<'_> {
                     Err(_) => this.log.tally.failure_since(before),
                 }
             })?;
-            if (has_type || matches!(fit, Fit::Valid { .. }))
-                && best.is_none_or(|(_, best)| fit > best)
-            {
-                best = Some((index, fit));
+            if has_type || matches!(fit, Fit::Valid { .. }) {
+                scores.push((index, fit));
             }
         }
-        Ok(best)
+        Ok(scores)
     }
 }

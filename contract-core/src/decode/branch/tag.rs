@@ -1,8 +1,6 @@
 //! Chooses a branch by its tag.
 
-use contract_text::spelling::closest;
-
-use super::tally::Fit;
+use super::tally::{Fit, best};
 use crate::decode::keys::rename_advice;
 use crate::decode::{Cursor, Decoder, FAILED, Failed, Visit, Walks};
 use crate::issue::{Code, Issue, quote};
@@ -53,8 +51,8 @@ impl<'a> Decoder<'a> {
             .branches
             .iter()
             .any(|branch| self.policy.inside(branch).allows_some_repair())
-            && let Some((branch, Fit::Valid { .. })) =
-                self.best_branch(union, JsonTypes::OBJECT, visit)?
+            && let Some(&(branch, Fit::Valid { .. })) =
+                best(&self.score_branches(union, JsonTypes::OBJECT, visit)?)
         {
             return Ok(branch);
         }
@@ -64,7 +62,10 @@ impl<'a> Decoder<'a> {
                 let mut issue = Issue::new(Code::Missing, tags.expected());
                 let mut sent = this.reader.first_keys();
                 sent.retain(|_| !this.policy.is_secret());
-                issue.advice = closest(key, sent.iter().map(|key| &**key))
+                issue.advice = this
+                    .budget
+                    .speller
+                    .closest(key, sent.iter().map(|key| &**key))
                     .map(|sent| rename_advice(sent, key).into());
                 issue
             }),
@@ -112,7 +113,7 @@ impl<'a> Decoder<'a> {
         };
         let sent = sent.filter(|_| !self.policy.is_secret());
         issue.suggestion = sent
-            .and_then(|sent| closest(&sent, members.names()))
+            .and_then(|sent| self.budget.speller.closest(&sent, members.names()))
             .map(Into::into);
         issue
     }

@@ -23,12 +23,18 @@ pub(in crate::decode) struct Tally {
     /// How much was changed on the way, by weight.
     pub mends: usize,
     closeness: i64,
+    /// How many of the faults are keys that were not sent.
+    missing: i64,
 }
 
 impl Tally {
     pub fn fault(&mut self) {
         self.faults += 1;
         self.closeness += FAULT;
+    }
+
+    pub fn missing_key(&mut self) {
+        self.missing += 1;
     }
 
     pub fn known_keys(&mut self, count: usize) {
@@ -54,19 +60,38 @@ impl Tally {
     pub(super) fn failure_since(self, before: Self) -> Fit {
         Fit::Invalid {
             closeness: self.closeness - before.closeness,
+            missing: self.missing - before.missing,
         }
     }
 
     pub(super) fn success_since(self, before: Self) -> Fit {
         Fit::Valid {
-            mends: std::cmp::Reverse(self.mends - before.mends),
+            mends: self.mends - before.mends,
         }
     }
 }
 
-/// How well a branch suits a value. The greater is the better.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// How well a branch suits a value.
+#[derive(Clone, Copy)]
 pub(super) enum Fit {
-    Invalid { closeness: i64 },
-    Valid { mends: std::cmp::Reverse<usize> },
+    Invalid { closeness: i64, missing: i64 },
+    Valid { mends: usize },
+}
+
+impl Fit {
+    /// How far what was sent points to a branch that failed. What was left out points nowhere.
+    pub fn evidence(self) -> Option<i64> {
+        match self {
+            Self::Invalid { closeness, missing } => Some(closeness - missing * FAULT),
+            Self::Valid { .. } => None,
+        }
+    }
+}
+
+/// The first of the branches that fit best.
+pub(super) fn best(scores: &[(usize, Fit)]) -> Option<&(usize, Fit)> {
+    scores.iter().min_by_key(|(_, fit)| match *fit {
+        Fit::Valid { mends } => (0, mends as i64),
+        Fit::Invalid { closeness, .. } => (1, -closeness),
+    })
 }

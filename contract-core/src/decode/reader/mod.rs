@@ -6,6 +6,7 @@
 
 pub(super) mod glimpse;
 pub(super) mod shortcut;
+mod syntax;
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -15,7 +16,7 @@ use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
 use self::shortcut::after_space;
-use super::{FAILED, Failed, Step};
+use super::{FAILED, Failed, Secrecy, Step};
 use crate::issue::{Code, Issue};
 use crate::shape::{JsonTypes, Written};
 
@@ -89,8 +90,14 @@ pub(crate) struct Reader<'a> {
     /// How many arrays and objects are open.
     pub(super) depth: usize,
     max_depth: usize,
-    /// The issue that ended all reading. It stands alone.
-    stop: Option<Box<Issue>>,
+    stop: Option<Box<Stop>>,
+}
+
+/// Why all reading ended. Its issue stands alone.
+enum Stop {
+    /// The text is not JSON, from this index on.
+    Malformed(usize, JsonErrorType),
+    Other(Issue),
 }
 
 /// Opens arrays and objects, for a reader and for what holds one.
@@ -159,7 +166,8 @@ impl<'a> Reader<'a> {
     /// Ends all reading with this one issue.
     #[cold]
     pub(super) fn stop(&mut self, issue: impl Into<Issue>) -> Failed {
-        self.stop.get_or_insert_with(|| Box::new(issue.into()));
+        self.stop
+            .get_or_insert_with(|| Box::new(Stop::Other(issue.into())));
         FAILED
     }
 
@@ -168,15 +176,18 @@ impl<'a> Reader<'a> {
         self.stop.is_some()
     }
 
-    pub(super) fn take_stop(&mut self) -> Option<Issue> {
-        self.stop.take().map(|issue| *issue)
+    /// The issue that ended reading, which quotes no text under `Secrecy::Secret`.
+    pub(super) fn take_stop(&mut self, secrecy: Secrecy) -> Option<Issue> {
+        Some(match *self.stop.take()? {
+            Stop::Malformed(index, cause) => syntax::issue(self.at.text, index, &cause, secrecy),
+            Stop::Other(issue) => issue,
+        })
     }
 
-    /// Goes on after a stop for broken text, which is not one for a limit.
+    /// Goes on after other input that was broken, but not after a limit.
     pub(super) fn forgive_syntax(&mut self) -> bool {
-        self.stop
-            .take_if(|issue| issue.code != Code::Limit)
-            .is_some()
+        let is_syntax = |stop: &mut Box<Stop>| matches!(&**stop, Stop::Other(issue) if issue.code != Code::Limit);
+        self.stop.take_if(is_syntax).is_some()
     }
 
     /// The first byte of the next token; 0 at the end, and always for a `Value`.
@@ -204,47 +215,13 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn malformed(&mut self, error: &JiterError) -> Failed {
-        use JsonErrorType as E;
-        let index = (self.at.pos + error.index).min(self.at.text.len());
-        let before = (0..=index)
-            .rev()
-            .find_map(|end| self.at.text.get(..end))
-            .unwrap_or_default();
-        let line = 1 + before.matches('\n').count();
-        let column = 1 + before
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .count();
-        let place = format!("at line {line}, column {column}");
-        let JiterErrorType::JsonError(cause) = &error.error_type else {
-            return self.stop(
-                Issue::new(Code::Syntax, "JSON").finding(format!("a stray character {place}")),
-            );
+        let cause = match &error.error_type {
+            JiterErrorType::JsonError(cause) => cause.clone(),
+            JiterErrorType::WrongType { .. } => JsonErrorType::ExpectedSomeValue,
         };
-        let issue = match cause {
-            E::EofWhileParsingList
-            | E::EofWhileParsingObject
-            | E::EofWhileParsingString
-            | E::EofWhileParsingValue => Issue::new(Code::Truncated, "complete JSON")
-                .finding(format!("text that ends {place}")),
-            E::NumberOutOfRange => Issue::new(Code::Limit, "a number of at most 4,300 digits")
-                .finding(format!("a longer one {place}")),
-            _ if self.at.text.trim_start().starts_with("```") => Issue::new(Code::Syntax, "JSON")
-                .finding(format!("a code fence or an error inside it {place}"))
-                .advising("Send the JSON alone, without a code fence."),
-            E::ControlCharacterWhileParsingString => Issue::new(Code::Syntax, "JSON")
-                .finding(format!("a raw control character in a string {place}"))
-                .advising(r"Write a line break as \n and a tab as \t."),
-            E::InvalidEscape => Issue::new(Code::Syntax, "JSON")
-                .finding(format!("an invalid escape {place}"))
-                .advising(r"Write a backslash as \\."),
-            cause => {
-                Issue::new(Code::Syntax, "JSON").finding(format!("an error {place} ({cause})"))
-            }
-        };
-        self.stop(issue)
+        let stop = Stop::Malformed(self.at.pos + error.index, cause);
+        self.stop.get_or_insert_with(|| Box::new(stop));
+        FAILED
     }
 
     /// The type of the next value.

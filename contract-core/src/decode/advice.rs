@@ -1,0 +1,214 @@
+//! What to send instead. Advice is concrete, or there is none.
+
+use std::borrow::Cow;
+
+use contract_text::Format;
+use serde_json::Value;
+
+use super::repair::slip;
+use super::{Cursor, Decoder, Input, Options, Purpose, Secrecy, Subject, measure, run};
+use crate::issue::{RepairKind, printable, quote};
+use crate::shape::{JsonTypes, Length, NodeKind, Object, Place, Repairs, Shape};
+
+/// The most bytes of a value that is shown corrected.
+const LONGEST_CORRECTION: usize = 200;
+/// It is read on top of the stack that the call has used already.
+const DEEPEST_CORRECTION: usize = 8;
+/// The most alternatives that are spelled out, and the characters that they share.
+const ALTERNATIVES: usize = 8;
+const ALTERNATIVES_LENGTH: usize = 600;
+
+impl<'a> Decoder<'a> {
+    /// For the value at `start`, whose type `shape` does not take.
+    pub(super) fn type_advice(
+        &self,
+        shape: &Shape,
+        start: Cursor<'a>,
+    ) -> Option<Cow<'static, str>> {
+        if let Some(corrected) = self.correction(shape, start) {
+            return Some(corrected.into());
+        }
+        let mut reader = self.reader.fork(start);
+        let found = reader.peek().ok()?;
+        let text = reader.scalar_text(found).ok()?;
+        let slip = text
+            .as_deref()
+            .and_then(|text| slip(found, text, shape.types()));
+        Some(Cow::Borrowed(
+            match (slip.map(|(kind, _)| kind), shape.kind()) {
+                (Some(RepairKind::TextFromInteger), _) => "Put it in quotes.",
+                (Some(RepairKind::JsonFromText), _) => "Send it as JSON, not inside a string.",
+                (Some(_), _) => "Send it without quotes.",
+                (None, NodeKind::Never) => "Leave it out.",
+                _ if found == JsonTypes::NULL => "Send a value; null is not allowed here.",
+                (None, NodeKind::Boolean) => "Send true or false.",
+                (None, NodeKind::Array(array)) if array.item(0).types().has(found) => {
+                    "Put it inside [ ]."
+                }
+                _ if found == JsonTypes::ARRAY && !shape.types().has(found) => {
+                    "Send one value, not an array."
+                }
+                _ => return None,
+            },
+        ))
+    }
+
+    /// Shows what `lenient` would have made of the value at `start`, if that is valid.
+    pub(super) fn correction(&self, shape: &Shape, start: Cursor<'a>) -> Option<String> {
+        let is_argument = self.purpose != Purpose::Output && self.policy.subject == Subject::Value;
+        if !is_argument
+            || self.policy.allows(Repairs::ALL)
+            || self.policy.secrecy.around(shape) == Secrecy::Secret
+        {
+            return None;
+        }
+        let mut reader = self.reader.fork(start);
+        let found = reader.peek().ok()?;
+        let text = reader.scalar_text(found).ok()?;
+        let slip = text
+            .as_deref()
+            .and_then(|text| slip(found, text, shape.types()));
+        let corrected: Cow<'_, str> = match (slip, shape.kind()) {
+            (Some((_, text)), _) if text.len() > LONGEST_CORRECTION => return None,
+            (Some((_, text)), NodeKind::String(rules)) if shape.node.plain && rules.is_free() => {
+                text
+            }
+            (None, _) if found == JsonTypes::NULL || !shape.types().has(JsonTypes::ARRAY) => {
+                return None;
+            }
+            _ => printable(
+                &self.repaired(shape, start)?.to_string(),
+                2 * LONGEST_CORRECTION,
+            )
+            .into(),
+        };
+        let how = match (
+            corrected.as_bytes().first()?,
+            text.as_deref().map(str::trim_start),
+        ) {
+            (b'[' | b'{', Some(text)) if text.starts_with(['[', '{']) => {
+                " as JSON, not inside a string."
+            }
+            (b'[', _) => ", as an array.",
+            (b'"', _) => ", in quotes.",
+            _ => ", without quotes.",
+        };
+        Some(["Send ", &corrected, how].concat())
+    }
+
+    fn repaired(&self, shape: &Shape, start: Cursor<'a>) -> Option<Value> {
+        let mut reader = self.reader.fork(start);
+        reader.skip().ok()?;
+        let (input, size) = match start.value {
+            Some(value) => (Input::Value(value), measure(value, LONGEST_CORRECTION)?),
+            None => {
+                let text = start.text.get(start.pos..reader.at.pos)?;
+                (Input::Text(text), text.len())
+            }
+        };
+        let read = |decoder: &mut Decoder<'_>| decoder.value(shape);
+        let repair = || {
+            run(
+                shape,
+                input,
+                &Options::lenient()
+                    .max_issues(1)
+                    .max_depth(DEEPEST_CORRECTION),
+                Purpose::Value,
+                read,
+            )
+            .ok()
+        };
+        Some((size <= LONGEST_CORRECTION).then(repair)??.value)
+    }
+}
+
+/// For a count that is outside `wanted`.
+pub(super) fn length_advice(wanted: Length, count: usize) -> Cow<'static, str> {
+    match (count, wanted.min) {
+        (0, 1) => "Do not leave it empty.".into(),
+        (_, min) if count < min => format!("Add at least {} more.", min - count).into(),
+        _ => format!("Remove at least {}.", count - wanted.max).into(),
+    }
+}
+
+/// For a text that is nearly of its format. It quotes none of the text, which may be secret.
+pub(super) fn format_advice(format: Format, text: &str) -> Option<&'static str> {
+    const LONGEST_TIME: usize = 64;
+    if text.len() > LONGEST_TIME {
+        return None;
+    }
+    let passes = |text: &str, ending| (format.check)(&[text, ending].concat());
+    let joined = text.replacen(' ', "T", 1);
+    Some(match format.name {
+        "date-time" | "time" if passes(text, "Z") => {
+            r#"It lacks its offset: end it with "Z" for UTC, or with one like "+02:00"."#
+        }
+        "date-time" | "time" if passes(text, ":00Z") => {
+            r#"Add the seconds, then "Z" for UTC or an offset like "+02:00"."#
+        }
+        "date-time" if passes(&joined, "") => r#"Put "T" between the date and the time."#,
+        "date-time" if passes(&joined, "Z") => {
+            r#"Put "T" between the date and the time, and end with "Z" for UTC or an offset like "+02:00"."#
+        }
+        "date-time" if passes(text, "T00:00:00Z") => {
+            r#"Add the time, then "Z" for UTC or an offset like "+02:00"."#
+        }
+        "date" if passes(text.split(['T', ' ']).next()?, "") => {
+            "Send the date alone, without a time."
+        }
+        _ => return None,
+    })
+}
+
+/// The object that `shape` is, also where it has rules but no `type`.
+fn object_of(shape: &Shape) -> Option<&Object> {
+    match shape.kind() {
+        NodeKind::Object(object) => Some(object),
+        NodeKind::Union(union) if union.typeless => union.branches.iter().find_map(object_of),
+        _ => None,
+    }
+}
+
+/// An `if` in words, such as `"mode" is "range" and "start" is sent`.
+pub(super) fn condition_text(when: &Shape) -> Option<String> {
+    let when = when.resolved();
+    let properties = &object_of(&when)?.properties;
+    let clauses = properties
+        .iter()
+        .map(|property| match property.shape.is_any() {
+            true => format!("{} is sent", quote(&property.name)),
+            false => format!("{} is {}", quote(&property.name), property.shape.expected()),
+        });
+    let is_whole = when.node.also.is_empty() && (1..=ALTERNATIVES).contains(&properties.len());
+    is_whole.then(|| printable(&Vec::from_iter(clauses).join(" and "), 200))
+}
+
+/// The declaration of a property that a subschema only requires.
+pub(super) fn declared<'p>(place: &'p Place, name: &'p str) -> Option<&'p Shape> {
+    let mut shapes = place.properties(name).map(|property| &property.shape);
+    shapes.find(|shape| !shape.is_any() && !matches!(shape.kind(), NodeKind::Never))
+}
+
+/// Offers the branches that were no further from the value than the one whose issues are shown.
+pub(super) fn alternatives(branches: &[&Shape], place: &Place) -> String {
+    let shown = &branches[..branches.len().min(ALTERNATIVES)];
+    let words = |branch: &&Shape| {
+        let text = match object_of(&branch.resolved()).filter(|object| object.only_requires()) {
+            Some(object) => Vec::from_iter(object.properties.iter().map(|property| {
+                let what =
+                    declared(place, &property.name).map(|shape| format!(" ({})", shape.expected()));
+                quote(&property.name) + &what.unwrap_or_default()
+            }))
+            .join(" and "),
+            None => branch.expected().to_string(),
+        };
+        printable(&text, ALTERNATIVES_LENGTH / shown.len())
+    };
+    let mut all = Vec::from_iter(shown.iter().map(words));
+    all.extend(
+        (branches.len() > shown.len())
+            .then(|| format!("one of {} more", branches.len() - shown.len())),
+    );
+    format!("Or send another alternative: {}.", all.join("; or "))
+}
