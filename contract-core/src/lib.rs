@@ -64,8 +64,8 @@ pub use crate::catalog::{
 pub use crate::contract::{Contract, Describe};
 pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
 pub use crate::dialect::{
-    Dialect, Ending, Listed, Listing, Loss, McpRevision, ResponseError, ToolCall, Turn,
-    UnknownDialect,
+    AnswerError, AnswerStream, Dialect, Ending, Listed, Listing, Loss, McpRevision, ResponseError,
+    ResponseFormat, ToolCall, Turn, UnknownDialect,
 };
 pub use crate::issue::{Code, Invalid, Issue, Path, Repair, RepairKind};
 pub use crate::schema::{Change, Diff, Impact, Side};

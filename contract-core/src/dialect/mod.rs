@@ -1,5 +1,6 @@
 //! Providers. Each has a folder with a [`Provider`] table: what it takes, and its envelopes.
 
+mod answer;
 mod anthropic;
 mod bedrock;
 mod entry;
@@ -17,7 +18,7 @@ mod turn;
 
 use serde_json::Value;
 
-pub(crate) use entry::*;
+pub use answer::{AnswerError, AnswerStream, ResponseFormat};
 pub use lint::*;
 pub use listing::*;
 pub use mcp::McpRevision;
@@ -89,6 +90,7 @@ struct Provider {
     result: fn(Dialect, &ToolCall, &Outcome) -> Value,
     /// The results of one turn, at least one, as messages.
     messages: fn(Vec<Value>) -> Vec<Value>,
+    answers: Option<answer::Answers>,
 }
 
 /// An object without the entries that are null.

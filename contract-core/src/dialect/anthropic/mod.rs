@@ -8,6 +8,7 @@ use super::result::{Media, base64, blocks, media, user_message};
 use super::turn::{Event, Head, Mark, Origin, Place, Sink, Stop, items, stated};
 use super::{Dialect, Ending, Provider, ToolCall, compact};
 use crate::catalog::{Content, Outcome};
+use crate::dialect::answer::Answers;
 
 pub(super) static ANTHROPIC: Provider = Provider {
     name: "anthropic",
@@ -18,6 +19,9 @@ pub(super) static ANTHROPIC: Provider = Provider {
     has_namespaces: false,
     result,
     messages: |results| user_message("content", results),
+    answers: Some(Answers::in_plain_messages(
+        |_, answer| json!({"output_config": {"format": {"type": "json_schema", "schema": answer.schema}}}),
+    )),
 };
 
 fn response(message: &Value, sink: Sink<'_>) -> Option<()> {

@@ -10,6 +10,7 @@ use super::result::{Media, base64, content_blocks, media, user_message};
 use super::turn::{Event, Head, Mark, Place, Sink, Stop, stated};
 use super::{Dialect, Ending, Provider, ToolCall, compact};
 use crate::catalog::{Content, Outcome};
+use crate::dialect::answer::Answers;
 
 pub(super) static BEDROCK: Provider = Provider {
     name: "bedrock",
@@ -20,6 +21,15 @@ pub(super) static BEDROCK: Provider = Provider {
     has_namespaces: false,
     result,
     messages: |results| user_message("content", results),
+    answers: Some(Answers {
+        fields: |name, answer| {
+            let structure =
+                json!({"jsonSchema": {"name": name, "schema": answer.schema.to_string()}});
+            json!({"outputConfig": {"textFormat": {"type": "json_schema", "structure": structure}}})
+        },
+        model_says: |text| json!({"role": "assistant", "content": [{"text": text}]}),
+        user_says: |text| json!({"role": "user", "content": [{"text": text}]}),
+    }),
 };
 
 fn response(response: &Value, sink: Sink<'_>) -> Option<()> {

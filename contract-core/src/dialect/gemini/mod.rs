@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::turn::{Event, Head, Mark, Origin, Place, Sink, Stop, items, stated};
 use super::{Ending, Provider};
+use crate::dialect::answer::Answers;
 
 pub(super) static JSON_SCHEMA: Provider = Provider {
     name: "gemini",
@@ -17,6 +18,14 @@ pub(super) static JSON_SCHEMA: Provider = Provider {
     has_namespaces: false,
     result: result::result,
     messages: result::messages,
+    answers: Some(Answers {
+        fields: |_, answer| {
+            let config = json!({"responseMimeType": "application/json", "responseJsonSchema": answer.schema});
+            json!({"generationConfig": config})
+        },
+        model_says: |text| json!({"role": "model", "parts": [{"text": text}]}),
+        user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
+    }),
 };
 
 pub(super) static OPEN_API: Provider = Provider {

@@ -57,6 +57,7 @@ pub(super) static MCP: Provider = Provider {
     has_namespaces: false,
     result: result::result,
     messages: |results| results,
+    answers: None,
 };
 
 fn revision(dialect: Dialect) -> McpRevision {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::result::marked_text;
 use super::turn::{Event, Head, Mark, Place, Sink, Stop, items, stated};
 use super::{Ending, Provider, compact};
+use crate::dialect::answer::Answers;
 
 pub(super) static OLLAMA: Provider = Provider {
     name: "ollama",
@@ -21,6 +22,9 @@ pub(super) static OLLAMA: Provider = Provider {
         )
     },
     messages: |results| results,
+    answers: Some(Answers::in_plain_messages(
+        |_, answer| json!({"format": answer.schema}),
+    )),
 };
 
 fn response(response: &Value, sink: Sink<'_>) -> Option<()> {

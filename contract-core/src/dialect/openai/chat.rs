@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::takes;
+use crate::dialect::answer::Answers;
 use crate::dialect::result::marked_text;
 use crate::dialect::turn::{Event, Head, Origin, Place, Sink, Stop, items, stated};
 use crate::dialect::{Ending, Provider};
@@ -16,6 +17,10 @@ pub(in crate::dialect) static CHAT: Provider = Provider {
     has_namespaces: false,
     result: |_, call, outcome| json!({"role": "tool", "tool_call_id": call.id(), "content": marked_text(outcome)}),
     messages: |results| results,
+    answers: Some(Answers::in_plain_messages(|name, answer| {
+        let format = json!({"name": name, "schema": answer.schema, "strict": answer.is_strict});
+        json!({"response_format": {"type": "json_schema", "json_schema": format}})
+    })),
 };
 
 fn response(response: &Value, sink: Sink<'_>) -> Option<()> {

@@ -2,9 +2,10 @@
 
 mod result;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::takes;
+use crate::dialect::answer::Answers;
 use crate::dialect::turn::{Event, Head, Mark, Origin, Place, Sink, Stop, items, stated};
 use crate::dialect::{Ending, Provider};
 
@@ -17,6 +18,12 @@ pub(in crate::dialect) static RESPONSES: Provider = Provider {
     has_namespaces: true,
     result: result::result,
     messages: |results| results,
+    answers: Some(Answers::in_plain_messages(|name, answer| {
+        let (schema, strict) = (&answer.schema, answer.is_strict);
+        let format =
+            json!({"type": "json_schema", "name": name, "schema": schema, "strict": strict});
+        json!({"text": {"format": format}})
+    })),
 };
 
 /// The items beside `function_call` that wait for an answer, each with the key of its input.
