@@ -2,6 +2,7 @@
 
 mod content;
 mod definition;
+mod diff;
 mod error;
 mod finding;
 mod header;

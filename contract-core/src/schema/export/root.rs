@@ -51,7 +51,7 @@ fn merged(objects: &[Object]) -> Object {
             .all(|property| property.is_some_and(|property| property.required));
         properties.push(Property::new(
             &first.name,
-            Shape::simplest_union(shapes, false),
+            Shape::simplest_any_of(shapes),
             required,
         ));
     }

@@ -22,14 +22,6 @@ impl Shape {
         self.edit(|node| node.also.push(assertion))
     }
 
-    pub(crate) fn simplest_union(branches: Vec<Self>, exclusive: bool) -> Self {
-        Self::simplest(Union {
-            branches,
-            exclusive,
-            ..Union::default()
-        })
-    }
-
     pub(crate) fn simplest_any_of(branches: Vec<Self>) -> Self {
         Self::simplest(Union {
             branches,
