@@ -71,7 +71,7 @@ fn reference_siblings(spot: &Spot<'_>) -> Vec<Fault> {
 }
 
 /// The patterns of a schema, for its value or for its keys.
-pub(crate) fn pattern_sources(schema: &Value) -> impl Iterator<Item = &str> {
+fn pattern_sources(schema: &Value) -> impl Iterator<Item = &str> {
     let keys = schema["patternProperties"]
         .as_object()
         .into_iter()

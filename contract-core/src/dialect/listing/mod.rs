@@ -9,8 +9,7 @@ pub use self::loss::Loss;
 pub(crate) use self::schema::{AnswerSchema, Strictness, Written, answer_schema, input_schema};
 use super::takes::Declared;
 use super::{Dialect, compact};
-pub(crate) use crate::catalog::portable_name;
-use crate::catalog::{Catalog, Definition};
+use crate::catalog::{Catalog, Definition, portable_name};
 use crate::issue::quote;
 use crate::schema::Gap;
 

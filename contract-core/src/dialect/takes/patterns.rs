@@ -31,6 +31,15 @@ pub(crate) fn has_escape(source: &str, letters: &str) -> bool {
     marks(source).any(|mark| matches!(mark, Mark::Escaped(c) if letters.contains(c)))
 }
 
+/// Whether a backslash stands before anything but `anywhere`, or outside a class, `outside`.
+pub(crate) fn has_other_escapes(source: &str, anywhere: &str, outside: &str) -> bool {
+    let mut in_class = false;
+    marks(source).any(|mark| {
+        in_class = (in_class || mark == Mark::Outside('[')) && mark != Mark::InClass(']');
+        matches!(mark, Mark::Escaped(c) if !anywhere.contains(c) && (in_class || !outside.contains(c)))
+    })
+}
+
 /// Whether it repeats something `count` times or more.
 pub(crate) fn counts_to(pattern: &Pattern, count: u64) -> bool {
     let braces = pattern.source().split('{').skip(1);

@@ -11,9 +11,9 @@ impl Exporter<'_> {
         if self.subset.open_api {
             self.write_types(draft, JsonTypes::ALL.without(JsonTypes::NULL));
             self.gap("type", "any value is offered as a choice of types");
-        }
-        if self.subset.open_api || self.subset.reads_narrowly {
             draft.asides.push("any JSON value".into());
+        } else if self.subset.reads_narrowly {
+            self.write_types(draft, JsonTypes::ALL);
         }
     }
 

@@ -179,7 +179,7 @@ impl Exporter<'_> {
             }
             Extra::Unstated if !self.subset.closed => {}
             Extra::Unstated | Extra::Refused => self.put(draft, "additionalProperties", false),
-            Extra::Entry(value) if value.is_any() && self.subset.reads_narrowly => {
+            Extra::Entry(value) if value.is_any() && self.must_be_opened(draft) => {
                 self.leave_open(draft);
             }
             Extra::Entry(value) => self.put_nested(draft, "additionalProperties", |this| {
@@ -198,9 +198,15 @@ impl Exporter<'_> {
         self.set_aside(draft, "additionalProperties", &rule);
     }
 
+    fn must_be_opened(&self, draft: &Draft) -> bool {
+        self.subset.reads_narrowly
+            && matches!(draft.shape.kind(), NodeKind::Object(_))
+            && self.takes(draft, "additionalProperties")
+    }
+
     /// Lets an object have keys that its schema does not name.
     pub(super) fn leave_open(&self, draft: &mut Draft) {
-        if self.subset.reads_narrowly && draft.schema.get("type") == Some(&"object".into()) {
+        if self.must_be_opened(draft) {
             let others = draft.schema.entry("additionalProperties");
             others.or_insert(true.into());
         }
