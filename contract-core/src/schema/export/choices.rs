@@ -46,19 +46,23 @@ impl Exporter<'_> {
     }
 
     pub(super) fn write_union(&mut self, draft: &mut Draft, shape: &Shape, union: &Union) {
-        match &union.branches[..] {
+        let Union {
+            branches,
+            exclusive,
+            typeless: _,
+            routes: _,
+            pinned: _,
+        } = union;
+        match &branches[..] {
             [] => return self.write_never(draft),
             [only] if shape.node.also.is_empty() && !matches!(only.kind(), NodeKind::Link(_)) => {
                 return draft.schema = self.write(only);
             }
             _ => {}
         }
-        let types = union
-            .branches
-            .iter()
-            .fold(JsonTypes::NONE, |types, branch| {
-                types | branch.possible_types()
-            });
+        let types = branches.iter().fold(JsonTypes::NONE, |types, branch| {
+            types | branch.possible_types()
+        });
         // A number may be an integer in each branch, and an array has its `items` there.
         let is_said_below = types == JsonTypes::NUMBER
             || (types == JsonTypes::ARRAY && self.subset.needs_items)
@@ -67,10 +71,10 @@ impl Exporter<'_> {
             self.set_type(draft, name);
         }
         let gaps = self.gaps.len();
-        let branches = Vec::from_iter(union.branches.iter().map(|branch| self.write(branch)));
+        let branches = Vec::from_iter(branches.iter().map(|branch| self.write(branch)));
         // Branches that have lost a rule may overlap, and `oneOf` would then refuse valid values.
         let may_overlap = self.has_lost_rules_since(gaps) && !shape.has_disjoint_branches();
-        if union.exclusive && self.subset.has("oneOf") && !may_overlap {
+        if *exclusive && self.subset.has("oneOf") && !may_overlap {
             return draft.set("oneOf", branches);
         }
         if shape.counts_branches() {

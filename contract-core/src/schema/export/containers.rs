@@ -1,154 +1,128 @@
+use std::sync::Arc;
+
+use contract_text::Pattern;
 use serde_json::{Value, json};
 
 use super::{Draft, Exporter, Recursion, Schema, Spelling};
 use crate::issue::{pointer_step, quote};
-use crate::shape::{
-    ArrayRules, Assertion, Extra, Length, NodeKind, NumberRules, Object, Property, Shape,
-};
-
-impl Shape {
-    /// Whether this is a JSON type and nothing more.
-    pub(crate) fn is_bare(&self) -> bool {
-        self.node.also.is_empty()
-            && match self.kind() {
-                NodeKind::Null | NodeKind::Boolean => true,
-                NodeKind::Number(rules) => *rules == NumberRules::new(false),
-                NodeKind::String(rules) => {
-                    rules.length == Length::ANY && rules.pattern.is_none() && rules.format.is_none()
-                }
-                NodeKind::Array(a) => {
-                    a.prefix.is_empty() && a.items.is_any() && a.length == Length::ANY && !a.unique
-                }
-                NodeKind::Object(o) => {
-                    o.properties.is_empty()
-                        && o.patterns.is_empty()
-                        && o.names.is_none()
-                        && o.count == Length::ANY
-                        && matches!(o.extra, Extra::Unstated)
-                }
-                _ => false,
-            }
-    }
-
-    pub(crate) fn has_links(&self) -> bool {
-        matches!(self.kind(), NodeKind::Link(_)) || self.children().into_iter().any(Self::has_links)
-    }
-
-    /// Whether `assertion` speaks of keys that closing this shape's object would shut out.
-    pub(super) fn may_need_other_keys(&self, assertion: &Assertion) -> bool {
-        let mut pending = match assertion {
-            Assertion::All(part) => vec![part],
-            Assertion::If {
-                then, otherwise, ..
-            } => vec![then, otherwise],
-            Assertion::Not(_) | Assertion::Contains { .. } => return false,
-        };
-        while let Some(part) = pending.pop() {
-            let is_known = |property: &Property| matches!(self.kind(), NodeKind::Object(own) if own.find(&property.name).is_some());
-            match part.kind() {
-                NodeKind::Link(_) => return true,
-                NodeKind::Object(object) if !object.properties.iter().all(is_known) => return true,
-                _ => pending.extend(part.beside()),
-            }
-        }
-        false
-    }
-}
+use crate::shape::{ArrayRules, Extra, NodeKind, Object, Property, Shape};
 
 impl Exporter<'_> {
     pub(super) fn write_array(&mut self, draft: &mut Draft, array: &ArrayRules) {
+        let ArrayRules {
+            prefix,
+            items,
+            length,
+            unique,
+        } = array;
         self.set_type(draft, "array");
-        let has_rest = array.length.max > array.prefix.len() || array.prefix.is_empty();
-        let prefix = |this: &mut Exporter<'_>| {
-            Value::from_iter(
-                array
-                    .prefix
-                    .iter()
-                    .enumerate()
-                    .map(|(at, item)| this.write_at(&at.to_string(), item)),
-            )
-        };
-        if !array.prefix.is_empty() {
-            self.put_nested(draft, "prefixItems", prefix);
+        let has_rest = length.max > prefix.len() || prefix.is_empty();
+        if !prefix.is_empty() {
+            self.put_nested(draft, "prefixItems", |this| {
+                let places = prefix.iter().enumerate();
+                Value::from_iter(places.map(|(at, item)| this.write_at(&at.to_string(), item)))
+            });
         }
-        if array.prefix.is_empty() || self.takes(draft, "prefixItems") {
-            if has_rest || self.subset.needs_items {
-                draft.set("items", self.write_at("*", &array.items));
-            }
-        } else {
-            let mut kinds: Vec<Value> = Vec::new();
-            for item in array.prefix.iter().chain(has_rest.then_some(&array.items)) {
-                let schema = self.write_at("*", item);
-                kinds.extend((!kinds.contains(&schema)).then_some(schema));
-            }
-            self.usage.unions += usize::from(kinds.len() > 1);
-            draft.set(
-                "items",
-                if kinds.len() == 1 {
-                    kinds.remove(0)
-                } else {
-                    json!({"anyOf": kinds})
-                },
-            );
+        if !prefix.is_empty() && !self.takes(draft, "prefixItems") {
+            let choice = self.write_any_item(prefix.iter().chain(has_rest.then_some(items)));
+            draft.set("items", choice);
+        } else if has_rest || self.subset.needs_items {
+            draft.set("items", self.write_at("*", items));
         }
-        self.write_length(draft, array.length, ["minItems", "maxItems"]);
-        if array.unique {
+        self.write_length(draft, *length, ["minItems", "maxItems"]);
+        if *unique {
             self.put(draft, "uniqueItems", true);
         }
     }
 
+    /// One schema for an item at any place of a tuple.
+    fn write_any_item<'a>(&mut self, items: impl Iterator<Item = &'a Shape>) -> Value {
+        let mut kinds: Vec<Value> = Vec::new();
+        for item in items {
+            let schema = self.write_at("*", item);
+            kinds.extend((!kinds.contains(&schema)).then_some(schema));
+        }
+        if kinds.len() == 1 {
+            return kinds.remove(0);
+        }
+        self.usage.unions += 1;
+        json!({"anyOf": kinds})
+    }
+
     pub(super) fn write_object(&mut self, draft: &mut Draft, object: &Object) {
+        let Object {
+            properties,
+            patterns,
+            extra,
+            names,
+            count,
+            // These are for the decoder.
+            secret_keys: _,
+            own: _,
+            parts: _,
+            role: _,
+            required_bits: _,
+            ..
+        } = object;
         self.set_type(draft, "object");
-        let is_root = self.path.is_empty();
         self.depth += 1;
         self.usage.depth = self.usage.depth.max(self.depth);
+        self.write_properties(draft, properties, extra);
+        if !patterns.is_empty() || extra.shape().is_some_and(|value| !value.is_any()) {
+            self.does_not_fit("is a map with free keys");
+        }
+        let has_names = properties
+            .iter()
+            .all(|it| (self.subset.takes_key)(&it.name));
+        if self.write_pattern_keys(draft, patterns) && has_names {
+            self.write_other_keys(draft, extra);
+        } else {
+            // A rule for the other keys would fall on the lost ones too.
+            self.set_other_keys_aside(draft, extra);
+        }
+        if let Some(names) = names {
+            self.put_nested(draft, "propertyNames", |this| this.write(names).into());
+        }
+        self.write_length(draft, *count, ["minProperties", "maxProperties"]);
+        self.depth -= 1;
+    }
+
+    fn write_properties(&mut self, draft: &mut Draft, all: &[Property], extra: &Extra) {
         let (mut properties, mut required) = (Schema::new(), Vec::new());
-        let mut has_lost_keys = false;
-        for property in &object.properties {
+        for property in all {
             if !(self.subset.takes_key)(&property.name) {
                 self.set_property_aside(draft, property);
-                has_lost_keys = true;
             } else if let Some((schema, is_required)) = self.write_property(draft, property) {
                 required.extend(is_required.then(|| property.name.to_string()));
                 properties.insert(property.name.to_string(), schema);
             }
         }
-        let is_map = !matches!(object.extra, Extra::Refused)
+        let is_root = self.path.is_empty();
+        let is_map = !matches!(extra, Extra::Refused)
             && properties.is_empty()
-            && (!is_root || object.extra.shape().is_some());
+            && (!is_root || extra.shape().is_some());
+        if is_map {
+            self.does_not_fit("is a map with free keys");
+        }
         if !properties.is_empty() || self.subset.closed || (is_root && !is_map && self.with_notes) {
             draft.set("properties", properties);
         }
         if !required.is_empty() || self.subset.all_required {
             draft.set("required", required);
         }
-        if is_map
-            || !object.patterns.is_empty()
-            || object.extra.shape().is_some_and(|value| !value.is_any())
-        {
-            self.does_not_fit("is a map with free keys");
-        }
-        has_lost_keys |= !self.write_pattern_keys(draft, object);
-        if has_lost_keys {
-            // A rule for the other keys would fall on the lost ones too.
-            self.set_other_keys_aside(draft, &object.extra);
-        } else {
-            self.write_other_keys(draft, &object.extra);
-        }
-        if let Some(names) = &object.names {
-            self.put_nested(draft, "propertyNames", |this| this.write(names).into());
-        }
-        self.write_length(draft, object.count, ["minProperties", "maxProperties"]);
-        self.depth -= 1;
     }
 
     /// Gives whether the schema then has all of `patternProperties`.
-    fn write_pattern_keys(&mut self, draft: &mut Draft, object: &Object) -> bool {
-        if object.patterns.is_empty() {
+    fn write_pattern_keys(
+        &mut self,
+        draft: &mut Draft,
+        patterns: &[(Arc<Pattern>, Shape)],
+    ) -> bool {
+        if patterns.is_empty() {
             return true;
         }
         let write = |this: &mut Exporter<'_>| {
-            let entries = object.patterns.iter().map(|(pattern, value)| {
+            let entries = patterns.iter().map(|(pattern, value)| {
                 let Spelling::Exact(key) = (this.subset.spell)(pattern) else {
                     return None;
                 };

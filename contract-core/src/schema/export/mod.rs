@@ -6,6 +6,7 @@ mod choices;
 mod containers;
 mod links;
 mod notes;
+mod questions;
 mod root;
 mod scalars;
 mod subset;

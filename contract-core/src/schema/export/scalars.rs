@@ -8,10 +8,18 @@ use crate::shape::{JsonTypes, Length, Members, NodeKind, Num, NumberRules, Shape
 
 impl Exporter<'_> {
     pub(super) fn write_number(&mut self, draft: &mut Draft, rules: &NumberRules) {
-        self.set_type(draft, if rules.integer { "integer" } else { "number" });
+        let &NumberRules {
+            integer,
+            min,
+            max,
+            step,
+            sure_integers: _,
+            sure_floats: _,
+        } = rules;
+        self.set_type(draft, if integer { "integer" } else { "number" });
         let ends = [
-            (rules.min, Ordering::Greater, "minimum", "exclusiveMinimum"),
-            (rules.max, Ordering::Less, "maximum", "exclusiveMaximum"),
+            (min, Ordering::Greater, "minimum", "exclusiveMinimum"),
+            (max, Ordering::Less, "maximum", "exclusiveMaximum"),
         ];
         for (limit, inside, inclusive, exclusive) in ends {
             let Some(limit) = limit else { continue };
@@ -19,7 +27,7 @@ impl Exporter<'_> {
                 self.put(draft, inclusive, limit.value.to_value());
             } else if self.subset.has(exclusive) || !self.subset.has(inclusive) {
                 self.put(draft, exclusive, limit.value.to_value());
-            } else if rules.integer {
+            } else if integer {
                 draft.set(
                     inclusive,
                     Num::Int(limit.nearest_integer(inside)).to_value(),
@@ -29,7 +37,7 @@ impl Exporter<'_> {
                 self.set_aside(draft, exclusive, &limit.value.to_value());
             }
         }
-        if let Some(step) = rules.step {
+        if let Some(step) = step {
             self.put(draft, "multipleOf", step.to_value());
         }
     }
@@ -49,12 +57,18 @@ impl Exporter<'_> {
     }
 
     pub(super) fn write_string(&mut self, draft: &mut Draft, rules: &StringRules) {
+        let StringRules {
+            length,
+            pattern,
+            format,
+            known_format: _,
+        } = rules;
         self.set_type(draft, "string");
-        self.write_length(draft, rules.length, ["minLength", "maxLength"]);
-        if let Some(pattern) = &rules.pattern {
+        self.write_length(draft, *length, ["minLength", "maxLength"]);
+        if let Some(pattern) = pattern {
             self.write_pattern(draft, pattern);
         }
-        match (rules.format.as_deref(), self.subset.formats) {
+        match (format.as_deref(), self.subset.formats) {
             (Some(format), Some(known)) if !known.contains(&format) => {
                 self.set_aside(draft, "format", &format.into());
             }

@@ -6,24 +6,18 @@ use super::syntax::{literal, prose};
 use crate::schema::Exporter;
 use crate::shape::{ArrayRules, NodeKind, Object, Shape};
 
-/// The keywords that a type cannot show, and JSDoc does.
-const TAGS: &[&str] = &[
-    "format",
-    "pattern",
-    "minLength",
-    "maxLength",
-    "minimum",
-    "exclusiveMinimum",
-    "maximum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "minProperties",
-    "maxProperties",
-    "default",
+/// The keywords that the type itself shows, or that have lines of their own. All others are tags.
+const SHOWN: [&str; 7] = [
+    "type",
+    "description",
+    "enum",
+    "const",
+    "items",
+    "not",
+    "properties",
 ];
+/// The tags that come first.
+const LEADING: [&str; 2] = ["format", "pattern"];
 
 /// The node without what is below it, so that its schema is its own keywords.
 fn shallow(shape: &Shape) -> Shape {
@@ -67,7 +61,9 @@ pub(super) fn doc_lines(shape: &Shape) -> Vec<String> {
         matches!(shape.kind(), NodeKind::Number(rules) if rules.integer)
             .then(|| "@integer".to_owned()),
     );
-    lines.extend(TAGS.iter().filter_map(|&tag| {
+    let keywords = schema.keys().map(String::as_str);
+    let others = keywords.filter(|tag| !SHOWN.contains(tag) && !LEADING.contains(tag));
+    lines.extend(LEADING.into_iter().chain(others).filter_map(|tag| {
         Some(match (tag, schema.get(tag)?) {
             ("format", Value::String(name)) => format!("@format {}", prose(name)),
             (_, value) => format!("@{tag} {}", literal(value)),

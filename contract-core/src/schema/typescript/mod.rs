@@ -174,6 +174,13 @@ impl TypeWriter {
     }
 
     fn array(&mut self, array: &ArrayRules, indent: &str) -> String {
+        // What no type can say is in the comment.
+        let ArrayRules {
+            prefix,
+            items: rest,
+            length,
+            unique: _,
+        } = array;
         let mut item = |shape| {
             let text = self.annotated(shape, indent);
             let is_one_piece = text.starts_with('{')
@@ -185,31 +192,41 @@ impl TypeWriter {
                 format!("({text})")
             }
         };
-        if array.prefix.is_empty() {
-            return format!("{}[]", item(&array.items));
+        if prefix.is_empty() {
+            return format!("{}[]", item(rest));
         }
-        let mark = |index| if index < array.length.min { "" } else { "?" };
+        let mark = |index| if index < length.min { "" } else { "?" };
         let mut items = Vec::from_iter(
-            array
-                .prefix
+            prefix
                 .iter()
                 .enumerate()
                 .map(|(index, shape)| item(shape) + mark(index)),
         );
-        items.extend(
-            (array.length.max > array.prefix.len()).then(|| format!("...{}[]", item(&array.items))),
-        );
+        items.extend((length.max > prefix.len()).then(|| format!("...{}[]", item(rest))));
         format!("[{}]", items.join(", "))
     }
 
     fn object(&mut self, object: &Object, indent: &str) -> String {
+        let Object {
+            properties,
+            patterns,
+            extra,
+            names: _,
+            count: _,
+            secret_keys: _,
+            own: _,
+            parts: _,
+            role: _,
+            required_bits: _,
+            ..
+        } = object;
         let (inner, mut body) = (format!("{indent}  "), String::new());
         for Property {
             name,
             shape,
             required,
             ..
-        } in &object.properties
+        } in properties
         {
             let is_word = identifier(name).trim_end_matches('_') == name.trim_end_matches('_')
                 && name.is_ascii()
@@ -229,10 +246,10 @@ impl TypeWriter {
             );
         }
         // An index signature binds the named properties too, so beside them it cannot be precise.
-        let others = match (&object.extra, body.is_empty() && object.patterns.is_empty()) {
+        let others = match (extra, body.is_empty() && patterns.is_empty()) {
             (Extra::Entry(value), true) => Some(self.annotated(value, &inner)),
             (Extra::Refused, true) => Some("never".into()),
-            (Extra::Unstated | Extra::Refused, false) if object.patterns.is_empty() => None,
+            (Extra::Unstated | Extra::Refused, false) if patterns.is_empty() => None,
             _ => Some("unknown".into()),
         };
         match others {
