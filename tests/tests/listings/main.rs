@@ -3,6 +3,7 @@
 mod corpus;
 mod dialects;
 mod lint;
+mod local;
 mod mcp;
 mod reading;
 mod refused;
@@ -10,7 +11,17 @@ mod schema;
 mod typescript;
 
 use contract_core::{Catalog, Dialect, Severity};
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+
+fn seeded(cases: u64) -> Config {
+    Config {
+        cases: contract_tests::rounds(cases).try_into().unwrap(),
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
 
 fn awkward() -> Value {
     serde_json::from_str(include_str!("../../cases/awkward-tools.json")).unwrap()

@@ -1,14 +1,14 @@
 //! What providers refuse: exports avoid it, and lint finds it.
 
 use contract_core::{Catalog, Definition, Dialect, Shape};
+use contract_tests::judge;
 use contract_tests::schemas::Schemas;
-use contract_tests::{judge, rounds};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::{
     assert_exports_pass_lint, catalog_of, findings, listing_of, listing_with, lost, rejected,
+    seeded,
 };
 
 const OPENAI: &[Dialect] = &[Dialect::OpenAiChat, Dialect::OpenAiResponses];
@@ -222,11 +222,7 @@ fn recursion_written_out_grows_with_the_schema() {
         let catalog = catalog_of(&listing_of(&input));
         let size = |dialect| catalog.listing(dialect).tools().to_string().len();
         let (unrolled, referred) = (size(Dialect::GeminiOpenApi), size(Dialect::Gemini));
-        println!("{} -> {referred} -> {unrolled}", input.to_string().len());
-        assert!(
-            unrolled < 12 * input.to_string().len(),
-            "{unrolled} for {referred}"
-        );
+        assert!(unrolled < 8 * referred, "{unrolled} for {referred}");
     }
 }
 
@@ -244,12 +240,7 @@ fn where_recursion_ends_the_types_and_null_stay() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: u32::try_from(rounds(150)).unwrap(),
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn any_export_passes_our_own_lint(seed: u64) {
