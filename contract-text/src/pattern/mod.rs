@@ -11,6 +11,8 @@ mod sets;
 mod tree;
 mod write;
 
+pub use plain::Plain;
+
 use self::alphabet::Alphabet;
 use self::engine::Engine;
 use self::tree::{Anchor, Direction, Tree};
