@@ -212,14 +212,15 @@ impl<T> ResponseFormat<T> {
             return (self.decode)(&self.shape, text, &self.options)
                 .map_err(|invalid| (invalid, None));
         }
-        let outer = wrapper(Shape::unknown())
-            .decode_with(text, &self.options)
-            .map_err(|invalid| (invalid, None))?;
-        // The wrapper has one key, so all between its colon and its brace is the value.
-        let inner = text
-            .split_once(':')
-            .and_then(|(_, rest)| rest.rsplit_once('}'))
-            .map_or(text, |(inner, _)| inner);
+        let (outer, at_root) = (wrapper(Shape::unknown()), |invalid| (invalid, None));
+        outer.check(text, &self.options).map_err(at_root)?;
+        // The wrapper has one key, so all between its colon and its brace is the value. That is
+        // left to its own type, which may hold a number that no `Value` can.
+        let (before, rest) = text.split_once(':').unwrap_or_default();
+        let (inner, after) = rest.rsplit_once('}').unwrap_or_default();
+        let outer = outer
+            .decode_with(&format!("{before}:0}}{after}"), &self.options)
+            .map_err(at_root)?;
         let mut decoded = (self.decode)(&self.shape, inner, &self.options)
             .map_err(|invalid| (invalid, Some(WRAPPER)))?;
         decoded.repairs.splice(..0, outer.repairs);
