@@ -1,6 +1,11 @@
 //! Tools, and the call around them. A module for each feature.
 
+mod answers;
 mod cuts;
+mod edits;
+mod results;
+mod stages;
+mod surroundings;
 mod tools;
 mod turns;
 mod wire;
