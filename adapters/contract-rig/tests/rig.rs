@@ -1,6 +1,8 @@
 //! The tools, run by rig.
 
 use contract_core::prelude::*;
+use contract_core::{Call, Content, Hook, Proposal, Reply};
+use contract_rig::rig_core::message::ToolResultContent;
 use contract_rig::rig_core::tool::ToolErrorKind;
 use serde_json::json;
 
@@ -41,4 +43,43 @@ fn the_model_reads_outputs_issues_and_errors() {
         run(json!({"among": 0})).unwrap_err().model_feedback(),
         Some("Nobody to share with.")
     );
+}
+
+/// Draw the stock.
+#[tool]
+fn draw() -> Reply<Vec<u8>> {
+    Reply::new(vec![8])
+        .with_text("Eight.")
+        .with(Content::image(*b"image", "image/png"))
+}
+
+#[test]
+fn an_image_goes_as_one_only_where_the_provider_takes_it() {
+    let parts = |dialect| {
+        let tools = Toolset::new().with(draw_tool()).unwrap();
+        let tools = contract_rig::dynamic_tools(tools, (), dialect);
+        let output = pollster::block_on(tools[0].execute(json!({})));
+        output.unwrap().into_content()
+    };
+    let (shown, named) = (parts(Dialect::Anthropic), parts(Dialect::Ollama));
+    assert_eq!(shown[0].as_text(), Some("Eight."));
+    assert!(matches!(shown[1], ToolResultContent::Image(_)));
+    assert!(named[1].as_text().unwrap().contains("an image (image/png"));
+}
+
+struct Closed;
+
+impl Hook<u8> for Closed {
+    async fn before(&self, _: &u8, _: &Proposal<'_>, _: &Call) -> Result<(), String> {
+        Err("The shop is closed.".into())
+    }
+}
+
+#[test]
+fn a_hook_denies() {
+    let tools = Toolset::new().with(share_tool()).unwrap().with_hook(Closed);
+    let tools = contract_rig::dynamic_tools(tools, 8, Dialect::Anthropic);
+    let denied = pollster::block_on(tools[0].execute(json!({"among": 2}))).unwrap_err();
+    assert_eq!(denied.kind(), ToolErrorKind::PermissionDenied);
+    assert!(denied.model_feedback().unwrap().contains("is closed"));
 }
