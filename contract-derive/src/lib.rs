@@ -24,6 +24,22 @@ use syn::parse_macro_input;
 /// | a type | `strict`, `lenient`, `name`, `description`, `example`, `validate`, `output`, `deserialize`, `json_schema`, `bound`, `crate` |
 /// | a variant | `description`, `example`, `deprecated`, `lenient` |
 /// | a field | `default`, `nullable`, `range`, `multiple_of`, `length`, `pattern`, `format`, `unique`, `each`, `validate`, `semantic_bool`, `semantic_number`, `lenient`, `description`, `example`, `deprecated`, `secret`, `wire` |
+///
+/// ```
+/// use contract_core::prelude::*;
+///
+/// #[derive(Contract)]
+/// struct Page {
+///     /// How many to list.
+///     #[contract(default = 10, range(max = 50))]
+///     limit: u8,
+/// }
+///
+/// assert_eq!(Page::input_schema()["properties"]["limit"]["maximum"], 50);
+/// assert_eq!(Page::from_json("{}")?.limit, 10);
+/// assert!(Page::from_json(r#"{"limit": 51}"#).is_err());
+/// # Ok::<(), contract_core::Invalid>(())
+/// ```
 #[proc_macro_derive(Contract, attributes(contract, serde))]
 pub fn derive_contract(input: TokenStream) -> TokenStream {
     expand::derive(parse_macro_input!(input)).into()
@@ -33,10 +49,27 @@ pub fn derive_contract(input: TokenStream) -> TokenStream {
 ///
 /// The doc comment is the description. The input is the parameters, which take doc comments and
 /// `#[contract(…)]` as fields do, or one `#[args]` struct. A `#[context]` parameter is a reference
-/// to the state that the toolset is called with. The function stays callable.
+/// to the state that the toolset is called with, and a `#[call]` parameter is a `&Call`; neither is
+/// part of the schema. The function stays callable.
 ///
-/// Keys: `name`, `description`, `title`, `strict = false`, `lenient`, `crate`, and the MCP hints
-/// `read_only`, `destructive`, `idempotent` and `open_world`, each alone or `= false`.
+/// Keys: `name`, `description`, `title`, `strict = false`, `rename_all`, `lenient`, `timeout`,
+/// `crate`, and the MCP hints `read_only`, `destructive`, `idempotent` and `open_world`, each alone
+/// or `= false`.
+///
+/// ```
+/// use contract_core::prelude::*;
+///
+/// /// Greet someone.
+/// #[tool(read_only)]
+/// async fn greet(#[contract(length(min = 1))] name: String, #[context] word: &str) -> String {
+///     format!("{word}, {name}!")
+/// }
+///
+/// let tools = Toolset::new().with(greet_tool())?;
+/// let outcome = pollster::block_on(tools.call("Hello", "greet", r#"{"name": "you"}"#));
+/// assert_eq!(outcome.text(), "Hello, you!");
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
 #[proc_macro_attribute]
 pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
     function::tool(attribute.into(), parse_macro_input!(item)).into()
@@ -44,7 +77,26 @@ pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Adds `fn toolset() -> Toolset<Self>` to an impl block, with its `#[tool]` methods in order.
 ///
-/// A method's `&self` is the context.
+/// A method's `&self` is the context. A second block for the same type names its function:
+/// `#[tools(toolset = admin_tools)]`.
+///
+/// ```
+/// use contract_core::prelude::*;
+///
+/// struct Shelf(Vec<String>);
+///
+/// #[tools]
+/// impl Shelf {
+///     /// Count the books whose titles have a word.
+///     #[tool(read_only)]
+///     fn count(&self, word: String) -> usize {
+///         self.0.iter().filter(|title| title.contains(&word)).count()
+///     }
+/// }
+///
+/// let (tools, shelf) = (Shelf::toolset(), Shelf(vec!["On tea".into()]));
+/// assert_eq!(pollster::block_on(tools.call(&shelf, "count", r#"{"word": "tea"}"#)).text(), "1");
+/// ```
 #[proc_macro_attribute]
 pub fn tools(attribute: TokenStream, item: TokenStream) -> TokenStream {
     function::tools(attribute.into(), parse_macro_input!(item)).into()
