@@ -21,7 +21,6 @@ mod secret;
 mod union;
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use contract_text::{Format, Pattern};
@@ -399,11 +398,5 @@ impl Node {
             }
         }
         found
-    }
-}
-
-impl fmt::Debug for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Shape({})", self.to_schema())
     }
 }
