@@ -1,196 +1,292 @@
 //! Random JSON Schemas, over few names and values so that keywords meet each other often.
+//!
+//! They are proptest strategies, so a failure shrinks to the few keywords that cause it.
 
-use fastrand::Rng;
-use serde_json::{Value, json};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::{collection, option};
+use serde_json::{Map, Value, json};
 
 const NAMES: [&str; 4] = ["a", "b", "x1", "type"];
 
-/// A seeded source of schemas.
-pub struct Schemas(Rng);
+type Part = BoxedStrategy<Value>;
+
+/// The same cases in every run: `usual` of them, times `CONTRACT_ROUNDS`.
+pub fn seeded(usual: u64) -> Config {
+    Config {
+        cases: crate::rounds(usual) as u32,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+/// A tool's input: an object, with one recursive definition to refer to.
+pub fn tool() -> BoxedStrategy<Value> {
+    with_definition(object(node(3)))
+}
+
+/// Any schema, with the same definition.
+pub fn any_schema() -> BoxedStrategy<Value> {
+    with_definition(node(3))
+}
+
+/// Replaces, adds or removes something in one place of a schema.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    way: Vec<Index>,
+    keyword: Index,
+    /// Schemas to take the keyword from; without any, it is removed.
+    donors: Option<Vec<Value>>,
+}
+
+/// Any [`Edit`].
+pub fn edit() -> BoxedStrategy<Edit> {
+    let way = collection::vec(any::<Index>(), 0..5);
+    let donors = option::weighted(0.67, collection::vec(node(1), 1..16));
+    let parts = (way, any::<Index>(), donors);
+    parts
+        .prop_map(|(way, keyword, donors)| Edit {
+            way,
+            keyword,
+            donors,
+        })
+        .boxed()
+}
+
+impl Edit {
+    /// Changes `schema`.
+    pub fn apply(&self, schema: &mut Value) {
+        let place = self.way.iter().fold(schema, below);
+        let Some(donors) = &self.donors else {
+            let keyword = keyword_of(place, self.keyword).filter(|keyword| keyword != "type");
+            keyword.and_then(|keyword| place.as_object_mut()?.remove(&keyword));
+            return;
+        };
+        let alike = donors.iter().find(|donor| donor["type"] == place["type"]);
+        let donor = alike.unwrap_or(&donors[0]);
+        if let Some(keyword) = keyword_of(donor, self.keyword) {
+            place[&keyword] = donor[&keyword].clone();
+        }
+    }
+}
+
+/// Schemas by seed, for a test that adds up figures over all its cases.
+pub struct Schemas(TestRunner);
+
+thread_local!(static BUILT: [Part; 2] = [tool(), any_schema()]);
 
 impl Schemas {
     /// The source for one seed.
     pub fn new(seed: u64) -> Self {
-        Self(Rng::with_seed(seed))
+        Self(TestRunner::new(Config {
+            rng_seed: RngSeed::Fixed(seed),
+            ..seeded(1)
+        }))
     }
 
-    fn pick(&mut self, choices: Value) -> Value {
-        self.0
-            .choice(
-                choices
-                    .as_array()
-                    .into_iter()
-                    .flat_map(Clone::clone)
-                    .collect::<Vec<_>>(),
-            )
-            .unwrap_or_default()
+    fn draw<T: std::fmt::Debug>(&mut self, strategy: &BoxedStrategy<T>) -> T {
+        strategy
+            .new_tree(&mut self.0)
+            .expect("nothing is filtered")
+            .current()
     }
 
-    /// Now and then sets `keyword` to one of `choices`.
-    fn maybe(&mut self, schema: &mut Value, keyword: &str, choices: Value) {
-        if self.0.u8(..4) == 0 {
-            schema[keyword] = self.pick(choices);
-        }
-    }
-
-    /// A tool's input: an object, with one recursive definition to refer to.
+    /// One of [`tool`].
     pub fn tool(&mut self) -> Value {
-        let mut schema = self.object(3);
-        schema["$defs"] = json!({"Node": self.object(1)});
-        schema
+        BUILT.with(|[tool, _]| self.draw(tool))
     }
 
-    /// Any schema, with the same definition.
+    /// One of [`any_schema`].
     pub fn any(&mut self) -> Value {
-        let mut schema = self.node(3);
-        schema["$defs"] = json!({"Node": self.object(1)});
-        schema
+        BUILT.with(|[_, any]| self.draw(any))
     }
+}
 
-    /// Replaces, adds or removes something in one place.
-    pub fn edit(&mut self, schema: &mut Value) {
-        let mut children: Vec<&mut Value> = Vec::new();
-        let goes_deeper = self.0.u8(..4) > 0;
-        for (keyword, value) in schema
-            .as_object_mut()
-            .into_iter()
-            .flatten()
-            .filter(|_| goes_deeper)
-        {
-            match (keyword.as_str(), value) {
-                ("properties" | "$defs", Value::Object(map)) => children.extend(map.values_mut()),
-                ("anyOf" | "oneOf" | "prefixItems", Value::Array(all)) => children.extend(all),
-                ("items" | "additionalProperties", value) if value.is_object() => {
-                    children.push(value)
-                }
-                _ => {}
-            }
-        }
-        if let Some(child) = self.0.choice(children) {
-            return self.edit(child);
-        }
-        let like = (0..40)
-            .map(|_| self.node(1))
-            .find(|other| other["type"] == schema["type"])
-            .unwrap_or_else(|| self.node(1));
-        let keywords = |schema: &Value| {
-            Vec::from_iter(
-                schema
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .map(|(k, _)| k.clone())
-                    .filter(|k| k != "$defs"),
-            )
-        };
-        match (
-            self.0.u8(..3),
-            self.0.choice(keywords(&like)),
-            self.0.choice(keywords(schema)),
-        ) {
-            (0, _, Some(keyword)) if keyword != "type" => {
-                drop(schema.as_object_mut().map(|map| map.remove(&keyword)))
-            }
-            (_, Some(keyword), _) => schema[&keyword] = like[&keyword].clone(),
+fn keyword_of(schema: &Value, which: Index) -> Option<String> {
+    let keywords = Vec::from_iter(schema.as_object()?.keys().filter(|key| *key != "$defs"));
+    (!keywords.is_empty()).then(|| which.get(&keywords).to_string())
+}
+
+fn subschemas(schema: &mut Value) -> Vec<&mut Value> {
+    let mut found = Vec::new();
+    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+        match (keyword.as_str(), value) {
+            ("properties" | "$defs", Value::Object(map)) => found.extend(map.values_mut()),
+            ("anyOf" | "oneOf" | "prefixItems", Value::Array(all)) => found.extend(all),
+            ("items" | "additionalProperties", value) if value.is_object() => found.push(value),
             _ => {}
         }
     }
+    found
+}
 
-    fn several(&mut self, depth: usize) -> Value {
-        (0..self.0.usize(1..4)).map(|_| self.node(depth)).collect()
+fn below<'v>(schema: &'v mut Value, which: &Index) -> &'v mut Value {
+    match subschemas(schema).len() {
+        0 => schema,
+        count => subschemas(schema).swap_remove(which.index(count)),
     }
+}
 
-    fn node(&mut self, depth: usize) -> Value {
-        let below = depth.saturating_sub(1);
-        let mut schema = match self.0.u8(..if depth == 0 { 9 } else { 20 }) {
-            0 | 1 => self.string(),
-            2..=4 => self.number(),
-            5 => {
-                json!({"type": self.pick(json!(["boolean", "null", ["string", "null"], ["integer", "boolean"]]))})
-            }
-            6 => {
-                json!({"enum": self.pick(json!([["a", "ab"], ["tea"], [1, 3], ["a", null], [true, "0", 0.5], ["on_hold", "A"]]))})
-            }
-            7 => self.pick(json!([{}, {"const": "a"}, {"minimum": 2}, {"maxLength": 2}])),
-            8 => json!({"type": "array", "items": {"$ref": "#/$defs/Node"}}),
-            9..=11 => self.object(below),
-            12 | 13 => self.array(below),
-            14 | 15 => json!({"anyOf": self.several(below)}),
-            16 => json!({"oneOf": self.several(below)}),
-            17 => json!({"allOf": [self.object(below), self.object(below)]}),
-            18 => json!({"oneOf": Vec::from_iter(["a", "tea"].map(|tag| {
-                let mut branch = self.object(below);
-                (branch["properties"]["type"], branch["required"]) = (json!({"const": tag}), json!(["type"]));
-                branch
-            }))}),
-            _ => {
-                let mut schema = self.node(below);
-                let keyword = self.pick(json!(["not", "if", "contains"]));
-                schema[keyword.as_str().unwrap_or_default()] = self.node(0);
-                schema["then"] = self.node(0);
-                schema
-            }
-        };
-        if self.0.u8(..8) == 0 {
-            schema["default"] = self.pick(json!([3, "a", null, true]));
+fn one_of(choices: Value) -> Part {
+    select(choices.as_array().cloned().unwrap_or_default()).boxed()
+}
+
+fn keyword(name: &'static str, value: impl Strategy<Value = Value> + 'static) -> Part {
+    value.prop_map(move |value| json!({name: value})).boxed()
+}
+
+/// With this chance, and otherwise no keywords.
+fn sometimes(chance: f64, part: Part) -> Part {
+    option::weighted(chance, part)
+        .prop_map(|part| part.unwrap_or(json!({})))
+        .boxed()
+}
+
+fn maybe(name: &'static str, choices: Value) -> Part {
+    sometimes(0.25, keyword(name, one_of(choices)))
+}
+
+fn typed(name: &str) -> Part {
+    Just(json!({"type": name})).boxed()
+}
+
+/// One schema with the keywords of all parts.
+fn all<const N: usize>(parts: [Part; N]) -> Part {
+    let keywords = |part: Value| match part {
+        Value::Object(keywords) => keywords,
+        _ => Map::new(),
+    };
+    parts
+        .prop_map(move |parts| Value::from_iter(parts.into_iter().flat_map(keywords)))
+        .boxed()
+}
+
+fn several(node: Part) -> impl Strategy<Value = Value> {
+    collection::vec(node, 1..4).prop_map(Value::from)
+}
+
+fn with_definition(root: Part) -> Part {
+    all([root, keyword("$defs", keyword("Node", object(node(1))))])
+}
+
+fn node(depth: usize) -> Part {
+    let kind = match depth {
+        0 => leaf(),
+        _ => prop_oneof![9 => leaf(), 11 => branch(node(depth - 1))].boxed(),
+    };
+    all([
+        kind,
+        sometimes(
+            0.125,
+            keyword("default", one_of(json!([3, "a", null, true]))),
+        ),
+    ])
+}
+
+fn leaf() -> Part {
+    let members = json!([
+        ["a", "ab"],
+        ["tea"],
+        [1, 3],
+        ["a", null],
+        [true, "0", 0.5],
+        ["on_hold", "A"]
+    ]);
+    prop_oneof![
+        1 => one_of(json!([{}, {"const": "a"}, {"minimum": 2}, {"maxLength": 2}])),
+        1 => keyword("type", one_of(json!(["boolean", "null", ["string", "null"], ["integer", "boolean"]]))),
+        1 => keyword("enum", one_of(members)),
+        2 => string(),
+        3 => number(),
+        1 => Just(json!({"type": "array", "items": {"$ref": "#/$defs/Node"}})),
+    ]
+    .boxed()
+}
+
+fn branch(inner: Part) -> Part {
+    let two_objects = || [object(inner.clone()), object(inner.clone())];
+    let tagged = two_objects().prop_map(|mut branches| {
+        for (branch, tag) in branches.iter_mut().zip(["a", "tea"]) {
+            branch["properties"]["type"] = json!({"const": tag});
+            branch["required"] = json!(["type"]);
         }
-        schema
-    }
+        json!({"oneOf": branches})
+    });
+    let rule = (select(&["not", "if", "contains"][..]), node(0))
+        .prop_map(|(name, rule)| json!({name: rule}));
+    prop_oneof![
+        3 => object(inner.clone()),
+        2 => array(inner.clone()),
+        2 => keyword("anyOf", several(inner.clone())),
+        1 => keyword("oneOf", several(inner.clone())),
+        1 => two_objects().prop_map(|parts| json!({"allOf": parts})),
+        1 => tagged,
+        1 => all([inner.clone(), rule.boxed(), keyword("then", node(0))]),
+    ]
+    .boxed()
+}
 
-    fn string(&mut self) -> Value {
-        let mut schema = json!({"type": "string"});
-        self.maybe(&mut schema, "minLength", json!([1, 2]));
-        self.maybe(&mut schema, "maxLength", json!([2, 3, 30]));
-        self.maybe(&mut schema, "pattern", json!(["^[a-z]+$", "\\d", "^a"]));
-        if self.0.u8(..3) == 0 {
-            self.maybe(
-                &mut schema,
-                "format",
-                json!(["date", "email", "uri", "uuid", "date-time"]),
-            );
-        }
-        schema
-    }
+fn string() -> Part {
+    let formats = json!(["date", "email", "uri", "uuid", "date-time"]);
+    all([
+        typed("string"),
+        maybe("minLength", json!([1, 2])),
+        maybe("maxLength", json!([2, 3, 30])),
+        maybe("pattern", json!(["^[a-z]+$", "\\d", "^a"])),
+        sometimes(0.3, maybe("format", formats)),
+    ])
+}
 
-    fn number(&mut self) -> Value {
-        let mut schema = json!({"type": self.pick(json!(["integer", "number"]))});
-        self.maybe(&mut schema, "minimum", json!([0, 1, -2.5]));
-        self.maybe(&mut schema, "maximum", json!([3, 10, 7.5]));
-        self.maybe(&mut schema, "exclusiveMinimum", json!([0, -1]));
-        self.maybe(&mut schema, "multipleOf", json!([2, 0.5, 3]));
-        schema
-    }
+fn number() -> Part {
+    all([
+        keyword("type", one_of(json!(["integer", "number"]))),
+        maybe("minimum", json!([0, 1, -2.5])),
+        maybe("maximum", json!([3, 10, 7.5])),
+        maybe("exclusiveMinimum", json!([0, -1])),
+        maybe("multipleOf", json!([2, 0.5, 3])),
+    ])
+}
 
-    fn array(&mut self, depth: usize) -> Value {
-        let mut schema = json!({"type": "array", "items": self.node(depth)});
-        self.maybe(&mut schema, "minItems", json!([1, 2]));
-        self.maybe(&mut schema, "maxItems", json!([2, 3]));
-        self.maybe(&mut schema, "uniqueItems", json!([true]));
-        let prefix = json!([self.several(0)]);
-        self.maybe(&mut schema, "prefixItems", prefix);
-        schema
-    }
+fn array(item: Part) -> Part {
+    all([
+        typed("array"),
+        keyword("items", item),
+        maybe("minItems", json!([1, 2])),
+        maybe("maxItems", json!([2, 3])),
+        maybe("uniqueItems", json!([true])),
+        sometimes(0.25, keyword("prefixItems", several(node(0)))),
+    ])
+}
 
-    fn object(&mut self, depth: usize) -> Value {
-        let names: Vec<_> = NAMES.into_iter().filter(|_| self.0.bool()).collect();
-        let properties = Value::from_iter(names.iter().map(|name| (*name, self.node(depth))));
-        let required = Vec::from_iter(names.into_iter().filter(|_| self.0.bool()));
-        let mut schema = json!({"type": "object", "properties": properties, "required": required});
-        let other = json!([false, false, false, true, self.node(0)]);
-        self.maybe(&mut schema, "additionalProperties", other);
-        if self.0.u8(..5) == 0 {
-            let pattern = json!([{"^x": self.node(0)}]);
-            self.maybe(&mut schema, "patternProperties", pattern);
-            self.maybe(&mut schema, "propertyNames", json!([{"maxLength": 2}]));
-            self.maybe(&mut schema, "minProperties", json!([1, 2]));
-            self.maybe(&mut schema, "maxProperties", json!([2]));
-            self.maybe(
-                &mut schema,
-                "oneOf",
-                json!([[{"required": ["a"]}, {"required": ["b"]}]]),
-            );
-            self.maybe(&mut schema, "dependentRequired", json!([{"a": ["b"]}]));
-        }
-        schema
-    }
+fn object(value: Part) -> Part {
+    let named = NAMES.map(|name| option::of((Just(name), value.clone(), any::<bool>())));
+    let named = named.prop_map(|all| {
+        let properties = all
+            .iter()
+            .flatten()
+            .map(|(name, schema, _)| (*name, schema.clone()));
+        let required = all
+            .iter()
+            .flatten()
+            .filter_map(|(name, _, required)| required.then_some(*name));
+        json!({"properties": Value::from_iter(properties), "required": Value::from_iter(required)})
+    });
+    let others = prop_oneof![4 => one_of(json!([false, false, false, true])), 1 => node(0)];
+    let rare = all([
+        sometimes(0.25, keyword("patternProperties", keyword("^x", node(0)))),
+        maybe("propertyNames", json!([{"maxLength": 2}])),
+        maybe("minProperties", json!([1, 2])),
+        maybe("maxProperties", json!([2])),
+        maybe("oneOf", json!([[{"required": ["a"]}, {"required": ["b"]}]])),
+        maybe("dependentRequired", json!([{"a": ["b"]}])),
+    ]);
+    all([
+        typed("object"),
+        named.boxed(),
+        sometimes(0.25, keyword("additionalProperties", others)),
+        sometimes(0.2, rare),
+    ])
 }

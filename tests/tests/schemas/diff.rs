@@ -1,8 +1,11 @@
+use std::cell::Cell;
+
 use contract_core::prelude::*;
 use contract_core::{Catalog, Diff, Impact, Side};
-use contract_tests::schemas::Schemas;
+use contract_tests::judge;
+use contract_tests::schemas::{self, seeded};
 use contract_tests::values::Values;
-use contract_tests::{judge, rounds};
+use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 fn diff(old: &Value, new: &Value, side: Side) -> Diff {
@@ -177,12 +180,11 @@ wording: find input /limit: the description changed
 
 #[test]
 fn a_change_called_safe_refuses_nothing_that_was_valid() {
-    let (mut safe, mut witnesses) = (0, 0);
-    for seed in 0..rounds(500) {
-        let mut schemas = Schemas::new(seed);
-        let old = schemas.tool();
+    let (safe, witnesses) = (Cell::new(0), Cell::new(0));
+    let cases = (schemas::tool(), schemas::edit(), 0..1000_u64);
+    let outcome = TestRunner::new(seeded(500)).run(&cases, |(old, edit, seed)| {
         let mut new = old.clone();
-        schemas.edit(&mut new);
+        edit.apply(&mut new);
         let (old_judge, new_judge) = (judge(&old), judge(&new));
         for (side, source, source_judge, other_judge) in [
             (Side::Input, &old, &old_judge, &new_judge),
@@ -198,12 +200,16 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
                     source_judge.is_valid(witness) && !other_judge.is_valid(witness),
                     "{old} to {new}: {changes}"
                 );
-                witnesses += 1;
+                witnesses.update(|count| count + 1);
             }
-            if changes.is_breaking() {
+            if changes
+                .changes()
+                .iter()
+                .any(|it| it.impact() == Impact::Breaking)
+            {
                 continue;
             }
-            safe += usize::from(!changes.changes().is_empty());
+            safe.update(|count| count + usize::from(!changes.changes().is_empty()));
             // Where the source left a key unnamed, naming it is safe by the stated rule.
             let named = Vec::from_iter(
                 changes
@@ -229,7 +235,10 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
                 );
             }
         }
-    }
+        Ok(())
+    });
+    outcome.unwrap();
+    let (safe, witnesses) = (safe.get(), witnesses.get());
     assert!(
         safe > 100 && witnesses > 66,
         "{safe} safe, {witnesses} witnesses"

@@ -1,9 +1,12 @@
 //! Imported schemas, and repairs on them.
 
+use std::cell::Cell;
+
 use contract_core::prelude::*;
-use contract_tests::schemas::Schemas;
+use contract_tests::schemas::{any_schema, seeded};
 use contract_tests::values::{Values, valid_without_nulls};
-use contract_tests::{issues, judge, rounds, same};
+use contract_tests::{issues, judge, same};
+use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 /// Whether `result` is `sent` with at most some keys added.
@@ -21,52 +24,55 @@ fn only_adds(sent: &Value, result: &Value) -> bool {
 
 #[test]
 fn random_schemas_agree_with_the_judge_and_repairs_are_safe() {
-    let (mut valid, mut repaired) = (0, 0);
-    for seed in 0..rounds(600) {
-        let schema = Schemas::new(seed).any();
-        let shape = Shape::from_schema(&schema).unwrap();
-        let (judge, exported, mut values) =
-            (judge(&schema), judge(&shape.to_schema()), Values::new(seed));
-        for _ in 0..20 {
-            let sent = values.near(&schema);
-            let (is_valid, case) = (judge.is_valid(&sent), format!("{sent} under {schema}"));
-            assert_eq!(shape.check_output(&sent).is_ok(), is_valid, "{case}");
-            assert_eq!(
-                exported.is_valid(&sent),
-                is_valid,
-                "{case}, exported as {}",
-                shape.to_schema()
-            );
-            let (exact, lenient) = (
-                shape.decode(&sent.to_string()),
-                shape.decode_with(&sent.to_string(), &Options::lenient()),
-            );
-            assert_eq!(issues(&exact), issues(&shape.decode(&sent)), "{case}");
-            if is_valid {
-                let lenient = lenient.clone().expect(&case);
-                assert!(
-                    lenient.repairs.is_empty()
-                        && exact == Ok(lenient.value.clone())
-                        && only_adds(&sent, &lenient.value),
-                    "{case} gave {lenient:?}"
+    let (valid, repaired) = (Cell::new(0), Cell::new(0));
+    let outcome =
+        TestRunner::new(seeded(600)).run(&(any_schema(), 0..1000_u64), |(schema, seed)| {
+            let shape = Shape::from_schema(&schema).unwrap();
+            let (judge, exported, mut values) =
+                (judge(&schema), judge(&shape.to_schema()), Values::new(seed));
+            for _ in 0..20 {
+                let sent = values.near(&schema);
+                let (is_valid, case) = (judge.is_valid(&sent), format!("{sent} under {schema}"));
+                assert_eq!(shape.check_output(&sent).is_ok(), is_valid, "{case}");
+                assert_eq!(
+                    exported.is_valid(&sent),
+                    is_valid,
+                    "{case}, exported as {}",
+                    shape.to_schema()
                 );
-                valid += 1;
-            } else if exact.is_ok() {
-                assert!(
-                    valid_without_nulls(&sent, &|value| judge.is_valid(value)),
-                    "{case}"
+                let (exact, lenient) = (
+                    shape.decode(&sent.to_string()),
+                    shape.decode_with(&sent.to_string(), &Options::lenient()),
                 );
+                assert_eq!(issues(&exact), issues(&shape.decode(&sent)), "{case}");
+                if is_valid {
+                    let lenient = lenient.clone().expect(&case);
+                    assert!(
+                        lenient.repairs.is_empty()
+                            && exact == Ok(lenient.value.clone())
+                            && only_adds(&sent, &lenient.value),
+                        "{case} gave {lenient:?}"
+                    );
+                    valid.update(|count| count + 1);
+                } else if exact.is_ok() {
+                    assert!(
+                        valid_without_nulls(&sent, &|value| judge.is_valid(value)),
+                        "{case}"
+                    );
+                }
+                if let Ok(decoded) = lenient {
+                    assert!(judge.is_valid(&decoded.value), "{case} gave {decoded:?}");
+                    assert!(
+                        exact.is_ok() || !decoded.repairs.is_empty(),
+                        "{case} was repaired silently"
+                    );
+                    repaired.update(|count| count + usize::from(!decoded.repairs.is_empty()));
+                }
             }
-            if let Ok(decoded) = lenient {
-                assert!(judge.is_valid(&decoded.value), "{case} gave {decoded:?}");
-                assert!(
-                    exact.is_ok() || !decoded.repairs.is_empty(),
-                    "{case} was repaired silently"
-                );
-                repaired += usize::from(!decoded.repairs.is_empty());
-            }
-        }
-    }
+            Ok(())
+        });
+    outcome.unwrap();
+    let (valid, repaired) = (valid.get(), repaired.get());
     assert!(
         valid > 2000 && repaired > 200,
         "{valid} valid, {repaired} repaired"

@@ -2,9 +2,8 @@
 #![allow(dead_code, reason = "the types are there for their schemas")]
 
 use contract_core::prelude::*;
-use contract_tests::{issues, judge, rounds};
+use contract_tests::{issues, judge};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use proptest::{collection, sample};
 use schemars::{JsonSchema, schema_for};
 use serde_json::{Map, Value, json};
@@ -154,12 +153,7 @@ fn values() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: rounds(400) as u32,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(contract_tests::schemas::seeded(400))]
 
     #[test]
     fn random_schemas_agree_with_the_judge(schema in schemas(), all in collection::vec(values(), 1..40)) {
