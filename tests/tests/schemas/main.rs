@@ -1,9 +1,11 @@
-//! Import, patterns and diffs. A module for each feature.
+//! Import, patterns, diffs and narrowing. A module for each feature.
 
 mod corpus;
 mod diff;
 mod import;
 mod limits;
+mod narrow;
 mod patterns;
 mod references;
+mod types;
 mod unevaluated;
