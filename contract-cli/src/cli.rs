@@ -109,7 +109,7 @@ pub enum Command {
         #[arg(long = "for", value_name = "DIALECT", value_parser = Targets(&[]))]
         target: Option<Target>,
     },
-    /// Compare two listings. Findings are changes that may fail a valid call or break a reader.
+    /// Compare two listings. Findings are changes that may fail or alter a call, or break a reader.
     Diff {
         /// File with the earlier listing.
         old: PathBuf,

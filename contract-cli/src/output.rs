@@ -81,7 +81,7 @@ impl Printer {
         for line in text.to_string().lines() {
             let (word, rest) = line.split_at(line.find(':').unwrap_or(line.len()));
             let colour = match word {
-                "breaking" | "error" | "invalid" => Some(AnsiColor::Red),
+                "breaking" | "behaviour" | "error" | "invalid" => Some(AnsiColor::Red),
                 "warning" | "repaired" => Some(AnsiColor::Yellow),
                 "safe" | "valid" => Some(AnsiColor::Green),
                 _ => None,

@@ -185,6 +185,29 @@ fn lint_and_diff_exit_1_on_findings() {
 }
 
 #[test]
+fn diff_exits_1_where_an_old_call_would_do_something_else() {
+    let listing = |hint: &str, name: &str, default: u8| {
+        let input = json!({"type": "object", "properties": {name: {"default": default}}});
+        json!([{"name": "t", "inputSchema": input, "annotations": {hint: true}}]).to_string()
+    };
+    let old = listing("readOnlyHint", "keep", 5);
+    for new in [
+        listing("destructiveHint", "keep", 5),
+        listing("readOnlyHint", "keep", 0),
+        listing("readOnlyHint", "retain", 5),
+    ] {
+        let (text, data) = (
+            contract("diff a b", &old, &new),
+            contract("diff a b --json", &old, &new),
+        );
+        assert!(text.out.starts_with("behaviour: t"), "{}", text.out);
+        assert_eq!((text.code, data.code), (1, 1));
+        assert_eq!(data.json()[0]["ok"], false);
+        assert_eq!(data.json()[0]["changes"][0]["impact"], "behaviour");
+    }
+}
+
+#[test]
 fn every_dialect_is_taken_and_offered() {
     let help = contract("export --help", "", "").out;
     let refusal = contract("export a --to openai", tools(), "").err;

@@ -10,7 +10,10 @@ use crate::shape::{ArrayRules, Limit, NodeKind, Num, NumberRules, Object, Shape,
 const LONGEST: usize = 4096;
 
 pub(super) struct Sampler {
-    fuel: usize,
+    /// How many more values it may make or check.
+    pub fuel: usize,
+    /// Whether examples and defaults are tried too.
+    pub uses_notes: bool,
     /// The links being followed, which a small value has no need to follow again.
     open: Vec<usize>,
 }
@@ -72,23 +75,50 @@ pub(super) fn strings_of(rules: &StringRules, length: usize) -> Vec<Value> {
     found.into_iter().map(Value::from).collect()
 }
 
+/// About how much it costs to check a value.
+fn weight(value: &Value) -> usize {
+    1 + match value {
+        Value::String(text) => text.len() / 64,
+        Value::Array(items) => items.iter().map(weight).sum(),
+        Value::Object(entries) => entries.values().map(weight).sum(),
+        _ => 0,
+    }
+}
+
 impl Sampler {
-    pub fn new() -> Self {
+    pub fn new(fuel: usize) -> Self {
         Self {
-            fuel: 4 * LONGEST,
+            fuel,
+            uses_notes: true,
             open: Vec::new(),
         }
     }
 
+    fn spend(&mut self, cost: usize) -> Option<()> {
+        self.fuel = self.fuel.saturating_sub(cost);
+        (self.fuel > 0).then_some(())
+    }
+
+    /// Whether there is fuel to check `value`.
+    pub fn pays_for(&mut self, value: &Value) -> bool {
+        self.spend(weight(value)).is_some()
+    }
+
     pub fn one(&mut self, shape: &Shape) -> Option<Value> {
-        self.several(shape).into_iter().next()
+        let mut candidates = self.candidates(shape).into_iter();
+        candidates.find(|value| self.pays_for(value) && shape.accepts(value))
     }
 
     /// Valid values, the plainest first.
     pub fn several(&mut self, shape: &Shape) -> Vec<Value> {
-        self.fuel = self.fuel.saturating_sub(1);
+        let mut found = self.candidates(shape);
+        found.retain(|value| self.pays_for(value) && shape.accepts(value));
+        found
+    }
+
+    fn candidates(&mut self, shape: &Shape) -> Vec<Value> {
         let mut found = match shape.kind() {
-            _ if self.fuel == 0 => return Vec::new(),
+            _ if self.spend(1).is_none() => return Vec::new(),
             NodeKind::Any => vec![
                 "a".into(),
                 0.5.into(),
@@ -123,35 +153,33 @@ impl Sampler {
             }
             NodeKind::Link(link) => {
                 self.open.push(link.id());
-                let found = self.several(&link.shape());
+                let found = self.candidates(&link.shape());
                 self.open.pop();
                 found
             }
         };
-        found.extend(
-            shape
-                .notes()
-                .examples
-                .iter()
-                .chain(&shape.notes().default)
-                .cloned()
-                .chain([Value::Null]),
-        );
-        found.retain(|value| shape.accepts(value));
+        let noted = shape.notes().examples.iter().chain(&shape.notes().default);
+        found.extend(noted.filter(|_| self.uses_notes).cloned());
+        found.push(Value::Null);
         found
     }
 
     pub fn array(&mut self, array: &ArrayRules, count: usize) -> Option<Vec<Value>> {
         let mut items = Vec::new();
         for index in 0..Some(count).filter(|count| *count <= LONGEST)? {
-            let mut choices = self.several(array.item(index)).into_iter();
-            items.push(choices.find(|item| !array.unique || !items.contains(item))?);
+            items.push(if array.unique {
+                let mut choices = self.several(array.item(index)).into_iter();
+                choices.find(|item| !items.contains(item))?
+            } else {
+                self.one(array.item(index))?
+            });
         }
         Some(items)
     }
 
     /// The required properties, and then others until there are `count`.
     pub fn object(&mut self, object: &Object, count: usize) -> Option<Map<String, Value>> {
+        self.spend(object.properties.len() / 16)?;
         let mut map = Map::new();
         for property in object
             .properties

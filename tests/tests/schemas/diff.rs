@@ -168,11 +168,11 @@ fn listings_are_compared_tool_by_tool() {
     let expected = "breaking: find input /limit: was an integer, is an integer >= 1
     no longer accepted: {\"limit\":0}
 breaking: drop: the tool was removed
-safe: find input /limit: the default was 5 and is 9, which changes calls that leave it out
+behaviour: find input /limit: the default was 5 and is 9, which changes calls that leave it out
 safe: make: the tool was added
 wording: find: the description changed
 wording: find input /limit: the description changed
-2 breaking, 2 safe, 2 wording";
+2 breaking, 1 behaviour, 1 safe, 2 wording";
     let [old, new] = [old, new].map(|listing| Catalog::from_listing(&listing).unwrap());
     assert_eq!(Diff::of_catalogs(&old, &new).to_string(), expected);
     assert_eq!(Diff::of_catalogs(&new, &new).to_string(), "no changes");
@@ -304,6 +304,41 @@ fn the_helper_holds_a_toolset_to_its_saved_listing() {
             .unwrap()
             .contains(r#"show /count: the example "many" breaks its own contract"#)
     );
+}
+
+#[derive(Contract)]
+struct Cleaning {
+    #[contract(default = 5)]
+    keep: u8,
+    preview: Option<bool>,
+}
+
+/// Clean up.
+#[tool(destructive)]
+fn clean(#[args] asked: Cleaning) -> String {
+    format!("{} {:?}", asked.keep, asked.preview)
+}
+
+#[test]
+fn the_helper_fails_where_an_old_call_would_do_something_else() {
+    let (folder, tools) = (
+        tempfile::tempdir().unwrap(),
+        Toolset::new().with(clean_tool()).unwrap(),
+    );
+    let path = folder.path().join("tools.json");
+    let listed = tools.listing(Dialect::Mcp).tools().to_string();
+    for (now, before, told) in [
+        ("destructiveHint", "readOnlyHint", "clean: the hints"),
+        (r#""default":5"#, r#""default":9"#, "clean input /keep"),
+        ("preview", "dry_run", "clean input /dry_run"),
+    ] {
+        std::fs::write(&path, listed.replace(now, before)).unwrap();
+        let report = failure(&tools, &path).expect(told);
+        assert!(
+            report.contains(&format!("behaviour: {told}")) && report.contains("0 breaking"),
+            "{report}"
+        );
+    }
 }
 
 #[test]

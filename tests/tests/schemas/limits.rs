@@ -1,7 +1,7 @@
 //! No schema may hurt a server. Test threads have 2 MB stacks, and these run in a debug build.
 
 use contract_core::prelude::*;
-use contract_core::{Catalog, Definition, Diff, Side};
+use contract_core::{Catalog, Definition, Diff, Impact, Side};
 use contract_tests::deep::Deep;
 use serde_json::{Value, json};
 
@@ -87,5 +87,72 @@ fn references_that_double_at_each_level_stay_small() {
         assert!(shape.decode("0").is_err());
         let reworded = use_everywhere(&shape);
         assert!(!reworded.is_breaking(), "{reworded}");
+    }
+}
+
+fn of_schemas(old: &Value, new: &Value) -> Diff {
+    let [old, new] = [old, new].map(|schema| Shape::from_schema(schema).unwrap());
+    Diff::of_shapes(&old, &new, Side::Input)
+}
+
+#[test]
+fn witnesses_stop_at_their_budget_and_changes_do_not() {
+    let [old, new] = [9, 5].map(|max| {
+        Shape::object((0..1000).map(|n| (format!("p{n}"), Shape::integer().maximum(max))))
+    });
+    let diff = Diff::of_shapes(&old, &new, Side::Input);
+    let witnesses = Vec::from_iter(diff.changes().iter().filter_map(|change| change.witness()));
+    assert_eq!(diff.changes().len(), 1000);
+    assert!((1..100).contains(&witnesses.len()), "{}", witnesses.len());
+    assert!(
+        witnesses
+            .iter()
+            .all(|value| old.decode(*value).is_ok() && new.decode(*value).is_err())
+    );
+}
+
+/// Definitions that each hold any of them, untagged, in the given order.
+fn entangled(prefix: &str, order: &[usize], last: Value) -> Value {
+    let any = json!({"anyOf": Value::from_iter(order.iter().map(|n| json!({"$ref": format!("#/$defs/{prefix}{n}")})))});
+    let definitions = (0..order.len()).map(|n| {
+        let own = if n + 1 == order.len() {
+            last.clone()
+        } else {
+            json!({"type": "integer"})
+        };
+        let properties = json!({"next": any, format!("own{n}"): own});
+        (
+            format!("{prefix}{n}"),
+            json!({"type": "object", "properties": properties}),
+        )
+    });
+    json!({"type": "object", "properties": {"root": any}, "$defs": Value::from_iter(definitions)})
+}
+
+#[test]
+fn definitions_that_refer_to_each_other_are_compared_to_the_end() {
+    for count in [4, 12] {
+        let order = Vec::from_iter(0..count);
+        let reversed = Vec::from_iter((0..count).rev());
+        let old = entangled("d", &order, json!({"type": "integer"}));
+        for (prefix, order) in [
+            ("d", &order),
+            ("d", &reversed),
+            ("renamed", &order),
+            ("renamed", &reversed),
+        ] {
+            let changed = |last| of_schemas(&old, &entangled(prefix, order, last));
+            let reworded = changed(json!({"type": "integer", "description": "New."}));
+            let impacts = Vec::from_iter(reworded.changes().iter().map(|change| change.impact()));
+            assert!(
+                !impacts.is_empty() && impacts.iter().all(|it| *it == Impact::Wording),
+                "{reworded}"
+            );
+            let narrowed = changed(json!({"type": "integer", "minimum": 1})).to_string();
+            assert!(
+                narrowed.contains("is an integer >= 1") && !narrowed.contains("too large"),
+                "{narrowed}"
+            );
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Import, patterns, diffs and narrowing. A module for each feature.
 
+mod behaviour;
 mod corpus;
 mod diff;
 mod import;

@@ -1,11 +1,17 @@
 //! Types, enums, nullability and unions: each alternative of the source needs one in the judge.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use super::compare::{Comparison, present};
+use super::compare::{Comparison, Mode};
+use super::witness::present;
 use super::{Change, Impact, Side};
-use crate::issue::{printable, quote_value};
-use crate::shape::{NodeKind, Notes, Shape};
+use crate::shape::{NodeKind, Notes, Shape, printable, quote_value};
+
+/// Among more alternatives than this, a trial is cheaper than a look at each.
+const FEW: usize = 32;
 
 /// A shape as the values that it lists, and the open-ended shapes that it offers besides.
 #[derive(Default)]
@@ -27,36 +33,68 @@ impl Alternatives {
         } else {
             shape.resolved()
         };
-        found.add(
-            &top.edit(|node| {
-                (node.notes, node.also, node.nullable) = (Notes::default(), Vec::new(), false)
-            }),
-            !is_plain_link,
-        );
+        let top = top.edit(|node| {
+            (node.notes, node.also, node.nullable) = (Notes::default(), Vec::new(), false);
+            (node.secret, node.secret_default) = (false, None);
+        });
+        found.take_apart(&top);
         found
     }
 
-    /// A branch that is a link, or has rules of its own, stays whole.
-    fn add(&mut self, shape: &Shape, is_top: bool) {
-        let is_whole = !is_top && (!shape.node.also.is_empty() || shape.counts_branches());
-        self.listed
-            .extend(shape.node.nullable.then_some(Value::Null));
+    fn take_apart(&mut self, shape: &Shape) {
         match shape.kind() {
             NodeKind::Never => {}
-            NodeKind::Null | NodeKind::Void if !is_whole => self.listed.push(Value::Null),
-            NodeKind::Boolean if !is_whole => self.listed.extend([true.into(), false.into()]),
-            NodeKind::Enum(members) if !is_whole => {
-                self.listed.extend(members.values.iter().cloned())
-            }
-            NodeKind::Union(union) if !is_whole => union
-                .branches
-                .iter()
-                .for_each(|branch| self.add(branch, false)),
-            _ => self
-                .open
-                .push(shape.clone().edit(|node| node.nullable = false)),
+            NodeKind::Null | NodeKind::Void => self.listed.push(Value::Null),
+            NodeKind::Boolean => self.listed.extend([true.into(), false.into()]),
+            NodeKind::Enum(members) => self.listed.extend(members.values.iter().cloned()),
+            NodeKind::Union(union) => union.branches.iter().for_each(|branch| self.add(branch)),
+            _ => self.keep_whole(shape),
         }
     }
+
+    /// A branch that is a link, or has rules of its own, stays whole.
+    fn add(&mut self, branch: &Shape) {
+        self.listed
+            .extend(branch.node.nullable.then_some(Value::Null));
+        let has_rules = !branch.node.also.is_empty() || branch.counts_branches();
+        if has_rules && !matches!(branch.kind(), NodeKind::Never) {
+            self.keep_whole(branch);
+        } else {
+            self.take_apart(branch);
+        }
+    }
+
+    fn keep_whole(&mut self, shape: &Shape) {
+        self.open.push(match shape.node.nullable {
+            true => shape.clone().edit(|node| node.nullable = false),
+            false => shape.clone(),
+        });
+    }
+
+    /// The place of each open alternative by its type's name; `None` for a name that repeats.
+    fn by_name(&self) -> HashMap<Arc<str>, Option<usize>> {
+        let mut places = HashMap::new();
+        for (place, shape) in self.open.iter().enumerate() {
+            if let Some(name) = type_name(shape) {
+                places
+                    .entry(name)
+                    .and_modify(|it| *it = None)
+                    .or_insert(Some(place));
+            }
+        }
+        places
+    }
+}
+
+fn type_name(shape: &Shape) -> Option<Arc<str>> {
+    target(shape).notes().name.clone()
+}
+
+/// What `shape` refers to, without the copy that resolving makes.
+fn target(shape: &Shape) -> Shape {
+    shape
+        .linked()
+        .map_or_else(|| shape.clone(), |next| target(&next))
 }
 
 fn value_list(values: &[Value]) -> String {
@@ -68,7 +106,7 @@ fn value_list(values: &[Value]) -> String {
 
 /// Whether two objects have a constant in common, such as a tag.
 fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
-    let (a, b) = (a.resolved(), b.resolved());
+    let (a, b) = (target(a), target(b));
     let (NodeKind::Object(a), NodeKind::Object(b)) = (a.kind(), b.kind()) else {
         return None;
     };
@@ -84,9 +122,13 @@ fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
     })
 }
 
+fn is_related(a: &Shape, b: &Shape) -> bool {
+    a.types().has(b.types()) && share_tag(a, b) != Some(false)
+}
+
 /// How many properties only one of two objects has.
 fn unshared_keys(a: &Shape, b: &Shape) -> usize {
-    let (a, b) = (a.resolved(), b.resolved());
+    let (a, b) = (target(a), target(b));
     let (NodeKind::Object(a), NodeKind::Object(b)) = (a.kind(), b.kind()) else {
         return 0;
     };
@@ -109,7 +151,7 @@ impl Comparison<'_> {
                 printable(&new.expected(), 200)
             );
             return self.report_on(
-                !(ours.listed.is_empty() && ours.open.is_empty()),
+                Impact::breaking_if(|| !(ours.listed.is_empty() && ours.open.is_empty())),
                 message,
                 source,
             );
@@ -134,7 +176,7 @@ impl Comparison<'_> {
         );
         if !refused.is_empty() {
             self.report(
-                true,
+                Impact::Breaking,
                 format!("{lost} {verb} {}", value_list(&refused)),
                 |_| present(refused),
             );
@@ -145,64 +187,94 @@ impl Comparison<'_> {
                 format!("{gained} {verb} {}", value_list(&extra)),
             );
         }
-        let mut paired = vec![false; theirs.open.len()];
+        self.open_alternatives(
+            &ours,
+            &theirs,
+            [lost, gained].map(|when| format!("{when} {verb}")),
+        );
+    }
+
+    fn open_alternatives(
+        &mut self,
+        ours: &Alternatives,
+        theirs: &Alternatives,
+        [lost, gained]: [String; 2],
+    ) {
+        let (mut paired, by_name) = (vec![false; theirs.open.len()], theirs.by_name());
         for (place, own) in ours.open.iter().enumerate() {
-            match self.partner(own, place, &theirs.open) {
-                Some(index) => {
-                    paired[index] = true;
+            let namesake = type_name(own).and_then(|name| *by_name.get(&name)?);
+            let namesake = namesake.filter(|index| is_related(own, &theirs.open[*index]));
+            let partner = namesake.map(|index| (index, None));
+            let Some((index, tried)) = partner.or_else(|| self.partner(own, place, &theirs.open))
+            else {
+                let message = format!("{lost} {}", printable(&own.expected(), 200));
+                self.report_on(Impact::Breaking, message, own);
+                continue;
+            };
+            paired[index] = true;
+            match tried.filter(|_| matches!(self.mode, Mode::Trial { .. })) {
+                // Comparing again would double the work at each level of nested unions.
+                Some(changes) => self.changes.extend(changes),
+                None => {
                     let (old, new) = self.by_role(own, &theirs.open[index]);
                     self.pair(old, new);
                 }
-                None => self.report_on(
-                    true,
-                    format!("{lost} {verb} {}", printable(&own.expected(), 200)),
-                    own,
-                ),
             }
         }
         for (other, _) in theirs.open.iter().zip(paired).filter(|(_, paired)| !paired) {
             self.note(
                 Impact::Safe,
-                format!("{gained} {verb} {}", printable(&other.expected(), 200)),
+                format!("{gained} {}", printable(&other.expected(), 200)),
             );
         }
     }
 
-    /// The judge's alternative that covers `own`, or else the one that it has turned into.
-    fn partner(&mut self, own: &Shape, place: usize, others: &[Shape]) -> Option<usize> {
-        let is_related =
-            |other: &Shape| own.types().has(other.types()) && share_tag(own, other) != Some(false);
-        let mut related: Vec<_> = (0..others.len())
-            .filter(|&index| is_related(&others[index]))
-            .collect();
-        if related.len() < 2 {
-            return related.first().copied();
+    /// The judge's alternative that covers `own`, or else the one that it has turned into; and the
+    /// changes to it, if it took a trial to tell.
+    fn partner(
+        &mut self,
+        own: &Shape,
+        place: usize,
+        others: &[Shape],
+    ) -> Option<(usize, Option<Vec<Change>>)> {
+        // Keys first: an unrelated open object would seem to cover anything.
+        let distance = |other: &Shape| is_related(own, other).then(|| unshared_keys(own, other));
+        let mut ranked = Vec::new();
+        // Most alternatives stay as and where they were, which spares looking at all the others.
+        if others.len() > FEW && others.get(place).and_then(distance) == Some(0) {
+            let (old, new) = self.by_role(own, &others[place]);
+            let changes = self.trial(old, new);
+            if changes.is_empty() {
+                return Some((place, Some(changes)));
+            }
+            ranked.push((place, changes));
         }
-        // Most alternatives stay as and where they were, which spares trying all the others.
-        related.sort_by_key(|&index| index != place);
-        let mut ranks = Vec::new();
-        for index in related {
+        let distances = Vec::from_iter(others.iter().map(distance));
+        let least = Some(*distances.iter().flatten().min()?);
+        let mut nearest = Vec::from_iter((0..others.len()).filter(|at| distances[*at] == least));
+        if let ([only], []) = (&nearest[..], &ranked[..]) {
+            return Some((*only, None));
+        }
+        nearest.sort_by_key(|index| *index != place);
+        for &index in &nearest[ranked.len()..] {
             let (old, new) = self.by_role(own, &others[index]);
             let changes = self.trial(old, new);
             if changes.is_empty() {
-                return Some(index);
+                return Some((index, Some(changes)));
             }
-            let is_breaking = |change: &&Change| change.impact == Impact::Breaking;
-            let breaks = changes.iter().filter(is_breaking).count();
-            // Keys first: an unrelated open object would seem to cover anything.
-            ranks.push((
-                unshared_keys(own, &others[index]),
-                breaks,
-                changes.len(),
-                index,
-            ));
+            ranked.push((index, changes));
         }
-        ranks.into_iter().min().map(|(.., index)| index)
+        let best = ranked.into_iter().min_by_key(|(_, changes)| {
+            let breaks = changes.iter().filter(|it| it.impact == Impact::Breaking);
+            (breaks.count(), changes.len())
+        });
+        best.map(|(index, changes)| (index, Some(changes)))
     }
 
     fn pair(&mut self, old: &Shape, new: &Shape) {
         let is_simple = |shape: &Shape| {
             shape.node.also.is_empty()
+                && !shape.node.secret
                 && shape.notes().description.is_none()
                 && !matches!(shape.kind(), NodeKind::Link(_) | NodeKind::Union(_))
         };
@@ -224,7 +296,7 @@ impl Comparison<'_> {
                     printable(&old.expected(), 200),
                     printable(&new.expected(), 200)
                 );
-                self.report_on(!judge.is_any(), message, source);
+                self.report_on(Impact::breaking_if(|| !judge.is_any()), message, source);
             }
         }
     }

@@ -3,15 +3,17 @@
 mod alternatives;
 mod compare;
 mod containers;
+mod notes;
+mod scalars;
+mod witness;
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
-use crate::catalog::{Catalog, Definition};
-use crate::issue::printable;
-use crate::shape::Shape;
+use crate::shape::{Shape, printable};
 
 /// The changes from one contract to the next. Inputs may only widen, and outputs only narrow.
 ///
@@ -28,7 +30,7 @@ use crate::shape::Shape;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diff {
-    changes: Vec<Change>,
+    pub(crate) changes: Vec<Change>,
 }
 
 /// Which way values flow through a shape.
@@ -40,8 +42,8 @@ pub enum Side {
     Output,
 }
 
-/// What a [`Change`] means for those who rely on the old contract.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What a [`Change`] means for those who rely on the old contract. The worst sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Impact {
     /// A valid call may now fail, or an output may break a reader; or that cannot be ruled out.
@@ -50,24 +52,48 @@ pub enum Impact {
     Safe,
     /// Only what is there to be read.
     Wording,
+    /// An old call is still valid, but does something else: a default changed, an argument is now
+    /// ignored, or the hints warn of more. It counts in [`Diff::is_breaking`].
+    Behaviour,
 }
 
 impl Impact {
-    /// The impact as it is serialised: `breaking`, `safe` or `wording`.
+    const WORST_FIRST: [Self; 4] = [Self::Breaking, Self::Behaviour, Self::Safe, Self::Wording];
+
+    /// The impact as it is serialised: `breaking`, `behaviour`, `safe` or `wording`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Breaking => "breaking",
             Self::Safe => "safe",
             Self::Wording => "wording",
+            Self::Behaviour => "behaviour",
         }
+    }
+
+    fn breaking_if(breaks: impl FnOnce() -> bool) -> Self {
+        if breaks() { Self::Breaking } else { Self::Safe }
+    }
+}
+
+// Not derived: the variants keep the numbers that they were released with.
+impl Ord for Impact {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let rank = |impact| Self::WORST_FIRST.iter().position(|it| it == impact);
+        rank(self).cmp(&rank(other))
+    }
+}
+
+impl PartialOrd for Impact {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
 /// One difference.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
-    tool: Option<String>,
-    side: Option<Side>,
+    pub(crate) tool: Option<String>,
+    pub(crate) side: Option<Side>,
     path: String,
     impact: Impact,
     message: String,
@@ -75,6 +101,18 @@ pub struct Change {
 }
 
 impl Change {
+    /// A change to a tool as a whole.
+    pub(crate) fn new(impact: Impact, message: impl Into<String>) -> Self {
+        Self {
+            tool: None,
+            side: None,
+            path: String::new(),
+            impact,
+            message: message.into(),
+            witness: None,
+        }
+    }
+
     /// The tool, when listings are compared.
     pub fn tool(&self) -> Option<&str> {
         self.tool.as_deref()
@@ -101,7 +139,8 @@ impl Change {
     }
 
     /// A whole value that shows the break, verified by decoding: an input that only the old
-    /// contract accepts, or an output that only the new one does.
+    /// contract accepts, or an output that only the new one does. The search has a budget, so
+    /// the later changes of a very large contract may have none.
     pub fn witness(&self) -> Option<&Value> {
         self.witness.as_ref()
     }
@@ -125,88 +164,18 @@ impl Diff {
         }
     }
 
-    /// Compares two listings, tool by tool.
-    pub fn of_catalogs(old: &Catalog, new: &Catalog) -> Self {
-        let mut changes = Vec::new();
-        let added = new.iter().filter(|tool| old.get(tool.name()).is_none());
-        for tool in old.iter().chain(added) {
-            let found = match (old.get(tool.name()), new.get(tool.name())) {
-                (Some(old), Some(new)) => tool_changes(old, new),
-                (Some(_), None) => vec![of_tool(Impact::Breaking, "the tool was removed")],
-                (None, _) => vec![of_tool(Impact::Safe, "the tool was added")],
-            };
-            changes.extend(found.into_iter().map(|change| Change {
-                tool: Some(tool.name().to_owned()),
-                ..change
-            }));
-        }
-        Self { changes }
-    }
-
     /// Every change, in the order of the old contract.
     pub fn changes(&self) -> &[Change] {
         &self.changes
     }
 
-    /// Whether any change is breaking.
+    /// Whether any change is [breaking](Impact::Breaking), or alters [what an old call
+    /// does](Impact::Behaviour).
     pub fn is_breaking(&self) -> bool {
         self.changes
             .iter()
-            .any(|change| change.impact == Impact::Breaking)
+            .any(|change| matches!(change.impact, Impact::Breaking | Impact::Behaviour))
     }
-}
-
-fn of_tool(impact: Impact, message: &str) -> Change {
-    Change {
-        tool: None,
-        side: None,
-        path: String::new(),
-        impact,
-        message: message.to_owned(),
-        witness: None,
-    }
-}
-
-fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
-    let mut changes = Vec::new();
-    let aspects = [
-        (
-            old.description() != new.description(),
-            Impact::Wording,
-            "the description changed",
-        ),
-        (
-            old.title() != new.title(),
-            Impact::Wording,
-            "the title changed",
-        ),
-        (
-            old.hints() != new.hints(),
-            Impact::Safe,
-            "the hints changed",
-        ),
-    ];
-    changes.extend(
-        aspects
-            .iter()
-            .filter(|aspect| aspect.0)
-            .map(|(_, impact, message)| of_tool(*impact, message)),
-    );
-    changes.extend(compare::changes(old.input(), new.input(), Side::Input));
-    let of_output = |impact, message| Change {
-        side: Some(Side::Output),
-        ..of_tool(impact, message)
-    };
-    match (old.output(), new.output()) {
-        (Some(old), Some(new)) => changes.extend(compare::changes(old, new, Side::Output)),
-        (Some(_), None) => changes.push(of_output(
-            Impact::Breaking,
-            "the output is no longer described",
-        )),
-        (None, Some(_)) => changes.push(of_output(Impact::Safe, "the output is now described")),
-        (None, None) => {}
-    }
-    changes
 }
 
 impl fmt::Display for Change {
@@ -243,7 +212,7 @@ impl fmt::Display for Change {
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut counts = Vec::new();
-        for impact in [Impact::Breaking, Impact::Safe, Impact::Wording] {
+        for impact in Impact::WORST_FIRST {
             let changes: Vec<_> = self
                 .changes
                 .iter()
@@ -252,7 +221,9 @@ impl fmt::Display for Diff {
             changes
                 .iter()
                 .try_for_each(|change| writeln!(f, "{change}"))?;
-            counts.push(format!("{} {}", changes.len(), impact.as_str()));
+            if impact != Impact::Behaviour || !changes.is_empty() {
+                counts.push(format!("{} {}", changes.len(), impact.as_str()));
+            }
         }
         if self.changes.is_empty() {
             f.write_str("no changes")

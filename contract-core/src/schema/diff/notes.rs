@@ -1,0 +1,75 @@
+//! Defaults, and what is only there to be read.
+
+use serde_json::Value;
+
+use super::compare::Comparison;
+use super::witness::Step;
+use super::{Impact, Side};
+use crate::shape::{NodeKind, Shape, canonical, quote_value};
+
+impl Comparison<'_> {
+    pub(super) fn notes(&mut self, old: &Shape, new: &Shape) {
+        self.defaults(old, new);
+        let (before, after) = (old.notes(), new.notes());
+        let described = |shape: &Shape| match shape.kind() {
+            NodeKind::Enum(members) => {
+                Vec::from_iter(members.descriptions.iter().flatten().cloned())
+            }
+            _ => Vec::new(),
+        };
+        if before.description != after.description || described(old) != described(new) {
+            self.note(Impact::Wording, "the description changed".into());
+        }
+        if before.examples != after.examples {
+            self.note(Impact::Wording, "the examples changed".into());
+        }
+        if before.deprecated != after.deprecated {
+            let now = if after.deprecated { "now" } else { "no longer" };
+            self.note(Impact::Wording, format!("{now} deprecated"));
+        }
+    }
+
+    fn defaults(&mut self, old: &Shape, new: &Shape) {
+        let (before, after) = (old.filled_default(), new.filled_default());
+        if before.map(canonical) == after.map(canonical) {
+            return;
+        }
+        let is_hidden = |shape: &Shape| shape.node.secret_default.is_some();
+        // A listing has no secret default, so its absence there says nothing.
+        if (is_hidden(old) && after.is_none()) || (is_hidden(new) && before.is_none()) {
+            return;
+        }
+        let change = if self.above.is_secret || old.holds_secret() || new.holds_secret() {
+            "the default, which is secret, is another".to_owned()
+        } else {
+            let [before, after] = [before, after].map(|it| it.map_or("none".into(), quote_value));
+            format!("the default was {before} and is {after}")
+        };
+        // Null is never filled in.
+        let fills = [before, after]
+            .into_iter()
+            .flatten()
+            .any(|it| *it != Value::Null);
+        let impact = if fills && self.old_calls_may_leave_it_out() {
+            Impact::Behaviour
+        } else {
+            Impact::Safe
+        };
+        self.note(
+            impact,
+            format!("{change}, which changes calls that leave it out"),
+        );
+    }
+
+    fn old_calls_may_leave_it_out(&self) -> bool {
+        self.side == Side::Input
+            && match self.trail.last() {
+                Some(Step::Property(owner, key)) => match owner.kind() {
+                    NodeKind::Object(object) => object.property(key).is_none_or(|it| !it.required),
+                    _ => true,
+                },
+                Some(Step::TupleItem(..)) | None => true,
+                Some(Step::Entry(..) | Step::Item(..)) => false,
+            }
+    }
+}
