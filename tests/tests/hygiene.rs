@@ -1,4 +1,5 @@
-//! Generated code is clean under `clippy::pedantic`, and needs no name from the prelude.
+//! Generated code is clean under `clippy::pedantic`, and needs no name from the prelude. Our own
+//! imports run one way.
 #![deny(clippy::pedantic, unused_qualifications)]
 
 #[allow(dead_code, non_camel_case_types, unused_macros)]
@@ -90,4 +91,104 @@ fn shadowed_names_change_nothing() {
         r#"{"level": [1], "kind": "Unit"}"#,
     ));
     assert_eq!(outcome.text(), "7");
+}
+
+mod rooms {
+    use std::fs;
+    use std::path::{Path, PathBuf};
+
+    /// The modules of contract-core. Each may use only those before it.
+    const ORDER: [&str; 11] = [
+        "shape", "issue", "decode", "schema", "cache", "contract", "types", "catalog", "dialect",
+        "tool", "private",
+    ];
+
+    fn files_in(folder: &Path) -> Vec<PathBuf> {
+        let entries = fs::read_dir(folder).unwrap();
+        let paths = entries.map(|entry| entry.unwrap().path());
+        let inner = |path: PathBuf| {
+            if path.is_dir() {
+                files_in(&path)
+            } else {
+                vec![path]
+            }
+        };
+        paths.flat_map(inner).collect()
+    }
+
+    fn without_comments(source: &str) -> String {
+        let is_code = |line: &&str| !line.trim_start().starts_with("//");
+        source.lines().filter(is_code).collect()
+    }
+
+    fn first_word(text: &str) -> &str {
+        let mut words = text.trim_start().split(|c: char| !is_in_name(c));
+        words.next().unwrap()
+    }
+
+    fn is_in_name(c: char) -> bool {
+        c.is_alphanumeric() || c == '_' || c == '*'
+    }
+
+    /// The first segment of each path that `text` starts with: one, or a list in braces.
+    fn first_segments(text: &str) -> Vec<&str> {
+        if !text.starts_with('{') {
+            return vec![first_word(text)];
+        }
+        let (mut depth, mut found) = (0, Vec::new());
+        for (at, mark) in text.match_indices(['{', ',', '}']) {
+            depth += i32::from(mark == "{") - i32::from(mark == "}");
+            match (depth, mark) {
+                (0, _) => break,
+                (1, "{" | ",") => found.push(first_word(&text[at + 1..])),
+                _ => {}
+            }
+        }
+        found.retain(|name| !name.is_empty());
+        found
+    }
+
+    /// What a module that is `depth` below the crate's root takes from that root and may not.
+    fn imports_from_later(room: &str, depth: usize, source: &str, lib: &str) -> Vec<String> {
+        let place = |module: &str| ORDER.iter().position(|it| *it == module);
+        let own = place(room).unwrap_or_else(|| panic!("`{room}` has no place in the order"));
+        let exporter = |name: &str| {
+            let mut exports = lib.split("pub use crate::").skip(1);
+            let export = exports.find(|export| {
+                let statement = export.split(';').next().unwrap();
+                statement.split(|c| !is_in_name(c)).any(|it| it == name)
+            });
+            place(first_word(export?))
+        };
+        let code = without_comments(source).replace(&"super::".repeat(depth), "crate::");
+        let names = code.split("crate::").skip(1).flat_map(first_segments);
+        names
+            .filter(|name| place(name).or(exporter(name)).is_none_or(|it| it > own))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    #[test]
+    fn no_import_runs_back_up() {
+        let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("../contract-core/src");
+        let lib = without_comments(&fs::read_to_string(src.join("lib.rs")).unwrap());
+        let wrong = "use crate::{shape::{Link, Node}, Toolset}; fn f(_: super::dialect::Loss) {}";
+        assert_eq!(
+            imports_from_later("decode", 1, wrong, &lib),
+            ["Toolset", "dialect"]
+        );
+        let mut faults = Vec::new();
+        for file in files_in(&src) {
+            let path = file.strip_prefix(&src).unwrap().with_extension("");
+            let segments = path.iter().map(|it| it.to_str().unwrap());
+            let module = segments.filter(|it| *it != "mod").collect::<Vec<_>>();
+            if module != ["lib"] {
+                let source = fs::read_to_string(&file).unwrap();
+                let names = imports_from_later(module[0], module.len(), &source, &lib);
+                let module = module.join("::");
+                faults.extend(names.iter().map(|name| format!("{module} uses {name}")));
+            }
+        }
+        assert!(faults.is_empty(), "{faults:#?}");
+    }
 }
