@@ -86,6 +86,57 @@ fn a_default_alters_behaviour_where_an_old_call_could_get_it() {
 }
 
 #[test]
+fn a_changed_default_is_found_wherever_it_is_filled_in() {
+    type Place = fn(Value) -> Value;
+    let places: [(Place, Value); 9] = [
+        (|it| json!({"items": it}), json!([{}])),
+        (|it| json!({"prefixItems": [it]}), json!([{}])),
+        (|it| json!({"additionalProperties": it}), json!({"x": {}})),
+        (
+            |it| json!({"patternProperties": {"^x": it}}),
+            json!({"x": {}}),
+        ),
+        (|it| json!({"anyOf": [{"type": "null"}, it]}), json!({})),
+        (|it| json!({"oneOf": [{"required": ["x"]}, it]}), json!({})),
+        (|it| json!({"allOf": [{"maxProperties": 3}, it]}), json!({})),
+        (
+            |it| json!({"allOf": [it], "unevaluatedProperties": false}),
+            json!({}),
+        ),
+        (
+            |it| json!({"$ref": "#/$defs/a", "$defs": {"a": it}}),
+            json!({}),
+        ),
+    ];
+    for (place, sent) in places {
+        let [old, new] = [5, 9].map(|default| {
+            let inner = json!({"type": "object", "properties": {"keep": {"default": default}}});
+            Shape::from_schema(&place(inner)).unwrap()
+        });
+        let is_altered = old.decode(&sent).unwrap() != new.decode(&sent).unwrap();
+        let diff = Diff::of_shapes(&old, &new, Side::Input);
+        let found = impacts(&diff);
+        assert!(!found.contains(&Impact::Breaking), "{old:?}: {diff}");
+        assert!(
+            !is_altered || found == [Impact::Behaviour],
+            "{old:?}: {diff}"
+        );
+    }
+}
+
+#[test]
+fn a_default_that_goes_with_its_part_alters_behaviour() {
+    let part = json!({"type": "object", "properties": {"keep": {"default": 5}}});
+    let [old, new] = [
+        json!({"maxProperties": 3, "allOf": [part]}),
+        json!({"maxProperties": 3}),
+    ]
+    .map(|schema| Shape::from_schema(&schema).unwrap());
+    assert_ne!(old.decode("{}"), new.decode("{}"));
+    assert!(Diff::of_shapes(&old, &new, Side::Input).is_breaking());
+}
+
+#[test]
 fn an_argument_that_is_now_ignored_alters_behaviour() {
     let flag = |name| Shape::object([(name, Shape::boolean().optional())]);
     let renamed = Diff::of_shapes(&flag("dry_run"), &flag("preview"), Side::Input);

@@ -1,7 +1,7 @@
 //! No schema may hurt a server. Test threads have 2 MB stacks, and these run in a debug build.
 
 use contract_core::prelude::*;
-use contract_core::{Catalog, Definition, Diff, Impact, Side};
+use contract_core::{Catalog, Change, Definition, Diff, Impact, Side};
 use contract_tests::deep::Deep;
 use serde_json::{Value, json};
 
@@ -154,5 +154,43 @@ fn definitions_that_refer_to_each_other_are_compared_to_the_end() {
                 "{narrowed}"
             );
         }
+    }
+}
+
+#[test]
+fn a_long_choice_is_compared_unless_all_of_it_moved() {
+    let choice = |tags: &mut dyn Iterator<Item = usize>| {
+        let branch = |tag| Shape::object([("kind", Shape::enumeration([tag]))]);
+        Shape::union(tags.map(branch))
+    };
+    let old = choice(&mut (1..3000));
+    let longer = Diff::of_shapes(&old, &choice(&mut (0..3000)), Side::Input);
+    assert!(
+        longer
+            .to_string()
+            .ends_with("0 breaking, 1 safe, 0 wording")
+    );
+    let reversed = Diff::of_shapes(&old, &choice(&mut (1..3000).rev()), Side::Input);
+    assert_eq!(reversed.changes().len(), 1);
+    assert!(reversed.to_string().contains("too large to compare"));
+}
+
+#[test]
+fn a_break_at_the_end_of_doubling_required_references_is_told() {
+    let doubling = |levels: usize, leaf: Value| {
+        let level = |n: usize| {
+            let next = json!({"$ref": format!("#/$defs/d{}", n + 1)});
+            json!({"type": "object", "properties": {"a": next, "b": next}, "required": ["a", "b"]})
+        };
+        let all = (0..levels).map(level).chain([leaf]).enumerate();
+        let definitions = Value::from_iter(all.map(|(n, it)| (format!("d{n}"), it)));
+        json!({"$ref": "#/$defs/d0", "$defs": definitions})
+    };
+    for levels in [10, 40] {
+        let old = doubling(levels, json!({"type": "integer"}));
+        let new = doubling(levels, json!({"type": "integer", "minimum": 1}));
+        let diff = of_schemas(&old, &new);
+        let is_narrowing = |change: &Change| change.message().ends_with("is an integer >= 1");
+        assert!(diff.is_breaking() && diff.changes().iter().all(is_narrowing));
     }
 }

@@ -201,7 +201,12 @@ impl Comparison<'_> {
         [lost, gained]: [String; 2],
     ) {
         let (mut paired, by_name) = (vec![false; theirs.open.len()], theirs.by_name());
-        for (place, own) in ours.open.iter().enumerate() {
+        // After the last partner, so that one inserted alternative does not displace all others.
+        let mut place = 0;
+        for own in &ours.open {
+            if !self.spend(0) {
+                return;
+            }
             let namesake = type_name(own).and_then(|name| *by_name.get(&name)?);
             let namesake = namesake.filter(|index| is_related(own, &theirs.open[*index]));
             let partner = namesake.map(|index| (index, None));
@@ -211,7 +216,7 @@ impl Comparison<'_> {
                 self.report_on(Impact::Breaking, message, own);
                 continue;
             };
-            paired[index] = true;
+            (paired[index], place) = (true, index + 1);
             match tried.filter(|_| matches!(self.mode, Mode::Trial { .. })) {
                 // Comparing again would double the work at each level of nested unions.
                 Some(changes) => self.changes.extend(changes),
@@ -249,6 +254,7 @@ impl Comparison<'_> {
             }
             ranked.push((place, changes));
         }
+        self.spend(others.len() / FEW);
         let distances = Vec::from_iter(others.iter().map(distance));
         let least = Some(*distances.iter().flatten().min()?);
         let mut nearest = Vec::from_iter((0..others.len()).filter(|at| distances[*at] == least));

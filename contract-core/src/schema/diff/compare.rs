@@ -6,6 +6,8 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::mem;
 
+use serde_json::Value;
+
 use super::witness::{self, Step};
 use super::{Change, Impact, Side};
 use crate::shape::{ANY, Assertion, Shape, printable};
@@ -187,13 +189,18 @@ impl<'s> Comparison<'s> {
         self.visited.insert(ids, pair).is_none()
     }
 
-    pub fn shapes(&mut self, old: &Shape, new: &Shape) {
+    /// Whether any fuel is left after work that is worth `pairs` pairs of nodes.
+    pub fn spend(&mut self, pairs: usize) -> bool {
         let fuel = match self.mode {
             Mode::Trial { .. } => &mut self.trial_fuel,
             Mode::Report | Mode::Verdict => &mut self.fuel,
         };
-        *fuel = fuel.saturating_sub(1);
-        if *fuel == 0 {
+        *fuel = fuel.saturating_sub(pairs);
+        *fuel > 0
+    }
+
+    pub fn shapes(&mut self, old: &Shape, new: &Shape) {
+        if !self.spend(1) {
             return;
         }
         let (outer, before, after) = ((self.mode, self.above), old.resolved(), new.resolved());
@@ -272,6 +279,34 @@ impl<'s> Comparison<'s> {
                 "added"
             };
             self.note(Impact::Safe, format!("a combined rule was {verb}"));
+        }
+        if self.side == Side::Input && self.mode == Mode::Report {
+            self.defaults_of_parts((&old.resolved(), &before), (&new.resolved(), &after));
+        }
+    }
+
+    /// The parts of an `allOf` fill in their defaults too. Each shape comes with its rules.
+    fn defaults_of_parts(&mut self, old: (&Shape, &[Value]), new: (&Shape, &[Value])) {
+        let parts = |(shape, rules): (&Shape, &[Value])| {
+            let all = shape.node.also.iter().zip(rules);
+            Vec::from_iter(all.filter_map(|(assertion, rule)| match assertion {
+                Assertion::All(part) => Some((part.clone(), rule.clone())),
+                _ => None,
+            }))
+        };
+        let mut others = parts(new);
+        for (part, rule) in parts(old) {
+            let place = others.iter().position(|(_, other)| *other == rule);
+            match place.map(|place| others.remove(place).0) {
+                Some(other) if part.holds_default() || other.holds_default() => {
+                    self.shapes(&part, &other);
+                }
+                None if part.holds_default() => {
+                    let message = "a combined rule that had a default is gone";
+                    self.note(Impact::Behaviour, message.into());
+                }
+                _ => {}
+            }
         }
     }
 }

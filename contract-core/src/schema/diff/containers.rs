@@ -232,6 +232,12 @@ impl Comparison<'_> {
                 format!("`patternProperties` changed{UNDECIDED}"),
                 candidates,
             );
+        } else {
+            // The rules are the same, but a default may not be.
+            for ((pattern, before), (_, after)) in old.patterns.iter().zip(&new.patterns) {
+                let step = Step::Entry(owner.clone(), pattern.sample(0).unwrap_or_default());
+                self.under(step, |this| this.shapes(before, after));
+            }
         }
         let [before, after] =
             [old, new].map(|object| object.names.clone().unwrap_or_else(Shape::string));
