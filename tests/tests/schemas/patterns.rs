@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use contract_core::prelude::*;
 use contract_core::{Catalog, Definition};
-use contract_tests::rounds;
+use contract_tests::{issues, rounds};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -92,6 +92,36 @@ fn what_cannot_be_enforced_is_refused_with_its_cause() {
         let error = Shape::string().pattern(pattern).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn backtracking_ends_in_a_limit_that_no_rule_turns_into_a_pass() {
+    let (pattern, text) = (r"^(a|a)*\1b", "a".repeat(40));
+    let (rule, entry) = (json!({"pattern": pattern}), json!({&text: 1}));
+    for (schema, sent) in [
+        (rule.clone(), json!(text)),
+        (json!({"not": rule}), json!(text)),
+        (json!({"if": rule, "then": false}), json!(text)),
+        (json!({"patternProperties": {pattern: false}}), entry),
+    ] {
+        let found = issues(&Shape::from_schema(&schema).unwrap().decode(&sent));
+        assert!(
+            found.len() == 1 && found[0].ends_with(" limit"),
+            "{schema}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn only_a_lookaround_that_reads_far_limits_the_length() {
+    let of = |pattern, length| {
+        let shape = Shape::string().pattern(pattern).unwrap();
+        issues(&shape.decode(&json!("a".repeat(length))))
+    };
+    assert_eq!(of("^(a|a)*b", 100_000), [" pattern"]);
+    assert!(of("^(?!.*b)a+$", 100_000).is_empty() && of("^a(?=a)a*$", 100_000).is_empty());
+    assert!(of("^a(?:(?=a*$)a)+", 100).is_empty());
+    assert_eq!(of("^a(?:(?=a*$)a)+", 8193), [" limit"]);
 }
 
 const LETTERS: [&str; 12] = [
@@ -184,5 +214,5 @@ fn random_patterns_get_the_verdicts_of_node() {
     }
     println!("{compared} patterns compared, {unsupported} refused as unsupported");
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    assert!(compared > 2000 && unsupported * 20 < compared);
+    assert!(compared >= 2944 && unsupported * 20 < compared);
 }
