@@ -1,7 +1,13 @@
-//! Import and export. The text is `[schema, value, value, …]`.
+//! Import, export, diff and narrowing. The text is `[schema, value, value, …]`, and a value that
+//! is a schema itself is also compared with the first, and narrows it.
 #![cfg_attr(fuzzing, no_main)]
 
-use contract_core::{Catalog, Definition, Dialect, Diff, Options, Shape, Side};
+use std::fmt::Display;
+
+use contract_core::{
+    Catalog, Definition, Dialect, Diff, Invalid, Options, Shape, Side, Tool, Toolset,
+};
+use contract_fuzz::issues;
 use serde_json::{Value, json};
 
 contract_fuzz::target!(check);
@@ -17,55 +23,71 @@ fn check(text: &str) {
     let Ok(shape) = Shape::from_schema(schema) else {
         return;
     };
-    let again = Shape::from_schema(&shape.to_schema());
-    let Some(again) = again
-        .inspect_err(|error| assert!(error.to_string().contains("128 levels"), "{error}"))
-        .ok()
-    else {
+    let Some(again) = unless_too_deep(Shape::from_schema(&shape.to_schema())) else {
         return;
     };
     for value in values {
-        let verdicts = [&shape, &again].map(|shape| shape.check_output(value));
-        let is_limited = verdicts.iter().any(|verdict| {
-            contract_fuzz::issues(verdict)
-                .iter()
-                .any(|issue| issue.1 == "limit")
-        });
-        assert!(
-            is_limited || verdicts[0].is_ok() == verdicts[1].is_ok(),
-            "{}",
-            shape.to_schema()
+        assert_same_verdict(&shape.check_output(value), &again.check_output(value));
+        let decoded = shape.decode_with(value, &Options::lenient());
+        assert_same_verdict(
+            &decoded,
+            &shape.check(&value.to_string(), &Options::lenient()),
         );
-        if let Ok(decoded) = shape.decode_with(value, &Options::lenient()) {
-            assert!(
-                is_limited || shape.check_output(&decoded.value).is_ok(),
-                "{decoded:?}"
-            );
+        if let Ok(decoded) = &decoded {
+            assert_same_verdict(&Ok(()), &shape.check_output(&decoded.value));
         }
         if let Ok(other) = Shape::from_schema(value) {
-            Diff::of_shapes(&shape, &other, Side::Input).to_string();
+            compare(&shape, &other);
+            narrow(&shape, other, values);
         }
     }
+    export(shape);
+}
+
+/// What is written out may nest deeper than what was read.
+fn unless_too_deep<T>(read: Result<T, impl Display>) -> Option<T> {
+    read.inspect_err(|error| assert!(error.to_string().contains("128 levels"), "{error}"))
+        .ok()
+}
+
+#[track_caller]
+fn assert_same_verdict<A, B>(one: &Result<A, Invalid>, other: &Result<B, Invalid>) {
+    let found = [issues(one), issues(other)].concat();
+    let is_limited = found.iter().any(|(_, code)| *code == "limit");
+    assert!(is_limited || one.is_ok() == other.is_ok(), "{found:?}");
+}
+
+fn compare(old: &Shape, new: &Shape) {
+    for (side, source, judge) in [(Side::Input, old, new), (Side::Output, new, old)] {
+        let diff = Diff::of_shapes(old, new, side);
+        assert!(!diff.to_string().is_empty());
+        for witness in diff.changes().iter().filter_map(|change| change.witness()) {
+            assert!(source.check_output(witness).is_ok() && judge.check_output(witness).is_err());
+        }
+    }
+}
+
+fn narrow(shape: &Shape, with: Shape, values: &[Value]) {
+    for pointer in ["", "/a", "/a/*"] {
+        let definition = Definition::new("tool", "", shape.clone());
+        let tool = Tool::new(definition, |_: &(), value| async { Ok::<_, String>(value) });
+        let narrowed = tool.narrow(pointer, with.clone()).ok();
+        let Some(tools) = narrowed.and_then(|tool| Toolset::new().with(tool).ok()) else {
+            continue;
+        };
+        let narrowed = tools.catalog().get("tool").unwrap().input();
+        for value in values.iter().filter(|it| narrowed.check_output(it).is_ok()) {
+            assert_same_verdict(&Ok(()), &shape.check_output(value));
+        }
+    }
+}
+
+fn export(shape: Shape) {
     let mut catalog = Catalog::new();
     if catalog.add(Definition::new("tool", "", shape)).is_ok() {
         catalog.to_typescript(None);
-        for dialect in [
-            Dialect::Mcp,
-            Dialect::OpenAiChat,
-            Dialect::Anthropic,
-            Dialect::Gemini,
-            Dialect::GeminiOpenApi,
-        ] {
-            Catalog::from_listing(catalog.listing(dialect).tools())
-                .map(drop)
-                .or_else(|error| {
-                    error
-                        .to_string()
-                        .contains("128 levels")
-                        .then_some(())
-                        .ok_or(error)
-                })
-                .unwrap();
+        for &dialect in Dialect::ALL {
+            unless_too_deep(Catalog::from_listing(catalog.listing(dialect).tools()));
         }
     }
 }
