@@ -30,7 +30,7 @@ fn check_prints_the_value_or_the_issues() {
         )
     );
     let refused = contract("--json check a b", SCHEMA, r#"{"n": "5"}"#);
-    let issue = json!({"path": "/n", "code": "wrong_type", "message": "expected an integer <= 9, found \"5\". Send it without quotes."});
+    let issue = json!({"path": "/n", "code": "wrong_type", "message": "expected an integer <= 9, found \"5\". Send 5, without quotes."});
     assert_eq!(
         (refused.code, refused.json()),
         (
