@@ -251,7 +251,7 @@ fn ended(call: &Call, timeout: Option<Duration>) -> Outcome {
     }
 }
 
-fn panicked(payload: Panic) -> Outcome {
+pub(super) fn panicked(payload: Panic) -> Outcome {
     let text = payload
         .downcast_ref::<String>()
         .map(String::as_str)

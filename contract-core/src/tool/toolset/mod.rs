@@ -3,6 +3,7 @@
 mod answer;
 mod edit;
 mod snapshot;
+mod threads;
 
 use std::fmt;
 use std::sync::Arc;
@@ -19,7 +20,7 @@ use crate::dialect::{Dialect, Listing};
 /// Tools in a stable order, called by name with a shared context `C`.
 ///
 /// It is `Send + Sync`, takes any number of calls at once, and needs no particular executor.
-/// A sync tool runs on the task that awaits the call.
+/// A sync tool runs on the task that awaits the call, unless the set is [`off_thread`](Self::off_thread).
 ///
 /// ```
 /// use contract_core::prelude::*;

@@ -1,0 +1,62 @@
+//! Taking sync tools off the task that awaits their call.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::Toolset;
+use crate::catalog::Outcome;
+use crate::tool::Running;
+use crate::tool::handler::Started;
+use crate::tool::run::panicked;
+
+type Job = Box<dyn FnOnce() -> Outcome + Send>;
+
+impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
+    /// The same tools for a shared context, with each run of a sync tool handed to `spawn`, which
+    /// does it on another thread and gives its outcome.
+    ///
+    /// A slow sync tool then holds up no other call, and a timeout or a cancellation ends its call
+    /// at once. The function itself runs on until it looks at its [`Call`](crate::Call).
+    ///
+    /// ```
+    /// use contract_core::prelude::*;
+    /// use std::sync::Arc;
+    ///
+    /// /// Name the thread.
+    /// #[tool]
+    /// fn thread() -> String { format!("{:?}", std::thread::current().id()) }
+    ///
+    /// // With tokio: `spawn_blocking(job).await`.
+    /// let tools = Toolset::new().with(thread_tool())?.off_thread(|job| {
+    ///     Box::pin(async { std::thread::spawn(job).join().unwrap_or(Outcome::Cancelled) })
+    /// });
+    /// assert_ne!(pollster::block_on(tools.call(&Arc::new(()), "thread", "{}")).text(), thread());
+    /// # Ok::<(), contract_core::CatalogError>(())
+    /// ```
+    pub fn off_thread(self, spawn: fn(Job) -> Running<'static, Outcome>) -> Toolset<Arc<C>> {
+        let mut set = self.within::<Arc<C>>(|context| context);
+        for tool in set.tools.iter_mut().filter(|tool| tool.is_sync()) {
+            let start = tool.start.clone();
+            (tool.manner.is_sync, tool.manner.takes_call) = (false, true);
+            tool.start = Arc::new(move |context, held, call| {
+                let (start, context, call) = (start.clone(), context.clone(), call.clone());
+                #[cfg(feature = "tracing")]
+                let span = tracing::Span::current();
+                Started::Running(spawn(Box::new(move || {
+                    #[cfg(feature = "tracing")]
+                    let _entered = span.enter();
+                    // The call may have ended while this waited for a thread.
+                    if call.is_cancelled() {
+                        return Outcome::Cancelled;
+                    }
+                    let run = || match start(&context, held, &call) {
+                        Started::Done(outcome) => outcome,
+                        Started::Running(_) => unreachable!("a sync tool gave a future"),
+                    };
+                    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(panicked)
+                })))
+            });
+        }
+        set
+    }
+}
