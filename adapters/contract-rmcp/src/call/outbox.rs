@@ -1,0 +1,159 @@
+//! What a tool has for the client, in order, until the request's own task sends it.
+//!
+//! A tool may report from any thread and never waits. rmcp routes a message to its request's HTTP
+//! stream by the task that sends it, and all of them must be out before the result.
+
+#![allow(deprecated, reason = "2026-07-28 deprecates the log, and still has it")]
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use contract_core::AskError;
+use rmcp::model::{
+    ClientResult, ElicitRequest, ElicitResult, LoggingLevel, LoggingMessageNotificationParam,
+    ProgressNotificationParam,
+};
+use rmcp::service::PeerRequestOptions;
+use serde_json::Value;
+use tokio::sync::{Notify, oneshot};
+
+use crate::Caller;
+use crate::session::lock;
+
+/// With this many messages waiting, a progress report takes the place of the one before it.
+const CROWDED: usize = 256;
+/// With this many waiting, log messages are only counted.
+const FULL: usize = 10_000;
+
+type Asker = oneshot::Sender<Result<ElicitResult, AskError>>;
+
+enum Message {
+    Progress(ProgressNotificationParam),
+    Log(LoggingLevel, Value),
+    Question(Box<ElicitRequest>, Asker),
+}
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    queue: Mutex<Queue>,
+    changed: Notify,
+}
+
+#[derive(Default)]
+struct Queue {
+    messages: VecDeque<Message>,
+    done: Option<f64>,
+    /// How many log messages found no room, and the level of the last.
+    dropped: Option<(usize, LoggingLevel)>,
+    is_closed: bool,
+}
+
+impl Outbox {
+    fn change(&self, change: impl FnOnce(&mut Queue)) {
+        let mut queue = lock(&self.queue);
+        if !queue.is_closed {
+            change(&mut queue);
+            self.changed.notify_one();
+        }
+    }
+
+    /// MCP wants each report to be above the last.
+    pub fn progress(&self, report: ProgressNotificationParam) {
+        self.change(|queue| {
+            if queue.done.is_some_and(|done| report.progress <= done) {
+                return;
+            }
+            queue.done = Some(report.progress);
+            let messages = &mut queue.messages;
+            if messages.len() >= CROWDED && matches!(messages.back(), Some(Message::Progress(_))) {
+                messages.pop_back();
+            }
+            messages.push_back(Message::Progress(report));
+        });
+    }
+
+    pub fn log(&self, level: LoggingLevel, data: Value) {
+        self.change(|queue| {
+            if queue.messages.len() < FULL {
+                queue.messages.push_back(Message::Log(level, data));
+            } else {
+                queue.dropped = Some((queue.dropped.map_or(1, |(count, _)| count + 1), level));
+            }
+        });
+    }
+
+    pub async fn ask(&self, request: ElicitRequest) -> Result<ElicitResult, AskError> {
+        let (asker, reply) = oneshot::channel();
+        let question = Message::Question(Box::new(request), asker);
+        self.change(|queue| queue.messages.push_back(question));
+        let ended = |_| Err(AskError::Failed("the call has ended".into()));
+        reply.await.unwrap_or_else(ended)
+    }
+
+    /// Takes no more.
+    pub fn close(&self) {
+        self.change(|queue| {
+            if let Some((count, level)) = queue.dropped {
+                let note = format!("{count} log messages were dropped, as they came too fast.");
+                queue.messages.push_back(Message::Log(level, note.into()));
+            }
+            queue.is_closed = true;
+        });
+    }
+
+    /// Ends once the outbox is closed and empty.
+    pub async fn deliver(&self, caller: &Caller) {
+        loop {
+            let (next, is_closed) = {
+                let mut queue = lock(&self.queue);
+                (queue.messages.pop_front(), queue.is_closed)
+            };
+            match next {
+                // Boxed, as most calls send nothing and every call would carry its size.
+                Some(message) => Box::pin(send(message, caller)).await,
+                None if is_closed => return,
+                None => self.changed.notified().await,
+            }
+        }
+    }
+}
+
+/// A notification that the client has left before is no fault of the tool's.
+async fn send(message: Message, caller: &Caller) {
+    let request = caller.request();
+    match message {
+        _ if request.ct.is_cancelled() => {}
+        Message::Progress(report) => drop(request.peer.notify_progress(report).await),
+        Message::Log(level, data) => {
+            let message = LoggingMessageNotificationParam::new(level, data);
+            drop(request.peer.notify_logging_message(message).await);
+        }
+        Message::Question(question, asker) => put(*question, asker, caller).await,
+    }
+}
+
+/// Sends a question, and withdraws it if the call ends before the person answers.
+async fn put(question: ElicitRequest, mut asker: Asker, caller: &Caller) {
+    let failed = |cause: &dyn std::fmt::Display| Err(AskError::Failed(cause.to_string()));
+    let (peer, ended) = (&caller.request().peer, caller.request().ct.clone());
+    let sent = peer.send_cancellable_request(question.into(), PeerRequestOptions::no_options());
+    let mut open = match sent.await {
+        Ok(open) => open,
+        Err(cause) => return drop(asker.send(failed(&cause))),
+    };
+    tokio::spawn(async move {
+        let reply = tokio::select! {
+            reply = &mut open.rx => Some(reply),
+            () = asker.closed() => None,
+            () = ended.cancelled() => None,
+        };
+        let reply = match reply {
+            Some(Ok(Ok(ClientResult::ElicitResult(reply)))) => Ok(reply),
+            Some(Ok(Ok(_))) => failed(&"the client's reply has no valid action"),
+            Some(Ok(Err(cause))) => failed(&cause),
+            Some(Err(_)) => failed(&"the client has left"),
+            None => return drop(open.cancel(Some("The call has ended.".into())).await),
+        };
+        drop(asker.send(reply));
+    });
+}

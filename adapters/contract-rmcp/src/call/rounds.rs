@@ -1,0 +1,165 @@
+//! Asking on 2026-07-28, where a call ends at its question and is made again with the reply.
+//!
+//! The server keeps nothing between rounds. What was asked and answered travels through the client,
+//! signed for one caller, one tool and one set of arguments.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use contract_core::{AskError, Input, Question};
+use rmcp::ErrorData;
+use rmcp::model::{
+    ElicitRequest, ElicitResult, InputRequest, InputRequests, InputRequiredResult, InputResponses,
+    RequestStateCodec, SealOptions,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{Caller, internal};
+
+/// How long the person has for a reply.
+const LIFETIME: Duration = Duration::from_secs(60 * 60);
+
+/// One for the process, as a host may build a server for each request.
+static OWN_SIGNER: LazyLock<Result<RequestStateCodec, getrandom::Error>> = LazyLock::new(|| {
+    let mut key = [0; 32];
+    getrandom::fill(&mut key)?;
+    Ok(RequestStateCodec::new_unchecked(key))
+});
+
+#[derive(Serialize, Deserialize)]
+struct Asked {
+    /// A digest of its message and form: a yes to deleting 3 files is no yes to deleting 30.
+    question: u64,
+    reply: Option<ElicitResult>,
+}
+
+type State = BTreeMap<String, Asked>;
+
+/// What a state is signed by and for.
+pub(super) struct Seal<'c> {
+    pub signer: Option<&'c RequestStateCodec>,
+    pub caller: &'c Caller,
+    pub identity: Option<&'c Value>,
+    pub name: &'c str,
+    pub arguments: Input<'c>,
+}
+
+impl Seal<'_> {
+    fn signer(&self) -> Result<&RequestStateCodec, ErrorData> {
+        self.signer
+            .map_or_else(|| OWN_SIGNER.as_ref().map_err(internal), Ok)
+    }
+
+    /// The same however the client spells the arguments the next time.
+    fn subject(&self) -> Vec<u8> {
+        let arguments = match self.arguments {
+            Input::Text(text) => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
+            Input::Value(value) => value.clone(),
+            _ => Value::Null,
+        };
+        let credentials = || json!(self.caller.header("authorization"));
+        let who = self.identity.cloned().unwrap_or_else(credentials);
+        let mut subject = Value::from(vec![who, self.name.into(), arguments]);
+        subject.sort_all_objects();
+        subject.to_string().into_bytes()
+    }
+
+    fn open(&self, sealed: &str) -> Result<State, ErrorData> {
+        let opened = self.signer()?.open_json_with(sealed, &self.subject());
+        opened.map_err(|cause| {
+            let text =
+                format!("Refused, as the {cause}. Make the call again without requestState.");
+            ErrorData::invalid_params(text, None)
+        })
+    }
+
+    fn close(&self, state: &State) -> Result<String, ErrorData> {
+        let subject = self.subject();
+        let options = SealOptions::new().associated_data(&subject).ttl(LIFETIME);
+        let sealed = self.signer()?.seal_json_with(state, &options);
+        sealed.map_err(internal)
+    }
+}
+
+/// One run of a tool.
+pub(super) struct Round {
+    /// `None` if the client sent no state. It may then answer in advance.
+    earlier: Option<State>,
+    responses: InputResponses,
+    asked: State,
+    open: InputRequests,
+    /// The key of a response that is no reply to a form.
+    malformed: Option<String>,
+    pub lacked_forms: bool,
+}
+
+impl Round {
+    pub fn resume(
+        seal: &Seal<'_>,
+        state: Option<String>,
+        responses: Option<InputResponses>,
+    ) -> Result<Self, ErrorData> {
+        Ok(Self {
+            earlier: state.map(|sealed| seal.open(&sealed)).transpose()?,
+            responses: responses.unwrap_or_default(),
+            asked: State::new(),
+            open: InputRequests::new(),
+            malformed: None,
+            lacked_forms: false,
+        })
+    }
+
+    pub fn ask(
+        &mut self,
+        question: &Question<'_>,
+        request: ElicitRequest,
+    ) -> Result<ElicitResult, AskError> {
+        // A tool that asks again under one key, as after an invalid reply, wants another reply.
+        let (mut key, mut times) = (question.key().to_owned(), 1);
+        while self.asked.contains_key(&key) {
+            times += 1;
+            key = format!("{}#{times}", question.key());
+        }
+        let mut digest = DefaultHasher::new();
+        (question.message(), question.form().to_string()).hash(&mut digest);
+        let question = digest.finish();
+
+        let reply = match self.earlier.as_mut().map(|earlier| earlier.remove(&key)) {
+            None => self.response(&key),
+            Some(Some(asked)) if asked.question == question => {
+                asked.reply.or_else(|| self.response(&key))
+            }
+            Some(_) => None,
+        };
+        if reply.is_none() {
+            let request = InputRequest::Elicitation(request);
+            self.open.insert(key.clone(), request);
+        }
+        let asked = Asked {
+            question,
+            reply: reply.clone(),
+        };
+        self.asked.insert(key, asked);
+        reply.ok_or(AskError::Postponed)
+    }
+
+    fn response(&mut self, key: &str) -> Option<ElicitResult> {
+        let reply = serde_json::from_value(self.responses.remove(key)?);
+        reply.map_err(|_| self.malformed = Some(key.into())).ok()
+    }
+
+    /// The open questions, with the state that the next round needs.
+    pub fn postpone(self, seal: &Seal<'_>) -> Result<InputRequiredResult, ErrorData> {
+        if let Some(key) = self.malformed {
+            let text = format!(
+                "The input response {key:?} must be an object whose action is accept, decline or cancel."
+            );
+            return Err(ErrorData::invalid_params(text, None));
+        }
+        let state = seal.close(&self.asked)?;
+        Ok(InputRequiredResult::new(Some(self.open), Some(state)))
+    }
+}

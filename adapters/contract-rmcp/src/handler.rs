@@ -1,0 +1,244 @@
+//! Each request of MCP: those about tools are ours, and the rest go to the user's handler.
+
+#![allow(deprecated, reason = "clients before 2026-07-28 log and subscribe")]
+
+use std::borrow::Cow;
+use std::panic::AssertUnwindSafe;
+
+use contract_core::McpRevision;
+use futures_util::FutureExt;
+use rmcp::model::*;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use crate::call::{ArgumentText, Target, level_of};
+use crate::session::lock;
+use crate::{Server, internal};
+
+type Context = RequestContext<RoleServer>;
+
+/// rmcp never answers a request whose handler panics.
+fn answered<T>(
+    work: impl Future<Output = Result<T, ErrorData>>,
+) -> impl Future<Output = Result<T, ErrorData>> {
+    AssertUnwindSafe(work)
+        .catch_unwind()
+        .map(|result| result.unwrap_or_else(|_| Err(internal("The server failed unexpectedly."))))
+}
+
+impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
+    /// Ours are all on the first page, so a cursor can only be the handler's.
+    async fn list(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        request: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let (edition, access) = (self.live.edition(), &self.setup.access);
+        let visit = access.admit(request)?;
+        let revision = visit.caller.revision();
+        let is_shown = |tool: &Tool| {
+            let ours = edition.tools.catalog().get(&tool.name);
+            ours.is_some_and(|tool| access.shows(tool, &visit))
+        };
+        let is_first = page.as_ref().is_none_or(|page| page.cursor.is_none());
+        let mut result = if self.setup.handler_has_tools {
+            let request = visit.caller.request().clone();
+            self.handler.list_tools(page, request).await?
+        } else if is_first {
+            ListToolsResult::default()
+        } else {
+            let cause = "This server gave no such cursor. List the tools without one.";
+            return Err(ErrorData::invalid_params(cause, None));
+        };
+        result.tools.retain(|theirs| !is_shown(theirs));
+        if is_first {
+            let listing = edition.listing(revision)?;
+            let shown = listing.iter().filter(|tool| is_shown(tool));
+            result.tools.splice(..0, shown.cloned());
+        }
+        if revision >= McpRevision::V2026_07_28 {
+            // Required there. The tools may change at any time, and differ by caller.
+            (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
+        }
+        Ok(result)
+    }
+
+    async fn call(
+        &self,
+        mut parameters: CallToolRequestParams,
+        request: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (edition, access) = (self.live.edition(), &self.setup.access);
+        let mut visit = access.admit(request)?;
+        let named = edition.tools.catalog().get(&parameters.name);
+        let is_shown = named.is_some_and(|tool| access.shows(tool, &visit));
+        if !is_shown && self.setup.handler_has_tools {
+            let mut request = visit.caller.request().clone();
+            if let Some(text) = request.extensions.remove::<ArgumentText>() {
+                parameters.arguments = Some(text.parse()?);
+            }
+            return Box::pin(self.handler.call_tool(parameters, request)).await;
+        }
+        // So that hooks see the refusal, and no hidden name is suggested in it.
+        let only_shown = (!is_shown && !access.filters.is_empty()).then(|| {
+            let is_named = |name: &str| named.is_some_and(|tool| tool.name() == name);
+            let all = edition.tools.clone();
+            Box::new(all.filter(|tool| !is_named(tool.name()) && access.shows(tool, &visit)))
+        });
+        visit.call = visit.call.with_extension(self.live.clone());
+        let target = Target {
+            tools: only_shown.as_deref().unwrap_or(&edition.tools),
+            context: &self.context,
+            form: visit.caller.revision(),
+            signer: self.setup.signer.as_ref(),
+            session_level: Some(&self.session.level),
+        };
+        target.call(parameters, visit).await
+    }
+
+    async fn subscription(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let subscribed = lock(&self.session.subscribed).clone();
+        let mut changes = subscribed.unwrap_or_else(|| self.live.changes());
+        let sink = context.sink().clone();
+        let ours = async {
+            while sink.accepted().tools_list_changed == Some(true)
+                && changes.changed().await.is_ok()
+                && sink.notify_tool_list_changed().await.is_ok()
+            {}
+            std::future::pending().await
+        };
+        let theirs = async {
+            let accepted = self
+                .handler
+                .accepted_subscription_filter(context.requested());
+            if accepted.is_some() {
+                return self.handler.listen(context).await;
+            }
+            context.cancelled().await;
+            Ok(())
+        };
+        tokio::select! {
+            ended = theirs => ended,
+            never = ours => never,
+        }
+    }
+}
+
+macro_rules! handed_on {
+    (requests { $($request:ident($parameters:ty) -> $result:ty;)* }
+     notifications { $($notification:ident($($name:ident: $about:ty)?);)* }) => {
+        $(async fn $request(&self, parameters: $parameters, request: Context) -> Result<$result, ErrorData> {
+            answered(async { self.handler.$request(parameters, request).await }).await
+        })*
+        $(async fn $notification(&self, $($name: $about,)? context: NotificationContext<RoleServer>) {
+            self.handler.$notification($($name,)? context).await;
+        })*
+    };
+}
+
+impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> {
+    fn get_info(&self) -> ServerConfig {
+        self.setup.config.clone()
+    }
+
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        self.handler.supported_protocol_versions()
+    }
+
+    async fn initialize(
+        &self,
+        parameters: InitializeRequestParams,
+        request: Context,
+    ) -> Result<InitializeResult, ErrorData> {
+        let (result, peer) = (self.negotiate_initialize(&parameters), request.peer.clone());
+        peer.set_peer_info(parameters.clone());
+        answered(async { self.handler.initialize(parameters, request).await }).await?;
+        self.session.tell(peer, self.live.changes());
+        result
+    }
+
+    async fn ping(&self, request: Context) -> Result<(), ErrorData> {
+        answered(async { self.handler.ping(request).await }).await
+    }
+
+    async fn set_level(
+        &self,
+        parameters: SetLevelRequestParams,
+        request: Context,
+    ) -> Result<(), ErrorData> {
+        *lock(&self.session.level) = level_of(parameters.level);
+        match answered(async { self.handler.set_level(parameters, request).await }).await {
+            Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND => Ok(()),
+            result => result,
+        }
+    }
+
+    fn list_tools(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        request: Context,
+    ) -> impl Future<Output = Result<ListToolsResult, ErrorData>> {
+        answered(self.list(page, request))
+    }
+
+    fn call_tool(
+        &self,
+        parameters: CallToolRequestParams,
+        request: Context,
+    ) -> impl Future<Output = Result<CallToolResponse, ErrorData>> {
+        answered(self.call(parameters, request))
+    }
+
+    /// rmcp holds the `Mcp-Param-*` headers to this schema.
+    fn get_tool(&self, name: &str) -> Option<Tool> {
+        let edition = self.live.edition();
+        let Some(ours) = edition.tools.catalog().get(name) else {
+            return self.handler.get_tool(name);
+        };
+        let listing = edition.listing(McpRevision::V2026_07_28).ok()?;
+        let is_it = |tool: &&Tool| tool.name == name || tool.name == ours.name();
+        listing.iter().find(is_it).cloned()
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        *lock(&self.session.subscribed) = Some(self.live.changes());
+        let theirs = self.handler.accepted_subscription_filter(requested);
+        let mut accepted = theirs.unwrap_or_default();
+        accepted.tools_list_changed = Some(true);
+        Some(accepted)
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        answered(self.subscription(context)).await
+    }
+
+    handed_on! {
+        requests {
+            complete(CompleteRequestParams) -> CompleteResult;
+            get_prompt(GetPromptRequestParams) -> GetPromptResponse;
+            list_prompts(Option<PaginatedRequestParams>) -> ListPromptsResult;
+            list_resources(Option<PaginatedRequestParams>) -> ListResourcesResult;
+            list_resource_templates(Option<PaginatedRequestParams>) -> ListResourceTemplatesResult;
+            read_resource(ReadResourceRequestParams) -> ReadResourceResponse;
+            read_resource_directory(ReadResourceDirectoryRequestParams) -> ReadResourceDirectoryResult;
+            subscribe(SubscribeRequestParams) -> ();
+            unsubscribe(UnsubscribeRequestParams) -> ();
+            get_task(GetTaskParams) -> GetTaskResult;
+            update_task(UpdateTaskParams) -> ();
+            cancel_task(CancelTaskParams) -> ();
+            list_skills(Option<PaginatedRequestParams>) -> ListSkillsResult;
+            get_skill(GetSkillRequestParams) -> GetSkillResult;
+            on_custom_request(CustomRequest) -> CustomResult;
+        }
+        notifications {
+            on_cancelled(about: CancelledNotificationParam);
+            on_progress(about: ProgressNotificationParam);
+            on_initialized();
+            on_roots_list_changed();
+            on_custom_notification(about: CustomNotification);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The tools that a server has at the moment, and their listings.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use contract_core::{Dialect, McpRevision, Outcome, Toolset};
+use rmcp::ErrorData;
+use rmcp::model::Tool;
+use serde::Deserialize;
+use tokio::sync::watch;
+
+use crate::internal;
+
+/// A handle by which to change a [`Server`](crate::Server)'s tools while it serves.
+///
+/// Clients are told of each change. A call that has begun ends with the tool that it began with.
+/// A tool finds the handle in its call, as `call.extension::<LiveTools<C>>()`.
+///
+/// ```
+/// use contract_core::prelude::*;
+/// use contract_rmcp::Server;
+///
+/// /// Greet someone.
+/// #[tool]
+/// fn greet(name: String) -> String { format!("Hello, {name}!") }
+///
+/// let server = Server::new("greeter", "1.0.0", Toolset::new(), ());
+/// let live = server.tools();
+/// live.update(|tools| tools.with(greet_tool()))?;
+/// assert!(live.current().get("greet").is_some());
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+pub struct LiveTools<C = ()>(Arc<Shared<C>>);
+
+struct Shared<C> {
+    edition: watch::Sender<Arc<Edition<C>>>,
+    /// Held from reading the tools to replacing them, so that two changes do not undo each other.
+    changing: Mutex<()>,
+}
+
+impl<C: Send + Sync + 'static> LiveTools<C> {
+    pub(crate) fn new(tools: Toolset<C>) -> Self {
+        Self(Arc::new(Shared {
+            edition: watch::Sender::new(Edition::new(tools)),
+            changing: Mutex::new(()),
+        }))
+    }
+
+    /// The tools as they are.
+    pub fn current(&self) -> Toolset<C> {
+        self.edition().given.clone()
+    }
+
+    /// Serves these tools, with their own hooks and settings, in place of the current ones.
+    pub fn replace(&self, tools: Toolset<C>) {
+        let Ok(()) = self.update(|_| Ok::<_, std::convert::Infallible>(tools));
+    }
+
+    /// Serves what `change` makes of the current tools. Changes take turns, so `change` must not
+    /// make another itself.
+    ///
+    /// # Errors
+    /// That of `change`. The tools then stay as they were.
+    pub fn update<E>(
+        &self,
+        change: impl FnOnce(Toolset<C>) -> Result<Toolset<C>, E>,
+    ) -> Result<(), E> {
+        let changing = self.0.changing.lock();
+        let _turn = changing.unwrap_or_else(PoisonError::into_inner);
+        let edition = Edition::new(change(self.current())?);
+        self.0.edition.send_replace(edition);
+        Ok(())
+    }
+
+    pub(crate) fn edition(&self) -> Arc<Edition<C>> {
+        self.0.edition.borrow().clone()
+    }
+
+    pub(crate) fn changes(&self) -> Changes<C> {
+        self.0.edition.subscribe()
+    }
+}
+
+impl<C> Clone for LiveTools<C> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<C> fmt::Debug for LiveTools<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.edition.borrow().given.fmt(f)
+    }
+}
+
+pub(crate) type Changes<C> = watch::Receiver<Arc<Edition<C>>>;
+
+/// The tools between two changes.
+pub(crate) struct Edition<C> {
+    given: Toolset<C>,
+    /// The same, with the sync ones on threads that may block.
+    pub tools: Toolset<Arc<C>>,
+    listings: Mutex<HashMap<McpRevision, Arc<[Tool]>>>,
+}
+
+impl<C: Send + Sync + 'static> Edition<C> {
+    pub fn new(given: Toolset<C>) -> Arc<Self> {
+        let tools = given.clone().off_thread(|job| {
+            let running = tokio::task::spawn_blocking(job);
+            Box::pin(async { running.await.unwrap_or(Outcome::Cancelled) })
+        });
+        Arc::new(Self {
+            given,
+            tools,
+            listings: Mutex::default(),
+        })
+    }
+
+    /// Built once for each revision that is asked for. A copy of an entry shares its schemas.
+    pub fn listing(&self, revision: McpRevision) -> Result<Arc<[Tool]>, ErrorData> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(listing) = listings.get(&revision) {
+            return Ok(listing.clone());
+        }
+        let listing = self.tools.listing(Dialect::McpAt(revision));
+        let listing = Vec::<Tool>::deserialize(listing.tools()).map_err(internal)?;
+        Ok(listings.entry(revision).or_insert(listing.into()).clone())
+    }
+}

@@ -1,0 +1,70 @@
+//! Our tools in a router of rmcp's.
+
+use std::sync::Arc;
+
+use contract_core::{CatalogError, McpRevision, Toolset};
+use rmcp::handler::server::router::tool::{ToolRoute, ToolRouter};
+use rmcp::handler::server::tool::ToolCallContext;
+use rmcp::model::CallToolRequestParams;
+
+use crate::access::Visit;
+use crate::call::Target;
+use crate::live::Edition;
+
+/// The newest revision whose listings and results every client takes.
+const COMMON: McpRevision = McpRevision::V2025_11_25;
+
+/// Adds the tools to an existing rmcp router, beside its own.
+///
+/// A router has one listing for all clients, so these tools use the form that every revision
+/// takes: an output that is not an object is always `{"result": …}`. It does not see
+/// `logging/setLevel` either, so only a request that names its own level gets log messages.
+/// [`Server::with_handler`](crate::Server::with_handler) has neither limit.
+///
+/// # Errors
+/// If the router has a tool of the same name. It is then left as it was.
+pub fn add_to_router<S, C>(
+    router: &mut ToolRouter<S>,
+    tools: Toolset<C>,
+    context: C,
+) -> Result<(), CatalogError>
+where
+    S: Send + Sync + 'static,
+    C: Send + Sync + 'static,
+{
+    let (edition, context) = (Edition::new(tools), Arc::new(context));
+    let listed = edition
+        .listing(COMMON)
+        .map_err(|error| CatalogError::Malformed(error.message.into()))?;
+    if let Some(taken) = listed
+        .iter()
+        .find(|tool| router.has_route(&tool.name) || router.is_disabled(&tool.name))
+    {
+        return Err(CatalogError::DuplicateName(taken.name.to_string()));
+    }
+    for tool in listed.iter().cloned() {
+        let (edition, context) = (edition.clone(), context.clone());
+        router.add_route(ToolRoute::new_dyn(
+            tool,
+            move |request: ToolCallContext<'_, S>| {
+                let (edition, context) = (edition.clone(), context.clone());
+                let mut parameters = CallToolRequestParams::new(request.name);
+                parameters.arguments = request.arguments;
+                parameters.input_responses = request.input_responses;
+                parameters.request_state = request.request_state;
+                let visit = Visit::new(request.request_context);
+                Box::pin(async move {
+                    let target = Target {
+                        tools: &edition.tools,
+                        context: &context,
+                        form: COMMON,
+                        signer: None,
+                        session_level: None,
+                    };
+                    target.call(parameters, visit).await
+                })
+            },
+        ));
+    }
+    Ok(())
+}
