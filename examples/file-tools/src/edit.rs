@@ -1,5 +1,5 @@
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use std::time::Duration;
@@ -10,6 +10,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use crate::Workspace;
+use crate::lock::locked;
 
 /// What to replace, and where.
 #[derive(Contract, Debug)]
@@ -79,8 +80,9 @@ pub fn edit_file(#[args] edit: Edit, #[context] workspace: &Workspace) -> Result
         .editing
         .lock()
         .unwrap_or_else(PoisonError::into_inner);
-    let before =
-        fs::read_to_string(&path).with_context(|| format!("cannot read {file_path:?} as text"))?;
+    let file = locked(&path).with_context(|| format!("cannot open {file_path:?}"))?;
+    let before = io::read_to_string(file.as_file())
+        .with_context(|| format!("cannot read {file_path:?} as text"))?;
     let after = replace(&before, &old_string, &new_string, replace_all)
         .with_context(|| format!("{file_path:?} was not changed"))?;
     write_atomically(&path, &after).with_context(|| format!("cannot write {file_path:?}"))?;

@@ -2,6 +2,7 @@
 
 mod edit;
 mod glob;
+mod lock;
 mod resources;
 mod workspace;
 

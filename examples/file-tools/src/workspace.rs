@@ -37,7 +37,7 @@ impl Folders {
 pub struct Workspace {
     root: PathBuf,
     pub(crate) servers: BTreeMap<String, PathBuf>,
-    /// Held from reading a file to replacing it, so that concurrent edits do not undo each other.
+    /// The edits of this process queue here, so that only one at a time waits for a file's lock.
     pub(crate) editing: Mutex<()>,
 }
 
