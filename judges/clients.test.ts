@@ -69,7 +69,7 @@ for (const kind of ["sdk", "client", "latest"]) {
       const { tools } = await client.listTools();
       assert.deepEqual(
         tools.map((tool) => tool.name),
-        ["edit_file", "glob", "list_resources"],
+        ["edit_file", "glob", "list_resources", "read"],
       );
 
       const found = await call("glob", { pattern: "*.txt" });

@@ -2,6 +2,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use contract_core::Call;
 use contract_core::prelude::*;
 use globset::GlobBuilder;
 use serde::Serialize;
@@ -9,6 +10,7 @@ use serde::Serialize;
 use crate::workspace::{Workspace, files, relative};
 
 const MOST: usize = 100;
+const FILES_PER_REPORT: u32 = 500;
 
 /// The files that match.
 #[derive(Contract, Serialize, Debug)]
@@ -25,15 +27,24 @@ pub struct Found {
     pub truncated: bool,
 }
 
+/// The `glob` tool as a plain function, with nobody to report to.
+///
+/// # Errors
+/// If `path` is no folder of the workspace, or the pattern is malformed or leaves it.
+pub fn glob(pattern: String, path: Option<PathBuf>, workspace: &Workspace) -> Result<Found> {
+    search(pattern, path, workspace, &Call::new())
+}
+
 /// Find files by name. At most 100 are listed.
-#[tool(title = "Find files", read_only, open_world = false)]
-pub fn glob(
+#[tool(name = "glob", title = "Find files", read_only, open_world = false)]
+pub(crate) fn search(
     /// A pattern such as `*.md` or `src/**/*.rs`. Only `**` crosses folders.
     #[contract(length(min = 1, max = 1024))]
     pattern: String,
     /// The folder to search. Leave it out for the working folder.
     path: Option<PathBuf>,
     #[context] workspace: &Workspace,
+    #[call] call: &Call,
 ) -> Result<Found> {
     let started = Instant::now();
     let path = path.unwrap_or_default();
@@ -63,7 +74,16 @@ pub fn glob(
         below.split('/').count()
     };
 
+    let mut seen = 0;
     let matching = files(&folder, workspace.root(), depth)
+        // What was found by then is dropped: the outcome is `cancelled` or `timed_out`.
+        .take_while(|_| !call.is_cancelled())
+        .inspect(|_| {
+            seen += 1;
+            if seen % FILES_PER_REPORT == 0 {
+                call.progress(seen.into(), None, &format!("{seen} files searched"));
+            }
+        })
         .filter(|file| matcher.is_match(relative(file, &folder)));
     let mut filenames: Vec<_> = matching
         .take(MOST + 1)

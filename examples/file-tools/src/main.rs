@@ -1,4 +1,4 @@
-//! Calls one of the three tools from the command line, or shows them at work.
+//! Calls one of the file tools from the command line, or shows them at work.
 
 use std::fs;
 use std::process::ExitCode;
@@ -9,7 +9,7 @@ use contract_core::{Dialect, McpRevision, Toolset};
 use file_tools::{Folders, Workspace, toolset};
 use pollster::block_on;
 
-/// Call edit_file, glob or list_resources. Without a tool, show a wrong call and its correction.
+/// Call edit_file, glob, list_resources or read. Without a tool, show a wrong call and its correction.
 #[derive(Parser)]
 struct Cli {
     #[command(flatten)]

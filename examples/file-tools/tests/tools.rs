@@ -1,8 +1,10 @@
-//! The three tools on real files.
+//! The tools on real files.
 
 use std::fs;
 use std::process::Command;
+use std::sync::mpsc::{Sender, channel};
 
+use contract_core::{Call, Content, Host};
 use file_tools::{Workspace, toolset};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -259,4 +261,61 @@ fn the_programs_run() {
             .1
             .contains("stopped early, as no later text can mend this: /file_path")
     );
+}
+
+#[test]
+fn read_gives_text_or_an_image_by_what_the_file_holds() {
+    let folder = folder(&[]);
+    let workspace = Workspace::new(folder.path()).unwrap();
+    let read = |bytes: &[u8]| {
+        fs::write(folder.path().join("a.jpg"), bytes).unwrap();
+        let (tools, arguments) = (toolset().unwrap(), json!({"file_path": "a.jpg"}));
+        let outcome = pollster::block_on(tools.call(&workspace, "read", &arguments));
+        let content = outcome.output().map(|output| output.content().to_vec());
+        content.ok_or_else(|| outcome.text())
+    };
+    let png = b"\x89PNG\r\n\x1a\n\0\0";
+    assert_eq!(read(png), Ok(vec![Content::image(*png, "image/png")]));
+    let text = |text| Ok(vec![Content::text(text)]);
+    assert_eq!(read("\u{feff}é\r\n".as_bytes()), text("é\r\n"));
+    assert_eq!(read(b""), text("[The file is empty.]"));
+    for (bytes, cause) in [
+        (b"\xff\xfea\0".to_vec(), "UTF-16"),
+        (b"caf\xe9".to_vec(), "neither UTF-8"),
+        (b"a\0b\0".to_vec(), "neither UTF-8"),
+        (vec![b'a'; (1 << 20) + 1], "more than 1 MiB"),
+        ([&png[..], &vec![0; 5 << 20]].concat(), "more than 5 MiB"),
+    ] {
+        assert!(read(&bytes).unwrap_err().contains(cause), "{cause}");
+    }
+    let outside = call(&folder, "read", json!({"file_path": "../a.jpg"}));
+    assert!(outside.unwrap_err().contains("outside the working folder"));
+}
+
+#[test]
+fn glob_reports_progress_and_stops_when_cancelled() {
+    struct Watcher(Sender<f64>, Option<Call>);
+
+    impl Host for Watcher {
+        fn progress(&self, done: f64, _: Option<f64>, _: &str) {
+            self.0.send(done).unwrap();
+            self.1.iter().for_each(Call::cancel);
+        }
+    }
+
+    let names = Vec::from_iter((0..1100).map(|number| format!("{number}.txt")));
+    let folder = folder(&Vec::from_iter(names.iter().map(|name| (&**name, ""))));
+    let (tools, workspace) = (toolset().unwrap(), Workspace::new(folder.path()).unwrap());
+    for (cancels, ending, expected) in [
+        (false, "success", &[500.0, 1000.0][..]),
+        (true, "cancelled", &[500.0]),
+    ] {
+        let (call, (sender, reports)) = (Call::new(), channel());
+        let call = call
+            .clone()
+            .with_host(Watcher(sender, cancels.then_some(call)));
+        let running = tools.call_with(&workspace, "glob", r#"{"pattern": "*.md"}"#, &call);
+        assert_eq!(pollster::block_on(running).as_str(), ending);
+        assert_eq!(Vec::from_iter(reports.try_iter()), expected);
+    }
 }

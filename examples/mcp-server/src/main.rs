@@ -1,4 +1,4 @@
-//! The three file tools as an MCP server.
+//! The file tools as an MCP server.
 
 use std::net::Ipv4Addr;
 
@@ -7,7 +7,7 @@ use contract_rmcp::Server;
 use file_tools::{Folders, toolset};
 use tokio::net::TcpListener;
 
-/// Serve edit_file, glob and list_resources over MCP, on standard input and output.
+/// Serve edit_file, glob, list_resources and read over MCP, on standard input and output.
 #[derive(Parser)]
 struct Cli {
     #[command(flatten)]
