@@ -18,7 +18,7 @@ pub use serde_json::{self, Value};
 
 pub use crate::cache::Cache;
 pub use crate::decode::Audit;
-pub use crate::shape::derived::{Body, Data, Field, Item, More, Tagging, Type, Variant};
+pub use crate::shape::derived::{Body, Data, Field, FieldType, Item, More, Tagging, Variant};
 pub use crate::shape::{Doc, Keys, Rereading, Rule, unwrap_doc};
 pub use crate::tool::typed::*;
 #[cfg(feature = "schemars")]
@@ -39,7 +39,7 @@ macro_rules! field_trait {
     ($(#[$diagnostic:meta])* $name:ident for $bound:ident { $(fn $method:ident $parameters:tt -> $result:ty $body:block)* }) => {
         $(#[$diagnostic])*
         pub trait $name: Sized {
-            const TYPE: Type;
+            const TYPE: FieldType;
             const OWN: Class;
             const ITEM: Class;
             const INNER_ITEM: Class;
@@ -53,7 +53,7 @@ macro_rules! field_trait {
 
         #[diagnostic::do_not_recommend]
         impl<T: $bound> $name for T {
-            const TYPE: Type = Type { shape: T::shape, present: T::__PRESENT };
+            const TYPE: FieldType = FieldType { shape: T::shape, present: T::__PRESENT };
             const OWN: Class = T::CLASS;
             const ITEM: Class = T::__ITEM;
             const INNER_ITEM: Class = T::__INNER_ITEM;

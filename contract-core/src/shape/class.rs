@@ -10,6 +10,9 @@ pub struct Class {
     pub(crate) optional: bool,
 }
 
+/// A [`Class`] without its `Option`. It is of a Rust type and known in `const`, where a
+/// [`NodeKind`](super::NodeKind) is of a built shape and holds its rules, and
+/// [`JsonTypes`](super::JsonTypes) are of the values that are sent.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Sort {
     Other,

@@ -14,8 +14,9 @@ use super::{
 /// One thing for reading and one for writing; `None` where it is skipped.
 pub type Sides<T> = [Option<T>; 2];
 
+/// How to get the shape of the Rust type in a field.
 #[derive(Clone, Copy)]
-pub struct Type {
+pub struct FieldType {
     pub shape: fn(&mut Context) -> Shape,
     /// For an `Option`, the shape of its content.
     pub present: Option<fn(&mut Context) -> Shape>,
@@ -27,7 +28,7 @@ pub struct Item<'a> {
     pub strict: bool,
     pub tagging: Tagging<'a>,
     /// `from`, `try_from` and `into`.
-    pub converted: Sides<Type>,
+    pub converted: Sides<FieldType>,
     pub rereading: Rereading,
     pub data: Data<'a>,
 }
@@ -64,7 +65,7 @@ pub struct Variant<'a> {
 
 pub struct Field<'a> {
     pub name: &'a str,
-    pub ty: Type,
+    pub ty: FieldType,
     pub rules: &'a [Rule<'a>],
     /// Most fields need nothing more, and cost less to compile without it.
     pub more: &'a More<'a>,
@@ -73,7 +74,7 @@ pub struct Field<'a> {
 pub struct More<'a> {
     pub skipped: [bool; 2],
     pub output_name: Option<&'a str>,
-    pub output_type: Option<Type>,
+    pub output_type: Option<FieldType>,
     pub aliases: &'a [&'a str],
     pub flatten: bool,
     /// Null is published, and the key is required unless there is a default.
@@ -131,7 +132,7 @@ pub fn describe(context: &mut Context, id: TypeId, item: &Item<'_>) -> Shape {
 }
 
 impl Field<'_> {
-    fn ty(&self, context: &Context) -> Type {
+    fn ty(&self, context: &Context) -> FieldType {
         self.more
             .output_type
             .filter(|_| context.is_output())

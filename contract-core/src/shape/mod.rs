@@ -89,6 +89,7 @@ pub(crate) struct Node {
     pub cache: Cache,
 }
 
+/// What a node is, with the rules of that kind. A union or a link may take several [`JsonTypes`].
 #[derive(Clone, Default)]
 pub(crate) enum NodeKind {
     #[default]
