@@ -3,6 +3,23 @@
 //! The shape is one object with everybody's properties, or a union of such objects when a part
 //! is an enum, so that `strict` and every provider can see all keys at once. Each object carries
 //! a view of itself for every part, in which the part's own properties come first.
+//!
+//! ```text
+//! struct Search { query: String, #[serde(flatten)] page: Option<Page> }
+//! struct Page { offset: u32, limit: u32 }
+//! ```
+//!
+//! The one part has two choices, a `Page` or none, so the shape is a union of two objects:
+//!
+//! | Object | `Search` reads | The part's view |
+//! |---|---|---|
+//! | `{query, offset, limit}` | `query` | `{offset, limit, query}`, of which it reads two |
+//! | `{query, offset?: never, limit?: never}` | `query` | nothing, so it is `None` |
+//!
+//! For `{"limit": 5, "query": "tea", "offset": 0}` the decoder picks the first object. `Search`
+//! passes over the text, reads `query`, and answers for unknown and repeated keys. Then `Page`
+//! passes over the same text with its view. Without `offset` neither object fits, so half a
+//! `Page` is an issue, not a `None`.
 
 use serde_json::Value;
 
