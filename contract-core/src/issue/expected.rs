@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{printable, quote, quote_value};
-use crate::shape::{Assertion, Length, Members, NodeKind, NumberRules, Object, Shape, StringRules};
+use crate::shape::{
+    ArrayRules, Assertion, Length, Members, NodeKind, NumberRules, Object, Shape, StringRules,
+};
 
 /// How many levels of an array or object are spelled out, most first. A model that left out a
 /// nested value needs its keys too, or it takes another try for each level.
@@ -75,7 +77,15 @@ pub(crate) fn length_text(length: Length, unit: &str) -> Option<String> {
 
 /// Such as ` from 1 to 50`; empty if any number will do.
 pub(crate) fn bounds_text(rules: &NumberRules) -> String {
-    let mut text = match (rules.min, rules.max) {
+    let &NumberRules {
+        min,
+        max,
+        step,
+        integer: _,
+        sure_integers: _,
+        sure_floats: _,
+    } = rules;
+    let mut text = match (min, max) {
         (Some(min), Some(max)) if !min.exclusive && !max.exclusive => {
             format!(" from {} to {}", min.value, max.value)
         }
@@ -85,25 +95,22 @@ pub(crate) fn bounds_text(rules: &NumberRules) -> String {
             Vec::from_iter(min.into_iter().chain(max)).join(" and")
         }
     };
-    text.extend(
-        rules
-            .step
-            .map(|step| format!(" that is a multiple of {step}")),
-    );
+    text.extend(step.map(|step| format!(" that is a multiple of {step}")));
     text
 }
 
 fn string_text(rules: &StringRules) -> String {
+    let StringRules {
+        length,
+        pattern,
+        known_format,
+        format: _,
+    } = rules;
     let mut text = String::from("string");
-    text.extend(length_text(rules.length, "character").map(|length| format!(" of {length}")));
+    text.extend(length_text(*length, "character").map(|length| format!(" of {length}")));
+    text.extend(known_format.map(|f| format!(" in {} format, like \"{}\"", f.name, f.example)));
     text.extend(
-        rules
-            .known_format
-            .map(|f| format!(" in {} format, like \"{}\"", f.name, f.example)),
-    );
-    text.extend(
-        rules
-            .pattern
+        pattern
             .as_ref()
             .map(|p| format!(" matching /{}/", printable(p.source(), 300))),
     );
@@ -149,11 +156,16 @@ impl Writer {
                 1 => members_text(members, ""),
                 _ => format!("one of {}", members_text(members, ", ")),
             },
-            NodeKind::Array(array) => {
-                let unique = if array.unique { " without repeats" } else { "" };
+            NodeKind::Array(ArrayRules {
+                length,
+                unique,
+                prefix: _,
+                items: _,
+            }) => {
+                let unique = if *unique { " without repeats" } else { "" };
                 format!(
                     "an array{}{unique} like {}",
-                    of(array.length, "item"),
+                    of(*length, "item"),
                     self.form(&shape, depth)
                 )
             }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{
     ANY, ArrayRules, Assertion, Bound, Extra, JsonTypes, Length, Limit, Members, NodeKind, Num,
-    NumberRules, Object, Repairs, Shape, StringRules, Union,
+    NumberRules, Object, Repairs, Shape, ShapeError, StringRules, Union,
 };
 
 /// One `#[contract(…)]` key.
@@ -46,6 +46,85 @@ pub(crate) enum Constraint {
     Pattern(Arc<Pattern>),
     Format(Arc<str>),
     Unique,
+}
+
+/// Constraints. Each narrows the values that it suits and leaves the others alone, so on a union
+/// it reaches each branch that it suits. They only tighten.
+impl Shape {
+    /// A number must be at least `bound`.
+    #[must_use]
+    pub fn minimum(self, bound: impl Into<Bound>) -> Self {
+        self.with_rule(Rule::Min(bound.into()))
+    }
+
+    /// A number must be at most `bound`.
+    #[must_use]
+    pub fn maximum(self, bound: impl Into<Bound>) -> Self {
+        self.with_rule(Rule::Max(bound.into()))
+    }
+
+    /// A number must be above `bound`.
+    #[must_use]
+    pub fn exclusive_minimum(self, bound: impl Into<Bound>) -> Self {
+        self.with_rule(Rule::ExclusiveMin(bound.into()))
+    }
+
+    /// A number must be below `bound`.
+    #[must_use]
+    pub fn exclusive_maximum(self, bound: impl Into<Bound>) -> Self {
+        self.with_rule(Rule::ExclusiveMax(bound.into()))
+    }
+
+    /// A number must be a whole multiple of `step`.
+    ///
+    /// # Errors
+    /// If `step` is not a finite number above zero.
+    pub fn multiple_of(self, step: impl Into<Bound>) -> Result<Self, ShapeError> {
+        let step = step.into();
+        if !(step.0.to_f64() > 0.0 && step.0.to_f64().is_finite()) {
+            return Err(ShapeError::new(
+                "multipleOf",
+                "#",
+                "must be a number above zero",
+            ));
+        }
+        Ok(self.with_rule(Rule::MultipleOf(step)))
+    }
+
+    /// The fewest code points of a string, items of an array or keys of an object.
+    #[must_use]
+    pub fn min_length(self, min: usize) -> Self {
+        self.with_rule(Rule::MinLength(min))
+    }
+
+    /// The most code points of a string, items of an array or keys of an object.
+    #[must_use]
+    pub fn max_length(self, max: usize) -> Self {
+        self.with_rule(Rule::MaxLength(max))
+    }
+
+    /// A string must contain a match of this ECMA-262 regular expression.
+    ///
+    /// # Errors
+    /// If the expression is malformed.
+    pub fn pattern(self, expression: &str) -> Result<Self, ShapeError> {
+        let pattern = Pattern::new(expression).map_err(|cause| {
+            ShapeError::new("pattern", "#", format!("cannot be enforced: {cause}"))
+        })?;
+        Ok(self.constrain(&Constraint::Pattern(Arc::new(pattern))))
+    }
+
+    /// A string must have this format, if it is one that is enforced; any other is a note.
+    #[must_use]
+    pub fn format(self, name: &str) -> Self {
+        self.with_rule(Rule::Format(name))
+    }
+
+    /// No two items of an array may be equal.
+    #[must_use]
+    pub fn unique(self) -> Self {
+        self.with_rule(Rule::Unique)
+    }
 }
 
 impl Shape {
