@@ -1,13 +1,11 @@
 //! Mistakes that show in the tokens alone. Those that depend on a type are left to the
 //! assertions that `expand::asserts` emits.
 
-use contract_text::decimal::Decimal;
-use contract_text::{Format, Pattern};
 use quote::ToTokens;
 use serde_derive_internals::attr::{Default as SerdeDefault, Identifier, TagType};
-use syn::{Attribute, Expr, ExprLit, Lit};
+use syn::{Attribute, Expr};
 
-use crate::attr::{End, Number, Rule, RuleKind, entries_of};
+use crate::attr::{Constraint, Rule, RuleKind, entries_of};
 use crate::errors::Errors;
 use crate::model::{Body, Data, Field, Item, Style, literal};
 
@@ -233,7 +231,7 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
     }
     if field.serde.flatten() {
         field.attrs.rules.retain(|rule| {
-            let is_count = matches!(rule.kind, RuleKind::Length(_));
+            let is_count = matches!(rule.kind, RuleKind::Constraint(Constraint::Length(_)));
             if is_count {
                 errors.at(&rule.tokens, "a flattened field shares its owner's keys, so they cannot be counted; use `validate`");
             }
@@ -246,41 +244,7 @@ fn check_rules(rules: &mut Vec<Rule>, errors: &mut Errors) {
     rules.retain_mut(|rule| {
         let before = errors.len();
         match &mut rule.kind {
-            RuleKind::Range(ends) => check_ends(ends, errors),
-            RuleKind::Length(ends) => {
-                let is_no_count = |end: &&End| {
-                    Number::of(&end.value).is_some_and(|n| n.exact.is_none_or(|n| n < 0))
-                };
-                ends.iter().filter(is_no_count).for_each(|end| {
-                    errors.at(&end.value, "a length is a whole number, zero or more")
-                });
-                check_ends(ends, errors);
-            }
-            RuleKind::MultipleOf(step)
-                if Number::of(step).is_some_and(|step| step.rounded <= 0.0) =>
-            {
-                errors.at(step, "`multiple_of` must be above zero");
-            }
-            RuleKind::Pattern(source) => {
-                if let Err(cause) = Pattern::new(&source.value()) {
-                    errors.at(source, format!("this pattern cannot be enforced: {cause}"));
-                }
-            }
-            RuleKind::Format(name) if Format::named(&name.value()).is_none() => {
-                // Any other format is a note, but a typo would switch a check off unnoticed.
-                let is_typo = |known: &&str| {
-                    contract_text::spelling::distance(&name.value(), known).is_some_and(|d| d <= 10)
-                };
-                let meant = Format::names()
-                    .find(is_typo)
-                    .or((name.value() == "url").then_some("uri"));
-                if let Some(meant) = meant.filter(|_| !name.value().starts_with("iri")) {
-                    errors.at(
-                        name,
-                        format!("this format would not be enforced; did you mean {meant:?}?"),
-                    );
-                }
-            }
+            RuleKind::Constraint(constraint) => constraint.check(errors),
             RuleKind::Each(inner) => {
                 check_rules(inner, errors);
                 return true;
@@ -289,37 +253,6 @@ fn check_rules(rules: &mut Vec<Rule>, errors: &mut Errors) {
         }
         errors.len() == before
     });
-}
-
-fn check_ends(ends: &[End], errors: &mut Errors) {
-    for (min, max) in ends
-        .iter()
-        .filter(|e| e.is_min)
-        .flat_map(|min| ends.iter().filter(|e| !e.is_min).map(move |max| (min, max)))
-    {
-        let Some((low, high)) = Number::of(&min.value).zip(Number::of(&max.value)) else {
-            continue;
-        };
-        if low.compare(high).is_gt()
-            || (low.compare(high).is_eq() && (min.exclusive || max.exclusive))
-        {
-            errors.at(
-                &min.tokens,
-                format!("no value satisfies both this and `{}`", max.tokens),
-            );
-        }
-    }
-}
-
-fn allows(end: &End, value: Number) -> bool {
-    Number::of(&end.value).is_none_or(|limit| {
-        let order = if end.is_min {
-            value.compare(limit)
-        } else {
-            limit.compare(value)
-        };
-        order.is_gt() || (order.is_eq() && !end.exclusive)
-    })
 }
 
 fn check_default(field: &Field<'_>, errors: &mut Errors) {
@@ -331,43 +264,7 @@ fn check_default(field: &Field<'_>, errors: &mut Errors) {
     else {
         return;
     };
-    let text = match default {
-        Expr::Lit(ExprLit {
-            lit: Lit::Str(text),
-            ..
-        }) => Some(text.value()),
-        _ => None,
-    };
-    let decimal = |n: Number| {
-        n.exact.map_or(Decimal::of_float(n.rounded), |int| {
-            Decimal::of_integer(int.unsigned_abs())
-        })
-    };
-    let breaks = |rule: &&Rule| match (&rule.kind, Number::of(default), text.as_deref()) {
-        (RuleKind::Range(ends), Some(number), _) => !ends.iter().all(|end| allows(end, number)),
-        (RuleKind::MultipleOf(step), Some(number), _) => {
-            Number::of(step).is_some_and(|step| !decimal(number).is_multiple_of(decimal(step)))
-        }
-        (RuleKind::Length(ends), _, Some(text)) => {
-            let count = text.chars().count();
-            !ends.iter().all(|end| {
-                allows(
-                    end,
-                    Number {
-                        rounded: count as f64,
-                        exact: Some(count as i128),
-                    },
-                )
-            })
-        }
-        (RuleKind::Pattern(source), _, Some(text)) => {
-            Pattern::new(&source.value()).is_ok_and(|p| p.try_match(text) == Ok(false))
-        }
-        (RuleKind::Format(name), _, Some(text)) => {
-            Format::named(&name.value()).is_some_and(|f| !(f.check)(text))
-        }
-        _ => false,
-    };
+    let breaks = |rule: &&Rule| matches!(&rule.kind, RuleKind::Constraint(constraint) if constraint.refuses(default));
     // With a serde function, the constraints are on the wire value and the default is not.
     if let Some(rule) = field
         .attrs

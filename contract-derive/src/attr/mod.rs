@@ -1,6 +1,8 @@
 //! `#[contract(…)]` on a type, a variant and a field.
 
+mod constraint;
 mod docs;
+mod ends;
 mod rule;
 mod serde_hints;
 mod syntax;
@@ -10,9 +12,11 @@ use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, LitStr, Path, Token, Type, WherePredicate};
 
+pub use constraint::Constraint;
 pub use docs::docs;
-use rule::RULE_KEYS;
-pub use rule::{End, Number, Rule, RuleKind};
+pub use ends::Number;
+use rule::rule_keys;
+pub use rule::{Rule, RuleKind};
 pub use serde_hints::with_hints;
 pub use syntax::{Entry, apply, entries, entries_of};
 
@@ -37,8 +41,9 @@ fn instead(key: &str) -> Option<&'static str> {
             "it goes in `#[serde(…)]`"
         }
         "strict" => "put it on the type",
-        "range" | "length" | "pattern" | "format" | "multiple_of" | "unique" | "each"
-        | "secret" => "put it on a field, even a newtype's only one",
+        _ if Constraint::KEYS.contains(&key) || matches!(key, "each" | "secret") => {
+            "put it on a field, even a newtype's only one"
+        }
         _ => return None,
     })
 }
@@ -172,12 +177,12 @@ impl FieldAttrs {
                     }
                     "validate" => found.validate.push(entry.code("function")?),
                     "wire" => found.wire = Some(entry.code("Type")?),
-                    key if RULE_KEYS.contains(&key) => {
+                    key if rule_keys().contains(&key) => {
                         found.rules.push(Rule::parse(entry, errors)?)
                     }
                     _ => {
                         let known =
-                            [&["default", "nullable", "validate", "wire"], RULE_KEYS].concat();
+                            [vec!["default", "nullable", "validate", "wire"], rule_keys()].concat();
                         return Err(entry.unknown("for a field", &known));
                     }
                 }

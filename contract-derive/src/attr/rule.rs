@@ -1,18 +1,13 @@
 //! Constraints and notes: the keys that end up in a shape.
 
 use proc_macro2::TokenStream;
-use syn::{Expr, ExprLit, ExprUnary, Lit, LitStr, Result, UnOp};
+use syn::{Expr, Result};
 
+use super::Constraint;
 use super::syntax::{Entry, apply};
 use crate::errors::Errors;
 
-pub const RULE_KEYS: &[&str] = &[
-    "range",
-    "multiple_of",
-    "length",
-    "pattern",
-    "format",
-    "unique",
+const OTHER_KEYS: &[&str] = &[
     "each",
     "description",
     "example",
@@ -23,6 +18,10 @@ pub const RULE_KEYS: &[&str] = &[
     "semantic_number",
 ];
 
+pub fn rule_keys() -> Vec<&'static str> {
+    [Constraint::KEYS, OTHER_KEYS].concat()
+}
+
 pub struct Rule {
     pub kind: RuleKind,
     /// What was written, to underline.
@@ -30,12 +29,7 @@ pub struct Rule {
 }
 
 pub enum RuleKind {
-    Range(Vec<End>),
-    Length(Vec<End>),
-    MultipleOf(Expr),
-    Pattern(LitStr),
-    Format(LitStr),
-    Unique,
+    Constraint(Constraint),
     Each(Vec<Rule>),
     Doc(TokenStream),
     Description(Expr),
@@ -47,108 +41,13 @@ pub enum RuleKind {
     SemanticNumber,
 }
 
-/// One end of a `range` or `length`.
-pub struct End {
-    pub is_min: bool,
-    pub exclusive: bool,
-    pub value: Expr,
-    pub tokens: TokenStream,
-}
-
-/// The value of a number literal: rounded, and exactly if it is an integer.
-#[derive(Clone, Copy)]
-pub struct Number {
-    pub rounded: f64,
-    pub exact: Option<i128>,
-}
-
-impl Number {
-    pub fn of(expression: &Expr) -> Option<Self> {
-        match expression {
-            Expr::Lit(ExprLit {
-                lit: Lit::Int(int), ..
-            }) => Some(Self {
-                rounded: int.base10_parse().ok()?,
-                exact: int.base10_parse().ok(),
-            }),
-            Expr::Lit(ExprLit {
-                lit: Lit::Float(float),
-                ..
-            }) => Some(Self {
-                rounded: float.base10_parse().ok()?,
-                exact: None,
-            }),
-            Expr::Unary(ExprUnary {
-                op: UnOp::Neg(_),
-                expr,
-                ..
-            }) => Self::of(expr).map(|n| Self {
-                rounded: -n.rounded,
-                exact: n.exact.map(|int| -int),
-            }),
-            Expr::Group(group) => Self::of(&group.expr),
-            _ => None,
-        }
-    }
-
-    pub fn compare(self, other: Self) -> std::cmp::Ordering {
-        match self.exact.zip(other.exact) {
-            Some((a, b)) => a.cmp(&b),
-            None => self
-                .rounded
-                .partial_cmp(&other.rounded)
-                .unwrap_or(std::cmp::Ordering::Equal),
-        }
-    }
-}
-
-fn ends(entry: &Entry, known: &[&str], errors: &mut Errors) -> Result<Vec<End>> {
-    let mut found = Vec::new();
-    apply(&entry.list("min = 1, max = 10")?, errors, |end, _| {
-        let name = end.name();
-        if !known.contains(&name.as_str()) {
-            let meant = contract_text::spelling::closest(&name, known.iter().copied());
-            let help = meant.map_or(format!("expected `{}`", known.join("`, `")), |m| {
-                format!("did you mean `{m}`?")
-            });
-            return Err(syn::Error::new_spanned(
-                &end.key,
-                format!("`{name}` is not a key of `{}`; {help}", entry.key),
-            ));
-        }
-        let (is_min, exclusive) = (name.ends_with("min"), name.starts_with("exclusive"));
-        let value = end.value("1")?;
-        if matches!(&value, Expr::Lit(_)) && Number::of(&value).is_none() {
-            return Err(end.error(format!("write `{name} = 1`, with a number")));
-        }
-        found.push(End {
-            is_min,
-            exclusive,
-            value,
-            tokens: end.tokens.clone(),
-        });
-        Ok(())
-    });
-    Ok(found)
-}
-
 impl Rule {
-    /// Parses an entry whose key is among [`RULE_KEYS`].
+    /// Parses an entry whose key is among [`rule_keys`].
     pub fn parse(entry: &Entry, errors: &mut Errors) -> Result<Self> {
         let flag = |kind| entry.flag().map(|()| kind);
         let kind = match entry.name().as_str() {
-            "range" => RuleKind::Range(ends(
-                entry,
-                &["min", "max", "exclusive_min", "exclusive_max"],
-                errors,
-            )?),
-            "length" => RuleKind::Length(ends(entry, &["min", "max"], errors)?),
-            "multiple_of" => RuleKind::MultipleOf(entry.value("5")?),
-            "pattern" => RuleKind::Pattern(entry.value("\"^[a-z]+$\"")?),
-            "format" => RuleKind::Format(entry.value("\"email\"")?),
             "description" => RuleKind::Description(entry.value("\"…\"")?),
             "example" => RuleKind::Example(entry.value("\"…\"")?),
-            "unique" => flag(RuleKind::Unique)?,
             "deprecated" => flag(RuleKind::Deprecated)?,
             "secret" => flag(RuleKind::Secret)?,
             "lenient" => flag(RuleKind::Lenient)?,
@@ -161,7 +60,9 @@ impl Rule {
                 });
                 RuleKind::Each(rules)
             }
-            _ => return Err(entry.unknown("of `each`", RULE_KEYS)),
+            _ => Constraint::parse(entry, errors)?
+                .map(RuleKind::Constraint)
+                .ok_or_else(|| entry.unknown("of `each`", &rule_keys()))?,
         };
         Ok(Self {
             kind,

@@ -3,7 +3,7 @@
 use contract_text::spelling::closest;
 use syn::Error;
 
-use super::RULE_KEYS;
+use super::rule_keys;
 
 const SERDE_KEYS: &str = "alias borrow bound content crate default deny_unknown_fields \
     deserialize_with expecting flatten from into other rename rename_all rename_all_fields \
@@ -12,7 +12,7 @@ const SERDE_KEYS: &str = "alias borrow bound content crate default deny_unknown_
 
 fn hint(message: &str) -> Option<String> {
     let key = message.strip_prefix("unknown serde ")?.split('`').nth(1)?;
-    if RULE_KEYS.contains(&key) || ["strict", "nullable", "validate"].contains(&key) {
+    if rule_keys().contains(&key) || ["strict", "nullable", "validate"].contains(&key) {
         return Some("it goes in `#[contract(…)]`".to_owned());
     }
     let meant = closest(key, SERDE_KEYS.split_whitespace()).filter(|meant| *meant != key)?;

@@ -7,8 +7,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use serde_derive_internals::attr::TagType;
 
 use super::asked_field;
-use super::describe::{keys, typed_number};
-use crate::attr::{End, Number, Rule, RuleKind};
+use super::describe::keys;
+use crate::attr::{Rule, RuleKind};
 use crate::model::{Data, Field, Item, Style};
 
 /// One assertion: the first condition that fails gives its message, so a mistake has one error.
@@ -136,9 +136,6 @@ fn needs_impl(tokens: TokenStream) -> bool {
 fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) {
     let [class, items @ ..] = classes else { return };
     for rule in rules {
-        let needs = |question: TokenStream, message: &str| {
-            Assertion::new(&rule.tokens, quote!(#class.#question()), message)
-        };
         let anywhere = |question: TokenStream, message: &str| {
             Assertion::new(
                 &rule.tokens,
@@ -147,52 +144,10 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
             )
         };
         let assertion = match &rule.kind {
-            RuleKind::Range(ends) => {
-                let mut assertion = needs(
-                    quote!(is_number),
-                    "`range` applies to numbers; use `length` for a string or a collection, or `each(…)` for its items",
-                );
-                assertion.conditions.extend(ends.iter().map(|end| {
-                    let value = typed_number(&end.value);
-                    (
-                        quote!(#class.reaches((#value) as __c::f64, (#value) as __c::i128)),
-                        format!(
-                            "`{}` is outside the range of the field's number type",
-                            end.tokens
-                        ),
-                    )
-                }));
-                assertion.conditions.extend(ordered(ends));
-                assertion
-            }
-            RuleKind::Length(ends) => {
-                let mut assertion = needs(
-                    quote!(has_length),
-                    "`length` applies to strings, lists, sets and maps; use `range` for a number",
-                );
-                assertion.conditions.extend(ordered(ends));
-                assertion
-            }
-            RuleKind::MultipleOf(step) => {
-                let (mut assertion, step) = (
-                    needs(quote!(is_number), "`multiple_of` applies to numbers"),
-                    typed_number(step),
-                );
-                assertion.conditions.push((
-                    quote!(((#step) as __c::f64) > 0.0),
-                    "`multiple_of` must be above zero".into(),
-                ));
-                assertion
-            }
-            RuleKind::Pattern(_) => needs(
-                quote!(is_text),
-                "`pattern` applies to strings; use `each(…)` for the items of a collection",
-            ),
-            RuleKind::Format(_) => needs(
-                quote!(is_text),
-                "`format` applies to strings; use `each(…)` for the items of a collection",
-            ),
-            RuleKind::Unique => needs(quote!(is_list), "`unique` applies to lists"),
+            RuleKind::Constraint(constraint) => Assertion {
+                at: rule.tokens.clone(),
+                conditions: constraint.conditions(class),
+            },
             RuleKind::SemanticBool => {
                 anywhere(quote!(is_boolean), "`semantic_bool` applies to booleans")
             }
@@ -214,31 +169,14 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
                 {
                     *condition = quote!(!#class.has_items() || (#condition));
                 }
-                needs(quote!(has_items), "`each` applies to lists, sets and maps")
+                Assertion::new(
+                    &rule.tokens,
+                    quote!(#class.has_items()),
+                    "`each` applies to lists, sets and maps",
+                )
             }
             _ => continue,
         };
         all.push(assertion);
     }
-}
-
-/// That no minimum is above a maximum, where one is a constant that the macro cannot read.
-fn ordered(ends: &[End]) -> Vec<(TokenStream, String)> {
-    let pairs = ends
-        .iter()
-        .filter(|e| e.is_min)
-        .flat_map(|min| ends.iter().filter(|e| !e.is_min).map(move |max| (min, max)));
-    let unread =
-        pairs.filter(|(min, max)| Number::of(&min.value).and(Number::of(&max.value)).is_none());
-    Vec::from_iter(unread.map(|(min, max)| {
-        let (low, high) = (typed_number(&min.value), typed_number(&max.value));
-        let message = format!(
-            "no value satisfies both `{}` and `{}`",
-            min.tokens, max.tokens
-        );
-        (
-            quote!(((#low) as __c::f64) <= ((#high) as __c::f64)),
-            message,
-        )
-    }))
 }

@@ -1,13 +1,11 @@
 //! `Describe::shape` and the constants beside it.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use serde_derive_internals::attr::TagType;
-use syn::Expr;
-use syn::spanned::Spanned;
 
 use super::{asked, asked_field, walk};
-use crate::attr::{Number, Rule, RuleKind};
+use crate::attr::{Rule, RuleKind};
 use crate::model::{Body, Data, Field, Item, Style, Variant};
 
 pub fn name(item: &Item<'_>) -> String {
@@ -256,60 +254,20 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     quote!(__c::Field { name: #name, ty: #ty::TYPE, rules: &[#rules], more: &#more })
 }
 
-/// A number with a type of its own: a bare literal would be an `i32`.
-pub fn typed_number(value: &Expr) -> TokenStream {
-    match Number::of(value) {
-        Some(Number {
-            exact: Some(int), ..
-        }) => Literal::i128_suffixed(int).to_token_stream(),
-        Some(Number { rounded, .. }) if rounded.is_finite() => {
-            Literal::f64_suffixed(rounded).to_token_stream()
-        }
-        _ => value.to_token_stream(),
-    }
-}
-
 fn rules(all: &[Rule]) -> TokenStream {
-    let bound = |value: &Expr| {
-        let number = typed_number(value);
-        quote_spanned!(value.span()=> __c::Into::into(#number))
-    };
     let mut out = Vec::new();
     for rule in all {
         match &rule.kind {
-            RuleKind::Range(ends) => out.extend(ends.iter().map(|end| {
-                let value = bound(&end.value);
-                match (end.is_min, end.exclusive) {
-                    (true, false) => quote!(Min(#value)),
-                    (false, false) => quote!(Max(#value)),
-                    (true, true) => quote!(ExclusiveMin(#value)),
-                    (false, true) => quote!(ExclusiveMax(#value)),
-                }
-            })),
-            RuleKind::Length(ends) => out.extend(ends.iter().map(|end| {
-                let value = &end.value;
-                if end.is_min {
-                    quote!(MinLength(#value))
-                } else {
-                    quote!(MaxLength(#value))
-                }
-            })),
-            RuleKind::MultipleOf(step) => out.push({
-                let step = bound(step);
-                quote!(MultipleOf(#step))
-            }),
+            RuleKind::Constraint(constraint) => out.extend(constraint.rules()),
             RuleKind::Each(inner) => out.push({
                 let inner = rules(inner);
                 quote!(Each(&[#inner]))
             }),
-            RuleKind::Pattern(source) => out.push(quote!(Pattern(#source))),
-            RuleKind::Format(name) => out.push(quote!(Format(#name))),
             RuleKind::Doc(text) => out.push(quote!(Doc(#text))),
             RuleKind::Description(text) => out.push(quote!(Description(#text))),
             RuleKind::Example(value) => {
                 out.push(quote!(Example(|| __c::serde_json::json!(#value))))
             }
-            RuleKind::Unique => out.push(quote!(Unique)),
             RuleKind::Deprecated => out.push(quote!(Deprecated)),
             RuleKind::Secret => out.push(quote!(Secret)),
             RuleKind::Lenient => out.push(quote!(Lenient)),

@@ -1,0 +1,204 @@
+//! All that the macros know of each constraint. No match here has a wildcard for one, so the
+//! compiler lists what a new one needs.
+
+use contract_text::spelling::distance;
+use contract_text::{Format, Pattern};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, Lit, LitStr, Result};
+
+use super::Entry;
+use super::ends::{self, End, Number, typed_number};
+use crate::errors::Errors;
+
+const STEP_ABOVE_ZERO: &str = "`multiple_of` must be above zero";
+
+pub enum Constraint {
+    Range(Vec<End>),
+    Length(Vec<End>),
+    MultipleOf(Expr),
+    Pattern(LitStr),
+    Format(LitStr),
+    Unique,
+}
+
+impl Constraint {
+    pub const KEYS: &[&str] = &[
+        "range",
+        "multiple_of",
+        "length",
+        "pattern",
+        "format",
+        "unique",
+    ];
+
+    /// `None` for a key that is no constraint.
+    pub fn parse(entry: &Entry, errors: &mut Errors) -> Result<Option<Self>> {
+        Ok(Some(match entry.name().as_str() {
+            "range" => {
+                let known = ["min", "max", "exclusive_min", "exclusive_max"];
+                Self::Range(ends::parse(entry, &known, errors)?)
+            }
+            "length" => Self::Length(ends::parse(entry, &["min", "max"], errors)?),
+            "multiple_of" => Self::MultipleOf(entry.value("5")?),
+            "pattern" => Self::Pattern(entry.value("\"^[a-z]+$\"")?),
+            "format" => Self::Format(entry.value("\"email\"")?),
+            "unique" => entry.flag().map(|()| Self::Unique)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Reports the mistakes that show in the tokens alone.
+    pub fn check(&self, errors: &mut Errors) {
+        match self {
+            Self::Range(ends) => ends::check(ends, errors),
+            Self::Length(ends) => {
+                for End { value, .. } in ends {
+                    if Number::of(value).is_some_and(|n| n.exact.is_none_or(|n| n < 0)) {
+                        errors.at(value, "a length is a whole number, zero or more");
+                    }
+                }
+                ends::check(ends, errors);
+            }
+            Self::MultipleOf(step) => {
+                if Number::of(step).is_some_and(|step| step.rounded <= 0.0) {
+                    errors.at(step, STEP_ABOVE_ZERO);
+                }
+            }
+            Self::Pattern(source) => {
+                if let Err(cause) = Pattern::new(&source.value()) {
+                    errors.at(source, format!("this pattern cannot be enforced: {cause}"));
+                }
+            }
+            Self::Format(name) => {
+                if let Some(meant) = format_meant_by(&name.value()) {
+                    let message =
+                        format!("this format would not be enforced; did you mean {meant:?}?");
+                    errors.at(name, message);
+                }
+            }
+            Self::Unique => {}
+        }
+    }
+
+    /// Whether a literal default is sure to break it.
+    pub fn refuses(&self, default: &Expr) -> bool {
+        let number = Number::of(default);
+        let text = match default {
+            Expr::Lit(ExprLit {
+                lit: Lit::Str(text),
+                ..
+            }) => Some(text.value()),
+            _ => None,
+        };
+        match self {
+            Self::Range(ends) => number.is_some_and(|number| !ends::allow(ends, number)),
+            Self::Length(ends) => text.is_some_and(|text| {
+                let count = text.chars().count();
+                let (rounded, exact) = (count as f64, Some(count as i128));
+                !ends::allow(ends, Number { rounded, exact })
+            }),
+            Self::MultipleOf(step) => number
+                .zip(Number::of(step))
+                .is_some_and(|(number, step)| !number.decimal().is_multiple_of(step.decimal())),
+            Self::Pattern(source) => text.is_some_and(|text| {
+                Pattern::new(&source.value()).is_ok_and(|p| p.try_match(&text) == Ok(false))
+            }),
+            Self::Format(name) => text
+                .zip(Format::named(&name.value()))
+                .is_some_and(|(text, format)| !(format.check)(&text)),
+            Self::Unique => false,
+        }
+    }
+
+    /// What must hold in `const` of a field of this class, each with its message.
+    pub fn conditions(&self, class: &TokenStream) -> Vec<(TokenStream, String)> {
+        let needs = |question, message: &str| (quote!(#class.#question()), message.to_owned());
+        let needs_text = |key| {
+            let help = "use `each(…)` for the items of a collection";
+            needs(
+                quote!(is_text),
+                &format!("`{key}` applies to strings; {help}"),
+            )
+        };
+        match self {
+            Self::Range(ends) => {
+                let message = "`range` applies to numbers; use `length` for a string or a collection, or `each(…)` for its items";
+                let mut all = vec![needs(quote!(is_number), message)];
+                all.extend(ends.iter().map(|End { value, tokens, .. }| {
+                    let value = typed_number(value);
+                    (
+                        quote!(#class.reaches((#value) as __c::f64, (#value) as __c::i128)),
+                        format!("`{tokens}` is outside the range of the field's number type"),
+                    )
+                }));
+                all.extend(ends::ordered(ends));
+                all
+            }
+            Self::Length(ends) => {
+                let message =
+                    "`length` applies to strings, lists, sets and maps; use `range` for a number";
+                let mut all = vec![needs(quote!(has_length), message)];
+                all.extend(ends::ordered(ends));
+                all
+            }
+            Self::MultipleOf(step) => {
+                let step = typed_number(step);
+                vec![
+                    needs(quote!(is_number), "`multiple_of` applies to numbers"),
+                    (quote!(((#step) as __c::f64) > 0.0), STEP_ABOVE_ZERO.into()),
+                ]
+            }
+            Self::Pattern(_) => vec![needs_text("pattern")],
+            Self::Format(_) => vec![needs_text("format")],
+            Self::Unique => vec![needs(quote!(is_list), "`unique` applies to lists")],
+        }
+    }
+
+    /// The variants of contract-core's `Rule` that it comes to.
+    pub fn rules(&self) -> Vec<TokenStream> {
+        let bound = |value: &Expr| {
+            let number = typed_number(value);
+            quote_spanned!(value.span()=> __c::Into::into(#number))
+        };
+        match self {
+            Self::Range(ends) => Vec::from_iter(ends.iter().map(|end| {
+                let value = bound(&end.value);
+                match (end.is_min, end.exclusive) {
+                    (true, false) => quote!(Min(#value)),
+                    (false, false) => quote!(Max(#value)),
+                    (true, true) => quote!(ExclusiveMin(#value)),
+                    (false, true) => quote!(ExclusiveMax(#value)),
+                }
+            })),
+            Self::Length(ends) => {
+                Vec::from_iter(ends.iter().map(|End { value, is_min, .. }| {
+                    if *is_min {
+                        quote!(MinLength(#value))
+                    } else {
+                        quote!(MaxLength(#value))
+                    }
+                }))
+            }
+            Self::MultipleOf(step) => {
+                let step = bound(step);
+                vec![quote!(MultipleOf(#step))]
+            }
+            Self::Pattern(source) => vec![quote!(Pattern(#source))],
+            Self::Format(name) => vec![quote!(Format(#name))],
+            Self::Unique => vec![quote!(Unique)],
+        }
+    }
+}
+
+/// Any other format is a note, but a typo would switch a check off unnoticed.
+fn format_meant_by(name: &str) -> Option<&'static str> {
+    if Format::named(name).is_some() || name.starts_with("iri") {
+        return None;
+    }
+    let is_typo = |known: &&str| distance(name, known).is_some_and(|distance| distance <= 10);
+    Format::names()
+        .find(is_typo)
+        .or((name == "url").then_some("uri"))
+}

@@ -1,0 +1,171 @@
+//! The ends of a `range` or a `length`, and the numbers in them.
+
+use contract_text::decimal::Decimal;
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
+
+use super::syntax::{Entry, apply};
+use crate::errors::Errors;
+
+/// One end of a `range` or `length`.
+pub struct End {
+    pub is_min: bool,
+    pub exclusive: bool,
+    pub value: Expr,
+    pub tokens: TokenStream,
+}
+
+/// The value of a number literal: rounded, and exactly if it is an integer.
+#[derive(Clone, Copy)]
+pub struct Number {
+    pub rounded: f64,
+    pub exact: Option<i128>,
+}
+
+impl Number {
+    pub fn of(expression: &Expr) -> Option<Self> {
+        match expression {
+            Expr::Lit(ExprLit {
+                lit: Lit::Int(int), ..
+            }) => Some(Self {
+                rounded: int.base10_parse().ok()?,
+                exact: int.base10_parse().ok(),
+            }),
+            Expr::Lit(ExprLit {
+                lit: Lit::Float(float),
+                ..
+            }) => Some(Self {
+                rounded: float.base10_parse().ok()?,
+                exact: None,
+            }),
+            Expr::Unary(ExprUnary {
+                op: UnOp::Neg(_),
+                expr,
+                ..
+            }) => Self::of(expr).map(|n| Self {
+                rounded: -n.rounded,
+                exact: n.exact.map(|int| -int),
+            }),
+            Expr::Group(group) => Self::of(&group.expr),
+            _ => None,
+        }
+    }
+
+    pub fn decimal(self) -> Decimal {
+        self.exact.map_or(Decimal::of_float(self.rounded), |int| {
+            Decimal::of_integer(int.unsigned_abs())
+        })
+    }
+
+    pub fn compare(self, other: Self) -> std::cmp::Ordering {
+        match self.exact.zip(other.exact) {
+            Some((a, b)) => a.cmp(&b),
+            None => self
+                .rounded
+                .partial_cmp(&other.rounded)
+                .unwrap_or(std::cmp::Ordering::Equal),
+        }
+    }
+}
+
+pub fn parse(entry: &Entry, known: &[&str], errors: &mut Errors) -> Result<Vec<End>> {
+    let mut found = Vec::new();
+    apply(&entry.list("min = 1, max = 10")?, errors, |end, _| {
+        let name = end.name();
+        if !known.contains(&name.as_str()) {
+            let meant = contract_text::spelling::closest(&name, known.iter().copied());
+            let help = meant.map_or(format!("expected `{}`", known.join("`, `")), |m| {
+                format!("did you mean `{m}`?")
+            });
+            return Err(syn::Error::new_spanned(
+                &end.key,
+                format!("`{name}` is not a key of `{}`; {help}", entry.key),
+            ));
+        }
+        let (is_min, exclusive) = (name.ends_with("min"), name.starts_with("exclusive"));
+        let value = end.value("1")?;
+        if matches!(&value, Expr::Lit(_)) && Number::of(&value).is_none() {
+            return Err(end.error(format!("write `{name} = 1`, with a number")));
+        }
+        found.push(End {
+            is_min,
+            exclusive,
+            value,
+            tokens: end.tokens.clone(),
+        });
+        Ok(())
+    });
+    Ok(found)
+}
+
+/// Each minimum with each maximum.
+fn pairs(ends: &[End]) -> impl Iterator<Item = (&End, &End)> {
+    let mins = ends.iter().filter(|end| end.is_min);
+    mins.flat_map(|min| {
+        ends.iter()
+            .filter(|end| !end.is_min)
+            .map(move |max| (min, max))
+    })
+}
+
+/// Reports literals that leave no value between them.
+pub fn check(ends: &[End], errors: &mut Errors) {
+    for (min, max) in pairs(ends) {
+        let Some((low, high)) = Number::of(&min.value).zip(Number::of(&max.value)) else {
+            continue;
+        };
+        if low.compare(high).is_gt()
+            || (low.compare(high).is_eq() && (min.exclusive || max.exclusive))
+        {
+            errors.at(
+                &min.tokens,
+                format!("no value satisfies both this and `{}`", max.tokens),
+            );
+        }
+    }
+}
+
+/// That no minimum is above a maximum, where one is a constant that the macro cannot read.
+pub fn ordered(ends: &[End]) -> impl Iterator<Item = (TokenStream, String)> {
+    let unread = pairs(ends)
+        .filter(|(min, max)| Number::of(&min.value).and(Number::of(&max.value)).is_none());
+    unread.map(|(min, max)| {
+        let (low, high) = (typed_number(&min.value), typed_number(&max.value));
+        let message = format!(
+            "no value satisfies both `{}` and `{}`",
+            min.tokens, max.tokens
+        );
+        (
+            quote!(((#low) as __c::f64) <= ((#high) as __c::f64)),
+            message,
+        )
+    })
+}
+
+/// Whether `value` is inside each end that is a literal.
+pub fn allow(ends: &[End], value: Number) -> bool {
+    ends.iter().all(|end| {
+        Number::of(&end.value).is_none_or(|limit| {
+            let order = if end.is_min {
+                value.compare(limit)
+            } else {
+                limit.compare(value)
+            };
+            order.is_gt() || (order.is_eq() && !end.exclusive)
+        })
+    })
+}
+
+/// A number with a type of its own: a bare literal would be an `i32`.
+pub fn typed_number(value: &Expr) -> TokenStream {
+    match Number::of(value) {
+        Some(Number {
+            exact: Some(int), ..
+        }) => Literal::i128_suffixed(int).to_token_stream(),
+        Some(Number { rounded, .. }) if rounded.is_finite() => {
+            Literal::f64_suffixed(rounded).to_token_stream()
+        }
+        _ => value.to_token_stream(),
+    }
+}
