@@ -76,9 +76,16 @@ impl Exact {
     }
 }
 
+fn rules_of(shape: &Shape) -> &NumberRules {
+    match shape.kind() {
+        NodeKind::Number(rules) => rules,
+        _ => &ANY_NUMBER,
+    }
+}
+
 /// Whether serde_json keeps every digit of a number, as it does with `arbitrary_precision`.
 fn keeps_digits() -> bool {
-    Number::from_u128(u128::MAX).is_some()
+    size_of::<Number>() >= size_of::<String>() && Number::from_u128(u128::MAX).is_some()
 }
 
 impl<'a> Decoder<'a> {
@@ -269,38 +276,52 @@ impl<'a> Decoder<'a> {
         }))
     }
 
+    /// Reads a plainly written number that surely keeps `rules`, or else nothing.
+    #[inline(always)]
+    fn plain_number(&mut self, rules: &NumberRules) -> Option<Num> {
+        self.reader.byte();
+        if !rules.integer
+            && let Some(plain) = shortcut::plain_float(self.reader.at.rest())
+            && plain.has_point
+        {
+            let is_sure = rules.sure_floats.0 <= plain.value && plain.value <= rules.sure_floats.1;
+            return is_sure.then(|| {
+                self.reader.at.pos += plain.length;
+                Num::Float(plain.value)
+            });
+        }
+        self.plain_integer(rules.sure_integers)
+            .map(|integer| Num::Int(integer.into()))
+    }
+
     #[inline(always)]
     pub(super) fn pass_over_number(&mut self, shape: &Shape, rules: &NumberRules) -> Step {
-        match self.plain_integer(rules.sure_integers) {
+        match self.plain_number(rules) {
             Some(_) => Ok(()),
-            None => self.number_value(shape).map(drop),
+            None => self.any_number(shape).map(drop),
         }
     }
 
     /// A number for the interpreter; `shape` may also be one that takes anything.
+    #[inline]
     pub(super) fn number_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
-        let (rules, is_float) = match shape.kind() {
-            NodeKind::Number(rules) => (rules, !rules.integer),
-            _ => (&ANY_NUMBER, false),
-        };
-        if let Some(value) = self.plain_integer(rules.sure_integers) {
-            return Ok(value.into());
+        let start = self.reader.at.pos;
+        match self.plain_number(rules_of(shape)) {
+            Some(Num::Int(integer)) => return Ok((integer as i64).into()),
+            Some(Num::Float(float)) if !keeps_digits() => return Ok(float.into()),
+            _ => self.reader.at.pos = start,
         }
+        self.any_number(shape)
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self, shape: &Shape) -> Result<Value, Failed> {
+        let rules = rules_of(shape);
+        let is_float = matches!(shape.kind(), NodeKind::Number(_)) && !rules.integer;
         if self.reader.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.number_value(shape));
         }
         let start = self.reader.at;
-        let is_sure = |(value, length): &(f64, usize)| {
-            !rules.integer
-                && (rules.sure_floats.0..=rules.sure_floats.1).contains(value)
-                && start.rest()[..*length].contains(&b'.')
-        };
-        if let Some((value, length)) =
-            shortcut::plain_float(start.rest()).filter(|plain| is_sure(plain) && !keeps_digits())
-        {
-            self.reader.at.pos += length;
-            return Ok(value.into());
-        }
         let text = self.reader.known_number()?;
         let in_digits = !text.contains(['.', 'e', 'E']);
         let float = text.parse().unwrap_or(f64::INFINITY);

@@ -6,10 +6,10 @@
 
 pub(super) mod glimpse;
 pub(super) mod shortcut;
+mod string;
 mod syntax;
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::mem;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
@@ -76,13 +76,6 @@ impl<I> Walk<I> {
 
 pub(super) type Items<'a> = Walk<std::slice::Iter<'a, Value>>;
 pub(super) type Entries<'a> = Walk<serde_json::map::Iter<'a>>;
-
-thread_local! {
-    /// The tokenizer's space for unescaping. It is kept, so that a string allocates only itself.
-    static TAPE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
-}
-
-const LARGEST_KEPT_TAPE: usize = 1 << 20;
 
 /// The place in the input, and whether reading can go on.
 pub(crate) struct Reader<'a> {
@@ -281,7 +274,7 @@ impl<'a> Reader<'a> {
         }
         let start = self.at.pos;
         match shortcut::plain_float(self.at.rest()) {
-            Some((_, length)) => self.at.pos += length,
+            Some(plain) => self.at.pos += plain.length,
             None => self.token(|jiter| jiter.next_number_bytes().map(drop))?,
         }
         Ok(self.at.text[start..self.at.pos].into())
@@ -293,56 +286,14 @@ impl<'a> Reader<'a> {
         match self.at.value {
             Some(value) => Ok(value.as_f64().unwrap_or(f64::INFINITY)),
             None => {
-                if let Some((value, length)) = shortcut::plain_float(self.at.rest()) {
-                    self.at.pos += length;
-                    return Ok(value);
+                if let Some(plain) = shortcut::plain_float(self.at.rest()) {
+                    self.at.pos += plain.length;
+                    return Ok(plain.value);
                 }
                 let first = Peek::new(self.byte());
                 self.token(|jiter| jiter.known_float(first))
             }
         }
-    }
-
-    /// The string here, borrowed unless it has escapes.
-    #[inline(always)]
-    pub(super) fn known_string(&mut self) -> Result<Cow<'a, str>, Failed> {
-        let start = self.at.pos + 1;
-        let short = shortcut::plain_string(self.at.text.as_bytes(), start);
-        match short.and_then(|end| self.at.text.get(start..end)) {
-            Some(text) => {
-                self.at.pos = start + text.len() + 1;
-                Ok(text.into())
-            }
-            None => self.tokenize_string(),
-        }
-    }
-
-    #[inline(never)]
-    fn tokenize_string(&mut self) -> Result<Cow<'a, str>, Failed> {
-        if let Some(value) = self.at.value {
-            let text = value.as_str().unwrap_or_default();
-            self.at.pos += text.len();
-            return Ok(text.into());
-        }
-        let start = self.at.pos + 1;
-        let mut jiter = Jiter::with_tape(
-            self.at.rest(),
-            TAPE.try_with(Cell::take).unwrap_or_default(),
-        );
-        let result = match jiter.known_str() {
-            Ok(text) if text.as_ptr() == self.at.rest()[1..].as_ptr() => {
-                Ok(self.at.text[start..start + text.len()].into())
-            }
-            Ok(text) => Ok(text.to_owned().into()),
-            Err(error) => Err(self.malformed(&error)),
-        };
-        self.at.pos += jiter.current_index();
-        let tape = jiter.into_tape();
-        if tape.capacity() <= LARGEST_KEPT_TAPE {
-            // It fails only while the thread ends.
-            let _ = TAPE.try_with(|kept| kept.set(tape));
-        }
-        result
     }
 
     #[inline]
@@ -475,10 +426,6 @@ impl<'a> Reader<'a> {
             JsonTypes::BOOLEAN => self.known_boolean().map(drop),
             _ => self.token(Jiter::known_null),
         }
-    }
-
-    pub(super) fn skip_string(&mut self) -> Step {
-        self.token(|jiter| jiter.known_bytes().map(drop))
     }
 
     /// Fails if anything but white space follows.

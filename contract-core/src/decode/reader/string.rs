@@ -1,0 +1,82 @@
+//! String tokens.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use super::{Reader, shortcut};
+use crate::decode::{Failed, Step};
+
+thread_local! {
+    /// Space for unescaping. It is kept, so that a string allocates only itself.
+    static TAPE: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+const LARGEST_KEPT_TAPE: usize = 1 << 20;
+
+impl<'a> Reader<'a> {
+    /// The string here, borrowed unless it has escapes.
+    #[inline(always)]
+    pub(in crate::decode) fn known_string(&mut self) -> Result<Cow<'a, str>, Failed> {
+        let (text, start) = (self.at.text, self.at.pos + 1);
+        let end = shortcut::plain_run(text.as_bytes(), start);
+        if text.as_bytes().get(end) == Some(&b'"')
+            && let Some(content) = text.get(start..end)
+        {
+            self.at.pos = end + 1;
+            return Ok(content.into());
+        }
+        self.other_string(end)
+    }
+
+    /// A string in a `Value`, or one that is plain only up to `plain_end`.
+    #[inline(never)]
+    fn other_string(&mut self, plain_end: usize) -> Result<Cow<'a, str>, Failed> {
+        if let Some(value) = self.at.value {
+            let text = value.as_str().unwrap_or_default();
+            self.at.pos += text.len();
+            return Ok(text.into());
+        }
+        // The tape is out of reach only while the thread ends.
+        match TAPE.try_with(|tape| self.unescape(plain_end, &mut tape.borrow_mut())) {
+            Ok(Some(text)) => Ok(text.into()),
+            _ => self.token(|jiter| Ok(jiter.known_str()?.to_owned().into())),
+        }
+    }
+
+    fn unescape(&mut self, plain_end: usize, tape: &mut String) -> Option<String> {
+        let text = self.at.text;
+        tape.clear();
+        tape.push_str(text.get(self.at.pos + 1..plain_end)?);
+        let end = shortcut::escapes(text.as_bytes(), plain_end, |character, run| {
+            tape.push(character);
+            if !run.is_empty() {
+                tape.push_str(&text[run]);
+            }
+        });
+        let content = end.map(|_| tape.clone());
+        if tape.capacity() > LARGEST_KEPT_TAPE {
+            *tape = String::new();
+        }
+        self.at.pos = end? + 1;
+        content
+    }
+
+    #[inline(always)]
+    pub(in crate::decode) fn skip_string(&mut self) -> Step {
+        let end = shortcut::plain_run(self.at.text.as_bytes(), self.at.pos + 1);
+        if self.at.text.as_bytes().get(end) != Some(&b'"') {
+            return self.skip_escapes(end);
+        }
+        self.at.pos = end + 1;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn skip_escapes(&mut self, plain_end: usize) -> Step {
+        match shortcut::escapes(self.at.text.as_bytes(), plain_end, |_, _| ()) {
+            Some(end) => self.at.pos = end + 1,
+            None => self.token(|jiter| jiter.known_bytes().map(drop))?,
+        }
+        Ok(())
+    }
+}
