@@ -1,10 +1,11 @@
 //! Benchmarks. Every figure is a ratio of things measured in the same run.
 //!
-//! `cargo run --release -p contract-benches -- [speed|corpus|stream|limits|schemas|build]`;
-//! all by default.
+//! `cargo run --release -p contract-benches -- [SECTION…]`; all by default.
 
 mod build;
+mod call;
 mod corpus;
+mod growth;
 mod limits;
 mod measure;
 mod payloads;
@@ -13,12 +14,14 @@ mod speed;
 mod stream;
 
 fn main() {
-    let sections: [(&str, fn()); 6] = [
+    let sections: &[(&str, fn())] = &[
         ("speed", speed::run),
+        ("call", call::run),
         ("corpus", corpus::run),
         ("stream", stream::run),
         ("limits", limits::run),
         ("schemas", schemas::run),
+        ("growth", growth::run),
         ("build", build::run),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).collect();
@@ -28,7 +31,7 @@ fn main() {
     {
         eprintln!(
             "there is no section {unknown:?}; choose among {:?}",
-            sections.map(|(name, _)| name)
+            Vec::from_iter(sections.iter().map(|(name, _)| name))
         );
         std::process::exit(2);
     }

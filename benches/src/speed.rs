@@ -1,35 +1,60 @@
-//! The four payloads, as ratios to serde_json without validation.
+//! Each payload, as ratios to serde_json without validation.
 
 use std::hint::black_box;
 
-use contract_core::{Contract, Options};
+use contract_core::{Contract, Options, Shape};
+use jsonschema::json::JsonText;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::measure::{duration, heading, job, race, row};
-use crate::payloads::{self, Edit, Payload, Project, Table, copies};
+use crate::payloads::{self, Edit, Letter, Moves, Payload, Project, Route, Search, Table, copies};
 
-const COLUMNS: [&str; 10] = [
-    "payload",
-    "serde_json",
-    "contract",
-    "contract, lenient",
-    "contract, 3 errors",
-    "serde_json + garde",
-    "eserde",
-    "eserde, 3 errors",
-    "Value + jsonschema",
-    "runtime shape",
+/// Each table's title, and its columns in the order of the jobs.
+const TABLES: [(&str, &[&str]); 2] = [
+    (
+        "Derived types",
+        &[
+            "contract",
+            "lenient",
+            "3 errors",
+            "serde_json + garde",
+            "sonic-rs",
+            "eserde",
+            "eserde, 3 errors",
+        ],
+    ),
+    (
+        "Runtime shapes",
+        &[
+            "Value + jsonschema",
+            "decode",
+            "json-text",
+            "check",
+            "decode / Value + jsonschema",
+            "check / json-text",
+        ],
+    ),
 ];
 
-fn ratios<T, Copy>(payload: &Payload) -> Vec<f64>
+struct Measured {
+    name: &'static str,
+    serde_seconds: f64,
+    ratios: Vec<f64>,
+}
+
+fn measure<T, Copy>(payload: &Payload) -> Measured
 where
     T: Contract + DeserializeOwned + garde::Validate<Context = ()>,
     Copy: for<'de> eserde::EDeserialize<'de>,
 {
-    let (text, wrong, lenient) = (payload.text(), payload.with_errors(), Options::lenient());
-    let validator = jsonschema::validator_for(T::input_schema()).expect("the schema is valid");
-    let shape = contract_core::Shape::from_schema(T::input_schema()).expect("the schema imports");
+    let (text, wrong) = (payload.text(), payload.with_errors());
+    let (exact, lenient, schema) = (Options::default(), Options::lenient(), T::input_schema());
+    let validator = jsonschema::validator_for(schema).expect("the schema is valid");
+    let text_validator = jsonschema::options_for::<JsonText>()
+        .build(schema)
+        .expect("the schema is valid");
+    let shape = Shape::from_schema(schema).expect("the schema imports");
     assert_eq!(
         T::from_json(&wrong)
             .err()
@@ -47,6 +72,7 @@ where
                 .inspect(|value| value.validate().unwrap())
                 .unwrap()
         }),
+        job(|| sonic_rs::from_str::<T>(text()).unwrap()),
         job(|| eserde::json::from_str::<Copy>(text()).ok().unwrap()),
         job(|| eserde::json::from_str::<Copy>(wrong()).err().unwrap()),
         job(|| {
@@ -55,35 +81,53 @@ where
                 .unwrap()
         }),
         job(|| shape.decode(text()).unwrap()),
+        job(|| {
+            assert!(text_validator.is_valid(JsonText::parse(text().as_bytes()).unwrap().root()))
+        }),
+        job(|| shape.check(text(), &exact).unwrap()),
     ]);
-    let ratios: Vec<_> = times[1..].iter().map(|time| time / times[0]).collect();
-    row([payload.name.to_owned(), duration(times[0])]
-        .into_iter()
-        .chain(ratios.iter().map(|ratio| format!("{ratio:.2}"))));
-    ratios
+    let mut ratios: Vec<_> = times[1..].iter().map(|time| time / times[0]).collect();
+    if let [.., tree, decode, json_text, check] = times[..] {
+        ratios.extend([decode / tree, check / json_text]);
+    }
+    Measured {
+        name: payload.name,
+        serde_seconds: times[0],
+        ratios,
+    }
 }
 
 pub fn run() {
-    heading(
-        "Time, as a ratio to serde_json without validation",
-        &COLUMNS,
-    );
     let all = [
-        ratios::<Edit, copies::Edit>(&payloads::small()),
-        ratios::<Project, copies::Project>(&payloads::nested()),
-        ratios::<Edit, copies::Edit>(&payloads::large_string(256 << 10)),
-        ratios::<Table, copies::Table>(&payloads::rows(5000)),
+        measure::<Edit, copies::Edit>(&payloads::small()),
+        measure::<Project, copies::Project>(&payloads::nested()),
+        measure::<Edit, copies::Edit>(&payloads::large_string(256 << 10)),
+        measure::<Table, copies::Table>(&payloads::rows(5000)),
+        measure::<Moves, copies::Moves>(&payloads::enums()),
+        measure::<Search, copies::Search>(&payloads::short_lists()),
+        measure::<Route, copies::Route>(&payloads::long_floats()),
+        measure::<Letter, copies::Letter>(&payloads::accented_text()),
+        measure::<Letter, copies::Letter>(&payloads::ascii_text()),
     ];
     let mean = |column: usize| {
-        format!(
-            "{:.2}",
-            all.iter()
-                .map(|ratios| ratios[column])
-                .product::<f64>()
-                .powf(0.25)
-        )
+        let product: f64 = all.iter().map(|each| each.ratios[column]).product();
+        format!("{:.2}", product.powf(1.0 / all.len() as f64))
     };
-    row(["geometric mean".to_owned(), String::new()]
-        .into_iter()
-        .chain((0..all[0].len()).map(mean)));
+    let mut columns = 0..0;
+    for (title, names) in TABLES {
+        columns = columns.end..columns.end + names.len();
+        let title = format!("{title}: time as a ratio to serde_json without validation");
+        heading(&title, &[&["payload", "serde_json"], names].concat());
+        for each in &all {
+            let ratios = each.ratios[columns.clone()]
+                .iter()
+                .map(|ratio| format!("{ratio:.2}"));
+            row([each.name.to_owned(), duration(each.serde_seconds)]
+                .into_iter()
+                .chain(ratios));
+        }
+        row(["geometric mean".to_owned(), String::new()]
+            .into_iter()
+            .chain(columns.clone().map(mean)));
+    }
 }

@@ -1,9 +1,8 @@
-//! Four calls. Each type has the same constraints for contract and for garde.
+//! The types of the calls. Each has the same constraints for contract and for garde.
 #![allow(dead_code, reason = "the fields are decoded, never read")]
 
 use contract_core::Contract;
 use garde::Validate;
-use serde_json::{Value, json};
 
 #[derive(Contract, eserde::Deserialize, Debug)]
 #[serde(rename_all = "lowercase")]
@@ -90,9 +89,71 @@ pub struct Row {
     active: bool,
 }
 
+#[derive(Contract, eserde::Deserialize, Debug)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Backlog,
+    InProgress,
+    InReview,
+    Blocked,
+    Done,
+    Cancelled,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Moves {
+    #[contract(length(min = 1))]
+    #[garde(length(min = 1))]
+    moves: Vec<Move>,
+}
+
+#[derive(Contract, serde::Deserialize)]
+pub struct Move {
+    from: Status,
+    to: Status,
+    priority: Priority,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Search {
+    #[contract(length(min = 1, max = 10))]
+    #[garde(length(min = 1, max = 10))]
+    terms: Vec<String>,
+    include: Vec<String>,
+    exclude: Vec<String>,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Route {
+    #[garde(dive)]
+    points: Vec<Point>,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+pub struct Point {
+    #[contract(range(min = -90, max = 90))]
+    #[garde(range(min = -90.0, max = 90.0))]
+    lat: f64,
+    #[contract(range(min = -180, max = 180))]
+    #[garde(range(min = -180.0, max = 180.0))]
+    lon: f64,
+}
+
+#[derive(Contract, serde::Deserialize, Validate)]
+#[garde(allow_unvalidated)]
+pub struct Letter {
+    #[contract(length(min = 1, max = 200))]
+    #[garde(length(chars, min = 1, max = 200))]
+    subject: String,
+    paragraphs: Vec<String>,
+}
+
 /// eserde brings its own `Deserialize`, so it gets a copy of each type.
 pub mod copies {
-    use super::Priority;
+    use super::{Priority, Status};
 
     #[derive(eserde::Deserialize)]
     pub struct Edit {
@@ -138,84 +199,40 @@ pub mod copies {
         score: f64,
         active: bool,
     }
-}
 
-/// A valid call, and the places where three errors are put into it.
-pub struct Payload {
-    pub name: &'static str,
-    value: Value,
-    errors: [(&'static str, Value); 3],
-}
-
-impl Payload {
-    pub fn text(&self) -> String {
-        self.value.to_string()
+    #[derive(eserde::Deserialize)]
+    pub struct Moves {
+        moves: Vec<Move>,
     }
 
-    pub fn with_errors(&self) -> String {
-        let mut value = self.value.clone();
-        for (pointer, wrong) in &self.errors {
-            *value.pointer_mut(pointer).expect("the place exists") = wrong.clone();
-        }
-        value.to_string()
+    #[derive(eserde::Deserialize)]
+    pub struct Move {
+        from: Status,
+        to: Status,
+        priority: Priority,
     }
-}
 
-pub fn small() -> Payload {
-    let value = json!({"file_path": "/home/user/project/src/main.rs", "old_string": "Helo, world", "new_string": "Hello, world", "replace_all": false});
-    Payload {
-        name: "small call",
-        value,
-        errors: [
-            ("/file_path", json!("")),
-            ("/old_string", json!(7)),
-            ("/replace_all", json!("yes")),
-        ],
+    #[derive(eserde::Deserialize)]
+    pub struct Search {
+        terms: Vec<String>,
+        include: Vec<String>,
+        exclude: Vec<String>,
     }
-}
 
-pub fn nested() -> Payload {
-    let task = |n: usize| {
-        let priority = ["low", "normal", "high"][n % 3];
-        let mut task = json!({"summary": format!("Review chapter {n} and send the notes to the editor"), "priority": priority, "hours": 1.5 * n as f64, "labels": ["writing", "review"], "assignee": {"name": "Editor", "id": 1000 + n}, "done": n.is_multiple_of(2)});
-        task.as_object_mut()
-            .into_iter()
-            .for_each(|task| task.retain(|key, _| key != "assignee" || !n.is_multiple_of(3)));
-        task
-    };
-    let value = json!({"title": "Second edition", "owner": {"name": "Author", "id": 17}, "tasks": Vec::from_iter((0..12).map(task)), "archived": false});
-    Payload {
-        name: "nested, 2 KB",
-        value,
-        errors: [
-            ("/owner/id", json!("17")),
-            ("/tasks/4/priority", json!("urgent")),
-            ("/tasks/9/hours", json!(-1)),
-        ],
+    #[derive(eserde::Deserialize)]
+    pub struct Route {
+        points: Vec<Point>,
     }
-}
 
-/// Source code, with the line breaks and quotes that it has.
-pub fn large_string(bytes: usize) -> Payload {
-    let line = "    let total = items.iter().map(|item| item.price(\"EUR\")).sum::<u64>();\n";
-    let mut payload = Payload {
-        name: "256 KB string",
-        ..small()
-    };
-    payload.value["new_string"] = line.repeat(bytes / line.len()).into();
-    payload
-}
+    #[derive(eserde::Deserialize)]
+    pub struct Point {
+        lat: f64,
+        lon: f64,
+    }
 
-pub fn rows(count: usize) -> Payload {
-    let row = |n: usize| json!({"id": n + 1, "name": format!("item-{n}"), "score": (n % 400) as f64 / 4.0, "active": !n.is_multiple_of(3)});
-    let value = json!({"rows": Vec::from_iter((0..count).map(row))});
-    Payload {
-        name: "5,000 rows",
-        value,
-        errors: [
-            ("/rows/7/id", json!(0)),
-            ("/rows/2500/name", json!(null)),
-            ("/rows/4000/score", json!("high")),
-        ],
+    #[derive(eserde::Deserialize)]
+    pub struct Letter {
+        subject: String,
+        paragraphs: Vec<String>,
     }
 }
