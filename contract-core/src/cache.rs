@@ -6,7 +6,7 @@ use std::sync::{OnceLock, PoisonError, RwLock};
 
 use serde_json::Value;
 
-use crate::shape::{Context, Shape};
+use crate::shape::{Context, Shape, Side};
 
 #[doc(hidden)]
 pub struct Cache {
@@ -15,7 +15,7 @@ pub struct Cache {
 }
 
 pub(crate) struct View {
-    is_output: bool,
+    side: Side,
     shape: OnceLock<Shape>,
     schema: OnceLock<Value>,
 }
@@ -24,8 +24,8 @@ pub(crate) struct View {
 impl Cache {
     pub const fn empty() -> Self {
         Self {
-            input: View::empty(false),
-            output: View::empty(true),
+            input: View::empty(Side::Input),
+            output: View::empty(Side::Output),
         }
     }
 
@@ -46,9 +46,9 @@ impl Cache {
 }
 
 impl View {
-    const fn empty(is_output: bool) -> Self {
+    const fn empty(side: Side) -> Self {
         Self {
-            is_output,
+            side,
             shape: OnceLock::new(),
             schema: OnceLock::new(),
         }
@@ -57,7 +57,7 @@ impl View {
     #[inline]
     pub fn shape(&self, describe: fn(&mut Context) -> Shape) -> &Shape {
         self.shape
-            .get_or_init(|| Context::describe(self.is_output, describe))
+            .get_or_init(|| Context::describe(self.side, describe))
     }
 
     pub fn schema(&self, shape: fn() -> &'static Shape) -> &Value {

@@ -218,12 +218,20 @@ impl Field<'_> {
         all.filter(|alias| *alias != self.input_name()).collect()
     }
 
-    /// The type whose shape is read, or else written.
-    pub fn wire_type(&self, written: bool) -> &Type {
-        let function = if written {
-            self.serde.serialize_with()
+    /// The side that speaks for the field: the input, unless it is never read.
+    pub fn side(&self) -> Side {
+        if self.is_read {
+            Side::Input
         } else {
-            self.serde.deserialize_with()
+            Side::Output
+        }
+    }
+
+    /// The type whose shape is on the wire.
+    pub fn wire_type(&self, side: Side) -> &Type {
+        let function = match side {
+            Side::Output => self.serde.serialize_with(),
+            Side::Input => self.serde.deserialize_with(),
         };
         function.and(self.attrs.wire.as_ref()).unwrap_or(self.ty)
     }
@@ -253,4 +261,11 @@ impl Field<'_> {
             },
         )
     }
+}
+
+/// Reading a type, or writing it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Input,
+    Output,
 }

@@ -10,8 +10,6 @@ use super::{Cursor, Decoder, Failed, Latitude, Product, Purpose, Step};
 use crate::issue::{Code, Issue};
 use crate::shape::{Bound, JsonTypes, Limit, NodeKind, Num, NumberRules, Shape};
 
-static ANY_NUMBER: NumberRules = NumberRules::new(false);
-
 /// A Rust float type, by its bits.
 #[derive(Clone, Copy)]
 pub(crate) enum Precision {
@@ -79,7 +77,7 @@ impl Exact {
 fn rules_of(shape: &Shape) -> &NumberRules {
     match shape.kind() {
         NodeKind::Number(rules) => rules,
-        _ => &ANY_NUMBER,
+        _ => &NumberRules::ANY,
     }
 }
 

@@ -58,12 +58,12 @@ impl Shape {
 
     /// Any number.
     pub fn number() -> Self {
-        NodeKind::Number(NumberRules::new(false)).into()
+        NodeKind::Number(NumberRules::ANY).into()
     }
 
     /// A whole number.
     pub fn integer() -> Self {
-        NodeKind::Number(NumberRules::new(true)).into()
+        NodeKind::Number(NumberRules::INTEGER).into()
     }
 
     /// `true` or `false`.

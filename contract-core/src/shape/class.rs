@@ -55,10 +55,8 @@ impl Class {
     pub const CHOICE: Self = Self::of(Sort::Choice);
     pub const TUPLE: Self = Self::of(Sort::Tuple);
     pub const RECORD: Self = Self::of(Sort::Record);
-
-    pub const fn variants(objects: bool) -> Self {
-        Self::of(Sort::Variants { objects })
-    }
+    pub const OBJECT_VARIANTS: Self = Self::of(Sort::Variants { objects: true });
+    pub const MIXED_VARIANTS: Self = Self::of(Sort::Variants { objects: false });
 
     /// The class of a newtype around this one.
     pub const fn wrapped(self) -> Self {

@@ -4,29 +4,43 @@ use std::sync::Arc;
 
 use super::{NodeKind, Shape, Target};
 
+/// Which shape of a type is wanted: as it is read, or as it is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    Input,
+    Output,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Placement {
+    /// A value of its own.
+    Apart,
+    /// It shares its owner's object. Its properties are needed, so a link won't do.
+    Flattened,
+}
+
 /// The state of describing one type: which view is wanted, and which types are under way.
 pub struct Context {
-    output: bool,
+    side: Side,
     /// The types being described, outermost first, with a target once one is met inside itself.
     open: Vec<(TypeId, Option<Arc<Target>>)>,
     finished: HashMap<TypeId, Shape>,
     targets: Vec<Arc<Target>>,
-    /// Set while a flattened field is described: its properties are needed, so a link won't do.
-    in_place: bool,
+    placement: Placement,
 }
 
 /// Only a type that is flattened into itself is opened more often than this.
 const REOPENINGS: usize = 8;
 
 impl Context {
-    pub(crate) fn describe(output: bool, shape: fn(&mut Self) -> Shape) -> Shape {
+    pub(crate) fn describe(side: Side, shape: fn(&mut Self) -> Shape) -> Shape {
         let (open, targets) = (Vec::new(), Vec::new());
         let mut context = Self {
-            output,
+            side,
             open,
             finished: HashMap::new(),
             targets,
-            in_place: false,
+            placement: Placement::Apart,
         };
         let shape = shape(&mut context).edit(|node| node.targets.append(&mut context.targets));
         // A default inside a recursive type was judged before all of the type was known.
@@ -38,7 +52,7 @@ impl Context {
 
     /// Whether the shape is wanted as the type is written, not as it is read.
     pub fn is_output(&self) -> bool {
-        self.output
+        self.side == Side::Output
     }
 
     /// Describes `T` once under `name`. A hand-written type that can contain itself needs this.
@@ -57,7 +71,7 @@ impl Context {
         }
         let openings = self.open.iter().filter(|(open, _)| *open == id).count();
         if let Some((_, target)) = self.open.iter_mut().find(|(open, _)| *open == id) {
-            if !self.in_place {
+            if self.placement == Placement::Apart {
                 return target.get_or_insert_with(|| Target::new(name)).link();
             }
             if openings > REOPENINGS {
@@ -77,15 +91,15 @@ impl Context {
         shape
     }
 
-    /// Describes a value that shares its owner's object (`in_place`), or one that stands apart.
+    /// Describes a child of the type at hand.
     pub(crate) fn placed(
         &mut self,
-        in_place: bool,
+        placement: Placement,
         describe: impl FnOnce(&mut Self) -> Shape,
     ) -> Shape {
-        let outer = std::mem::replace(&mut self.in_place, in_place);
+        let outer = std::mem::replace(&mut self.placement, placement);
         let shape = describe(self);
-        self.in_place = outer;
+        self.placement = outer;
         // Flattening takes a shape apart, and what its links lead to must outlive that.
         self.targets.extend(shape.node.targets.iter().cloned());
         shape

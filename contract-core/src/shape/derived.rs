@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::flatten::{Part, flatten};
+use super::flatten::{ClosedBy, Part, flatten};
 use super::{
-    Assertion, Context, Extra, Length, Members, NodeKind, Object, Property, Rereading, Route, Rule,
-    Shape, Union,
+    Assertion, Context, Extra, Length, Members, NodeKind, Object, Placement, Property, Rereading,
+    Route, Rule, Shape, Union,
 };
 
 /// One thing for reading and one for writing; `None` where it is skipped.
@@ -155,7 +155,9 @@ impl Field<'_> {
             }
         };
         let describe = ty.present.filter(|_| hides_none).unwrap_or(ty.shape);
-        let mut shape = context.placed(false, describe).with_rules(self.rules);
+        let mut shape = context
+            .placed(Placement::Apart, describe)
+            .with_rules(self.rules);
         if let Some(make) = more.default.filter(|_| !output) {
             // A default that differs from call to call, such as a fresh id, is not published.
             let default = make().filter(|value| Some(value) == make().as_ref());
@@ -173,7 +175,9 @@ impl Field<'_> {
     fn part(&self, context: &mut Context) -> Part {
         let ty = self.ty(context);
         let describe = ty.present.unwrap_or(ty.shape);
-        let shape = context.placed(true, |context| describe(context).with_rules(self.rules));
+        let shape = context.placed(Placement::Flattened, |context| {
+            describe(context).with_rules(self.rules)
+        });
         let skippable = context.is_output() && self.more.skips_none.is_some();
         Part {
             shape,
@@ -215,7 +219,7 @@ impl Item<'_> {
                 let min = fields.iter().rposition(needed).map_or(0, |last| last + 1);
                 let items = fields
                     .iter()
-                    .map(|field| context.placed(false, |c| field.shape(c)));
+                    .map(|field| context.placed(Placement::Apart, |c| field.shape(c)));
                 Shape::tuple(items).edit(|node| {
                     if let NodeKind::Array(array) = &mut node.kind {
                         array.length = Length {
@@ -234,7 +238,7 @@ impl Item<'_> {
                         own.push(field.property(context));
                     }
                 }
-                flatten(&self.object(own), &parts, false)
+                flatten(&self.object(own), &parts, ClosedBy::Owner)
             }
         }
     }
@@ -265,7 +269,11 @@ impl Item<'_> {
             .filter(|&index| is_member(shown[index].1))
             .collect();
         if !units.is_empty() {
-            let names = members(context, units.iter().map(|&index| shown[index]), true);
+            let names = members(
+                context,
+                units.iter().map(|&index| shown[index]),
+                description,
+            );
             if units.len() == shown.len() {
                 return names;
             }
@@ -278,7 +286,7 @@ impl Item<'_> {
                     .iter()
                     .filter(|(_, known)| !known.other && !known.untagged);
                 (
-                    self.other(members(context, known.copied(), false)),
+                    self.other(members(context, known.copied(), |_| None)),
                     Route::Unit(index),
                 )
             } else {
@@ -305,16 +313,17 @@ impl Item<'_> {
         tagging: Tagging<'_>,
         (index, name, variant): (usize, &str, &Variant<'_>),
     ) -> (Shape, Route) {
-        let tag = members(context, [(name, variant)].into_iter(), false);
-        let tag = |key| Property::new(key, tag, true);
-        let content =
-            |context: &mut Context| context.placed(false, |c| self.body(c, &variant.body, None));
+        let tag = members(context, [(name, variant)].into_iter(), |_| None);
+        let tag = |key| Property::required(key, tag);
+        let content = |context: &mut Context| {
+            context.placed(Placement::Apart, |c| self.body(c, &variant.body, None))
+        };
         let object = |properties| Shape::from(NodeKind::Object(self.object(properties)));
         match (tagging, &variant.body) {
             (Tagging::Untagged, Body::Unit) => (NodeKind::Null.into(), Route::Unit(index)),
             (Tagging::Untagged, body) => (self.body(context, body, None), Route::Direct(index)),
             (Tagging::External, _) => {
-                let mut only = Property::new(name, content(context), true);
+                let mut only = Property::required(name, content(context));
                 only.aliases = aliases(context, variant.aliases);
                 (object(vec![only]).strict(), Route::Inside(index))
             }
@@ -327,7 +336,7 @@ impl Item<'_> {
                     ..field.part(context)
                 };
                 (
-                    flatten(&self.object(vec![tag(key)]), &[part], true),
+                    flatten(&self.object(vec![tag(key)]), &[part], ClosedBy::OwnerOrPart),
                     Route::Flattened(index),
                 )
             }
@@ -336,30 +345,32 @@ impl Item<'_> {
                 Route::Direct(index),
             ),
             (Tagging::Adjacent(key, content_key), _) => {
-                let content = Property::new(content_key, content(context), true);
+                let content = Property::required(content_key, content(context));
                 (object(vec![tag(key), content]), Route::Inside(index))
             }
         }
     }
 }
 
+/// What is said of a unit variant among the members of an enum.
+fn description(variant: &Variant<'_>) -> Option<Arc<str>> {
+    let notes = Shape::unknown().with_rules(variant.rules).notes().clone();
+    let deprecated = notes.deprecated.then_some("Deprecated.");
+    let sentences: Vec<_> = notes
+        .description
+        .as_deref()
+        .into_iter()
+        .chain(deprecated)
+        .collect();
+    (!sentences.is_empty()).then(|| sentences.join(" ").into())
+}
+
 /// The names of some variants as an enum.
 fn members<'a>(
     context: &Context,
     variants: impl Iterator<Item = (&'a str, &'a Variant<'a>)> + Clone,
-    described: bool,
+    description: fn(&Variant<'_>) -> Option<Arc<str>>,
 ) -> Shape {
-    let description = |variant: &Variant<'_>| {
-        let notes = Shape::unknown().with_rules(variant.rules).notes().clone();
-        let deprecated = notes.deprecated.then_some("Deprecated.");
-        let sentences: Vec<_> = notes
-            .description
-            .as_deref()
-            .into_iter()
-            .chain(deprecated)
-            .collect();
-        (described && !sentences.is_empty()).then(|| sentences.join(" ").into())
-    };
     let mut members = Members::described(
         variants
             .clone()

@@ -40,8 +40,15 @@ struct Choice {
     description: Option<std::sync::Arc<str>>,
 }
 
-/// `parts_may_close`: a strict part makes the whole strict, as the content of a tagged variant does.
-pub(super) fn flatten(own: &Object, parts: &[Part], parts_may_close: bool) -> Shape {
+/// Whose `strict` closes the whole object.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ClosedBy {
+    Owner,
+    /// As for the content of a tagged variant.
+    OwnerOrPart,
+}
+
+pub(super) fn flatten(own: &Object, parts: &[Part], closed_by: ClosedBy) -> Shape {
     let mut combinations: Vec<Vec<Choice>> = vec![Vec::new()];
     for part in parts {
         let mut choices = choices(&part.shape.resolved());
@@ -59,7 +66,7 @@ pub(super) fn flatten(own: &Object, parts: &[Part], parts_may_close: bool) -> Sh
     }
     let mut wholes: Vec<_> = combinations
         .iter()
-        .map(|c| merge(own, c, parts_may_close))
+        .map(|c| merge(own, c, closed_by))
         .collect();
     let whole = if wholes.len() == 1 {
         wholes.remove(0)
@@ -90,7 +97,7 @@ fn choices(shape: &Shape) -> Vec<Choice> {
         // Beside other keys, serde writes a unit variant as `"Name": null`.
         NodeKind::Enum(members) => {
             Vec::from_iter(members.names().enumerate().map(|(index, name)| {
-                let only = Property::new(name, NodeKind::Null.into(), true);
+                let only = Property::required(name, NodeKind::Null.into());
                 let mut object = Object::new(vec![only], Extra::Unstated);
                 object.role = Role::Member(index);
                 of_object(object)
@@ -137,7 +144,7 @@ fn choices(shape: &Shape) -> Vec<Choice> {
 /// `None`: no key of the part was sent. A part that is half there is an error, not a `None`.
 fn absent(choices: &[Choice]) -> Choice {
     let keys = choices.iter().flat_map(|choice| &choice.object.properties);
-    let keys = keys.map(|property| Property::new(&property.name, NodeKind::Never.into(), false));
+    let keys = keys.map(|property| Property::optional(&property.name, NodeKind::Never.into()));
     let object = Object::new(keys.collect(), Extra::Unstated);
     Choice {
         shape: Shape::void().optional(),
@@ -146,7 +153,7 @@ fn absent(choices: &[Choice]) -> Choice {
     }
 }
 
-fn merge(own: &Object, choices: &[Choice], parts_may_close: bool) -> Shape {
+fn merge(own: &Object, choices: &[Choice], closed_by: ClosedBy) -> Shape {
     let (mut whole, mut properties) = (own.clone(), own.properties.clone());
     for Choice { object, .. } in choices {
         match &object.extra {
@@ -154,7 +161,7 @@ fn merge(own: &Object, choices: &[Choice], parts_may_close: bool) -> Shape {
                 (whole.extra, whole.names) = (object.extra.clone(), object.names.clone());
                 whole.secret_keys = object.secret_keys;
             }
-            Extra::Refused if parts_may_close => whole.extra = Extra::Refused,
+            Extra::Refused if closed_by == ClosedBy::OwnerOrPart => whole.extra = Extra::Refused,
             _ => {}
         }
         for property in &object.properties {

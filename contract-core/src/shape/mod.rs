@@ -30,6 +30,7 @@ pub use build::ShapeError;
 pub(crate) use class::Sort;
 pub use class::{Class, Keys};
 pub use context::Context;
+pub(crate) use context::{Placement, Side};
 pub use doc::{Doc, unwrap_doc};
 pub(crate) use json_types::JsonTypes;
 pub(crate) use link::{Link, Target};

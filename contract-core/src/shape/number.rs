@@ -142,16 +142,19 @@ impl NumberRules {
     /// Beyond this a float no longer holds every integer.
     const EXACT: f64 = 9_007_199_254_740_991.0;
 
-    pub const fn new(integer: bool) -> Self {
-        Self {
-            integer,
-            min: None,
-            max: None,
-            step: None,
-            sure_integers: (i64::MIN, i64::MAX),
-            sure_floats: (-Self::EXACT, Self::EXACT),
-        }
-    }
+    pub const ANY: Self = Self {
+        integer: false,
+        min: None,
+        max: None,
+        step: None,
+        sure_integers: (i64::MIN, i64::MAX),
+        sure_floats: (-Self::EXACT, Self::EXACT),
+    };
+
+    pub const INTEGER: Self = Self {
+        integer: true,
+        ..Self::ANY
+    };
 
     /// Adds a minimum (`inside` is `Greater`) or a maximum, unless a tighter one is there.
     pub fn limit(&mut self, limit: Limit, inside: Ordering) {

@@ -59,6 +59,15 @@ impl Written {
 }
 
 impl Property {
+    pub fn required(name: &str, shape: Shape) -> Self {
+        Self::new(name, shape, true)
+    }
+
+    pub fn optional(name: &str, shape: Shape) -> Self {
+        Self::new(name, shape, false)
+    }
+
+    /// For where a schema or a type says which of the two it is.
     pub fn new(name: &str, shape: Shape, required: bool) -> Self {
         let written = Written::new(name);
         Self {

@@ -12,11 +12,12 @@ fn is_hidden(c: char) -> bool {
         || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-fn push(out: &mut String, text: &str, longest: usize, in_quotes: bool) {
+/// `escaped` are the characters that get a backslash.
+fn push(out: &mut String, text: &str, longest: usize, escaped: &[char]) {
     for (count, c) in text.chars().enumerate() {
         match c {
             _ if count == longest => return out.push('…'),
-            '"' | '\\' if in_quotes => out.extend(['\\', c]),
+            _ if escaped.contains(&c) => out.extend(['\\', c]),
             ' '..='~' => out.push(c),
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
@@ -30,7 +31,7 @@ fn push(out: &mut String, text: &str, longest: usize, in_quotes: bool) {
 /// At most `longest` characters of `text`, on one line.
 pub(crate) fn printable(text: &str, longest: usize) -> String {
     let mut out = String::with_capacity(text.len().min(longest));
-    push(&mut out, text, longest, false);
+    push(&mut out, text, longest, &[]);
     out
 }
 
@@ -38,7 +39,7 @@ pub(crate) fn printable(text: &str, longest: usize) -> String {
 pub(crate) fn quote(text: &str) -> String {
     let mut out = String::with_capacity(text.len().min(QUOTED) + 2);
     out.push('"');
-    push(&mut out, text, QUOTED, true);
+    push(&mut out, text, QUOTED, &['"', '\\']);
     out.push('"');
     out
 }

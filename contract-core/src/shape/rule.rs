@@ -189,7 +189,7 @@ impl Shape {
     pub(crate) fn typeless_kind() -> NodeKind {
         let kinds = [
             NodeKind::String(StringRules::default()),
-            NodeKind::Number(NumberRules::new(false)),
+            NodeKind::Number(NumberRules::ANY),
             NodeKind::Boolean,
             NodeKind::Object(Object::default()),
             Shape::array(ANY.clone()).kind().clone(),

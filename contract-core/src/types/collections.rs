@@ -4,11 +4,11 @@ use std::hash::{BuildHasher, Hash};
 use serde_json::{Map, Value};
 
 use crate::decode::{Audit, Decoder, FAILED, Failed, Take};
-use crate::shape::{Class, Context, NodeKind, Rule, Shape, Sort};
+use crate::shape::{Class, Context, NodeKind, Placement, Rule, Shape, Sort};
 use crate::{Contract, Describe};
 
 fn item_shape<T: Describe>(context: &mut Context) -> Shape {
-    context.placed(false, T::shape)
+    context.placed(Placement::Apart, T::shape)
 }
 
 fn audit_child(audit: &mut Audit, key: &dyn std::fmt::Display, child: &impl Describe) {

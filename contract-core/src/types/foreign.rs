@@ -95,7 +95,12 @@ impl<T: JsonSchema> JsonSchema for Foreign<T> {
 /// The body of the `JsonSchema` impl that `#[contract(json_schema)]` emits.
 pub fn json_schema<T: Describe + ?Sized>(generator: &mut SchemaGenerator) -> Schema {
     let is_output = generator.contract().is_serialize();
-    let shape = Context::describe(is_output, T::shape);
+    let side = if is_output {
+        crate::shape::Side::Output
+    } else {
+        crate::shape::Side::Input
+    };
+    let shape = Context::describe(side, T::shape);
     // The generator does not know our definitions, and could give one of its own the same name.
     let mut hasher = DefaultHasher::new();
     (std::any::type_name::<T>(), is_output).hash(&mut hasher);

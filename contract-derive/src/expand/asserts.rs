@@ -47,7 +47,7 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
     let mut all = Vec::new();
     for body in item.bodies() {
         for (index, field) in body.shown().enumerate() {
-            let ty = asked_field(item, field, !field.is_read);
+            let ty = asked_field(item, field, field.side());
             for_rules(
                 &field.attrs.rules,
                 &[quote!(#ty::OWN), quote!(#ty::ITEM), quote!(#ty::INNER_ITEM)],
@@ -84,7 +84,7 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
                     .take(index)
                     .filter(|other| other.serde.flatten())
                 {
-                    let earlier = asked_field(item, earlier, !earlier.is_read);
+                    let earlier = asked_field(item, earlier, earlier.side());
                     let message = "an earlier flattened map takes every key that is left; keep one";
                     assertion.conditions.push((
                         quote!(!(#ty::OWN.takes_rest() && #earlier::OWN.takes_rest())),
@@ -100,7 +100,7 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
             .iter()
             .filter(|v| matches!(v.body.style, Style::Newtype) && !v.serde.untagged());
         for field in newtypes.flat_map(|variant| variant.body.shown()) {
-            let ty = asked_field(item, field, !field.is_read);
+            let ty = asked_field(item, field, field.side());
             let message = "the tag goes beside this variant's keys, so it must hold a struct or a map; name the field, or add `content = \"…\"`";
             let mut assertion = Assertion::new(field.ty, quote!(#ty::OWN.can_flatten()), message);
             let tag = quote!(__c::Keys { own: &[#tag], flattened: &[] });

@@ -7,7 +7,7 @@ use quote::ToTokens;
 use serde_derive_internals::attr::Default as SerdeDefault;
 use syn::{Generics, Ident, Type, parse_quote};
 
-use crate::model::{Field, Item};
+use crate::model::{Field, Item, Side};
 
 /// Each `T` or `T::Item` in `tokens`, except inside `PhantomData`, which has a contract for any.
 fn uses(tokens: TokenStream, parameters: &[&Ident], found: &mut Vec<TokenStream>) {
@@ -39,7 +39,7 @@ fn uses(tokens: TokenStream, parameters: &[&Ident], found: &mut Vec<TokenStream>
     }
 }
 
-pub fn generics(item: &Item<'_>, bound: &TokenStream, reading: bool) -> Generics {
+pub fn generics(item: &Item<'_>, bound: &TokenStream, side: Side) -> Generics {
     let mut generics = item.input.generics.clone();
     let predicates = &mut generics.make_where_clause().predicates;
     if let Some(stated) = &item.attrs.bound {
@@ -77,7 +77,7 @@ pub fn generics(item: &Item<'_>, bound: &TokenStream, reading: bool) -> Generics
     for field in item.fields() {
         if field.is_read {
             bound_all(
-                field.wire_type(false),
+                field.wire_type(Side::Input),
                 if field.serde.deserialize_with().is_some() {
                     &describe
                 } else {
@@ -86,7 +86,7 @@ pub fn generics(item: &Item<'_>, bound: &TokenStream, reading: bool) -> Generics
             );
         }
         if field.is_written {
-            bound_all(field.wire_type(true), &describe);
+            bound_all(field.wire_type(Side::Output), &describe);
         }
     }
     let wants_default = |field: &&Field<'_>| {
@@ -94,7 +94,10 @@ pub fn generics(item: &Item<'_>, bound: &TokenStream, reading: bool) -> Generics
             Some((_, value)) => value.is_none(),
             None => matches!(field.serde.default(), SerdeDefault::Default),
         };
-        is_default && item.is_generic(field.ty) && (field.is_read || reading) && !item.attrs.output
+        is_default
+            && item.is_generic(field.ty)
+            && (field.is_read || side == Side::Input)
+            && !item.attrs.output
     };
     for ty in item.fields().filter(wants_default).map(|field| field.ty) {
         predicates.push(parse_quote!(#ty: __c::Default));

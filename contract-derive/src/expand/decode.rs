@@ -19,7 +19,8 @@ use crate::errors::blame;
 use crate::model::{Body, Data, Field, Item, Style};
 
 pub fn body(item: &Item<'_>) -> TokenStream {
-    let has_tag = matches!(item.serde.tag(), TagType::Internal { .. });
+    // An internal tag is the first property.
+    let tags = usize::from(matches!(item.serde.tag(), TagType::Internal { .. }));
     let read = match (
         item.serde.type_from(),
         item.serde.type_try_from(),
@@ -35,7 +36,7 @@ pub fn body(item: &Item<'_>) -> TokenStream {
         (.., Data::Struct(body)) if matches!(body.style, Style::Unit) => {
             quote!(__d.discard(__shape).map(|()| Self))
         }
-        (.., Data::Struct(body)) => content(item, body, &quote!(Self), has_tag),
+        (.., Data::Struct(body)) => content(item, body, &quote!(Self), tags),
         (.., Data::Enum(variants)) => {
             let arms = variants
                 .iter()
@@ -47,7 +48,7 @@ pub fn body(item: &Item<'_>) -> TokenStream {
                         item,
                         &variant.body,
                         &quote!(Self::#name),
-                        has_tag && !variant.serde.untagged(),
+                        if variant.serde.untagged() { 0 } else { tags },
                     );
                     quote!(#index => { #content })
                 });
@@ -98,7 +99,7 @@ fn content(
     item: &Item<'_>,
     body: &Body<'_>,
     constructor: &TokenStream,
-    has_tag: bool,
+    first_property: usize,
 ) -> TokenStream {
     let slots: Vec<_> = (0..body.fields.len())
         .map(|index| format_ident!("__{index}"))
@@ -154,7 +155,7 @@ fn content(
         }
         Style::Struct => {
             let (arms, start) = (
-                arms(quote!(property), usize::from(has_tag)),
+                arms(quote!(property), first_property),
                 (!parts.is_empty()).then(|| quote!(let __start = __d.mark();)),
             );
             quote!(#start __d.fields(__shape, &mut |__d, __index, __shape, _| #arms)#(.and(#parts))*?;)

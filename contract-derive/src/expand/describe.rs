@@ -6,7 +6,7 @@ use serde_derive_internals::attr::TagType;
 
 use super::{asked, asked_field, walk};
 use crate::attr::{Rule, RuleKind};
-use crate::model::{Body, Data, Field, Item, Style, Variant};
+use crate::model::{Body, Data, Field, Item, Side, Style, Variant};
 
 pub fn name(item: &Item<'_>) -> String {
     item.attrs.name.as_ref().map_or_else(
@@ -52,13 +52,13 @@ pub fn facts(item: &Item<'_>) -> TokenStream {
     };
     let class =
         |class: TokenStream| quote!(const CLASS: __contract::Class = __contract::Class::#class;);
-    let stand_in = if item.attrs.output {
-        item.serde.type_into()
+    let (stand_in, side) = if item.attrs.output {
+        (item.serde.type_into(), Side::Output)
     } else {
-        item.source()
+        (item.source(), Side::Input)
     };
     match (stand_in, &item.data) {
-        (Some(wire), _) => like(asked(item, wire, !item.attrs.output)),
+        (Some(wire), _) => like(asked(item, wire, side)),
         (None, Data::Enum(variants)) if is_unit_enum(item, variants) => class(quote!(CHOICE)),
         (None, Data::Enum(variants)) => {
             let is_object = |variant: &Variant<'_>| match (item.serde.tag(), variant.body.style) {
@@ -67,11 +67,14 @@ pub fn facts(item: &Item<'_>) -> TokenStream {
                 (_, style) if variant.serde.untagged() => matches!(style, Style::Newtype),
                 (tag, style) => !matches!((tag, style), (TagType::External, Style::Unit)),
             };
-            let objects = variants.iter().all(is_object);
-            class(quote!(variants(#objects)))
+            if variants.iter().all(is_object) {
+                class(quote!(OBJECT_VARIANTS))
+            } else {
+                class(quote!(MIXED_VARIANTS))
+            }
         }
         (None, Data::Struct(body)) => match (body.style, body.shown().next()) {
-            (Style::Newtype, Some(field)) => like(asked_field(item, field, !field.is_read)),
+            (Style::Newtype, Some(field)) => like(asked_field(item, field, field.side())),
             (Style::Tuple, _) => class(quote!(TUPLE)),
             (Style::Struct, _) => {
                 let (class, keys) = (class(quote!(RECORD)), keys(item, body.shown()));
@@ -93,7 +96,7 @@ pub fn keys<'a>(item: &Item<'_>, fields: impl Iterator<Item = &'a Field<'a>>) ->
     });
     let flattened = flattened
         .iter()
-        .map(|field| asked_field(item, field, !field.is_read));
+        .map(|field| asked_field(item, field, field.side()));
     quote!(__c::Keys { own: &[#(#own),*], flattened: &[#(#flattened::KEYS),*] })
 }
 
@@ -106,12 +109,12 @@ pub fn shape(item: &Item<'_>) -> TokenStream {
     let rules = rules(&item.attrs.rules);
     let strict = item.attrs.strict.is_some() || item.serde.deny_unknown_fields();
     let converted = [
-        (item.source().filter(|_| !item.attrs.output), true),
-        (item.serde.type_into(), false),
+        (item.source().filter(|_| !item.attrs.output), Side::Input),
+        (item.serde.type_into(), Side::Output),
     ]
-    .map(|(ty, is_read)| {
+    .map(|(ty, side)| {
         optional(
-            ty.map(|ty| asked(item, ty, is_read))
+            ty.map(|ty| asked(item, ty, side))
                 .map(|ty| quote!(#ty::TYPE)),
         )
     });
@@ -204,7 +207,7 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     let (name, rules, ty) = (
         field.input_name(),
         rules(&field.attrs.rules),
-        asked_field(item, field, !field.is_read),
+        asked_field(item, field, field.side()),
     );
     let (own_type, aliases) = (field.ty, field.aliases());
     let mut more = Vec::new();
@@ -217,7 +220,7 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
         more.push(quote!(output_name: __c::Some(#name)));
     }
     if field.attrs.wire.is_some() && field.is_written {
-        let ty = asked_field(item, field, true);
+        let ty = asked_field(item, field, Side::Output);
         more.push(quote!(output_type: __c::Some(#ty::TYPE)));
     }
     more.extend((!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])));
@@ -239,7 +242,7 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
         .skip_serializing_if()
         .filter(|_| field.is_written)
     {
-        let ty = asked_field(item, field, true);
+        let ty = asked_field(item, field, Side::Output);
         let answer = match field.serde.serialize_with() {
             Some(_) => quote!(false),
             None => quote!(#ty::skips_none(|__value| #skips(__value))),

@@ -15,7 +15,7 @@ use syn::{DeriveInput, Ident, Path, Type, parse_quote};
 use crate::attr::TypeAttrs;
 use crate::check::check;
 use crate::errors::Errors;
-use crate::model::{Field, Item};
+use crate::model::{Field, Item, Side};
 
 /// The path of contract-core, under whatever name the user depends on it.
 pub fn core_path(stated: Option<&Path>) -> Path {
@@ -58,7 +58,7 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
     item.apply_conversions();
     check(&mut item, errors);
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
-    let described = bounds::generics(&item, &quote!(__contract::Describe), false);
+    let described = bounds::generics(&item, &quote!(__contract::Describe), Side::Output);
     let (parameters, _, clause) = described.split_for_impl();
     let (facts, shape, walks) = (
         describe::facts(&item),
@@ -112,7 +112,7 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
 
 fn reading_impls(item: &Item<'_>) -> TokenStream {
     let (name, (_, arguments, _)) = (&item.input.ident, item.input.generics.split_for_impl());
-    let mut generics = bounds::generics(item, &quote!(__contract::Contract), true);
+    let mut generics = bounds::generics(item, &quote!(__contract::Contract), Side::Input);
     let (parameters, _, clause) = generics.split_for_impl();
     let body = decode::body(item);
     let mut tokens = quote! {
@@ -140,9 +140,9 @@ fn reading_impls(item: &Item<'_>) -> TokenStream {
 
 /// `<Type as Read>` where the type must be readable anyway, so that every use of a type with no
 /// contract gives the very same error, which rustc shows once.
-fn asked(item: &Item<'_>, ty: &Type, is_read: bool) -> TokenStream {
+fn asked(item: &Item<'_>, ty: &Type, side: Side) -> TokenStream {
     let ty = ty.to_token_stream();
-    if is_read && !item.is_generic(&ty) {
+    if side == Side::Input && !item.is_generic(&ty) {
         quote!(<#ty as __c::Read>)
     } else {
         quote!(<#ty as __c::Written>)
@@ -150,9 +150,17 @@ fn asked(item: &Item<'_>, ty: &Type, is_read: bool) -> TokenStream {
 }
 
 /// The field's type on one side of the wire.
-fn asked_field(item: &Item<'_>, field: &Field<'_>, written: bool) -> TokenStream {
-    let ty = field.wire_type(written);
+fn asked_field(item: &Item<'_>, field: &Field<'_>, side: Side) -> TokenStream {
+    let ty = field.wire_type(side);
     let is_decoded =
         field.is_read && field.serde.deserialize_with().is_none() && std::ptr::eq(ty, field.ty);
-    asked(item, ty, is_decoded)
+    asked(
+        item,
+        ty,
+        if is_decoded {
+            Side::Input
+        } else {
+            Side::Output
+        },
+    )
 }

@@ -9,7 +9,7 @@ use syn::Ident;
 use super::describe::{optional, tagging};
 use super::{asked, asked_field};
 use crate::errors::blame;
-use crate::model::{Body, Data, Field, Item, Style, Variant};
+use crate::model::{Body, Data, Field, Item, Side, Style, Variant};
 
 pub fn methods(item: &Item<'_>) -> TokenStream {
     let encoded = match (item.source(), item.serde.type_into()) {
@@ -19,7 +19,7 @@ pub fn methods(item: &Item<'_>) -> TokenStream {
                 && quote!(#source).to_string() == quote!(#wire).to_string()
                 && item.input.generics.params.is_empty() =>
         {
-            let asked = asked(item, wire, true);
+            let asked = asked(item, wire, Side::Input);
             quote!(#asked::encode(&__c::Into::into(::core::clone::Clone::clone(self))))
         }
         (Some(_), _) => quote!(__c::None),
@@ -65,7 +65,7 @@ fn for_each_body(
 pub fn encode_field(item: &Item<'_>, field: &Field<'_>, value: &TokenStream) -> TokenStream {
     match (field.serde.deserialize_with(), field.serde.serialize_with()) {
         (None, _) => {
-            let ty = asked_field(item, field, false);
+            let ty = asked_field(item, field, Side::Input);
             quote!(#ty::encode(#value))
         }
         (Some(_), Some(function)) if !item.is_generic(field.ty) => {
@@ -131,7 +131,10 @@ fn audit(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> Tok
             _ => None,
         };
         let inner = field.serde.serialize_with().is_none().then(|| {
-            let (ty, key) = (asked_field(item, field, true), optional(key.as_ref()));
+            let (ty, key) = (
+                asked_field(item, field, Side::Output),
+                optional(key.as_ref()),
+            );
             quote!(#ty::audit(#name, __audit, #key);)
         });
         let own = under(key, verdicts(&field.attrs.validate, &quote!(#name)));

@@ -8,7 +8,7 @@ impl Shape {
         self.node.also.is_empty()
             && match self.kind() {
                 NodeKind::Null | NodeKind::Boolean => true,
-                NodeKind::Number(rules) => *rules == NumberRules::new(false),
+                NodeKind::Number(rules) => *rules == NumberRules::ANY,
                 NodeKind::String(rules) => rules.is_free(),
                 NodeKind::Array(ArrayRules {
                     prefix,

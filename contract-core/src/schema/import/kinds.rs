@@ -57,7 +57,11 @@ fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(JsonTypes, Numbers)>
 fn number(keywords: Keywords<'_, '_>, numbers: Numbers) -> Imported {
     let read =
         |value: &Value| Num::of(value.as_number()?).filter(|number| number.to_f64().is_finite());
-    let mut rules = NumberRules::new(numbers == Numbers::Whole);
+    let mut rules = if numbers == Numbers::Whole {
+        NumberRules::INTEGER
+    } else {
+        NumberRules::ANY
+    };
     for (inclusive, exclusive, inside) in [
         ("minimum", "exclusiveMinimum", Ordering::Greater),
         ("maximum", "exclusiveMaximum", Ordering::Less),
@@ -289,10 +293,9 @@ fn finished_object(
             .cloned()
             .reduce(intersect)
             .or(extra.clone());
-        properties.push(Property::new(
+        properties.push(Property::required(
             name,
             shape.unwrap_or_else(Shape::unknown),
-            true,
         ));
     }
     object.extra = match extra {

@@ -321,7 +321,7 @@ fn requiring(mut names: Vec<&str>) -> Shape {
     names.dedup();
     let properties = names
         .into_iter()
-        .map(|name| Property::new(name, ANY.clone(), true));
+        .map(|name| Property::required(name, ANY.clone()));
     NodeKind::Object(Object::new(properties.collect(), Extra::Unstated)).into()
 }
 

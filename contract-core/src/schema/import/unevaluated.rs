@@ -99,7 +99,7 @@ impl<'j> Importer<'j> {
             } else {
                 let mut properties = Vec::new();
                 for name in names {
-                    properties.push(Property::new(name, self.rest(rule)?, false));
+                    properties.push(Property::optional(name, self.rest(rule)?));
                 }
                 NodeKind::Object(Object::new(properties, Extra::Unstated)).into()
             };
@@ -197,7 +197,7 @@ impl<'j> Rule<'j, '_> {
     fn object(&self, coverage: &Coverage<'j>) -> Shape {
         let mut seen = HashSet::new();
         let names = coverage.names.iter().filter(|name| seen.insert(**name));
-        let properties = names.map(|name| Property::new(name, ANY.clone(), false));
+        let properties = names.map(|name| Property::optional(name, ANY.clone()));
         let extra = match self.is_closing() {
             true => Extra::Refused,
             false => Extra::Entry(self.rest.clone()),
