@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use contract_core::prelude::*;
+use contract_core::{Definition, Tool};
 use contract_tests::judge;
 use contract_tests::values::Values;
 use serde_json::{Value, json};
@@ -275,4 +276,44 @@ fn a_wrong_pointer_or_an_impossible_rule_is_an_error() {
             .to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[derive(Contract, Debug)]
+struct Tree {
+    size: u8,
+    children: Vec<Tree>,
+}
+
+/// Says what it was given.
+#[tool(name = "run")]
+fn plant(#[args] tree: Tree) -> String {
+    format!("{tree:?}")
+}
+
+#[test]
+fn a_recursive_rule_holds_at_every_depth_of_a_recursive_type() {
+    let children = json!({"type": "array", "items": {"$ref": "#"}});
+    let rule =
+        json!({"type": "object", "properties": {"size": {"maximum": 3}, "children": children}});
+    let tool = plant_tool().narrow("", Shape::from_schema(&rule).unwrap());
+    let tools = Toolset::new().with(tool.unwrap()).unwrap();
+    let judge = judge(&schema(&tools));
+    for (depth, size) in (0..5).flat_map(|depth| [(depth, 3), (depth, 4)]) {
+        let leaf = json!({"size": size, "children": []});
+        let sent = (0..depth).fold(leaf, |child, _| json!({"size": 1, "children": [child]}));
+        assert_eq!(send(&tools, &sent).is_ok(), size == 3, "{sent}");
+        assert_eq!(judge.is_valid(&sent), size == 3, "{sent}");
+    }
+}
+
+#[test]
+fn what_fitted_two_branches_of_a_one_of_stays_refused() {
+    let branch = |key: &str| json!({"properties": {key: {"type": "integer"}}, "required": [key]});
+    let input = json!({"type": "object", "oneOf": [branch("a"), branch("b")]});
+    let definition = Definition::new("run", "Runs.", Shape::from_schema(&input).unwrap());
+    let tool = Tool::new(definition, |_: &(), sent| async { Ok::<_, String>(sent) });
+    let tool = tool.narrow("/a", Shape::integer().maximum(3)).unwrap();
+    let tools = Toolset::new().with(tool).unwrap();
+    assert!(send(&tools, &json!({"a": 3})).is_ok());
+    assert!(send(&tools, &json!({"a": 4, "b": 1})).is_err());
 }

@@ -10,7 +10,8 @@ use crate::shape::{
 };
 
 impl Rules<'_> {
-    pub(super) fn meet(self, own: &Shape) -> Narrowed {
+    pub(super) fn meet(mut self, own: &Shape) -> Narrowed {
+        self.links += usize::from(self.with.linked().is_some());
         let with = plainest(self.with, own.types());
         let both = match (own.kind(), with.kind()) {
             _ if !own.types().has(with.types()) => return Err(Miss::Empty(own.clone())),
@@ -63,11 +64,13 @@ impl Rules<'_> {
     /// Moves each rule of `with` to where `own` keeps its like; what has no such place stands beside.
     fn merge(self, own: &Shape, with: &Shape) -> Narrowed {
         let is_open = matches!(own.kind(), NodeKind::Any);
+        // Two recursive shapes could be followed for ever.
+        let goes_down = !is_open && self.links < 2;
         let (merged, is_all) = match with.kind() {
             NodeKind::String(rules) => (with_string_rules(own, rules), true),
             NodeKind::Number(rules) => with_number_rules(own, rules),
-            NodeKind::Array(array) if !is_open => self.with_array_rules(own, array)?,
-            NodeKind::Object(object) if !is_open => self.with_object_rules(own, object)?,
+            NodeKind::Array(array) if goes_down => self.with_array_rules(own, array)?,
+            NodeKind::Object(object) if goes_down => self.with_object_rules(own, object)?,
             _ => (own.clone(), with.is_bare()),
         };
         let other_types = own.types().without(with.types() | JsonTypes::NULL);
@@ -94,6 +97,7 @@ impl Rules<'_> {
             with,
             presence,
             name,
+            links: self.links,
         }
         .at(&own, &[step.to_owned()])
     }

@@ -9,7 +9,8 @@ mod meet;
 use contract_text::spelling::closest;
 
 use crate::shape::{
-    ArrayRules, Extra, NodeKind, Object, Property, Shape, ShapeError, Union, printable, quote,
+    ArrayRules, Assertion, Extra, NodeKind, Object, Property, Shape, ShapeError, Union, printable,
+    quote,
 };
 
 enum Miss {
@@ -48,6 +49,7 @@ impl Shape {
                 .iter()
                 .rfind(|step| *step != "*")
                 .map_or("", |step| step),
+            links: 0,
         };
         rules
             .at(self, &steps)
@@ -100,6 +102,8 @@ struct Rules<'a> {
     presence: Presence,
     /// The property that they are for.
     name: &'a str,
+    /// How many links of the runtime shape led to them.
+    links: usize,
 }
 
 /// The way down.
@@ -115,7 +119,12 @@ impl Rules<'_> {
             NodeKind::Array(array) => NodeKind::Array(self.in_array(array, step, rest)?),
             _ => return Err(unknown(step, Vec::new())),
         };
-        Ok(without_stale_notes(own.edit(|node| node.kind = kind)))
+        // A value that fitted two branches of a `oneOf` may fit only one of the narrower ones.
+        let as_before = own.counts_branches().then(|| own.kind().clone().into());
+        Ok(without_stale_notes(own.edit(|node| {
+            node.kind = kind;
+            node.also.extend(as_before.map(Assertion::All));
+        })))
     }
 
     /// A branch without the place stays as it is, and one that is left with no value goes.
