@@ -66,6 +66,29 @@ fn deep_schemas_are_used_or_refused() {
 }
 
 #[test]
+fn a_long_chain_of_definitions_is_no_deep_schema() {
+    let chain = |count: usize, wrap: fn(Value) -> Value, last: Value| {
+        let next = |n: usize| wrap(json!({"$ref": format!("#/$defs/d{}", n + 1)}));
+        let all = (0..count).map(next).chain([last]).enumerate();
+        let definitions = Value::from_iter(all.map(|(n, it)| (format!("d{n}"), it)));
+        json!({"$ref": "#/$defs/d0", "$defs": definitions})
+    };
+    let inside = |next| json!({"type": "object", "properties": {"a": next}});
+    let nested = |leaf| (0..100).fold(leaf, |inner: Value, _| json!({"a": inner}));
+    let (old, new) = (
+        chain(200, inside, json!({})),
+        chain(200, inside, json!(false)),
+    );
+    let shape = Shape::from_schema(&old).unwrap();
+    assert!(shape.decode(&nested(json!({}))).is_ok() && shape.decode(&nested(json!(1))).is_err());
+    assert!(!use_everywhere(&shape).is_breaking() && of_schemas(&old, &new).is_breaking());
+
+    let beside = |next| json!({"anyOf": [{"type": "boolean"}, next]});
+    let error = Shape::from_schema(&chain(1000, beside, json!({}))).unwrap_err();
+    assert!(error.to_string().contains("without describing any value"));
+}
+
+#[test]
 fn references_that_double_at_each_level_stay_small() {
     let doubling: [fn(Value) -> Value; 3] = [
         |next| json!({"type": "object", "properties": {"l": next, "r": next}, "required": ["l", "r"]}),

@@ -28,7 +28,7 @@ use crate::shape::{
 
 type Imported<T = Shape> = Result<T, ShapeError>;
 
-/// How deep subschemas may nest, through references too.
+/// How deep subschemas may nest.
 const MAX_DEPTH: usize = Options::EXACT.max_depth;
 
 const UNSUPPORTED: &[&str] = &[
@@ -67,7 +67,7 @@ impl Shape {
                 "is larger than the limit of 64 MiB",
             ));
         }
-        let mut importer = Importer {
+        let importer = Importer {
             root: schema,
             resources: Resources::of(schema),
             references: References::default(),
@@ -75,9 +75,8 @@ impl Shape {
             depth: 0,
             evaluation_fuel: evaluated::FUEL,
         };
-        let shape = importer.referenced("#")?;
-        // `finish` edits the root, so no other shape shares this node.
-        let shape = importer.references.finish(shape)?;
+        // The last step edits the root, so no other shape shares this node.
+        let shape = importer.document()?;
         shape.node.cache.source.get_or_init(|| schema.clone());
         Ok(shape)
     }

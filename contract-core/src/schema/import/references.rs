@@ -16,6 +16,8 @@ const INLINE_NODES: usize = 5000;
 const LARGE: usize = 1000;
 /// How many references may follow each other without moving into the value.
 const CHAIN: usize = 32;
+/// So many levels that are written in place between two of them count as one more.
+const LEVELS_AS_LINK: usize = 8;
 
 struct Definition {
     target: Arc<Target>,
@@ -28,6 +30,8 @@ struct Definition {
 pub(super) struct References {
     by_pointer: HashMap<String, Definition>,
     inlined: usize,
+    /// Places that were first referred to from deep down, and are imported afterwards.
+    waiting: Vec<(String, Arc<Target>)>,
 }
 
 /// Nodes, and levels.
@@ -70,16 +74,38 @@ impl<'j> Importer<'j> {
         if let Some(shape) = self.references.again(pointer, self.depth) {
             return Ok(shape);
         }
-        let (folder, last) = pointer.rsplit_once('/').unwrap_or(("", "Root"));
+        let last = pointer.rsplit_once('/').map_or("Root", |(_, last)| last);
         let target = Target::new(&last.replace("~1", "/").replace("~0", "~"));
+        // Else many definitions that refer to each other would count as one deep schema.
+        let waits = self.depth >= MAX_DEPTH / 2;
         let definition = Definition {
             target: target.clone(),
-            is_linked: false,
+            is_linked: waits,
             extent: (0, 0),
         };
         self.references
             .by_pointer
             .insert(pointer.to_owned(), definition);
+        if !waits {
+            return self.definition(place, &target);
+        }
+        let link = target.link();
+        self.references.waiting.push((place.to_owned(), target));
+        Ok(link)
+    }
+
+    /// The root, and all that it refers to.
+    pub(super) fn document(mut self) -> Imported {
+        let root = self.referenced("#")?;
+        while let Some((place, target)) = self.references.waiting.pop() {
+            self.definition(&place, &target)?;
+        }
+        self.references.finish(root)
+    }
+
+    fn definition(&mut self, place: &str, target: &Target) -> Imported {
+        let pointer = &place[1..];
+        let folder = pointer.rsplit_once('/').map_or("", |(folder, _)| folder);
         let schema = self.at(place).unwrap_or(&Value::Null);
         let shape = self.import(schema, place, JsonTypes::ALL)?;
         let is_named = ["$defs", "definitions", "schemas"]
@@ -132,7 +158,7 @@ impl References {
     }
 
     /// Refuses references that go round without consuming input, and hands the targets to the root.
-    pub fn finish(self, root: Shape) -> Imported {
+    fn finish(self, root: Shape) -> Imported {
         let mut linked: Vec<_> = self
             .by_pointer
             .into_iter()
@@ -157,9 +183,9 @@ impl References {
 
 /// The most links that judge one and the same value, from `start` on; `None` past the limit.
 fn chain_length(start: &Shape, known: &mut HashMap<usize, usize>, above: usize) -> Option<usize> {
-    let (mut pending, mut longest) = (vec![start], 0);
-    while let Some(shape) = pending.pop() {
-        pending.extend(shape.beside());
+    let (mut pending, mut longest) = (vec![(start, 0)], 0);
+    while let Some((shape, level)) = pending.pop() {
+        pending.extend(shape.beside().into_iter().map(|inner| (inner, level + 1)));
         let NodeKind::Link(link) = shape.kind() else {
             continue;
         };
@@ -169,7 +195,7 @@ fn chain_length(start: &Shape, known: &mut HashMap<usize, usize>, above: usize) 
             None => 1 + chain_length(&link.shape(), known, above + 1)?,
         };
         known.insert(link.id(), length);
-        longest = longest.max(length);
+        longest = longest.max(length + level / LEVELS_AS_LINK);
     }
     (longest <= CHAIN).then_some(longest)
 }
