@@ -265,6 +265,7 @@ impl<'s> Comparison<'s> {
             Vec::from_iter(shape.node.also.iter().map(alone).chain(overlapping))
         });
         let ((source, _), (has, needs)) = (self.by_role(old, new), self.by_role(&before, &after));
+        let has = HashSet::<_>::from_iter(has);
         if let Some(rule) = needs.iter().find(|rule| !has.contains(rule)) {
             let rule = printable(&rule.to_string(), 160);
             self.report_on(
