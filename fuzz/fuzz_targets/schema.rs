@@ -87,7 +87,9 @@ fn export(shape: Shape) {
     if catalog.add(Definition::new("tool", "", shape)).is_ok() {
         catalog.to_typescript(None);
         for &dialect in Dialect::ALL {
-            unless_too_deep(Catalog::from_listing(catalog.listing(dialect).tools()));
+            for entry in catalog.listing(dialect).entries() {
+                unless_too_deep(Shape::from_schema(entry.input_schema()));
+            }
         }
     }
 }
