@@ -156,13 +156,12 @@ fn live_calls_run_only_with_enough_tokens_to_finish() {
             for cut in turns.take_while(|turn| turn.ending() != Ending::Done) {
                 let (runs, texts) = results(&cut);
                 assert_eq!(cut.ending(), Ending::OutOfTokens, "{cut:?}");
-                // Ollama sends a call only once it has parsed all of it.
-                assert!(runs == 0 || (runs, texts) == finished, "{cut:?}");
+                assert_eq!(runs, 0, "{cut:?}: {texts:?}");
                 cuts += 1;
-                refused += cut.calls().len() - runs;
+                refused += cut.calls().len();
             }
             println!("{dialect}, streamed {is_streamed}: {cuts} cuts, {refused} calls refused");
-            assert!(cuts > 10 && (refused > 0 || dialect == Dialect::Ollama));
+            assert!(cuts > 10 && refused > 0);
         }
     }
 }
@@ -182,13 +181,22 @@ fn run(program: &str, options: Vec<String>, arguments: &[&str]) -> (Output, Stri
 fn live_agent_runs_a_call_and_the_server_takes_its_result() {
     let call =
         "<tool_call>\n{\"name\": \"glob\", \"arguments\": {\"pattern\": \"*.txt\"}}\n</tool_call>";
-    let task = format!("Repeat this exactly:\n{call}");
+    // Which wording gets a call out of this model depends on the server's template.
+    let tasks = [
+        format!("Repeat this exactly:\n{call}"),
+        r#"Call glob with {"pattern": "*.txt"}"#.to_owned(),
+        r#"Call glob with {"pattern": "a.txt"}"#.to_owned(),
+    ];
     for dialect in SERVERS {
         for flags in [&["--turns=2"][..], &["--turns=2", "--stream"]] {
-            let options = options(dialect, 60, json!({"tool_choice": "required"}));
-            let arguments = [flags, &[&task]].concat();
-            let (output, errors) = run(env!("CARGO_BIN_EXE_file-agent"), options, &arguments);
-            assert!(errors.contains(r#"[\"a.txt\"]"#), "{dialect}: {output:?}");
+            let mut runs = tasks.iter().map(|task| {
+                let options = options(dialect, 50, json!({"tool_choice": "required"}));
+                let arguments = [flags, &[task]].concat();
+                run(env!("CARGO_BIN_EXE_file-agent"), options, &arguments)
+            });
+            let (output, errors) = runs
+                .find(|(_, errors)| errors.contains(r#"[\"a.txt\"]"#))
+                .unwrap_or_else(|| panic!("{dialect} {flags:?}: no call of glob ran"));
             // Any of these shows that the model had its second turn.
             let endings = ["still calling tools", "out_of_tokens"];
             let went_on = output.status.success() || endings.iter().any(|end| errors.contains(end));
