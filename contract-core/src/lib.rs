@@ -30,7 +30,11 @@
 //! | decode arguments, check outputs | [`Contract`](trait@Contract), [`Describe`], [`Options`], [`Invalid`] |
 //! | guard a tool that you did not compile | [`Shape`], [`Catalog`] |
 //! | turn functions into tools and call them | [`tool`](macro@tool), [`tools`], [`Toolset`], [`Outcome`] |
-//! | talk to a provider | [`Dialect`], [`Listing`], [`ToolCall`] |
+//! | approve, deny or log calls | [`Prepared`], [`Hook`] |
+//! | report progress, ask the person, cancel | [`Call`], [`Host`] |
+//! | return more than JSON | [`Content`], [`Reply`], [`Failure`] |
+//! | talk to a provider | [`Dialect`], [`Listing`], [`Turn`], [`ToolCall`] |
+//! | get a typed answer | [`ResponseFormat`] |
 //! | show arguments as they arrive | [`Stream`], [`CallStream`] |
 //! | catch a breaking change | [`Diff`], [`Toolset::assert_compatible`] |
 //!
