@@ -66,6 +66,7 @@ mod docs {
 
     pages! {
         readme: "README.md",
+        agents: "docs/agents.md",
         architecture: "docs/architecture.md",
         attributes: "docs/attributes.md",
         command: "docs/command.md",
