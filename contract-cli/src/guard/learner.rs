@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value, json};
 
 use crate::json::{self, Members};
-use crate::mcp::{self, Failure, Outbox, Pages, meta};
+use crate::mcp::{self, Failure, Next, Outbox, Pages, meta};
 
 /// How often an attempt starts over because the listing changed meanwhile.
 const RESTARTS: u32 = 3;
@@ -159,11 +159,12 @@ impl Learner {
             _ if attempt.is_outdated && attempt.restarts < RESTARTS => {
                 self.begin(attempt.start, attempt.restarts + 1);
             }
-            Ok(Some(cursor)) => {
+            Ok(Next::Page(cursor)) => {
                 attempt.id = self.ask("tools/list", json!({"cursor": cursor}));
                 self.attempt = Some(attempt);
             }
-            Ok(None) => {
+            // Some servers end with an empty cursor, which leads back to the first page.
+            Ok(Next::End | Next::Circle(_)) => {
                 self.is_current = !attempt.is_outdated;
                 return Some(Ok(attempt.pages.tools));
             }

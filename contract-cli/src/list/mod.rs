@@ -13,7 +13,9 @@ use serde_json::{Value, json};
 
 pub use self::http::Header;
 use crate::json::{self, Members, quoted};
-use crate::mcp::{self, Failure, Id, Interrupts, Message, Pages, STATELESS, TICK, codes, meta};
+use crate::mcp::{
+    self, Failure, Id, Interrupts, Message, Next, Pages, STATELESS, TICK, codes, meta,
+};
 use crate::output::{Printer, Status};
 
 /// The last revision with a handshake, in which the server may choose an earlier one.
@@ -154,10 +156,18 @@ impl<'p> Client<'p> {
                 json!({meta::REVISION: revision, meta::CLIENT: about(), meta::CAPABILITIES: {}});
         }
         let mut pages = Pages::default();
-        while let Some(cursor) = pages.add(&self.ask("tools/list", params.clone())?)? {
-            params["cursor"] = cursor.into();
+        loop {
+            match pages.add(&self.ask("tools/list", params.clone())?)? {
+                Next::Page(cursor) => params["cursor"] = cursor.into(),
+                Next::End => return Ok(pages),
+                Next::Circle(cursor) => {
+                    bail!(
+                        "the server's listing repeats the cursor {}",
+                        quoted(&cursor)
+                    )
+                }
+            }
         }
-        Ok(pages)
     }
 }
 

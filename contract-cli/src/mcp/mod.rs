@@ -10,7 +10,7 @@ pub use self::message::{
     Failure, Id, Message, Remains, codes, failed, refused, request, succeeded,
 };
 pub use self::outbox::Outbox;
-pub use self::pages::Pages;
+pub use self::pages::{Next, Pages};
 pub use self::process::{Interrupts, Process, TICK, exit_code};
 
 /// The first revision without `initialize`, in which each request says who is asking.

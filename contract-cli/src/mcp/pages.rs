@@ -6,9 +6,18 @@ use serde_json::Value;
 
 use super::Failure;
 use crate::input::LARGEST;
-use crate::json::{self, Members, quoted};
+use crate::json::{self, Members};
 
 const MOST_PAGES: usize = 10_000;
+
+/// What comes after a page.
+pub enum Next {
+    /// With its cursor.
+    Page(String),
+    End,
+    /// A cursor that has been followed already.
+    Circle(String),
+}
 
 #[derive(Default)]
 pub struct Pages {
@@ -21,8 +30,8 @@ pub struct Pages {
 }
 
 impl Pages {
-    /// Takes a `tools/list` result, and gives the cursor of the next page if there is one.
-    pub fn add(&mut self, result: &str) -> Result<Option<String>, Failure> {
+    /// Takes a `tools/list` result.
+    pub fn add(&mut self, result: &str) -> Result<Next, Failure> {
         let fail = |cause: &str| Failure::Other(format!("the server's listing {cause}"));
         let page = Members::of(Some(result));
         let tools = page.get("tools").and_then(|tools| json::items(tools).ok());
@@ -40,18 +49,18 @@ impl Pages {
                 .extend(rest.map(|(key, value)| format!("{}:{value}", Value::from(key))));
         }
         let Some(cursor) = page.get("nextCursor").filter(|cursor| *cursor != "null") else {
-            return Ok(None);
+            return Ok(Next::End);
         };
         let cursor =
             json::string(cursor).ok_or_else(|| fail("has a cursor that is not a string"))?;
         if !self.cursors.insert(cursor.to_string()) {
-            return Err(fail(&format!("repeats the cursor {}", quoted(&cursor))));
+            return Ok(Next::Circle(cursor.into_owned()));
         }
         if self.cursors.len() >= MOST_PAGES {
             return Err(fail(
                 "still has a new cursor after the limit of 10,000 pages",
             ));
         }
-        Ok(Some(cursor.into_owned()))
+        Ok(Next::Page(cursor.into_owned()))
     }
 }

@@ -121,16 +121,24 @@ fn without_a_listing_calls_are_refused_and_the_next_tries_again() {
     assert!(
         refusal(&|stage| drop(stage.server.answer("tools/list", "[NaN]"))).contains("not JSON")
     );
-    let page = json!({"tools": [], "nextCursor": "a"});
-    let twice =
-        |stage: &mut Guarded| (0..2).for_each(|_| drop(stage.server.answer("tools/list", &page)));
-    assert!(refusal(&twice).contains("repeats the cursor"));
     stage.guard.client.send(call(2, "water", BED));
     stage
         .server
         .answer("tools/list", json!({"tools": [water()]}));
     assert_eq!(stage.server.line(), call(2, "water", BED));
-    assert_eq!(stage.end().lines().count(), 5);
+    assert_eq!(stage.end().lines().count(), 4);
+}
+
+#[test]
+fn pages_that_go_in_a_circle_are_the_whole_listing() {
+    let mut stage = Guarded::start("", &Value::Null);
+    stage.guard.client.send(call(1, "water", BED));
+    let page = json!({"tools": [water()], "nextCursor": ""});
+    stage.server.answer("tools/list", &page);
+    stage.server.answer("tools/list", &page);
+    assert_eq!(stage.server.line(), call(1, "water", BED));
+    stage.tells_model(call(2, "water", "{}"));
+    assert_eq!(stage.end(), "");
 }
 
 #[test]
