@@ -3,6 +3,7 @@
 mod corpus;
 mod dialects;
 mod lint;
+mod live;
 mod local;
 mod mcp;
 mod reading;
