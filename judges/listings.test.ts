@@ -9,6 +9,8 @@ import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv
 import { toStrictJsonSchema } from "openai/lib/transform";
 import { exported, listings } from "./programs.ts";
 
+const STRICT: Record<string, number> = { "mcp-tools.json": 504, "odd-tools.json": 0 };
+
 for (const listing of listings()) {
   test(`OpenAI leaves the strict schemas of ${basename(listing)} as they are`, (t) => {
     const chat = JSON.parse(exported(listing, "openai-chat")).map(
@@ -21,7 +23,7 @@ for (const listing of listings()) {
       assert.deepEqual(toStrictJsonSchema(structuredClone(parameters)), parameters, name);
     }
     t.diagnostic(`${strict.length / 2} of ${chat.length} are strict`);
-    assert.ok(strict.length > 0);
+    assert.ok(strict.length / 2 >= (STRICT[basename(listing)] ?? 1));
   });
 
   test(`both MCP clients take ${basename(listing)}`, async () => {

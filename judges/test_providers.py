@@ -1,86 +1,39 @@
 """Exports, judged by the providers' Python SDKs, and by their rules where an SDK is blind."""
 
 import json
-import os
 import re
-import subprocess
-from pathlib import Path
 
-import botocore.session
+import ollama
 import pytest
-from anthropic import transform_schema
-from anthropic.types import ToolParam
-from botocore.validate import validate_parameters
 from google.ai import generativelanguage_v1beta as glm
 from google.genai import types as genai
-from openai.types.chat import ChatCompletionFunctionToolParam
-from openai.types.responses import FunctionToolParam
-from pydantic import TypeAdapter
 
-HERE = Path(__file__).parent
-LISTINGS = [
-    Path(os.environ["CONTRACT_CORPUS"]) / "mcp-tools.json",
-    HERE / "../tests/cases/awkward-tools.json",
-    HERE / "../examples/mcp-server/tools.json",
-    HERE / "odd-tools.json",
-]
-NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+import sdks
+import subsets
+from programs import LISTINGS, exported
+from subsets import assert_plain_root, nodes
 
 pytestmark = pytest.mark.parametrize("listing", LISTINGS, ids=lambda path: path.name)
 
 
-def exported(listing, dialect):
-    command = [Path(os.environ["CONTRACT_BIN"]) / "contract", "export", listing, "--to", dialect]
-    tools = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    source = json.loads(listing.read_text())
-    assert len(tools) == len(source if isinstance(source, list) else source["tools"])
-    return tools
-
-
-def nodes(schema):
-    yield schema
-    inner = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
-    inner += schema.get("anyOf", []) + schema.get("prefixItems", [])
-    inner += [schema[key] for key in ("items", "additionalProperties") if key in schema]
-    for child in inner:
-        if isinstance(child, dict):
-            yield from nodes(child)
-
-
-def assert_plain_root(name, schema):
-    assert NAME.fullmatch(name)
-    assert schema["type"] == "object", name
-    assert not schema.keys() & {"anyOf", "oneOf", "allOf", "enum", "const", "not"}, name
-
-
 def test_openai(listing):
-    for tool in exported(listing, "openai-chat"):
-        assert TypeAdapter(ChatCompletionFunctionToolParam).validate_python(tool) == tool
-    for tool in exported(listing, "openai-responses"):
-        assert TypeAdapter(FunctionToolParam).validate_python(tool) == tool
+    sdks.openai_chat([], {"tools": exported(listing, "openai-chat")})
+    tools = exported(listing, "openai-responses")
+    sdks.openai_responses([], {"tools": tools})
+    for tool in tools:
         assert_plain_root(tool["name"], tool["parameters"])
-        for node in nodes(tool["parameters"]) if tool["strict"] else []:
-            assert node.keys() & {"type", "anyOf", "$ref"} and "default" not in node
-            assert "$ref" not in node or len(node) == 1
-
-
-def assert_strict_subset(schema, also_taken):
-    """The SDK moves what it does not support into the description, and a few things that it does."""
-    taken = {"pattern", "default", *also_taken}
-    for ours, theirs in zip(nodes(schema), nodes(transform_schema(schema)), strict=True):
-        implied = {"type"} if ours.keys() & {"enum", "const"} else set()
-        assert ours.keys() - theirs.keys() <= taken | implied, ours
-        assert ours.get("additionalProperties") == theirs.get("additionalProperties"), ours
+        if tool["strict"]:
+            subsets.assert_openai_strict(tool["parameters"])
 
 
 def test_anthropic(listing):
     tools = exported(listing, "anthropic")
+    sdks.anthropic([], {"tools": tools})
     for tool in tools:
-        assert TypeAdapter(ToolParam).validate_python(tool).keys() == tool.keys()
         assert_plain_root(tool["name"], tool["input_schema"])
     strict = [tool["input_schema"] for tool in tools if tool.get("strict")]
     for schema in strict:
-        assert_strict_subset(schema, [])
+        subsets.assert_anthropic_strict(schema)
     every = [node for schema in strict for node in nodes(schema)]
     optional = sum(
         len(node.get("properties", {})) - len(node.get("required", [])) for node in every
@@ -91,16 +44,11 @@ def test_anthropic(listing):
 
 def test_bedrock(listing):
     tools = exported(listing, "bedrock")
-    converse = (
-        botocore.session.get_session()
-        .get_service_model("bedrock-runtime")
-        .operation_model("Converse")
-    )
-    validate_parameters({"modelId": "model", "toolConfig": {"tools": tools}}, converse.input_shape)
+    sdks.bedrock([], {"toolConfig": {"tools": tools}})
     for spec in (tool["toolSpec"] for tool in tools):
         assert_plain_root(spec["name"], spec["inputSchema"]["json"])
         if spec.get("strict"):
-            assert_strict_subset(spec["inputSchema"]["json"], ["minLength", "maxLength"])
+            subsets.assert_bedrock_strict(spec["inputSchema"]["json"])
 
 
 def test_gemini_parameters(listing):
@@ -110,11 +58,21 @@ def test_gemini_parameters(listing):
 
 
 def test_gemini_json_schema(listing):
-    supported = {"$defs", "$ref", "type", "format", "description", "enum", "items", "prefixItems"}
-    supported |= {"minItems", "maxItems", "minimum", "maximum", "anyOf", "properties"}
-    supported |= {"additionalProperties", "required"}
     for declaration in exported(listing, "gemini"):
         genai.FunctionDeclaration.model_validate(declaration)
         assert re.fullmatch(r"[A-Za-z_][\w.:-]{0,63}", declaration["name"])
-        for node in nodes(declaration["parametersJsonSchema"]):
-            assert node.keys() <= supported and ("$ref" not in node or len(node) == 1), node
+        subsets.assert_gemini_json_schema(declaration["parametersJsonSchema"])
+
+
+def test_llama_cpp(listing):
+    sdks.openai_chat([], {"tools": exported(listing, "llama-cpp")})
+
+
+def test_ollama(listing):
+    """The SDK has fewer fields than the server, whose own are those in `kept`."""
+    kept = {"type", "description", "enum", "anyOf", "properties", "required", "items"}
+    for tool in exported(listing, "ollama"):
+        ollama.Tool.model_validate(tool)
+        schema = tool["function"]["parameters"]
+        assert schema.keys() <= {"type", "properties", "required"}
+        assert all(node.keys() <= kept for node in nodes(schema))
