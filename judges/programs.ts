@@ -17,15 +17,22 @@ export const corpus = (name: string): string => join(setting("CONTRACT_CORPUS"),
 export const listings = (): string[] => [
   corpus("mcp-tools.json"),
   join(import.meta.dirname, "../tests/cases/awkward-tools.json"),
+  join(import.meta.dirname, "../tests/cases/rejected-tools.json"),
   join(import.meta.dirname, "../examples/mcp-server/tools.json"),
   join(import.meta.dirname, "odd-tools.json"),
 ];
 
-/** What `contract export` prints. */
-export function exported(listing: string, ...options: string[]): string {
-  return execFileSync(program("contract"), ["export", listing, "--to", ...options], {
+function printed(name: string, args: string[]): string {
+  return execFileSync(program(name), args, {
     encoding: "utf8",
     maxBuffer: 1 << 26,
     stdio: ["ignore", "pipe", "ignore"],
   });
 }
+
+/** What `contract export` prints. */
+export const exported = (listing: string, ...options: string[]): string =>
+  printed("contract", ["export", listing, "--to", ...options]);
+
+/** What tests/examples/samples prints. */
+export const samples = (...args: string[]) => JSON.parse(printed("examples/samples", args));
