@@ -76,7 +76,7 @@ pub(super) fn strings_of(rules: &StringRules, length: usize) -> Vec<Value> {
 }
 
 /// About how much it costs to check a value.
-fn weight(value: &Value) -> usize {
+pub(super) fn weight(value: &Value) -> usize {
     1 + match value {
         Value::String(text) => text.len() / 64,
         Value::Array(items) => items.iter().map(weight).sum(),

@@ -137,6 +137,17 @@ fn narrowing_breaks_an_input_and_widening_an_output() {
 }
 
 #[test]
+fn entries_under_the_same_key_pattern_are_compared() {
+    let [wide, narrow] = [9, 5].map(|max| {
+        json!({"type": "object", "patternProperties": {"^x": {"type": "integer", "maximum": max}}})
+    });
+    assert!(!diff(&narrow, &wide, Side::Input).is_breaking());
+    let narrowed = diff(&wide, &narrow, Side::Input);
+    assert_eq!(narrowed.changes()[0].path(), "/*");
+    assert!(narrowed.changes()[0].witness().unwrap()["x"].as_i64() > Some(5));
+}
+
+#[test]
 fn two_patterns_cannot_be_decided() {
     let changed = diff(
         &json!({"type": "string", "pattern": "^a+$"}),

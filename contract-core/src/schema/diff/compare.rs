@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::witness::{self, Step};
 use super::{Change, Impact, Side};
+use crate::schema::sample::weight;
 use crate::shape::{ANY, Assertion, Shape, printable};
 
 /// Past this many pairs of nodes, the rest counts as undecided. Trials have as many again.
@@ -264,6 +265,8 @@ impl<'s> Comparison<'s> {
                 .then(|| Shape::from(shape.kind().clone()).assertions());
             Vec::from_iter(shape.node.also.iter().map(alone).chain(overlapping))
         });
+        // Each rule is written out with all that it refers to.
+        self.spend(before.iter().chain(&after).map(weight).sum::<usize>() / 16);
         let ((source, _), (has, needs)) = (self.by_role(old, new), self.by_role(&before, &after));
         let has = HashSet::<_>::from_iter(has);
         if let Some(rule) = needs.iter().find(|rule| !has.contains(rule)) {

@@ -224,7 +224,7 @@ impl Comparison<'_> {
         }
         let patterns = |object: &Object| {
             let all = object.patterns.iter();
-            Vec::from_iter(all.map(|(key, shape)| (key.source().to_owned(), shape.assertions())))
+            Vec::from_iter(all.map(|(key, _)| key.source().to_owned()))
         };
         if patterns(old) != patterns(new) {
             self.report(
@@ -233,7 +233,6 @@ impl Comparison<'_> {
                 candidates,
             );
         } else {
-            // The rules are the same, but a default may not be.
             for ((pattern, before), (_, after)) in old.patterns.iter().zip(&new.patterns) {
                 let step = Step::Entry(owner.clone(), pattern.sample(0).unwrap_or_default());
                 self.under(step, |this| this.shapes(before, after));
