@@ -66,6 +66,28 @@ fn branches(tree: &Tree) -> Vec<&[Tree]> {
     }
 }
 
+/// Whether `body` is what [`ANY_TEXT`] repeats, so that a spelling is its own spelling.
+fn is_any_character(body: &Tree) -> bool {
+    let [[Tree::Set(bare)], [Tree::Set(mark), Tree::Set(escaped)]] = branches(body)[..] else {
+        return false;
+    };
+    complement(bare) == sets::of(&[('"', '"'), ('\\', '\\')])
+        && *mark == sets::of(&[('\\', '\\')])
+        && complement(escaped) == sets::of(LINE_ENDS)
+}
+
+/// A choice such as `(.|\n)` as one negated class, in which a line break needs no spelling.
+fn as_negated_class(tree: &Tree) -> Option<ClassUnicode> {
+    let mut all = ClassUnicode::empty();
+    for parts in branches(tree) {
+        let [Tree::Set(set)] = parts else {
+            return None;
+        };
+        all.union(set);
+    }
+    contains(&all, char::MAX).then_some(all)
+}
+
 struct Writer {
     text: String,
     is_exact: bool,
@@ -108,6 +130,9 @@ impl Writer {
     }
 
     fn group(&mut self, tree: &Tree) -> Option<u32> {
+        if let Some(set) = as_negated_class(tree) {
+            return self.set(&set).map(|()| 1);
+        }
         let mut copies = 1_u32;
         for (index, parts) in branches(tree).into_iter().enumerate() {
             self.text.push(if index == 0 { '(' } else { '|' });
@@ -118,6 +143,10 @@ impl Writer {
     }
 
     fn repeat(&mut self, Count { min, max, .. }: Count, body: &Tree) -> Option<u32> {
+        if (min, max) == (0, u32::MAX) && is_any_character(body) {
+            self.pad();
+            return Some(1);
+        }
         // In a grammar that is left recursion.
         if max == u32::MAX && body.may_be_empty() {
             return None;

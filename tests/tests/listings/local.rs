@@ -28,6 +28,7 @@ fn patterns_are_spelt_as_the_grammar_reads_them() {
         (r"^(?:\w+\.)+?é$", "^([0-9A-Z_a-z]+[.])+[é]$"),
         (r"^a\/[^\]]$|^b$", r"^(a/[^\x5D]|b)$"),
         ("(?i)^a$", "^[Aa]$"),
+        (r"^(.|\n)+$", r"^[^\x0D\u2028-\u2029]+$"),
         ("^https:", &format!("^https:{any}$")),
     ] {
         let expected = (string(spelt), vec![]);
