@@ -129,6 +129,14 @@ fn other_keys_do_not_make_parameters() {
 }
 
 #[test]
+fn servers_that_gemini_calls_itself_are_built_in() {
+    let listing = json!([{"mcpServers": [{"name": "a"}]}, {"name": "sound"}]);
+    let catalog = catalog_of(&listing);
+    assert_eq!(names(&catalog), ["sound"]);
+    assert_eq!(reported(&catalog, &[]), ["mcpServers"]);
+}
+
+#[test]
 fn a_missing_name_costs_one_tool_and_a_file_of_no_tools_is_no_listing() {
     let listing =
         json!([{"name": "a"}, {"description": "B.", "inputSchema": {"type": "object"}}, 7]);

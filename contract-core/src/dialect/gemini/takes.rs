@@ -76,6 +76,9 @@ fn open(item: &Value) -> Vec<Found<'_>> {
                     tools,
                 })
             }
+            Value::Array(_) if key == "mcpServers" || key == "mcp_servers" => {
+                Some(Found::BuiltIn(key))
+            }
             Value::Object(_) if !is_named(inner) && !may_hold_parameters(key, inner) => {
                 Some(Found::BuiltIn(key))
             }
