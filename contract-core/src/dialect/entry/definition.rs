@@ -113,7 +113,7 @@ impl Entry<'_> {
     }
 
     fn with_other_fields(&self, mut definition: Definition) -> Definition {
-        let stray = self.stray_parameters().map(|(key, _)| key);
+        let stray = self.stray_parameters().next().map(|(key, _)| key);
         for (key, value) in self.fields.as_object().into_iter().flatten() {
             let is_read = [KNOWN, &INPUT_KEYS, &OUTPUT_KEYS, stray.as_slice()];
             match (key.as_str(), value) {

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 pub(crate) use self::find::{Found, built_in_by_type, entries};
 pub(crate) use self::parameters::may_hold_parameters;
+use self::parameters::says_nothing;
 use crate::catalog::{Catalog, CatalogError, Finding, Severity};
 
 const INPUT_KEYS: [&str; 5] = [
@@ -91,7 +92,10 @@ impl<'j> Entry<'j> {
     }
 
     pub fn input(&self) -> Option<&'j Value> {
-        let input = first_of(self.fields, &INPUT_KEYS)?;
+        let mut inputs = INPUT_KEYS.iter().map(|key| &self.fields[key]);
+        let input = inputs
+            .find(|input| !input.is_null() && !says_nothing(input))
+            .or_else(|| first_of(self.fields, &INPUT_KEYS))?;
         // Bedrock's wrapper, which is met outside its envelope too.
         let is_wrapper = input.as_object().is_some_and(|keys| keys.len() == 1);
         Some(input.get("json").filter(|_| is_wrapper).unwrap_or(input))

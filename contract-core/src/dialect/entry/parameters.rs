@@ -25,6 +25,8 @@ const HINTS: [&str; 9] = [
 ];
 /// Unless it has one of these too.
 const COUNTER_HINTS: [&str; 6] = ["output", "respon", "return", "result", "example", "target"];
+/// These hold parameters even beside a schema that has none.
+const PLAIN_KEYS: [&str; 4] = ["arguments", "args", "params", "properties"];
 /// MCP's keys that hold objects of another kind.
 const ABOUT_THE_TOOL: [&str; 4] = ["annotations", "icons", "_meta", "execution"];
 
@@ -35,6 +37,16 @@ fn is_empty(value: &Value) -> bool {
         Value::String(text) => text.trim().is_empty(),
         Value::Null | Value::Bool(_) | Value::Number(_) => true,
     }
+}
+
+/// Whether an input's schema may only be a placeholder.
+pub(super) fn says_nothing(input: &Value) -> bool {
+    let is_blank = |(key, value): (&String, &Value)| match key.as_str() {
+        "type" => value == "object",
+        "properties" | "required" => is_empty(value),
+        _ => false,
+    };
+    is_empty(input) || input.as_object().is_some_and(|it| it.iter().all(is_blank))
 }
 
 /// Whether a key of an entry, by its name or its value, may be where the parameters are.
@@ -82,17 +94,17 @@ fn is_schema(value: &Value) -> bool {
 
 impl<'j> Entry<'j> {
     /// Where the parameters seem to be, if the usual keys have none.
-    pub fn stray_parameters(&self) -> Option<(&'j str, &'j Value)> {
-        let says_nothing = |input: &Value| is_empty(input) || *input == json!({"type": "object"});
-        let fields = self
-            .fields
-            .as_object()
-            .filter(|_| self.input().is_none_or(says_nothing))?;
-        let mut others = fields
-            .iter()
-            .filter(|(key, _)| !INPUT_KEYS.contains(&key.as_str()));
-        let found = others.find(|(key, value)| !is_empty(value) && may_hold_parameters(key, value));
-        found.map(|(key, value)| (key.as_str(), value))
+    pub fn stray_parameters(&self) -> impl Iterator<Item = (&'j str, &'j Value)> + use<'j> {
+        let has_none = self.input().is_none_or(says_nothing);
+        let fields = self.fields.as_object().filter(|_| has_none);
+        // A tool may really have no parameters, and say so, beside keys of its vendor's.
+        let has_schema = self.input().is_some_and(|input| !is_empty(input));
+        let all = fields.into_iter().flatten();
+        all.map(|(key, value)| (key.as_str(), value))
+            .filter(move |(key, _)| !has_schema || PLAIN_KEYS.contains(key))
+            .filter(|(key, value)| {
+                !INPUT_KEYS.contains(key) && !is_empty(value) && may_hold_parameters(key, value)
+            })
     }
 
     /// The schema of the parameters, if there are any, or why they are not understood.
@@ -100,7 +112,10 @@ impl<'j> Entry<'j> {
         &self,
         slips: &mut Vec<String>,
     ) -> Result<Option<Cow<'j, Value>>, String> {
-        if let Some((key, value)) = self.stray_parameters() {
+        let mut stray = self.stray_parameters();
+        if let Some((key, value)) = stray.next() {
+            // These may be a part of the parameters, or the key may say which are required.
+            let is_partial = stray.next().is_some() || key.to_lowercase().contains("optional");
             let key = quote(key);
             if value.get("properties").is_some() {
                 return Err(format!(
@@ -108,6 +123,7 @@ impl<'j> Entry<'j> {
                 ));
             }
             let schema = match value {
+                _ if is_partial => None,
                 Value::Array(list) => from_list(list),
                 _ => value.as_object().and_then(|map| from_map(map, slips)),
             };

@@ -99,7 +99,7 @@ fn read(entry: &Entry<'_>, findings: &mut Vec<Finding>) -> Option<Definition> {
             let as_error =
                 |it: Finding| Finding::new(it.tool(), it.path(), Severity::Error, it.message());
             findings.extend(mended.into_iter().map(as_error));
-            if let Some((key, _)) = entry.stray_parameters() {
+            if let Some((key, _)) = entry.stray_parameters().next() {
                 let message = format!("no provider looks for parameters under {}", quote(key));
                 findings.push(entry.finding(Severity::Warning, message));
             }
