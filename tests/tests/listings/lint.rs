@@ -22,6 +22,19 @@ fn our_own_exports_have_no_errors() {
 }
 
 #[test]
+fn an_export_is_not_blamed_for_the_strict_mode_that_it_leaves_off() {
+    for dialect in [Dialect::OpenAiChat, Dialect::Anthropic, Dialect::Bedrock] {
+        let catalog = catalog_of(&awkward());
+        for listing in [
+            catalog.listing(dialect),
+            catalog.listing_without_strict(dialect),
+        ] {
+            assert_eq!(lint(listing.tools(), Some(dialect)), [""; 0], "{dialect}");
+        }
+    }
+}
+
+#[test]
 fn what_a_model_trips_on_is_found() {
     let properties = json!({"rowId": {"type": "integer", "default": "1"}, "row_id": {"type": "string", "pattern": "(?i)a"}});
     let tool = json!({"name": "a b", "inputSchema": {"type": "object", "properties": properties, "required": ["id"]}, "outputSchema": {"type": "array"}});

@@ -74,6 +74,7 @@ pub(super) static TAKES: Takes = Takes {
     strict: Some(Strict {
         subset: &STRICT,
         over_budget,
+        is_off_unless_stated: |entry| entry.get("input_schema").is_some(),
     }),
     takes_name: |name| is_word(name, "_-", 128),
     open: |item| Vec::from_iter(built_in_by_type(item)),

@@ -46,6 +46,7 @@ pub(super) static TAKES: Takes = Takes {
     strict: Some(Strict {
         subset: &STRICT,
         over_budget: anthropic::over_budget,
+        is_off_unless_stated: |entry| entry["inputSchema"].get("json").is_some(),
     }),
     tools: [1, usize::MAX],
     open,

@@ -60,8 +60,11 @@ pub(crate) fn lint(listing: &Value, chosen: Option<Dialect>) -> Result<Vec<Findi
         findings.extend(broken_samples(&definition));
         findings.extend(traps::traps(&definition));
         // A listing that asks for no strict mode is judged without it.
+        let strict = chosen.and_then(|dialect| dialect.provider().takes.strict);
+        let is_off = strict.is_some_and(|strict| (strict.is_off_unless_stated)(entry.fields));
         let strictness = match mode(entry) {
             Mode::Loose => &mut Strictness::Off,
+            Mode::Unstated if is_off => &mut Strictness::Off,
             Mode::Strict | Mode::Unstated => &mut strictness,
         };
         findings.extend(

@@ -113,6 +113,7 @@ pub(crate) const CHAT: Takes = Takes {
     strict: Some(Strict {
         subset: &STRICT,
         over_budget,
+        is_off_unless_stated: |_| false,
     }),
     tools: [0, 128],
     open,

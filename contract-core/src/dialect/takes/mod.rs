@@ -43,6 +43,8 @@ pub(crate) struct Strict {
     pub subset: &'static Subset,
     /// Why a schema is over budget, given the sum of the strict tools so far and their number.
     pub over_budget: fn(&Usage, &Usage, usize) -> Option<String>,
+    /// Whether an entry is in this provider's own form, where no `strict` means none.
+    pub is_off_unless_stated: fn(&Value) -> bool,
 }
 
 /// Each item of `tools` holds up to `most` tools under `key`.
