@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
@@ -66,5 +66,18 @@ pub fn json(path: &Path) -> Result<Value> {
         "{}: larger than the limit of 64 MiB",
         name(path)
     );
-    serde_json::from_str(&text).with_context(|| format!("{}: not JSON", name(path)))
+    serde_json::from_str(&text)
+        .map_err(|error| anyhow!("{}: not JSON: {}", name(path), fault(&text, &error)))
+}
+
+/// With the text at that place, which shows a comment or a code fence for what it is.
+fn fault(text: &str, error: &serde_json::Error) -> String {
+    if text.trim().is_empty() {
+        return "it is empty".into();
+    }
+    let line = text.lines().nth(error.line().saturating_sub(1));
+    match line.and_then(|line| line.get(error.column().saturating_sub(1)..)) {
+        Some(rest) if !error.is_eof() => format!("{error}, found {:?}", format!("{rest:.20}")),
+        _ => error.to_string(),
+    }
 }

@@ -116,6 +116,18 @@ fn a_call_whose_arguments_are_in_doubt_is_an_error() {
 }
 
 #[test]
+fn a_file_that_is_not_json_is_shown_where_it_goes_wrong() {
+    for (text, cause) in [
+        ("```json\n[]\n```", r#"line 1 column 1, found "```json""#),
+        ("[\n\"é\", // one\n]", r#"found "// one""#),
+        (" \n", "it is empty"),
+    ] {
+        let message = contract("lint a", text, "").err;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
 fn a_log_may_be_one_array_or_indented_objects() {
     let calls = [1, 2].map(|bed| json!({"name": "t", "arguments": {"bed": bed}}));
     let (array, [first, second]) = (json!(calls), &calls);
