@@ -31,6 +31,9 @@ pub struct Cli {
 pub enum Command {
     /// Print a live MCP server's whole listing, as the server wrote it.
     #[command(group = ArgGroup::new("server").required(true).args(["url", "program"]))]
+    #[command(
+        override_usage = "contract list [OPTIONS] -- <PROGRAM>...\n       contract list [OPTIONS] --url <URL>"
+    )]
     List {
         /// The server's URL.
         #[arg(long, value_hint = ValueHint::Url)]
