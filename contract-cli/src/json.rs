@@ -90,5 +90,9 @@ pub fn quoted(text: &str) -> String {
 
 /// What is wrong with a text whose own line number is told elsewhere.
 pub fn fault_in_line(error: &serde_json::Error) -> String {
-    error.to_string().replace("at line 1 column", "at column")
+    let fault = error.to_string().replace("at line 1 column", "at column");
+    if fault.starts_with("trailing characters") {
+        return fault + "; end each value with a line feed";
+    }
+    fault
 }

@@ -98,6 +98,19 @@ fn a_call_whose_arguments_are_in_doubt_is_an_error() {
             r#"{"name": "t", "arguments": {}, "arguments": {"bed": 3}}"#,
             "comes twice",
         ),
+        (
+            r#"{"role": "tool", "name": "t", "content": "Done."}"#,
+            "a call's result",
+        ),
+        (
+            r#"{"type": "function_call_output", "name": "t", "output": "Done."}"#,
+            "a call's result",
+        ),
+        (
+            r#"{"name": "t", "arguments": "", "status": "incomplete"}"#,
+            "is incomplete",
+        ),
+        ("{\"name\": \"t\"}\r{\"name\": \"t\"}", "with a line feed"),
         (r#"{"name": "u", "name": "t"}"#, "comes twice"),
         (
             r#"{"method": "prompts/get", "params": {"name": "t"}}"#,

@@ -85,18 +85,32 @@ pub fn read(entry: &str) -> Result<Call<'_>, String> {
             (content, Vec::new())
         }
         Some(text) => (text.into(), Vec::new()),
+        None if is_result(&outer) => return Err("it is a call's result, not a call".into()),
         None => {
             let keys = rest.iter().map(|(key, _)| *key);
             let loose = keys.filter(|key| !FRAMING.contains(key));
             ("".into(), loose.map(str::to_owned).collect())
         }
     };
+    let status = outer.string("status").unwrap_or_default();
+    if arguments.trim().is_empty() && ["in_progress", "incomplete"].contains(&&*status) {
+        return Err(format!(
+            "the call is {status}, and its arguments never came"
+        ));
+    }
     Ok(Call {
         name,
         arguments,
         is_literal: outer.get("literal") == Some("true"),
         loose_keys,
     })
+}
+
+/// Results can name their tool too.
+fn is_result(entry: &Members<'_>) -> bool {
+    let [role, kind] = ["role", "type"].map(|key| entry.string(key).unwrap_or_default());
+    ["tool", "function"].contains(&&*role)
+        || ["result", "output"].iter().any(|end| kind.ends_with(end))
 }
 
 /// The key of the object that holds the call, if the entry is not the call itself.
