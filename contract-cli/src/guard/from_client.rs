@@ -7,7 +7,7 @@ use super::call::{Call, Verdict};
 use super::session::{Awaited, Held, Session};
 use crate::json::{self, Members, quoted};
 use crate::lines::Line;
-use crate::mcp::{self, Failure, Id, Message, Remains, codes};
+use crate::mcp::{self, Failure, Id, Message, Remains, codes, meta};
 
 /// One message of a line, which has several if it is a batch.
 enum Part<'a> {
@@ -122,6 +122,7 @@ impl Session {
             .find(|call| !self.learner.is_current() || self.tools.get(&call.name).is_none())
         {
             Some(call) => {
+                self.note_revision(call.meta().string(meta::REVISION));
                 self.learner.learn_for(&call.meta());
                 let calls = calls().filter_map(|call| call.id.map(Id::new)).collect();
                 self.held.push(Held {
@@ -223,7 +224,17 @@ impl Session {
         })
     }
 
+    fn note_revision(&mut self, revision: Option<Cow<'_, str>>) {
+        self.revision = revision.map(Cow::into_owned).or(self.revision.take());
+    }
+
     fn observe(&mut self, message: &Message<'_>) {
+        if message
+            .method()
+            .is_some_and(|method| method == "initialize")
+        {
+            self.note_revision(message.params().string("protocolVersion"));
+        }
         match (message.method().as_deref(), message.id()) {
             (Some("notifications/cancelled"), _) => {
                 if let Some(id) = message.params().get("requestId").map(Id::new) {

@@ -10,7 +10,7 @@ use super::learner::Learner;
 use super::log::Log;
 use super::tools::{Tool, Tools};
 use crate::input::LARGEST;
-use crate::mcp::{Failure, Id};
+use crate::mcp::{Failure, HANDSHAKE, Id};
 
 const MOST_HELD: usize = 1024;
 
@@ -36,6 +36,8 @@ pub struct Session {
     pub awaited: HashMap<Id, Awaited>,
     pub held: Vec<Held>,
     pub lines_from_server: u64,
+    /// What the client last asked for.
+    pub revision: Option<String>,
 }
 
 impl Session {
@@ -48,6 +50,7 @@ impl Session {
             awaited: HashMap::new(),
             held: Vec::new(),
             lines_from_server: 0,
+            revision: None,
         }
     }
 
@@ -57,6 +60,9 @@ impl Session {
             Ok(tools) => {
                 let warnings = self.tools.replace(tools);
                 warnings.iter().for_each(|warning| self.to.remark(warning));
+                if !warnings.is_empty() && self.tools.has_changed_tool() {
+                    self.advise_on_revision();
+                }
                 None
             }
             // A server need not have tools, so this is news only once one is called.
@@ -70,6 +76,16 @@ impl Session {
         };
         for held in mem::take(&mut self.held) {
             self.release(&held, failure.as_ref());
+        }
+    }
+
+    /// A server may list the same tools differently in each revision.
+    fn advise_on_revision(&self) {
+        if let Some(revision) = self.revision.as_deref().filter(|it| *it != HANDSHAKE) {
+            self.to.remark(format_args!(
+                "this client needs a pin that was saved with `contract list --revision {:.20}`",
+                revision.escape_debug().to_string()
+            ));
         }
     }
 

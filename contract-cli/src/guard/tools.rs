@@ -142,6 +142,11 @@ impl Tools {
         self.known.get(name)
     }
 
+    /// Whether any differs from the pin.
+    pub fn has_changed_tool(&self) -> bool {
+        self.known.values().any(|tool| tool.change.is_some())
+    }
+
     fn unchanged(&self, name: &str, written: &str) -> Option<&Arc<Tool>> {
         self.get(name).filter(|tool| tool.written == written)
     }

@@ -14,12 +14,9 @@ use serde_json::{Value, json};
 pub use self::http::Header;
 use crate::json::{self, Members, quoted};
 use crate::mcp::{
-    self, Failure, Id, Interrupts, Message, Next, Pages, STATELESS, TICK, codes, meta,
+    self, Failure, HANDSHAKE, Id, Interrupts, Message, Next, Pages, STATELESS, TICK, codes, meta,
 };
 use crate::output::{Printer, Status};
-
-/// The last revision with a handshake, in which the server may choose an earlier one.
-const HANDSHAKE: &str = "2025-11-25";
 
 pub enum Source {
     Program(Vec<OsString>),

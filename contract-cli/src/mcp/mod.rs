@@ -13,6 +13,8 @@ pub use self::outbox::Outbox;
 pub use self::pages::{Next, Pages};
 pub use self::process::{Interrupts, Process, TICK, exit_code};
 
+/// The last revision with a handshake, in which the server may choose an earlier one.
+pub const HANDSHAKE: &str = "2025-11-25";
 /// The first revision without `initialize`, in which each request says who is asking.
 pub const STATELESS: &str = "2026-07-28";
 

@@ -117,6 +117,18 @@ fn a_pin_refuses_a_changed_tool_and_says_what_changed() {
 }
 
 #[test]
+fn a_pin_that_fails_in_another_revision_says_how_to_save_it() {
+    for (revision, is_advised) in [("2024-11-05", true), ("2025-11-25", false)] {
+        let mut stage = Guarded::start("--pin pin", &json!([edited("", "title", json!("W"))]));
+        let offer = json!({"protocolVersion": revision});
+        stage.passes(json!({"id": 1, "method": "initialize", "params": offer}));
+        let remarks = stage.learn(&[water()]).end();
+        let advice = format!("list --revision {revision}");
+        assert_eq!(remarks.contains(&advice), is_advised, "{remarks}");
+    }
+}
+
+#[test]
 fn a_pin_minds_neither_order_nor_form() {
     let required = |keys| edited("/inputSchema", "required", keys);
     let odd = json!({"name": "odd", "inputSchema": {"$ref": "#/gone"}});
