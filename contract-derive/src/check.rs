@@ -1,9 +1,9 @@
 //! Mistakes that show in the tokens alone. Those that depend on a type are left to the
 //! assertions that `expand::asserts` emits.
 
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use serde_derive_internals::attr::{Default as SerdeDefault, Identifier, TagType};
-use syn::{Attribute, Expr};
+use syn::Attribute;
 
 use crate::attr::{Constraint, Rule, RuleKind, entries_of};
 use crate::errors::Errors;
@@ -211,24 +211,7 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
             "this field has no key of its own to be absent; put `default` on a named field",
         );
     }
-    if let Some((key, value)) = &field.attrs.default
-        && let Some(serde_key) = serde_key(attributes, &["default"])
-    {
-        let agree = match (field.serde.default(), value) {
-            (SerdeDefault::Path(path), Some(Expr::Call(call))) => {
-                call.args.is_empty()
-                    && call.func.to_token_stream().to_string() == path.to_token_stream().to_string()
-            }
-            (SerdeDefault::Default, None) | (SerdeDefault::None, _) => true,
-            _ => false,
-        };
-        if !agree {
-            errors.at(
-                key,
-                format!("`#[serde({serde_key})]` gives another default; keep one"),
-            );
-        }
-    }
+    check_two_defaults(field, errors);
     if field.serde.flatten() {
         field.attrs.rules.retain(|rule| {
             let is_count = matches!(rule.kind, RuleKind::Constraint(Constraint::Length(_)));
@@ -237,6 +220,34 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
             }
             !is_count
         });
+    }
+}
+
+/// Whether a function gives the same value as the other default cannot be told here, so that is
+/// only a warning.
+fn check_two_defaults(field: &mut Field<'_>, errors: &mut Errors) {
+    let Some((key, value)) = &field.attrs.default else {
+        return;
+    };
+    let Some(theirs) = serde_key(&field.original.attrs, &["default"]) else {
+        return;
+    };
+    match (field.serde.default(), value) {
+        (SerdeDefault::Default, Some(_)) => {
+            errors.at(key, "`#[serde(default)]` gives another default; keep one");
+        }
+        (SerdeDefault::Path(_), None) => {
+            let message = format!("`#[serde({theirs})]` gives the value; remove this `default`");
+            errors.warn(key, &message);
+            field.attrs.default = None;
+        }
+        (SerdeDefault::Path(path), Some(value))
+            if value.to_token_stream().to_string() != quote!(#path()).to_string() =>
+        {
+            let message = format!("this is used in place of `#[serde({theirs})]`; keep one");
+            errors.warn(key, &message);
+        }
+        _ => {}
     }
 }
 

@@ -1,7 +1,7 @@
 use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 
 /// A span that shows errors at `tokens`, yet sees our local variables even if the tokens came
@@ -12,27 +12,42 @@ pub fn blame(tokens: &impl Spanned) -> Span {
 
 /// Every mistake found so far.
 #[derive(Default)]
-pub struct Errors(Vec<syn::Error>);
+pub struct Errors {
+    errors: Vec<syn::Error>,
+    warnings: TokenStream,
+}
 
 impl Errors {
     pub fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
-        self.0.push(syn::Error::new_spanned(tokens, message));
+        self.errors.push(syn::Error::new_spanned(tokens, message));
+    }
+
+    /// For what may be a mistake. A macro can warn only by using something deprecated.
+    pub fn warn(&mut self, tokens: &impl Spanned, message: &str) {
+        self.warnings.extend(quote_spanned! {tokens.span()=>
+            const _: () = {
+                #[deprecated = #message]
+                const ATTRIBUTE: () = ();
+                ATTRIBUTE
+            };
+        });
     }
 
     /// The value, or `None` with the error kept.
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
-        result.map_err(|error| self.0.push(error)).ok()
+        result.map_err(|error| self.errors.push(error)).ok()
     }
 
     pub fn extend(&mut self, errors: impl Iterator<Item = syn::Error>) {
-        self.0.extend(errors);
+        self.errors.extend(errors);
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.errors.len()
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        self.0.iter().map(syn::Error::to_compile_error).collect()
+        let errors = self.errors.iter().map(syn::Error::to_compile_error);
+        errors.chain([self.warnings]).collect()
     }
 }

@@ -1,3 +1,4 @@
+#![deny(deprecated)]
 use contract_core::prelude::*;
 
 fn seven() -> u8 {

@@ -200,3 +200,20 @@ fn a_failed_conversion_is_an_issue_at_its_place() {
         ["/both custom"]
     );
 }
+
+#[test]
+#[allow(deprecated, reason = "each field has a warning")]
+fn of_two_defaults_the_one_that_states_a_value_is_used_and_published() {
+    #[derive(Contract)]
+    struct Page {
+        #[contract(default)]
+        #[serde(default = "seven")]
+        size: u8,
+        #[contract(default = 5)]
+        #[serde(default = "seven")]
+        number: u8,
+    }
+    let page = Page::from_json("{}").unwrap();
+    assert_eq!((page.size, page.number), (7, 5));
+    assert_eq!(Page::input_schema()["properties"]["size"]["default"], 7);
+}
