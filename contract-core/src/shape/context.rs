@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::{NodeKind, Shape, Target};
 
-/// Which shape of a type is wanted: as it is read, or as it is written.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Side {
+/// Which way values flow through a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Sent to the tool.
     Input,
+    /// Returned by the tool.
     Output,
 }
 

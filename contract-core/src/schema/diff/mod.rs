@@ -13,6 +13,7 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
+pub use crate::shape::Side;
 use crate::shape::{Shape, printable};
 
 /// The changes from one contract to the next. Inputs may only widen, and outputs only narrow.
@@ -31,15 +32,6 @@ use crate::shape::{Shape, printable};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diff {
     pub(crate) changes: Vec<Change>,
-}
-
-/// Which way values flow through a shape.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    /// Sent to the tool.
-    Input,
-    /// Returned by the tool.
-    Output,
 }
 
 /// What a [`Change`] means for those who rely on the old contract. The worst sorts first.
