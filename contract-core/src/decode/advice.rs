@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::repair::slip;
 use super::{Cursor, Decoder, Input, Options, Purpose, Secrecy, Subject, measure, run};
 use crate::issue::{RepairKind, printable, quote};
-use crate::shape::{JsonTypes, Length, NodeKind, Object, Place, Repairs, Shape};
+use crate::shape::{JsonTypes, Length, NodeKind, Object, Place, Repairs, Shape, joined};
 
 /// The most bytes of a value that is shown corrected.
 const LONGEST_CORRECTION: usize = 200;
@@ -18,22 +18,42 @@ const DEEPEST_CORRECTION: usize = 8;
 const ALTERNATIVES: usize = 8;
 const ALTERNATIVES_LENGTH: usize = 600;
 
+/// A value that its shape does not take.
+struct Sent<'a> {
+    start: Cursor<'a>,
+    found: JsonTypes,
+    /// A string's content, or a number's digits.
+    text: Option<Cow<'a, str>>,
+}
+
+impl Sent<'_> {
+    fn slip(&self, shape: &Shape) -> Option<(RepairKind, Cow<'_, str>)> {
+        slip(self.found, self.text.as_deref()?, shape.types())
+    }
+}
+
 impl<'a> Decoder<'a> {
+    #[inline]
+    fn sent_at(&self, start: Cursor<'a>) -> Option<Sent<'a>> {
+        let mut reader = self.reader.fork(start);
+        let found = reader.peek().ok()?;
+        let text = reader.scalar_text(found).ok()?;
+        Some(Sent { start, found, text })
+    }
+
     /// For the value at `start`, whose type `shape` does not take.
     pub(super) fn type_advice(
         &self,
         shape: &Shape,
         start: Cursor<'a>,
     ) -> Option<Cow<'static, str>> {
-        if let Some(corrected) = self.correction(shape, start) {
+        let sent = self.sent_at(start)?;
+        let (found, slip) = (sent.found, sent.slip(shape));
+        if let Some(corrected) =
+            self.corrected(shape, &sent, slip.as_ref().map(|(_, text)| &**text))
+        {
             return Some(corrected.into());
         }
-        let mut reader = self.reader.fork(start);
-        let found = reader.peek().ok()?;
-        let text = reader.scalar_text(found).ok()?;
-        let slip = text
-            .as_deref()
-            .and_then(|text| slip(found, text, shape.types()));
         Some(Cow::Borrowed(
             match (slip.map(|(kind, _)| kind), shape.kind()) {
                 (Some(RepairKind::TextFromInteger), _) => "Put it in quotes.",
@@ -55,6 +75,16 @@ impl<'a> Decoder<'a> {
 
     /// Shows what `lenient` would have made of the value at `start`, if that is valid.
     pub(super) fn correction(&self, shape: &Shape, start: Cursor<'a>) -> Option<String> {
+        let sent = self.sent_at(start)?;
+        self.corrected(
+            shape,
+            &sent,
+            sent.slip(shape).map(|(_, text)| text).as_deref(),
+        )
+    }
+
+    /// `meant` is the text that `sent` is a slip for.
+    fn corrected(&self, shape: &Shape, sent: &Sent<'a>, meant: Option<&str>) -> Option<String> {
         let is_argument = self.purpose != Purpose::Output && self.policy.subject == Subject::Value;
         if !is_argument
             || self.policy.allows(Repairs::ALL)
@@ -62,38 +92,29 @@ impl<'a> Decoder<'a> {
         {
             return None;
         }
-        let mut reader = self.reader.fork(start);
-        let found = reader.peek().ok()?;
-        let text = reader.scalar_text(found).ok()?;
-        let slip = text
-            .as_deref()
-            .and_then(|text| slip(found, text, shape.types()));
-        let corrected: Cow<'_, str> = match (slip, shape.kind()) {
-            (Some((_, text)), _) if text.len() > LONGEST_CORRECTION => return None,
-            (Some((_, text)), NodeKind::String(rules)) if shape.node.plain && rules.is_free() => {
-                text
+        let corrected: Cow<'_, str> = match (meant, shape.kind()) {
+            (Some(text), _) if text.len() > LONGEST_CORRECTION => return None,
+            (Some(text), NodeKind::String(rules)) if shape.node.plain && rules.is_free() => {
+                text.into()
             }
-            (None, _) if found == JsonTypes::NULL || !shape.types().has(JsonTypes::ARRAY) => {
+            (None, _) if sent.found == JsonTypes::NULL || !shape.types().has(JsonTypes::ARRAY) => {
                 return None;
             }
             _ => printable(
-                &self.repaired(shape, start)?.to_string(),
+                &self.repaired(shape, sent.start)?.to_string(),
                 2 * LONGEST_CORRECTION,
             )
             .into(),
         };
-        let how = match (
-            corrected.as_bytes().first()?,
-            text.as_deref().map(str::trim_start),
-        ) {
-            (b'[' | b'{', Some(text)) if text.starts_with(['[', '{']) => {
+        let how = match (corrected.as_bytes().first()?, &sent.text) {
+            (b'[' | b'{', Some(text)) if text.trim_start().starts_with(['[', '{']) => {
                 " as JSON, not inside a string."
             }
             (b'[', _) => ", as an array.",
             (b'"', _) => ", in quotes.",
             _ => ", without quotes.",
         };
-        Some(["Send ", &corrected, how].concat())
+        Some(joined(["Send ", &corrected, how]))
     }
 
     fn repaired(&self, shape: &Shape, start: Cursor<'a>) -> Option<Value> {

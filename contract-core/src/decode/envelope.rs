@@ -6,7 +6,7 @@ use contract_text::spelling::{closest, same_key};
 
 use super::{Cursor, Failed, Reader, Walks};
 use crate::issue::{Invalid, quote};
-use crate::shape::{JsonTypes, MASK, Place, Shape};
+use crate::shape::{JsonTypes, MASK, NodeKind, Place, Shape};
 
 pub(super) struct Envelope<'a> {
     key: Cow<'a, str>,
@@ -16,6 +16,18 @@ pub(super) struct Envelope<'a> {
 }
 
 impl<'a> Envelope<'a> {
+    /// Whether the input plainly opens with a property, which spares most refusals a second look.
+    pub fn is_ruled_out(mut reader: Reader<'a>, shape: &Shape) -> bool {
+        let NodeKind::Object(object) = shape.kind() else {
+            return false;
+        };
+        let opens = |reader: &mut Reader<'a>, entries: &mut _| {
+            let first = object.properties.first();
+            Ok(first.is_some_and(|property| reader.next_key_is(entries, &property.written)))
+        };
+        reader.byte() == b'{' && reader.in_object(opens).unwrap_or(false)
+    }
+
     /// The envelope that the whole input is. `Err` if the text ends before that can be told.
     pub fn find(mut reader: Reader<'a>, shape: &Shape) -> Result<Option<Self>, Failed> {
         if reader.peek()? != JsonTypes::OBJECT {
@@ -25,12 +37,18 @@ impl<'a> Envelope<'a> {
             let Some(key) = reader.next_key(entries)? else {
                 return Ok(None);
             };
-            let is_property = matches!(shape.kind(), crate::shape::NodeKind::Object(object) if object.find(&key).is_some());
+            let is_property =
+                matches!(shape.kind(), NodeKind::Object(object) if object.find(&key).is_some());
             if is_property {
                 return Ok(None);
             }
             let place = Place::of(shape);
-            let names = || place.objects().flat_map(|object| &object.properties).map(|p| &*p.name);
+            let names = || {
+                place
+                    .objects()
+                    .flat_map(|object| &object.properties)
+                    .map(|p| &*p.name)
+            };
             if place.has_use_for(&key) || names().any(|name| same_key(name, &key)) {
                 return Ok(None);
             }
@@ -43,9 +61,14 @@ impl<'a> Envelope<'a> {
             reader.skip()?;
             let is_familiar = keys.iter().any(|key| place.is_declared(key));
             // `{"optoins": {}}` is a misspelt property, not a call without arguments.
-            let is_typo = found == JsonTypes::OBJECT && keys.is_empty() && closest(&key, names()).is_some();
+            let is_typo =
+                found == JsonTypes::OBJECT && keys.is_empty() && closest(&key, names()).is_some();
             let is_lone = reader.next_key(entries)?.is_none();
-            Ok((is_lone && !is_typo).then_some(Self { key, content, is_familiar }))
+            Ok((is_lone && !is_typo).then_some(Self {
+                key,
+                content,
+                is_familiar,
+            }))
         })
     }
 

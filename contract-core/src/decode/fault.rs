@@ -3,7 +3,7 @@
 use super::advice::length_advice;
 use super::{Cursor, Decoder, FAILED, Failed, Mode, Subject};
 use crate::issue::{Code, Issue};
-use crate::shape::{Length, Shape};
+use crate::shape::{Length, Shape, joined};
 
 impl<'a> Decoder<'a> {
     /// Whether the next issue would be kept, and so is worth wording.
@@ -67,13 +67,11 @@ impl<'a> Decoder<'a> {
             } else {
                 Code::TooLarge
             };
-            let found = [
-                &*count.to_string(),
-                " ",
-                unit,
-                if count == 1 { "" } else { "s" },
-            ]
-            .concat();
+            let found = match count {
+                0 => joined(["0 ", unit, "s"]),
+                1 => joined(["1 ", unit]),
+                _ => format!("{count} {unit}s"),
+            };
             let advice = length_advice(wanted, count);
             Issue::new(code, shape.expected())
                 .finding(found)

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::reader::is_number;
 use super::{Cursor, Decoder, Failed, Mode, Purpose, Step};
 use crate::issue::{Code, RepairKind};
-use crate::shape::{JsonTypes, NodeKind, Repairs, Shape};
+use crate::shape::{JsonTypes, NodeKind, Repairs, Shape, joined};
 
 type Retry<'r> = &'r mut dyn FnMut(&mut Decoder<'_>) -> Step;
 
@@ -22,7 +22,12 @@ pub(super) fn slip(
     let text = text.trim();
     if found == JsonTypes::NUMBER {
         let fits = wanted.has(JsonTypes::STRING) && !text.contains(['.', 'e', 'E']);
-        return fits.then(|| (RepairKind::TextFromInteger, format!("\"{text}\"").into()));
+        return fits.then(|| {
+            (
+                RepairKind::TextFromInteger,
+                joined(["\"", text, "\""]).into(),
+            )
+        });
     }
     let word = ["true", "false"]
         .into_iter()

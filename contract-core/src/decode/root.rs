@@ -73,6 +73,9 @@ pub(crate) fn run<T>(
         Ok(value) if is_valid => Ok(decoder.account(value)),
         _ => {
             let invalid = decoder.invalid(shape);
+            if Envelope::is_ruled_out(decoder.reader.fork(at), shape) {
+                return Err(invalid);
+            }
             second_look(
                 invalid,
                 Decoder::new(at, size, options, purpose),

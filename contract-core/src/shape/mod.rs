@@ -39,7 +39,7 @@ pub use number::Bound;
 pub(crate) use number::{Limit, Num, NumberRules};
 pub(crate) use object::{Extra, Object, Property, Role, Written};
 pub(crate) use place::Place;
-pub(crate) use quote::{pointer_step, printable, quote, quote_value};
+pub(crate) use quote::{joined, pointer_step, printable, quote, quote_value};
 pub use rereading::Rereading;
 pub(crate) use rule::Constraint;
 pub use rule::Rule;

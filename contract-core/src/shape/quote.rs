@@ -14,6 +14,10 @@ fn is_hidden(c: char) -> bool {
 
 /// `escaped` are the characters that get a backslash.
 fn push(out: &mut String, text: &str, longest: usize, escaped: &[char]) {
+    let is_plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+    if text.len() <= longest && text.bytes().all(is_plain) {
+        return out.push_str(text);
+    }
     for (count, c) in text.chars().enumerate() {
         match c {
             _ if count == longest => return out.push('…'),
@@ -49,6 +53,16 @@ pub(crate) fn quote_value(value: &Value) -> String {
         Value::String(text) => quote(text),
         other => printable(&other.to_string(), QUOTED),
     }
+}
+
+/// `concat`, at a third of its cost for a few short pieces.
+#[inline(always)]
+pub(crate) fn joined<const N: usize>(pieces: [&str; N]) -> String {
+    let mut out = String::with_capacity(pieces.iter().map(|piece| piece.len()).sum());
+    for piece in pieces {
+        out.push_str(piece);
+    }
+    out
 }
 
 /// A key as a step of a JSON Pointer.
