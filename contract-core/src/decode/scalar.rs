@@ -36,6 +36,16 @@ impl<'a> Decoder<'a> {
         Ok(text)
     }
 
+    /// [`string`](Self::string), copied out of the input.
+    #[inline(always)]
+    pub(crate) fn owned_string(&mut self, shape: &Shape) -> Result<String, Failed> {
+        Ok(match self.string(shape)? {
+            // `to_owned` is not inlined, which shows on short strings.
+            Cow::Borrowed(text) => Box::<str>::from(text).into_string(),
+            Cow::Owned(text) => text,
+        })
+    }
+
     /// [`string`](Self::string), which is not unescaped unless a rule needs its content.
     #[inline(always)]
     pub(super) fn pass_over_string(&mut self, shape: &Shape, rules: &StringRules) -> Step {
@@ -99,6 +109,16 @@ impl<'a> Decoder<'a> {
 
     /// The index of the enum member here.
     pub(crate) fn member(&mut self, shape: &Shape) -> Result<usize, Failed> {
+        if let NodeKind::Enum(members) = shape.kind()
+            && let Some(index) = self.reader.one_of(&members.written)
+        {
+            return Ok(index);
+        }
+        self.any_member(shape)
+    }
+
+    #[inline(never)]
+    fn any_member(&mut self, shape: &Shape) -> Result<usize, Failed> {
         let members = match shape.kind() {
             NodeKind::Enum(members) => members,
             NodeKind::Object(object) => match object.role {

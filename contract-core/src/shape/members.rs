@@ -4,7 +4,7 @@ use std::sync::Arc;
 use contract_text::spelling::{key_form, member_form};
 use serde_json::Value;
 
-use super::{JsonTypes, NodeKind, Shape};
+use super::{JsonTypes, NodeKind, Shape, Written};
 
 /// Up to this many names, comparing each is faster than hashing.
 pub(super) const SCANNED: usize = 16;
@@ -18,6 +18,8 @@ pub(crate) struct Members {
     /// Further spellings that are read but not published, each with its value's index.
     pub aliases: Vec<(Arc<str>, usize)>,
     pub types: JsonTypes,
+    /// The values, if they are strings and few.
+    pub written: Vec<Written>,
     strings: HashMap<String, usize>,
     others: HashMap<String, usize>,
 }
@@ -33,6 +35,7 @@ impl Members {
             descriptions: Vec::new(),
             aliases: Vec::new(),
             types: JsonTypes::NONE,
+            written: Vec::new(),
             strings: HashMap::new(),
             others: HashMap::new(),
         };
@@ -47,6 +50,10 @@ impl Members {
                 members.values.push(value);
                 members.descriptions.push(description);
             }
+        }
+        if members.types == JsonTypes::STRING && members.values.len() <= SCANNED {
+            let texts = members.values.iter().map(Value::to_string);
+            members.written = texts.map(Written::new).collect();
         }
         members
     }

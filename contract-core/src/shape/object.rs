@@ -18,7 +18,7 @@ pub(crate) struct Property {
     pub written: Written,
 }
 
-/// A key and its colon as JSON text, to guess the next key without tokenizing.
+/// A key and its colon, or an enum member, as JSON text: to be recognised without tokenizing.
 #[derive(Clone)]
 pub(crate) struct Written {
     text: Box<[u8]>,
@@ -28,8 +28,8 @@ pub(crate) struct Written {
 }
 
 impl Written {
-    fn new(key: &str) -> Self {
-        let text = format!("{}:", serde_json::Value::from(key)).into_bytes();
+    pub(super) fn new(json: String) -> Self {
+        let text = json.into_bytes();
         let packed = |byte: fn(u8) -> u8| {
             text.iter()
                 .take(16)
@@ -69,7 +69,7 @@ impl Property {
 
     /// For where a schema or a type says which of the two it is.
     pub fn new(name: &str, shape: Shape, required: bool) -> Self {
-        let written = Written::new(name);
+        let written = Written::new(format!("{}:", serde_json::Value::from(name)));
         Self {
             name: name.into(),
             aliases: Vec::new(),

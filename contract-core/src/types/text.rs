@@ -1,4 +1,3 @@
-use std::borrow::Cow;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::path::{Path, PathBuf};
 
@@ -29,7 +28,7 @@ plain_text!(str String Path PathBuf);
 
 impl Contract for String {
     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
-        decoder.string(shape).map(Cow::into_owned)
+        decoder.owned_string(shape)
     }
 
     fn __decode_key(_: &mut Decoder<'_>, key: &str) -> Result<Self, Failed> {

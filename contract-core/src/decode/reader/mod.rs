@@ -273,8 +273,9 @@ impl<'a> Reader<'a> {
             return Ok(value.to_string().into());
         }
         let start = self.at.pos;
-        match shortcut::plain_float(self.at.rest()) {
-            Some(plain) => self.at.pos += plain.length,
+        let plain = shortcut::plain_integer(self.at.rest()).map(|(_, length)| length);
+        match plain.or_else(|| Some(shortcut::plain_float(self.at.rest())?.length)) {
+            Some(length) => self.at.pos += length,
             None => self.token(|jiter| jiter.next_number_bytes().map(drop))?,
         }
         Ok(self.at.text[start..self.at.pos].into())
@@ -307,8 +308,25 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves to the next item, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_item(&mut self, items: &mut Items<'a>) -> Result<bool, Failed> {
+        let here = self.byte();
+        if here == b']' {
+            self.at.pos += 1;
+            return Ok(false);
+        }
+        if here == b',' || items.first {
+            let (next, pos) = after_space(self.at.text.as_bytes(), self.at.pos + 1);
+            if next != b']' && next != 0 {
+                (self.at.pos, items.first) = (pos, false);
+                return Ok(true);
+            }
+        }
+        self.tokenize_item(items)
+    }
+
+    #[inline(never)]
+    fn tokenize_item(&mut self, items: &mut Items<'a>) -> Result<bool, Failed> {
         if let Some(values) = &mut items.values {
             self.at.pos += 4;
             return Ok(values
@@ -317,16 +335,6 @@ impl<'a> Reader<'a> {
                 .is_some());
         }
         let first = mem::take(&mut items.first);
-        let here = self.byte();
-        let (next, pos) = after_space(self.at.text.as_bytes(), self.at.pos + 1);
-        if here == b']' {
-            self.at.pos += 1;
-            return Ok(false);
-        }
-        if (first || here == b',') && next != b']' && next != 0 {
-            self.at.pos = pos;
-            return Ok(true);
-        }
         self.token(|jiter| {
             Ok(if first {
                 jiter.known_array()?
@@ -350,6 +358,16 @@ impl<'a> Reader<'a> {
             (self.at.pos, entries.first) = (pos + written.len(), false);
         }
         found
+    }
+
+    /// Moves past the first of `choices` that is written here, and gives its index.
+    #[inline(always)]
+    pub(super) fn one_of(&mut self, choices: &[Written]) -> Option<usize> {
+        self.byte();
+        let rest = self.at.rest();
+        let index = choices.iter().position(|written| written.starts(rest))?;
+        self.at.pos += choices[index].len();
+        Some(index)
     }
 
     /// Reads the next key and moves to its value, if there is one.
