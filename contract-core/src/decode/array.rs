@@ -3,13 +3,24 @@ use crate::issue::Segment;
 use crate::shape::{JsonTypes, NodeKind, Shape};
 
 impl Decoder<'_> {
-    /// Visits each item of the array here, then checks the count and uniqueness.
+    /// [`each_item`](Self::each_item), compiled once for all types.
+    #[inline(never)]
     pub(crate) fn array(&mut self, shape: &Shape, visit: Visit<'_>) -> Step {
+        self.each_item(shape, visit)
+    }
+
+    /// Visits each item of the array here, then checks the count and uniqueness.
+    #[inline]
+    pub(super) fn each_item(
+        &mut self,
+        shape: &Shape,
+        mut visit: impl FnMut(&mut Decoder<'_>, usize, &Shape) -> Step,
+    ) -> Step {
         let NodeKind::Array(array) = shape.kind() else {
             return Err(self.misfit());
         };
         if self.reader.peek()? != JsonTypes::ARRAY {
-            return self.mismatch(shape, &mut |inner| inner.array(shape, visit));
+            return self.mismatch(shape, &mut |inner| inner.array(shape, &mut visit));
         }
         let (start, mends, mut result) = (self.reader.at, self.log.tally.mends, Ok(()));
         let count = self.in_array(|this, items| {

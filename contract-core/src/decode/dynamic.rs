@@ -3,8 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::check::{ANY_ARRAY, ANY_OBJECT};
+use super::entries::Entries;
 use super::{
-    Decoded, Decoder, FAILED, Failed, Input, Latitude, Options, Product, Purpose, Stride, run,
+    Decoded, Decoder, FAILED, Failed, Input, Latitude, Options, Product, Purpose, Step, Stride, run,
 };
 use crate::issue::Invalid;
 use crate::shape::{JsonTypes, NodeKind, Object, Shape};
@@ -137,7 +138,7 @@ impl Decoder<'_> {
 
     pub(super) fn kind_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         match shape.kind() {
-            NodeKind::String(_) => self.string(shape).map(|text| text.into_owned().into()),
+            NodeKind::String(_) => self.owned_string(shape).map(Value::String),
             NodeKind::Number(_) => self.number_value(shape),
             NodeKind::Boolean => self.boolean(shape).map(Value::Bool),
             NodeKind::Enum(members) => self
@@ -171,13 +172,31 @@ impl Decoder<'_> {
         }
     }
 
+    /// Reads a child and gives it to `keep`. The commonest kinds skip the general dispatch.
+    #[inline(always)]
+    fn child(
+        &mut self,
+        shape: &Shape,
+        stride: impl FnOnce() -> Stride,
+        keep: impl FnOnce(Value),
+    ) -> Step {
+        let is_bare = shape.node.plain && !shape.node.nullable;
+        match shape.kind() {
+            NodeKind::String(_) if is_bare => keep(Value::String(self.owned_string(shape)?)),
+            NodeKind::Number(_) if is_bare => keep(self.number_value(shape)?),
+            NodeKind::Boolean if is_bare => keep(Value::Bool(self.boolean(shape)?)),
+            _ => keep(self.in_child(stride, |this| this.value(shape))?),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn array_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let mut items = Vec::new();
-        self.array(shape, &mut |this, index, item| {
-            this.in_child(|| Stride::Index(index), |this| this.value(item))
-                .map(|value| items.push(value))
+        self.each_item(shape, |this, index, item| {
+            this.child(item, || Stride::Index(index), |value| items.push(value))
         })?;
-        Ok(items.into())
+        Ok(Value::Array(items))
     }
 
     fn union_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
@@ -188,16 +207,17 @@ impl Decoder<'_> {
         chosen.ok_or(FAILED)
     }
 
+    #[inline(never)]
     fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Failed> {
-        let mut map = Map::new();
-        self.object(shape, object.into(), &mut |this, _, shape, key| {
-            let value = this.in_child(|| Stride::Key(key.to_owned()), |this| this.value(shape))?;
-            if map.is_empty() {
-                map = Map::with_capacity(object.properties.len().min(16));
-            }
-            map.insert(key.to_owned(), value);
-            Ok(())
+        let mut entries = Entries::new(shape, object);
+        self.object(shape, object.into(), &mut |this, index, shape, key| {
+            this.child(
+                shape,
+                || Stride::Key(key.to_owned()),
+                |value| entries.add(index, key, value),
+            )
         })?;
+        let mut map = entries.into_map();
         if self.policy.product == Product::Filled {
             fill_defaults(shape, object, &mut map);
         }

@@ -24,6 +24,7 @@ mod branch;
 mod budget;
 mod check;
 mod dynamic;
+mod entries;
 mod envelope;
 mod fault;
 mod hook;

@@ -153,6 +153,8 @@ pub(crate) struct Cache {
     pub holds_lossy_type: OnceLock<bool>,
     /// The properties or members, by what is left of their names without case and separators.
     pub spellings: OnceLock<HashMap<String, Vec<usize>>>,
+    /// The first required properties, each with null.
+    pub blank: OnceLock<serde_json::Map<String, Value>>,
     /// The properties that have a default.
     pub defaulted: OnceLock<Vec<usize>>,
     pub default: OnceLock<Option<Value>>,

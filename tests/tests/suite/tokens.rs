@@ -44,3 +44,37 @@ fn floats_are_rounded_correctly() {
         );
     });
 }
+
+#[test]
+fn a_member_is_read_whole_and_in_any_spelling_of_json() {
+    let long = "a member of more than sixteen bytes";
+    let shape = Shape::array(Shape::enumeration(["on", "one", "o\"n", long]));
+    let text = format!(r#"["one", "on", "\u006fn", "o\"n", "{long}", "on"]"#);
+    assert_eq!(shape.decode(&text).ok(), serde_json::from_str(&text).ok());
+    for text in [r#"["once"]"#, r#"["on]"#, &format!(r#"["{long}!"]"#)] {
+        assert!(shape.decode(text).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn an_object_has_the_keys_that_were_sent_in_their_order() {
+    let (required, optional) = (Shape::integer, || Shape::integer().optional());
+    let shape = Shape::object([
+        ("z", required()),
+        ("a", required()),
+        ("m", required()),
+        ("b", optional()),
+        ("c", optional()),
+    ]);
+    let keys = prop::sample::subsequence(vec!["z", "a", "m", "b", "c", "other"], 3..=6);
+    property(
+        600,
+        prop_oneof![keys.clone(), keys.prop_shuffle()],
+        |keys| {
+            let text = serde_json::Value::from_iter(keys.iter().copied().zip(1..)).to_string();
+            let is_valid = ["z", "a", "m"].iter().all(|key| keys.contains(key));
+            let decoded = shape.decode(&text).ok().map(|value| value.to_string());
+            assert_eq!(decoded, is_valid.then_some(text));
+        },
+    );
+}
