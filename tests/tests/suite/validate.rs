@@ -144,3 +144,9 @@ fn a_hand_written_contract_takes_the_constraints_of_its_field() {
         ["/left too_large", "/right/1 custom"]
     );
 }
+
+#[test]
+#[should_panic(expected = "must not be before `start`")]
+fn the_harness_excuses_no_rule_that_it_was_not_told_of() {
+    contract_tests::harness::check_input::<Span>();
+}
