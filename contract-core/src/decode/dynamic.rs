@@ -185,6 +185,10 @@ impl Decoder<'_> {
             NodeKind::String(_) if is_bare => keep(Value::String(self.owned_string(shape)?)),
             NodeKind::Number(_) if is_bare => keep(self.number_value(shape)?),
             NodeKind::Boolean if is_bare => keep(Value::Bool(self.boolean(shape)?)),
+            NodeKind::Enum(members) if is_bare => keep(members.values[self.member(shape)?].clone()),
+            NodeKind::Object(object) if is_bare => {
+                keep(self.in_child(stride, |this| this.object_value(shape, object))?)
+            }
             _ => keep(self.in_child(stride, |this| this.value(shape))?),
         }
         Ok(())
