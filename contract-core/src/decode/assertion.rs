@@ -116,13 +116,14 @@ impl Decoder<'_> {
                 } else {
                     (otherwise, "unless")
                 };
-                let kept = self.log.issues.len();
+                let kept = self.log.issue_count();
                 let result = self.value(part);
-                if self.log.issues.len() > kept
+                if self.log.issue_count() > kept
                     && let Some(condition) = condition_text(when)
                 {
                     let reason = format!("This rule holds {word} {condition}.");
-                    self.log.issues[kept..]
+                    self.log
+                        .issues_after(kept)
                         .iter_mut()
                         .for_each(|issue| issue.add_advice(&reason));
                 }

@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::hook::{LONGEST_MESSAGE, place};
-use super::log::Log;
+use super::log::{Kept, Log};
 use super::{Options, Violation};
 use crate::issue::{Code, Invalid, Issue, Segment};
 use crate::shape::{NodeKind, Rereading, Shape};
@@ -48,7 +48,7 @@ impl Audit {
     fn report(&mut self, message: String, path: Vec<Segment>) {
         let logged = self.log.len();
         self.log.tally.fault();
-        if self.log.issues.len() < Options::EXACT.max_issues {
+        if self.log.issue_count() < Options::EXACT.max_issues {
             self.log.issue(Issue::new(Code::Custom, message));
         }
         place(&mut self.log, logged, path);
@@ -107,9 +107,8 @@ impl Audit {
     }
 
     pub(crate) fn into_violation(mut self) -> Result<(), Violation> {
-        self.log.assign_paths();
-        let found = self
-            .log
+        let kept = self.log.take().unwrap_or_default();
+        let found = kept
             .issues
             .iter()
             .map(|issue| (issue.expected.to_string(), issue.path.segments()));
@@ -122,8 +121,14 @@ impl Audit {
     }
 
     pub(crate) fn finish(mut self, shape: &Shape, output: &Value) -> Result<(), Invalid> {
-        self.log.assign_paths();
-        let places = std::mem::take(&mut self.log.ignored);
+        let Some(Kept {
+            mut issues,
+            ignored: places,
+            ..
+        }) = self.log.take()
+        else {
+            return Ok(());
+        };
         for (path, shape) in places.into_iter().zip(std::mem::take(&mut self.opaque)) {
             if let Some(value) = output.pointer(&path.to_string()) {
                 let mark = self.mark();
@@ -131,18 +136,19 @@ impl Audit {
                 place(&mut self.log, mark, path.segments());
             }
         }
-        if self.log.issues.is_empty() {
+        issues.extend(self.log.take().unwrap_or_default().issues);
+        issues.truncate(Options::EXACT.max_issues);
+        if issues.is_empty() {
             return Ok(());
         }
-        self.log.assign_paths();
         let secrets = shape.secrets_in(output);
-        for issue in &mut self.log.issues {
+        for issue in &mut issues {
             issue.expected = secrets.scrub(&issue.expected, LONGEST_MESSAGE).into();
             issue.path = issue.path.masked(&secrets);
         }
-        let omitted = self.log.tally.faults - self.log.issues.len();
+        let omitted = self.log.tally.faults - issues.len();
         Err(Invalid {
-            issues: self.log.issues,
+            issues,
             omitted,
             is_output: true,
         })

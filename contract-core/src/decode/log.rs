@@ -19,12 +19,21 @@ enum Event {
     },
 }
 
+/// All that has been logged.
 #[derive(Default)]
-pub(super) struct Log {
+pub(super) struct Kept {
     events: Vec<Event>,
     pub issues: Vec<Issue>,
     pub repairs: Vec<Repair>,
     pub ignored: Vec<Path>,
+}
+
+#[derive(Default)]
+pub(super) struct Log {
+    /// `None` at first, so that a valid call has nothing to set up or drop.
+    kept: Option<Kept>,
+    /// The count of events, which is asked around every child.
+    len: usize,
     pub tally: Tally,
     /// Two parts of a schema judged one value, and may have found the same issue.
     pub may_repeat: bool,
@@ -50,22 +59,36 @@ impl Log {
     }
 
     pub fn has_room(&self) -> bool {
-        self.issues.len() < self.room
+        self.issue_count() < self.room
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.events.len()
+        self.len
+    }
+
+    #[inline]
+    pub fn issue_count(&self) -> usize {
+        self.kept.as_ref().map_or(0, |kept| kept.issues.len())
+    }
+
+    /// The issues after the first `count`.
+    pub fn issues_after(&mut self, count: usize) -> &mut [Issue] {
+        let kept = self.kept.as_mut();
+        kept.and_then(|kept| kept.issues.get_mut(count..))
+            .unwrap_or_default()
     }
 
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
-        let lengths = [
-            self.events.len(),
-            self.issues.len(),
-            self.repairs.len(),
-            self.ignored.len(),
-        ];
+        let lengths = self.kept.as_ref().map_or([0; 4], |kept| {
+            [
+                self.len,
+                kept.issues.len(),
+                kept.repairs.len(),
+                kept.ignored.len(),
+            ]
+        });
         Checkpoint {
             lengths,
             tally: self.tally,
@@ -73,53 +96,66 @@ impl Log {
     }
 
     pub fn roll_back(&mut self, to: Checkpoint) {
-        self.events.truncate(to.lengths[0]);
-        self.issues.truncate(to.lengths[1]);
-        self.repairs.truncate(to.lengths[2]);
-        self.ignored.truncate(to.lengths[3]);
+        if let Some(kept) = &mut self.kept {
+            kept.events.truncate(to.lengths[0]);
+            kept.issues.truncate(to.lengths[1]);
+            kept.repairs.truncate(to.lengths[2]);
+            kept.ignored.truncate(to.lengths[3]);
+            self.len = kept.events.len();
+        }
         (self.tally, self.probe_failed) = (to.tally, false);
     }
 
-    fn push(&mut self, event: Event) {
-        if self.events.capacity() == 0 {
-            self.events.reserve(16);
-        }
-        self.events.push(event);
+    #[inline]
+    fn push(&mut self, event: Event) -> &mut Kept {
+        let kept = self.kept.get_or_insert_with(|| Kept {
+            events: Vec::with_capacity(16),
+            ..Kept::default()
+        });
+        kept.events.push(event);
+        self.len += 1;
+        kept
     }
 
+    #[inline]
     pub fn issue(&mut self, issue: Issue) {
-        self.push(Event::Issue);
-        self.issues.push(issue);
+        self.push(Event::Issue).issues.push(issue);
     }
 
     pub fn repair(&mut self, kind: RepairKind) {
-        self.push(Event::Repair);
-        self.repairs.push(Repair {
-            path: Path::default(),
-            kind,
-        });
+        let path = Path::default();
+        self.push(Event::Repair).repairs.push(Repair { path, kind });
     }
 
     pub fn ignore(&mut self) {
-        self.push(Event::Ignored);
-        self.ignored.push(Path::default());
+        self.push(Event::Ignored).ignored.push(Path::default());
     }
 
     /// Puts whatever was logged since `start` under one more segment.
     #[inline]
     pub fn within(&mut self, start: usize, segment: impl FnOnce() -> Segment) {
-        if self.events.len() != start {
+        if self.len != start {
             self.place(start, segment());
         }
     }
 
     #[cold]
     fn place(&mut self, start: usize, segment: Segment) {
-        self.events.push(Event::Within { start, segment });
+        self.push(Event::Within { start, segment });
     }
 
+    /// Empties the log, and gives what it held, with paths.
+    #[inline]
+    pub fn take(&mut self) -> Option<Kept> {
+        self.len = 0;
+        self.kept.as_mut()?.assign_paths();
+        self.kept.take()
+    }
+}
+
+impl Kept {
     /// Gives everything its path. Read backwards, the log names each parent before its children.
-    pub fn assign_paths(&mut self) {
+    fn assign_paths(&mut self) {
         let mut issues = self.issues.iter_mut().map(|issue| &mut issue.path);
         let mut repairs = self.repairs.iter_mut().map(|repair| &mut repair.path);
         let mut ignored = self.ignored.iter_mut();

@@ -1,7 +1,6 @@
 //! The start and the end of decoding: limits, the rules for the whole text, and the result.
 
 use std::collections::HashSet;
-use std::mem;
 
 use serde_json::Value;
 
@@ -116,7 +115,6 @@ fn second_look<T>(
     decoder.note_repair(RepairKind::Unwrapped);
     match read(&mut decoder).ok().filter(|_| decoder.is_clean()) {
         Some(value) if decoder.repairs_root(shape) => {
-            decoder.log.assign_paths();
             return Ok(decoder.account(value));
         }
         None if !envelope.is_familiar => {}
@@ -159,10 +157,15 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     fn account<T>(&mut self, value: T) -> Decoded<T> {
+        let (repairs, ignored) = self
+            .log
+            .take()
+            .map(|kept| (kept.repairs, kept.ignored))
+            .unwrap_or_default();
         Decoded {
             value,
-            repairs: mem::take(&mut self.log.repairs),
-            ignored: mem::take(&mut self.log.ignored),
+            repairs,
+            ignored,
         }
     }
 
@@ -210,16 +213,13 @@ impl<'a> Decoder<'a> {
             let _ = self.reader.finish();
         }
 
-        if self.log.len() > 0 {
-            self.log.assign_paths();
-        }
         self.is_clean()
     }
 
     #[cold]
     fn invalid(&mut self, shape: &Shape) -> Invalid {
         let purpose = self.purpose;
-        let mut issues = mem::take(&mut self.log.issues);
+        let mut issues = self.log.take().unwrap_or_default().issues;
         let mut omitted = self.log.tally.faults.saturating_sub(issues.len());
         if self.log.may_repeat {
             let mut seen = HashSet::new();

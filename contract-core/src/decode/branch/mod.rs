@@ -64,7 +64,7 @@ impl Decoder<'_> {
         visit: Visit<'_>,
     ) -> Step {
         let (found, start) = (self.reader.peek()?, self.reader.at);
-        let (kept, logged) = (self.log.issues.len(), self.log.len());
+        let (kept, logged) = (self.log.issue_count(), self.log.len());
         let result = visit(self, branch, &union.branches[branch]);
         // For a lone scalar, the other branches are worth knowing too.
         if self.log.len() == logged + 1
@@ -72,12 +72,12 @@ impl Decoder<'_> {
             && !union.typeless
             && self
                 .log
-                .issues
-                .get(kept)
+                .issues_after(kept)
+                .first()
                 .is_some_and(|issue| issue.code != Code::Custom)
         {
             let corrected = self.correction(shape, start);
-            let issue = &mut self.log.issues[kept];
+            let issue = &mut self.log.issues_after(kept)[0];
             issue.expected = shape.expected();
             // "Send a listed value" would talk the model out of them.
             if corrected.is_some()
@@ -127,9 +127,9 @@ impl Decoder<'_> {
         let Some(branch) = choice else {
             return Err(self.wrong_type(shape));
         };
-        let kept = self.log.issues.len();
+        let kept = self.log.issue_count();
         let result = self.visit_branch(shape, union, branch, visit);
-        if self.log.issues.len() > kept && found.has(JsonTypes::CONTAINER) {
+        if self.log.issue_count() > kept && found.has(JsonTypes::CONTAINER) {
             self.offer_rivals(union, &scores, kept);
         }
         result
@@ -146,7 +146,7 @@ impl Decoder<'_> {
             .filter(|(branch, other)| *branch != chosen && other.evidence() >= fit.evidence());
         let rivals = Vec::from_iter(rivals.map(|(branch, _)| &union.branches[*branch]));
         if !rivals.is_empty() {
-            self.log.issues[first].add_advice(&alternatives(&rivals, &self.scope.place()));
+            self.log.issues_after(first)[0].add_advice(&alternatives(&rivals, &self.scope.place()));
         }
     }
 
