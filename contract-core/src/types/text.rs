@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use crate::decode::{Decoder, Failed};
 use crate::shape::{Class, Context, Shape, Sort};
-use crate::{Contract, Describe};
+use crate::{Contract, Describe, Invalid};
 
 macro_rules! plain_text {
-    ($($text:ty)*) => {$(
+    ($($text:ty { $($more:item)* })*) => {$(
         impl Describe for $text {
             const CLASS: Class = Class::of(Sort::Text);
 
@@ -21,10 +21,22 @@ macro_rules! plain_text {
             fn __encode(&self) -> Option<Value> {
                 serde_json::to_value(self).ok()
             }
+
+            $($more)*
         }
     )*};
 }
-plain_text!(str String Path PathBuf);
+plain_text! {
+    str {}
+    Path {}
+    PathBuf {}
+    String {
+        /// It has no rule to break, so the commonest output is not written and read back.
+        fn to_checked_value(&self) -> Result<Value, Invalid> {
+            Ok(Value::String(self.clone()))
+        }
+    }
+}
 
 impl Contract for String {
     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
