@@ -1,0 +1,11 @@
+//! `Server` as a client sees it on the wire. The official clients and suite judge it in `judges/`
+//! and `.ci/conformance`, and `examples/mcp-server` tests it as a process.
+
+mod asking;
+mod beside;
+mod during;
+mod listing;
+#[cfg(feature = "http")]
+mod over_http;
+mod results;
+mod wire;
