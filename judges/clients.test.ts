@@ -1,8 +1,8 @@
-// Both official MCP clients against the example server, over both transports.
+// Both official MCP clients against the example servers, over both transports.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,17 +13,24 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as OldHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { program } from "./programs.ts";
 
 type Result = { isError?: boolean; structuredContent?: unknown; content: { text: string }[] };
+type Progress = { progress: number };
 type Session = {
   listTools(): Promise<{ tools: { name: string; outputSchema?: Record<string, unknown> }[] }>;
-  callTool(call: { name: string; arguments?: Record<string, unknown> }): Promise<unknown>;
-  close(): Promise<void>;
+  call(name: string, args?: Record<string, unknown>, options?: CallOptions): Promise<Result>;
 };
+type CallOptions = { onprogress?: (report: Progress) => void };
+type Reply = { action: "accept" | "decline"; content?: Record<string, string | boolean> };
+/** The person at the client, and what the client does when the tools change. */
+type Person = { reply(message: string): Reply; onChanged(): void };
 
-async function listen(t: TestContext, root: string): Promise<URL> {
-  const server = spawn(program("file-tools-mcp"), ["--root", root, "--http", "0"]);
+const KINDS = ["sdk", "client", "latest"];
+
+async function listen(t: TestContext, name: string, args: string[]): Promise<URL> {
+  const server = spawn(program(name), args);
   t.after(() => server.kill());
   const [line] = await once(createInterface({ input: server.stderr }), "line");
   return new URL(line.replace("listening on ", ""));
@@ -32,28 +39,44 @@ async function listen(t: TestContext, root: string): Promise<URL> {
 async function connect(
   t: TestContext,
   kind: string,
-  transport: string,
-  root: string,
+  to: URL | { command: string; args: string[] },
+  person?: Person,
 ): Promise<Session> {
   const about = { name: "judge", version: "1" };
-  const command = { command: program("file-tools-mcp"), args: ["--root", root] };
-  const url = transport === "http" ? await listen(t, root) : undefined;
+  const options = person && {
+    capabilities: { elicitation: {} },
+    listChanged: { tools: { onChanged: person.onChanged } },
+  };
   if (kind === "sdk") {
-    const client = new OldClient(about);
-    await client.connect(url ? new OldHttp(url) : new OldStdio(command));
-    return client;
+    const client = new OldClient(about, options);
+    if (person)
+      client.setRequestHandler(ElicitRequestSchema, (it) => person.reply(it.params.message));
+    await client.connect(to instanceof URL ? new OldHttp(to) : new OldStdio(to));
+    t.after(() => client.close());
+    return {
+      listTools: () => client.listTools(),
+      call: (name, args, options) =>
+        client.callTool({ name, arguments: args }, undefined, options) as Promise<Result>,
+    };
   }
-  const client = new Client(
-    about,
-    kind === "latest" ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {},
-  );
+  const client = new Client(about, {
+    ...options,
+    ...(kind === "latest" && { versionNegotiation: { mode: { pin: "2026-07-28" } } }),
+  });
+  if (person)
+    client.setRequestHandler("elicitation/create", (it) => person.reply(it.params.message));
   await client.connect(
-    url ? new StreamableHTTPClientTransport(url) : new StdioClientTransport(command),
+    to instanceof URL ? new StreamableHTTPClientTransport(to) : new StdioClientTransport(to),
   );
-  return client;
+  t.after(() => client.close());
+  return {
+    listTools: () => client.listTools(),
+    call: (name, args, options) =>
+      client.callTool({ name, arguments: args }, options) as Promise<Result>,
+  };
 }
 
-for (const kind of ["sdk", "client", "latest"]) {
+for (const kind of KINDS) {
   for (const transport of ["stdio", "http"]) {
     test(`${kind} over ${transport}`, { timeout: 120_000 }, async (t) => {
       const root = mkdtempSync(join(tmpdir(), "judge-"));
@@ -61,12 +84,13 @@ for (const kind of ["sdk", "client", "latest"]) {
       const file = join(root, "a.txt");
       const slots = Array.from({ length: 200 }, (_, n) => `<${n}>`);
       writeFileSync(file, `Helo Helo\n${slots.join("\n")}`);
-      const client = await connect(t, kind, transport, root);
-      t.after(() => client.close());
-      const call = (name: string, args?: Record<string, unknown>) =>
-        client.callTool({ name, arguments: args }) as Promise<Result>;
+      const to =
+        transport === "http"
+          ? await listen(t, "file-tools-mcp", ["--root", root, "--http", "0"])
+          : { command: program("file-tools-mcp"), args: ["--root", root] };
+      const { call, listTools } = await connect(t, kind, to);
 
-      const { tools } = await client.listTools();
+      const { tools } = await listTools();
       assert.deepEqual(
         tools.map((tool) => tool.name),
         ["edit_file", "glob", "list_resources", "read"],
@@ -83,7 +107,7 @@ for (const kind of ["sdk", "client", "latest"]) {
       assert.deepEqual([wrong.isError, wrong.structuredContent], [true, undefined]);
       assert.match(
         wrong.content[0].text,
-        /\/new_string: expected a string.*rename it to "file_path"/s,
+        /\/path: unknown key.*"file_path".*\/new_string: expected a string/s,
       );
       const failed = await call("edit_file", {
         file_path: "a.txt",
@@ -117,6 +141,43 @@ for (const kind of ["sdk", "client", "latest"]) {
       );
       assert.deepEqual(answers, slots);
       assert.equal(readFileSync(file, "utf8"), `Hello Hello${"\n.".repeat(200)}`);
+
+      const pixel = readFileSync(
+        join(import.meta.dirname, "../examples/conformance/src/pixel.png"),
+      );
+      writeFileSync(join(root, "pixel"), pixel);
+      assert.deepEqual((await call("read", { file_path: "pixel" })).content, [
+        { type: "image", data: pixel.toString("base64"), mimeType: "image/png" },
+      ]);
+
+      const halved = await call("glob", { pattern: "\ud83d" }).catch((error: Error) => error);
+      assert.ok(halved instanceof Error ? transport === "http" : halved.isError);
     });
   }
+
+  test(`${kind} is asked, and told of progress and changes`, { timeout: 120_000 }, async (t) => {
+    const replies: Record<string, Reply> = {
+      "What is your name?": { action: "accept", content: { name: "Ada" } },
+      "What is your favorite color?": { action: "accept", content: { color: "green" } },
+    };
+    const changes = new EventEmitter();
+    const { call, listTools } = await connect(t, kind, await listen(t, "conformance-server", []), {
+      reply: (message) => replies[message] ?? { action: "decline" },
+      onChanged: () => changes.emit("change"),
+    });
+
+    const answered = await call("test_input_required_result_multi_round");
+    assert.equal(answered.content[0].text, "Ada likes green.");
+    for (const form of ["sep1034_defaults", "sep1330_enums"]) {
+      const declined = await call(`test_elicitation_${form}`);
+      assert.deepEqual([declined.isError, declined.content[0].text], [true, "The user declined."]);
+    }
+
+    const reports: number[] = [];
+    await call("test_tool_with_progress", {}, { onprogress: (it) => reports.push(it.progress) });
+    assert.deepEqual(reports, [0, 50, 100]);
+
+    await Promise.all([once(changes, "change"), call("test_trigger_tool_change")]);
+    assert.equal((await listTools()).tools.at(-1)?.name, "extra");
+  });
 }
