@@ -72,6 +72,7 @@ mod docs {
         command: "docs/command.md",
         decoding: "docs/decoding.md",
         guide: "docs/guide.md",
+        mcp: "docs/mcp.md",
         migrating: "docs/migrating.md",
         performance: "docs/performance.md",
         providers: "docs/providers.md",
