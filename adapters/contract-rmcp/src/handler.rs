@@ -12,12 +12,13 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use crate::call::{ArgumentText, Target, level_of};
-use crate::session::lock;
-use crate::{Server, internal};
+use crate::{Server, internal, lock};
 
 type Context = RequestContext<RoleServer>;
 
 /// rmcp never answers a request whose handler panics.
+///
+/// Large futures are boxed first: the task of every request has room for the largest.
 fn answered<T>(
     work: impl Future<Output = Result<T, ErrorData>>,
 ) -> impl Future<Output = Result<T, ErrorData>> {
@@ -152,7 +153,10 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
     ) -> Result<InitializeResult, ErrorData> {
         let (result, peer) = (self.negotiate_initialize(&parameters), request.peer.clone());
         peer.set_peer_info(parameters.clone());
-        answered(async { self.handler.initialize(parameters, request).await }).await?;
+        answered(Box::pin(async {
+            self.handler.initialize(parameters, request).await
+        }))
+        .await?;
         self.session.tell(peer, self.live.changes());
         result
     }
@@ -212,7 +216,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        answered(self.subscription(context)).await
+        answered(Box::pin(self.subscription(context))).await
     }
 
     handed_on! {

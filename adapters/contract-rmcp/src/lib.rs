@@ -34,6 +34,7 @@
 //! The features `stdio` and `http`, both on by default, add the two transports.
 
 mod access;
+mod blocking;
 mod call;
 mod handler;
 mod live;
@@ -44,6 +45,8 @@ mod session;
 mod stdio;
 #[cfg(feature = "http")]
 mod streamable;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use rmcp;
 
@@ -57,4 +60,9 @@ pub use crate::stdio::stdio;
 /// For what only a fault of ours, or of the machine, can cause.
 fn internal(cause: impl std::fmt::Display) -> rmcp::ErrorData {
     rmcp::ErrorData::internal_error(cause.to_string(), None)
+}
+
+/// A panic in one call must not fail the next.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

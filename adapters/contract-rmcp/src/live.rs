@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use contract_core::{Dialect, McpRevision, Outcome, Toolset};
+use contract_core::{Dialect, McpRevision, Toolset};
 use rmcp::ErrorData;
 use rmcp::model::Tool;
 use serde::Deserialize;
 use tokio::sync::watch;
 
-use crate::internal;
+use crate::blocking::Threads;
+use crate::{internal, lock};
 
 /// A handle by which to change a [`Server`](crate::Server)'s tools while it serves.
 ///
@@ -66,8 +67,7 @@ impl<C: Send + Sync + 'static> LiveTools<C> {
         &self,
         change: impl FnOnce(Toolset<C>) -> Result<Toolset<C>, E>,
     ) -> Result<(), E> {
-        let changing = self.0.changing.lock();
-        let _turn = changing.unwrap_or_else(PoisonError::into_inner);
+        let _turn = lock(&self.0.changing);
         let edition = Edition::new(change(self.current())?);
         self.0.edition.send_replace(edition);
         Ok(())
@@ -106,10 +106,8 @@ pub(crate) struct Edition<C> {
 
 impl<C: Send + Sync + 'static> Edition<C> {
     pub fn new(given: Toolset<C>) -> Arc<Self> {
-        let tools = given.clone().off_thread(|job| {
-            let running = tokio::task::spawn_blocking(job);
-            Box::pin(async { running.await.unwrap_or(Outcome::Cancelled) })
-        });
+        let threads = Threads::default();
+        let tools = given.clone().off_thread(move |job| threads.run(job));
         Arc::new(Self {
             given,
             tools,
@@ -119,7 +117,7 @@ impl<C: Send + Sync + 'static> Edition<C> {
 
     /// Built once for each revision that is asked for. A copy of an entry shares its schemas.
     pub fn listing(&self, revision: McpRevision) -> Result<Arc<[Tool]>, ErrorData> {
-        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut listings = lock(&self.listings);
         if let Some(listing) = listings.get(&revision) {
             return Ok(listing.clone());
         }

@@ -1,16 +1,13 @@
 //! What a server remembers of one connection.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use contract_core::Level;
 use rmcp::{Peer, RoleServer};
 use tokio::task::JoinSet;
 
 use crate::live::Changes;
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::lock;
 
 pub(crate) struct Session<C> {
     /// The least that a client before 2026-07-28 wants in its log. It may change during a call.

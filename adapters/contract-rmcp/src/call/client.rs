@@ -11,8 +11,7 @@ use serde_json::Value;
 use super::form;
 use super::outbox::Outbox;
 use super::rounds::Round;
-use crate::Caller;
-use crate::session::lock;
+use crate::{Caller, lock};
 
 const LEVELS: [(Level, LoggingLevel); 8] = [
     (Level::Debug, LoggingLevel::Debug),

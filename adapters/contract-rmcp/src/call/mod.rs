@@ -24,6 +24,7 @@ use crate::internal;
 /// The arguments as the client wrote them, in a request's extensions. A `Value` has lost repeated
 /// keys and the digits of large numbers, and cannot hold all that a model may write.
 #[derive(Clone)]
+#[cfg_attr(not(feature = "stdio"), allow(dead_code))]
 pub(crate) struct ArgumentText(pub Box<str>);
 
 impl ArgumentText {
@@ -109,12 +110,16 @@ impl<C> Target<'_, C> {
                 error.message = outcome.text().into();
                 Err(error)
             }
-            _ => {
-                let result =
-                    Dialect::McpAt(self.form).result(&ToolCall::new(None, "", ""), &outcome);
-                let result = serde_json::from_value::<CallToolResult>(result);
-                result.map(Into::into).map_err(internal)
-            }
+            _ => result(self.form, &outcome).map(Into::into),
         }
     }
+}
+
+fn result(form: McpRevision, outcome: &Outcome) -> Result<CallToolResult, ErrorData> {
+    let mut written = Dialect::McpAt(form).result(&ToolCall::new(None, "", ""), outcome);
+    // Moved across, as deserializing would build it again.
+    let structured = written.get_mut("structuredContent").map(Value::take);
+    let mut result: CallToolResult = serde_json::from_value(written).map_err(internal)?;
+    result.structured_content = structured;
+    Ok(result)
 }

@@ -17,8 +17,7 @@ use rmcp::service::PeerRequestOptions;
 use serde_json::Value;
 use tokio::sync::{Notify, oneshot};
 
-use crate::Caller;
-use crate::session::lock;
+use crate::{Caller, lock};
 
 /// With this many messages waiting, a progress report takes the place of the one before it.
 const CROWDED: usize = 256;

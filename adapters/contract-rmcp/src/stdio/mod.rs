@@ -24,7 +24,7 @@ use self::outline::Outline;
 use crate::Server;
 
 /// How long the last answers may wait for a client that does not read them.
-const LAST_WRITE: Duration = Duration::from_secs(1);
+const LAST_WRITE: Duration = Duration::from_secs(5);
 
 impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
     /// Serves one client on standard input and output, until it leaves. Log to standard error.
@@ -36,12 +36,12 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
     pub async fn serve_stdio(self) -> io::Result<()> {
         let pipes = Pipes::open(Arguments::AsText);
         let (output, running) = (pipes.output.clone(), rmcp::serve_server(self, pipes).await);
-        let ended = match running {
-            Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
-            Err(error) => Err(io::Error::other(error)),
-        };
-        output.flush().await;
-        ended
+        if running.is_err() {
+            // rmcp closes only a transport that it has begun to serve.
+            output.flush().await;
+        }
+        let ended = running.map_err(io::Error::other)?.waiting().await;
+        ended.map(drop).map_err(io::Error::other)
     }
 }
 
@@ -63,7 +63,7 @@ struct Pipes {
 
 impl Pipes {
     fn open(arguments: Arguments) -> Self {
-        let (messages, input) = mpsc::channel(16);
+        let (messages, input) = mpsc::channel(256);
         let (output, lines) = mpsc::unbounded_channel();
         let (output, refusals) = (Output(output.clone()), Output(output));
         thread::spawn(move || read(arguments, &messages, &refusals));
@@ -82,7 +82,7 @@ impl Pipes {
                 let cause = "A request with this id is still running.";
                 let error = ErrorData::invalid_request(cause, None);
                 let refusal = ServerJsonRpcMessage::error(error, Some(request.id.clone()));
-                drop(self.output.send(&refusal));
+                drop(self.output.send(&refusal, None));
                 return false;
             }
             JsonRpcMessage::Notification(sent) => {
@@ -111,8 +111,17 @@ impl Transport<RoleServer> for Pipes {
             _ => None,
         };
         answered.map(|id| self.running.remove(id));
-        let written = self.output.send(&message);
-        async { written?.await.map_err(|_| io::ErrorKind::BrokenPipe.into()) }
+        // Waiting is what slows a flood of reports. After a result nothing follows, so none waits.
+        let is_result = matches!(message, JsonRpcMessage::Response(_));
+        let (done, written) = (!is_result).then(oneshot::channel).unzip();
+        let queued = self.output.send(&message, done);
+        async {
+            queued?;
+            match written {
+                Some(written) => written.await.map_err(|_| io::ErrorKind::BrokenPipe.into()),
+                None => Ok(()),
+            }
+        }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -130,27 +139,25 @@ impl Transport<RoleServer> for Pipes {
     }
 }
 
-type Line = (Vec<u8>, oneshot::Sender<()>);
+/// Is told when a line has been written.
+type Done = Option<oneshot::Sender<()>>;
+type Line = (Vec<u8>, Done);
 
 #[derive(Clone)]
 struct Output(mpsc::UnboundedSender<Line>);
 
 impl Output {
-    /// The line is written whether or not the receiver, which says when, is awaited.
-    fn send(&self, message: &impl serde::Serialize) -> io::Result<oneshot::Receiver<()>> {
+    fn send(&self, message: &impl serde::Serialize, done: Done) -> io::Result<()> {
         let mut line = serde_json::to_vec(message)?;
         line.push(b'\n');
-        Ok(self.queue(line))
-    }
-
-    fn queue(&self, line: Vec<u8>) -> oneshot::Receiver<()> {
-        let (done, written) = oneshot::channel();
-        drop(self.0.send((line, done)));
-        written
+        let queued = self.0.send((line, done));
+        queued.map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 
     async fn flush(&self) {
-        let _ = tokio::time::timeout(LAST_WRITE, self.queue(Vec::new())).await;
+        let (done, written) = oneshot::channel();
+        drop(self.0.send((Vec::new(), Some(done))));
+        let _ = tokio::time::timeout(LAST_WRITE, written).await;
     }
 }
 
@@ -163,7 +170,7 @@ fn write(mut lines: mpsc::UnboundedReceiver<Line>) -> io::Result<()> {
             stdout.write_all(line)?;
         }
         stdout.flush()?;
-        for (_, done) in batch.drain(..) {
+        for done in batch.drain(..).filter_map(|(_, done)| done) {
             let _ = done.send(());
         }
     }
@@ -203,7 +210,7 @@ fn read(
                     return Ok(());
                 }
             }
-            Received::Refused(answer) => drop(refusals.send(&answer)),
+            Received::Refused(answer) => drop(refusals.send(&answer, None)),
             Received::Nothing => {}
         }
     }

@@ -18,9 +18,9 @@ struct Theirs(ToolRouter<Self>);
 
 #[rmcp::tool_router]
 impl Theirs {
-    #[rmcp::tool(description = "Says pong.")]
-    fn pong(&self) -> String {
-        "pong".into()
+    #[rmcp::tool(description = "Says its arguments back.")]
+    fn echo(&self, arguments: rmcp::model::JsonObject) -> String {
+        json!(arguments).to_string()
     }
 
     #[rmcp::tool(description = "Has the name of one of ours.")]
@@ -75,9 +75,9 @@ async fn a_handler_keeps_its_prompts_resources_and_tools() {
     let server = server([look_tool()]).with_handler(Theirs(Theirs::tool_router()));
     for revision in [OLD, NEW] {
         let mut client = Client::new(server.clone(), revision).await;
-        assert_eq!(names(&client.list().await), ["look", "pong"]);
+        assert_eq!(names(&client.list().await), ["look", "echo"]);
         assert_eq!(text(&client.call("look", json!({})).await), "Done.");
-        assert_eq!(text(&client.call("pong", json!({})).await), "pong");
+        assert_eq!(text(&client.call("echo", json!({})).await), "{}");
         let prompt = client
             .request("prompts/get", json!({"name": "hello"}))
             .await;
@@ -135,4 +135,47 @@ async fn a_router_takes_the_same_path() {
         answer["result"]["structuredContent"],
         json!({"result": true})
     );
+}
+
+/// The test starts itself again, as the server.
+#[cfg(feature = "stdio")]
+#[tokio::test]
+async fn rmcp_tools_on_our_stdio_get_their_arguments_or_an_error() {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    let theirs = Theirs(Theirs::tool_router());
+    match std::env::var("SERVE").as_deref() {
+        Ok("handler") => return server([]).with_handler(theirs).serve_stdio().await.unwrap(),
+        Ok("alone") => {
+            let running = rmcp::serve_server(theirs, contract_rmcp::stdio()).await;
+            return drop(running.unwrap().waiting().await);
+        }
+        _ => {}
+    }
+    for (mode, code) in [("handler", -32602), ("alone", -32700)] {
+        let mut child = Command::new(std::env::current_exe().unwrap())
+            .args(["--quiet", "rmcp_tools_on_our_stdio"])
+            .env("SERVE", mode)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        for (id, number) in ["7", "1e999"].into_iter().enumerate() {
+            let mut call = json!({"name": "echo", "arguments": {"n": "NUMBER"}});
+            crate::wire::introduce(&mut call, &json!({}));
+            let request =
+                json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": call});
+            let line = request.to_string().replace(r#""NUMBER""#, number);
+            writeln!(child.stdin.as_ref().unwrap(), "{line}").unwrap();
+        }
+        let output = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+        let answers = output
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok());
+        let mut answers: Vec<serde_json::Value> = answers.collect();
+        answers.sort_by_key(|answer| answer["id"].as_u64());
+        assert_eq!(text(&answers[0]), r#"{"n":7}"#);
+        assert_eq!(answers[1]["error"]["code"], code);
+    }
 }

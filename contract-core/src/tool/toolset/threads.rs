@@ -33,10 +33,14 @@ impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
     /// assert_ne!(pollster::block_on(tools.call(&Arc::new(()), "thread", "{}")).text(), thread());
     /// # Ok::<(), contract_core::CatalogError>(())
     /// ```
-    pub fn off_thread(self, spawn: fn(Job) -> Running<'static, Outcome>) -> Toolset<Arc<C>> {
+    pub fn off_thread(
+        self,
+        spawn: impl Fn(Job) -> Running<'static, Outcome> + Send + Sync + 'static,
+    ) -> Toolset<Arc<C>> {
+        let spawn = Arc::new(spawn);
         let mut set = self.within::<Arc<C>>(|context| context);
         for tool in set.tools.iter_mut().filter(|tool| tool.is_sync()) {
-            let start = tool.start.clone();
+            let (start, spawn) = (tool.start.clone(), spawn.clone());
             (tool.manner.is_sync, tool.manner.takes_call) = (false, true);
             tool.start = Arc::new(move |context, held, call| {
                 let (start, context, call) = (start.clone(), context.clone(), call.clone());
