@@ -7,6 +7,7 @@ mod call;
 mod corpus;
 mod growth;
 mod limits;
+mod mcp;
 mod measure;
 mod payloads;
 mod schemas;
@@ -22,6 +23,7 @@ fn main() {
         ("limits", limits::run),
         ("schemas", schemas::run),
         ("growth", growth::run),
+        ("mcp", mcp::run),
         ("build", build::run),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).collect();
