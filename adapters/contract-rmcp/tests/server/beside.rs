@@ -154,7 +154,7 @@ async fn rmcp_tools_on_our_stdio_get_their_arguments_or_an_error() {
         _ => {}
     }
     for (mode, code) in [("handler", -32602), ("alone", -32700)] {
-        let mut child = Command::new(std::env::current_exe().unwrap())
+        let child = Command::new(std::env::current_exe().unwrap())
             .args(["--quiet", "rmcp_tools_on_our_stdio"])
             .env("SERVE", mode)
             .stdin(Stdio::piped())
