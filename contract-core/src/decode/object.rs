@@ -94,6 +94,37 @@ impl<'a> Decoder<'a> {
         result
     }
 
+    /// Reads the first properties for as long as they are required and come in order, which leaves
+    /// nothing to ask about their keys. Gives their count.
+    #[inline(always)]
+    fn read_leading(
+        &mut self,
+        pass: &mut Pass<'a, '_>,
+        entries: &mut Entries<'a>,
+        visit: VisitEntry<'_>,
+        result: &mut Step,
+    ) -> Result<usize, Failed> {
+        let most = if pass.object.names.is_none() {
+            pass.own.min(63)
+        } else {
+            0
+        };
+        let mut count = 0;
+        for property in pass.object.properties.iter().take(most) {
+            if !property.required || !self.reader.next_key_is(entries, &property.written) {
+                break;
+            }
+            let logged = self.log.len();
+            let entry = visit(self, count, &property.shape, &property.name);
+            self.log
+                .within(logged, || Segment::Key(property.name.clone()));
+            self.carry_on(entry, result)?;
+            count += 1;
+        }
+        pass.seen.low = (1 << count) - 1;
+        Ok(count)
+    }
+
     #[inline]
     fn read_entries(
         &mut self,
@@ -103,7 +134,7 @@ impl<'a> Decoder<'a> {
         result: &mut Step,
     ) -> Step {
         let properties = &pass.object.properties[..];
-        let mut next = 0;
+        let mut next = self.read_leading(pass, entries, visit, result)?;
         loop {
             // Keys nearly always come in the order that the schema lists them.
             let mut index = next;
