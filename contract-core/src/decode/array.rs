@@ -1,6 +1,6 @@
 use super::{Decoder, Step, Visit, Walks};
 use crate::issue::Segment;
-use crate::shape::{JsonTypes, NodeKind, Shape};
+use crate::shape::{ArrayRules, JsonTypes, NodeKind, Shape};
 
 impl Decoder<'_> {
     /// [`each_item`](Self::each_item), compiled once for all types.
@@ -40,10 +40,16 @@ impl Decoder<'_> {
             }
             Ok(index)
         })?;
-        if !array.length.contains(count) {
-            result = Err(self.wrong_length(shape, array.length, count, "item"));
+        let &ArrayRules {
+            length,
+            unique,
+            prefix: _,
+            items: _,
+        } = array;
+        if !length.contains(count) {
+            result = Err(self.wrong_length(shape, length, count, "item"));
         }
-        if array.unique && count > 1 && !self.is_halted() {
+        if unique && count > 1 && !self.is_halted() {
             result = self.check_unique(shape, array, start, mends).and(result);
         }
         result

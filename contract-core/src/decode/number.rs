@@ -179,28 +179,27 @@ impl<'a> Decoder<'a> {
         exact: &Exact,
         start: Cursor<'a>,
     ) -> Step {
+        let &NumberRules {
+            integer,
+            min,
+            max,
+            step,
+            sure_integers: _,
+            sure_floats: _,
+        } = rules;
         let mut refuse =
             |code, advice| Err(self.fault(|this| this.issue(code, shape, start).advising(advice)));
-        if rules.integer && !exact.decimal.is_whole() {
+        if integer && !exact.decimal.is_whole() {
             return refuse(Code::WrongType, "Send a whole number.");
         }
         let mut result = Ok(());
-        if rules
-            .min
-            .is_some_and(|min| !min.allows(exact.value, Ordering::Greater))
-        {
+        if min.is_some_and(|min| !min.allows(exact.value, Ordering::Greater)) {
             result = refuse(Code::TooSmall, "Send a larger number.");
         }
-        if rules
-            .max
-            .is_some_and(|max| !max.allows(exact.value, Ordering::Less))
-        {
+        if max.is_some_and(|max| !max.allows(exact.value, Ordering::Less)) {
             result = refuse(Code::TooLarge, "Send a smaller number.");
         }
-        if rules
-            .step
-            .is_some_and(|step| !exact.decimal.is_multiple_of(step.decimal()))
-        {
+        if step.is_some_and(|step| !exact.decimal.is_multiple_of(step.decimal())) {
             result = refuse(Code::NotMultiple, "Round it to a multiple.");
         }
         result

@@ -64,18 +64,24 @@ impl<'a> Decoder<'a> {
             },
             Ok(()),
         );
-        if text.len() > rules.length.max || text.len().div_ceil(4) < rules.length.min {
+        let StringRules {
+            length,
+            pattern,
+            known_format,
+            format: _,
+        } = rules;
+        if text.len() > length.max || text.len().div_ceil(4) < length.min {
             let count = text.chars().count();
-            if !rules.length.contains(count) {
-                result = Err(self.wrong_length(shape, rules.length, count, "character"));
+            if !length.contains(count) {
+                result = Err(self.wrong_length(shape, *length, count, "character"));
             }
         }
-        if let Some(pattern) = &rules.pattern
+        if let Some(pattern) = pattern
             && !self.matches(pattern, text)?
         {
             result = Err(self.refuse(Code::Pattern, shape, start));
         }
-        if let Some(format) = rules.known_format
+        if let Some(format) = *known_format
             && !(format.check)(text)
         {
             result = Err(self.fault(|this| Issue {
