@@ -26,14 +26,6 @@ pub fn run() {
             job(|| edit(Edit::from_json(text()).unwrap())),
         ),
         (
-            "the same, with its output checked",
-            job(|| {
-                edit(Edit::from_json(text()).unwrap())
-                    .to_checked_value()
-                    .unwrap()
-            }),
-        ),
-        (
             "`Toolset::call`",
             job(|| {
                 assert!(
