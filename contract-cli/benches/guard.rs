@@ -14,6 +14,9 @@ const JUDGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../judges");
 const GUARD: [&str; 3] = [env!("CARGO_BIN_EXE_contract"), "guard", "--"];
 const TYPESCRIPT: &[&str] = &["node", "--import", "tsx", "servers/garden.ts"];
 const PYTHON: &[&str] = &[".venv/bin/python", "servers/garden.py"];
+const OFFICIAL: &[&str] = &["node", "--import", "tsx", "round-trip.ts"];
+/// The least that any process between the two can add.
+const CAT: &[&str] = &["sh", "-c", r#"cat | "$@" | cat"#, "sh"];
 
 const ROUNDS: usize = 8;
 const CALLS: usize = 1000;
@@ -29,7 +32,7 @@ struct Client {
 }
 
 impl Client {
-    fn start(command: &[&str]) -> Result<Self> {
+    fn spawn(command: &[&str]) -> Result<Self> {
         let mut child = Command::new(command[0])
             .args(&command[1..])
             .current_dir(JUDGES)
@@ -37,12 +40,16 @@ impl Client {
             .stdout(Stdio::piped())
             .spawn()
             .with_context(|| format!("cannot start {}", command[0]))?;
-        let mut client = Self {
+        Ok(Self {
             input: child.stdin.take(),
             output: BufReader::new(child.stdout.take().context("no output")?),
             child,
             requests: 0,
-        };
+        })
+    }
+
+    fn start(command: &[&str]) -> Result<Self> {
+        let mut client = Self::spawn(command)?;
         let about = json!({"name": "bench", "version": "1"});
         let offer =
             json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about});
@@ -105,24 +112,54 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// Rounds alternate, so that a busy moment falls on both.
-fn added_time(name: &str, server: &[&str], warm_up: usize) -> Result<f64> {
-    let mut direct = Client::start(server)?;
-    let mut guarded = Client::start(&[&GUARD, server].concat())?;
-    direct.time(warm_up)?;
-    guarded.time(warm_up)?;
-    let (mut bare, mut added) = (Vec::new(), Vec::new());
-    for _ in 0..ROUNDS {
-        let time = direct.time(CALLS)?;
-        added.push(guarded.time(CALLS)? - time);
-        bare.push(time);
+/// The official TypeScript client does its own timing.
+fn time_official(client: &mut Client, calls: usize) -> Result<f64> {
+    client.send(&format!("{calls}\n"))?;
+    let mut median = String::new();
+    client.output.read_line(&mut median)?;
+    median.trim().parse().context("the client failed")
+}
+
+#[derive(Clone, Copy)]
+enum Caller {
+    Bare,
+    Official,
+}
+
+impl Caller {
+    fn start(self, server: &[&str]) -> Result<Client> {
+        match self {
+            Self::Bare => Client::start(server),
+            Self::Official => Client::spawn(&[OFFICIAL, server].concat()),
+        }
     }
-    let (bare, added) = (median(bare), median(added));
-    println!(
-        "{name}: direct {bare:.0} µs, the guard adds {added:.0} µs, ratio {:.2}",
-        added / bare
-    );
-    Ok(added / bare)
+
+    fn time(self, client: &mut Client, calls: usize) -> Result<f64> {
+        match self {
+            Self::Bare => client.time(calls),
+            Self::Official => time_official(client, calls),
+        }
+    }
+
+    /// What `between` adds, as a ratio. Rounds alternate, so that a busy moment falls on both.
+    fn added_time(self, name: &str, between: &[&str], server: &[&str]) -> Result<f64> {
+        // Node is at its fastest only once it has compiled the hot code.
+        let warm_up = if server == TYPESCRIPT { 10_000 } else { 2000 };
+        let mut direct = self.start(server)?;
+        let mut relayed = self.start(&[between, server].concat())?;
+        self.time(&mut direct, warm_up)?;
+        self.time(&mut relayed, warm_up)?;
+        let (mut bare, mut added) = (Vec::new(), Vec::new());
+        for _ in 0..ROUNDS {
+            let time = self.time(&mut direct, CALLS)?;
+            added.push(self.time(&mut relayed, CALLS)? - time);
+            bare.push(time);
+        }
+        let (bare, added) = (median(bare), median(added));
+        let ratio = added / bare;
+        println!("{name}: direct {bare:.0} µs, added {added:.0} µs, ratio {ratio:.2}");
+        Ok(ratio)
+    }
 }
 
 fn memory_growth() -> Result<f64> {
@@ -143,9 +180,11 @@ fn main() -> Result<()> {
     if !std::env::args().any(|argument| argument == "--bench") {
         return Ok(());
     }
-    // Node is at its fastest only once it has compiled the hot code.
-    let typescript = added_time("TypeScript SDK", TYPESCRIPT, 10_000)?;
-    let python = added_time("Python SDK", PYTHON, 200)?;
+    let (official, bare) = (Caller::Official, Caller::Bare);
+    official.added_time("official client, TypeScript", &GUARD, TYPESCRIPT)?;
+    let typescript = bare.added_time("bare client, TypeScript", &GUARD, TYPESCRIPT)?;
+    bare.added_time("the same with cat for the guard", CAT, TYPESCRIPT)?;
+    let python = bare.added_time("bare client, Python", &GUARD, PYTHON)?;
     let growth = memory_growth()?;
     ensure!(
         typescript.max(python) <= MOST_ADDED,
