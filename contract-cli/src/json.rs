@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use jiter::Jiter;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -12,8 +13,30 @@ pub struct Members<'a>(Vec<(Cow<'a, str>, &'a str)>);
 
 impl<'a> Members<'a> {
     pub fn parse(object: &'a str) -> serde_json::Result<Self> {
+        if let Some(members) = Self::skim(object) {
+            return Ok(members);
+        }
         let mut members = Self::default();
         members.read(object).map(|()| members)
+    }
+
+    /// The quick way, which the guard takes several times a message. It gives up on escaped keys,
+    /// and on what only [`read`](Self::read) takes: half a surrogate pair, and any depth.
+    fn skim(object: &'a str) -> Option<Self> {
+        let (mut jiter, mut members) = (Jiter::new(object.as_bytes()), Vec::with_capacity(8));
+        let mut next = jiter.next_object().ok()?;
+        while let Some(key) = next {
+            let key = {
+                let start = key.as_ptr().addr().checked_sub(object.as_ptr().addr())?;
+                object.get(start..start + key.len())?
+            };
+            let peek = jiter.peek().ok()?;
+            let start = jiter.current_index();
+            jiter.known_skip(peek).ok()?;
+            members.push((key.into(), &object[start..jiter.current_index()]));
+            next = jiter.next_key().ok()?;
+        }
+        jiter.finish().ok().map(|()| Self(members))
     }
 
     /// No members, if the text is anything but an object.

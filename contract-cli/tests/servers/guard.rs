@@ -227,3 +227,32 @@ fn full_pipes_in_both_directions_do_not_deadlock() {
     assert_eq!(refusals.count(), 800);
     stage.assert_quiet();
 }
+
+#[test]
+fn what_only_a_tolerant_parser_reads_does_not_pass() {
+    let mut stage = Guarded::knowing("", &[water()]);
+    let line = |value| format!(r#"{{"id":1,"method":"x","params":{{"a":{value}}}}}"#);
+    for value in [
+        "01",
+        "1.",
+        "-",
+        "1e",
+        "+1",
+        "NaN",
+        "-Infinity",
+        "[1,]",
+        r#"{"a":1,}"#,
+        r#""\q""#,
+        r#""\u12g4""#,
+        "\"\t\"",
+        "tru",
+        "1}}{{",
+    ] {
+        assert_eq!(
+            stage.refuses(line(value))["error"]["code"],
+            -32700,
+            "{value}"
+        );
+    }
+    stage.passes(line(r#"["\ud83d",1e999,-0.0]"#));
+}
