@@ -34,7 +34,9 @@ pub struct PendingCall {
     id: Option<String>,
     name: String,
     arguments: Stream<Value>,
-    has_all_text: bool,
+    /// Where the text that `arguments` has begins.
+    start: Option<usize>,
+    may_be_placeholder: bool,
 }
 
 impl PendingCall {
@@ -55,6 +57,9 @@ impl PendingCall {
 
     /// Issues with the tool's schema that no later text can mend; see [`Stream::issues`].
     pub fn issues(&mut self) -> &[Issue] {
+        if self.may_be_placeholder {
+            return &[];
+        }
         self.arguments.issues()
     }
 }
@@ -81,6 +86,7 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
     fn show(&mut self, number: usize) {
         let draft = self.transcript.draft(number);
         let name = draft.name(&self.tools.names());
+        let (text, start) = draft.shown();
         let fresh = |name: String| {
             let tool = self
                 .tools
@@ -94,7 +100,8 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
                 id: None,
                 name,
                 arguments,
-                has_all_text: draft.has_all_text(),
+                start,
+                may_be_placeholder: false,
             }
         };
         let at = match self
@@ -109,7 +116,7 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
             Ok(at) => {
                 let call = &self.pending[at];
                 let is_other_tool = call.name != name && self.tools.get(&name).is_some();
-                if is_other_tool || call.has_all_text != draft.has_all_text() {
+                if is_other_tool || call.start != start {
                     self.pending[at] = fresh(name);
                 } else {
                     self.pending[at].name = name;
@@ -119,12 +126,9 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
         };
         let call = &mut self.pending[at];
         call.id = call.id.take().or_else(|| draft.id().map(str::to_owned));
-        call.arguments.push(
-            draft
-                .text()
-                .get(call.arguments.text().len()..)
-                .unwrap_or_default(),
-        );
+        call.may_be_placeholder = draft.may_be_placeholder();
+        let new = text.get(call.arguments.text().len()..);
+        call.arguments.push(new.unwrap_or_default());
     }
 
     /// The calls that have a name so far, in the order that they began. This is for display:

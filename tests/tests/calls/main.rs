@@ -3,6 +3,7 @@
 mod answers;
 mod cuts;
 mod edits;
+mod habits;
 mod results;
 mod stages;
 mod surroundings;

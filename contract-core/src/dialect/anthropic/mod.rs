@@ -85,6 +85,7 @@ fn begin(block: &Value, place: Place<'_>, sink: Sink<'_>) {
         Some("text") => sink(Event::Text(block["text"].as_str().unwrap_or_default())),
         // One model declined in the middle of its turn, and another takes over.
         Some("fallback") => sink(Event::Abandon),
+        Some("thinking" | "redacted_thinking") => {}
         // Text before the service's own tools is a remark on the way.
         _ => sink(Event::DropText),
     }

@@ -102,7 +102,7 @@ fn parts(content: &Value, sink: Sink<'_>) {
     }
 }
 
-/// Calls come whole, or on Vertex as values by path; a part with a name starts a new call.
+/// Calls come whole, or on Vertex as values by path; a part without `willContinue` ends one.
 fn function_call(call: &Value, origin: Origin, sink: Sink<'_>) {
     let (place, continues) = (Place::LATEST, call["willContinue"] == true);
     let (head, by_path) = (
@@ -111,18 +111,23 @@ fn function_call(call: &Value, origin: Origin, sink: Sink<'_>) {
     );
     let is_whole = head.name.is_some() && !continues && by_path.is_empty();
     if head.name.is_some() {
-        sink(Event::Begin(place, head));
+        sink(Event::Resume(head));
     }
     match &call["args"] {
-        Value::Null if is_whole => sink(Event::AllValue(place, &json!({}))),
-        Value::Object(args) if args.is_empty() && !is_whole => {}
+        Value::Null if is_whole => sink(Event::Bare),
+        Value::Object(args) if args.is_empty() && is_whole => sink(Event::Bare),
+        Value::Object(args) if args.is_empty() => {}
         Value::Null => {}
         args => sink(Event::AllValue(place, args)),
     }
     by_path.iter().for_each(|part| sink(Event::ByPath(part)));
     sink(Event::Mark(
         place,
-        if continues { Mark::Open } else { Mark::Closed },
+        if continues {
+            Mark::Promised
+        } else {
+            Mark::Closed
+        },
     ));
 }
 

@@ -28,8 +28,12 @@ pub(super) static OLLAMA: Provider = Provider {
 };
 
 fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
-    let message = response.get("message").unwrap_or(response);
-    message.get("role").or(message.get("tool_calls"))?;
+    let inner = response
+        .get("message")
+        .filter(|message| message.is_object());
+    inner
+        .or(response.get("role"))
+        .or(response.get("tool_calls"))?;
     stream(response, sink);
     if response["done"] == false {
         sink(Event::Stop(Stop::new(Ending::Interrupted, &Value::Null)));

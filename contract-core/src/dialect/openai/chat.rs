@@ -25,11 +25,11 @@ pub(in crate::dialect) static CHAT: Provider = Provider {
 
 fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
     let choice = response.pointer("/choices/0").unwrap_or(response);
-    let message = choice
-        .get("message")
-        .filter(|message| message.is_object())
-        .unwrap_or(choice);
-    message.get("role").or(message.get("tool_calls"))?;
+    let inner = choice.get("message").filter(|message| message.is_object());
+    let message = inner.or(choice
+        .get("role")
+        .or(choice.get("tool_calls"))
+        .and(Some(choice)))?;
     words(message, sink);
     for call in items(&message["tool_calls"]) {
         let (head, arguments) = parts_of(call);
@@ -39,12 +39,14 @@ fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
             _ => Event::AllValue(Place::LATEST, arguments),
         });
     }
-    ending(choice, sink);
     error(response, sink);
+    ending(choice, sink);
     Some(())
 }
 
 fn stream(chunk: &Value, sink: Sink<'_>) {
+    // First, so that a clean reason in the same chunk does not count as one that came before it.
+    error(chunk, sink);
     let is_first = |choice: &&Value| choice["index"].as_u64().unwrap_or(0) == 0;
     for choice in items(&chunk["choices"]).iter().filter(is_first) {
         words(&choice["delta"], sink);
@@ -54,7 +56,6 @@ fn stream(chunk: &Value, sink: Sink<'_>) {
         }
         ending(choice, sink);
     }
-    error(chunk, sink);
 }
 
 fn parts_of(call: &Value) -> (Head<'_>, &Value) {

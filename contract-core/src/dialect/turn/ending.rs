@@ -78,6 +78,23 @@ impl Stop {
         Self::new(Ending::Interrupted, error.get("message").unwrap_or(error))
     }
 
+    /// The worst stands, as some servers follow `length` with `stop`. But an error after a clean
+    /// ending cuts off nothing, and only casts doubt on that ending.
+    pub(super) fn follow_with(&mut self, next: Self) {
+        if self.reach == Reach::Clean && next.ending == Ending::Interrupted {
+            *self = next.vouching_for_no_call();
+        } else if next.reach > self.reach || self.ending == Ending::Unstated {
+            *self = next;
+        }
+    }
+
+    /// Some servers state a clean ending after each call. It says nothing of what comes after it.
+    pub(super) fn go_on(&mut self) {
+        if self.reach == Reach::Clean {
+            *self = Self::new(Ending::Unstated, &Value::Null);
+        }
+    }
+
     pub fn vouching_for_no_call(self) -> Self {
         Self {
             reach: Reach::Unknown,

@@ -13,6 +13,10 @@ pub(crate) enum Event<'e> {
     Begin(Place<'e>, Head<'e>),
     /// The same, or it is said again of the call at the place.
     Recall(Place<'e>, Head<'e>),
+    /// The same, unless the call at the place is over and has another id.
+    Conclude(Place<'e>, Head<'e>),
+    /// A call begins, unless the latest has this name and promised more.
+    Resume(Head<'e>),
     /// Some of a call's id, name and argument text, with no sign of which call's.
     Fragment(Place<'e>, Head<'e>, &'e Value),
     /// More argument text.
@@ -21,6 +25,8 @@ pub(crate) enum Event<'e> {
     AllText(Place<'e>, &'e Value),
     /// All of the arguments, as a value.
     AllValue(Place<'e>, &'e Value),
+    /// The latest call's arguments are `{}`, unless some have come.
+    Bare,
     /// One value of the latest call's arguments, with its JSON path.
     ByPath(&'e Value),
     Mark(Place<'e>, Mark),
@@ -28,6 +34,8 @@ pub(crate) enum Event<'e> {
     Other(Place<'e>),
     /// The same, and its text is no part of the answer.
     Aside(Place<'e>),
+    /// What was said at the place turns out to have been an aside.
+    WasAside(Place<'e>),
     /// What was being written was given up, though the turn goes on.
     Abandon,
     /// The call with this id is no longer wanted.
@@ -37,7 +45,11 @@ pub(crate) enum Event<'e> {
     TextAt(Place<'e>, &'e str),
     /// The text so far was a remark on the way, and not the answer.
     DropText,
+    /// All of the text. What came in pieces gives way to it.
+    AllSaid(&'e str),
     Refusal(&'e str),
+    /// A refusal, unless it has come in pieces.
+    AllRefusal(&'e str),
     Stop(Stop),
 }
 
@@ -46,8 +58,10 @@ pub(crate) enum Event<'e> {
 pub(crate) enum Mark {
     #[default]
     None,
-    /// More is promised.
+    /// It has begun. Some servers never say more, and end the turn.
     Open,
+    /// More is promised.
+    Promised,
     /// No more will come, which is also said of a call that was cut off.
     Closed,
     Finished,

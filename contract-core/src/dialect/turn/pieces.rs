@@ -9,6 +9,17 @@ pub(super) struct Pieces {
     text: String,
     starts: Vec<usize>,
     brackets: Brackets,
+    run: Run,
+}
+
+/// The pieces since the text last stood between values.
+#[derive(Default)]
+struct Run {
+    start: usize,
+    /// A piece did not start with the one before it.
+    is_plain: bool,
+    /// A piece did, and could not be a value inside it.
+    is_cumulative: bool,
 }
 
 /// Enough of JSON to tell, without reading it again, whether the text stands between values.
@@ -57,9 +68,32 @@ pub(super) fn are_same(a: &str, b: &str) -> bool {
 impl Pieces {
     pub fn push(&mut self, piece: &str) {
         if !piece.is_empty() {
+            self.follow_run(piece);
             self.starts.push(self.text.len());
             self.text.push_str(piece);
             piece.bytes().for_each(|byte| self.brackets.pass(byte));
+        }
+    }
+
+    fn follow_run(&mut self, piece: &str) {
+        if self.brackets.depth == 0 && piece.trim_start().starts_with('{') {
+            let start = self.text.len();
+            self.run = Run {
+                start,
+                ..Run::default()
+            };
+        } else if !self.last().trim().is_empty() && piece.starts_with(self.last()) {
+            self.run.is_cumulative |= !self.last().trim_end().ends_with([':', '[', ',']);
+        } else {
+            self.run.is_plain = true;
+        }
+    }
+
+    /// Where the arguments seem to have started last, as far as the pieces so far can tell.
+    pub fn latest_start(&self) -> usize {
+        match self.run.is_cumulative && !self.run.is_plain {
+            true => self.text.len() - self.last().len(),
+            false => self.run.start,
         }
     }
 

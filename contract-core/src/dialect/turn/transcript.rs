@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::by_path::PathWriter;
 use super::event::text_of;
@@ -82,7 +82,23 @@ impl Draft {
         self.all_text.as_deref().unwrap_or(self.arguments.text())
     }
 
-    pub fn has_all_text(&self) -> bool {
+    /// The text to show while it arrives, and a number that changes when it starts again.
+    pub fn shown(&self) -> (&str, Option<usize>) {
+        match &self.all_text {
+            Some(text) => (text, None),
+            None => {
+                let start = self.arguments.latest_start();
+                (&self.arguments.text()[start..], Some(start))
+            }
+        }
+    }
+
+    /// Whether its `{}` may only hold the place of arguments to come.
+    pub fn may_be_placeholder(&self) -> bool {
+        self.mark < Mark::Closed && self.text() == "{}"
+    }
+
+    pub(super) fn has_all_text(&self) -> bool {
         self.all_text.is_some()
     }
 
@@ -120,6 +136,8 @@ pub(crate) struct Transcript {
     by_index: HashMap<u64, Slot>,
     by_item: HashMap<String, Slot>,
     by_id: HashMap<String, usize>,
+    /// The server has given one call several ids, so another id does not show another call.
+    pub(super) changes_ids: bool,
     latest: Option<Slot>,
     /// The call that the model wrote at last, unless it has moved on to something else.
     pub(super) writing: Option<usize>,
@@ -141,6 +159,7 @@ impl Transcript {
             by_index: HashMap::new(),
             by_item: HashMap::new(),
             by_id: HashMap::new(),
+            changes_ids: false,
             latest: None,
             writing: None,
             text: String::new(),
@@ -177,6 +196,26 @@ impl Transcript {
                 let known = self.recalled(place, head.id);
                 self.begin(place, head, known);
             }
+            Event::Conclude(place, head) => {
+                let is_another = |call: &Draft| {
+                    call.mark >= Mark::Closed && head.id.is_some() && head.id != call.id()
+                };
+                let known = self.recalled(place, head.id);
+                let known = known.filter(|&call| !is_another(&self.drafts[call]));
+                self.begin(place, head, known);
+            }
+            Event::Resume(head) => {
+                let goes_on = |call: &Draft| {
+                    call.mark == Mark::Promised
+                        && head.name == Some(call.name.text())
+                        && head
+                            .id
+                            .is_none_or(|id| call.id().is_none_or(|own| own == id))
+                };
+                let known = self.call_at(Place::LATEST);
+                let known = known.filter(|&call| goes_on(&self.drafts[call]));
+                self.begin(Place::LATEST, head, known);
+            }
             Event::Fragment(place, head, text) => self.fragment(place, head, &text_of(text), names),
             Event::Piece(place, text) => self.piece(place, &text_of(text)),
             Event::AllText(place, text) => self.edit(place, |call| match text {
@@ -185,16 +224,35 @@ impl Transcript {
                 value => call.restate(&value.to_string()),
             }),
             Event::AllValue(place, value) => match self.delivery {
-                Delivery::Whole => self.edit(place, |call| call.all_value = Some(value.clone())),
+                Delivery::Whole => self.edit(place, |call| {
+                    let earlier = call.all_value.replace(value.clone());
+                    call.is_ambiguous |=
+                        earlier.is_some_and(|earlier| earlier != *value) || !call.text().is_empty();
+                }),
                 Delivery::Streamed => self.piece(place, &value.to_string()),
             },
+            Event::Bare => {
+                let has_none = |call: &Draft| call.all_value.is_none() && call.text().is_empty();
+                if self
+                    .call_at(Place::LATEST)
+                    .is_some_and(|call| has_none(&self.drafts[call]))
+                {
+                    self.apply(Event::AllValue(Place::LATEST, &json!({})), names);
+                }
+            }
             Event::ByPath(part) => self.edit(Place::LATEST, |call| match call.paths.write(part) {
-                Some(text) => call.arguments.push(&text),
-                None => call.is_ambiguous = true,
+                Some(text) if call.all_value.is_none() => call.arguments.push(&text),
+                _ => call.is_ambiguous = true,
             }),
             Event::Mark(place, mark) => self.edit(place, |call| call.mark(mark)),
             Event::Other(place) => self.move_on(place, Slot::Other),
             Event::Aside(place) => self.move_on(place, Slot::Aside),
+            Event::WasAside(place) => {
+                if matches!(self.slot(place), Some(Slot::Other)) {
+                    self.apply(Event::DropText, names);
+                }
+                self.move_on(place, Slot::Aside);
+            }
             Event::Abandon => {
                 self.writing
                     .take()
@@ -208,18 +266,33 @@ impl Transcript {
                     .for_each(|&call| self.drafts[call].is_withdrawn = true);
             }
             Event::TextAt(place, _) if matches!(self.slot(place), Some(Slot::Aside)) => {}
-            Event::Text(text) | Event::TextAt(_, text) if self.text.len() <= self.max_bytes => {
-                self.text.push_str(text)
-            }
-            Event::Text(_) | Event::TextAt(..) => {}
+            Event::Text(text) | Event::TextAt(_, text) => self.say(text),
+            Event::AllSaid(text) if text == self.text => {}
+            Event::AllSaid(text) => (self.text, self.restarts) = (text.into(), self.restarts + 1),
             Event::DropText if self.text.is_empty() => {}
             Event::DropText => (self.text, self.restarts) = (String::new(), self.restarts + 1),
             Event::Refusal(text) => self.refusal.push_str(text),
-            // The worst stands: some servers follow `length` with `stop`.
-            Event::Stop(stop) if stop.reach > self.stop.reach => self.stop = stop,
-            Event::Stop(stop) if self.stop.ending == Ending::Unstated => self.stop = stop,
-            Event::Stop(_) => {}
+            Event::AllRefusal(text) if self.refusal.is_empty() => self.refusal.push_str(text),
+            Event::AllRefusal(_) => {}
+            Event::Stop(stop) => self.stop.follow_with(stop),
         }
+    }
+
+    fn say(&mut self, text: &str) {
+        let is_over = |call: &Draft| {
+            call.mark == Mark::Closed || (call.arguments.is_whole() && !says_nothing(call.text()))
+        };
+        if !text.trim().is_empty() {
+            self.writing = self.writing.filter(|&call| !is_over(&self.drafts[call]));
+        }
+        if self.text.len() <= self.max_bytes {
+            self.text.push_str(text);
+        }
+    }
+
+    fn write_at(&mut self, call: usize) {
+        self.writing = Some(call);
+        self.stop.go_on();
     }
 
     fn slot(&self, place: Place<'_>) -> Option<Slot> {
@@ -256,7 +329,7 @@ impl Transcript {
         let call = self.drafts.len();
         self.drafts.push(Draft::default());
         self.occupy(place, Slot::Call(call));
-        self.writing = Some(call);
+        self.write_at(call);
         self.touched.push(call);
         call
     }
@@ -337,7 +410,7 @@ impl Transcript {
             arguments.push(text);
         }
         if !text.is_empty() {
-            self.writing = Some(call);
+            self.write_at(call);
         }
         self.touched.push(call);
     }
@@ -350,18 +423,24 @@ impl Transcript {
             Some(call) => by_id.or(Some(call)),
             None => by_id.filter(|_| head.name.is_none()),
         };
+        let has_other_id =
+            |call: &Draft| head.id.zip(call.id()).is_some_and(|(new, own)| new != own);
         let call = match known.map(|call| (call, relate(&self.drafts[call], &head, text, names))) {
             None if head.id.or(head.name).is_none() && text.is_empty() => return,
             None => self.open(place),
-            Some((call, Relation::Continues)) => call,
+            Some((call, Relation::Continues)) => {
+                self.changes_ids |= has_other_id(&self.drafts[call]);
+                call
+            }
             Some((call, Relation::MayAnnounce)) => {
                 self.drafts[call].next_id = head.id.map(str::to_owned);
                 return;
             }
             Some((before, relation)) => {
                 let call = self.open(place);
-                self.drafts[before].is_ambiguous |=
-                    matches!(relation, Relation::FollowsOrContinues);
+                let may_continue = matches!(relation, Relation::FollowsOrContinues);
+                self.drafts[before].is_ambiguous |= may_continue;
+                self.changes_ids |= may_continue;
                 self.drafts[call].after = Some(before);
                 let announced = self.drafts[before].next_id.take();
                 self.identify(call, head.id.or(announced.as_deref()));
@@ -387,7 +466,7 @@ impl Transcript {
 impl Draft {
     fn mark(&mut self, mark: Mark) {
         self.mark = self.mark.max(mark);
-        if mark > Mark::Open {
+        if mark >= Mark::Closed {
             match self.paths.close() {
                 Some(text) => self.arguments.push(&text),
                 None => self.mark = Mark::Cut,

@@ -93,6 +93,7 @@ impl Transcript {
             let (is_nameless, is_blank) =
                 (echo.name.text().is_empty(), echo.text().trim().is_empty());
             let has_same_name = echo.name.last() == call.name.last();
+            let was_only_opening = self.changes_ids && has_same_name && says_nothing(call.text());
             let has_same_text =
                 are_same(echo.text(), call.text()) || echo.text() == call.arguments.last();
             if (is_nameless && has_same_text) || (has_same_name && is_blank && echo.id.is_none()) {
@@ -100,7 +101,7 @@ impl Transcript {
                 self.writing = self
                     .writing
                     .map(|call| if call == at { before } else { call });
-            } else if is_nameless {
+            } else if is_nameless || was_only_opening {
                 self.drafts[before].is_ambiguous = true;
             } else if has_same_name
                 && ((is_blank && !says_nothing(call.text()))
@@ -175,7 +176,7 @@ impl Transcript {
         };
         let is_empty = is_empty || is_blank;
         let is_finished = match (self.stop.reach, draft.mark) {
-            (Reach::CutsAll, _) | (_, Mark::Cut) => false,
+            (Reach::CutsAll, _) | (_, Mark::Cut | Mark::Promised) => false,
             (Reach::Clean, Mark::Open) => !is_empty,
             (Reach::Clean, _) => true,
             (_, Mark::Open) => false,

@@ -70,7 +70,11 @@ fn ended_item(item: &Value, place: Place<'_>, otherwise: Mark, sink: Sink<'_>) {
     let Some((head, input)) = call_in(item) else {
         return;
     };
-    sink(Event::Recall(place, head));
+    // Only the summary at the end says a call again.
+    sink(match otherwise {
+        Mark::Closed => Event::Conclude(place, head),
+        _ => Event::Recall(place, head),
+    });
     sink(Event::AllText(place, input));
     sink(Event::Mark(
         place,
@@ -96,30 +100,31 @@ fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
             Some(_) => ended_item(item, place, Mark::None, sink),
             None => sink(Event::Other(place)),
         }
-        if item["type"] == "message" {
-            message(item, sink);
-        }
     }
+    messages(output, sink);
     ending(response, stated(&response["status"]), sink);
     Some(())
 }
 
-fn message(item: &Value, sink: Sink<'_>) {
-    if item["phase"] != "commentary" {
+/// What whole items say. The answer is the last message that is no commentary.
+fn messages(output: &[Value], sink: Sink<'_>) {
+    let all = || output.iter().filter(|item| item["type"] == "message");
+    if let Some(answer) = all().rfind(|item| item["phase"] != "commentary") {
+        let parts = items(&answer["content"]).iter();
+        let texts = parts.filter(|part| part["type"] == "output_text");
+        let text = String::from_iter(texts.filter_map(|part| stated(&part["text"])));
+        // Some servers leave out of the last events what they have streamed.
+        if !text.is_empty() {
+            sink(Event::AllSaid(&text));
+        }
+    } else if all().next().is_some() {
         sink(Event::DropText);
     }
-    for part in items(&item["content"]) {
-        match (
-            part["type"].as_str(),
-            stated(&part["text"]),
-            stated(&part["refusal"]),
-        ) {
-            (Some("output_text"), Some(text), _) if item["phase"] != "commentary" => {
-                sink(Event::Text(text))
-            }
-            (Some("refusal"), _, text) => sink(Event::Refusal(text.unwrap_or("refusal"))),
-            _ => {}
-        }
+    let mut parts = all().flat_map(|item| items(&item["content"]));
+    if let Some(part) = parts.find(|part| part["type"] == "refusal") {
+        sink(Event::AllRefusal(
+            stated(&part["refusal"]).unwrap_or("refusal"),
+        ));
     }
 }
 
@@ -159,7 +164,10 @@ fn stream(event: &Value, sink: Sink<'_>) {
             sink(Event::Piece(place, &event["delta"]))
         }
         "function_call_arguments.done" => sink(Event::AllText(place, &event["arguments"])),
-        "output_item.done" if item["phase"] == "commentary" => sink(Event::Aside(place)),
+        "output_item.done" if item["phase"] == "commentary" => sink(Event::WasAside(place)),
+        "output_item.done" if item["type"] == "message" => {
+            messages(std::slice::from_ref(item), sink)
+        }
         "output_item.done" => ended_item(item, place, Mark::Closed, sink),
         "output_text.delta" => sink(Event::TextAt(
             place,
@@ -174,6 +182,7 @@ fn stream(event: &Value, sink: Sink<'_>) {
                 };
                 ended_item(item, place, Mark::None, sink);
             }
+            messages(items(&event["response"]["output"]), sink);
             let stated = stated(&event["response"]["status"]).filter(|_| status == "completed");
             ending(&event["response"], stated.or(Some(status)), sink);
         }
