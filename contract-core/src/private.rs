@@ -137,7 +137,8 @@ fn custom_issues(invalid: Option<Invalid>) -> Vec<(String, Vec<String>)> {
 pub fn encode_object(fields: &mut [(Option<&str>, Option<Value>)]) -> Option<Value> {
     let mut map = serde_json::Map::new();
     for (name, value) in fields {
-        match (*name, value.take()?) {
+        let unknown = || name.map(|_| crate::shape::derived::UNKNOWN.into());
+        match (*name, value.take().or_else(unknown)?) {
             (Some(name), value) => drop(map.insert(name.to_owned(), value)),
             (None, Value::Object(entries)) => map.extend(entries),
             (None, Value::String(variant)) => drop(map.insert(variant, Value::Null)),

@@ -61,6 +61,12 @@ impl Shape {
         })
     }
 
+    /// The input with its repairs made, and no default filled in.
+    pub(crate) fn repaired(&self, input: Input<'_>, options: &Options) -> Result<Value, Invalid> {
+        let read = |decoder: &mut Decoder<'_>| decoder.value(self);
+        run(self, input, options, Purpose::Value, read).map(|decoded| decoded.value)
+    }
+
     /// Whether JSON Schema would call the value valid.
     pub(crate) fn accepts(&self, value: &Value) -> bool {
         let fits = |decoder: &mut Decoder<'_>| decoder.holds(self);

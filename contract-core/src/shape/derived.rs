@@ -160,7 +160,8 @@ impl Field<'_> {
             .with_rules(self.rules);
         if let Some(make) = more.default.filter(|_| !output) {
             // A default that differs from call to call, such as a fresh id, is not published.
-            let default = make().filter(|value| Some(value) == make().as_ref());
+            let default =
+                make().filter(|value| !has_unknown(value) && Some(value) == make().as_ref());
             let default = default.filter(|value| !(hides_none && value.is_null()));
             shape = shape.with_default(default);
         }
@@ -384,4 +385,15 @@ fn members<'a>(
         );
     }
     NodeKind::Enum(members).into()
+}
+
+/// In an encoded value, stands for a field whose wire form is not known.
+pub(crate) const UNKNOWN: &str = "\0unknown";
+
+pub(crate) fn has_unknown(encoded: &Value) -> bool {
+    match encoded {
+        Value::Array(items) => items.iter().any(has_unknown),
+        Value::Object(entries) => entries.values().any(has_unknown),
+        scalar => scalar == UNKNOWN,
+    }
 }

@@ -59,6 +59,10 @@ impl Place {
         Self::of_all(found)
     }
 
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.shapes.iter()
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         self.shapes.iter().filter_map(|shape| match shape.kind() {
             NodeKind::Object(object) => Some(object),

@@ -66,10 +66,13 @@ impl<'t> Proposal<'t> {
     }
 
     pub(super) fn into_decoded(self) -> Decoded<Held> {
-        let value = self
+        let mut value = self
             .held
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
+        if let Some(shown) = self.shown.into_inner() {
+            value.keep_to(*shown);
+        }
         Decoded {
             value,
             repairs: self.repairs,
@@ -84,6 +87,9 @@ impl<'t> Proposal<'t> {
 
     /// What the function will get: repaired, with defaults filled in and skipped keys gone.
     /// Preparing this value gives it again, with no repairs, so an approval can be stored.
+    ///
+    /// A default that could not be sent, as it breaks its own constraints, is left out. An integer
+    /// of more than 64 bits is shown as a string of its digits.
     pub fn arguments(&self) -> &Value {
         self.shown.get_or_init(|| {
             let held = self.held.lock().unwrap_or_else(PoisonError::into_inner);

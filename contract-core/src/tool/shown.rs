@@ -2,13 +2,16 @@
 //!
 //! Neither source will do alone. What was sent lacks the defaults that a function computes, and
 //! has the keys that were skipped. What the type encodes cannot tell an absent `Option` from null,
-//! and has a set in any order.
+//! has a set in any order, and lacks the parts whose wire form it does not know.
+
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde_json::{Map, Value};
 
 use crate::decode::{Input, Options};
 use crate::issue::Path;
-use crate::shape::Shape;
+use crate::shape::derived::{UNKNOWN, has_unknown};
+use crate::shape::{Place, Shape, canonical};
 
 /// Arguments as they were sent, owned.
 pub(super) enum Sent {
@@ -42,52 +45,59 @@ impl Sent {
         encoded: Option<Value>,
         ignored: &[Path],
     ) -> Value {
-        let repaired = shape
-            .decode_with(self.input(), options)
-            .map(|decoded| decoded.value);
-        match (repaired, encoded) {
-            (Ok(repaired), Some(encoded)) => reconciled(encoded, repaired),
-            (Ok(mut repaired), None) => {
-                ignored
-                    .iter()
-                    .for_each(|path| remove(&mut repaired, &path.to_string()));
-                repaired
-            }
-            (Err(_), encoded) => encoded.unwrap_or_default(),
+        // Only an integer that the type can hold and no `Value` can is refused here.
+        let Ok(mut sent) = shape.repaired(self.input(), options) else {
+            return encoded.unwrap_or_else(|| match self {
+                Self::Text(text) => serde_json::from_str(text).unwrap_or_else(|_| (**text).into()),
+                Self::Value(value) => value.clone(),
+            });
+        };
+        remove(&mut sent, ignored);
+        let encoded = encoded.unwrap_or_else(|| UNKNOWN.into());
+        reconciled(&Place::of(shape), encoded, sent)
+    }
+}
+
+fn remove(value: &mut Value, paths: &[Path]) {
+    let mut by_parent = HashMap::<_, HashSet<_>>::new();
+    for pointer in paths.iter().map(Path::to_string) {
+        let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
+        let keys = by_parent.entry(parent.to_owned()).or_default();
+        keys.insert(key.replace("~1", "/").replace("~0", "~"));
+    }
+    for (parent, keys) in by_parent {
+        if let Some(Value::Object(entries)) = value.pointer_mut(&parent) {
+            entries.retain(|key, _| !keys.contains(key));
         }
     }
 }
 
-fn remove(value: &mut Value, pointer: &str) {
-    let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
-    if let Some(Value::Object(entries)) = value.pointer_mut(parent) {
-        let key = key.replace("~1", "/").replace("~0", "~");
-        entries.retain(|other, _| *other != key);
-    }
-}
-
-/// `encoded`, without the nulls that were not sent, and with sets in the order that they were sent.
-fn reconciled(encoded: Value, sent: Value) -> Value {
+/// `encoded`, in the order that it was sent and without the nulls that were not.
+fn reconciled(place: &Place, encoded: Value, sent: Value) -> Value {
     match (encoded, sent) {
-        (Value::Object(entries), Value::Object(mut sent)) => {
-            let entries = entries.into_iter().filter_map(|(key, value)| {
-                let value = match sent.get_mut(&key) {
-                    Some(sent) => reconciled(value, sent.take()),
-                    None if value.is_null() => return None,
-                    None => value,
-                };
-                Some((key, value))
-            });
-            Map::from_iter(entries).into()
+        (encoded, sent) if encoded == UNKNOWN => {
+            let filled = place.shapes().find_map(|shape| shape.decode(&sent).ok());
+            filled.unwrap_or(sent)
+        }
+        (Value::Object(mut encoded), Value::Object(sent)) => {
+            let mut shown = Map::new();
+            for (key, sent) in sent {
+                if let Some(value) = encoded.get_mut(&key) {
+                    let value = reconciled(&place.entry(&key), value.take(), sent);
+                    shown.insert(key, value);
+                }
+            }
+            // What was taken above has left a null.
+            for (key, value) in encoded.into_iter().filter(|(_, value)| !value.is_null()) {
+                let default = sendable_default(&place.entry(&key), value);
+                shown.extend(default.map(|default| (key, default)));
+            }
+            shown.into()
         }
         (Value::Array(items), Value::Array(sent)) if items.len() == sent.len() => {
-            if items == sent || sorted(&items) == sorted(&sent) {
-                return sent.into();
-            }
-            items
-                .into_iter()
-                .zip(sent)
-                .map(|(item, sent)| reconciled(item, sent))
+            let pairs = in_order_of(&sent, items).into_iter().zip(sent).enumerate();
+            pairs
+                .map(|(at, (item, sent))| reconciled(&place.item(at), item, sent))
                 .collect()
         }
         // `2` is `2.0`, and stays as it was written.
@@ -100,12 +110,83 @@ fn reconciled(encoded: Value, sent: Value) -> Value {
     }
 }
 
+/// A default in a form that gives it again when it is sent. One that has none, as it breaks its
+/// own constraints, stays absent, which gives it again too.
+fn sendable_default(place: &Place, default: Value) -> Option<Value> {
+    let comes_back = |value: &Value| {
+        let mut decoded = place.shapes().filter_map(|shape| shape.decode(value).ok());
+        !has_unknown(value) && decoded.any(|again| canonical(&again) == canonical(value))
+    };
+    [without_nulls(place, default.clone()), default]
+        .into_iter()
+        .find(comes_back)
+}
+
+/// A null in a map or a `Value` is data, and stays.
+fn without_nulls(place: &Place, value: Value) -> Value {
+    match value {
+        Value::Object(entries) => entries
+            .into_iter()
+            .filter(|(key, value)| !(value.is_null() && place.is_declared(key)))
+            .map(|(key, value)| {
+                let value = without_nulls(&place.entry(&key), value);
+                (key, value)
+            })
+            .collect(),
+        Value::Array(items) => (0..)
+            .zip(items)
+            .map(|(at, item)| without_nulls(&place.item(at), item))
+            .collect(),
+        scalar => scalar,
+    }
+}
+
 fn is_exactly(sent: &serde_json::Number, float: Option<f64>) -> bool {
     sent.as_f64() == float && float.is_some_and(|float| float.abs() < 2f64.powi(53))
 }
 
-fn sorted(items: &[Value]) -> Vec<String> {
-    let mut texts: Vec<_> = items.iter().map(Value::to_string).collect();
-    texts.sort_unstable();
-    texts
+/// Puts each item where its like was sent. Those that have none take the other places in turn,
+/// so a list stays as it is.
+fn in_order_of(sent: &[Value], items: Vec<Value>) -> Vec<Value> {
+    if items == sent {
+        return items;
+    }
+    let mut places = HashMap::<_, VecDeque<_>>::new();
+    let mut ordered = vec![None; items.len()];
+    let mut astray = Vec::new();
+    for (at, (item, sent)) in items.into_iter().zip(sent).enumerate() {
+        let (own, wanted) = (likeness(&item), likeness(sent));
+        if own == wanted {
+            ordered[at] = Some(item);
+        } else {
+            places.entry(wanted).or_default().push_back(at);
+            astray.push((own, item));
+        }
+    }
+    let mut others = VecDeque::new();
+    for (own, item) in astray {
+        match places.get_mut(&own).and_then(VecDeque::pop_front) {
+            Some(at) => ordered[at] = Some(item),
+            None => others.push_back(item),
+        }
+    }
+    ordered
+        .into_iter()
+        .filter_map(|item| item.or_else(|| others.pop_front()))
+        .collect()
+}
+
+/// A text that values share if they differ only in null entries and in order.
+fn likeness(value: &Value) -> String {
+    let mut parts: Vec<_> = match value {
+        Value::Array(items) => items.iter().map(likeness).collect(),
+        Value::Object(entries) => entries
+            .iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| format!("{key:?}{}", likeness(value)))
+            .collect(),
+        scalar => return canonical(scalar),
+    };
+    parts.sort_unstable();
+    format!("({})", parts.concat())
 }

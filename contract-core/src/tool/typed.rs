@@ -48,6 +48,16 @@ struct Undecoded {
     sent: super::shown::Sent,
     options: Options,
     encoded: Option<Value>,
+    shown: Option<Value>,
+}
+
+impl Held {
+    /// Arguments that are decoded again must keep the computed defaults that were shown.
+    pub(super) fn keep_to(&mut self, shown: Value) {
+        if let Some(waiting) = self.value.downcast_mut::<Undecoded>() {
+            waiting.shown = Some(shown);
+        }
+    }
 }
 
 impl<T> Keeping<T> {
@@ -99,13 +109,15 @@ impl<T: Contract> Taken for T {
 
     fn take(keeping: Keeping<T>, held: Held) -> Result<T, Invalid> {
         match held.value.downcast::<Undecoded>() {
-            Ok(held) => decode_with(
-                &held.shape,
-                held.sent.input(),
-                &held.options,
-                Purpose::Account,
-            )
-            .map(|again| again.value),
+            Ok(held) => {
+                let decode = |input| decode_with(&held.shape, input, &held.options, Purpose::Value);
+                let shown = held
+                    .shown
+                    .as_ref()
+                    .and_then(|shown| decode(shown.into()).ok());
+                let again = shown.map_or_else(|| decode(held.sent.input()), Ok);
+                again.map(|again| again.value)
+            }
             Err(value) => (keeping.take)(value).ok_or_else(super::run::lost_arguments),
         }
     }
@@ -117,6 +129,7 @@ fn undecoded(shape: &Shape, input: Input<'_>, options: &Options, encoded: Option
         sent: input.into(),
         options: options.clone(),
         encoded,
+        shown: None,
     };
     Held {
         value: Box::new(waiting),

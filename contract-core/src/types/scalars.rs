@@ -58,7 +58,8 @@ macro_rules! integers {
             fn __audit(&self, _: &mut $crate::decode::Audit) {}
 
             fn __encode(&self) -> Option<Value> {
-                serde_json::to_value(self).ok()
+                // No JSON number here holds 128 bits, and a person must still see the digits.
+                Some(serde_json::to_value(self).unwrap_or_else(|_| self.to_string().into()))
             }
         }
 

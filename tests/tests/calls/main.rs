@@ -5,6 +5,7 @@ mod cuts;
 mod edits;
 mod habits;
 mod results;
+mod shown;
 mod stages;
 mod surroundings;
 mod tools;

@@ -1,0 +1,149 @@
+//! What `Prepared::arguments` shows is what the function gets, and gives itself again.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fmt::Debug;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+use contract_core::Tool;
+use contract_core::prelude::*;
+use pollster::block_on;
+use serde_json::{Value, json};
+
+fn ticket() -> usize {
+    static TICKETS: AtomicUsize = AtomicUsize::new(0);
+    TICKETS.fetch_add(1, SeqCst)
+}
+
+fn telling<T: Contract + Send + 'static>(tell: fn(T) -> String) -> Toolset {
+    let tool = Tool::typed("tell", "Tell.", move |_: &(), input: T, _| {
+        Box::pin(std::future::ready(Ok::<_, String>(tell(input))))
+    });
+    Toolset::new().with(tool).unwrap()
+}
+
+fn debug(input: impl Debug) -> String {
+    format!("{input:?}")
+}
+
+/// What is shown, once it has been prepared again with the same text and the same run.
+fn shown(tools: &Toolset, sent: &Value) -> Value {
+    let first = tools.prepare("tell", sent).unwrap();
+    let again = tools.prepare("tell", first.arguments()).unwrap();
+    let shown = first.arguments().clone();
+    assert_eq!(again.arguments().to_string(), shown.to_string());
+    assert_eq!(
+        block_on(first.run(&())).text(),
+        block_on(again.run(&())).text()
+    );
+    shown
+}
+
+#[derive(Contract, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Item {
+    id: u8,
+    note: Option<Option<String>>,
+}
+
+#[test]
+fn a_default_is_shown_only_in_a_form_that_gives_it_again() {
+    #[derive(Contract, Debug, Default, PartialEq)]
+    struct Depth {
+        #[contract(default = 7)]
+        most: Option<u8>,
+    }
+    #[derive(Contract, Debug, PartialEq)]
+    struct Input {
+        #[contract(default, range(min = 1))]
+        limit: u8,
+        #[contract(default)]
+        depth: Depth,
+        #[contract(default)]
+        item: Item,
+        #[contract(default = json!({"a": null}))]
+        data: Value,
+    }
+    assert_eq!(
+        shown(&telling::<Input>(debug), &json!({})),
+        json!({"item": {"id": 0}, "data": {"a": null}})
+    );
+}
+
+#[test]
+fn sets_and_maps_keep_their_order_and_each_null_its_item() {
+    #[derive(Contract)]
+    struct Input {
+        items: HashSet<Item>,
+        map: HashMap<String, u8>,
+    }
+    let tools = telling(|input: Input| debug((BTreeSet::from_iter(input.items), input.map.len())));
+    let items = (0..20).map(|id| match id % 2 {
+        0 => json!({"id": id}),
+        _ => json!({"id": id, "note": null}),
+    });
+    let map = Value::from_iter((0..20).map(|n| (n.to_string(), n)));
+    let sent = json!({"items": Value::from_iter(items), "map": map});
+    assert_eq!(shown(&tools, &sent).to_string(), sent.to_string());
+}
+
+#[test]
+fn a_field_whose_wire_form_is_unknown_hides_no_default_beside_it() {
+    #[derive(Contract, Debug, Default, PartialEq)]
+    #[serde(from = "String")]
+    struct Name(String);
+    impl From<String> for Name {
+        fn from(name: String) -> Self {
+            Self(name)
+        }
+    }
+    #[derive(Contract, Debug, Default, PartialEq)]
+    struct Owner {
+        name: Name,
+    }
+    #[derive(Contract, Debug, PartialEq)]
+    struct Input {
+        name: Name,
+        #[serde(default = "ticket")]
+        ticket: usize,
+        #[contract(default)]
+        owner: Owner,
+    }
+    let strays = (0..5000).map(|n| (n.to_string(), "stray"));
+    let sent = Value::from_iter(strays.chain([("name".into(), "Ada")]));
+    let shown = shown(&telling::<Input>(debug), &sent);
+    assert_eq!(
+        shown,
+        json!({"name": "Ada", "ticket": shown["ticket"].as_u64().unwrap()})
+    );
+    assert_eq!(
+        Input::input_schema()["properties"]["owner"].get("default"),
+        None
+    );
+}
+
+#[test]
+fn an_integer_past_64_bits_is_shown_by_its_digits() {
+    #[derive(Contract, Debug, PartialEq)]
+    struct Input {
+        amount: u128,
+        to: String,
+    }
+    let tools = telling::<Input>(debug);
+    let prepared = tools.prepare("tell", r#"{"amount": 18446744073709551617, "to": "Ada"}"#);
+    assert_eq!(
+        prepared.unwrap().arguments(),
+        &json!({"amount": "18446744073709551617", "to": "Ada"})
+    );
+}
+
+/// Tell.
+#[tool]
+fn tell(text: Rc<str>, #[serde(default = "ticket")] ticket: usize) -> String {
+    format!("{text} {ticket}")
+}
+
+#[test]
+fn arguments_that_stay_on_their_thread_keep_the_default_that_was_shown() {
+    let tools = Toolset::new().with(tell_tool()).unwrap();
+    assert!(shown(&tools, &json!({"text": "a"}))["ticket"].is_u64());
+}
