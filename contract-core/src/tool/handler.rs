@@ -58,10 +58,27 @@ pub(super) struct Manner {
     /// The function checks its output against the definition's itself.
     pub checks_output: bool,
     pub lenient: bool,
-    /// These three are its own, or those of the set that it was merged from.
+    pub timeout: Option<Duration>,
+    pub inherited: Inherited,
+}
+
+/// The settings of the sets that a tool was merged from.
+#[derive(Clone, Default)]
+pub(super) struct Inherited {
+    pub lenient: bool,
     pub options: Option<Options>,
     pub timeout: Option<Duration>,
     pub max_text: Option<usize>,
+}
+
+impl Inherited {
+    /// Adds those of a set further out.
+    pub fn extend(&mut self, outer: &Self) {
+        self.lenient |= outer.lenient;
+        self.options = self.options.take().or_else(|| outer.options.clone());
+        self.timeout = self.timeout.or(outer.timeout);
+        self.max_text = self.max_text.into_iter().chain(outer.max_text).min();
+    }
 }
 
 /// What the function takes.
@@ -80,16 +97,15 @@ impl Manner {
             takes_call: true,
             checks_output: arguments == Arguments::Typed,
             lenient: false,
-            options: None,
             timeout: None,
-            max_text: None,
+            inherited: Inherited::default(),
         }
     }
 
     pub fn options(&self, of_set: &Options) -> Options {
         Options {
-            lenient: self.lenient || of_set.lenient,
-            ..self.options.as_ref().unwrap_or(of_set).clone()
+            lenient: self.lenient || self.inherited.lenient || of_set.lenient,
+            ..self.inherited.options.as_ref().unwrap_or(of_set).clone()
         }
     }
 }

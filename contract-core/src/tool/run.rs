@@ -98,7 +98,8 @@ impl<C: ?Sized> Toolset<C> {
             .as_ref()
             .map_or_else(|_| self.get(name), |prepared| Some(prepared.tool));
         let has_hooks = self.has_hooks_for(tool);
-        let is_seen = has_hooks || tool.is_some_and(|tool| tool.manner.takes_call);
+        let is_seen = has_hooks
+            || tool.is_some_and(|tool| tool.manner.takes_call || self.timeout_of(tool).is_some());
         let own_call = (is_seen && call.is_none()).then(Call::new);
         call.inspect(|call| call.start_over());
         let call = call.or(own_call.as_ref()).unwrap_or(Call::unseen());
@@ -114,13 +115,18 @@ impl<C: ?Sized> Toolset<C> {
             outcome = Box::pin(self.reviewed(context, name, tool, outcome, call)).await;
         }
         let caps = tool
-            .and_then(|tool| tool.manner.max_text)
+            .and_then(|tool| tool.manner.inherited.max_text)
             .into_iter()
             .chain(self.settings.max_text);
         if let Some(max_bytes) = caps.min() {
             outcome.cap(max_bytes);
         }
         outcome
+    }
+
+    fn timeout_of(&self, tool: &Tool<C>) -> Option<Duration> {
+        let of_sets = tool.manner.inherited.timeout.or(self.settings.timeout);
+        tool.manner.timeout.or(of_sets)
     }
 
     fn hooks_for<'s>(&'s self, tool: Option<&'s Tool<C>>) -> Vec<&'s dyn AnyHook<C>> {
@@ -157,7 +163,7 @@ impl<C: ?Sized> Toolset<C> {
         Prepared { tool, proposal, .. }: Prepared<'_, C>,
         call: &Call,
     ) -> Outcome {
-        let timeout = tool.manner.timeout.or(self.settings.timeout);
+        let timeout = self.timeout_of(tool);
         let timed = timeout.map(|timeout| call.within(timeout));
         let call = timed.as_ref().unwrap_or(call);
         if call.is_cancelled() {

@@ -124,3 +124,17 @@ fn what_an_edit_publishes_is_enforced() {
     );
     assert!(text(&tools, "fs.read", r#"{"table": "orders"}"#).contains("breaks its contract"));
 }
+
+#[test]
+fn a_replacement_keeps_the_settings_that_a_merge_gave_its_place() {
+    let read = all().get("fs.read").unwrap().clone();
+    let inner = all().lenient().with_max_text(200);
+    let tools = Toolset::new()
+        .merge("", inner)
+        .unwrap()
+        .replace(read)
+        .unwrap();
+    assert_eq!(text(&tools, "fs.read", r#"{"table": 7}"#), "main 7");
+    let long = json!({"table": "a".repeat(900)}).to_string();
+    assert!(text(&tools, "fs.read", &long).len() <= 200);
+}

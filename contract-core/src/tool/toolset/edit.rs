@@ -5,12 +5,14 @@ use std::sync::Arc;
 use super::Toolset;
 use crate::catalog::{Catalog, CatalogError, Definition};
 use crate::decode::Options;
+use crate::tool::handler::Inherited;
 use crate::tool::{Tool, hook};
 
 /// Changing the tools.
 impl<C: ?Sized> Toolset<C> {
     /// Adds the tools of `other`, each named `{prefix}_{name}`, or as before if `prefix` is empty.
-    /// They keep the options, the timeout, the cap and the hooks that `other` was given.
+    /// They keep the options, the timeout, the cap and the hooks that `other` was given. Those hooks
+    /// see the names with the prefix.
     ///
     /// # Errors
     /// If a name is taken.
@@ -21,17 +23,18 @@ impl<C: ?Sized> Toolset<C> {
             settings,
             ..
         } = other;
-        let options = Some(settings.options).filter(|options| *options != Options::default());
+        let inherited = Inherited {
+            lenient: settings.options.lenient,
+            options: Some(settings.options).filter(|options| *options != Options::default()),
+            timeout: settings.timeout,
+            max_text: settings.max_text,
+        };
         tools.into_iter().try_fold(self, |all, mut tool| {
             if !prefix.is_empty() {
                 let name = format!("{prefix}_{}", tool.definition.name());
                 tool.definition = tool.definition.with_name(&name);
             }
-            let manner = &mut tool.manner;
-            manner.lenient |= options.as_ref().is_some_and(|options| options.lenient);
-            manner.options = manner.options.take().or(options.clone());
-            manner.timeout = manner.timeout.or(settings.timeout);
-            manner.max_text = manner.max_text.into_iter().chain(settings.max_text).min();
+            tool.manner.inherited.extend(&inherited);
             tool.hooks.splice(..0, hooks.iter().cloned());
             all.with(tool)
         })
@@ -85,7 +88,8 @@ impl<C: ?Sized> Toolset<C> {
         Ok(self.filter(|tool| tool.name() != name))
     }
 
-    /// Puts `tool` in the place of the one that has its name, under the hooks that guarded that.
+    /// Puts `tool` in the place of the one that has its name, under the hooks, the options, the
+    /// timeout and the cap that a merge gave that.
     ///
     /// # Errors
     /// If there is none, or the input is not an object.
@@ -95,6 +99,8 @@ impl<C: ?Sized> Toolset<C> {
         tool.hooks
             .retain(|own| !hooks.iter().any(|hook| Arc::ptr_eq(hook, own)));
         hooks.append(&mut tool.hooks);
+        let inherited = &self.tools[at].manner.inherited;
+        tool.manner.inherited.extend(inherited);
         self.put(at, Tool { hooks, ..tool })
     }
 

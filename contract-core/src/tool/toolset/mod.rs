@@ -138,7 +138,7 @@ impl<C: ?Sized> Toolset<C> {
         let own = self
             .tools
             .iter()
-            .filter_map(|tool| tool.manner.options.as_ref());
+            .filter_map(|tool| tool.manner.inherited.options.as_ref());
         own.map(|options| options.max_bytes)
             .fold(self.settings.options.max_bytes, usize::max)
     }
