@@ -108,7 +108,10 @@ impl Content {
             let (mime_type, size) = (printable(mime_type, 100), data.len());
             format!("[Left out, as it cannot be shown here: {what} ({mime_type}, {size} bytes)]")
         };
-        let named = |uri| printable(uri, 2000);
+        let named = |uri: &str| match uri.split_once(";base64,") {
+            Some((start, _)) => printable(start, 2000) + ";…",
+            None => printable(uri, 2000),
+        };
         match self {
             Self::Text(text) => text.clone(),
             Self::Image { data, mime_type } => left_out("an image", mime_type, data),

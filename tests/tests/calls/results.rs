@@ -216,3 +216,30 @@ fn a_cap_cuts_text_between_characters_and_json_between_values() {
     }
     assert_eq!(capped(Ok(json!("short").into()), None, 5).text(), "short");
 }
+
+#[test]
+fn a_cap_counts_links_headings_and_empty_lists() {
+    let many = |content: Content| {
+        (0..500).fold(Reply::new(json!("Found:")), |reply, _| {
+            reply.with(content.clone())
+        })
+    };
+    let replies = [
+        many(Content::link("file:///a/long/way/down.txt", "down", None)),
+        many(Content::resource("file:///a.txt", "a", "text/plain")),
+        many(Content::text("a")),
+        Reply::new(json!("a".repeat(599))).with(Content::text("b".repeat(599))),
+        Reply::new(json!(vec![json!([[], {}]); 900])),
+    ];
+    for reply in replies {
+        let tools = Toolset::new().with(returning(Ok(reply), None)).unwrap();
+        let text = block_on(tools.with_max_text(600).call(&(), "a", "")).text();
+        assert!(text.len() <= 600 && text.contains("are missing"), "{text}");
+    }
+}
+
+#[test]
+fn a_data_url_is_named_without_its_base64() {
+    let link = Content::link("data:image/png;base64,aW1hZ2U=", "Chart", None);
+    assert_eq!(link.words(), "[Link to Chart: data:image/png;…]");
+}

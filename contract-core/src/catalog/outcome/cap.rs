@@ -7,6 +7,8 @@ use crate::catalog::Content;
 
 /// Room for the note that says how much is missing.
 const NOTE: usize = 100;
+/// Room for the line on content that is left out whole.
+const LAST_NOTE: usize = 60;
 
 impl Outcome {
     /// Holds the text of a result or an error to about `max_bytes`. Messages about arguments have
@@ -40,15 +42,23 @@ impl Outcome {
 
 impl Output {
     fn cap(&mut self, max_bytes: usize) {
-        let mut left = max_bytes;
-        if let Some(mut lead) = self.lead() {
-            if lead.len() > max_bytes {
+        let lead = self.lead();
+        let content: usize = self.content().iter().map(cost).sum();
+        if lead.as_ref().map_or(0, String::len) + content <= max_bytes {
+            return;
+        }
+        let mut left = match content {
+            0 => max_bytes,
+            _ => max_bytes.saturating_sub(LAST_NOTE).max(max_bytes / 2),
+        };
+        if let Some(mut lead) = lead {
+            if lead.len() > left {
                 let is_json =
                     self.speaks_for_itself() && (self.is_structured() || !self.value.is_string());
                 if is_json && self.form != Form::Nothing {
-                    lead = json_within(&self.value, max_bytes);
+                    lead = json_within(&self.value, left);
                 } else {
-                    cut(&mut lead, max_bytes);
+                    cut(&mut lead, left);
                 }
                 self.extras.get_or_insert_default().text = Some(lead.clone());
             }
@@ -59,27 +69,35 @@ impl Output {
         };
         let mut missing = 0;
         extras.content.retain_mut(|content| {
-            let (Content::Text(text) | Content::Resource { text, .. }) = content else {
+            let size = cost(content);
+            if size <= left {
+                left -= size;
                 return true;
-            };
-            let is_kept = text.len() <= left || left > NOTE;
-            if is_kept {
-                cut(text, left);
-            } else {
-                missing += text.len();
             }
-            left = if is_kept {
-                left.saturating_sub(text.len())
-            } else {
-                0
-            };
-            is_kept
+            let room = std::mem::take(&mut left);
+            if let Content::Text(text) | Content::Resource { text, .. } = content
+                && let Some(room) = room.checked_sub(size - text.len())
+                && room > NOTE
+            {
+                cut(text, room);
+                return true;
+            }
+            missing += size - 1;
+            false
         });
         if missing > 0 {
             extras.content.push(Content::text(format!(
                 "[Cut: {missing} more bytes of text are missing.]"
             )));
         }
+    }
+}
+
+/// The bytes of its words on a line of their own. Pictures, sounds and files are no text, and stay.
+fn cost(content: &Content) -> usize {
+    match content.bytes() {
+        Some(_) => 0,
+        None => content.words().len() + 1,
     }
 }
 
@@ -122,8 +140,9 @@ fn first_part(value: &Value, left: &mut usize) -> Option<Value> {
         rest.map(drop)
     };
     match value {
+        // A value pays for the comma after it, and the last in a container for the container's.
         Value::Array(items) => {
-            spend(2)?;
+            spend(2 + usize::from(items.is_empty()))?;
             Some(
                 items
                     .iter()
@@ -132,7 +151,7 @@ fn first_part(value: &Value, left: &mut usize) -> Option<Value> {
             )
         }
         Value::Object(entries) => {
-            spend(2)?;
+            spend(2 + usize::from(entries.is_empty()))?;
             let entries = entries.iter().map_while(|(key, item)| {
                 *left = left.saturating_sub(json!(key).to_string().len() + 1);
                 Some((key.clone(), first_part(item, left)?))
