@@ -2,6 +2,7 @@
 
 use contract_core::prelude::*;
 use contract_core::{Catalog, Definition};
+use serde_json::json;
 
 /// A part of a text.
 #[allow(dead_code)]
@@ -73,4 +74,29 @@ fn named_types_are_declared_once_and_text_stays_text() {
 }
 "#;
     assert_eq!(catalog.to_typescript(Some("files")), expected);
+}
+
+#[test]
+fn long_chains_are_declared_once_unless_they_differ_at_their_end() {
+    const LENGTH: usize = 300;
+    let tool = |name: &str, end: &str| {
+        let reference = |at: usize| json!({"$ref": format!("#/$defs/D{at}")});
+        let step = |at: usize| json!({"type": "object", "properties": {"next": reference(at)}});
+        let steps = (0..LENGTH).map(|at| (format!("D{at}"), step(at + 1)));
+        let last = json!({"type": "object", "properties": {"end": {"type": end}}});
+        let mut input = step(0);
+        input["$defs"] = steps.chain([(format!("D{LENGTH}"), last)]).collect();
+        json!({"name": name, "inputSchema": input})
+    };
+    let declared = |end| {
+        let catalog =
+            Catalog::from_listing(&json!({"tools": [tool("a", "string"), tool("b", end)]}));
+        catalog
+            .unwrap()
+            .to_typescript(None)
+            .matches("export type ")
+            .count()
+    };
+    assert_eq!(declared("boolean"), 2 * declared("string"));
+    assert!(declared("string") >= LENGTH);
 }

@@ -29,6 +29,14 @@ impl Shape {
         Exporter::standard().document(self).into()
     }
 
+    /// The schema as far as its references, and the shapes that those lead to.
+    pub(crate) fn outline(&self) -> (String, Vec<Self>) {
+        let mut exporter = Exporter::standard();
+        let text = Value::from(exporter.write(&self.resolved())).to_string();
+        let targets = exporter.pending.into_iter().map(|(_, shape, _)| shape);
+        (text, targets.collect())
+    }
+
     /// The schema without what is only there to be read; equal for shapes that check alike.
     pub(crate) fn assertions(&self) -> Value {
         Exporter {

@@ -1,11 +1,13 @@
 //! Shapes as TypeScript declarations, for models that write code against tools.
 
 mod jsdoc;
+mod likeness;
 mod syntax;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use self::jsdoc::doc_lines;
+use self::likeness::Likeness;
 pub(crate) use self::syntax::{comment, identifier, literal, prose, unused};
 use crate::shape::{ArrayRules, Assertion, Extra, NodeKind, Notes, Object, Property, Shape};
 
@@ -30,20 +32,22 @@ impl Shape {
     }
 }
 
+/// A name, with the shapes that its references lead to.
+type Declared = (String, Vec<Shape>);
+
 /// Writes types, and gathers the declarations that they need.
 #[derive(Default)]
 pub(crate) struct TypeWriter {
-    /// The declared name for a link's id, and for a wanted name with its content.
+    /// The declared name for a link's id.
     by_link: HashMap<usize, String>,
-    by_content: HashMap<(String, String), String>,
+    /// The declarations for a wanted name with its outline.
+    by_outline: HashMap<(String, String), Vec<Declared>>,
+    likeness: Likeness,
     taken: HashSet<String>,
     pending: VecDeque<(String, Shape)>,
 }
 
 impl TypeWriter {
-    /// Past this many, links are not compared by content, which would take quadratic time.
-    const COMPARED_LINKS: usize = 256;
-
     pub fn finish(mut self) -> Vec<String> {
         let mut declarations = Vec::new();
         while let Some((name, shape)) = self.pending.pop_front() {
@@ -77,23 +81,23 @@ impl TypeWriter {
                 };
             })
         });
-        let is_compared = self.by_link.len() < Self::COMPARED_LINKS
-            && shape.node.targets.len() < Self::COMPARED_LINKS;
-        let content = if is_compared {
-            own.to_schema().to_string()
-        } else {
-            link.unwrap_or(shape.id()).to_string()
-        };
-        let declared = self
-            .by_content
-            .entry((name.to_owned(), content))
-            .or_insert_with(|| {
+        let (outline, targets) = own.outline();
+        let others = self.by_outline.entry((name.to_owned(), outline));
+        let others = others.or_default();
+        let same = others
+            .iter()
+            .find(|(_, other)| self.likeness.are_alike(other, &targets));
+        let declared = match same {
+            Some((declared, _)) => declared.clone(),
+            None => {
                 let declared = unused(&mut self.taken, name);
                 self.pending.push_back((declared.clone(), own));
+                others.push((declared.clone(), targets));
                 declared
-            });
+            }
+        };
         self.by_link.extend(link.map(|id| (id, declared.clone())));
-        declared.clone()
+        declared
     }
 
     pub fn type_of(&mut self, shape: &Shape, indent: &str) -> String {
