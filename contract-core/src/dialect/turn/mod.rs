@@ -5,6 +5,7 @@
 
 mod by_path;
 mod call;
+mod draft;
 mod ending;
 mod event;
 mod fragments;
@@ -18,10 +19,11 @@ use serde_json::Value;
 
 pub(crate) use self::call::Origin;
 pub use self::call::ToolCall;
+pub(crate) use self::draft::Draft;
 pub use self::ending::Ending;
 pub(crate) use self::ending::Stop;
 pub(crate) use self::event::{Event, Head, Mark, Place, Sink, items, stated};
-pub(crate) use self::transcript::{Delivery, Draft, Names, Transcript};
+pub(crate) use self::transcript::{Delivery, Names, Transcript};
 pub(crate) use self::verdict::is_unconfirmed;
 use super::Dialect;
 use crate::issue::printable;

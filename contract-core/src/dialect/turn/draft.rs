@@ -1,0 +1,90 @@
+//! One call, as far as it has been written.
+
+use serde_json::Value;
+
+use super::by_path::PathWriter;
+use super::pieces::{Pieces, are_same, says_nothing};
+use super::{Mark, Names, Origin};
+
+/// A call that is being written.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(super) id: Option<String>,
+    /// An id that came alone after this call had one.
+    pub(super) next_id: Option<String>,
+    pub(super) name: Pieces,
+    /// The name came when the arguments were already whole, so they do not show that it is.
+    pub(super) is_named_late: bool,
+    pub(super) origin: Origin,
+    pub(super) arguments: Pieces,
+    /// The arguments, where the provider gave all of them at once.
+    pub(super) all_text: Option<String>,
+    pub(super) all_value: Option<Value>,
+    pub(super) mark: Mark,
+    pub(super) is_ambiguous: bool,
+    pub(super) is_withdrawn: bool,
+    /// The call that had its index before it.
+    pub(super) after: Option<usize>,
+    pub(super) paths: PathWriter,
+}
+
+impl Draft {
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The name so far.
+    pub fn name(&self, names: &Names<'_>) -> String {
+        self.name.name(|name| names.has(name))
+    }
+
+    /// The argument text so far. It only grows, but for once, when all of it is given.
+    pub fn text(&self) -> &str {
+        self.all_text.as_deref().unwrap_or(self.arguments.text())
+    }
+
+    /// The text to show while it arrives, and a number that changes when it starts again.
+    pub fn shown(&self) -> (&str, Option<usize>) {
+        match &self.all_text {
+            Some(text) => (text, None),
+            None => {
+                let start = self.arguments.latest_start();
+                (&self.arguments.text()[start..], Some(start))
+            }
+        }
+    }
+
+    /// Whether its `{}` may only hold the place of arguments to come.
+    pub fn may_be_placeholder(&self) -> bool {
+        self.mark < Mark::Closed && self.text() == "{}"
+    }
+
+    pub(super) fn has_all_text(&self) -> bool {
+        self.all_text.is_some()
+    }
+
+    pub(super) fn restate(&mut self, text: &str) {
+        // A blank or `{}` does not undo arguments that have come.
+        if says_nothing(text) && !says_nothing(self.text()) {
+            return;
+        }
+        let earlier = self
+            .all_text
+            .as_deref()
+            .filter(|earlier| !says_nothing(earlier));
+        self.is_ambiguous |= earlier.is_some_and(|earlier| !are_same(earlier, text));
+        if !text.trim().is_empty() {
+            self.all_text = Some(text.to_owned());
+        }
+    }
+
+    pub(super) fn mark(&mut self, mark: Mark) {
+        self.mark = self.mark.max(mark);
+        if mark >= Mark::Closed {
+            match self.paths.close() {
+                Some(text) => self.arguments.push(&text),
+                None => self.mark = Mark::Cut,
+            }
+        }
+    }
+}
