@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Call;
-use super::hook::Hooks;
+use super::hook::Merged;
 use crate::catalog::{Definition, Outcome};
 use crate::decode::{Decoded, Input, Options};
 use crate::issue::Invalid;
@@ -45,7 +45,7 @@ pub struct Tool<C: ?Sized = ()> {
     pub(super) start: Arc<Start<C>>,
     pub(super) manner: Manner,
     /// Those of the sets that it was merged from.
-    pub(super) hooks: Hooks<C>,
+    pub(super) hooks: Vec<Merged<C>>,
 }
 
 /// How a tool is called, whatever its context.

@@ -129,11 +129,24 @@ impl<C: ?Sized + 'static, D: ?Sized> AnyHook<D> for Within<C, D> {
 }
 
 pub(super) fn within<C: ?Sized + 'static, D: ?Sized + 'static>(
-    hooks: Hooks<C>,
+    hook: Arc<dyn AnyHook<C>>,
     part: fn(&D) -> &C,
-) -> Hooks<D> {
-    hooks
-        .into_iter()
-        .map(|hook| Arc::new(Within { hook, part }) as _)
-        .collect()
+) -> Arc<dyn AnyHook<D>> {
+    Arc::new(Within { hook, part })
+}
+
+/// A hook of a set that was merged. It goes on seeing the tool's name in that set, or a policy
+/// that denies by name would let the call through.
+pub(super) struct Merged<C: ?Sized> {
+    pub hook: Arc<dyn AnyHook<C>>,
+    pub name: String,
+}
+
+impl<C: ?Sized> Clone for Merged<C> {
+    fn clone(&self) -> Self {
+        Self {
+            hook: self.hook.clone(),
+            name: self.name.clone(),
+        }
+    }
 }

@@ -129,9 +129,15 @@ impl<C: ?Sized> Toolset<C> {
         tool.manner.timeout.or(of_sets)
     }
 
-    fn hooks_for<'s>(&'s self, tool: Option<&'s Tool<C>>) -> Vec<&'s dyn AnyHook<C>> {
-        let own = tool.map_or(&[][..], |tool| &tool.hooks);
-        self.hooks.iter().chain(own).map(|hook| &**hook).collect()
+    /// Each with the name that it knows the tool by.
+    fn hooks_for<'s>(
+        &'s self,
+        name: &'s str,
+        tool: Option<&'s Tool<C>>,
+    ) -> Vec<(&'s dyn AnyHook<C>, &'s str)> {
+        let merged = tool.into_iter().flat_map(|tool| &tool.hooks);
+        let own = self.hooks.iter().map(|hook| (&**hook, name));
+        own.chain(merged.map(|it| (&*it.hook, &*it.name))).collect()
     }
 
     async fn allowed_and_run(
@@ -140,11 +146,14 @@ impl<C: ?Sized> Toolset<C> {
         prepared: Prepared<'_, C>,
         call: &Call,
     ) -> Outcome {
-        for hook in self.hooks_for(Some(prepared.tool)) {
+        let definition = prepared.definition();
+        for (hook, name) in self.hooks_for(definition.name(), Some(prepared.tool)) {
             if call.is_cancelled() {
                 return Outcome::Cancelled;
             }
-            let verdict = guarded(|| hook.before(context, &prepared.proposal, call));
+            let renamed = (name != definition.name()).then(|| definition.clone().with_name(name));
+            let proposal = prepared.seen_as(renamed.as_ref().unwrap_or(definition));
+            let verdict = guarded(|| hook.before(context, &proposal, call));
             match unless_ended(verdict, call).await {
                 Some(Ok(Ok(()))) if !call.is_postponed() => {}
                 Some(Ok(Err(reason))) => return Outcome::Denied(reason),
@@ -205,7 +214,7 @@ impl<C: ?Sized> Toolset<C> {
         call: &Call,
     ) -> Outcome {
         let name = tool.map_or(name, |tool| tool.definition.name());
-        for hook in self.hooks_for(tool).into_iter().rev() {
+        for (hook, name) in self.hooks_for(name, tool).into_iter().rev() {
             outcome = guarded(|| hook.after(context, name, outcome, call))
                 .await
                 .unwrap_or_else(|_| {

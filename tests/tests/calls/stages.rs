@@ -291,3 +291,29 @@ async fn calls_overlap_as_far_as_the_policy_allows_and_answer_in_order() {
         assert_eq!(*busy.seen.lock().unwrap(), overlaps, "{concurrency:?}");
     }
 }
+
+#[test]
+fn a_hook_that_denies_by_name_still_does_after_a_merge_and_a_rename() {
+    struct NoStep;
+    impl Hook<Log> for NoStep {
+        async fn before(&self, _: &Log, proposal: &Proposal<'_>, _: &Call) -> Result<(), String> {
+            match proposal.definition().name() {
+                "step" => Err(format!("Not {}.", proposal.arguments()["n"])),
+                _ => Ok(()),
+            }
+        }
+
+        async fn after(&self, log: &Log, name: &str, outcome: Outcome, _: &Call) -> Outcome {
+            log.lock().unwrap().push(name.to_owned());
+            outcome
+        }
+    }
+    let inner = Toolset::new().with(step_tool()).unwrap().with_hook(NoStep);
+    let tools = Toolset::new().merge("a", inner).unwrap();
+    let tools = Toolset::new().merge("b", tools).unwrap();
+    let tools = tools.edit("b_a_step", |it| it.with_name("walk")).unwrap();
+    let log = Log::default();
+    let outcome = block_on(tools.call(&log, "walk", r#"{"n": 7}"#));
+    assert_eq!(outcome.text(), "The call was denied. Not 7.");
+    assert_eq!(log.into_inner().unwrap(), ["step"]);
+}

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use super::Toolset;
 use crate::catalog::{Catalog, CatalogError, Definition};
 use crate::decode::Options;
+use crate::tool::Tool;
 use crate::tool::handler::Inherited;
-use crate::tool::{Tool, hook};
+use crate::tool::hook::{self, Merged};
 
 /// Changing the tools.
 impl<C: ?Sized> Toolset<C> {
     /// Adds the tools of `other`, each named `{prefix}_{name}`, or as before if `prefix` is empty.
     /// They keep the options, the timeout, the cap and the hooks that `other` was given. Those hooks
-    /// see the names with the prefix.
+    /// go on seeing the names that they knew.
     ///
     /// # Errors
     /// If a name is taken.
@@ -30,12 +31,16 @@ impl<C: ?Sized> Toolset<C> {
             max_text: settings.max_text,
         };
         tools.into_iter().try_fold(self, |all, mut tool| {
+            let merged = hooks.iter().map(|hook| Merged {
+                hook: hook.clone(),
+                name: tool.definition.name().to_owned(),
+            });
+            tool.hooks.splice(..0, merged);
             if !prefix.is_empty() {
                 let name = format!("{prefix}_{}", tool.definition.name());
                 tool.definition = tool.definition.with_name(&name);
             }
             tool.manner.inherited.extend(&inherited);
-            tool.hooks.splice(..0, hooks.iter().cloned());
             all.with(tool)
         })
     }
@@ -54,12 +59,15 @@ impl<C: ?Sized> Toolset<C> {
             definition,
             start: Arc::new(move |context, held, call| start(part(context), held, call)),
             manner,
-            hooks: hook::within(hooks, part),
+            hooks: Vec::from_iter(hooks.into_iter().map(|Merged { hook, name }| Merged {
+                hook: hook::within(hook, part),
+                name,
+            })),
         };
         Toolset {
             catalog: self.catalog,
             tools: self.tools.into_iter().map(lift).collect(),
-            hooks: hook::within(self.hooks, part),
+            hooks: Vec::from_iter(self.hooks.into_iter().map(|it| hook::within(it, part))),
             settings: self.settings,
         }
     }
@@ -97,7 +105,7 @@ impl<C: ?Sized> Toolset<C> {
         let at = self.position(tool.definition.name())?;
         let mut hooks = self.tools[at].hooks.clone();
         tool.hooks
-            .retain(|own| !hooks.iter().any(|hook| Arc::ptr_eq(hook, own)));
+            .retain(|own| !hooks.iter().any(|it| Arc::ptr_eq(&it.hook, &own.hook)));
         hooks.append(&mut tool.hooks);
         let inherited = &self.tools[at].manner.inherited;
         tool.manner.inherited.extend(inherited);
