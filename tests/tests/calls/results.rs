@@ -243,3 +243,14 @@ fn a_data_url_is_named_without_its_base64() {
     let link = Content::link("data:image/png;base64,aW1hZ2U=", "Chart", None);
     assert_eq!(link.words(), "[Link to Chart: data:image/png;…]");
 }
+
+#[test]
+fn the_model_reads_the_data_of_a_runtime_tools_failure() {
+    let definition = Definition::new("book", "Book.", Shape::object::<&str>([]));
+    let book = Tool::new(definition, |_: &(), _| async {
+        Err(Failure::new("Taken.").with_data(json!({"free": 4})))
+    });
+    let tools = Toolset::new().with(book).unwrap();
+    let outcome = block_on(tools.call(&(), "book", "{}"));
+    assert_eq!(outcome.text(), "Taken.\n{\"free\":4}");
+}

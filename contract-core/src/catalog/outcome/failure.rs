@@ -62,10 +62,13 @@ impl Failure {
     }
 }
 
-/// The message alone.
+/// The message alone; `{:#}` adds the data.
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        match &self.data {
+            Some(data) if f.alternate() => write!(f, "{}\n{data}", self.message),
+            _ => f.write_str(&self.message),
+        }
     }
 }
 
