@@ -98,6 +98,11 @@ impl Shape {
     /// The properties of an object, or the members of an enum, that differ from `sent` only in case
     /// and separators.
     pub(crate) fn spelled_like(&self, sent: &str) -> &[usize] {
+        /// Nobody misspells a name of this length, and folding it would copy it.
+        const LONGEST: usize = 1024;
+        if sent.len() > LONGEST {
+            return &[];
+        }
         let form = match self.kind() {
             NodeKind::Object(_) => key_form,
             _ => member_form,
