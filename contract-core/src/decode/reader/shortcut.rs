@@ -55,6 +55,20 @@ pub(super) fn plain_run(bytes: &[u8], mut pos: usize) -> usize {
     long_run(bytes, pos)
 }
 
+/// [`plain_run`], for runs as long as a line of text, which is what stands between escapes.
+#[inline(always)]
+fn line_run(bytes: &[u8], pos: usize) -> usize {
+    let Some(line) = bytes.get(pos..).and_then(<[u8]>::first_chunk::<128>) else {
+        return plain_run(bytes, pos);
+    };
+    for (at, word) in line.as_chunks().0.iter().enumerate() {
+        if let Some(length) = run_in(u64::from_le_bytes(*word)) {
+            return pos + 8 * at + length;
+        }
+    }
+    long_run(bytes, pos + line.len())
+}
+
 #[inline(never)]
 fn long_run(bytes: &[u8], mut pos: usize) -> usize {
     // With no early exit inside a block, the compiler uses vector instructions.
@@ -135,7 +149,7 @@ pub(super) fn escapes(
         pos = if bytes.get(start) == Some(&b'\\') {
             start
         } else {
-            plain_run(bytes, start)
+            line_run(bytes, start)
         };
         piece(character, start..pos);
     }

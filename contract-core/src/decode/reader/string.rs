@@ -1,14 +1,14 @@
 //! String tokens.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::Cell;
 
 use super::{Reader, shortcut};
 use crate::decode::{Failed, Step};
 
 thread_local! {
     /// Space for unescaping. It is kept, so that a string allocates only itself.
-    static TAPE: RefCell<String> = const { RefCell::new(String::new()) };
+    static TAPE: Cell<String> = const { Cell::new(String::new()) };
 }
 
 const LARGEST_KEPT_TAPE: usize = 1 << 20;
@@ -36,15 +36,16 @@ impl<'a> Reader<'a> {
             self.at.pos += text.len();
             return Ok(text.into());
         }
-        // The tape is out of reach only while the thread ends.
-        match TAPE.try_with(|tape| self.unescape(plain_end, &mut tape.borrow_mut())) {
-            Ok(Some(text)) => Ok(text.into()),
-            _ => self.token(|jiter| Ok(jiter.known_str()?.to_owned().into())),
+        match self.unescape(plain_end) {
+            Some(text) => Ok(text.into()),
+            None => self.token(|jiter| Ok(jiter.known_str()?.to_owned().into())),
         }
     }
 
-    fn unescape(&mut self, plain_end: usize, tape: &mut String) -> Option<String> {
+    fn unescape(&mut self, plain_end: usize) -> Option<String> {
         let text = self.at.text;
+        // The tape is out of reach only while the thread ends.
+        let mut tape = TAPE.try_with(Cell::take).ok()?;
         tape.clear();
         tape.push_str(text.get(self.at.pos + 1..plain_end)?);
         let end = shortcut::escapes(text.as_bytes(), plain_end, |character, run| {
@@ -54,8 +55,8 @@ impl<'a> Reader<'a> {
             }
         });
         let content = end.map(|_| tape.clone());
-        if tape.capacity() > LARGEST_KEPT_TAPE {
-            *tape = String::new();
+        if tape.capacity() <= LARGEST_KEPT_TAPE {
+            TAPE.set(tape);
         }
         self.at.pos = end? + 1;
         content
