@@ -39,17 +39,7 @@ pub struct Prepared<'t, C: ?Sized = ()> {
 
 /// All that a [`Prepared`] call shows, without the means to run it: what a [`Hook`](crate::Hook) sees.
 pub struct Proposal<'t> {
-    definition: &'t Definition,
-    arguments: Source<'t>,
-}
-
-enum Source<'t> {
-    Own(Contents),
-    /// Those of the same call under another name.
-    Lent(&'t Contents),
-}
-
-struct Contents {
+    pub(super) definition: &'t Definition,
     /// The mutex makes this `Sync` for arguments that are only `Send`.
     held: Mutex<Held>,
     /// What typed arguments are shown by. It is kept only if someone could ask.
@@ -65,49 +55,28 @@ impl<'t> Proposal<'t> {
         decoded: Decoded<Held>,
         sent: Option<(Sent, Options)>,
     ) -> Self {
-        let contents = Contents {
+        Self {
+            definition,
             held: Mutex::new(decoded.value),
             sent: sent.map(Box::new),
             repairs: decoded.repairs,
             ignored: decoded.ignored,
             shown: OnceLock::new(),
-        };
-        Self {
-            definition,
-            arguments: Source::Own(contents),
-        }
-    }
-
-    /// The same call, as one of `definition`.
-    pub(super) fn seen_as<'a>(&'a self, definition: &'a Definition) -> Proposal<'a> {
-        Proposal {
-            definition,
-            arguments: Source::Lent(self.contents()),
-        }
-    }
-
-    fn contents(&self) -> &Contents {
-        match &self.arguments {
-            Source::Own(contents) => contents,
-            Source::Lent(contents) => contents,
         }
     }
 
     pub(super) fn into_decoded(self) -> Decoded<Held> {
-        let Source::Own(contents) = self.arguments else {
-            unreachable!("a prepared call owns its arguments")
-        };
-        let mut value = contents
+        let mut value = self
             .held
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
-        if let Some(shown) = contents.shown.into_inner() {
+        if let Some(shown) = self.shown.into_inner() {
             value.keep_to(*shown);
         }
         Decoded {
             value,
-            repairs: contents.repairs,
-            ignored: contents.ignored,
+            repairs: self.repairs,
+            ignored: self.ignored,
         }
     }
 
@@ -122,13 +91,12 @@ impl<'t> Proposal<'t> {
     /// A default that could not be sent, as it breaks its own constraints, is left out. An integer
     /// of more than 64 bits is shown as a string of its digits.
     pub fn arguments(&self) -> &Value {
-        let contents = self.contents();
-        contents.shown.get_or_init(|| {
-            let held = contents.held.lock().unwrap_or_else(PoisonError::into_inner);
+        self.shown.get_or_init(|| {
+            let held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
             let encoded = (held.encode)(&*held.value);
-            Box::new(match contents.sent.as_deref() {
+            Box::new(match self.sent.as_deref() {
                 Some((sent, options)) => {
-                    sent.shown(self.definition.input(), options, encoded, &contents.ignored)
+                    sent.shown(self.definition.input(), options, encoded, &self.ignored)
                 }
                 None => encoded.unwrap_or_default(),
             })
@@ -142,12 +110,12 @@ impl<'t> Proposal<'t> {
 
     /// The slips in the arguments that were mended.
     pub fn repairs(&self) -> &[Repair] {
-        &self.contents().repairs
+        &self.repairs
     }
 
     /// The unknown keys that were skipped.
     pub fn ignored(&self) -> &[Path] {
-        &self.contents().ignored
+        &self.ignored
     }
 }
 

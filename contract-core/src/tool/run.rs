@@ -147,13 +147,19 @@ impl<C: ?Sized> Toolset<C> {
         call: &Call,
     ) -> Outcome {
         let definition = prepared.definition();
-        for (hook, name) in self.hooks_for(definition.name(), Some(prepared.tool)) {
+        let hooks = self.hooks_for(definition.name(), Some(prepared.tool));
+        let hooks = Vec::from_iter(hooks.into_iter().map(|(hook, name)| {
+            let renamed = (name != definition.name()).then(|| definition.clone().with_name(name));
+            (hook, renamed)
+        }));
+        // Bound again, so that it may borrow those.
+        let mut prepared = prepared;
+        for (hook, renamed) in &hooks {
             if call.is_cancelled() {
                 return Outcome::Cancelled;
             }
-            let renamed = (name != definition.name()).then(|| definition.clone().with_name(name));
-            let proposal = prepared.seen_as(renamed.as_ref().unwrap_or(definition));
-            let verdict = guarded(|| hook.before(context, &proposal, call));
+            prepared.proposal.definition = renamed.as_ref().unwrap_or(definition);
+            let verdict = guarded(|| hook.before(context, &prepared.proposal, call));
             match unless_ended(verdict, call).await {
                 Some(Ok(Ok(()))) if !call.is_postponed() => {}
                 Some(Ok(Err(reason))) => return Outcome::Denied(reason),
