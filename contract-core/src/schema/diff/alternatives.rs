@@ -151,7 +151,7 @@ impl Comparison<'_> {
                 printable(&new.expected(), 200)
             );
             return self.report_on(
-                Impact::breaking_if(|| !(ours.listed.is_empty() && ours.open.is_empty())),
+                Impact::breaking_if(!(ours.listed.is_empty() && ours.open.is_empty())),
                 message,
                 source,
             );
@@ -302,7 +302,7 @@ impl Comparison<'_> {
                     printable(&old.expected(), 200),
                     printable(&new.expected(), 200)
                 );
-                self.report_on(Impact::breaking_if(|| !judge.is_any()), message, source);
+                self.report_on(Impact::breaking_if(!judge.is_any()), message, source);
             }
         }
     }

@@ -170,11 +170,7 @@ impl<'s> Comparison<'s> {
             self.visited = visited;
             changes
         };
-        Impact::breaking_if(|| {
-            changes
-                .iter()
-                .any(|change| change.impact == Impact::Breaking)
-        })
+        Impact::breaking_if(changes.iter().any(|it| it.impact == Impact::Breaking))
     }
 
     /// Whether this pair is new, or has no link and so cannot come round again.

@@ -75,7 +75,7 @@ impl Comparison<'_> {
             } else {
                 "items may now repeat"
             };
-            let impact = Impact::breaking_if(|| judge.unique && source.length.max > 1);
+            let impact = Impact::breaking_if(judge.unique && source.length.max > 1);
             self.report(impact, message.into(), |sampler| {
                 present(of_length(sampler, source.length.min.max(2)))
             });
@@ -143,11 +143,9 @@ impl Comparison<'_> {
             } else {
                 "now optional"
             };
-            self.report(
-                Impact::breaking_if(|| other.required),
-                message.into(),
-                |_| vec![None],
-            );
+            self.report(Impact::breaking_if(other.required), message.into(), |_| {
+                vec![None]
+            });
         }
         self.shapes(&old.shape, &new.shape);
     }
@@ -189,7 +187,7 @@ impl Comparison<'_> {
 
     /// A property that only the judge names.
     fn judge_property(&mut self, property: &Property, source: &Object, message: String) {
-        self.report(Impact::breaking_if(|| property.required), message, |_| {
+        self.report(Impact::breaking_if(property.required), message, |_| {
             vec![None]
         });
         if let Some(entry) = stand_in(source, &property.name) {
@@ -206,7 +204,7 @@ impl Comparison<'_> {
             .and_then(|names| self.sampling(|_, sampler| sampler.one(names)));
         let key = key.as_ref().and_then(Value::as_str).unwrap_or("other");
         let candidates = |sampler: &mut Sampler| with_other_key(sampler, source, judge, key);
-        let closing = Impact::breaking_if(|| judge.is_closed());
+        let closing = Impact::breaking_if(judge.is_closed());
         match (&old.extra, &new.extra) {
             (Extra::Refused, Extra::Refused) | (Extra::Unstated, Extra::Unstated) => {}
             (Extra::Refused, _) => {

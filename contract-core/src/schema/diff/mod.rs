@@ -62,8 +62,8 @@ impl Impact {
         }
     }
 
-    fn breaking_if(breaks: impl FnOnce() -> bool) -> Self {
-        if breaks() { Self::Breaking } else { Self::Safe }
+    fn breaking_if(breaks: bool) -> Self {
+        if breaks { Self::Breaking } else { Self::Safe }
     }
 }
 

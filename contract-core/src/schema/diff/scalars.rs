@@ -57,7 +57,7 @@ impl Comparison<'_> {
             };
             format!("{noun}{}", bounds_text(rules))
         });
-        let impact = Impact::breaking_if(|| !covers(judge, source));
+        let impact = Impact::breaking_if(!covers(judge, source));
         self.report(impact, format!("was {before}, is {after}"), |_| {
             present(numbers_near(&[old, new]))
         });
@@ -81,7 +81,7 @@ impl Comparison<'_> {
             (source.min < judge.min).then_some(source.min),
             (source.max > judge.max).then(|| source.min.max(judge.max + 1)),
         ];
-        let impact = Impact::breaking_if(|| source.within(judge) != source);
+        let impact = Impact::breaking_if(source.within(judge) != source);
         self.report(impact, format!("was {before}, is {after}"), |sampler| {
             let lengths = outside.into_iter().flatten();
             present(
@@ -117,7 +117,7 @@ impl Comparison<'_> {
             let [before, after] = patterns.map(|pattern| pattern.map_or("none".into(), quote));
             let message = format!("the pattern was {before} and is {after}{doubt}");
             self.report(
-                Impact::breaking_if(|| judge.pattern.is_some()),
+                Impact::breaking_if(judge.pattern.is_some()),
                 message,
                 candidates,
             );
