@@ -55,9 +55,8 @@ impl Failure {
     pub(super) fn text(&self) -> String {
         match (&self.capped, &self.data) {
             (Some(capped), _) => capped.to_string(),
-            (None, Some(data)) => format!("{}\n{data}", self.message),
             (None, None) if self.message.is_empty() => "The tool failed.".into(),
-            (None, None) => self.message.clone(),
+            (None, _) => format!("{self:#}"),
         }
     }
 }
