@@ -43,7 +43,8 @@ impl Outcome {
 impl Output {
     fn cap(&mut self, max_bytes: usize) {
         let lead = self.lead();
-        let content: usize = self.content().iter().map(cost).sum();
+        let costs = Vec::from_iter(self.content().iter().map(cost));
+        let content: usize = costs.iter().sum();
         if lead.as_ref().map_or(0, String::len) + content <= max_bytes {
             return;
         }
@@ -67,9 +68,9 @@ impl Output {
         let Some(extras) = &mut self.extras else {
             return;
         };
-        let mut missing = 0;
+        let (mut missing, mut costs) = (0, costs.into_iter());
         extras.content.retain_mut(|content| {
-            let size = cost(content);
+            let size = costs.next().unwrap_or_default();
             if size <= left {
                 left -= size;
                 return true;
