@@ -122,8 +122,9 @@ impl Session {
             .find(|call| !self.learner.is_current() || self.tools.get(&call.name).is_none())
         {
             Some(call) => {
-                self.note_revision(call.meta().string(meta::REVISION));
-                self.learner.learn_for(&call.meta());
+                let meta = call.meta();
+                self.note_revision(meta.string(meta::REVISION));
+                self.learner.learn_for(&meta);
                 let calls = calls().filter_map(|call| call.id.map(Id::new)).collect();
                 self.held.push(Held {
                     line: line.to_owned(),
@@ -229,13 +230,11 @@ impl Session {
     }
 
     fn observe(&mut self, message: &Message<'_>) {
-        if message
-            .method()
-            .is_some_and(|method| method == "initialize")
-        {
+        let method = message.method();
+        if method.as_deref() == Some("initialize") {
             self.note_revision(message.params().string("protocolVersion"));
         }
-        match (message.method().as_deref(), message.id()) {
+        match (method.as_deref(), message.id()) {
             (Some("notifications/cancelled"), _) => {
                 if let Some(id) = message.params().get("requestId").map(Id::new) {
                     self.awaited.remove(&id);
