@@ -23,6 +23,7 @@ const CALLS: usize = 1000;
 /// A model's calls come one by one, to a server that has been idle.
 const PAUSE: Duration = Duration::from_millis(20);
 const PACED_CALLS: usize = 50;
+const MOST_GROWTH: f64 = 1.05;
 
 /// As little of a client as can be, since a real one would add to both sides of the ratio.
 struct Client {
@@ -186,6 +187,7 @@ fn memory_growth() -> Result<()> {
         "memory: {early} KiB after 1,000 calls, {late} KiB after 100,000, ratio {:.2}",
         late / early
     );
+    ensure!(late / early <= MOST_GROWTH, "the guard's memory grows");
     Ok(())
 }
 
