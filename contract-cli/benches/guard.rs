@@ -23,6 +23,9 @@ const CALLS: usize = 1000;
 /// A model's calls come one by one, to a server that has been idle.
 const PAUSE: Duration = Duration::from_millis(20);
 const PACED_CALLS: usize = 50;
+/// After a busy round, Linux keeps client and server on one core for a while. Without a rest, the
+/// direct call is then up to four times as fast as it ever is when measured alone.
+const REST: Duration = Duration::from_millis(300);
 const MOST_GROWTH: f64 = 1.05;
 
 /// As little of a client as can be, since a real one would add to both sides of the ratio.
@@ -146,6 +149,7 @@ impl Caller {
     }
 
     fn round(self, client: &mut Client) -> Result<f64> {
+        std::thread::sleep(REST);
         let Self::Paced = self else {
             return self.time(client, CALLS);
         };
