@@ -1,6 +1,7 @@
 //! What the guard adds to a small call, and whether its memory stays flat.
 //!
-//! The servers are those of `judges/`, whose packages must be installed. Memory is read on Linux.
+//! The servers are those of `judges/`, whose packages must be installed. Memory and processor
+//! time are read on Linux.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -103,6 +104,17 @@ impl Client {
             .trim()
             .parse()?)
     }
+
+    /// Of all its threads so far, in microseconds.
+    fn processor_time(&self) -> Result<f64> {
+        let of_thread = |thread: std::io::Result<fs::DirEntry>| {
+            let counts = fs::read_to_string(thread?.path().join("schedstat"))?;
+            let nanoseconds = counts.split(' ').next().unwrap_or_default();
+            Ok(nanoseconds.parse::<f64>()? / 1e3)
+        };
+        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id()))?;
+        threads.map(of_thread).sum()
+    }
 }
 
 impl Drop for Client {
@@ -149,7 +161,6 @@ impl Caller {
     }
 
     fn round(self, client: &mut Client) -> Result<f64> {
-        std::thread::sleep(REST);
         let Self::Paced = self else {
             return self.time(client, CALLS);
         };
@@ -170,7 +181,9 @@ impl Caller {
         self.time(&mut relayed, warm_up)?;
         let (mut bare, mut added) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
+            std::thread::sleep(REST);
             let time = self.round(&mut direct)?;
+            std::thread::sleep(REST);
             added.push(self.round(&mut relayed)? - time);
             bare.push(time);
         }
@@ -179,6 +192,24 @@ impl Caller {
         println!("{name}: direct {bare:.0} µs, added {added:.0} µs, ratio {ratio:.2}");
         Ok(())
     }
+}
+
+/// The guard buys its speed with polling, so the price stands beside it.
+fn processor_use() -> Result<()> {
+    let mut guarded = Client::start(&[&GUARD, TYPESCRIPT].concat())?;
+    guarded.time(10_000)?;
+    for (name, caller, calls) in [
+        ("back to back", Caller::Bare, CALLS),
+        ("20 ms apart", Caller::Paced, PACED_CALLS),
+    ] {
+        let (before, start) = (guarded.processor_time()?, Instant::now());
+        caller.round(&mut guarded)?;
+        let used = guarded.processor_time()? - before;
+        let cores = used / (start.elapsed().as_secs_f64() * 1e6);
+        let each = used / calls as f64;
+        println!("processor, {name}: {each:.0} µs a call, {cores:.2} of a core");
+    }
+    Ok(())
 }
 
 fn memory_growth() -> Result<()> {
@@ -211,5 +242,6 @@ fn main() -> Result<()> {
         &GUARD,
         TYPESCRIPT,
     )?;
+    processor_use()?;
     memory_growth()
 }
