@@ -16,7 +16,7 @@ const GUARD: [&str; 3] = [env!("CARGO_BIN_EXE_contract"), "guard", "--"];
 const TYPESCRIPT: &[&str] = &["node", "--import", "tsx", "servers/garden.ts"];
 const PYTHON: &[&str] = &[".venv/bin/python", "servers/garden.py"];
 const OFFICIAL: &[&str] = &["node", "--import", "tsx", "round-trip.ts"];
-/// The least that any process between the two can add.
+/// What a process between the two adds if it only copies, and sleeps between messages.
 const CAT: &[&str] = &["sh", "-c", r#"cat | "$@" | cat"#, "sh"];
 
 const ROUNDS: usize = 8;
@@ -27,6 +27,7 @@ const PACED_CALLS: usize = 50;
 /// After a busy round, Linux keeps client and server on one core for a while. Without a rest, the
 /// direct call is then up to four times as fast as it ever is when measured alone.
 const REST: Duration = Duration::from_millis(300);
+const MOST_ADDED: f64 = 0.25;
 const MOST_GROWTH: f64 = 1.05;
 
 /// As little of a client as can be, since a real one would add to both sides of the ratio.
@@ -172,7 +173,7 @@ impl Caller {
     }
 
     /// What `between` adds, as a ratio. Rounds alternate, so that a busy moment falls on both.
-    fn added_time(self, name: &str, between: &[&str], server: &[&str]) -> Result<()> {
+    fn added_time(self, name: &str, between: &[&str], server: &[&str]) -> Result<f64> {
         // Node is at its fastest only once it has compiled the hot code.
         let warm_up = if server == TYPESCRIPT { 10_000 } else { 2000 };
         let mut direct = self.start(server)?;
@@ -190,7 +191,7 @@ impl Caller {
         let (bare, added) = (median(bare), median(added));
         let ratio = added / bare;
         println!("{name}: direct {bare:.0} µs, added {added:.0} µs, ratio {ratio:.2}");
-        Ok(())
+        Ok(ratio)
     }
 }
 
@@ -231,17 +232,19 @@ fn main() -> Result<()> {
     if !std::env::args().any(|argument| argument == "--bench") {
         return Ok(());
     }
-    let (paced, bare, official) = (Caller::Paced, Caller::Bare, Caller::Official);
-    paced.added_time("20 ms apart, TypeScript", &GUARD, TYPESCRIPT)?;
-    paced.added_time("20 ms apart, Python", &GUARD, PYTHON)?;
-    bare.added_time("back to back, Python", &GUARD, PYTHON)?;
-    bare.added_time("back to back, TypeScript", &GUARD, TYPESCRIPT)?;
-    bare.added_time("the same with cat for the guard", CAT, TYPESCRIPT)?;
-    official.added_time(
-        "back to back, official client, TypeScript",
-        &GUARD,
-        TYPESCRIPT,
-    )?;
+    let mut worst = f64::MIN;
+    for (name, caller, server) in [
+        ("20 ms apart, TypeScript", Caller::Paced, TYPESCRIPT),
+        ("20 ms apart, Python", Caller::Paced, PYTHON),
+        ("back to back, Python", Caller::Bare, PYTHON),
+        ("back to back, TypeScript", Caller::Bare, TYPESCRIPT),
+        ("the same, official client", Caller::Official, TYPESCRIPT),
+    ] {
+        worst = worst.max(caller.added_time(name, &GUARD, server)?);
+    }
+    Caller::Bare.added_time("back to back, TypeScript, through cat", CAT, TYPESCRIPT)?;
     processor_use()?;
-    memory_growth()
+    memory_growth()?;
+    ensure!(worst <= MOST_ADDED, "the guard adds too much time");
+    Ok(())
 }
