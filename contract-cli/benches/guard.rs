@@ -19,7 +19,9 @@ const OFFICIAL: &[&str] = &["node", "--import", "tsx", "round-trip.ts"];
 /// What a process between the two adds if it only copies, and sleeps between messages.
 const CAT: &[&str] = &["sh", "-c", r#"cat | "$@" | cat"#, "sh"];
 
-const ROUNDS: usize = 8;
+/// Two processes of one server differ in speed by up to a tenth, so no single pair decides.
+const PAIRS: usize = 5;
+const ROUNDS: usize = 4;
 const CALLS: usize = 1000;
 /// A model's calls come one by one, to a server that has been idle.
 const PAUSE: Duration = Duration::from_millis(20);
@@ -176,17 +178,19 @@ impl Caller {
     fn added_time(self, name: &str, between: &[&str], server: &[&str]) -> Result<f64> {
         // Node is at its fastest only once it has compiled the hot code.
         let warm_up = if server == TYPESCRIPT { 10_000 } else { 2000 };
-        let mut direct = self.start(server)?;
-        let mut relayed = self.start(&[between, server].concat())?;
-        self.time(&mut direct, warm_up)?;
-        self.time(&mut relayed, warm_up)?;
         let (mut bare, mut added) = (Vec::new(), Vec::new());
-        for _ in 0..ROUNDS {
-            std::thread::sleep(REST);
-            let time = self.round(&mut direct)?;
-            std::thread::sleep(REST);
-            added.push(self.round(&mut relayed)? - time);
-            bare.push(time);
+        for _ in 0..PAIRS {
+            let mut direct = self.start(server)?;
+            let mut relayed = self.start(&[between, server].concat())?;
+            self.time(&mut direct, warm_up)?;
+            self.time(&mut relayed, warm_up)?;
+            for _ in 0..ROUNDS {
+                std::thread::sleep(REST);
+                let time = self.round(&mut direct)?;
+                std::thread::sleep(REST);
+                added.push(self.round(&mut relayed)? - time);
+                bare.push(time);
+            }
         }
         let (bare, added) = (median(bare), median(added));
         let ratio = added / bare;
