@@ -9,9 +9,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 /// The longest gap that is polled through. Beside a longer one, the wake-ups hardly count.
-const SHORT_GAP: Duration = Duration::from_micros(500);
-/// A poll overruns when other work takes the core, which a sleeping thread would have got back
-/// sooner. Polling then rests for this many times as long, so that a busy machine loses little.
+const SHORT_GAP: Duration = Duration::from_millis(2);
+/// A look at the pipe that takes this long has lost the core to other work.
+const STALL: Duration = Duration::from_millis(1);
+/// A sleeping thread would have had the core back sooner. So polling rests for this many times the
+/// stall, and a busy machine loses little to it.
 const REST: u32 = 20;
 
 /// Polls only after a short gap, so never for calls that come at a model's pace.
@@ -34,12 +36,14 @@ impl Eager {
     }
 
     fn poll(&mut self, start: Instant) {
-        while start.elapsed() < SHORT_GAP && is_silent(&self.output) {
+        let mut now = start;
+        while now - start < SHORT_GAP && now >= self.resting_until && is_silent(&self.output) {
             thread::yield_now();
-        }
-        let taken = start.elapsed();
-        if taken > 2 * SHORT_GAP {
-            self.resting_until = start + REST * taken;
+            let taken = now.elapsed();
+            now += taken;
+            if taken > STALL {
+                self.resting_until = now + REST * taken;
+            }
         }
     }
 }
@@ -47,7 +51,7 @@ impl Eager {
 impl Read for Eager {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = Instant::now();
-        if self.has_spare_core && self.was_gap_short && start >= self.resting_until {
+        if self.has_spare_core && self.was_gap_short {
             self.poll(start);
         }
         let count = self.output.read(buffer);
