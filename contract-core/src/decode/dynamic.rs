@@ -61,10 +61,10 @@ impl Shape {
         })
     }
 
-    /// The input with its repairs made, and no default filled in.
+    /// The input as it is shown: with its repairs made, and no default filled in.
     pub(crate) fn repaired(&self, input: Input<'_>, options: &Options) -> Result<Value, Invalid> {
         let read = |decoder: &mut Decoder<'_>| decoder.value(self);
-        run(self, input, options, Purpose::Value, read).map(|decoded| decoded.value)
+        run(self, input, options, Purpose::Display, read).map(|decoded| decoded.value)
     }
 
     /// Whether JSON Schema would call the value valid.

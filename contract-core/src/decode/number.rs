@@ -345,6 +345,9 @@ impl<'a> Decoder<'a> {
                 }
                 let survives = keeps_digits() || Decimal::of_float(float) == exact.decimal;
                 if !(survives || is_float || self.policy.product == Product::Nothing) {
+                    if self.purpose == Purpose::Display {
+                        return Ok(text.to_string().into());
+                    }
                     return Err(self.out_of_range(exact.excess(), start, || {
                         "an integer that fits in 64 bits".into()
                     }));

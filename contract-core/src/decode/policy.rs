@@ -11,6 +11,8 @@ pub enum Purpose {
     Account,
     /// Arguments, of which only the verdict is wanted.
     Verdict,
+    /// Arguments to be shown: an integer that no `Value` holds becomes a string of its digits.
+    Display,
     /// The start of arguments: the issues so far are wanted, and running out of text is none.
     Prefix,
     /// A default, which is taken as it is but for nulls that mean absent.

@@ -45,8 +45,9 @@ impl Sent {
         encoded: Option<Value>,
         ignored: &[Path],
     ) -> Value {
-        // Only an integer that the type can hold and no `Value` can is refused here.
+        // The type has taken this input, so its shape refuses it only where the two disagree.
         let Ok(mut sent) = shape.repaired(self.input(), options) else {
+            let encoded = encoded.filter(|encoded| !has_unknown(encoded));
             return encoded.unwrap_or_else(|| match self {
                 Self::Text(text) => serde_json::from_str(text).unwrap_or_else(|_| (**text).into()),
                 Self::Value(value) => value.clone(),

@@ -86,16 +86,18 @@ fn sets_and_maps_keep_their_order_and_each_null_its_item() {
     assert_eq!(shown(&tools, &sent).to_string(), sent.to_string());
 }
 
+// It cannot be encoded.
+#[derive(Contract, Debug, Default, PartialEq)]
+#[serde(from = "String")]
+struct Name(String);
+impl From<String> for Name {
+    fn from(name: String) -> Self {
+        Self(name)
+    }
+}
+
 #[test]
 fn a_field_whose_wire_form_is_unknown_hides_no_default_beside_it() {
-    #[derive(Contract, Debug, Default, PartialEq)]
-    #[serde(from = "String")]
-    struct Name(String);
-    impl From<String> for Name {
-        fn from(name: String) -> Self {
-            Self(name)
-        }
-    }
     #[derive(Contract, Debug, Default, PartialEq)]
     struct Owner {
         name: Name,
@@ -133,6 +135,32 @@ fn an_integer_past_64_bits_is_shown_by_its_digits() {
     assert_eq!(
         prepared.unwrap().arguments(),
         &json!({"amount": "18446744073709551617", "to": "Ada"})
+    );
+}
+
+#[test]
+fn an_integer_past_64_bits_hides_nothing_beside_it() {
+    #[derive(Contract, Debug, PartialEq)]
+    #[serde(from = "i128")]
+    struct Fee(i128);
+    impl From<i128> for Fee {
+        fn from(fee: i128) -> Self {
+            Self(fee)
+        }
+    }
+    #[derive(Contract, Debug, PartialEq)]
+    struct Input {
+        amount: u128,
+        #[serde(alias = "payee")]
+        to: Name,
+        fee: Fee,
+        note: Option<Option<String>>,
+    }
+    let sent = r#"{"amount": 18446744073709551617, "payee": "Ada", "fee": -18446744073709551617}"#;
+    let tools = telling::<Input>(debug);
+    assert_eq!(
+        tools.prepare("tell", sent).unwrap().arguments(),
+        &json!({"amount": "18446744073709551617", "to": "Ada", "fee": "-18446744073709551617"})
     );
 }
 
