@@ -1,26 +1,28 @@
-//! Reads a busy server's output without going to sleep between its messages.
+//! Reads a busy server's output without going to sleep between its messages, on Unix.
 //!
 //! Waking an idle core costs more than checking a small call, and a process in between doubles the
-//! wake-ups. A thread that polls keeps its core awake, for the guard and for both of its sides.
+//! wake-ups. A thread that polls keeps its core awake, at the price of processor time.
 
 use std::io::{self, Read};
 use std::process::ChildStdout;
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// The longest gap that is polled through. Beside a longer one, the wake-ups hardly count.
+/// The longest gap that is polled through. A longer one would cost far more than it saves.
 const SHORT_GAP: Duration = Duration::from_millis(2);
 /// A look at the pipe that takes this long has lost the core to other work.
 const STALL: Duration = Duration::from_millis(1);
 /// A sleeping thread would have had the core back sooner. So polling rests for this many times the
-/// stall, and a busy machine loses little to it.
+/// stall, and leaves a busy machine alone.
 const REST: u32 = 20;
+/// A stall can also be a process that was suspended for hours.
+const LONGEST_REST: Duration = Duration::from_secs(1);
 
-/// Polls only after a short gap, so never for calls that come at a model's pace.
+/// Polls only after a read that waited less than [`SHORT_GAP`], so an idle server costs nothing.
 pub struct Eager {
     output: ChildStdout,
     /// On one core, polling only takes time from the server.
-    has_spare_core: bool,
+    has_several_cores: bool,
     was_gap_short: bool,
     resting_until: Instant,
 }
@@ -29,7 +31,7 @@ impl Eager {
     pub fn new(output: ChildStdout) -> Self {
         Self {
             output,
-            has_spare_core: thread::available_parallelism().is_ok_and(|cores| cores.get() > 1),
+            has_several_cores: thread::available_parallelism().is_ok_and(|cores| cores.get() > 1),
             was_gap_short: false,
             resting_until: Instant::now(),
         }
@@ -42,7 +44,7 @@ impl Eager {
             let taken = now.elapsed();
             now += taken;
             if taken > STALL {
-                self.resting_until = now + REST * taken;
+                self.resting_until = now + LONGEST_REST.min(REST * taken);
             }
         }
     }
@@ -51,7 +53,7 @@ impl Eager {
 impl Read for Eager {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = Instant::now();
-        if self.has_spare_core && self.was_gap_short {
+        if self.has_several_cores && self.was_gap_short {
             self.poll(start);
         }
         let count = self.output.read(buffer);
