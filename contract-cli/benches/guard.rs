@@ -16,7 +16,7 @@ const GUARD: [&str; 3] = [env!("CARGO_BIN_EXE_contract"), "guard", "--"];
 const TYPESCRIPT: &[&str] = &["node", "--import", "tsx", "servers/garden.ts"];
 const PYTHON: &[&str] = &[".venv/bin/python", "servers/garden.py"];
 const OFFICIAL: &[&str] = &["node", "--import", "tsx", "round-trip.ts"];
-/// What a process between the two adds if it only copies, and sleeps between messages.
+/// A relay that only copies, and sleeps between messages.
 const CAT: &[&str] = &["sh", "-c", r#"cat | "$@" | cat"#, "sh"];
 
 /// Two processes of one server differ in speed by up to a tenth, so no single pair decides.
@@ -26,8 +26,8 @@ const CALLS: usize = 1000;
 /// A model's calls come one by one, to a server that has been idle.
 const PAUSE: Duration = Duration::from_millis(20);
 const PACED_CALLS: usize = 50;
-/// After a busy round, Linux keeps client and server on one core for a while. Without a rest, the
-/// direct call is then up to four times as fast as it ever is when measured alone.
+/// Straight after a round through a guard that polls, a direct call can be four times as fast as
+/// when it is measured alone. A rest ends that, and does not change the time measured alone.
 const REST: Duration = Duration::from_millis(300);
 const MOST_ADDED: f64 = 0.25;
 const MOST_GROWTH: f64 = 1.05;
@@ -192,27 +192,33 @@ impl Caller {
                 bare.push(time);
             }
         }
+        let pairs = added.chunks(ROUNDS).zip(bare.chunks(ROUNDS));
+        let ratios = pairs.map(|(added, bare)| median(added.into()) / median(bare.into()));
+        let ratios = Vec::from_iter(ratios);
         let (bare, added) = (median(bare), median(added));
         let ratio = added / bare;
-        println!("{name}: direct {bare:.0} µs, added {added:.0} µs, ratio {ratio:.2}");
+        println!(
+            "{name}: direct {bare:.0} µs, added {added:.0} µs, ratio {ratio:.2}, by pair {ratios:.2?}"
+        );
         Ok(ratio)
     }
 }
 
 /// The guard buys its speed with polling, so the price stands beside it.
-fn processor_use() -> Result<()> {
-    let mut guarded = Client::start(&[&GUARD, TYPESCRIPT].concat())?;
+fn processor_use(language: &str, server: &[&str]) -> Result<()> {
+    let mut guarded = Client::start(&[&GUARD, server].concat())?;
     guarded.time(10_000)?;
     for (name, caller, calls) in [
         ("back to back", Caller::Bare, CALLS),
         ("20 ms apart", Caller::Paced, PACED_CALLS),
     ] {
+        std::thread::sleep(REST);
         let (before, start) = (guarded.processor_time()?, Instant::now());
         caller.round(&mut guarded)?;
         let used = guarded.processor_time()? - before;
         let cores = used / (start.elapsed().as_secs_f64() * 1e6);
         let each = used / calls as f64;
-        println!("processor, {name}: {each:.0} µs a call, {cores:.2} of a core");
+        println!("processor, {name}, {language}: {each:.0} µs a call, {cores:.2} of a core");
     }
     Ok(())
 }
@@ -223,6 +229,12 @@ fn memory_growth() -> Result<()> {
     let early = guarded.resident_kib()?;
     guarded.time(99_000)?;
     let late = guarded.resident_kib()?;
+    // The server would take this call.
+    let answer = guarded.ask("tools/call", r#"{"name":"water","arguments":{"bed":0}}"#)?;
+    ensure!(
+        answer.contains(r#""isError":true"#),
+        "the guard checks nothing"
+    );
     println!(
         "memory: {early} KiB after 1,000 calls, {late} KiB after 100,000, ratio {:.2}",
         late / early
@@ -247,7 +259,8 @@ fn main() -> Result<()> {
         worst = worst.max(caller.added_time(name, &GUARD, server)?);
     }
     Caller::Bare.added_time("back to back, TypeScript, through cat", CAT, TYPESCRIPT)?;
-    processor_use()?;
+    processor_use("TypeScript", TYPESCRIPT)?;
+    processor_use("Python", PYTHON)?;
     memory_growth()?;
     ensure!(worst <= MOST_ADDED, "the guard adds too much time");
     Ok(())
