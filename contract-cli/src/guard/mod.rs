@@ -4,7 +4,6 @@
 //! what it writes goes through an [`Outbox`]. The main thread watches deadlines and endings.
 
 mod call;
-mod eager;
 mod from_client;
 mod from_server;
 mod learner;
@@ -24,7 +23,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use contract_core::Options;
 
-use self::eager::Eager;
 use self::session::Session;
 use crate::input::LARGEST;
 use crate::lines::{Line, Lines};
@@ -195,7 +193,7 @@ pub fn run(command: &[OsString], settings: &Settings) -> Result<Status> {
     let guard = Guard { session, to };
     let mut watch = Watch {
         client_reader: guard.read(io::stdin(), Guard::take_from_client),
-        server_reader: guard.read(Eager::new(output), Guard::take_from_server),
+        server_reader: guard.read(output, Guard::take_from_server),
         guard,
         process,
         interrupts,
