@@ -1,7 +1,6 @@
 //! What the guard adds to a small call, and whether its memory stays flat.
 //!
-//! The servers are those of `judges/`, whose packages must be installed. Memory and processor
-//! time are read on Linux.
+//! The servers are those of `judges/`, whose packages must be installed. Memory is read on Linux.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -16,7 +15,7 @@ const GUARD: [&str; 3] = [env!("CARGO_BIN_EXE_contract"), "guard", "--"];
 const TYPESCRIPT: &[&str] = &["node", "--import", "tsx", "servers/garden.ts"];
 const PYTHON: &[&str] = &[".venv/bin/python", "servers/garden.py"];
 const OFFICIAL: &[&str] = &["node", "--import", "tsx", "round-trip.ts"];
-/// A relay that only copies, and sleeps between messages.
+/// A relay that only copies.
 const CAT: &[&str] = &["sh", "-c", r#"cat | "$@" | cat"#, "sh"];
 
 /// Two processes of one server differ in speed by up to a tenth, so no single pair decides.
@@ -26,9 +25,6 @@ const CALLS: usize = 1000;
 /// A model's calls come one by one, to a server that has been idle.
 const PAUSE: Duration = Duration::from_millis(20);
 const PACED_CALLS: usize = 50;
-/// Straight after a round through a guard that polls, a direct call can be four times as fast as
-/// when it is measured alone. A rest ends that, and does not change the time measured alone.
-const REST: Duration = Duration::from_millis(300);
 const MOST_ADDED: f64 = 0.25;
 const MOST_GROWTH: f64 = 1.05;
 
@@ -107,17 +103,6 @@ impl Client {
             .trim()
             .parse()?)
     }
-
-    /// Of all its threads so far, in microseconds.
-    fn processor_time(&self) -> Result<f64> {
-        let of_thread = |thread: std::io::Result<fs::DirEntry>| {
-            let counts = fs::read_to_string(thread?.path().join("schedstat"))?;
-            let nanoseconds = counts.split(' ').next().unwrap_or_default();
-            Ok(nanoseconds.parse::<f64>()? / 1e3)
-        };
-        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id()))?;
-        threads.map(of_thread).sum()
-    }
 }
 
 impl Drop for Client {
@@ -185,9 +170,7 @@ impl Caller {
             self.time(&mut direct, warm_up)?;
             self.time(&mut relayed, warm_up)?;
             for _ in 0..ROUNDS {
-                std::thread::sleep(REST);
                 let time = self.round(&mut direct)?;
-                std::thread::sleep(REST);
                 added.push(self.round(&mut relayed)? - time);
                 bare.push(time);
             }
@@ -202,25 +185,6 @@ impl Caller {
         );
         Ok(ratio)
     }
-}
-
-/// The guard buys its speed with polling, so the price stands beside it.
-fn processor_use(language: &str, server: &[&str]) -> Result<()> {
-    let mut guarded = Client::start(&[&GUARD, server].concat())?;
-    guarded.time(10_000)?;
-    for (name, caller, calls) in [
-        ("back to back", Caller::Bare, CALLS),
-        ("20 ms apart", Caller::Paced, PACED_CALLS),
-    ] {
-        std::thread::sleep(REST);
-        let (before, start) = (guarded.processor_time()?, Instant::now());
-        caller.round(&mut guarded)?;
-        let used = guarded.processor_time()? - before;
-        let cores = used / (start.elapsed().as_secs_f64() * 1e6);
-        let each = used / calls as f64;
-        println!("processor, {name}, {language}: {each:.0} µs a call, {cores:.2} of a core");
-    }
-    Ok(())
 }
 
 fn memory_growth() -> Result<()> {
@@ -259,8 +223,6 @@ fn main() -> Result<()> {
         worst = worst.max(caller.added_time(name, &GUARD, server)?);
     }
     Caller::Bare.added_time("back to back, TypeScript, through cat", CAT, TYPESCRIPT)?;
-    processor_use("TypeScript", TYPESCRIPT)?;
-    processor_use("Python", PYTHON)?;
     memory_growth()?;
     ensure!(worst <= MOST_ADDED, "the guard adds too much time");
     Ok(())
