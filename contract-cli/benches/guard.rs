@@ -212,18 +212,27 @@ fn main() -> Result<()> {
     if !std::env::args().any(|argument| argument == "--bench") {
         return Ok(());
     }
-    let mut worst = f64::MIN;
+    let mut missed = Vec::new();
     for (name, caller, server) in [
         ("20 ms apart, TypeScript", Caller::Paced, TYPESCRIPT),
         ("20 ms apart, Python", Caller::Paced, PYTHON),
         ("back to back, Python", Caller::Bare, PYTHON),
         ("back to back, TypeScript", Caller::Bare, TYPESCRIPT),
-        ("the same, official client", Caller::Official, TYPESCRIPT),
+        (
+            "back to back, TypeScript, official client",
+            Caller::Official,
+            TYPESCRIPT,
+        ),
     ] {
-        worst = worst.max(caller.added_time(name, &GUARD, server)?);
+        if caller.added_time(name, &GUARD, server)? > MOST_ADDED {
+            missed.push(name);
+        }
     }
     Caller::Bare.added_time("back to back, TypeScript, through cat", CAT, TYPESCRIPT)?;
     memory_growth()?;
-    ensure!(worst <= MOST_ADDED, "the guard adds too much time");
+    ensure!(
+        missed.is_empty(),
+        "the guard adds more than {MOST_ADDED} of a round trip in {missed:?}"
+    );
     Ok(())
 }
