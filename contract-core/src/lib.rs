@@ -44,15 +44,18 @@
 //! `url` and `uuid` add contracts for those crates' types. `schemars` adds `Foreign` and
 //! `#[contract(json_schema)]`. `tracing` gives each tool call a span.
 
+mod answer;
 mod cache;
 mod catalog;
 mod contract;
 mod decode;
-mod dialect;
 mod issue;
+mod listing;
+mod provider;
 mod schema;
 mod shape;
 mod tool;
+mod turn;
 mod types;
 
 #[doc(hidden)]
@@ -61,23 +64,23 @@ pub mod __private;
 
 pub use contract_derive::{Contract, tool, tools};
 
+pub use crate::answer::{AnswerError, AnswerStream, ResponseFormat};
 pub use crate::catalog::{
     Catalog, CatalogError, Content, Definition, Failure, Finding, Hints, Outcome, Output, Reply,
     Severity,
 };
 pub use crate::contract::{Contract, Describe};
 pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
-pub use crate::dialect::{
-    AnswerError, AnswerStream, Dialect, Ending, Listed, Listing, Loss, McpRevision, ResponseError,
-    ResponseFormat, ToolCall, Turn, UnknownDialect,
-};
 pub use crate::issue::{Code, Invalid, Issue, Path, Repair, RepairKind};
+pub use crate::listing::{Listed, Listing, Loss};
+pub use crate::provider::{Dialect, McpRevision, UnknownDialect};
 pub use crate::schema::{Change, Diff, Impact, Side};
 pub use crate::shape::{Bound, Class, Context, Shape, ShapeError};
 pub use crate::tool::{
     AskError, Call, CallStream, Concurrency, Hook, Host, Level, PendingCall, Prepared, Proposal,
     Question, Reported, Returned, Running, Tool, Toolset,
 };
+pub use crate::turn::{Ending, ResponseError, ToolCall, Turn};
 pub use crate::types::Base64;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::Foreign;

@@ -12,8 +12,8 @@ use super::hook::AnyHook;
 use super::{Call, Prepared, Proposal, Running, Tool, Toolset};
 use crate::catalog::{Definition, Form, Outcome};
 use crate::decode::Input;
-use crate::dialect::is_unconfirmed;
 use crate::issue::{Code, Invalid, Issue};
+use crate::turn::is_unconfirmed;
 
 /// Who may look at the arguments before they are used.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::Toolset;
 use crate::decode::Stream;
-use crate::dialect::{Delivery, Dialect, ToolCall, Transcript, Turn};
 use crate::issue::Issue;
+use crate::provider::Dialect;
 use crate::shape::Shape;
+use crate::turn::{Delivery, ToolCall, Transcript, Turn};
 
 /// The tool calls of a streamed response, as they arrive. Parallel calls are kept apart.
 ///

@@ -6,8 +6,9 @@ use std::task::Poll;
 use serde_json::Value;
 
 use super::Toolset;
-use crate::dialect::{Dialect, Names, ResponseError, ToolCall, Turn};
+use crate::provider::Dialect;
 use crate::tool::Call;
+use crate::turn::{Names, ResponseError, ToolCall, Turn};
 
 /// Which calls of one turn run side by side. Their results are in order either way.
 ///

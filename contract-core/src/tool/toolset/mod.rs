@@ -15,7 +15,8 @@ use super::run::Audience;
 use super::{Call, Hook, Prepared, Tool};
 use crate::catalog::{Catalog, CatalogError, Definition, Outcome};
 use crate::decode::{Input, Options};
-use crate::dialect::{Dialect, Listing};
+use crate::listing::Listing;
+use crate::provider::Dialect;
 
 /// Tools in a stable order, called by name with a shared context `C`.
 ///

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::Toolset;
 use crate::catalog::Catalog;
-use crate::dialect::{Dialect, McpRevision, broken_samples};
+use crate::listing::lint::broken_samples;
+use crate::provider::{Dialect, McpRevision};
 use crate::schema::Diff;
 
 const UPDATE: &str = "CONTRACT_UPDATE";

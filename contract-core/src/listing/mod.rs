@@ -1,0 +1,147 @@
+//! A catalog in a provider's form.
+
+pub(crate) mod import;
+pub(crate) mod lint;
+mod loss;
+mod schema;
+
+use serde_json::{Value, json};
+
+pub use self::loss::Loss;
+pub(crate) use self::schema::{AnswerSchema, Strictness, Written, answer_schema, input_schema};
+use crate::catalog::{Catalog, Definition, portable_name};
+use crate::issue::quote;
+use crate::provider::rules::Declared;
+use crate::provider::{Dialect, compact};
+use crate::schema::Gap;
+
+impl Catalog {
+    /// The tools as a provider takes them, with strict mode on for each that fits.
+    pub fn listing(&self, dialect: Dialect) -> Listing {
+        Listing::new(self, dialect, Strictness::where_it_fits())
+    }
+
+    /// The tools as a provider takes them, with strict mode off.
+    pub fn listing_without_strict(&self, dialect: Dialect) -> Listing {
+        Listing::new(self, dialect, Strictness::Off)
+    }
+}
+
+/// Tools in a provider's form, with what that form could not express. No tool is left out.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    entries: Vec<Listed>,
+    tools: Value,
+    losses: Vec<Loss>,
+}
+
+/// One tool of a [`Listing`], for a client library that builds the envelope itself.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    name: String,
+    input_schema: Value,
+    is_strict: bool,
+    json: Value,
+}
+
+impl Listed {
+    /// The entry, and what it does not say.
+    fn new(dialect: Dialect, tool: &Definition, strictness: &mut Strictness) -> (Self, Vec<Gap>) {
+        let takes = dialect.provider().rules;
+        let (mut name, mut gaps) = (tool.name().to_owned(), Vec::new());
+        if !(takes.takes_name)(&name) {
+            name = portable_name(&name);
+            gaps.push(Gap::of_whole("name", format!("listed as {}", quote(&name))));
+        }
+        let mut input = input_schema(dialect, tool.input(), strictness);
+        gaps.append(&mut input.gaps);
+        let json = compact((takes.define)(Declared {
+            dialect,
+            definition: tool,
+            name: &name,
+            input: &input.schema,
+            is_strict: input.is_strict,
+            gaps: &mut gaps,
+        }));
+        let left_out = tool
+            .carried()
+            .into_iter()
+            .filter(|(key, _)| json.get(key).is_none());
+        gaps.extend(left_out.map(|(key, _)| Gap::of_whole(&key, "left out")));
+        let annotations = tool.other_annotations.keys();
+        let left_out = annotations.filter(|key| json["annotations"].get(key).is_none());
+        gaps.extend(left_out.map(|key| Gap::of_whole(key, "left out of the annotations")));
+        let listed = Self {
+            name,
+            input_schema: input.schema,
+            is_strict: input.is_strict,
+            json,
+        };
+        (listed, gaps)
+    }
+
+    /// The tool's name, or one that stands in for it if the provider refuses that.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The schema of the arguments, in the provider's subset.
+    pub fn input_schema(&self) -> &Value {
+        &self.input_schema
+    }
+
+    /// Whether strict mode is on.
+    pub fn is_strict(&self) -> bool {
+        self.is_strict
+    }
+
+    /// The whole definition; for Gemini, the function declaration.
+    pub fn json(&self) -> &Value {
+        &self.json
+    }
+}
+
+impl Listing {
+    fn new(catalog: &Catalog, dialect: Dialect, mut strictness: Strictness) -> Self {
+        let provider = dialect.provider();
+        let (mut entries, mut losses) = (Vec::new(), Vec::new());
+        for definition in catalog.iter() {
+            let (entry, gaps) = Listed::new(dialect, definition, &mut strictness);
+            entries.push(entry);
+            losses.extend(Loss::each_once(definition.name(), gaps));
+        }
+        let names = Vec::from_iter(catalog.iter().map(Definition::name));
+        if let Some((tool, rule)) = provider.rules.miscount(&names) {
+            let detail = format!("{} {rule}", provider.label);
+            losses.push(Loss::new(tool, Gap::of_whole("tools", detail)));
+        }
+        let definitions = Vec::from_iter(entries.iter().map(|entry| entry.json.clone()));
+        let tools = match provider.rules.grouping {
+            Some(group) => {
+                let chunks = definitions.chunks(group.most);
+                chunks.map(|chunk| json!({group.key: chunk})).collect()
+            }
+            None => definitions.into(),
+        };
+        Self {
+            entries,
+            tools,
+            losses,
+        }
+    }
+
+    /// The value of `tools` in a request, in a `tools/list` result, or in Bedrock's `toolConfig`.
+    pub fn tools(&self) -> &Value {
+        &self.tools
+    }
+
+    /// The tools one by one, in order.
+    pub fn entries(&self) -> &[Listed] {
+        &self.entries
+    }
+
+    /// What could not be expressed, and why strict mode is off where it is.
+    pub fn losses(&self) -> &[Loss] {
+        &self.losses
+    }
+}

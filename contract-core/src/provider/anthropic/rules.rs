@@ -1,0 +1,90 @@
+//! The schemas and names that Anthropic takes, and a tool's entry in its listing.
+
+use serde_json::json;
+
+use crate::listing::import::built_in_by_type;
+use crate::listing::lint::rules::root_combinators;
+use crate::provider::rules::patterns::{counts_to, suits_grammars, with_escaped_brackets};
+use crate::provider::rules::{LOOSE, ListingRules, Strict, is_word};
+use crate::schema::{Keywords, Recursion, Subset, Usage};
+use crate::shape::NodeKind;
+
+/// What strict mode takes beside references.
+pub(crate) const KEYWORDS: &[&str] = &[
+    "additionalProperties",
+    "const",
+    "default",
+    "format",
+    "minItems",
+    "pattern",
+    "title",
+];
+
+fn takes_key(key: &str) -> bool {
+    is_word(key, "_.-", 64)
+}
+
+pub(crate) const STRICT: Subset = Subset {
+    keywords: Keywords::Only(&[Keywords::REFERENCES, KEYWORDS]),
+    heeds: |keyword, kind| match (keyword, kind) {
+        ("minItems", NodeKind::Array(array)) => array.length.min <= 1,
+        _ => true,
+    },
+    formats: Some(&[
+        "date-time",
+        "time",
+        "date",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+        "uri",
+    ]),
+    // How large a repetition is too large is not documented.
+    spell: |pattern| with_escaped_brackets(pattern, |it| suits_grammars(it) && !counts_to(it, 100)),
+    takes_key,
+    recursion: Recursion::None,
+    closed: true,
+    ..LOOSE
+};
+
+/// The budgets are for all strict tools of a request together.
+pub(crate) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<String> {
+    let budgets = [
+        (tools + 1, 20, "strict tools"),
+        (
+            spent.optional + usage.optional,
+            24,
+            "optional parameters in strict tools",
+        ),
+        (
+            spent.unions + usage.unions,
+            16,
+            "union parameters in strict tools",
+        ),
+    ];
+    let (_, most, what) = budgets.into_iter().find(|(used, most, _)| used > most)?;
+    Some(format!("a request may have only {most} {what}"))
+}
+
+pub(super) static RULES: ListingRules = ListingRules {
+    subset: &Subset { takes_key, ..LOOSE },
+    strict: Some(Strict {
+        subset: &STRICT,
+        over_budget,
+        is_off_unless_stated: |entry| entry.get("input_schema").is_some(),
+    }),
+    takes_name: |name| is_word(name, "_-", 128),
+    open: |item| Vec::from_iter(built_in_by_type(item)),
+    input_rules: &[root_combinators],
+    ..ListingRules::usual(|tool| {
+        json!({
+            "name": tool.name,
+            "description": tool.description(),
+            "input_schema": tool.input,
+            "strict": tool.is_strict.then_some(true),
+        })
+    })
+};

@@ -1,0 +1,55 @@
+//! The schemas and names that Bedrock takes, and a tool's entry in its listing.
+
+use serde_json::{Value, json};
+
+use crate::listing::import::Found;
+use crate::listing::lint::rules::root_combinators;
+use crate::provider::anthropic::rules as anthropic;
+use crate::provider::compact;
+use crate::provider::rules::{Declared, ListingRules, Strict};
+use crate::schema::{Keywords, Subset};
+
+static STRICT: Subset = Subset {
+    keywords: Keywords::Only(&[
+        Keywords::REFERENCES,
+        Keywords::STRING_LENGTHS,
+        anthropic::KEYWORDS,
+    ]),
+    takes_key: |_| true,
+    ..anthropic::STRICT
+};
+
+fn define(tool: Declared<'_>) -> Value {
+    let specification = compact(json!({
+        "name": tool.name,
+        "description": tool.description(),
+        "inputSchema": {"json": tool.input},
+        "strict": tool.is_strict.then_some(true),
+    }));
+    json!({"toolSpec": specification})
+}
+
+fn open(item: &Value) -> Vec<Found<'_>> {
+    let entries = item.as_object().into_iter().flatten();
+    let found = entries.filter_map(|(key, inner)| match key.as_str() {
+        _ if inner.is_null() => None,
+        "toolSpec" => Some(Found::Tool(inner)),
+        "systemTool" => Some(Found::BuiltIn(inner["name"].as_str().unwrap_or(key))),
+        "cachePoint" => Some(Found::Marker),
+        _ => None,
+    });
+    found.collect()
+}
+
+pub(super) static RULES: ListingRules = ListingRules {
+    // Bedrock states no budgets, but serves the models that have Anthropic's.
+    strict: Some(Strict {
+        subset: &STRICT,
+        over_budget: anthropic::over_budget,
+        is_off_unless_stated: |entry| entry["inputSchema"].get("json").is_some(),
+    }),
+    tools: [1, usize::MAX],
+    open,
+    input_rules: &[root_combinators],
+    ..ListingRules::usual(define)
+};

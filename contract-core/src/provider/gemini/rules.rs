@@ -1,0 +1,126 @@
+//! The schemas and names that Gemini takes, and a tool's entry in its listing.
+
+use serde_json::{Value, json};
+
+use crate::listing::import::{Found, may_hold_parameters};
+use crate::listing::lint::rules::{array_without_items, root_combinators};
+use crate::listing::lint::{Fault, Spot};
+use crate::provider::rules::{Declared, Grouping, ListingRules, is_word};
+use crate::schema::{Keywords, Recursion, Spelling, Subset};
+use crate::shape::JsonTypes;
+
+/// Gemini lets other keywords through but does not support them, so they are better said in words.
+const JSON_SUBSET: Subset = Subset {
+    keywords: Keywords::Only(&[
+        Keywords::REFERENCES,
+        Keywords::ITEM_COUNTS,
+        Keywords::INCLUSIVE_BOUNDS,
+        &["additionalProperties", "format", "prefixItems", "title"],
+    ]),
+    members: JsonTypes::STRING.or(JsonTypes::NUMBER),
+    takes_member: |text| !text.is_empty(),
+    recursion: Recursion::Optional,
+    ref_siblings: false,
+    root_combinators: false,
+    ..Subset::STANDARD
+};
+
+static OPEN_API_SUBSET: Subset = Subset {
+    keywords: Keywords::Only(&[
+        Keywords::STRING_LENGTHS,
+        Keywords::ITEM_COUNTS,
+        Keywords::INCLUSIVE_BOUNDS,
+        &[
+            "default",
+            "format",
+            "minProperties",
+            "maxProperties",
+            "pattern",
+            "title",
+        ],
+    ]),
+    spell: |pattern| Spelling::if_taken(pattern, |it| it.is_portable() && it.is_regular()),
+    members: JsonTypes::STRING,
+    recursion: Recursion::None,
+    ref_siblings: true,
+    needs_items: true,
+    open_api: true,
+    ..JSON_SUBSET
+};
+
+const GROUPING: Grouping = Grouping {
+    key: "functionDeclarations",
+    most: 512,
+};
+
+fn starts_like_a_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+}
+
+/// The description is required.
+fn declaration(tool: &Declared<'_>, field: &str, schema: Option<&Value>) -> Value {
+    json!({"name": tool.name, "description": tool.description().unwrap_or(tool.name), field: schema})
+}
+
+/// A `Tool` has declarations, and a key for each built-in tool, with its settings.
+fn open(item: &Value) -> Vec<Found<'_>> {
+    let is_named = |value: &Value| value.get("name").or(value.get("type")).is_some();
+    let entries = item.as_object().filter(|_| !is_named(item));
+    let found = entries
+        .into_iter()
+        .flatten()
+        .filter_map(|(key, inner)| match inner {
+            Value::Array(tools) if key == GROUPING.key || key == "function_declarations" => {
+                Some(Found::Group {
+                    namespace: None,
+                    tools,
+                })
+            }
+            Value::Array(_) if key == "mcpServers" || key == "mcp_servers" => {
+                Some(Found::BuiltIn(key))
+            }
+            Value::Object(_) if !is_named(inner) && !may_hold_parameters(key, inner) => {
+                Some(Found::BuiltIn(key))
+            }
+            _ => None,
+        });
+    found.collect()
+}
+
+/// `parameters` is a protobuf message, with no room for other keys or for two types.
+fn outside_the_message(spot: &Spot<'_>) -> Vec<Fault> {
+    let foreign = spot
+        .keywords()
+        .filter(|key| key.starts_with('$') || key.starts_with("x-"));
+    let mut faults = Vec::from_iter(foreign.map(|key| Fault::refused(format!("`{key}`"))));
+    if spot.schema["type"].is_array() {
+        faults.push(Fault::refused("a list of types"));
+    }
+    let members = spot.schema["enum"].as_array();
+    if members.is_some_and(|all| !all.iter().all(Value::is_string)) {
+        faults.push(Fault::refused("an enum of other than strings"));
+    }
+    faults
+}
+
+pub(super) const JSON_SCHEMA: ListingRules = ListingRules {
+    subset: &JSON_SUBSET,
+    answers: Some(&JSON_SUBSET),
+    takes_name: |name| is_word(name, "_.:-", 64) && starts_like_a_name(name),
+    grouping: Some(GROUPING),
+    open,
+    ..ListingRules::usual(|tool| declaration(&tool, "parametersJsonSchema", Some(tool.input)))
+};
+
+pub(super) const OPEN_API: ListingRules = ListingRules {
+    subset: &OPEN_API_SUBSET,
+    // The documents leave out the hyphen too, which is taken.
+    doubts_key: Some(|key| !is_word(key, "_-", 64) || !starts_like_a_name(key)),
+    // A function without arguments has no `parameters`: an object with no properties is refused.
+    define: |tool| {
+        let input = Some(tool.input).filter(|input| input["properties"] != json!({}));
+        declaration(&tool, "parameters", input)
+    },
+    input_rules: &[root_combinators, array_without_items, outside_the_message],
+    ..JSON_SCHEMA
+};

@@ -1,0 +1,86 @@
+//! The Model Context Protocol.
+
+mod result;
+mod rules;
+
+use serde_json::Value;
+
+use super::{Dialect, Ending, Provider};
+use crate::turn::{Event, Head, Place, Sink, Stop};
+
+/// A revision of the Model Context Protocol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum McpRevision {
+    /// Names, descriptions and input schemas.
+    V2024_11_05,
+    /// Adds hints.
+    V2025_03_26,
+    /// Adds titles, and output schemas that are objects.
+    V2025_06_18,
+    /// Invalid arguments are a result, not a protocol error.
+    V2025_11_25,
+    /// An output may be any value.
+    V2026_07_28,
+}
+
+impl McpRevision {
+    /// Each with its date, oldest first.
+    pub(super) const DATED: [(Self, &'static str); 5] = [
+        (Self::V2024_11_05, "2024-11-05"),
+        (Self::V2025_03_26, "2025-03-26"),
+        (Self::V2025_06_18, "2025-06-18"),
+        (Self::V2025_11_25, "2025-11-25"),
+        (Self::V2026_07_28, "2026-07-28"),
+    ];
+
+    /// The newest revision that is not after `date`, such as `2025-06-18`; or else the oldest.
+    pub fn at(date: &str) -> Self {
+        let reached = Self::DATED.into_iter().rfind(|(_, since)| *since <= date);
+        reached.map_or(Self::V2024_11_05, |(revision, _)| revision)
+    }
+
+    pub(super) fn date(self) -> &'static str {
+        Self::DATED[self as usize].1
+    }
+}
+
+/// The key under which older revisions get an output that is not an object.
+const WRAPPER: &str = "result";
+
+pub(super) static MCP: Provider = Provider {
+    name: "mcp",
+    label: "MCP",
+    rules: &rules::RULES,
+    response: request,
+    stream: |_, _| (),
+    has_namespaces: false,
+    result: result::result,
+    messages: |results| results,
+    answers: None,
+};
+
+fn revision(dialect: Dialect) -> McpRevision {
+    match dialect {
+        Dialect::McpAt(revision) => revision,
+        _ => McpRevision::V2025_11_25,
+    }
+}
+
+/// `prompts/get` has a name and arguments too, so the method counts.
+fn request(request: &Value, sink: Sink<'_>) -> Option<()> {
+    if request
+        .get("method")
+        .is_some_and(|method| method != "tools/call")
+    {
+        return None;
+    }
+    let parameters = request.get("params").unwrap_or(request);
+    sink(Event::Begin(
+        Place::LATEST,
+        Head::new(&Value::Null, parameters.get("name")?),
+    ));
+    sink(Event::AllValue(Place::LATEST, &parameters["arguments"]));
+    sink(Event::Stop(Stop::new(Ending::Done, &Value::Null)));
+    Some(())
+}

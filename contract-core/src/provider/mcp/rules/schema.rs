@@ -1,0 +1,98 @@
+//! A tool's schemas for MCP: as they were written where that is safe, else exported.
+
+use serde_json::{Value, json};
+
+use super::SUBSET;
+use super::lint::header_faults;
+use crate::catalog::{Definition, Form, HEADER_KEY};
+use crate::listing::Written;
+use crate::listing::lint::rules::undeclared;
+use crate::listing::lint::{Document, has_broken_samples, walk};
+use crate::provider::Dialect;
+use crate::provider::mcp::{McpRevision, WRAPPER, revision};
+use crate::schema::{Exporter, Gap, Side};
+use crate::shape::Shape;
+
+pub(super) fn input(dialect: Dialect, shape: &Shape) -> Written {
+    if let Some(schema) = as_written(dialect, Side::Input, shape).and_then(with_properties) {
+        return Written {
+            schema,
+            is_strict: false,
+            gaps: Vec::new(),
+        };
+    }
+    let mut written = Written::within(&SUBSET, shape);
+    for fault in header_faults(&written.schema) {
+        let node = written.schema.pointer_mut(&fault.pointer);
+        if let Some(node) = node.and_then(Value::as_object_mut) {
+            node.retain(|key, _| key != HEADER_KEY);
+        }
+        written.gaps.push(Gap {
+            path: fault.path,
+            keyword: HEADER_KEY.into(),
+            detail: format!("left out, as it {}", fault.cause),
+        });
+    }
+    written
+}
+
+/// Hosts look for the parameters under `properties`, and some model APIs refuse a root without.
+fn with_properties(mut schema: Value) -> Option<Value> {
+    let has = |keyword: &str| schema.get(keyword).is_some();
+    if !has("properties") {
+        if ["$ref", "allOf"].into_iter().any(has) {
+            return None;
+        }
+        if ![
+            "anyOf",
+            "oneOf",
+            "additionalProperties",
+            "patternProperties",
+        ]
+        .into_iter()
+        .any(has)
+        {
+            schema["properties"] = json!({});
+        }
+    }
+    Some(schema)
+}
+
+/// The `outputSchema`, for a revision that has one.
+pub(super) fn output(dialect: Dialect, tool: &Definition, gaps: &mut Vec<Gap>) -> Option<Value> {
+    let output = tool.output()?;
+    let mut exporter = Exporter::new(&SUBSET);
+    let source = || as_written(dialect, Side::Output, output);
+    let schema = match tool.form {
+        Form::Object => source().unwrap_or_else(|| exporter.object_document(output).into()),
+        Form::Other if revision(dialect) >= McpRevision::V2026_07_28 => {
+            source().unwrap_or_else(|| exporter.document(output).into())
+        }
+        Form::Other => {
+            let inner = output.clone().edit(|node| node.optional = false);
+            exporter.document(&Shape::object([(WRAPPER, inner)])).into()
+        }
+        Form::Unstated | Form::Nothing | Form::Text => return None,
+    };
+    gaps.extend(exporter.gaps.into_iter().map(|mut gap| {
+        gap.detail += " of the output";
+        gap
+    }));
+    Some(schema)
+}
+
+/// The schema that `shape` was imported from, if clients take it and read it as we do.
+fn as_written(dialect: Dialect, side: Side, shape: &Shape) -> Option<Value> {
+    let schema = shape.node.cache.source.get()?;
+    let document = Document::loose(dialect, side, schema);
+    let mut declares_all = true;
+    walk(schema, &mut |node, _| {
+        declares_all &= undeclared(node).next().is_none()
+    });
+    let is_safe = schema.is_object()
+        && declares_all
+        && !shape.holds_secret()
+        && document.faults().is_empty()
+        && !has_broken_samples(shape);
+    is_safe.then(|| schema.clone())
+}

@@ -1,0 +1,122 @@
+//! Providers. Each has a folder with a [`Provider`] table: what it takes, and its envelopes.
+
+mod anthropic;
+mod bedrock;
+mod gemini;
+mod llama_cpp;
+mod mcp;
+mod name;
+mod ollama;
+mod openai;
+mod result;
+pub(crate) mod rules;
+
+use serde_json::Value;
+
+use crate::turn::{Ending, Sink, ToolCall};
+pub use mcp::McpRevision;
+pub use name::UnknownDialect;
+
+use crate::catalog::Outcome;
+
+/// The form in which a provider or client takes tools, and sends their calls.
+///
+/// ```
+/// use contract_core::prelude::*;
+/// use serde_json::json;
+///
+/// /// Add two numbers.
+/// #[tool]
+/// fn add(a: i32, b: i32) -> i64 {
+///     i64::from(a) + i64::from(b)
+/// }
+///
+/// # pollster::block_on(async {
+/// let tools = Toolset::new().with(add_tool())?;
+/// let request = json!({"tools": tools.listing(Dialect::Anthropic).tools()});
+/// // … send it with any HTTP client, and get:
+/// let response = json!({"content": [{"type": "tool_use", "id": "1", "name": "add", "input": {"a": 2, "b": 3}}]});
+/// let messages = tools.answer(&(), Dialect::Anthropic, &response).await?;
+/// assert_eq!(messages[0]["content"][0]["content"], "5");
+/// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// MCP, in the form that clients of every revision take.
+    Mcp,
+    /// MCP, for the revision that a client asked for.
+    McpAt(McpRevision),
+    /// OpenAI's Chat Completions API, and the servers that copy it.
+    OpenAiChat,
+    /// OpenAI's Responses API.
+    OpenAiResponses,
+    /// Anthropic's Messages API.
+    Anthropic,
+    /// Gemini, with JSON Schema in `parametersJsonSchema`.
+    Gemini,
+    /// Gemini, with its OpenAPI subset in `parameters`, as the Live API needs.
+    GeminiOpenApi,
+    /// Amazon Bedrock's Converse API.
+    Bedrock,
+    /// llama.cpp's server: Chat Completions, with schemas that its grammars can hold a model to.
+    LlamaCpp,
+    /// Ollama's own API, `/api/chat`.
+    Ollama,
+}
+
+/// All that sets one provider apart.
+pub(crate) struct Provider {
+    /// As a program is told it, and as a message names it.
+    pub name: &'static str,
+    pub label: &'static str,
+    pub rules: &'static rules::ListingRules,
+    /// Reads a whole response; `None` if it is not one of this provider's.
+    pub response: fn(&Value, Sink<'_>) -> Option<()>,
+    /// Reads one event of a stream.
+    pub stream: fn(&Value, Sink<'_>),
+    /// Whether a caller can list its own tools under a namespace.
+    pub has_namespaces: bool,
+    pub result: fn(Dialect, &ToolCall, &Outcome) -> Value,
+    /// The results of one turn, at least one, as messages.
+    pub messages: fn(Vec<Value>) -> Vec<Value>,
+    pub answers: Option<crate::answer::Answers>,
+}
+
+/// An object without the entries that are null.
+pub(crate) fn compact(mut object: Value) -> Value {
+    object
+        .as_object_mut()
+        .into_iter()
+        .for_each(|map| map.retain(|_, value| !value.is_null()));
+    object
+}
+
+impl Dialect {
+    /// Every dialect, with MCP once.
+    pub const ALL: &'static [Self] = &[
+        Self::Mcp,
+        Self::OpenAiChat,
+        Self::OpenAiResponses,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::GeminiOpenApi,
+        Self::Bedrock,
+        Self::LlamaCpp,
+        Self::Ollama,
+    ];
+
+    pub(crate) fn provider(self) -> &'static Provider {
+        match self {
+            Self::Mcp | Self::McpAt(_) => &mcp::MCP,
+            Self::OpenAiChat => &openai::chat::CHAT,
+            Self::OpenAiResponses => &openai::responses::RESPONSES,
+            Self::Anthropic => &anthropic::ANTHROPIC,
+            Self::Gemini => &gemini::JSON_SCHEMA,
+            Self::GeminiOpenApi => &gemini::OPEN_API,
+            Self::Bedrock => &bedrock::BEDROCK,
+            Self::LlamaCpp => &llama_cpp::LLAMA_CPP,
+            Self::Ollama => &ollama::OLLAMA,
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The schemas that Ollama takes. It reads a tool into a struct, and what has no field there never
+//! reaches the model.
+
+use serde_json::{Value, json};
+
+use crate::listing::lint::{Fault, Reach, Spot};
+use crate::provider::llama_cpp::rules::GRAMMAR;
+use crate::provider::openai::rules::chat_entry;
+use crate::provider::rules::{Declared, ListingRules};
+use crate::schema::{Keywords, Recursion, Subset};
+
+pub(super) static RULES: ListingRules = ListingRules {
+    subset: &Subset {
+        keywords: Keywords::Only(&[]),
+        recursion: Recursion::None,
+        root_combinators: false,
+        ..Subset::STANDARD
+    },
+    answers: Some(&GRAMMAR),
+    input_rules: &[property],
+    ..ListingRules::usual(define)
+};
+
+/// The root has no field for a description, so the tool's own takes it.
+fn define(tool: Declared<'_>) -> Value {
+    let mut parameters = tool.input.clone();
+    let of_input = tool.input["description"]
+        .as_str()
+        .filter(|text| Some(*text) != tool.description());
+    let paragraphs = Vec::from_iter(tool.description().into_iter().chain(of_input));
+    if let Some(root) = parameters.as_object_mut() {
+        root.retain(|keyword, _| keyword != "description");
+    }
+    chat_entry(json!({
+        "name": tool.name,
+        "description": (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n")),
+        "parameters": parameters,
+    }))
+}
+
+fn property(spot: &Spot<'_>) -> Vec<Fault> {
+    match (spot.reach, spot.schema) {
+        (Reach::Properties(1..), Value::Bool(_)) => vec![Fault::refused("a boolean schema")],
+        (Reach::Properties(_), schema) if schema.get("$ref").is_some() => {
+            vec![Fault::misread("a `$ref`, which it drops")]
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,132 @@
+//! The schemas and names that OpenAI takes, and a tool's entry in its listings.
+
+use contract_text::Pattern;
+use serde_json::{Value, json};
+
+use crate::listing::import::{Found, built_in_by_type};
+use crate::listing::lint::rules::{array_without_items, root_combinators};
+use crate::provider::compact;
+use crate::provider::rules::patterns::{
+    has_escape, is_common, suits_grammars, with_escaped_brackets,
+};
+use crate::provider::rules::{self, Declared, ListingRules, Strict};
+use crate::schema::{Keywords, Subset, Usage};
+
+const FORMATS: &[&str] = &[
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+];
+
+fn names_a_property(pattern: &Pattern) -> bool {
+    has_escape(pattern.source(), "pP")
+}
+
+/// Patterns are checked outside strict mode too.
+const LOOSE: Subset = Subset {
+    spell: |pattern| with_escaped_brackets(pattern, |it| is_common(it) && !names_a_property(it)),
+    ..rules::LOOSE
+};
+
+/// What strict mode can put in its grammar as a literal.
+fn is_literal(text: &str) -> bool {
+    !text.contains(|c: char| c == '"' || c.is_ascii_control())
+}
+
+static STRICT: Subset = Subset {
+    keywords: Keywords::Only(&[
+        Keywords::REFERENCES,
+        Keywords::STRING_LENGTHS,
+        Keywords::ITEM_COUNTS,
+        Keywords::INCLUSIVE_BOUNDS,
+        Keywords::EXCLUSIVE_BOUNDS,
+        &[
+            "additionalProperties",
+            "const",
+            "format",
+            "multipleOf",
+            "pattern",
+            "title",
+        ],
+    ]),
+    formats: Some(FORMATS),
+    spell: |pattern| {
+        with_escaped_brackets(pattern, |it| suits_grammars(it) && !names_a_property(it))
+    },
+    takes_member: is_literal,
+    takes_key: is_literal,
+    ref_siblings: false,
+    closed: true,
+    all_required: true,
+    ..LOOSE
+};
+
+fn over_budget(usage: &Usage, _: &Usage, _: usize) -> Option<String> {
+    let budgets = [
+        (usage.properties, 5000, "properties"),
+        (usage.depth, 10, "levels"),
+        (usage.members, 1000, "enum values"),
+        (usage.characters, 120_000, "characters of names and values"),
+        (usage.large_enum, 15_000, "characters in one large enum"),
+    ];
+    let (used, most, what) = budgets.into_iter().find(|(used, most, _)| used > most)?;
+    Some(format!(
+        "the schema has {used} {what}, and {most} are allowed"
+    ))
+}
+
+fn function(tool: &Declared<'_>) -> Value {
+    json!({
+        "name": tool.name,
+        "description": tool.description(),
+        "parameters": tool.input,
+        "strict": tool.is_strict,
+    })
+}
+
+/// A tool as Chat Completions and the servers that copy it have it.
+pub(crate) fn chat_entry(function: Value) -> Value {
+    json!({"type": "function", "function": compact(function)})
+}
+
+fn open(item: &Value) -> Vec<Found<'_>> {
+    if let Some(function) = item.get("function").filter(|inner| !inner.is_null()) {
+        return vec![Found::Tool(function)];
+    }
+    match (item["type"].as_str(), item["tools"].as_array()) {
+        (Some("namespace"), Some(tools)) => vec![Found::Group {
+            namespace: item["name"].as_str(),
+            tools,
+        }],
+        _ => Vec::from_iter(built_in_by_type(item)),
+    }
+}
+
+pub(crate) const CHAT: ListingRules = ListingRules {
+    subset: &LOOSE,
+    strict: Some(Strict {
+        subset: &STRICT,
+        over_budget,
+        is_off_unless_stated: |_| false,
+    }),
+    tools: [0, 128],
+    open,
+    input_rules: &[root_combinators, array_without_items],
+    ..ListingRules::usual(|tool| chat_entry(function(&tool)))
+};
+
+pub(super) const RESPONSES: ListingRules = ListingRules {
+    tools: [0, usize::MAX],
+    define: |tool| {
+        let fields = function(&tool).as_object().cloned().unwrap_or_default();
+        let kind = ("type".to_owned(), "function".into());
+        Value::Object([kind].into_iter().chain(fields).collect())
+    },
+    ..CHAT
+};
