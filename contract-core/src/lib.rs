@@ -62,28 +62,29 @@ mod types;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use contract_derive::{Contract, tool, tools};
+// Each public name belongs to one topic, which has its page in rustdoc.
+#[path = "topics/answers.rs"]
+pub mod answers;
+#[path = "topics/changes.rs"]
+pub mod changes;
+#[path = "topics/decoding.rs"]
+pub mod decoding;
+#[path = "topics/listings.rs"]
+pub mod listings;
+#[path = "topics/results.rs"]
+pub mod results;
+#[path = "topics/shapes.rs"]
+pub mod shapes;
+#[path = "topics/toolsets.rs"]
+pub mod toolsets;
+#[path = "topics/turns.rs"]
+pub mod turns;
 
-pub use crate::answer::{AnswerError, AnswerStream, ResponseFormat};
-pub use crate::catalog::{
-    Catalog, CatalogError, Content, Definition, Failure, Finding, Hints, Outcome, Output, Reply,
-    Severity,
+// Every name is also at the root.
+#[doc(no_inline)]
+pub use self::{
+    answers::*, changes::*, decoding::*, listings::*, results::*, shapes::*, toolsets::*, turns::*,
 };
-pub use crate::contract::{Contract, Describe};
-pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
-pub use crate::issue::{Code, Invalid, Issue, Path, Repair, RepairKind};
-pub use crate::listing::{Listed, Listing, Loss};
-pub use crate::provider::{Dialect, McpRevision, UnknownDialect};
-pub use crate::schema::{Change, Diff, Impact, Side};
-pub use crate::shape::{Bound, Class, Context, Shape, ShapeError};
-pub use crate::tool::{
-    AskError, Call, CallStream, Concurrency, Hook, Host, Level, PendingCall, Prepared, Proposal,
-    Question, Reported, Returned, Running, Tool, Toolset,
-};
-pub use crate::turn::{Ending, ResponseError, ToolCall, Turn};
-pub use crate::types::Base64;
-#[cfg(feature = "schemars")]
-pub use crate::types::foreign::Foreign;
 
 /// The names that nearly every user needs.
 pub mod prelude {

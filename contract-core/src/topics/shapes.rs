@@ -1,0 +1,3 @@
+//! Contracts that are built, or imported from JSON Schema, at run time.
+
+pub use crate::shape::{Bound, Class, Context, Shape, ShapeError};

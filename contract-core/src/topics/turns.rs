@@ -1,0 +1,4 @@
+//! A model's turn: its text, its calls and how it ended, from a response or a stream.
+
+pub use crate::tool::{CallStream, PendingCall};
+pub use crate::turn::{Ending, ResponseError, ToolCall, Turn};
