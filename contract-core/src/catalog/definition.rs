@@ -34,6 +34,23 @@ pub struct Hints {
     pub open_world: Option<bool>,
 }
 
+impl Hints {
+    /// Whether a call may destroy or overwrite something. As in MCP, this is true unless the
+    /// hints say that the tool is read-only, or that it is not destructive.
+    ///
+    /// ```
+    /// use contract_core::Hints;
+    ///
+    /// let mut hints = Hints::default();
+    /// assert!(hints.may_destroy());
+    /// hints.read_only = Some(true);
+    /// assert!(!hints.may_destroy());
+    /// ```
+    pub fn may_destroy(&self) -> bool {
+        self.read_only != Some(true) && self.destructive != Some(false)
+    }
+}
+
 impl Definition {
     /// A tool whose output is not described. `input` must be an object, or a union of objects.
     pub fn new(name: &str, description: &str, input: Shape) -> Self {
