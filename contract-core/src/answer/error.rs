@@ -3,7 +3,8 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::issue::{Invalid, printable};
-use crate::turn::{Ending, ResponseError, Turn};
+use crate::provider::Ending;
+use crate::turn::{ResponseError, Turn};
 
 /// Why a response has no answer.
 #[derive(Clone, Debug, PartialEq)]

@@ -16,32 +16,12 @@ use crate::decode::{Decoded, Options, Purpose, Stream};
 use crate::issue::{Code, Invalid, Issue};
 use crate::listing::Loss;
 use crate::listing::{AnswerSchema, answer_schema};
-use crate::provider::Dialect;
+use crate::provider::{AnswerFields, Dialect, Ending};
 use crate::shape::{NodeKind, Shape};
-use crate::turn::{Ending, Turn};
+use crate::turn::Turn;
 
 /// The key that an answer stands under if it is not an object, which providers want at the root.
 const WRAPPER: &str = "value";
-
-/// How one provider is asked for an answer, and told what was wrong with it.
-#[derive(Clone, Copy)]
-pub(super) struct Answers {
-    /// The fields of the request, from a name and a schema.
-    pub fields: fn(&str, &AnswerSchema) -> Value,
-    pub model_says: fn(&str) -> Value,
-    pub user_says: fn(&str) -> Value,
-}
-
-impl Answers {
-    /// For a provider whose messages are a role and a string.
-    pub const fn in_plain_messages(fields: fn(&str, &AnswerSchema) -> Value) -> Self {
-        Self {
-            fields,
-            model_says: |text| json!({"role": "assistant", "content": text}),
-            user_says: |text| json!({"role": "user", "content": text}),
-        }
-    }
-}
 
 /// Asks a provider for an answer of type `T`, and reads it.
 ///
@@ -129,7 +109,18 @@ impl<T> ResponseFormat<T> {
             false => answer_schema(dialect, &name, shape),
         };
         let answers = dialect.provider().answers;
-        let fields = answers.map_or_else(|| json!({}), |answers| (answers.fields)(&name, &written));
+        let fields = answers.map_or_else(
+            || json!({}),
+            |answers| {
+                (answers.fields)(
+                    &name,
+                    &AnswerFields {
+                        schema: &written.schema,
+                        is_strict: written.is_strict,
+                    },
+                )
+            },
+        );
         Self {
             dialect,
             shape: shape.clone(),

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{AnswerError, ResponseFormat, WRAPPER};
 use crate::decode::{Decoded, Stream};
 use crate::issue::Issue;
-use crate::turn::{Delivery, Names, Transcript};
+use crate::turn::{Delivery, KnownTools, Transcript};
 
 /// Follows a streamed answer, at a cost that grows with its length and no faster.
 ///
@@ -75,7 +75,7 @@ impl<T> ResponseFormat<T> {
 impl<T> AnswerStream<'_, T> {
     /// Takes the next event or chunk, as JSON. Give it all of them: the last say how it ended.
     pub fn push(&mut self, event: &Value) {
-        self.transcript.push(event, &Names::default());
+        self.transcript.push(event, &KnownTools::default());
         let (text, restarts) = self.transcript.text();
         if restarts != self.view.restarts {
             self.view = self.format.view(restarts);
@@ -100,7 +100,7 @@ impl<T> AnswerStream<'_, T> {
     /// As `read`.
     pub fn finish(self) -> Result<Decoded<T>, AnswerError> {
         self.format
-            .read_turn(&self.transcript.finish(&Names::default()))
+            .read_turn(&self.transcript.finish(&KnownTools::default()))
     }
 }
 

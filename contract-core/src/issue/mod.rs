@@ -65,6 +65,9 @@ pub struct Issue {
     pub(crate) description: Option<Arc<str>>,
     /// It comes of the same slip as another issue, whose line in the message stands for both.
     pub(crate) is_echo: bool,
+    /// Why blank arguments are withheld, when all that stands against the call is that they may
+    /// have been cut off. If the tool would refuse blank arguments anyway, that refusal says more.
+    pub(crate) is_unconfirmed_blank: bool,
 }
 
 impl Issue {
@@ -78,6 +81,7 @@ impl Issue {
             advice: None,
             description: None,
             is_echo: false,
+            is_unconfirmed_blank: false,
         }
     }
 

@@ -1,7 +1,11 @@
 //! Providers. Each has a folder with a [`Provider`] table: what it takes, and its envelopes.
 
+mod answer;
 mod anthropic;
 mod bedrock;
+mod call;
+mod ending;
+pub(crate) mod event;
 mod gemini;
 mod llama_cpp;
 mod mcp;
@@ -13,7 +17,12 @@ pub(crate) mod rules;
 
 use serde_json::Value;
 
-use crate::turn::{Ending, Sink, ToolCall};
+pub(crate) use answer::{AnswerEnvelope, AnswerFields};
+pub use call::ToolCall;
+pub(crate) use call::{CallOrigin, SentArguments};
+pub use ending::Ending;
+pub(crate) use ending::{StopReason, Truncation};
+use event::EventSink;
 pub use mcp::McpRevision;
 pub use name::UnknownDialect;
 
@@ -72,15 +81,15 @@ pub(crate) struct Provider {
     pub label: &'static str,
     pub rules: &'static rules::ListingRules,
     /// Reads a whole response; `None` if it is not one of this provider's.
-    pub response: fn(&Value, Sink<'_>) -> Option<()>,
+    pub response: fn(&Value, EventSink<'_>) -> Option<()>,
     /// Reads one event of a stream.
-    pub stream: fn(&Value, Sink<'_>),
+    pub stream: fn(&Value, EventSink<'_>),
     /// Whether a caller can list its own tools under a namespace.
     pub has_namespaces: bool,
     pub result: fn(Dialect, &ToolCall, &Outcome) -> Value,
     /// The results of one turn, at least one, as messages.
     pub messages: fn(Vec<Value>) -> Vec<Value>,
-    pub answers: Option<crate::answer::Answers>,
+    pub answers: Option<AnswerEnvelope>,
 }
 
 /// An object without the entries that are null.

@@ -13,7 +13,6 @@ use super::{Call, Prepared, Proposal, Running, Tool, Toolset};
 use crate::catalog::{Definition, Form, Outcome};
 use crate::decode::Input;
 use crate::issue::{Code, Invalid, Issue};
-use crate::turn::is_unconfirmed;
 
 /// Who may look at the arguments before they are used.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +38,7 @@ impl<C: ?Sized> Toolset<C> {
         let Some(tool) = self.get(name) else {
             return Err(match input {
                 // The name may be cut off too, or another namespace's.
-                Input::Withheld(reason) if !is_unconfirmed(reason) => {
+                Input::Withheld(reason) if !reason.issues()[0].is_unconfirmed_blank => {
                     Outcome::InvalidArguments(reason.clone())
                 }
                 _ => Outcome::UnknownTool {
@@ -51,7 +50,7 @@ impl<C: ?Sized> Toolset<C> {
         let options = tool.manner.options(&self.settings.options);
         let decode = |input| (tool.manner.decode)(tool.definition.input(), input, &options);
         let decoded = catch_unwind(AssertUnwindSafe(|| match input {
-            Input::Withheld(reason) if is_unconfirmed(reason) => {
+            Input::Withheld(reason) if reason.issues()[0].is_unconfirmed_blank => {
                 decode("".into()).and(Err(reason.clone()))
             }
             _ => decode(input),

@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::Toolset;
 use crate::decode::Stream;
 use crate::issue::Issue;
-use crate::provider::Dialect;
+use crate::provider::{Dialect, ToolCall};
 use crate::shape::Shape;
-use crate::turn::{Delivery, ToolCall, Transcript, Turn};
+use crate::turn::{Delivery, Transcript, Turn};
 
 /// The tool calls of a streamed response, as they arrive. Parallel calls are kept apart.
 ///

@@ -4,19 +4,19 @@
 use serde_json::Value;
 
 #[derive(PartialEq)]
-enum Step {
+enum JsonPathStep {
     Key(String),
     Index(usize),
 }
 
 /// `$.a[0]['b c']` as steps.
-fn steps(path: &str) -> Option<Vec<Step>> {
+fn steps(path: &str) -> Option<Vec<JsonPathStep>> {
     let (mut rest, mut found) = (path.strip_prefix('$')?, Vec::new());
     while !rest.is_empty() {
         let step;
         (step, rest) = if let Some(name) = rest.strip_prefix('.') {
             let (key, rest) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
-            (Step::Key(key.to_owned()), rest)
+            (JsonPathStep::Key(key.to_owned()), rest)
         } else if let Some((quoted, end)) = rest
             .strip_prefix("['")
             .zip(Some("']"))
@@ -24,7 +24,7 @@ fn steps(path: &str) -> Option<Vec<Step>> {
         {
             let (key, rest) = quoted.split_once(end)?;
             (
-                Step::Key(
+                JsonPathStep::Key(
                     key.replace("\\'", "'")
                         .replace("\\\"", "\"")
                         .replace("\\\\", "\\"),
@@ -33,7 +33,7 @@ fn steps(path: &str) -> Option<Vec<Step>> {
             )
         } else {
             let (index, rest) = rest.strip_prefix('[')?.split_once(']')?;
-            (Step::Index(index.parse().ok()?), rest)
+            (JsonPathStep::Index(index.parse().ok()?), rest)
         };
         found.push(step);
     }
@@ -43,7 +43,7 @@ fn steps(path: &str) -> Option<Vec<Step>> {
 #[derive(Default)]
 pub(super) struct PathWriter {
     /// The path of the last value.
-    at: Vec<Step>,
+    at: Vec<JsonPathStep>,
     in_string: bool,
 }
 
@@ -66,7 +66,7 @@ impl PathWriter {
             }
             text = self.close_to(shared + 1);
             for (depth, step) in path.iter().enumerate().skip(shared) {
-                let opening = if matches!(step, Step::Key(_)) {
+                let opening = if matches!(step, JsonPathStep::Key(_)) {
                     "{"
                 } else {
                     "["
@@ -76,7 +76,7 @@ impl PathWriter {
                 } else {
                     opening
                 };
-                if let Step::Key(key) = step {
+                if let JsonPathStep::Key(key) = step {
                     text += &format!("{}:", Value::from(key.as_str()));
                 }
             }
@@ -100,14 +100,17 @@ impl PathWriter {
     }
 
     /// An index is not written, so each must be the next of its array.
-    fn goes_on_at(&self, path: &[Step], shared: usize) -> bool {
+    fn goes_on_at(&self, path: &[JsonPathStep], shared: usize) -> bool {
         let follows = match (self.at.get(shared), &path[shared]) {
-            (Some(Step::Index(last)), Step::Index(next)) => next.checked_sub(1) == Some(*last),
-            (Some(Step::Key(_)), Step::Key(_)) => true,
-            (None, Step::Key(_)) => self.at.is_empty(),
+            (Some(JsonPathStep::Index(last)), JsonPathStep::Index(next)) => {
+                next.checked_sub(1) == Some(*last)
+            }
+            (Some(JsonPathStep::Key(_)), JsonPathStep::Key(_)) => true,
+            (None, JsonPathStep::Key(_)) => self.at.is_empty(),
             _ => false,
         };
-        let starts_anew = |step: &Step| matches!(step, Step::Key(_) | Step::Index(0));
+        let starts_anew =
+            |step: &JsonPathStep| matches!(step, JsonPathStep::Key(_) | JsonPathStep::Index(0));
         follows && path[shared + 1..].iter().all(starts_anew)
     }
 
@@ -118,7 +121,7 @@ impl PathWriter {
         quote
             .into_iter()
             .chain(closed.iter().rev().map(|step| {
-                if matches!(step, Step::Key(_)) {
+                if matches!(step, JsonPathStep::Key(_)) {
                     '}'
                 } else {
                     ']'

@@ -4,23 +4,23 @@ use serde_json::Value;
 
 use super::by_path::PathWriter;
 use super::pieces::{Pieces, are_same, says_nothing};
-use super::{Mark, Names, Origin};
+use super::{CallOrigin, CallStatus, KnownTools};
 
 /// A call that is being written.
 #[derive(Default)]
-pub(crate) struct Draft {
+pub(crate) struct CallDraft {
     pub(super) id: Option<String>,
     /// An id that came alone after this call had one.
     pub(super) next_id: Option<String>,
     pub(super) name: Pieces,
     /// The name came when the arguments were already whole, so they do not show that it is.
     pub(super) is_named_late: bool,
-    pub(super) origin: Origin,
+    pub(super) origin: CallOrigin,
     pub(super) arguments: Pieces,
     /// The arguments, where the provider gave all of them at once.
     pub(super) all_text: Option<String>,
     pub(super) all_value: Option<Value>,
-    pub(super) mark: Mark,
+    pub(super) mark: CallStatus,
     pub(super) is_ambiguous: bool,
     pub(super) is_withdrawn: bool,
     /// The call that had its index before it.
@@ -28,13 +28,13 @@ pub(crate) struct Draft {
     pub(super) paths: PathWriter,
 }
 
-impl Draft {
+impl CallDraft {
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }
 
     /// The name so far.
-    pub fn name(&self, names: &Names<'_>) -> String {
+    pub fn name(&self, names: &KnownTools<'_>) -> String {
         self.name.name(|name| names.has(name))
     }
 
@@ -56,7 +56,7 @@ impl Draft {
 
     /// Whether its `{}` may only hold the place of arguments to come.
     pub fn may_be_placeholder(&self) -> bool {
-        self.mark < Mark::Closed && self.text() == "{}"
+        self.mark < CallStatus::Closed && self.text() == "{}"
     }
 
     pub(super) fn has_all_text(&self) -> bool {
@@ -78,12 +78,12 @@ impl Draft {
         }
     }
 
-    pub(super) fn mark(&mut self, mark: Mark) {
+    pub(super) fn mark(&mut self, mark: CallStatus) {
         self.mark = self.mark.max(mark);
-        if mark >= Mark::Closed {
+        if mark >= CallStatus::Closed {
             match self.paths.close() {
                 Some(text) => self.arguments.push(&text),
-                None => self.mark = Mark::Cut,
+                None => self.mark = CallStatus::Cut,
             }
         }
     }

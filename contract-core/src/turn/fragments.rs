@@ -4,7 +4,7 @@
 //! each fragment, and some send the name again or in pieces.
 
 use super::pieces::says_nothing;
-use super::{Draft, Head, Names};
+use super::{CallDraft, CallHeader, KnownTools};
 
 /// What a fragment is to the call that came last at its index.
 pub(super) enum Relation {
@@ -16,7 +16,12 @@ pub(super) enum Relation {
     FollowsOrContinues,
 }
 
-pub(super) fn relate(call: &Draft, head: &Head<'_>, text: &str, names: &Names<'_>) -> Relation {
+pub(super) fn relate(
+    call: &CallDraft,
+    head: &CallHeader<'_>,
+    text: &str,
+    names: &KnownTools<'_>,
+) -> Relation {
     let id = head.id.or(call.next_id.as_deref());
     let has_own_id = matches!((id, &call.id), (Some(new), Some(known)) if new != known);
     let has_same_id = head.id.is_some() && head.id == call.id.as_deref();

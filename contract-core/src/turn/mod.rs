@@ -4,10 +4,7 @@
 //! `verdict` alone decides which calls were finished, the same way for every provider.
 
 mod by_path;
-mod call;
 mod draft;
-mod ending;
-mod event;
 mod fragments;
 mod pieces;
 mod transcript;
@@ -17,16 +14,11 @@ use std::fmt;
 
 use serde_json::Value;
 
-pub(crate) use self::call::Origin;
-pub use self::call::ToolCall;
-pub(crate) use self::draft::Draft;
-pub use self::ending::Ending;
-pub(crate) use self::ending::Stop;
-pub(crate) use self::event::{Event, Head, Mark, Place, Sink, items, stated};
-pub(crate) use self::transcript::{Delivery, Names, Transcript};
-pub(crate) use self::verdict::is_unconfirmed;
+pub(crate) use self::draft::CallDraft;
+pub(crate) use self::transcript::{Delivery, KnownTools, Transcript};
 use crate::issue::printable;
-use crate::provider::Dialect;
+use crate::provider::event::{BlockKey, CallHeader, CallStatus, Event};
+use crate::provider::{CallOrigin, Dialect, Ending, StopReason, ToolCall};
 
 /// What a model did in one response.
 ///
@@ -137,13 +129,13 @@ impl Dialect {
     /// # Errors
     /// If `response` is not one of this provider's, as when it is an error body.
     pub fn read(self, response: &Value) -> Result<Turn, ResponseError> {
-        self.read_for(response, &Names::default())
+        self.read_for(response, &KnownTools::default())
     }
 
     pub(crate) fn read_for(
         self,
         response: &Value,
-        names: &Names<'_>,
+        names: &KnownTools<'_>,
     ) -> Result<Turn, ResponseError> {
         let mut transcript = Transcript::new(self, Delivery::Whole, usize::MAX);
         (self.provider().response)(response, &mut |event| transcript.apply(event, names))
@@ -156,14 +148,14 @@ impl Dialect {
     /// # Errors
     /// As `read`; and if the prompt was blocked, so that the model never had its turn.
     pub fn calls(self, response: &Value) -> Result<Vec<ToolCall>, ResponseError> {
-        self.calls_for(response, &Names::default())
+        self.calls_for(response, &KnownTools::default())
             .map(Turn::into_calls)
     }
 
     pub(crate) fn calls_for(
         self,
         response: &Value,
-        names: &Names<'_>,
+        names: &KnownTools<'_>,
     ) -> Result<Turn, ResponseError> {
         let turn = self.read_for(response, names)?;
         match turn.ending {

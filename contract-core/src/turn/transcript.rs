@@ -4,21 +4,21 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::event::text_of;
 use super::fragments::{Relation, relate};
 use super::pieces::says_nothing;
-use super::{Draft, Ending, Event, Head, Mark, Origin, Place, Stop};
+use super::{BlockKey, CallDraft, CallHeader, CallOrigin, CallStatus, Ending, Event, StopReason};
 use crate::catalog::Catalog;
 use crate::provider::Dialect;
+use crate::provider::event::text_of;
 
 /// The tools that the calls are meant for, as far as they are known.
 #[derive(Default)]
-pub(crate) struct Names<'t> {
+pub(crate) struct KnownTools<'t> {
     pub catalog: Option<&'t Catalog>,
     pub namespace: Option<&'t str>,
 }
 
-impl Names<'_> {
+impl KnownTools<'_> {
     pub(super) fn has(&self, name: &str) -> bool {
         self.catalog
             .is_some_and(|catalog| catalog.get(name).is_some())
@@ -45,7 +45,7 @@ pub(crate) enum Delivery {
 }
 
 #[derive(Clone, Copy)]
-enum Slot {
+enum BlockKind {
     Call(usize),
     /// Something that is not for us to answer, whose pieces are passed over.
     Other,
@@ -58,20 +58,20 @@ pub(crate) struct Transcript {
     pub(super) delivery: Delivery,
     /// Arguments stop growing once they are longer than any tool takes.
     pub(super) max_bytes: usize,
-    pub(super) drafts: Vec<Draft>,
-    by_index: HashMap<u64, Slot>,
-    by_item: HashMap<String, Slot>,
+    pub(super) drafts: Vec<CallDraft>,
+    by_index: HashMap<u64, BlockKind>,
+    by_item: HashMap<String, BlockKind>,
     by_id: HashMap<String, usize>,
     /// The server has given one call several ids, so another id does not show another call.
     pub(super) changes_ids: bool,
-    latest: Option<Slot>,
+    latest: Option<BlockKind>,
     /// The call that the model wrote at last, unless it has moved on to something else.
     pub(super) writing: Option<usize>,
     pub(super) text: String,
     /// How often the text was dropped, so that a reader can tell that it must start again.
     restarts: usize,
     pub(super) refusal: String,
-    pub(super) stop: Stop,
+    pub(super) stop: StopReason,
     touched: Vec<usize>,
 }
 
@@ -91,18 +91,18 @@ impl Transcript {
             text: String::new(),
             restarts: 0,
             refusal: String::new(),
-            stop: Stop::new(Ending::Unstated, &Value::Null),
+            stop: StopReason::new(Ending::Unstated, &Value::Null),
             touched: Vec::new(),
         }
     }
 
     /// Takes one event or chunk of a stream, and gives the calls that it said something of.
-    pub fn push(&mut self, event: &Value, names: &Names<'_>) -> Vec<usize> {
+    pub fn push(&mut self, event: &Value, names: &KnownTools<'_>) -> Vec<usize> {
         (self.dialect.provider().stream)(event, &mut |event| self.apply(event, names));
         std::mem::take(&mut self.touched)
     }
 
-    pub fn draft(&self, call: usize) -> &Draft {
+    pub fn draft(&self, call: usize) -> &CallDraft {
         &self.drafts[call]
     }
 
@@ -111,7 +111,7 @@ impl Transcript {
         (&self.text, self.restarts)
     }
 
-    pub(super) fn apply(&mut self, event: Event<'_>, names: &Names<'_>) {
+    pub(super) fn apply(&mut self, event: Event<'_>, names: &KnownTools<'_>) {
         match event {
             Event::Begin(place, head) => {
                 let nameless = |call: &usize| self.drafts[*call].name.text().is_empty();
@@ -123,24 +123,24 @@ impl Transcript {
                 self.begin(place, head, known);
             }
             Event::Conclude(place, head) => {
-                let is_another = |call: &Draft| {
-                    call.mark >= Mark::Closed && head.id.is_some() && head.id != call.id()
+                let is_another = |call: &CallDraft| {
+                    call.mark >= CallStatus::Closed && head.id.is_some() && head.id != call.id()
                 };
                 let known = self.recalled(place, head.id);
                 let known = known.filter(|&call| !is_another(&self.drafts[call]));
                 self.begin(place, head, known);
             }
             Event::Resume(head) => {
-                let goes_on = |call: &Draft| {
-                    call.mark == Mark::Promised
+                let goes_on = |call: &CallDraft| {
+                    call.mark == CallStatus::Promised
                         && head.name == Some(call.name.text())
                         && head
                             .id
                             .is_none_or(|id| call.id().is_none_or(|own| own == id))
                 };
-                let known = self.call_at(Place::LATEST);
+                let known = self.call_at(BlockKey::LATEST);
                 let known = known.filter(|&call| goes_on(&self.drafts[call]));
-                self.begin(Place::LATEST, head, known);
+                self.begin(BlockKey::LATEST, head, known);
             }
             Event::Fragment(place, head, text) => self.fragment(place, head, &text_of(text), names),
             Event::Piece(place, text) => self.piece(place, &text_of(text)),
@@ -158,32 +158,35 @@ impl Transcript {
                 Delivery::Streamed => self.piece(place, &value.to_string()),
             },
             Event::Bare => {
-                let has_none = |call: &Draft| call.all_value.is_none() && call.text().is_empty();
+                let has_none =
+                    |call: &CallDraft| call.all_value.is_none() && call.text().is_empty();
                 if self
-                    .call_at(Place::LATEST)
+                    .call_at(BlockKey::LATEST)
                     .is_some_and(|call| has_none(&self.drafts[call]))
                 {
-                    self.apply(Event::AllValue(Place::LATEST, &json!({})), names);
+                    self.apply(Event::AllValue(BlockKey::LATEST, &json!({})), names);
                 }
             }
-            Event::ByPath(part) => self.edit(Place::LATEST, |call| match call.paths.write(part) {
-                Some(text) if call.all_value.is_none() => call.arguments.push(&text),
-                _ => call.is_ambiguous = true,
-            }),
+            Event::ByPath(part) => {
+                self.edit(BlockKey::LATEST, |call| match call.paths.write(part) {
+                    Some(text) if call.all_value.is_none() => call.arguments.push(&text),
+                    _ => call.is_ambiguous = true,
+                })
+            }
             Event::Mark(place, mark) => self.edit(place, |call| call.mark(mark)),
-            Event::Other(place) => self.move_on(place, Slot::Other),
-            Event::Aside(place) => self.move_on(place, Slot::Aside),
+            Event::Other(place) => self.move_on(place, BlockKind::Other),
+            Event::Aside(place) => self.move_on(place, BlockKind::Aside),
             Event::WasAside(place) => {
-                if matches!(self.slot(place), Some(Slot::Other)) {
+                if matches!(self.slot(place), Some(BlockKind::Other)) {
                     self.apply(Event::DropText, names);
                 }
-                self.move_on(place, Slot::Aside);
+                self.move_on(place, BlockKind::Aside);
             }
             Event::Abandon => {
                 self.writing
                     .take()
                     .into_iter()
-                    .for_each(|call| self.drafts[call].mark = Mark::Cut);
+                    .for_each(|call| self.drafts[call].mark = CallStatus::Cut);
             }
             Event::Withdraw(id) => {
                 self.by_id
@@ -191,7 +194,7 @@ impl Transcript {
                     .into_iter()
                     .for_each(|&call| self.drafts[call].is_withdrawn = true);
             }
-            Event::TextAt(place, _) if matches!(self.slot(place), Some(Slot::Aside)) => {}
+            Event::TextAt(place, _) if matches!(self.slot(place), Some(BlockKind::Aside)) => {}
             Event::Text(text) | Event::TextAt(_, text) => self.say(text),
             Event::AllSaid(text) if text == self.text => {}
             Event::AllSaid(text) => (self.text, self.restarts) = (text.into(), self.restarts + 1),
@@ -205,8 +208,9 @@ impl Transcript {
     }
 
     fn say(&mut self, text: &str) {
-        let is_over = |call: &Draft| {
-            call.mark == Mark::Closed || (call.arguments.is_whole() && !says_nothing(call.text()))
+        let is_over = |call: &CallDraft| {
+            call.mark == CallStatus::Closed
+                || (call.arguments.is_whole() && !says_nothing(call.text()))
         };
         if !text.trim().is_empty() {
             self.writing = self.writing.filter(|&call| !is_over(&self.drafts[call]));
@@ -221,7 +225,7 @@ impl Transcript {
         self.stop.go_on();
     }
 
-    fn slot(&self, place: Place<'_>) -> Option<Slot> {
+    fn slot(&self, place: BlockKey<'_>) -> Option<BlockKind> {
         let by_item = place.item.and_then(|item| self.by_item.get(item));
         match (by_item, place.index) {
             (Some(slot), _) => Some(*slot),
@@ -232,35 +236,35 @@ impl Transcript {
         }
     }
 
-    fn call_at(&self, place: Place<'_>) -> Option<usize> {
+    fn call_at(&self, place: BlockKey<'_>) -> Option<usize> {
         match self.slot(place)? {
-            Slot::Call(call) => Some(call),
-            Slot::Other | Slot::Aside => None,
+            BlockKind::Call(call) => Some(call),
+            BlockKind::Other | BlockKind::Aside => None,
         }
     }
 
-    fn occupy(&mut self, place: Place<'_>, slot: Slot) {
+    fn occupy(&mut self, place: BlockKey<'_>, slot: BlockKind) {
         self.by_index.extend(place.index.map(|index| (index, slot)));
         self.by_item
             .extend(place.item.map(|item| (item.to_owned(), slot)));
         self.latest = Some(slot);
     }
 
-    fn move_on(&mut self, place: Place<'_>, slot: Slot) {
+    fn move_on(&mut self, place: BlockKey<'_>, slot: BlockKind) {
         self.occupy(place, slot);
         self.writing = None;
     }
 
-    fn open(&mut self, place: Place<'_>) -> usize {
+    fn open(&mut self, place: BlockKey<'_>) -> usize {
         let call = self.drafts.len();
-        self.drafts.push(Draft::default());
-        self.occupy(place, Slot::Call(call));
+        self.drafts.push(CallDraft::default());
+        self.occupy(place, BlockKind::Call(call));
         self.write_at(call);
         self.touched.push(call);
         call
     }
 
-    fn edit(&mut self, place: Place<'_>, change: impl FnOnce(&mut Draft)) {
+    fn edit(&mut self, place: BlockKey<'_>, change: impl FnOnce(&mut CallDraft)) {
         if let Some(call) = self.call_at(place) {
             change(&mut self.drafts[call]);
             self.touched.push(call);
@@ -276,7 +280,7 @@ impl Transcript {
 
     /// Servers reuse ids and change them, number every item 0 and renumber items at the end, so
     /// each sign alone can mislead.
-    fn recalled(&self, place: Place<'_>, id: Option<&str>) -> Option<usize> {
+    fn recalled(&self, place: BlockKey<'_>, id: Option<&str>) -> Option<usize> {
         let by_id = id
             .and_then(|id| self.by_id.get(id))
             .filter(|_| self.delivery == Delivery::Streamed);
@@ -290,7 +294,7 @@ impl Transcript {
         }
     }
 
-    fn begin(&mut self, place: Place<'_>, head: Head<'_>, known: Option<usize>) {
+    fn begin(&mut self, place: BlockKey<'_>, head: CallHeader<'_>, known: Option<usize>) {
         let is_same = |call: &usize| {
             let known = self.drafts[*call].name.text();
             known.is_empty() || head.name.is_none_or(|name| name == known)
@@ -305,23 +309,23 @@ impl Transcript {
             }
             None => self.open(place),
         };
-        self.occupy(place, Slot::Call(call));
+        self.occupy(place, BlockKind::Call(call));
         self.identify(call, head.id);
         let draft = &mut self.drafts[call];
         if draft.name.text().is_empty() {
             draft.name.push(head.name.unwrap_or_default());
         }
         // Once a call is known not to be a plain one, silence does not take that back.
-        if draft.origin == Origin::default() || head.origin.namespace.is_some() {
+        if draft.origin == CallOrigin::default() || head.origin.namespace.is_some() {
             draft.origin = head.origin;
         }
     }
 
-    fn piece(&mut self, place: Place<'_>, text: &str) {
+    fn piece(&mut self, place: BlockKey<'_>, text: &str) {
         match self.slot(place) {
             _ if text.is_empty() => {}
-            Some(Slot::Other | Slot::Aside) => {}
-            Some(Slot::Call(call)) => self.append(call, text),
+            Some(BlockKind::Other | BlockKind::Aside) => {}
+            Some(BlockKind::Call(call)) => self.append(call, text),
             // Its name may still come.
             None => {
                 let call = self.open(place);
@@ -341,7 +345,13 @@ impl Transcript {
         self.touched.push(call);
     }
 
-    fn fragment(&mut self, place: Place<'_>, head: Head<'_>, text: &str, names: &Names<'_>) {
+    fn fragment(
+        &mut self,
+        place: BlockKey<'_>,
+        head: CallHeader<'_>,
+        text: &str,
+        names: &KnownTools<'_>,
+    ) {
         let by_id = head.id.and_then(|id| self.by_id.get(id)).copied();
         let known = match self.call_at(place) {
             // An id tells apart the calls that share an index, but calls may share an id too.
@@ -350,7 +360,7 @@ impl Transcript {
             None => by_id.filter(|_| head.name.is_none()),
         };
         let has_other_id =
-            |call: &Draft| head.id.zip(call.id()).is_some_and(|(new, own)| new != own);
+            |call: &CallDraft| head.id.zip(call.id()).is_some_and(|(new, own)| new != own);
         let call = match known.map(|call| (call, relate(&self.drafts[call], &head, text, names))) {
             None if head.id.or(head.name).is_none() && text.is_empty() => return,
             None => self.open(place),
@@ -373,7 +383,7 @@ impl Transcript {
                 call
             }
         };
-        self.occupy(place, Slot::Call(call));
+        self.occupy(place, BlockKind::Call(call));
         self.identify(call, head.id);
         let draft = &mut self.drafts[call];
         draft.next_id = None;
@@ -382,7 +392,7 @@ impl Transcript {
             draft.is_named_late = draft.arguments.is_whole();
             draft.name.push(name);
         }
-        if head.origin != Origin::default() {
+        if head.origin != CallOrigin::default() {
             draft.origin = head.origin;
         }
         self.append(call, text);

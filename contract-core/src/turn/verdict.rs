@@ -1,10 +1,9 @@
 //! Decides which calls the model finished asking for. In doubt, a call is withheld.
 
-use super::call::Sent;
-use super::ending::Reach;
 use super::pieces::{Joined, are_same, says_nothing};
-use super::{Delivery, Draft, Ending, Mark, Names, ToolCall, Transcript, Turn};
+use super::{CallDraft, CallStatus, Delivery, Ending, KnownTools, ToolCall, Transcript, Turn};
 use crate::issue::{Code, Invalid, Issue, quote};
+use crate::provider::{SentArguments, Truncation};
 
 const NO_ARGUMENTS: &str = "no argument text, in a response that does not say how it ended";
 
@@ -17,12 +16,6 @@ enum Doubt {
     NotOurs,
 }
 
-/// Whether all that stands against a call is that its blank arguments may be cut off. If the tool
-/// would refuse them anyway, that refusal says more.
-pub(crate) fn is_unconfirmed(reason: &Invalid) -> bool {
-    reason.issues()[0].found() == Some(NO_ARGUMENTS)
-}
-
 /// What the rest of the response says of one call.
 #[derive(Clone, Copy)]
 struct Surroundings {
@@ -32,14 +25,14 @@ struct Surroundings {
 }
 
 impl Transcript {
-    pub fn finish(mut self, names: &Names<'_>) -> Turn {
+    pub fn finish(mut self, names: &KnownTools<'_>) -> Turn {
         if !self.refusal.is_empty() {
             (self.stop.ending, self.stop.reach) =
-                (Ending::Refused, self.stop.reach.max(Reach::CutsLast));
+                (Ending::Refused, self.stop.reach.max(Truncation::CutsLast));
             self.stop.reason = Some(std::mem::take(&mut self.refusal));
         }
         self.fold_echoes();
-        let is_stray = |draft: &Draft| {
+        let is_stray = |draft: &CallDraft| {
             self.delivery == Delivery::Streamed
                 && draft.id.is_none()
                 && draft.name.text().is_empty()
@@ -52,7 +45,8 @@ impl Transcript {
         };
         let strays = kept().filter(|(_, draft)| is_stray(draft));
         let unclaimed: Vec<_> = strays.map(|(_, draft)| draft.text().to_owned()).collect();
-        let opens_empty = |draft: &Draft| draft.arguments.iter().next().is_some_and(says_nothing);
+        let opens_empty =
+            |draft: &CallDraft| draft.arguments.iter().next().is_some_and(says_nothing);
         let last_to_open_empty = self.drafts.iter().rposition(opens_empty);
         let calls = kept()
             .filter(|(_, draft)| !is_stray(draft))
@@ -112,19 +106,19 @@ impl Transcript {
         }
     }
 
-    pub fn is_ours(&self, draft: &Draft, names: &Names<'_>) -> bool {
+    pub fn is_ours(&self, draft: &CallDraft, names: &KnownTools<'_>) -> bool {
         let ours = names
             .namespace
             .filter(|_| self.dialect.provider().has_namespaces);
         draft.origin.kind.is_none() && draft.origin.namespace.as_deref() == ours
     }
 
-    fn judge(&self, draft: &Draft, around: Surroundings, names: &Names<'_>) -> ToolCall {
+    fn judge(&self, draft: &CallDraft, around: Surroundings, names: &KnownTools<'_>) -> ToolCall {
         let name = draft.name(names);
         let (sent, joining) = self.arguments(draft);
         let is_ours = self.is_ours(draft, names);
         let name_may_go_on = draft.is_named_late
-            && self.stop.reach != Reach::Clean
+            && self.stop.reach != Truncation::Clean
             && names.a_longer_one_starts_with(&name);
         let doubt = (!is_ours)
             .then_some(Doubt::NotOurs)
@@ -142,11 +136,11 @@ impl Transcript {
         }
     }
 
-    fn arguments(&self, draft: &Draft) -> (Sent, Option<Doubt>) {
+    fn arguments(&self, draft: &CallDraft) -> (SentArguments, Option<Doubt>) {
         if let Some(value) = &draft.all_value {
-            return (Sent::Value(value.clone()), None);
+            return (SentArguments::Value(value.clone()), None);
         }
-        let plain = || Sent::Text(draft.text().to_owned());
+        let plain = || SentArguments::Text(draft.text().to_owned());
         if draft.has_all_text()
             || draft.origin.kind.is_some()
             || draft.text().len() > self.max_bytes
@@ -155,9 +149,9 @@ impl Transcript {
         }
         match draft.arguments.arguments() {
             Joined::Plain => (plain(), None),
-            Joined::Mended(text) => (Sent::Text(text.into_owned()), None),
-            Joined::MendedIfFinished(text) if self.stop.reach == Reach::Clean => {
-                (Sent::Text(text), None)
+            Joined::Mended(text) => (SentArguments::Text(text.into_owned()), None),
+            Joined::MendedIfFinished(text) if self.stop.reach == Truncation::Clean => {
+                (SentArguments::Text(text), None)
             }
             Joined::MendedIfFinished(_) => (plain(), Some(Doubt::Cut)),
             Joined::Ambiguous => (plain(), Some(Doubt::Ambiguous)),
@@ -166,30 +160,35 @@ impl Transcript {
 
     /// Text that stops short is left to the decoder, which calls it truncated. This is for what
     /// would pass there: arguments that are empty, or that a server closed after a cut.
-    fn unfinished(&self, draft: &Draft, sent: &Sent, around: Surroundings) -> Option<Doubt> {
+    fn unfinished(
+        &self,
+        draft: &CallDraft,
+        sent: &SentArguments,
+        around: Surroundings,
+    ) -> Option<Doubt> {
         let (is_blank, is_empty) = match sent {
-            Sent::Text(text) => (text.trim().is_empty(), says_nothing(text)),
-            Sent::Value(value) => (
+            SentArguments::Text(text) => (text.trim().is_empty(), says_nothing(text)),
+            SentArguments::Value(value) => (
                 value.is_null(),
                 value.as_object().is_some_and(|map| map.is_empty()),
             ),
         };
         let is_empty = is_empty || is_blank;
         let is_finished = match (self.stop.reach, draft.mark) {
-            (Reach::CutsAll, _) | (_, Mark::Cut | Mark::Promised) => false,
-            (Reach::Clean, Mark::Open) => !is_empty,
-            (Reach::Clean, _) => true,
-            (_, Mark::Open) => false,
+            (Truncation::CutsAll, _) | (_, CallStatus::Cut | CallStatus::Promised) => false,
+            (Truncation::Clean, CallStatus::Open) => !is_empty,
+            (Truncation::Clean, _) => true,
+            (_, CallStatus::Open) => false,
             // Some servers call an item completed whatever came of it.
-            (Reach::CutsLast, Mark::Finished) if around.is_last => !is_empty,
-            (Reach::CutsLast, _) if around.is_last => false,
-            (_, Mark::Finished) => true,
+            (Truncation::CutsLast, CallStatus::Finished) if around.is_last => !is_empty,
+            (Truncation::CutsLast, _) if around.is_last => false,
+            (_, CallStatus::Finished) => true,
             _ if !is_empty => true,
-            (Reach::Unknown, _) if self.delivery == Delivery::Whole && is_blank => {
+            (Truncation::Unknown, _) if self.delivery == Delivery::Whole && is_blank => {
                 return Some(Doubt::Unconfirmed);
             }
             _ if self.delivery == Delivery::Whole => true,
-            (_, Mark::Closed) => !is_blank || !around.is_last,
+            (_, CallStatus::Closed) => !is_blank || !around.is_last,
             // Calls may be interleaved, so one that began later does not show that this one is over.
             _ => !is_blank && !around.is_last && !around.may_await_text,
         };
@@ -197,7 +196,7 @@ impl Transcript {
     }
 
     /// What the model is told.
-    fn reason(&self, doubt: &Doubt, draft: &Draft) -> Invalid {
+    fn reason(&self, doubt: &Doubt, draft: &CallDraft) -> Invalid {
         const AGAIN: &str = "The tool did not run. Send the call again.";
         const LESS: &str = "The tool did not run. Send the call again with less in it: shorter \
             values, fewer calls at once, or the work split over several calls.";
@@ -223,10 +222,13 @@ impl Transcript {
                 "that your output ran out or was cut off before its end",
                 LESS,
             ),
-            (Doubt::Unconfirmed, _) => cut(
-                NO_ARGUMENTS,
-                "The tool did not run. Send the call again, with {} for no arguments.",
-            ),
+            (Doubt::Unconfirmed, _) => Issue {
+                is_unconfirmed_blank: true,
+                ..cut(
+                    NO_ARGUMENTS,
+                    "The tool did not run. Send the call again, with {} for no arguments.",
+                )
+            },
             (Doubt::Ambiguous, _) => Issue::new(Code::Syntax, "one name and one set of arguments")
                 .finding("pieces that can be read in more than one way")
                 .advising(AGAIN),

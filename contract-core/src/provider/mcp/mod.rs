@@ -1,12 +1,10 @@
 //! The Model Context Protocol.
 
+mod response;
 mod result;
 mod rules;
 
-use serde_json::Value;
-
-use super::{Dialect, Ending, Provider};
-use crate::turn::{Event, Head, Place, Sink, Stop};
+use super::{Dialect, Provider};
 
 /// A revision of the Model Context Protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,7 +50,7 @@ pub(super) static MCP: Provider = Provider {
     name: "mcp",
     label: "MCP",
     rules: &rules::RULES,
-    response: request,
+    response: response::request,
     stream: |_, _| (),
     has_namespaces: false,
     result: result::result,
@@ -65,22 +63,4 @@ fn revision(dialect: Dialect) -> McpRevision {
         Dialect::McpAt(revision) => revision,
         _ => McpRevision::V2025_11_25,
     }
-}
-
-/// `prompts/get` has a name and arguments too, so the method counts.
-fn request(request: &Value, sink: Sink<'_>) -> Option<()> {
-    if request
-        .get("method")
-        .is_some_and(|method| method != "tools/call")
-    {
-        return None;
-    }
-    let parameters = request.get("params").unwrap_or(request);
-    sink(Event::Begin(
-        Place::LATEST,
-        Head::new(&Value::Null, parameters.get("name")?),
-    ));
-    sink(Event::AllValue(Place::LATEST, &parameters["arguments"]));
-    sink(Event::Stop(Stop::new(Ending::Done, &Value::Null)));
-    Some(())
 }

@@ -6,9 +6,9 @@ use std::task::Poll;
 use serde_json::Value;
 
 use super::Toolset;
-use crate::provider::Dialect;
+use crate::provider::{Dialect, ToolCall};
 use crate::tool::Call;
-use crate::turn::{Names, ResponseError, ToolCall, Turn};
+use crate::turn::{ResponseError, Turn};
 
 /// Which calls of one turn run side by side. Their results are in order either way.
 ///
@@ -33,29 +33,6 @@ impl<C: ?Sized> Toolset<C> {
     pub fn with_concurrency(mut self, concurrency: Concurrency) -> Self {
         self.settings.concurrency = concurrency;
         self
-    }
-
-    /// Says that you list these tools in this namespace of OpenAI's Responses API. Only calls in
-    /// it are then ours; without this, only calls in none.
-    #[must_use]
-    pub fn with_namespace(mut self, namespace: &str) -> Self {
-        self.settings.namespace = Some(namespace.to_owned());
-        self
-    }
-
-    pub(in crate::tool) fn names(&self) -> Names<'_> {
-        Names {
-            catalog: Some(&self.catalog),
-            namespace: self.settings.namespace.as_deref(),
-        }
-    }
-
-    /// [`Dialect::read`], with this set's [namespace](Self::with_namespace).
-    ///
-    /// # Errors
-    /// If `response` is not one of that provider's.
-    pub fn read(&self, dialect: Dialect, response: &Value) -> Result<Turn, ResponseError> {
-        dialect.read_for(response, &self.names())
     }
 
     /// Runs the finished calls of a provider's response, refuses the others, and gives the

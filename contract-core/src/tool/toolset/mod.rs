@@ -2,6 +2,7 @@
 
 mod answer;
 mod edit;
+mod read;
 mod snapshot;
 mod threads;
 
@@ -50,7 +51,7 @@ pub(super) struct Settings {
     pub options: Options,
     pub timeout: Option<Duration>,
     pub max_text: Option<usize>,
-    namespace: Option<String>,
+    reading: read::ReadSettings,
     concurrency: Concurrency,
 }
 

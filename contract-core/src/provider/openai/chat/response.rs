@@ -1,29 +1,11 @@
-//! The envelopes of Chat Completions, as OpenAI and the servers that copy it write them.
+//! Reads a response or a stream of Chat Completions as events.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::rules;
-use crate::answer::Answers;
-use crate::provider::result::marked_text;
-use crate::provider::{Ending, Provider};
-use crate::turn::{Event, Head, Origin, Place, Sink, Stop, items, stated};
+use crate::provider::event::{BlockKey, CallHeader, Event, EventSink, items, stated};
+use crate::provider::{CallOrigin, Ending, StopReason};
 
-pub(in crate::provider) static CHAT: Provider = Provider {
-    name: "openai-chat",
-    label: "OpenAI Chat",
-    rules: &rules::CHAT,
-    response,
-    stream,
-    has_namespaces: false,
-    result: |_, call, outcome| json!({"role": "tool", "tool_call_id": call.id(), "content": marked_text(outcome)}),
-    messages: |results| results,
-    answers: Some(Answers::in_plain_messages(|name, answer| {
-        let format = json!({"name": name, "schema": answer.schema, "strict": answer.is_strict});
-        json!({"response_format": {"type": "json_schema", "json_schema": format}})
-    })),
-};
-
-fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
+pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
     let choice = response.pointer("/choices/0").unwrap_or(response);
     let inner = choice.get("message").filter(|message| message.is_object());
     let message = inner.or(choice
@@ -33,10 +15,10 @@ fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
     words(message, sink);
     for call in items(&message["tool_calls"]) {
         let (head, arguments) = parts_of(call);
-        sink(Event::Begin(Place::LATEST, head));
+        sink(Event::Begin(BlockKey::LATEST, head));
         sink(match arguments {
-            Value::String(_) => Event::AllText(Place::LATEST, arguments),
-            _ => Event::AllValue(Place::LATEST, arguments),
+            Value::String(_) => Event::AllText(BlockKey::LATEST, arguments),
+            _ => Event::AllValue(BlockKey::LATEST, arguments),
         });
     }
     error(response, sink);
@@ -44,7 +26,7 @@ fn response(response: &Value, sink: Sink<'_>) -> Option<()> {
     Some(())
 }
 
-fn stream(chunk: &Value, sink: Sink<'_>) {
+pub(super) fn stream(chunk: &Value, sink: EventSink<'_>) {
     // First, so that a clean reason in the same chunk does not count as one that came before it.
     error(chunk, sink);
     let is_first = |choice: &&Value| choice["index"].as_u64().unwrap_or(0) == 0;
@@ -52,31 +34,35 @@ fn stream(chunk: &Value, sink: Sink<'_>) {
         words(&choice["delta"], sink);
         for call in items(&choice["delta"]["tool_calls"]) {
             let (head, arguments) = parts_of(call);
-            sink(Event::Fragment(Place::at(&call["index"]), head, arguments));
+            sink(Event::Fragment(
+                BlockKey::at(&call["index"]),
+                head,
+                arguments,
+            ));
         }
         ending(choice, sink);
     }
 }
 
-fn parts_of(call: &Value) -> (Head<'_>, &Value) {
+fn parts_of(call: &Value) -> (CallHeader<'_>, &Value) {
     let (custom, function) = (&call["custom"], &call["function"]);
     if call["type"] != "custom" && !custom.is_object() {
         return (
-            Head::new(&call["id"], &function["name"]),
+            CallHeader::new(&call["id"], &function["name"]),
             &function["arguments"],
         );
     }
-    let origin = Origin {
+    let origin = CallOrigin {
         kind: Some("custom"),
-        ..Origin::default()
+        ..CallOrigin::default()
     };
     (
-        Head::new(&call["id"], &custom["name"]).from(origin),
+        CallHeader::new(&call["id"], &custom["name"]).from(origin),
         &custom["input"],
     )
 }
 
-fn words(message: &Value, sink: Sink<'_>) {
+fn words(message: &Value, sink: EventSink<'_>) {
     let parts = items(&message["content"]);
     let texts = parts
         .iter()
@@ -94,7 +80,7 @@ fn words(message: &Value, sink: Sink<'_>) {
     }
 }
 
-fn ending(choice: &Value, sink: Sink<'_>) {
+fn ending(choice: &Value, sink: EventSink<'_>) {
     let reason = &choice["finish_reason"];
     let ending = match stated(reason) {
         Some("stop" | "tool_calls" | "function_call") => Ending::Done,
@@ -105,11 +91,11 @@ fn ending(choice: &Value, sink: Sink<'_>) {
         None => return error(choice, sink),
     };
     error(choice, sink);
-    sink(Event::Stop(Stop::new(ending, reason)));
+    sink(Event::Stop(StopReason::new(ending, reason)));
 }
 
-fn error(holder: &Value, sink: Sink<'_>) {
+fn error(holder: &Value, sink: EventSink<'_>) {
     if !holder["error"].is_null() {
-        sink(Event::Stop(Stop::error(&holder["error"])));
+        sink(Event::Stop(StopReason::error(&holder["error"])));
     }
 }

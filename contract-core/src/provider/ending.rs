@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::stated;
+use super::event::stated;
 
 /// How a [`Turn`](crate::Turn) ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +42,7 @@ impl Ending {
 
 /// What an ending says of the calls before it, from the least to the most harm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Reach {
+pub(crate) enum Truncation {
     /// Nothing either way, so the arguments must speak for themselves.
     Unknown,
     Clean,
@@ -53,18 +53,18 @@ pub(crate) enum Reach {
 
 /// An ending as a provider stated it.
 #[derive(Clone, Debug)]
-pub(crate) struct Stop {
-    pub(super) ending: Ending,
-    pub(super) reach: Reach,
-    pub(super) reason: Option<String>,
+pub(crate) struct StopReason {
+    pub(crate) ending: Ending,
+    pub(crate) reach: Truncation,
+    pub(crate) reason: Option<String>,
 }
 
-impl Stop {
+impl StopReason {
     pub fn new(ending: Ending, reason: &Value) -> Self {
         let reach = match ending {
-            Ending::Done => Reach::Clean,
-            Ending::Paused | Ending::Unstated => Reach::Unknown,
-            _ => Reach::CutsLast,
+            Ending::Done => Truncation::Clean,
+            Ending::Paused | Ending::Unstated => Truncation::Unknown,
+            _ => Truncation::CutsLast,
         };
         Self {
             ending,
@@ -80,8 +80,8 @@ impl Stop {
 
     /// The worst stands, as some servers follow `length` with `stop`. But an error after a clean
     /// ending cuts off nothing, and only casts doubt on that ending.
-    pub(super) fn follow_with(&mut self, next: Self) {
-        if self.reach == Reach::Clean && next.ending == Ending::Interrupted {
+    pub(crate) fn follow_with(&mut self, next: Self) {
+        if self.reach == Truncation::Clean && next.ending == Ending::Interrupted {
             *self = next.vouching_for_no_call();
         } else if next.reach > self.reach || self.ending == Ending::Unstated {
             *self = next;
@@ -89,29 +89,29 @@ impl Stop {
     }
 
     /// Some servers state a clean ending after each call. It says nothing of what comes after it.
-    pub(super) fn go_on(&mut self) {
-        if self.reach == Reach::Clean {
+    pub(crate) fn go_on(&mut self) {
+        if self.reach == Truncation::Clean {
             *self = Self::new(Ending::Unstated, &Value::Null);
         }
     }
 
     pub fn vouching_for_no_call(self) -> Self {
         Self {
-            reach: Reach::Unknown,
+            reach: Truncation::Unknown,
             ..self
         }
     }
 
     pub fn cutting_last_call(self) -> Self {
         Self {
-            reach: Reach::CutsLast,
+            reach: Truncation::CutsLast,
             ..self
         }
     }
 
     pub fn voiding_all_calls(self) -> Self {
         Self {
-            reach: Reach::CutsAll,
+            reach: Truncation::CutsAll,
             ..self
         }
     }

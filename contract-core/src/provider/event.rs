@@ -4,45 +4,45 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::{Origin, Stop};
+use super::{CallOrigin, StopReason};
 
-pub(crate) type Sink<'s> = &'s mut dyn FnMut(Event<'_>);
+pub(crate) type EventSink<'s> = &'s mut dyn FnMut(Event<'_>);
 
 pub(crate) enum Event<'e> {
     /// A call begins, and takes the place.
-    Begin(Place<'e>, Head<'e>),
+    Begin(BlockKey<'e>, CallHeader<'e>),
     /// The same, or it is said again of the call at the place.
-    Recall(Place<'e>, Head<'e>),
+    Recall(BlockKey<'e>, CallHeader<'e>),
     /// The same, unless the call at the place is over and has another id.
-    Conclude(Place<'e>, Head<'e>),
+    Conclude(BlockKey<'e>, CallHeader<'e>),
     /// A call begins, unless the latest has this name and promised more.
-    Resume(Head<'e>),
+    Resume(CallHeader<'e>),
     /// Some of a call's id, name and argument text, with no sign of which call's.
-    Fragment(Place<'e>, Head<'e>, &'e Value),
+    Fragment(BlockKey<'e>, CallHeader<'e>, &'e Value),
     /// More argument text.
-    Piece(Place<'e>, &'e Value),
+    Piece(BlockKey<'e>, &'e Value),
     /// All of the arguments, as text. What came in pieces gives way to it.
-    AllText(Place<'e>, &'e Value),
+    AllText(BlockKey<'e>, &'e Value),
     /// All of the arguments, as a value.
-    AllValue(Place<'e>, &'e Value),
+    AllValue(BlockKey<'e>, &'e Value),
     /// The latest call's arguments are `{}`, unless some have come.
     Bare,
     /// One value of the latest call's arguments, with its JSON path.
     ByPath(&'e Value),
-    Mark(Place<'e>, Mark),
+    Mark(BlockKey<'e>, CallStatus),
     /// Something that needs no answer begins, so the model has moved on from what came before.
-    Other(Place<'e>),
+    Other(BlockKey<'e>),
     /// The same, and its text is no part of the answer.
-    Aside(Place<'e>),
+    Aside(BlockKey<'e>),
     /// What was said at the place turns out to have been an aside.
-    WasAside(Place<'e>),
+    WasAside(BlockKey<'e>),
     /// What was being written was given up, though the turn goes on.
     Abandon,
     /// The call with this id is no longer wanted.
     Withdraw(&'e str),
     Text(&'e str),
     /// Text, unless the place is an aside.
-    TextAt(Place<'e>, &'e str),
+    TextAt(BlockKey<'e>, &'e str),
     /// The text so far was a remark on the way, and not the answer.
     DropText,
     /// All of the text. What came in pieces gives way to it.
@@ -50,12 +50,12 @@ pub(crate) enum Event<'e> {
     Refusal(&'e str),
     /// A refusal, unless it has come in pieces.
     AllRefusal(&'e str),
-    Stop(Stop),
+    Stop(StopReason),
 }
 
 /// What a provider says of one call's end, from the least to the most telling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Mark {
+pub(crate) enum CallStatus {
     #[default]
     None,
     /// It has begun. Some servers never say more, and end the turn.
@@ -70,12 +70,12 @@ pub(crate) enum Mark {
 
 /// How an event names its call. With neither key, it means the latest.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Place<'e> {
+pub(crate) struct BlockKey<'e> {
     pub index: Option<u64>,
     pub item: Option<&'e str>,
 }
 
-impl<'e> Place<'e> {
+impl<'e> BlockKey<'e> {
     pub const LATEST: Self = Self {
         index: None,
         item: None,
@@ -91,22 +91,22 @@ impl<'e> Place<'e> {
 
 /// All of a call but its arguments.
 #[derive(Default)]
-pub(crate) struct Head<'e> {
+pub(crate) struct CallHeader<'e> {
     pub id: Option<&'e str>,
     pub name: Option<&'e str>,
-    pub origin: Origin,
+    pub origin: CallOrigin,
 }
 
-impl<'e> Head<'e> {
+impl<'e> CallHeader<'e> {
     pub fn new(id: &'e Value, name: &'e Value) -> Self {
         Self {
             id: stated(id),
             name: stated(name),
-            origin: Origin::default(),
+            origin: CallOrigin::default(),
         }
     }
 
-    pub fn from(self, origin: Origin) -> Self {
+    pub fn from(self, origin: CallOrigin) -> Self {
         Self { origin, ..self }
     }
 }
@@ -122,7 +122,7 @@ pub(crate) fn items(value: &Value) -> &[Value] {
 }
 
 /// Argument text, also from a server that sends a value in its place.
-pub(super) fn text_of(value: &Value) -> Cow<'_, str> {
+pub(crate) fn text_of(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
         Value::Null => "".into(),

@@ -9,23 +9,23 @@ use crate::issue::Invalid;
 /// [arguments](Self::arguments) of such a call are withheld, and the outcome tells the model why.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolCall {
-    pub(super) id: Option<String>,
-    pub(super) name: String,
-    pub(super) sent: Sent,
-    pub(super) origin: Origin,
-    pub(super) is_ours: bool,
-    pub(super) withheld: Option<Invalid>,
+    pub(crate) id: Option<String>,
+    pub(crate) name: String,
+    pub(crate) sent: SentArguments,
+    pub(crate) origin: CallOrigin,
+    pub(crate) is_ours: bool,
+    pub(crate) withheld: Option<Invalid>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Sent {
+pub(crate) enum SentArguments {
     Text(String),
     Value(Value),
 }
 
 /// Whose call it is, and what its answer must repeat.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Origin {
+pub(crate) struct CallOrigin {
     /// The provider's word for a call that is not to a function, such as `custom_tool_call`.
     pub kind: Option<&'static str>,
     /// The namespace or built-in toolset.
@@ -40,8 +40,8 @@ impl ToolCall {
         Self {
             id: id.map(str::to_owned),
             name: name.to_owned(),
-            sent: Sent::Text(arguments.to_owned()),
-            origin: Origin::default(),
+            sent: SentArguments::Text(arguments.to_owned()),
+            origin: CallOrigin::default(),
             is_ours: true,
             withheld: None,
         }
@@ -73,8 +73,8 @@ impl ToolCall {
     /// answer. Never run a tool with these.
     pub fn sent(&self) -> Input<'_> {
         match &self.sent {
-            Sent::Text(text) => Input::Text(text),
-            Sent::Value(value) => Input::Value(value),
+            SentArguments::Text(text) => Input::Text(text),
+            SentArguments::Value(value) => Input::Value(value),
         }
     }
 
@@ -88,7 +88,7 @@ impl ToolCall {
         self.withheld.is_none()
     }
 
-    pub(crate) fn origin(&self) -> &Origin {
+    pub(crate) fn origin(&self) -> &CallOrigin {
         &self.origin
     }
 }
