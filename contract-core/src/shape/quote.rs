@@ -64,8 +64,3 @@ pub(crate) fn joined<const N: usize>(pieces: [&str; N]) -> String {
     }
     out
 }
-
-/// A key as a step of a JSON Pointer.
-pub(crate) fn pointer_step(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
-}
