@@ -111,7 +111,7 @@ impl Audit {
         let found = kept
             .issues
             .iter()
-            .map(|issue| (issue.expected.to_string(), issue.path.segments()));
+            .map(|issue| (issue.expected.to_string(), issue.path.owned_segments()));
         let found = Vec::from_iter(found);
         if found.is_empty() {
             Ok(())
@@ -133,7 +133,7 @@ impl Audit {
             if let Some(value) = output.pointer(&path.to_string()) {
                 let mark = self.mark();
                 self.read_back(shape, value);
-                place(&mut self.log, mark, path.segments());
+                place(&mut self.log, mark, path.owned_segments());
             }
         }
         issues.extend(self.log.take().unwrap_or_default().issues);

@@ -12,8 +12,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 pub(crate) use crate::shape::{pointer_step, printable, quote, quote_value};
 pub(crate) use expected::{bounds_text, key_list, length_text};
-pub use path::Path;
 pub(crate) use path::Segment;
+pub use path::{Path, PathSegment};
 pub use repair::{Repair, RepairKind};
 
 /// Everything that is wrong with one value.

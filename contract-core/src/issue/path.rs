@@ -1,3 +1,5 @@
+//! Where in a JSON value an issue or a repair is.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -8,6 +10,19 @@ use crate::shape::{MASK, Secrets, pointer_step};
 /// A place in a JSON value. It displays and serialises as a JSON Pointer, such as `/files/0/path`.
 ///
 /// A key longer than 1,024 bytes is cut there and ends in `…`.
+///
+/// ```
+/// use contract_core::{Contract, PathSegment};
+///
+/// #[derive(Contract, Debug)]
+/// struct Batch { sizes: Vec<u8> }
+///
+/// let invalid = Batch::from_json(r#"{"sizes": [1, 300]}"#).unwrap_err();
+/// let path = invalid.issues()[0].path();
+/// assert_eq!(path.to_string(), "/sizes/1");
+/// assert_eq!(path.segments(), [PathSegment::Key("sizes"), PathSegment::Index(1)]);
+/// ```
+#[doc(alias = "loc", alias = "pointer", alias = "instance_path")]
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Path {
     /// Shared, so that many paths under one parent cost no more than their last steps.
@@ -15,6 +30,38 @@ pub struct Path {
     last: Option<Segment>,
 }
 
+/// One step of a [`Path`]. It displays as the key or the index, with nothing escaped.
+///
+/// ```
+/// use contract_core::{Contract, PathSegment};
+///
+/// let invalid = Vec::<bool>::from_json("[true, 7]").unwrap_err();
+/// assert_eq!(invalid.issues()[0].path().segments(), [PathSegment::Index(1)]);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PathSegment<'a> {
+    /// The key of an object's entry.
+    Key(&'a str),
+    /// The index of an array's item.
+    Index(usize),
+}
+
+impl PathSegment<'_> {
+    pub(crate) fn text(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl fmt::Display for PathSegment<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Key(key) => key.fmt(f),
+            Self::Index(index) => index.fmt(f),
+        }
+    }
+}
+
+/// A [`PathSegment`] as a path stores it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Segment {
     Key(Arc<str>),
@@ -24,10 +71,10 @@ pub(crate) enum Segment {
 impl Segment {
     const LONGEST: usize = 1024;
 
-    pub fn text(&self) -> String {
+    fn borrowed(&self) -> PathSegment<'_> {
         match self {
-            Self::Key(key) => key.to_string(),
-            Self::Index(index) => index.to_string(),
+            Self::Key(key) => PathSegment::Key(key),
+            Self::Index(index) => PathSegment::Index(*index),
         }
     }
 
@@ -58,14 +105,20 @@ impl Path {
         }
     }
 
-    /// The steps from the root.
-    pub(crate) fn segments(&self) -> Vec<Segment> {
-        let mut segments = self
-            .parent
-            .as_deref()
-            .map(Self::segments)
-            .unwrap_or_default();
-        segments.extend(self.last.clone());
+    /// The keys and indices that lead here from the root.
+    pub fn segments(&self) -> Vec<PathSegment<'_>> {
+        self.map_segments(Segment::borrowed)
+    }
+
+    pub(crate) fn owned_segments(&self) -> Vec<Segment> {
+        self.map_segments(Segment::clone)
+    }
+
+    fn map_segments<'p, T>(&'p self, convert: impl Fn(&'p Segment) -> T) -> Vec<T> {
+        let upwards = std::iter::successors(Some(self), |path| path.parent.as_deref());
+        let mut segments =
+            Vec::from_iter(upwards.filter_map(|path| path.last.as_ref().map(&convert)));
+        segments.reverse();
         segments
     }
 
