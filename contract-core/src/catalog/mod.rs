@@ -8,6 +8,7 @@ mod finding;
 mod header;
 mod name;
 mod outcome;
+mod samples;
 mod typescript;
 
 use std::collections::HashMap;
@@ -21,6 +22,7 @@ pub use self::finding::{Finding, Severity};
 pub(crate) use self::header::{HEADER_KEY, header_fault};
 pub(crate) use self::name::portable_name;
 pub use self::outcome::*;
+pub(crate) use self::samples::{for_each_broken_sample, has_broken_samples};
 
 /// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
 /// saved listing.

@@ -8,7 +8,7 @@ mod schema;
 use serde_json::{Value, json};
 
 pub use self::loss::Loss;
-pub(crate) use self::schema::{AnswerSchema, Strictness, Written, answer_schema, input_schema};
+pub(crate) use self::schema::{AnswerSchema, Strictness, answer_schema, input_schema};
 use crate::catalog::{Catalog, Definition, portable_name};
 use crate::issue::quote;
 use crate::provider::rules::Declared;

@@ -6,7 +6,7 @@ use super::Loss;
 use crate::issue::quote;
 use crate::provider::Dialect;
 use crate::provider::rules::Strict;
-use crate::schema::{Exporter, Gap, Subset, Usage};
+use crate::schema::{Exporter, Gap, Usage, Written};
 use crate::shape::{NodeKind, Shape};
 
 /// Whether one request asks for strict mode.
@@ -46,24 +46,6 @@ impl Strictness {
             is_strict: true,
             gaps: exporter.gaps,
         }))
-    }
-}
-
-/// A schema whose root is an object, and what it does not say.
-pub(crate) struct Written {
-    pub schema: Value,
-    pub is_strict: bool,
-    pub gaps: Vec<Gap>,
-}
-
-impl Written {
-    pub fn within(subset: &Subset, shape: &Shape) -> Self {
-        let mut exporter = Exporter::new(subset);
-        Self {
-            schema: exporter.object_document(shape).into(),
-            is_strict: false,
-            gaps: exporter.gaps,
-        }
     }
 }
 

@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Entry, INPUT_KEYS, OUTPUT_KEYS, mend, own_name};
+use super::{Entry, normalize};
 use crate::catalog::{CatalogError, Definition, Finding, Hints, Severity};
 use crate::decode::{Options, measure};
 use crate::issue::{quote, quote_value};
+use crate::provider::rules::envelope::{INPUT_KEYS, OUTPUT_KEYS, own_name};
 use crate::shape::{Shape, ShapeError};
 
 /// Deeper than any schema that import takes, and shallow enough to copy.
@@ -144,7 +145,7 @@ fn take(map: &mut Map<String, Value>, key: &str) -> Option<Value> {
 fn import(schema: &Value, slips: &mut Vec<String>) -> Result<Shape, ShapeError> {
     Shape::from_schema(schema).or_else(|error| {
         let mut mended = schema.clone();
-        let found = mend::mend(&mut mended);
+        let found = normalize::mend(&mut mended);
         if found.is_empty() {
             return Err(error);
         }

@@ -1,46 +1,18 @@
-//! ListingRules the entries of a listing out of the providers' envelopes.
+//! Takes the entries of a listing out of the providers' envelopes.
 
 use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Entry, INPUT_KEYS, first_of, own_name};
+use super::Entry;
 use crate::catalog::{CatalogError, Finding, Severity};
 use crate::provider::Dialect;
-
-/// What an item of `tools` holds.
-pub(crate) enum Found<'j> {
-    Tool(&'j Value),
-    Group {
-        namespace: Option<&'j str>,
-        tools: &'j [Value],
-    },
-    /// A tool of the provider's own, or one that takes free text.
-    BuiltIn(&'j str),
-    /// No tool at all, such as a cache point.
-    Marker,
-}
+use crate::provider::rules::envelope::{Found, first_of, own_name};
 
 #[derive(Default)]
 pub(crate) struct Contents<'j> {
     pub entries: Vec<Entry<'j>>,
     pub built_ins: Vec<Finding>,
-}
-
-/// A built-in tool as OpenAI and Anthropic list one: with a `type` of its own, and no schema.
-pub(crate) fn built_in_by_type(item: &Value) -> Option<Found<'_>> {
-    let kind = item["type"]
-        .as_str()
-        .filter(|kind| !["function", "object"].contains(kind))?;
-    let has_schema = first_of(item, &INPUT_KEYS).is_some();
-    let is_described = item.get("description").is_some() && kind != "custom";
-    match own_name(item) {
-        Some(_) if has_schema || is_described => None,
-        None if has_schema && kind == "custom" => None,
-        name => Some(Found::BuiltIn(
-            name.or(own_name(&item[kind])).unwrap_or(kind),
-        )),
-    }
 }
 
 fn open(item: &Value) -> Vec<Found<'_>> {

@@ -2,30 +2,15 @@
 
 mod definition;
 mod find;
-mod mend;
+mod normalize;
 mod parameters;
 
 use serde_json::Value;
 
-pub(crate) use self::find::{Found, built_in_by_type, entries};
-pub(crate) use self::parameters::may_hold_parameters;
+pub(crate) use self::find::entries;
 use self::parameters::says_nothing;
 use crate::catalog::{Catalog, CatalogError, Finding, Severity};
-
-const INPUT_KEYS: [&str; 5] = [
-    "inputSchema",
-    "input_schema",
-    "parameters",
-    "parametersJsonSchema",
-    "parameters_json_schema",
-];
-const OUTPUT_KEYS: [&str; 5] = [
-    "outputSchema",
-    "output_schema",
-    "response",
-    "responseJsonSchema",
-    "response_json_schema",
-];
+use crate::provider::rules::envelope::{INPUT_KEYS, OUTPUT_KEYS, first_of, own_name};
 
 impl Catalog {
     /// Reads a `tools/list` result, a bare array of tools, or a listing in any dialect. A slip
@@ -74,16 +59,6 @@ pub(crate) struct Entry<'j> {
     namespace: Option<&'j str>,
     /// How many tools stand before it in its group.
     pub place_in_group: usize,
-}
-
-fn first_of<'j>(value: &'j Value, keys: &[&str]) -> Option<&'j Value> {
-    keys.iter()
-        .filter_map(|key| value.get(key))
-        .find(|found| !found.is_null())
-}
-
-fn own_name(fields: &Value) -> Option<&str> {
-    fields["name"].as_str().filter(|name| !name.is_empty())
 }
 
 impl<'j> Entry<'j> {

@@ -5,31 +5,15 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value, json};
 
-use super::mend::type_named;
-use super::{Entry, INPUT_KEYS, OUTPUT_KEYS};
+use super::Entry;
+use super::normalize::type_named;
 use crate::issue::quote;
+use crate::provider::rules::envelope::{INPUT_KEYS, is_schema, may_hold_parameters};
 use crate::provider::rules::keywords::{Holds, holds};
 use crate::schema::is_extension;
 
-/// A key with one of these in it probably holds parameters.
-const HINTS: [&str; 9] = [
-    "arg",
-    "param",
-    "input",
-    "schema",
-    "propert",
-    "props",
-    "field",
-    "option",
-    "signature",
-];
-/// Unless it has one of these too.
-const COUNTER_HINTS: [&str; 6] = ["output", "respon", "return", "result", "example", "target"];
 /// These hold parameters even beside a schema that has none.
 const PLAIN_KEYS: [&str; 4] = ["arguments", "args", "params", "properties"];
-/// MCP's keys that hold objects of another kind.
-const ABOUT_THE_TOOL: [&str; 4] = ["annotations", "icons", "_meta", "execution"];
-
 fn is_empty(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.is_empty(),
@@ -47,49 +31,6 @@ pub(super) fn says_nothing(input: &Value) -> bool {
         _ => false,
     };
     is_empty(input) || input.as_object().is_some_and(|it| it.iter().all(is_blank))
-}
-
-/// Whether a key of an entry, by its name or its value, may be where the parameters are.
-pub(crate) fn may_hold_parameters(key: &str, value: &Value) -> bool {
-    let lower = key.to_ascii_lowercase();
-    let has_any = |words: &[&str]| words.iter().any(|word| lower.contains(word));
-    if ABOUT_THE_TOOL.contains(&key)
-        || OUTPUT_KEYS.contains(&key)
-        || is_extension(key)
-        || has_any(&COUNTER_HINTS)
-    {
-        return false;
-    }
-    has_any(&HINTS)
-        || match value {
-            Value::Array(items) => items
-                .iter()
-                .any(|item| item.get("name").is_some() && is_schema(item)),
-            Value::Object(entries) => {
-                INPUT_KEYS
-                    .iter()
-                    .chain(&["properties"])
-                    .any(|key| entries.contains_key(*key))
-                    || entries.values().any(is_schema)
-            }
-            _ => false,
-        }
-}
-
-/// Whether `value` reads as the schema of one parameter.
-fn is_schema(value: &Value) -> bool {
-    let keywords = [
-        "type",
-        "description",
-        "enum",
-        "const",
-        "$ref",
-        "anyOf",
-        "oneOf",
-        "allOf",
-    ];
-    let mut present = keywords.iter().filter_map(|keyword| value.get(keyword));
-    present.any(|inner| !inner.is_object())
 }
 
 impl<'j> Entry<'j> {

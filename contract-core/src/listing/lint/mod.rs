@@ -1,25 +1,21 @@
 //! Finds what is wrong with a listing as it stands.
 
-mod document;
-pub(crate) mod rules;
 mod samples;
 mod traps;
-mod walk;
 
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use self::document::Mode;
-pub(crate) use self::document::{Document, Fault, Rule, Spot};
-pub(crate) use self::samples::{broken_samples, has_broken_samples};
-pub(crate) use self::walk::{Place, Reach, walk};
+pub(crate) use self::samples::broken_samples;
 use super::import::{Entry, entries};
 use super::{Strictness, input_schema};
-use crate::catalog::{Catalog, CatalogError, Definition};
-pub use crate::catalog::{Finding, Severity};
+use crate::catalog::{Catalog, CatalogError, Definition, Finding, Severity};
 use crate::issue::quote;
 use crate::provider::Dialect;
+use crate::provider::rules::objection::Fault;
+use crate::provider::rules::review::{Document, Mode};
+use crate::provider::rules::{checks, walk::walk};
 use crate::schema::Side;
 
 /// Without a choice, the hosted providers that take JSON Schema.
@@ -179,7 +175,7 @@ fn undeclared(entry: &Entry<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (_, root) in schemas(entry) {
         walk(root, &mut |schema, place| {
-            findings.extend(rules::undeclared(schema).map(|name| {
+            findings.extend(checks::undeclared(schema).map(|name| {
                 let message = format!(
                     "{} is required, but is not among the properties",
                     quote(name)

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::listing::import::built_in_by_type;
-use crate::listing::lint::rules::root_combinators;
+use crate::provider::rules::checks::root_combinators;
+use crate::provider::rules::envelope::built_in_by_type;
 use crate::provider::rules::patterns::{counts_to, suits_grammars, with_escaped_brackets};
 use crate::provider::rules::{LOOSE, ListingRules, Strict, is_word};
 use crate::schema::{Keywords, Recursion, Subset, Usage};

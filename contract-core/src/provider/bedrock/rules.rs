@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::listing::import::Found;
-use crate::listing::lint::rules::root_combinators;
 use crate::provider::anthropic::rules as anthropic;
 use crate::provider::compact;
+use crate::provider::rules::checks::root_combinators;
+use crate::provider::rules::envelope::Found;
 use crate::provider::rules::{Declared, ListingRules, Strict};
 use crate::schema::{Keywords, Subset};
 

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::listing::import::{Found, may_hold_parameters};
-use crate::listing::lint::rules::{array_without_items, root_combinators};
-use crate::listing::lint::{Fault, Spot};
+use crate::provider::rules::checks::{array_without_items, root_combinators};
+use crate::provider::rules::envelope::{Found, may_hold_parameters};
+use crate::provider::rules::objection::{Fault, Spot};
 use crate::provider::rules::{Declared, Grouping, ListingRules, is_word};
 use crate::schema::{Keywords, Recursion, Spelling, Subset};
 use crate::shape::JsonTypes;

@@ -5,9 +5,9 @@ use contract_text::{Pattern, Plain};
 use serde_json::{Value, json};
 
 use crate::issue::quote;
-use crate::listing::lint::{Fault, Spot};
 use crate::provider::openai::rules::chat_entry;
 use crate::provider::rules::ListingRules;
+use crate::provider::rules::objection::{Fault, Spot};
 use crate::provider::rules::patterns::{counts_to, has_other_escapes};
 use crate::schema::{Keywords, Recursion, Spelling, Subset};
 use crate::shape::{JsonTypes, Length, Limit, NodeKind, Object, StringRules};

@@ -3,9 +3,10 @@
 
 use serde_json::{Value, json};
 
-use crate::listing::lint::{Fault, Reach, Spot};
 use crate::provider::llama_cpp::rules::GRAMMAR;
 use crate::provider::openai::rules::chat_entry;
+use crate::provider::rules::objection::{Fault, Spot};
+use crate::provider::rules::walk::Reach;
 use crate::provider::rules::{Declared, ListingRules};
 use crate::schema::{Keywords, Recursion, Subset};
 

@@ -3,9 +3,9 @@
 use contract_text::Pattern;
 use serde_json::{Value, json};
 
-use crate::listing::import::{Found, built_in_by_type};
-use crate::listing::lint::rules::{array_without_items, root_combinators};
 use crate::provider::compact;
+use crate::provider::rules::checks::{array_without_items, root_combinators};
+use crate::provider::rules::envelope::{Found, built_in_by_type};
 use crate::provider::rules::patterns::{
     has_escape, is_common, suits_grammars, with_escaped_brackets,
 };

@@ -1,16 +1,20 @@
 //! What a provider takes in a listing.
 
+pub(crate) mod checks;
+pub(crate) mod envelope;
 pub(crate) mod keywords;
+pub(crate) mod objection;
 pub(crate) mod patterns;
+pub(crate) mod review;
+pub(crate) mod walk;
 
 use serde_json::Value;
 
+use self::envelope::Found;
+use self::objection::Rule;
 use super::Dialect;
 use crate::catalog::Definition;
-use crate::listing::Written;
-use crate::listing::import::Found;
-use crate::listing::lint::Rule;
-use crate::schema::{Gap, Keywords, Spelling, Subset, Usage};
+use crate::schema::{Gap, Keywords, Spelling, Subset, Usage, Written};
 use crate::shape::Shape;
 
 /// One provider's rules for schemas and names, and the form of a tool's entry.

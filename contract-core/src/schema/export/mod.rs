@@ -15,6 +15,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde_json::{Map, Value};
 
+pub(crate) use root::Written;
 pub(crate) use subset::{Keywords, Recursion, Spelling, Subset, Usage, is_extension};
 
 use crate::issue::printable;

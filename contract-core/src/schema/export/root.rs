@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Exporter, Schema};
+use super::{Exporter, Gap, Schema, Subset};
 use crate::shape::{Extra, JsonTypes, NodeKind, Object, Property, Shape};
 
 /// The object shapes that `shape` offers.
@@ -125,4 +125,22 @@ fn choice_text(union: &Shape) -> String {
         }
     }
     text
+}
+
+/// A schema whose root is an object, and what it does not say.
+pub(crate) struct Written {
+    pub schema: Value,
+    pub is_strict: bool,
+    pub gaps: Vec<Gap>,
+}
+
+impl Written {
+    pub fn within(subset: &Subset, shape: &Shape) -> Self {
+        let mut exporter = Exporter::new(subset);
+        Self {
+            schema: exporter.object_document(shape).into(),
+            is_strict: false,
+            gaps: exporter.gaps,
+        }
+    }
 }

@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use crate::catalog::{HEADER_KEY, header_fault};
 use crate::issue::{quote, quote_value};
-use crate::listing::lint::{Fault, Place, Reach, Rule, Spot, walk};
 use crate::provider::mcp::{McpRevision, revision};
 use crate::provider::rules::keywords::{Holds, holds};
+use crate::provider::rules::objection::{Fault, Rule, Spot};
+use crate::provider::rules::walk::{Place, Reach, walk};
 use crate::shape::JsonTypes;
 
 pub(super) const INPUT: &[Rule] = &[boolean_property, notation, malformed_keywords, headers];

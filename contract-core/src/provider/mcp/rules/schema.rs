@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::SUBSET;
 use super::lint::header_faults;
-use crate::catalog::{Definition, Form, HEADER_KEY};
-use crate::listing::Written;
-use crate::listing::lint::rules::undeclared;
-use crate::listing::lint::{Document, has_broken_samples, walk};
+use crate::catalog::{Definition, Form, HEADER_KEY, has_broken_samples};
 use crate::provider::Dialect;
 use crate::provider::mcp::{McpRevision, WRAPPER, revision};
-use crate::schema::{Exporter, Gap, Side};
+use crate::provider::rules::checks::undeclared;
+use crate::provider::rules::review::Document;
+use crate::provider::rules::walk::walk;
+use crate::schema::{Exporter, Gap, Side, Written};
 use crate::shape::Shape;
 
 pub(super) fn input(dialect: Dialect, shape: &Shape) -> Written {

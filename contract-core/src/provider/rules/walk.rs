@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
+use super::keywords::{Holds, holds};
 use crate::issue::pointer_step;
-use crate::provider::rules::keywords::{Holds, holds};
 
 /// Import refuses a schema that is deeper.
-const DEPTH: usize = crate::Options::EXACT.max_depth;
+const DEPTH: usize = crate::decode::Options::EXACT.max_depth;
 
 /// How a subschema is reached from the root.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use contract_text::Pattern;
 use serde_json::Value;
 
-use super::{Fault, Rule, Spot};
+use super::keywords::holds;
+use super::objection::{Fault, Rule, Spot};
 use crate::issue::quote;
-use crate::provider::rules::keywords::holds;
 use crate::schema::{Spelling, Subset};
 
 /// What follows from a provider's [`Subset`].
