@@ -49,7 +49,7 @@ fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
     changes
 }
 
-/// What a client must expect of a tool. For a hint that is left out, MCP assumes the worst.
+/// What a tool with these hints may do. For a hint that is left out, MCP assumes the worst.
 fn dangers(hints: Hints) -> Vec<&'static str> {
     let Hints {
         read_only,

@@ -1,18 +1,29 @@
+//! What linting or reading a listing has to say about a tool.
+
 use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::issue::printable;
 
-/// How much a [`Finding`] matters.
+/// How much a [`Finding`] matters. The worst sorts first.
+///
+/// ```
+/// use contract_core::{Catalog, Severity};
+///
+/// let listing = serde_json::json!([{"name": "ping", "inputSchema": {"type": "object"}}]);
+/// let findings = Catalog::lint(&listing, None)?;
+/// assert!(findings.iter().all(|finding| finding.severity() != Severity::Error));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Severity {
-    /// A provider or client refuses it.
+    /// A provider or client refuses the tool.
     Error,
-    /// A provider drops it, or a model will trip on it.
+    /// A provider drops part of the tool, or a model is likely to misuse it.
     Warning,
-    /// It could be better.
+    /// The tool works, but could be described better.
     Note,
 }
 
@@ -29,6 +40,19 @@ impl Severity {
 
 /// Something to know about one tool of a listing: from [`Catalog::lint`](crate::Catalog::lint), or
 /// from [reading it](crate::Catalog::findings).
+///
+/// A finding is about a tool's definition. An [`Issue`](crate::Issue) is about one value that was
+/// sent, and a [`Loss`](crate::Loss) is what a provider's format could not express.
+///
+/// ```
+/// use contract_core::{Catalog, Severity};
+///
+/// let undescribed = serde_json::json!([{"name": "ping", "inputSchema": {"type": "object"}}]);
+/// let finding = &Catalog::lint(&undescribed, None)?[0];
+/// assert_eq!((finding.tool(), finding.severity()), ("ping", Severity::Warning));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[doc(alias = "diagnostic", alias = "lint")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     tool: String,

@@ -4,7 +4,7 @@ use crate::decode::{Options, Purpose};
 use crate::issue::quote_value;
 use crate::shape::Shape;
 
-/// Gives `report` the place and the message of each.
+/// Calls `report` with the path and a message for each example or default that is invalid.
 pub(crate) fn for_each_broken_sample(root: &Shape, report: &mut dyn FnMut(String, String)) {
     root.for_each_node(&mut |path, shape| {
         // A null default is how many generators say that there is none.

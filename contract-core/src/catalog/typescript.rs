@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::{Catalog, Definition};
-use crate::schema::{TypeWriter, comment, identifier, literal, prose, unused};
+use crate::schema::{TypeWriter, claim_name, comment, comment_text, identifier, literal};
 use crate::shape::NodeKind;
 
 impl Catalog {
@@ -34,10 +34,10 @@ impl Catalog {
             .filter(|name| identifier(name) == *name);
         let mut names = HashSet::from_iter(kept.map(str::to_owned));
         let functions = Vec::from_iter(self.iter().map(|tool| {
-            let mut lines = Vec::from_iter(tool.description().lines().map(prose));
+            let mut lines = Vec::from_iter(tool.description().lines().map(comment_text));
             let mut name = identifier(tool.name());
             if name != tool.name() {
-                name = unused(&mut names, &name);
+                name = claim_name(&mut names, &name);
                 lines.push(format!("@tool {}", literal(&tool.name().into())));
             }
             let signature = signature(&mut writer, tool);

@@ -1,30 +1,31 @@
-//! Types, enums, nullability and unions: each alternative of the source needs one in the judge.
+//! Types, enums, nullability and unions: each alternative of the producer needs a counterpart in
+//! the consumer (see [`compare`](super::compare) for these two roles).
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::compare::{Comparison, Mode};
-use super::witness::present;
+use super::compare::{Comparison, Goal};
+use super::witness::as_candidates;
 use super::{Change, Impact, Side};
 use crate::shape::{NodeKind, Notes, Shape, printable, quote_value};
 
-/// Among more alternatives than this, a trial is cheaper than a look at each.
-const FEW: usize = 32;
+/// In a larger union, a trial of the likeliest counterpart is cheaper than ranking every branch.
+const MANY_ALTERNATIVES: usize = 32;
 
-/// A shape as the values that it lists, and the open-ended shapes that it offers besides.
+/// A shape as a flat union: its constants (enum members, booleans and null), and its other branches.
 #[derive(Default)]
 struct Alternatives {
-    listed: Vec<Value>,
-    open: Vec<Shape>,
+    constants: Vec<Value>,
+    shapes: Vec<Shape>,
 }
 
 impl Alternatives {
     fn of(shape: &Shape) -> Self {
         let mut found = Self::default();
         found
-            .listed
+            .constants
             .extend(shape.resolved().node.nullable.then_some(Value::Null));
         // The notes and assertions at the top have been compared already.
         let is_plain_link = shape.node.nullable && matches!(shape.kind(), NodeKind::Link(_));
@@ -37,16 +38,16 @@ impl Alternatives {
             (node.notes, node.also, node.nullable) = (Notes::default(), Vec::new(), false);
             (node.secret, node.secret_default) = (false, None);
         });
-        found.take_apart(&top);
+        found.flatten(&top);
         found
     }
 
-    fn take_apart(&mut self, shape: &Shape) {
+    fn flatten(&mut self, shape: &Shape) {
         match shape.kind() {
             NodeKind::Never => {}
-            NodeKind::Null | NodeKind::Void => self.listed.push(Value::Null),
-            NodeKind::Boolean => self.listed.extend([true.into(), false.into()]),
-            NodeKind::Enum(members) => self.listed.extend(members.values.iter().cloned()),
+            NodeKind::Null | NodeKind::Void => self.constants.push(Value::Null),
+            NodeKind::Boolean => self.constants.extend([true.into(), false.into()]),
+            NodeKind::Enum(members) => self.constants.extend(members.values.iter().cloned()),
             NodeKind::Union(union) => union.branches.iter().for_each(|branch| self.add(branch)),
             _ => self.keep_whole(shape),
         }
@@ -54,35 +55,35 @@ impl Alternatives {
 
     /// A branch that is a link, or has rules of its own, stays whole.
     fn add(&mut self, branch: &Shape) {
-        self.listed
+        self.constants
             .extend(branch.node.nullable.then_some(Value::Null));
-        let has_rules = !branch.node.also.is_empty() || branch.counts_branches();
-        if has_rules && !matches!(branch.kind(), NodeKind::Never) {
+        let has_assertions = !branch.node.also.is_empty() || branch.counts_branches();
+        if has_assertions && !matches!(branch.kind(), NodeKind::Never) {
             self.keep_whole(branch);
         } else {
-            self.take_apart(branch);
+            self.flatten(branch);
         }
     }
 
     fn keep_whole(&mut self, shape: &Shape) {
-        self.open.push(match shape.node.nullable {
+        self.shapes.push(match shape.node.nullable {
             true => shape.clone().edit(|node| node.nullable = false),
             false => shape.clone(),
         });
     }
 
-    /// The place of each open alternative by its type's name; `None` for a name that repeats.
+    /// The index in `shapes` for each type name; `None` for a name that repeats.
     fn by_name(&self) -> HashMap<Arc<str>, Option<usize>> {
-        let mut places = HashMap::new();
-        for (place, shape) in self.open.iter().enumerate() {
+        let mut positions = HashMap::new();
+        for (position, shape) in self.shapes.iter().enumerate() {
             if let Some(name) = type_name(shape) {
-                places
+                positions
                     .entry(name)
                     .and_modify(|it| *it = None)
-                    .or_insert(Some(place));
+                    .or_insert(Some(position));
             }
         }
-        places
+        positions
     }
 }
 
@@ -104,18 +105,21 @@ fn value_list(values: &[Value]) -> String {
     )
 }
 
-/// Whether two objects have a constant in common, such as a tag.
+/// Whether two objects have the same tag; `None` if no property is a constant in both.
 fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
     let (a, b) = (target(a), target(b));
     let (NodeKind::Object(a), NodeKind::Object(b)) = (a.kind(), b.kind()) else {
         return None;
     };
-    a.properties.iter().find_map(|own| {
-        match (own.shape.kind(), b.property(&own.name)?.shape.kind()) {
-            (NodeKind::Enum(own), NodeKind::Enum(other))
-                if own.values.len() == 1 && other.values.len() == 1 =>
+    a.properties.iter().find_map(|alternative| {
+        match (
+            alternative.shape.kind(),
+            b.property(&alternative.name)?.shape.kind(),
+        ) {
+            (NodeKind::Enum(alternative), NodeKind::Enum(other))
+                if alternative.values.len() == 1 && other.values.len() == 1 =>
             {
-                Some(own.values == other.values)
+                Some(alternative.values == other.values)
             }
             _ => None,
         }
@@ -142,21 +146,21 @@ fn unshared_keys(a: &Shape, b: &Shape) -> usize {
 
 impl Comparison<'_> {
     pub(super) fn alternatives(&mut self, old: &Shape, new: &Shape) {
-        let (source, judge) = self.by_role(old, new);
-        let (ours, theirs) = (Alternatives::of(source), Alternatives::of(judge));
+        let (producer, consumer) = self.producer_first(old, new);
+        let (produced, consumed) = (Alternatives::of(producer), Alternatives::of(consumer));
         if !old.types().has(new.types()) {
             let message = format!(
                 "was {}, is {}",
                 printable(&old.expected(), 200),
                 printable(&new.expected(), 200)
             );
-            return self.report_on(
-                Impact::breaking_if(!(ours.listed.is_empty() && ours.open.is_empty())),
+            return self.record_with_samples_of(
+                Impact::breaking_if(!(produced.constants.is_empty() && produced.shapes.is_empty())),
                 message,
-                source,
+                producer,
             );
         }
-        let (lost, gained) = self.by_role("no longer", "now");
+        let (lost, gained) = self.producer_first("no longer", "now");
         let verb = if self.side == Side::Input {
             "accepts"
         } else {
@@ -164,111 +168,123 @@ impl Comparison<'_> {
         };
         let missing = |from: &Alternatives, has: &Shape, other: &Shape| {
             Vec::from_iter(
-                from.listed
+                from.constants
                     .iter()
                     .filter(|value| has.accepts(value) && !other.accepts(value))
                     .cloned(),
             )
         };
         let (refused, extra) = (
-            missing(&ours, source, judge),
-            missing(&theirs, judge, source),
+            missing(&produced, producer, consumer),
+            missing(&consumed, consumer, producer),
         );
         if !refused.is_empty() {
-            self.report(
+            self.record_with_witness(
                 Impact::Breaking,
                 format!("{lost} {verb} {}", value_list(&refused)),
-                |_| present(refused),
+                |_| as_candidates(refused),
             );
         }
         if !extra.is_empty() {
-            self.note(
+            self.record(
                 Impact::Safe,
                 format!("{gained} {verb} {}", value_list(&extra)),
             );
         }
-        self.open_alternatives(
-            &ours,
-            &theirs,
+        self.compare_shape_alternatives(
+            &produced,
+            &consumed,
             [lost, gained].map(|when| format!("{when} {verb}")),
         );
     }
 
-    fn open_alternatives(
+    fn compare_shape_alternatives(
         &mut self,
-        ours: &Alternatives,
-        theirs: &Alternatives,
+        produced: &Alternatives,
+        consumed: &Alternatives,
         [lost, gained]: [String; 2],
     ) {
-        let (mut paired, by_name) = (vec![false; theirs.open.len()], theirs.by_name());
-        // After the last partner, so that one inserted alternative does not displace all others.
-        let mut place = 0;
-        for own in &ours.open {
+        let (mut paired, by_name) = (vec![false; consumed.shapes.len()], consumed.by_name());
+        // The index after the last counterpart, so that one inserted alternative does not displace all others.
+        let mut position = 0;
+        for alternative in &produced.shapes {
             if !self.spend(0) {
                 return;
             }
-            let namesake = type_name(own).and_then(|name| *by_name.get(&name)?);
-            let namesake = namesake.filter(|index| is_related(own, &theirs.open[*index]));
-            let partner = namesake.map(|index| (index, None));
-            let Some((index, tried)) = partner.or_else(|| self.partner(own, place, &theirs.open))
+            let same_name = type_name(alternative).and_then(|name| *by_name.get(&name)?);
+            let same_name =
+                same_name.filter(|index| is_related(alternative, &consumed.shapes[*index]));
+            let counterpart = same_name.map(|index| (index, None));
+            let Some((index, tried)) =
+                counterpart.or_else(|| self.counterpart(alternative, position, &consumed.shapes))
             else {
-                let message = format!("{lost} {}", printable(&own.expected(), 200));
-                self.report_on(Impact::Breaking, message, own);
+                let message = format!("{lost} {}", printable(&alternative.expected(), 200));
+                self.record_with_samples_of(Impact::Breaking, message, alternative);
                 continue;
             };
-            (paired[index], place) = (true, index + 1);
-            match tried.filter(|_| matches!(self.mode, Mode::Trial { .. })) {
+            (paired[index], position) = (true, index + 1);
+            match tried.filter(|_| matches!(self.goal, Goal::Trial { .. })) {
                 // Comparing again would double the work at each level of nested unions.
                 Some(changes) => self.changes.extend(changes),
                 None => {
-                    let (old, new) = self.by_role(own, &theirs.open[index]);
+                    let (old, new) = self.producer_first(alternative, &consumed.shapes[index]);
                     self.pair(old, new);
                 }
             }
         }
-        for (other, _) in theirs.open.iter().zip(paired).filter(|(_, paired)| !paired) {
-            self.note(
+        for (other, _) in consumed
+            .shapes
+            .iter()
+            .zip(paired)
+            .filter(|(_, paired)| !paired)
+        {
+            self.record(
                 Impact::Safe,
                 format!("{gained} {}", printable(&other.expected(), 200)),
             );
         }
     }
 
-    /// The judge's alternative that covers `own`, or else the one that it has turned into; and the
-    /// changes to it, if it took a trial to tell.
-    fn partner(
+    /// The index in `others` of the consumer's branch that is closest to `alternative`. It comes with
+    /// the changes between the two, if choosing took a trial. `position` is the likeliest index.
+    fn counterpart(
         &mut self,
-        own: &Shape,
-        place: usize,
+        alternative: &Shape,
+        position: usize,
         others: &[Shape],
     ) -> Option<(usize, Option<Vec<Change>>)> {
         // Keys first: an unrelated open object would seem to cover anything.
-        let distance = |other: &Shape| is_related(own, other).then(|| unshared_keys(own, other));
+        let distance = |other: &Shape| {
+            is_related(alternative, other).then(|| unshared_keys(alternative, other))
+        };
         let mut ranked = Vec::new();
+        // Adds a trial of one branch to the ranking, and returns whether nothing has changed.
+        let is_unchanged = |this: &mut Self, ranked: &mut Vec<_>, index: usize| {
+            let (old, new) = this.producer_first(alternative, &others[index]);
+            let changes = this.trial(old, new);
+            let is_unchanged = changes.is_empty();
+            ranked.push((index, changes));
+            is_unchanged
+        };
         // Most alternatives stay as and where they were, which spares looking at all the others.
-        if others.len() > FEW && others.get(place).and_then(distance) == Some(0) {
-            let (old, new) = self.by_role(own, &others[place]);
-            let changes = self.trial(old, new);
-            if changes.is_empty() {
-                return Some((place, Some(changes)));
-            }
-            ranked.push((place, changes));
+        if others.len() > MANY_ALTERNATIVES
+            && others.get(position).and_then(distance) == Some(0)
+            && is_unchanged(self, &mut ranked, position)
+        {
+            return Some((position, Some(Vec::new())));
         }
-        self.spend(others.len() / FEW);
+        self.spend(others.len() / MANY_ALTERNATIVES);
         let distances = Vec::from_iter(others.iter().map(distance));
         let least = Some(*distances.iter().flatten().min()?);
         let mut nearest = Vec::from_iter((0..others.len()).filter(|at| distances[*at] == least));
         if let ([only], []) = (&nearest[..], &ranked[..]) {
             return Some((*only, None));
         }
-        nearest.sort_by_key(|index| *index != place);
+        nearest.sort_by_key(|index| *index != position);
         for &index in &nearest[ranked.len()..] {
-            let (old, new) = self.by_role(own, &others[index]);
-            let changes = self.trial(old, new);
-            if changes.is_empty() {
-                return Some((index, Some(changes)));
+            if is_unchanged(self, &mut ranked, index) {
+                break;
             }
-            ranked.push((index, changes));
         }
         let best = ranked.into_iter().min_by_key(|(_, changes)| {
             let breaks = changes.iter().filter(|it| it.impact == Impact::Breaking);
@@ -287,14 +303,16 @@ impl Comparison<'_> {
         if !is_simple(old) || !is_simple(new) {
             return self.shapes(old, new);
         }
-        let (source, judge) = self.by_role(old, new);
+        let (producer, consumer) = self.producer_first(old, new);
         match (old.kind(), new.kind()) {
             (NodeKind::Any, NodeKind::Any) => {}
             (NodeKind::Number(before), NodeKind::Number(after)) => self.numbers(before, after),
             (NodeKind::String(before), NodeKind::String(after)) => self.strings(before, after),
-            (NodeKind::Array(before), NodeKind::Array(after)) => self.arrays(source, before, after),
+            (NodeKind::Array(before), NodeKind::Array(after)) => {
+                self.arrays(producer, before, after)
+            }
             (NodeKind::Object(before), NodeKind::Object(after)) => {
-                self.objects(source, before, after)
+                self.objects(producer, before, after)
             }
             _ => {
                 let message = format!(
@@ -302,7 +320,11 @@ impl Comparison<'_> {
                     printable(&old.expected(), 200),
                     printable(&new.expected(), 200)
                 );
-                self.report_on(Impact::breaking_if(!judge.is_any()), message, source);
+                self.record_with_samples_of(
+                    Impact::breaking_if(!consumer.is_any()),
+                    message,
+                    producer,
+                );
             }
         }
     }

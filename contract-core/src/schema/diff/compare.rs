@@ -1,89 +1,95 @@
 //! Walks two shapes side by side.
 //!
-//! For an input the old shape's values are the ones that must stay valid; for an output, the new
-//! shape's. That side is the "source" here, and the other the "judge".
+//! One shape is the *producer*, whose values get sent, and the other is the *consumer*, which must
+//! accept them. For an input, the old shape produces (callers still follow it) and the new one
+//! consumes. For an output it is the other way round. A change is breaking if the producer has a
+//! value that the consumer refuses.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::mem;
 
 use serde_json::Value;
 
-use super::witness::{self, Step};
+use super::witness::{self, ContainerStep};
 use super::{Change, Impact, Side};
 use crate::schema::sample::weight;
 use crate::shape::{ANY, Assertion, Shape, printable};
 
-/// Past this many pairs of nodes, the rest counts as undecided. Trials have as many again.
-const FUEL: usize = 200_000;
-/// Below this depth a comparison waits its turn, which bounds the stack.
-const DEPTH: usize = 50;
-/// How many links deep a trial looks.
+/// After this many pairs of nodes, the rest counts as undecided. Trials have a second such budget.
+const BUDGET: usize = 200_000;
+/// A pair that is nested deeper than this is queued and compared later, which bounds the stack.
+const MAX_RECURSION: usize = 50;
+/// How many references (`$ref`) deep a trial looks.
 const TRIAL_LINKS: usize = 2;
 
 pub(super) const UNDECIDED: &str =
     "; whether this narrows or widens cannot be decided, so it counts as breaking";
 
-/// What the changes are wanted for.
+/// Why two shapes are being compared.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mode {
+pub(super) enum Goal {
+    /// To list every change, with its path and witness.
     Report,
-    /// Only whether any of them breaks.
+    /// To learn only whether any change is breaking.
     Verdict,
-    /// To rank the alternatives that one may have turned into. It need not see everything, as
-    /// the chosen pair is then compared in full.
-    Trial {
-        links_left: usize,
-    },
+    /// To find which branch of the consumer's union is closest to a branch of the producer's. A
+    /// trial need not see everything, as the chosen pair is then compared in full.
+    Trial { links_left: usize },
 }
 
-/// What the shapes above say about the place that is compared.
+/// What the enclosing shapes say about the pair that is being compared.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Above {
-    /// A rule looks at which keys are there.
-    pub has_rules: bool,
+pub(super) struct Enclosing {
+    /// An enclosing assertion, such as `oneOf` or `if`, may depend on which keys are present.
+    pub has_assertions: bool,
     pub is_secret: bool,
 }
 
-struct Waiting {
+struct DeferredPair {
     pair: [Shape; 2],
-    trail: Vec<Step>,
-    above: Above,
+    path_steps: Vec<ContainerStep>,
+    enclosing: Enclosing,
 }
 
 pub(super) struct Comparison<'s> {
     pub side: Side,
     pub roots: [&'s Shape; 2],
-    pub trail: Vec<Step>,
+    pub path_steps: Vec<ContainerStep>,
     pub changes: Vec<Change>,
-    pub mode: Mode,
-    pub above: Above,
-    pub witness_fuel: usize,
-    /// Pairs with a link that have been entered: recursion ends at them, and a change in a
-    /// recursive type is told once. The shapes are kept so that their ids stay theirs.
+    pub goal: Goal,
+    pub enclosing: Enclosing,
+    pub witness_budget: usize,
+    /// The pairs with a reference that have been entered. Recursion ends at such a pair, so a change
+    /// in a recursive type is reported once. The shapes are kept alive, as their ids are addresses.
     visited: HashMap<[usize; 2], [Shape; 2]>,
-    waiting: VecDeque<Waiting>,
-    fuel: usize,
-    trial_fuel: usize,
+    deferred: VecDeque<DeferredPair>,
+    budget: usize,
+    trial_budget: usize,
     depth: usize,
 }
 
 pub(super) fn changes(old: &Shape, new: &Shape, side: Side) -> Vec<Change> {
-    let looks_alike = old.to_schema() == new.to_schema();
-    // A secret default is in no schema.
-    if looks_alike && !(old.holds_secret() && new.holds_secret()) {
+    let has_same_schema = old.to_schema() == new.to_schema();
+    // A secret default is left out of the schema, so equal schemas may still hide a change.
+    if has_same_schema && !(old.holds_secret() && new.holds_secret()) {
         return Vec::new();
     }
     let mut comparison = Comparison::new(old, new, side);
     comparison.shapes(old, new);
-    while let Some(Waiting { pair, trail, above }) = comparison.waiting.pop_front() {
-        (comparison.trail, comparison.above) = (trail, above);
+    while let Some(DeferredPair {
+        pair,
+        path_steps,
+        enclosing,
+    }) = comparison.deferred.pop_front()
+    {
+        (comparison.path_steps, comparison.enclosing) = (path_steps, enclosing);
         comparison.contents(&pair[0], &pair[1]);
     }
-    if comparison.fuel == 0 {
+    if comparison.budget == 0 {
         comparison.give_up();
     }
     let (mut changes, mut seen) = (comparison.changes, HashSet::new());
-    changes.retain(|change| !looks_alike || change.impact == Impact::Behaviour);
+    changes.retain(|change| !has_same_schema || change.impact == Impact::Behaviour);
     changes.retain(|change| seen.insert((change.path.clone(), change.message.clone())));
     changes
 }
@@ -93,87 +99,88 @@ impl<'s> Comparison<'s> {
         Self {
             side,
             roots: [old, new],
-            trail: Vec::new(),
+            path_steps: Vec::new(),
             changes: Vec::new(),
-            mode: Mode::Report,
-            above: Above::default(),
-            witness_fuel: witness::FUEL,
+            goal: Goal::Report,
+            enclosing: Enclosing::default(),
+            witness_budget: witness::BUDGET,
             visited: HashMap::new(),
-            waiting: VecDeque::new(),
-            fuel: FUEL,
-            trial_fuel: FUEL,
+            deferred: VecDeque::new(),
+            budget: BUDGET,
+            trial_budget: BUDGET,
             depth: 0,
         }
     }
 
-    /// Says the worst of what the nodes that were not reached may hide.
+    /// Records the worst change that the nodes beyond the budget could hide.
     fn give_up(&mut self) {
         let [old, new] = self.roots;
-        self.trail.clear();
+        self.path_steps.clear();
         if old.assertions() != new.assertions() {
-            self.note(Impact::Breaking, format!("too large to compare{UNDECIDED}"));
+            self.record(Impact::Breaking, format!("too large to compare{UNDECIDED}"));
         } else if self.side == Side::Input && (old.holds_default() || new.holds_default()) {
             let message = "too large to compare; the rules are the same, but a default may not be";
-            self.note(Impact::Behaviour, message.into());
+            self.record(Impact::Behaviour, message.into());
         } else {
             let message = "too large to compare; the rules are the same";
-            self.note(Impact::Wording, message.into());
+            self.record(Impact::Wording, message.into());
         }
     }
 
-    /// Orders an old and a new thing as source and judge; or the reverse.
-    pub fn by_role<T>(&self, old: T, new: T) -> (T, T) {
+    /// Turns `(old, new)` into `(producer, consumer)`. It is its own inverse, so it also turns
+    /// `(producer, consumer)` into `(old, new)`.
+    pub fn producer_first<T>(&self, old: T, new: T) -> (T, T) {
         match self.side {
             Side::Input => (old, new),
             Side::Output => (new, old),
         }
     }
 
-    pub fn note(&mut self, impact: Impact, message: String) {
-        let steps = self.trail.iter().filter(|_| self.mode == Mode::Report);
+    pub fn record(&mut self, impact: Impact, message: String) {
+        let steps = self.path_steps.iter().filter(|_| self.goal == Goal::Report);
         self.changes.push(Change {
             side: Some(self.side),
-            path: steps.map(Step::pointer).collect(),
+            path: steps.map(ContainerStep::pointer).collect(),
             ..Change::new(impact, message)
         });
     }
 
-    pub fn under(&mut self, step: Step, compare: impl FnOnce(&mut Self)) {
-        self.trail.push(step);
+    pub fn under(&mut self, step: ContainerStep, compare: impl FnOnce(&mut Self)) {
+        self.path_steps.push(step);
         compare(self);
-        self.trail.pop();
+        self.path_steps.pop();
     }
 
-    fn unrecorded(&mut self, mode: Mode, old: &Shape, new: &Shape) -> Vec<Change> {
-        let (kept, outer) = (self.changes.len(), mem::replace(&mut self.mode, mode));
+    fn unrecorded(&mut self, goal: Goal, old: &Shape, new: &Shape) -> Vec<Change> {
+        let (kept, outer) = (self.changes.len(), mem::replace(&mut self.goal, goal));
         self.shapes(old, new);
-        self.mode = outer;
+        self.goal = outer;
         self.changes.split_off(kept)
     }
 
-    /// The nearest changes between two shapes, which are not recorded.
+    /// The changes between two shapes, down to [`TRIAL_LINKS`] references. They are not recorded.
     pub fn trial(&mut self, old: &Shape, new: &Shape) -> Vec<Change> {
-        let links_left = match self.mode {
-            Mode::Trial { links_left } => links_left,
-            Mode::Report | Mode::Verdict => TRIAL_LINKS,
+        let links_left = match self.goal {
+            Goal::Trial { links_left } => links_left,
+            Goal::Report | Goal::Verdict => TRIAL_LINKS,
         };
-        self.unrecorded(Mode::Trial { links_left }, old, new)
+        self.unrecorded(Goal::Trial { links_left }, old, new)
     }
 
     /// The impact of all changes between two shapes, which are not recorded.
     pub fn verdict(&mut self, old: &Shape, new: &Shape) -> Impact {
-        let changes = if let Mode::Trial { .. } = self.mode {
+        let changes = if let Goal::Trial { .. } = self.goal {
             self.trial(old, new)
         } else {
             let visited = self.visited.clone();
-            let changes = self.unrecorded(Mode::Verdict, old, new);
+            let changes = self.unrecorded(Goal::Verdict, old, new);
             self.visited = visited;
             changes
         };
         Impact::breaking_if(changes.iter().any(|it| it.impact == Impact::Breaking))
     }
 
-    /// Whether this pair is new, or has no link and so cannot come round again.
+    /// Marks a pair as visited. Returns false if the pair has a reference and was visited before.
     fn enter(&mut self, old: &Shape, new: &Shape) -> bool {
         if old.linked().is_none() && new.linked().is_none() {
             return true;
@@ -186,68 +193,69 @@ impl<'s> Comparison<'s> {
         self.visited.insert(ids, pair).is_none()
     }
 
-    /// Whether any fuel is left after work that is worth `pairs` pairs of nodes.
+    /// Charges the budget for `pairs` pairs of nodes, and returns whether any budget is left.
     pub fn spend(&mut self, pairs: usize) -> bool {
-        let fuel = match self.mode {
-            Mode::Trial { .. } => &mut self.trial_fuel,
-            Mode::Report | Mode::Verdict => &mut self.fuel,
+        let budget = match self.goal {
+            Goal::Trial { .. } => &mut self.trial_budget,
+            Goal::Report | Goal::Verdict => &mut self.budget,
         };
-        *fuel = fuel.saturating_sub(pairs);
-        *fuel > 0
+        *budget = budget.saturating_sub(pairs);
+        *budget > 0
     }
 
     pub fn shapes(&mut self, old: &Shape, new: &Shape) {
         if !self.spend(1) {
             return;
         }
-        let (outer, before, after) = ((self.mode, self.above), old.resolved(), new.resolved());
-        self.above.is_secret |= before.node.secret || after.node.secret;
+        let (outer, before, after) = ((self.goal, self.enclosing), old.resolved(), new.resolved());
+        self.enclosing.is_secret |= before.node.secret || after.node.secret;
         self.notes(&before, &after);
-        let is_due = match &mut self.mode {
-            Mode::Trial { links_left } if old.linked().or(new.linked()).is_some() => {
+        let should_descend = match &mut self.goal {
+            Goal::Trial { links_left } if old.linked().or(new.linked()).is_some() => {
                 let is_same_type =
                     before.notes().name.is_some() && before.notes().name == after.notes().name;
                 let left = links_left.checked_sub(1).filter(|_| !is_same_type);
                 left.map(|left| *links_left = left).is_some()
             }
-            Mode::Trial { .. } => true,
-            Mode::Report | Mode::Verdict => self.enter(old, new),
+            Goal::Trial { .. } => true,
+            Goal::Report | Goal::Verdict => self.enter(old, new),
         };
-        if is_due {
+        if should_descend {
             self.contents(old, new);
         }
-        (self.mode, self.above) = outer;
+        (self.goal, self.enclosing) = outer;
     }
 
-    /// Compares all but the notes.
+    /// Compares what two shapes accept, leaving out their descriptions, examples and defaults.
     fn contents(&mut self, old: &Shape, new: &Shape) {
-        if self.depth >= DEPTH {
-            return self.put_off(old, new);
+        if self.depth >= MAX_RECURSION {
+            return self.defer(old, new);
         }
-        let judge = self.by_role(old, new).1.resolved();
-        self.above.has_rules |= !judge.node.also.is_empty() || judge.counts_branches();
+        let consumer = self.producer_first(old, new).1.resolved();
+        self.enclosing.has_assertions |=
+            !consumer.node.also.is_empty() || consumer.counts_branches();
         self.depth += 1;
         self.assertions(old, new);
         self.alternatives(old, new);
         self.depth -= 1;
     }
 
-    fn put_off(&mut self, old: &Shape, new: &Shape) {
-        match self.mode {
-            Mode::Trial { .. } => {}
-            Mode::Verdict => self.note(Impact::Breaking, String::new()),
-            Mode::Report => {
-                self.fuel = self.fuel.saturating_sub(self.trail.len() / 8);
-                self.waiting.push_back(Waiting {
+    fn defer(&mut self, old: &Shape, new: &Shape) {
+        match self.goal {
+            Goal::Trial { .. } => {}
+            Goal::Verdict => self.record(Impact::Breaking, String::new()),
+            Goal::Report => {
+                self.budget = self.budget.saturating_sub(self.path_steps.len() / 8);
+                self.deferred.push_back(DeferredPair {
                     pair: [old.clone(), new.clone()],
-                    trail: self.trail.clone(),
-                    above: self.above,
+                    path_steps: self.path_steps.clone(),
+                    enclosing: self.enclosing,
                 });
             }
         }
     }
 
-    /// `allOf`, `not`, `if`, `contains` and an overlapping `oneOf` are only told equal or not.
+    /// `allOf`, `not`, `if`, `contains` and an overlapping `oneOf` are compared for equality only.
     fn assertions(&mut self, old: &Shape, new: &Shape) {
         let [before, after] = [old, new].map(|shape| {
             let shape = shape.resolved();
@@ -263,14 +271,17 @@ impl<'s> Comparison<'s> {
         });
         // Each rule is written out with all that it refers to.
         self.spend(before.iter().chain(&after).map(weight).sum::<usize>() / 16);
-        let ((source, _), (has, needs)) = (self.by_role(old, new), self.by_role(&before, &after));
+        let ((producer, _), (has, needs)) = (
+            self.producer_first(old, new),
+            self.producer_first(&before, &after),
+        );
         let has = HashSet::<_>::from_iter(has);
         if let Some(rule) = needs.iter().find(|rule| !has.contains(rule)) {
             let rule = printable(&rule.to_string(), 160);
-            self.report_on(
+            self.record_with_samples_of(
                 Impact::Breaking,
                 format!("the rule {rule} differs{UNDECIDED}"),
-                source,
+                producer,
             );
         } else if before.len() != after.len() {
             let verb = if before.len() > after.len() {
@@ -278,14 +289,15 @@ impl<'s> Comparison<'s> {
             } else {
                 "added"
             };
-            self.note(Impact::Safe, format!("a combined rule was {verb}"));
+            self.record(Impact::Safe, format!("a combined rule was {verb}"));
         }
-        if self.side == Side::Input && self.mode == Mode::Report {
+        if self.side == Side::Input && self.goal == Goal::Report {
             self.defaults_of_parts((&old.resolved(), &before), (&new.resolved(), &after));
         }
     }
 
-    /// The parts of an `allOf` fill in their defaults too. Each shape comes with its rules.
+    /// The parts of an `allOf` fill in their defaults too. Each shape comes with the schemas of
+    /// its assertions, in order.
     fn defaults_of_parts(&mut self, old: (&Shape, &[Value]), new: (&Shape, &[Value])) {
         let parts = |(shape, rules): (&Shape, &[Value])| {
             let all = shape.node.also.iter().zip(rules);
@@ -303,7 +315,7 @@ impl<'s> Comparison<'s> {
                 }
                 None if part.holds_default() => {
                     let message = "a combined rule that had a default is gone";
-                    self.note(Impact::Behaviour, message.into());
+                    self.record(Impact::Behaviour, message.into());
                 }
                 _ => {}
             }

@@ -1,26 +1,26 @@
-//! Arrays and objects.
+//! Compares arrays and objects. See [`compare`](super::compare) for "producer" and "consumer".
 
 use contract_text::spelling::closest;
 use serde_json::Value;
 
 use super::compare::{Comparison, UNDECIDED};
-use super::witness::{Step, present};
+use super::witness::{ContainerStep, as_candidates};
 use super::{Impact, Side};
 use crate::schema::sample::Sampler;
 use crate::shape::{ANY, ArrayRules, Extra, NodeKind, Object, Property, Shape, quote};
 
 /// Among more new properties than this, none is offered as an old one's new name.
-const NEW_NAMES: usize = 20;
+const MAX_RENAME_CANDIDATES: usize = 20;
 
 /// What `object` asks of a key that it does not name, if anything.
-fn stand_in<'o>(object: &'o Object, key: &str) -> Option<&'o Shape> {
+fn shape_for_unnamed_key<'o>(object: &'o Object, key: &str) -> Option<&'o Shape> {
     let shape = object.matching(key).next().or(object.extra.shape());
     shape.filter(|shape| !shape.is_any())
 }
 
 /// The added property that is spelled most like `old`, or else the only one of its type.
-fn new_name<'p>(old: &Property, added: &[&'p Property]) -> Option<&'p str> {
-    if added.len() > NEW_NAMES {
+fn likely_new_name<'p>(old: &Property, added: &[&'p Property]) -> Option<&'p str> {
+    if added.len() > MAX_RENAME_CANDIDATES {
         return None;
     }
     let mut alike = added
@@ -34,18 +34,18 @@ fn new_name<'p>(old: &Property, added: &[&'p Property]) -> Option<&'p str> {
     })
 }
 
-/// Values of `source` with one key that it does not name.
+/// Sample values of `producer`, each with one key that is not a declared property.
 fn with_other_key(
     sampler: &mut Sampler,
-    source: &Object,
-    judge: &Object,
+    producer: &Object,
+    consumer: &Object,
     key: &str,
 ) -> Vec<Option<Value>> {
-    let patterns = source.patterns.iter().chain(&judge.patterns);
+    let patterns = producer.patterns.iter().chain(&consumer.patterns);
     let matching = patterns.filter_map(|(pattern, _)| pattern.sample(0));
     let with_key = |key: String| {
-        let mut map = sampler.object(source, source.count.min)?;
-        let value = sampler.one(stand_in(source, &key).unwrap_or(&ANY))?;
+        let mut map = sampler.object(producer, producer.count.min)?;
+        let value = sampler.one(shape_for_unnamed_key(producer, &key).unwrap_or(&ANY))?;
         map.insert(key, value);
         Some(map.into())
     };
@@ -56,7 +56,7 @@ fn with_other_key(
 }
 
 impl Comparison<'_> {
-    /// `owner` is the source's shape, of which `old` or `new` is the content.
+    /// `owner` is the producer's shape, whose rules are `old` or `new`. Witnesses are built from it.
     pub(super) fn arrays(&mut self, owner: &Shape, old: &ArrayRules, new: &ArrayRules) {
         let ArrayRules {
             prefix,
@@ -64,9 +64,9 @@ impl Comparison<'_> {
             length,
             unique,
         } = old;
-        let (source, judge) = self.by_role(old, new);
+        let (producer, consumer) = self.producer_first(old, new);
         let of_length = |sampler: &mut Sampler, count| {
-            Vec::from_iter(sampler.array(source, count).map(Value::from))
+            Vec::from_iter(sampler.array(producer, count).map(Value::from))
         };
         self.lengths(*length, new.length, "item", of_length);
         if *unique != new.unique {
@@ -75,17 +75,17 @@ impl Comparison<'_> {
             } else {
                 "items may now repeat"
             };
-            let impact = Impact::breaking_if(judge.unique && source.length.max > 1);
-            self.report(impact, message.into(), |sampler| {
-                present(of_length(sampler, source.length.min.max(2)))
+            let impact = Impact::breaking_if(consumer.unique && producer.length.max > 1);
+            self.record_with_witness(impact, message.into(), |sampler| {
+                as_candidates(of_length(sampler, producer.length.min.max(2)))
             });
         }
         let listed = prefix.len().max(new.prefix.len());
         for index in (0..=listed).take_while(|index| *index < length.max.min(new.length.max)) {
             let step = if index < listed {
-                Step::TupleItem
+                ContainerStep::TupleItem
             } else {
-                Step::Item
+                ContainerStep::Item
             };
             self.under(step(owner.clone(), index), |this| {
                 this.shapes(old.item(index), new.item(index))
@@ -94,7 +94,7 @@ impl Comparison<'_> {
     }
 
     pub(super) fn objects(&mut self, owner: &Shape, old: &Object, new: &Object) {
-        let (source, judge) = self.by_role(old, new);
+        let (producer, consumer) = self.producer_first(old, new);
         let added = Vec::from_iter(
             new.properties
                 .iter()
@@ -103,7 +103,7 @@ impl Comparison<'_> {
         for property in old.properties.iter().chain(added.iter().copied()) {
             let (before, after) = (old.property(&property.name), new.property(&property.name));
             self.under(
-                Step::Property(owner.clone(), property.name.to_string()),
+                ContainerStep::Property(owner.clone(), property.name.to_string()),
                 |this| {
                     let kind = if property.required {
                         "a required"
@@ -112,30 +112,32 @@ impl Comparison<'_> {
                     };
                     let verb = if after.is_some() { "added" } else { "removed" };
                     let message = || format!("{kind} property was {verb}");
-                    match this.by_role(before, after) {
-                        (Some(own), Some(other)) => this.kept_property(own, other, judge),
-                        (Some(own), None) => this.source_property(own, judge, message(), &added),
-                        (None, _) => this.judge_property(property, source, message()),
+                    match this.producer_first(before, after) {
+                        (Some(own), Some(other)) => this.kept_property(own, other, consumer),
+                        (Some(own), None) => {
+                            this.property_of_producer_only(own, consumer, message(), &added)
+                        }
+                        (None, _) => this.property_of_consumer_only(property, producer, message()),
                     }
                 },
             );
         }
         self.other_keys(owner, old, new);
         self.lengths(old.count, new.count, "key", |sampler, count| {
-            Vec::from_iter(sampler.object(source, count).map(Value::from))
+            Vec::from_iter(sampler.object(producer, count).map(Value::from))
         });
     }
 
-    fn kept_property(&mut self, own: &Property, other: &Property, judge: &Object) {
-        let (old, new) = self.by_role(own, other);
+    fn kept_property(&mut self, own: &Property, other: &Property, consumer: &Object) {
+        let (old, new) = self.producer_first(own, other);
         if self.side == Side::Input
-            && (self.above.has_rules || judge.count.max < usize::MAX)
+            && (self.enclosing.has_assertions || consumer.count.max < usize::MAX)
             && !old.required
             && !old.shape.admits_null()
             && new.shape.admits_null()
         {
             let message = "null meant absent, and now counts in the rules on keys";
-            self.note(Impact::Breaking, format!("{message}{UNDECIDED}"));
+            self.record(Impact::Breaking, format!("{message}{UNDECIDED}"));
         }
         if old.required != new.required {
             let message = if new.required {
@@ -143,26 +145,26 @@ impl Comparison<'_> {
             } else {
                 "now optional"
             };
-            self.report(Impact::breaking_if(other.required), message.into(), |_| {
+            self.record_with_witness(Impact::breaking_if(other.required), message.into(), |_| {
                 vec![None]
             });
         }
         self.shapes(&old.shape, &new.shape);
     }
 
-    /// A property that only the source names.
-    fn source_property(
+    /// A property that only the producer declares.
+    fn property_of_producer_only(
         &mut self,
         property: &Property,
-        judge: &Object,
+        consumer: &Object,
         mut message: String,
         added: &[&Property],
     ) {
-        let is_refused = judge.is_closed() && judge.matching(&property.name).next().is_none();
+        let is_refused = consumer.is_closed() && consumer.matching(&property.name).next().is_none();
         // A null that meant absent would now be an entry like any other.
-        let is_doubtful = stand_in(judge, &property.name).is_some()
-            || judge.names.is_some()
-            || judge.count.max < usize::MAX;
+        let is_doubtful = shape_for_unnamed_key(consumer, &property.name).is_some()
+            || consumer.names.is_some()
+            || consumer.count.max < usize::MAX;
         let impact = if is_refused {
             Impact::Breaking
         } else if is_doubtful {
@@ -171,7 +173,7 @@ impl Comparison<'_> {
         } else if self.side == Side::Output || matches!(property.shape.kind(), NodeKind::Never) {
             Impact::Safe
         } else {
-            if let Some(name) = new_name(property, added) {
+            if let Some(name) = likely_new_name(property, added) {
                 message += &format!(", or renamed to {}", quote(name));
             }
             message += "; calls that send it still pass, but it is ignored";
@@ -182,57 +184,66 @@ impl Comparison<'_> {
                 Impact::Behaviour
             }
         };
-        self.report_on(impact, message, &property.shape);
+        self.record_with_samples_of(impact, message, &property.shape);
     }
 
-    /// A property that only the judge names.
-    fn judge_property(&mut self, property: &Property, source: &Object, message: String) {
-        self.report(Impact::breaking_if(property.required), message, |_| {
+    /// A property that only the consumer declares.
+    fn property_of_consumer_only(
+        &mut self,
+        property: &Property,
+        producer: &Object,
+        message: String,
+    ) {
+        self.record_with_witness(Impact::breaking_if(property.required), message, |_| {
             vec![None]
         });
-        if let Some(entry) = stand_in(source, &property.name) {
-            let (old, new) = self.by_role(entry, &property.shape);
+        if let Some(entry) = shape_for_unnamed_key(producer, &property.name) {
+            let (old, new) = self.producer_first(entry, &property.shape);
             self.shapes(old, new);
         }
     }
 
     fn other_keys(&mut self, owner: &Shape, old: &Object, new: &Object) {
-        let (source, judge) = self.by_role(old, new);
-        let key = source
+        let (producer, consumer) = self.producer_first(old, new);
+        let key = producer
             .names
             .as_ref()
-            .and_then(|names| self.sampling(|_, sampler| sampler.one(names)));
+            .and_then(|names| self.with_sampler(|_, sampler| sampler.one(names)));
         let key = key.as_ref().and_then(Value::as_str).unwrap_or("other");
-        let candidates = |sampler: &mut Sampler| with_other_key(sampler, source, judge, key);
-        let closing = Impact::breaking_if(judge.is_closed());
+        let candidates = |sampler: &mut Sampler| with_other_key(sampler, producer, consumer, key);
+        let closing = Impact::breaking_if(consumer.is_closed());
         match (&old.extra, &new.extra) {
             (Extra::Refused, Extra::Refused) | (Extra::Unstated, Extra::Unstated) => {}
             (Extra::Refused, _) => {
-                self.report(closing, "unknown keys are now allowed".into(), candidates)
+                self.record_with_witness(closing, "unknown keys are now allowed".into(), candidates)
             }
             (_, Extra::Refused) => {
-                self.report(closing, "unknown keys are now refused".into(), candidates)
+                self.record_with_witness(closing, "unknown keys are now refused".into(), candidates)
             }
-            (before, after) => self.under(Step::Entry(owner.clone(), key.to_owned()), |this| {
-                this.shapes(
-                    before.shape().unwrap_or(&ANY),
-                    after.shape().unwrap_or(&ANY),
-                );
-            }),
+            (before, after) => self.under(
+                ContainerStep::Entry(owner.clone(), key.to_owned()),
+                |this| {
+                    this.shapes(
+                        before.shape().unwrap_or(&ANY),
+                        after.shape().unwrap_or(&ANY),
+                    );
+                },
+            ),
         }
         let patterns = |object: &Object| {
             let all = object.patterns.iter();
             Vec::from_iter(all.map(|(key, _)| key.source().to_owned()))
         };
         if patterns(old) != patterns(new) {
-            self.report(
+            self.record_with_witness(
                 Impact::Breaking,
                 format!("`patternProperties` changed{UNDECIDED}"),
                 candidates,
             );
         } else {
             for ((pattern, before), (_, after)) in old.patterns.iter().zip(&new.patterns) {
-                let step = Step::Entry(owner.clone(), pattern.sample(0).unwrap_or_default());
+                let step =
+                    ContainerStep::Entry(owner.clone(), pattern.sample(0).unwrap_or_default());
                 self.under(step, |this| this.shapes(before, after));
             }
         }
@@ -246,7 +257,7 @@ impl Comparison<'_> {
                 after.expected()
             );
             let impact = self.verdict(&before, &after);
-            self.report(impact, message, candidates);
+            self.record_with_witness(impact, message, candidates);
         }
     }
 }

@@ -18,7 +18,10 @@ use crate::shape::{Shape, printable};
 
 /// The changes from one contract to the next. Inputs may only widen, and outputs only narrow.
 ///
-/// A key that an open object does not name is nobody's promise, so naming one later is safe.
+/// An open object promises nothing about keys that it does not declare, so declaring a new optional
+/// property is safe.
+///
+/// A `Diff` holds every [`Change`], and each change has an [`Impact`].
 ///
 /// ```
 /// use contract_core::{Diff, Shape, Side};
@@ -29,12 +32,24 @@ use crate::shape::{Shape, printable};
 /// assert_eq!(diff.changes()[0].path(), "/limit");
 /// assert!(limit(50).decode(diff.changes()[0].witness().unwrap()).is_err());
 /// ```
+#[doc(alias = "compatibility", alias = "semver", alias = "breaking_changes")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diff {
     pub(crate) changes: Vec<Change>,
 }
 
 /// What a [`Change`] means for those who rely on the old contract. The worst sorts first.
+///
+/// It grades a difference between two listings. [`Severity`](crate::Severity) grades a problem in one.
+///
+/// ```
+/// use contract_core::{Diff, Impact, Shape, Side};
+///
+/// let limit = |default| Shape::object([("limit", Shape::integer().default(default))]);
+/// let diff = Diff::of_shapes(&limit(10), &limit(20), Side::Input);
+/// assert_eq!(diff.changes()[0].impact(), Impact::Behaviour);
+/// assert!(Impact::Breaking < Impact::Behaviour);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Impact {
@@ -42,7 +57,7 @@ pub enum Impact {
     Breaking,
     /// Whatever was valid still is.
     Safe,
-    /// Only what is there to be read.
+    /// Only a description, a title or an example changed.
     Wording,
     /// An old call is still valid, but does something else: a default changed, an argument is now
     /// ignored, or the hints warn of more. It counts in [`Diff::is_breaking`].
@@ -81,7 +96,18 @@ impl PartialOrd for Impact {
     }
 }
 
-/// One difference.
+/// One difference in a [`Diff`].
+///
+/// ```
+/// use contract_core::{Diff, Shape, Side};
+///
+/// let old = Shape::object([("path", Shape::string().optional())]);
+/// let new = Shape::object([("path", Shape::string())]);
+/// let diff = Diff::of_shapes(&old, &new, Side::Input);
+/// let change = &diff.changes()[0];
+/// assert_eq!((change.path(), change.message()), ("/path", "now required"));
+/// assert_eq!(change.witness(), Some(&serde_json::json!({})));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub(crate) tool: Option<String>,

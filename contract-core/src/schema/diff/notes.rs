@@ -1,9 +1,9 @@
-//! Defaults, and what is only there to be read.
+//! Compares annotations: defaults, descriptions, examples and deprecation.
 
 use serde_json::Value;
 
 use super::compare::Comparison;
-use super::witness::Step;
+use super::witness::ContainerStep;
 use super::{Impact, Side};
 use crate::shape::{NodeKind, Shape, canonical, quote_value};
 
@@ -18,14 +18,14 @@ impl Comparison<'_> {
             _ => Vec::new(),
         };
         if before.description != after.description || described(old) != described(new) {
-            self.note(Impact::Wording, "the description changed".into());
+            self.record(Impact::Wording, "the description changed".into());
         }
         if before.examples != after.examples {
-            self.note(Impact::Wording, "the examples changed".into());
+            self.record(Impact::Wording, "the examples changed".into());
         }
         if before.deprecated != after.deprecated {
             let now = if after.deprecated { "now" } else { "no longer" };
-            self.note(Impact::Wording, format!("{now} deprecated"));
+            self.record(Impact::Wording, format!("{now} deprecated"));
         }
     }
 
@@ -39,7 +39,7 @@ impl Comparison<'_> {
         if (is_hidden(old) && after.is_none()) || (is_hidden(new) && before.is_none()) {
             return;
         }
-        let change = if self.above.is_secret || old.holds_secret() || new.holds_secret() {
+        let change = if self.enclosing.is_secret || old.holds_secret() || new.holds_secret() {
             "the default, which is secret, is another".to_owned()
         } else {
             let [before, after] = [before, after].map(|it| it.map_or("none".into(), quote_value));
@@ -55,7 +55,7 @@ impl Comparison<'_> {
         } else {
             Impact::Safe
         };
-        self.note(
+        self.record(
             impact,
             format!("{change}, which changes calls that leave it out"),
         );
@@ -63,13 +63,13 @@ impl Comparison<'_> {
 
     fn old_calls_may_leave_it_out(&self) -> bool {
         self.side == Side::Input
-            && match self.trail.last() {
-                Some(Step::Property(owner, key)) => match owner.kind() {
+            && match self.path_steps.last() {
+                Some(ContainerStep::Property(owner, key)) => match owner.kind() {
                     NodeKind::Object(object) => object.property(key).is_none_or(|it| !it.required),
                     _ => true,
                 },
-                Some(Step::TupleItem(..)) | None => true,
-                Some(Step::Entry(..) | Step::Item(..)) => false,
+                Some(ContainerStep::TupleItem(..)) | None => true,
+                Some(ContainerStep::Entry(..) | ContainerStep::Item(..)) => false,
             }
     }
 }

@@ -1,4 +1,5 @@
-//! Numbers, strings and lengths.
+//! Compares numbers, strings and lengths. See [`compare`](super::compare) for "producer" and
+//! "consumer".
 
 use std::cmp::Ordering;
 
@@ -6,13 +7,13 @@ use serde_json::Value;
 
 use super::Impact;
 use super::compare::{Comparison, UNDECIDED};
-use super::witness::present;
+use super::witness::as_candidates;
 use crate::issue::{bounds_text, length_text};
 use crate::schema::sample::{Sampler, numbers_near, strings_of};
 use crate::shape::{Length, Limit, Num, NumberRules, StringRules, quote};
 
-/// Whether `judge` takes every number of `source`.
-fn covers(judge: &NumberRules, source: &NumberRules) -> bool {
+/// Whether `consumer` takes every number of `producer`.
+fn covers(consumer: &NumberRules, producer: &NumberRules) -> bool {
     let NumberRules {
         integer,
         min,
@@ -20,23 +21,23 @@ fn covers(judge: &NumberRules, source: &NumberRules) -> bool {
         step,
         sure_integers: _,
         sure_floats: _,
-    } = *judge;
+    } = *consumer;
     let within = |outer: Option<Limit>, inner: Option<Limit>, inside| match (outer, inner) {
-        (Some(outer), Some(inner)) if source.integer => {
+        (Some(outer), Some(inner)) if producer.integer => {
             outer.allows(Num::Int(inner.nearest_integer(inside)), inside)
         }
         (Some(outer), Some(inner)) => outer.covers(inner, inside),
         (outer, _) => outer.is_none(),
     };
     let keeps_step = |step: Num| {
-        let mut own = source
+        let mut own = producer
             .step
             .into_iter()
-            .chain(source.integer.then_some(Num::Int(1)));
+            .chain(producer.integer.then_some(Num::Int(1)));
         own.any(|own| own.decimal().is_multiple_of(step.decimal()))
     };
-    within(min, source.min, Ordering::Greater)
-        && within(max, source.max, Ordering::Less)
+    within(min, producer.min, Ordering::Greater)
+        && within(max, producer.max, Ordering::Less)
         && step
             .into_iter()
             .chain(integer.then_some(Num::Int(1)))
@@ -48,7 +49,7 @@ impl Comparison<'_> {
         if old == new {
             return;
         }
-        let (source, judge) = self.by_role(old, new);
+        let (producer, consumer) = self.producer_first(old, new);
         let [before, after] = [old, new].map(|rules| {
             let noun = if rules.integer {
                 "an integer"
@@ -57,13 +58,13 @@ impl Comparison<'_> {
             };
             format!("{noun}{}", bounds_text(rules))
         });
-        let impact = Impact::breaking_if(!covers(judge, source));
-        self.report(impact, format!("was {before}, is {after}"), |_| {
-            present(numbers_near(&[old, new]))
+        let impact = Impact::breaking_if(!covers(consumer, producer));
+        self.record_with_witness(impact, format!("was {before}, is {after}"), |_| {
+            as_candidates(numbers_near(&[old, new]))
         });
     }
 
-    /// `of_length` makes source values with about that many units.
+    /// `of_length` makes values of the producer with about the given length.
     pub(super) fn lengths(
         &mut self,
         old: Length,
@@ -74,17 +75,17 @@ impl Comparison<'_> {
         if old == new {
             return;
         }
-        let (source, judge) = self.by_role(old, new);
+        let (producer, consumer) = self.producer_first(old, new);
         let [before, after] = [old, new]
             .map(|length| length_text(length, unit).unwrap_or(format!("any number of {unit}s")));
         let outside = [
-            (source.min < judge.min).then_some(source.min),
-            (source.max > judge.max).then(|| source.min.max(judge.max + 1)),
+            (producer.min < consumer.min).then_some(producer.min),
+            (producer.max > consumer.max).then(|| producer.min.max(consumer.max + 1)),
         ];
-        let impact = Impact::breaking_if(source.within(judge) != source);
-        self.report(impact, format!("was {before}, is {after}"), |sampler| {
+        let impact = Impact::breaking_if(producer.within(consumer) != producer);
+        self.record_with_witness(impact, format!("was {before}, is {after}"), |sampler| {
             let lengths = outside.into_iter().flatten();
-            present(
+            as_candidates(
                 lengths
                     .flat_map(|length| of_length(sampler, length))
                     .collect(),
@@ -99,13 +100,13 @@ impl Comparison<'_> {
             format,
             known_format: _,
         } = old;
-        let (source, judge) = self.by_role(old, new);
+        let (producer, consumer) = self.producer_first(old, new);
         self.lengths(*length, new.length, "character", |_, length| {
-            strings_of(source, length)
+            strings_of(producer, length)
         });
         let candidates = |_: &mut Sampler| {
-            let lengths = [0, 1, 9].map(|more| source.length.min.saturating_add(more));
-            present(lengths.map(|length| strings_of(source, length)).concat())
+            let lengths = [0, 1, 9].map(|more| producer.length.min.saturating_add(more));
+            as_candidates(lengths.map(|length| strings_of(producer, length)).concat())
         };
         let patterns = [pattern, &new.pattern].map(|it| it.as_ref().map(|it| it.source()));
         if patterns[0] != patterns[1] {
@@ -116,8 +117,8 @@ impl Comparison<'_> {
             };
             let [before, after] = patterns.map(|pattern| pattern.map_or("none".into(), quote));
             let message = format!("the pattern was {before} and is {after}{doubt}");
-            self.report(
-                Impact::breaking_if(judge.pattern.is_some()),
+            self.record_with_witness(
+                Impact::breaking_if(consumer.pattern.is_some()),
                 message,
                 candidates,
             );
@@ -125,12 +126,12 @@ impl Comparison<'_> {
         if *format != new.format {
             let [before, after] =
                 [format, &new.format].map(|it| it.as_deref().map_or("none".into(), quote));
-            let impact = match (source.known_format, judge.known_format) {
+            let impact = match (producer.known_format, consumer.known_format) {
                 (_, Some(_)) => Impact::Breaking,
                 (Some(_), None) => Impact::Safe,
                 (None, None) => Impact::Wording,
             };
-            self.report(
+            self.record_with_witness(
                 impact,
                 format!("the format was {before} and is {after}"),
                 candidates,

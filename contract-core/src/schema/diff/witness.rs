@@ -1,28 +1,29 @@
-//! A whole value that shows a break: a value for the place, wrapped in samples of what is above.
+//! Builds a witness: a whole value that the producer accepts and the consumer refuses. It is a value
+//! for the changed location, wrapped in samples of the arrays and objects around that location.
 
 use serde_json::Value;
 
-use super::compare::{Comparison, Mode};
+use super::compare::{Comparison, Goal};
 use super::{Impact, Side};
 use crate::decode::Options;
 use crate::schema::sample::Sampler;
 use crate::shape::{NodeKind, Shape, pointer_step};
 
-/// How many values all the witnesses of two shapes may try. Later changes have none.
-pub(super) const FUEL: usize = 100_000;
+/// How many values all the witnesses of two shapes may try. After that, changes get no witness.
+pub(super) const BUDGET: usize = 100_000;
 
-/// A step into a container of the source.
+/// A step into a container of the producer.
 #[derive(Clone)]
-pub(super) enum Step {
+pub(super) enum ContainerStep {
     Property(Shape, String),
-    /// Any other key, of which this is one.
+    /// Any undeclared key. The string is an example of such a key.
     Entry(Shape, String),
     TupleItem(Shape, usize),
-    /// Any item from this one on.
+    /// Any item from this index on.
     Item(Shape, usize),
 }
 
-impl Step {
+impl ContainerStep {
     pub fn pointer(&self) -> String {
         match self {
             Self::Property(_, key) => format!("/{}", pointer_step(key)),
@@ -55,28 +56,28 @@ impl Step {
     }
 }
 
-pub(super) fn present(values: Vec<Value>) -> Vec<Option<Value>> {
+pub(super) fn as_candidates(values: Vec<Value>) -> Vec<Option<Value>> {
     values.into_iter().map(Some).collect()
 }
 
 impl Comparison<'_> {
-    /// Records a change. If it breaks, `candidates` gives source values for this place that may
-    /// show it; `None` among them leaves the key out.
-    pub(super) fn report(
+    /// Records a change. If it is breaking, `candidates` gives values for the current location to
+    /// try as witnesses. A candidate of `None` leaves the key out.
+    pub(super) fn record_with_witness(
         &mut self,
         impact: Impact,
         message: String,
         candidates: impl FnOnce(&mut Sampler) -> Vec<Option<Value>>,
     ) {
-        self.note(impact, message);
-        let can_be_sent = self.trail.len() <= Options::EXACT.max_depth;
-        if impact != Impact::Breaking || self.mode != Mode::Report || !can_be_sent {
+        self.record(impact, message);
+        let can_be_sent = self.path_steps.len() <= Options::EXACT.max_depth;
+        if impact != Impact::Breaking || self.goal != Goal::Report || !can_be_sent {
             return;
         }
-        let witness = self.sampling(|this, sampler| {
+        let witness = self.with_sampler(|this, sampler| {
             candidates(sampler).into_iter().find_map(|local| {
-                let wrap = |inner, step: &Step| step.wrap(inner, sampler).map(Some);
-                let whole = this.trail.iter().rev().try_fold(local, wrap)??;
+                let wrap = |inner, step: &ContainerStep| step.wrap(inner, sampler).map(Some);
+                let whole = this.path_steps.iter().rev().try_fold(local, wrap)??;
                 (sampler.pays_for(&whole) && this.is_witness(&whole)).then_some(whole)
             })
         });
@@ -85,31 +86,39 @@ impl Comparison<'_> {
         }
     }
 
-    /// [`report`](Self::report), trying the source's plainest values.
-    pub(super) fn report_on(&mut self, impact: Impact, message: String, source: &Shape) {
-        self.report(impact, message, |sampler| present(sampler.several(source)));
+    /// [`record_with_witness`](Self::record_with_witness), with the simplest values of
+    /// `producer` as the candidates.
+    pub(super) fn record_with_samples_of(
+        &mut self,
+        impact: Impact,
+        message: String,
+        producer: &Shape,
+    ) {
+        self.record_with_witness(impact, message, |sampler| {
+            as_candidates(sampler.several(producer))
+        });
     }
 
-    /// Lends half of the fuel that is left, so that one huge value does not starve the others.
-    pub(super) fn sampling(
+    /// Runs `sample` on half of the remaining budget, so that one huge value leaves some for others.
+    pub(super) fn with_sampler(
         &mut self,
         sample: impl FnOnce(&Self, &mut Sampler) -> Option<Value>,
     ) -> Option<Value> {
-        let share = Some(self.witness_fuel / 2).filter(|share| *share > 0)?;
+        let share = Some(self.witness_budget / 2).filter(|share| *share > 0)?;
         let mut sampler = Sampler::new(share);
         // What one contract shows as an example, the other may call a secret.
         sampler.uses_notes = !self.roots.iter().any(|root| root.holds_secret());
         let found = sample(self, &mut sampler);
-        self.witness_fuel -= share - sampler.fuel;
+        self.witness_budget -= share - sampler.fuel;
         found
     }
 
     fn is_witness(&self, value: &Value) -> bool {
-        let (source, judge) = self.by_role(self.roots[0], self.roots[1]);
-        source.accepts(value)
+        let (producer, consumer) = self.producer_first(self.roots[0], self.roots[1]);
+        producer.accepts(value)
             && match self.side {
-                Side::Input => judge.decode(value).is_err(),
-                Side::Output => judge.check_output(value).is_err(),
+                Side::Input => consumer.decode(value).is_err(),
+                Side::Output => consumer.check_output(value).is_err(),
             }
     }
 }

@@ -1,20 +1,21 @@
 //! Adds a runtime shape's rules at one place in a derived type's shape.
 //!
-//! A derived decoder finds fields and variants by their positions, so those stay as they are on
+//! A derived decoder finds fields and variants by their positions, so every position is kept on
 //! the way down. Where the rules change a node's kind, as an enum does to a string, the node keeps
 //! the old one as its `layout`: the new shape judges the value, and the type reads it by the old.
 
-mod meet;
+mod intersect;
 
 use contract_text::spelling::closest;
 
 use crate::shape::{
-    ArrayRules, Assertion, Extra, NodeKind, Object, Property, Shape, ShapeError, Union, printable,
-    quote,
+    ArrayRules, Assertion, Extra, NodeKind, Object, Property, Shape, ShapeError, Union,
+    pointer_key, printable, quote,
 };
 
-enum Miss {
-    /// There is no such step; these are the steps that there are.
+/// Why the rules cannot be added.
+enum NarrowError {
+    /// The pointer has a step that the type lacks. `known` has the steps that are possible there.
     Unknown { step: String, known: Vec<String> },
     /// No value of the shape is left.
     Empty(Shape),
@@ -24,26 +25,26 @@ enum Miss {
     Defaults,
 }
 
-type Narrowed<T = Shape> = Result<T, Miss>;
+type Narrowed<T = Shape> = Result<T, NarrowError>;
 
 impl Shape {
-    /// This shape, with the rules of `with` too at `pointer`, where `*` is any item or entry.
+    /// This shape, with the rules of `added` applied at `pointer`, where `*` is any item or entry.
     /// Null stays allowed where it was, and a property whose default is ruled out is required.
-    pub(crate) fn narrowed(&self, pointer: &str, with: &Self) -> Result<Self, ShapeError> {
+    pub(crate) fn narrowed(&self, pointer: &str, added: &Self) -> Result<Self, ShapeError> {
         let refuse = |cause: String| ShapeError::new("", &format!("#{pointer}"), cause);
         if !pointer.is_empty() && !pointer.starts_with('/') {
             let meant = quote(&format!("/{pointer}"));
             return Err(refuse(format!("is no JSON Pointer; did you mean {meant}?")));
         }
-        if with.holds_default() {
+        if added.holds_default() {
             return Err(refuse(
                 "cannot be given a default: the type has its own".into(),
             ));
         }
         let steps = pointer.split('/').skip(1);
-        let steps = Vec::from_iter(steps.map(|step| step.replace("~1", "/").replace("~0", "~")));
-        let rules = Rules {
-            with,
+        let steps = Vec::from_iter(steps.map(pointer_key));
+        let rules = Narrowing {
+            added,
             presence: Presence::Unchanged,
             name: steps
                 .iter()
@@ -53,12 +54,12 @@ impl Shape {
         };
         rules
             .at(self, &steps)
-            .map_err(|miss| refuse(miss.cause(with)))
+            .map_err(|error| refuse(error.cause(added)))
     }
 }
 
-impl Miss {
-    fn cause(self, with: &Shape) -> String {
+impl NarrowError {
+    fn cause(self, added: &Shape) -> String {
         match self {
             Self::Unknown { step, known } => {
                 let hint = match closest(&step, known.iter().map(String::as_str)) {
@@ -71,10 +72,10 @@ impl Miss {
                     quote(&step)
                 )
             }
-            Self::Empty(own) | Self::EmptyPart(own) => format!(
+            Self::Empty(original) | Self::EmptyPart(original) => format!(
                 "would take no value: none is both {} and {}",
-                printable(&own.expected(), 300),
-                printable(&with.expected(), 300)
+                printable(&original.expected(), 300),
+                printable(&added.expected(), 300)
             ),
             Self::Defaults => {
                 "has defaults that this rule could not judge; narrow each property by itself".into()
@@ -84,7 +85,7 @@ impl Miss {
 
     fn in_optional_part(self) -> Self {
         match self {
-            Self::Empty(own) => Self::EmptyPart(own),
+            Self::Empty(original) => Self::EmptyPart(original),
             other => other,
         }
     }
@@ -96,38 +97,41 @@ enum Presence {
     Required,
 }
 
+/// The rules that are being added.
 #[derive(Clone, Copy)]
-struct Rules<'a> {
-    with: &'a Shape,
+struct Narrowing<'a> {
+    added: &'a Shape,
     presence: Presence,
-    /// The property that they are for.
+    /// The name of the property that the rules are for.
     name: &'a str,
-    /// How many links of the runtime shape led to them.
+    /// How many references of the runtime shape were followed to reach `added`.
     links: usize,
 }
 
-/// The way down.
-impl Rules<'_> {
-    fn at(self, own: &Shape, steps: &[String]) -> Narrowed {
-        let own = own.resolved();
+/// Follows the pointer's steps down the type's shape, and rebuilds each container on the way.
+impl Narrowing<'_> {
+    fn at(self, original: &Shape, steps: &[String]) -> Narrowed {
+        let original = original.resolved();
         let Some((step, rest)) = steps.split_first() else {
-            return self.meet(&own).map(without_stale_notes);
+            return self.intersect_here(&original).map(without_stale_notes);
         };
-        let kind = match own.kind() {
+        let kind = match original.kind() {
             NodeKind::Union(union) => NodeKind::Union(self.in_branches(union, steps)?),
             NodeKind::Object(object) => NodeKind::Object(self.in_object(object, step, rest)?),
             NodeKind::Array(array) => NodeKind::Array(self.in_array(array, step, rest)?),
             _ => return Err(unknown(step, Vec::new())),
         };
         // A value that fitted two branches of a `oneOf` may fit only one of the narrower ones.
-        let as_before = own.counts_branches().then(|| own.kind().clone().into());
-        Ok(without_stale_notes(own.edit(|node| {
+        let as_before = original
+            .counts_branches()
+            .then(|| original.kind().clone().into());
+        Ok(without_stale_notes(original.edit(|node| {
             node.kind = kind;
             node.also.extend(as_before.map(Assertion::All));
         })))
     }
 
-    /// A branch without the place stays as it is, and one that is left with no value goes.
+    /// A branch that lacks the location stays as it is. A branch that is left with no value is removed.
     fn in_branches(self, union: &Union, steps: &[String]) -> Narrowed<Union> {
         let mut kept = union.clone();
         (kept.branches, kept.routes) = Default::default();
@@ -138,15 +142,15 @@ impl Rules<'_> {
                     is_found = true;
                     narrowed
                 }
-                Err(Miss::Unknown { step, known }) => {
+                Err(NarrowError::Unknown { step, known }) => {
                     unknowns.push((step, known));
                     branch.clone()
                 }
-                Err(miss @ Miss::Empty(_)) => {
-                    empty = Some(miss);
+                Err(error @ NarrowError::Empty(_)) => {
+                    empty = Some(error);
                     continue;
                 }
-                Err(miss) => return Err(miss),
+                Err(error) => return Err(error),
             });
             kept.routes.extend(union.routes.get(index).cloned());
         }
@@ -177,20 +181,22 @@ impl Rules<'_> {
         if step == "*" && array.length.max > listed {
             array.items = self
                 .at(&array.items, rest)
-                .map_err(Miss::in_optional_part)?;
+                .map_err(NarrowError::in_optional_part)?;
         }
         Ok(array)
     }
 
     fn in_object(self, object: &Object, step: &str, rest: &[String]) -> Narrowed<Object> {
         // A flattened `Option` that is absent has its keys, with no value.
-        let is_there = |property: &&Property| !matches!(property.shape.kind(), NodeKind::Never);
-        if let Some(property) = object.property(step).filter(is_there) {
+        let has_value = |property: &&Property| !matches!(property.shape.kind(), NodeKind::Never);
+        if let Some(property) = object.property(step).filter(has_value) {
             let narrowed = self.in_property(property, rest)?;
             return Ok(in_every_view(object, &|view| replace(view, &narrowed)));
         }
         if let Some(entry) = object.extra.shape().filter(|_| step == "*") {
-            let entry = self.at(entry, rest).map_err(Miss::in_optional_part)?;
+            let entry = self
+                .at(entry, rest)
+                .map_err(NarrowError::in_optional_part)?;
             return Ok(in_every_view(object, &|view| {
                 view.extra = Extra::Entry(entry.clone())
             }));
@@ -207,7 +213,7 @@ impl Rules<'_> {
         let mut property = property.clone();
         let has_default = !property.is_option || property.shape.unpublished_default().is_some();
         property.shape = match self.at(&property.shape, rest) {
-            Err(miss) if !property.required => return Err(miss.in_optional_part()),
+            Err(error) if !property.required => return Err(error.in_optional_part()),
             narrowed => narrowed?,
         };
         // A default that is not known, such as a fresh id, may be ruled out too.
@@ -217,20 +223,20 @@ impl Rules<'_> {
     }
 }
 
-fn unknown(step: &str, mut known: Vec<String>) -> Miss {
+fn unknown(step: &str, mut known: Vec<String>) -> NarrowError {
     known.sort_unstable();
     known.dedup();
     let step = step.to_owned();
-    Miss::Unknown { step, known }
+    NarrowError::Unknown { step, known }
 }
 
 fn replace(object: &mut Object, property: &Property) {
-    let (mut properties, own) = (object.properties.clone(), object.own);
+    let (mut properties, original) = (object.properties.clone(), object.own);
     if let Some(index) = object.find(&property.name) {
         properties[index] = property.clone();
     }
     *object = std::mem::take(object).with_properties(properties);
-    object.own = own;
+    object.own = original;
 }
 
 /// Changes an object, and the view of it that each flattened field reads.

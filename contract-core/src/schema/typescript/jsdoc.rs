@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::syntax::{literal, prose};
+use super::syntax::{comment_text, literal};
 use crate::schema::Exporter;
 use crate::shape::{ArrayRules, NodeKind, Object, Shape};
 
 /// The keywords that the type itself shows, or that have lines of their own. All others are tags.
-const SHOWN: [&str; 7] = [
+const KEYWORDS_WITHOUT_TAG: [&str; 7] = [
     "type",
     "description",
     "enum",
@@ -17,10 +17,10 @@ const SHOWN: [&str; 7] = [
     "properties",
 ];
 /// The tags that come first.
-const LEADING: [&str; 2] = ["format", "pattern"];
+const FIRST_TAGS: [&str; 2] = ["format", "pattern"];
 
 /// The node without what is below it, so that its schema is its own keywords.
-fn shallow(shape: &Shape) -> Shape {
+fn without_children(shape: &Shape) -> Shape {
     let kind = match shape.kind() {
         NodeKind::Array(array) => NodeKind::Array(ArrayRules {
             prefix: Vec::new(),
@@ -43,7 +43,7 @@ fn shallow(shape: &Shape) -> Shape {
 }
 
 pub(super) fn doc_lines(shape: &Shape) -> Vec<String> {
-    let mut schema = Exporter::standard().write(&shallow(shape));
+    let mut schema = Exporter::standard().write(&without_children(shape));
     schema.extend(
         shape
             .valid_default()
@@ -55,17 +55,18 @@ pub(super) fn doc_lines(shape: &Shape) -> Vec<String> {
             .and_then(Value::as_str)
             .unwrap_or_default()
             .lines()
-            .map(prose),
+            .map(comment_text),
     );
     lines.extend(
         matches!(shape.kind(), NodeKind::Number(rules) if rules.integer)
             .then(|| "@integer".to_owned()),
     );
     let keywords = schema.keys().map(String::as_str);
-    let others = keywords.filter(|tag| !SHOWN.contains(tag) && !LEADING.contains(tag));
-    lines.extend(LEADING.into_iter().chain(others).filter_map(|tag| {
+    let others =
+        keywords.filter(|tag| !KEYWORDS_WITHOUT_TAG.contains(tag) && !FIRST_TAGS.contains(tag));
+    lines.extend(FIRST_TAGS.into_iter().chain(others).filter_map(|tag| {
         Some(match (tag, schema.get(tag)?) {
-            ("format", Value::String(name)) => format!("@format {}", prose(name)),
+            ("format", Value::String(name)) => format!("@format {}", comment_text(name)),
             (_, value) => format!("@{tag} {}", literal(value)),
         })
     }));

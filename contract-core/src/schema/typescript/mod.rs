@@ -1,14 +1,14 @@
 //! Shapes as TypeScript declarations, for models that write code against tools.
 
+mod equality;
 mod jsdoc;
-mod likeness;
 mod syntax;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use self::equality::SchemaEquality;
 use self::jsdoc::doc_lines;
-use self::likeness::Likeness;
-pub(crate) use self::syntax::{comment, identifier, literal, prose, unused};
+pub(crate) use self::syntax::{claim_name, comment, comment_text, identifier, literal};
 use crate::shape::{ArrayRules, Assertion, Extra, NodeKind, Notes, Object, Property, Shape};
 
 impl Shape {
@@ -25,24 +25,25 @@ impl Shape {
         if self.linked().is_some() && !self.node.nullable {
             writer.declare(name, self);
         } else {
-            let name = unused(&mut writer.taken, name);
+            let name = claim_name(&mut writer.taken, name);
             writer.pending.push_back((name, self.clone()));
         }
         writer.finish().join("\n")
     }
 }
 
-/// A name, with the shapes that its references lead to.
-type Declared = (String, Vec<Shape>);
+/// A declared type's name, with the shapes that its references lead to.
+type TypeDeclaration = (String, Vec<Shape>);
 
 /// Writes types, and gathers the declarations that they need.
 #[derive(Default)]
 pub(crate) struct TypeWriter {
     /// The declared name for a link's id.
     by_link: HashMap<usize, String>,
-    /// The declarations for a wanted name with its outline.
-    by_outline: HashMap<(String, String), Vec<Declared>>,
-    likeness: Likeness,
+    /// The declarations so far, by the name that was asked for and the [outline](Shape::outline).
+    /// Different shapes may ask for one name; equal shapes share a declaration.
+    by_outline: HashMap<(String, String), Vec<TypeDeclaration>>,
+    equality: SchemaEquality,
     taken: HashSet<String>,
     pending: VecDeque<(String, Shape)>,
 }
@@ -71,7 +72,7 @@ impl TypeWriter {
         if let Some(known) = link.and_then(|id| self.by_link.get(&id)) {
             return known.clone();
         }
-        // What a property adds to a named type is said at the property.
+        // A property's own description and default go in the property's comment, not the type's.
         let own = shape.linked().unwrap_or_else(|| {
             shape.clone().edit(|node| {
                 node.nullable = false;
@@ -86,11 +87,11 @@ impl TypeWriter {
         let others = others.or_default();
         let same = others
             .iter()
-            .find(|(_, other)| self.likeness.are_alike(other, &targets));
+            .find(|(_, other)| self.equality.are_equal(other, &targets));
         let declared = match same {
             Some((declared, _)) => declared.clone(),
             None => {
-                let declared = unused(&mut self.taken, name);
+                let declared = claim_name(&mut self.taken, name);
                 self.pending.push_back((declared.clone(), own));
                 others.push((declared.clone(), targets));
                 declared
@@ -104,7 +105,7 @@ impl TypeWriter {
         self.members(shape, indent).join(" | ")
     }
 
-    /// A type where no property carries its comment.
+    /// A type with its comment inline, for an item or a branch, which has no line of its own.
     fn annotated(&mut self, shape: &Shape, indent: &str) -> String {
         let lines = if shape.notes().name.is_some() {
             Vec::new()
@@ -178,7 +179,7 @@ impl TypeWriter {
     }
 
     fn array(&mut self, array: &ArrayRules, indent: &str) -> String {
-        // What no type can say is in the comment.
+        // TypeScript cannot express `uniqueItems`, so `doc_lines` puts it in the comment.
         let ArrayRules {
             prefix,
             items: rest,

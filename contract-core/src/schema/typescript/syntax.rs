@@ -21,7 +21,8 @@ pub(crate) fn identifier(name: &str) -> String {
     }
 }
 
-pub(crate) fn unused(taken: &mut HashSet<String>, name: &str) -> String {
+/// An identifier for `name` that is not yet in `taken`, to which it is added.
+pub(crate) fn claim_name(taken: &mut HashSet<String>, name: &str) -> String {
     let stem = identifier(name);
     let mut candidates = (1..).map(|n| {
         if n == 1 {
@@ -44,7 +45,7 @@ pub(crate) fn literal(value: &Value) -> String {
 }
 
 /// A line of a description, in which nothing becomes a tag or a compiler directive.
-pub(crate) fn prose(line: &str) -> String {
+pub(crate) fn comment_text(line: &str) -> String {
     let spaced = line.replace(
         |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'),
         " ",

@@ -5,17 +5,17 @@ use std::collections::{HashMap, HashSet};
 
 use crate::shape::Shape;
 
-/// What is known of the shapes that references lead to, by their ids.
+/// Caches the outlines of referenced shapes, and whether two of them are equal, by their ids.
 #[derive(Default)]
-pub(super) struct Likeness {
+pub(super) struct SchemaEquality {
     outlines: HashMap<usize, (String, Vec<Shape>)>,
     verdicts: HashMap<(usize, usize), bool>,
 }
 
-impl Likeness {
-    /// Takes the targets of two equal [outlines](Shape::outline).
-    pub fn are_alike(&mut self, left: &[Shape], right: &[Shape]) -> bool {
-        // Each pair has the number of the one that led to it.
+impl SchemaEquality {
+    /// Whether the referenced shapes of two equal [outlines](Shape::outline) are pairwise equal.
+    pub fn are_equal(&mut self, left: &[Shape], right: &[Shape]) -> bool {
+        // Each pair has the index of its parent pair, since one difference makes all ancestors differ.
         let mut pairs = Vec::from_iter(paired(left, right, None));
         let (mut assumed, mut next) = (HashSet::new(), 0);
         while let Some((a, b, _)) = pairs.get(next).cloned() {
@@ -29,9 +29,10 @@ impl Likeness {
                 }
                 let (a, b) = (&self.outlines[&ids.0], &self.outlines[&ids.1]);
                 if known == Some(false) || a.0 != b.0 {
-                    let way = std::iter::successors(Some(next), |&at| pairs[at].2);
-                    let way = way.map(|at| ((pairs[at].0.id(), pairs[at].1.id()), false));
-                    self.verdicts.extend(way);
+                    let ancestors = std::iter::successors(Some(next), |&at| pairs[at].2);
+                    let ancestors =
+                        ancestors.map(|at| ((pairs[at].0.id(), pairs[at].1.id()), false));
+                    self.verdicts.extend(ancestors);
                     return false;
                 }
                 pairs.extend(paired(&a.1, &b.1, Some(next)));
