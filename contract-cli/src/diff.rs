@@ -9,16 +9,16 @@ use serde_json::{Value, json};
 
 use crate::input;
 use crate::output::{Printer, Status};
-use crate::saved::Saved;
+use crate::saved::SavedListing;
 
 /// A tool, or only its output, that one side has in a form that cannot be read.
-struct Gap {
+struct Incomparable {
     side: Option<Side>,
     message: String,
 }
 
 /// The output schema of a tool as it was written, under any dialect's key.
-fn written_output<'s>(listing: &'s Saved, tool: &str) -> Option<&'s Value> {
+fn written_output<'s>(listing: &'s SavedListing, tool: &str) -> Option<&'s Value> {
     let is_output = |key: &str| key.starts_with("output") || key.starts_with("response");
     let mut members = listing.entry(tool)?.as_object()?.iter();
     members
@@ -27,8 +27,11 @@ fn written_output<'s>(listing: &'s Saved, tool: &str) -> Option<&'s Value> {
 }
 
 /// What is written alike on both sides is unchanged, whether or not it can be read.
-fn gaps<'s>(old: &'s Saved, new: &'s Saved) -> BTreeMap<&'s str, Gap> {
-    let mut gaps = BTreeMap::new();
+fn incomparable<'s>(
+    old: &'s SavedListing,
+    new: &'s SavedListing,
+) -> BTreeMap<&'s str, Incomparable> {
+    let mut incomparable = BTreeMap::new();
     for listing in [old, new] {
         let file = &listing.file;
         let passed_over = listing
@@ -42,21 +45,21 @@ fn gaps<'s>(old: &'s Saved, new: &'s Saved) -> BTreeMap<&'s str, Gap> {
             if is_in_both && written_output(old, tool) != written_output(new, tool) {
                 let message =
                     format!("cannot be compared, as its output schema in {file} cannot be read");
-                gaps.insert(
+                incomparable.insert(
                     tool,
-                    Gap {
+                    Incomparable {
                         side: Some(Side::Output),
                         message,
                     },
                 );
             }
         }
-        for (tool, cause) in &listing.unread {
+        for (tool, cause) in &listing.unreadable {
             if old.entries(tool).is_empty() || old.entries(tool) != new.entries(tool) {
                 let message = format!("cannot be compared: {file}: {cause}");
-                gaps.insert(
+                incomparable.insert(
                     tool,
-                    Gap {
+                    Incomparable {
                         side: None,
                         message,
                     },
@@ -64,35 +67,40 @@ fn gaps<'s>(old: &'s Saved, new: &'s Saved) -> BTreeMap<&'s str, Gap> {
             }
         }
     }
-    gaps
+    incomparable
 }
 
 pub fn run(old: &Path, new: &Path, out: &mut Printer) -> Result<Status> {
     input::distinct(old, new)?;
-    let (old, new) = (Saved::read(old)?, Saved::read(new)?);
+    let (old, new) = (SavedListing::read(old)?, SavedListing::read(new)?);
     old.report(out);
     new.report(out);
-    let (diff, gaps) = (
+    let (diff, incomparable) = (
         Diff::of_catalogs(&old.catalog, &new.catalog),
-        gaps(&old, &new),
+        incomparable(&old, &new),
     );
     let is_sure = |change: &&Change| {
-        let gap = change.tool().and_then(|tool| gaps.get(tool));
+        let gap = change.tool().and_then(|tool| incomparable.get(tool));
         gap.is_none_or(|gap| gap.side.is_some() && gap.side != change.side())
     };
     let mut changes = Vec::from_iter(diff.changes().iter().filter(is_sure));
-    let findings = gaps.len() + usize::from(diff.is_breaking());
+    let findings = incomparable.len() + usize::from(diff.is_breaking());
     if out.is_json() {
-        let gaps = gaps.iter().map(|(tool, gap)| {
+        let incomparable = incomparable.iter().map(|(tool, gap)| {
             let side = gap.side.map(|_| "output");
             json!({"tool": tool, "side": side, "path": "", "impact": "breaking", "message": gap.message})
         });
-        let changes = Vec::from_iter(changes.iter().map(|change| json!(change)).chain(gaps));
+        let changes = Vec::from_iter(
+            changes
+                .iter()
+                .map(|change| json!(change))
+                .chain(incomparable),
+        );
         out.json(&json!({"ok": findings == 0, "changes": changes}))?;
-    } else if gaps.is_empty() {
+    } else if incomparable.is_empty() {
         out.verdicts(&diff)?;
     } else {
-        for (tool, gap) in &gaps {
+        for (tool, gap) in &incomparable {
             out.verdicts(format_args!(
                 "breaking: {}: {}",
                 tool.escape_debug(),
@@ -103,7 +111,7 @@ pub fn run(old: &Path, new: &Path, out: &mut Printer) -> Result<Status> {
         changes.iter().try_for_each(|change| out.verdicts(change))?;
         out.line(format_args!(
             "not compared: {}, other changes: {}",
-            gaps.len(),
+            incomparable.len(),
             changes.len()
         ))?;
     }

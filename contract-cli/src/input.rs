@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
 /// The library's limit on text, which also holds for a whole file and for one line of a log.
-pub const LARGEST: usize = 64 << 20;
+pub const MAX_BYTES: usize = 64 << 20;
 
 fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -45,14 +45,14 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
     ))
 }
 
-/// The text, or as much of it as shows that it is too long.
+/// The file's text. A file past the limit gives a text that is one byte past it.
 pub fn text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     open(path)?
-        .take(LARGEST as u64 + 1)
+        .take(MAX_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
         .with_context(|| name(path))?;
-    if bytes.len() > LARGEST {
+    if bytes.len() > MAX_BYTES {
         // The cut may have split a character, and only the length matters now.
         bytes.fill(b' ');
     }
@@ -62,7 +62,7 @@ pub fn text(path: &Path) -> Result<String> {
 pub fn json(path: &Path) -> Result<Value> {
     let text = text(path)?;
     ensure!(
-        text.len() <= LARGEST,
+        text.len() <= MAX_BYTES,
         "{}: larger than the limit of 64 MiB",
         name(path)
     );
@@ -70,7 +70,7 @@ pub fn json(path: &Path) -> Result<Value> {
         .map_err(|error| anyhow!("{}: not JSON: {}", name(path), fault(&text, &error)))
 }
 
-/// With the text at that place, which shows a comment or a code fence for what it is.
+/// The parse error with the text at its position, so that a comment or a code fence is recognised.
 fn fault(text: &str, error: &serde_json::Error) -> String {
     if text.trim().is_empty() {
         return "it is empty".into();

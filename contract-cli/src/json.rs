@@ -13,16 +13,16 @@ pub struct Members<'a>(Vec<(Cow<'a, str>, &'a str)>);
 
 impl<'a> Members<'a> {
     pub fn parse(object: &'a str) -> serde_json::Result<Self> {
-        if let Some(members) = Self::skim(object) {
+        if let Some(members) = Self::parse_quickly(object) {
             return Ok(members);
         }
         let mut members = Self::default();
         members.read(object).map(|()| members)
     }
 
-    /// The quick way, which the guard takes several times a message. It gives up on escaped keys,
-    /// and on what only [`read`](Self::read) takes: half a surrogate pair, and any depth.
-    fn skim(object: &'a str) -> Option<Self> {
+    /// The fast path, which the guard uses several times for each message. It returns `None` for an
+    /// escaped key, half a surrogate pair or deep nesting, which [`read`](Self::read) handles.
+    fn parse_quickly(object: &'a str) -> Option<Self> {
         let (mut jiter, mut members) = (Jiter::new(object.as_bytes()), Vec::with_capacity(8));
         let mut next = jiter.next_object().ok()?;
         while let Some(key) = next {
@@ -39,7 +39,7 @@ impl<'a> Members<'a> {
         jiter.finish().ok().map(|()| Self(members))
     }
 
-    /// No members, if the text is anything but an object.
+    /// The members of `value`, or no members if it is absent or not an object.
     pub fn of(value: Option<&'a str>) -> Self {
         value
             .and_then(|text| Self::parse(text).ok())
@@ -111,8 +111,8 @@ pub fn quoted(text: &str) -> String {
     format!("{:?}", format!("{text:.80}{cut}"))
 }
 
-/// What is wrong with a text whose own line number is told elsewhere.
-pub fn fault_in_line(error: &serde_json::Error) -> String {
+/// A parse error without its line number, for a caller that names the line itself.
+pub fn error_in_line(error: &serde_json::Error) -> String {
     let fault = error.to_string().replace("at line 1 column", "at column");
     if fault.starts_with("trailing characters") {
         return fault + "; end each value with a line feed";

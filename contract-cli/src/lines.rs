@@ -2,10 +2,10 @@
 
 use std::io::{self, BufRead, Read};
 
-use crate::input::LARGEST;
+use crate::input::MAX_BYTES;
 
 /// How much of each end is kept of a line that is too long.
-pub const END: usize = 4096;
+pub const KEPT_END: usize = 4096;
 
 pub enum Line<'a> {
     /// With its line break, if it had one.
@@ -28,12 +28,12 @@ impl<R: BufRead> Lines<R> {
     pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
         self.line.clear();
         self.line.shrink_to(1 << 20);
-        if self.extend(LARGEST + 1)? {
+        if self.extend(MAX_BYTES + 1)? {
             return Ok((!self.line.is_empty()).then_some(Line::Whole(&self.line)));
         }
         loop {
             let has_ended = self.extend(1 << 20)?;
-            self.line.drain(END..self.line.len() - END);
+            self.line.drain(KEPT_END..self.line.len() - KEPT_END);
             if has_ended {
                 return Ok(Some(Line::TooLong(&self.line)));
             }

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use crate::input;
 use crate::output::{Printer, Status};
-use crate::saved::Saved;
+use crate::saved::SavedListing;
 
-/// The tools that can be read, after a word on the others.
+/// The tools that can be read. The others are reported on standard error.
 fn catalog(tools: &Path, out: &Printer) -> Result<Catalog> {
-    let saved = Saved::read(tools)?;
+    let saved = SavedListing::read(tools)?;
     saved.ensure_some_tool()?;
     saved.report(out);
     Ok(saved.catalog)
@@ -25,7 +25,7 @@ pub fn export(
 ) -> Result<Status> {
     let listing = list(&catalog(tools, out)?);
     for loss in listing.losses() {
-        out.aside(format_args!("loss: {loss}"), loss);
+        out.on_stderr(format_args!("loss: {loss}"), loss);
     }
     let definitions = Value::from_iter(listing.entries().iter().map(|entry| entry.json().clone()));
     if out.is_json() {

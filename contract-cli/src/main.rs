@@ -106,7 +106,7 @@ fn main() -> ExitCode {
                 .downcast_ref::<std::io::Error>()
                 .is_none_or(|io| io.kind() != std::io::ErrorKind::BrokenPipe)
             {
-                output::remark(format_args!("contract: {error:#}"));
+                output::warn(format_args!("contract: {error:#}"));
             }
             ExitCode::from(2)
         }

@@ -65,10 +65,10 @@ impl Printer {
     }
 
     /// A line on standard error: `json`, or else `text`.
-    pub fn aside(&self, text: impl Display, json: &impl Serialize) {
+    pub fn on_stderr(&self, text: impl Display, json: &impl Serialize) {
         match self.format {
-            Format::Text => remark(text),
-            Format::Json => remark(serde_json::json!(json)),
+            Format::Text => warn(text),
+            Format::Json => warn(serde_json::json!(json)),
         }
     }
 
@@ -110,6 +110,6 @@ impl Printer {
 }
 
 /// A line on standard error. If that is closed, there is nobody left to tell.
-pub fn remark(text: impl Display) {
+pub fn warn(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }

@@ -1,4 +1,4 @@
-//! A listing in a file. One tool's slip costs that tool and no other.
+//! A listing in a file. A tool that cannot be read is left out, and the other tools are kept.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -10,20 +10,20 @@ use serde_json::{Value, json};
 use crate::input;
 use crate::output::Printer;
 
-pub struct Saved {
+pub struct SavedListing {
     pub file: String,
     pub catalog: Catalog,
     /// Why each tool that has a name is not in the catalog.
-    pub unread: BTreeMap<String, String>,
-    /// Those, and the entries without a name.
+    pub unreadable: BTreeMap<String, String>,
+    /// Every entry that was left out, including entries without a name.
     refused: Vec<CatalogError>,
-    /// What reading mended or passed over.
+    /// What was normalized or skipped while the tools were read.
     pub findings: Vec<Finding>,
     /// Each tool as it was written; several, if they share the name.
     entries: HashMap<String, Vec<Value>>,
 }
 
-impl Saved {
+impl SavedListing {
     pub fn read(path: &Path) -> Result<Self> {
         let (file, listing) = (input::name(path), input::json(path)?);
         let (mut catalog, refused) =
@@ -32,11 +32,16 @@ impl Saved {
         let named = refused
             .iter()
             .filter_map(|error| Some((error.tool()?.to_owned(), error.to_string())));
-        let unread = BTreeMap::from_iter(named);
-        // Of two tools with one name, nobody can say that the first is meant.
-        if catalog.iter().any(|tool| unread.contains_key(tool.name())) {
+        let unreadable = BTreeMap::from_iter(named);
+        // If two tools share a name, neither can be assumed to be the one that is meant.
+        if catalog
+            .iter()
+            .any(|tool| unreadable.contains_key(tool.name()))
+        {
             let all = std::mem::take(&mut catalog);
-            let mut kept = all.iter().filter(|tool| !unread.contains_key(tool.name()));
+            let mut kept = all
+                .iter()
+                .filter(|tool| !unreadable.contains_key(tool.name()));
             kept.try_for_each(|tool| catalog.add(tool.clone()))?;
         }
         let mut entries = HashMap::new();
@@ -44,7 +49,7 @@ impl Saved {
         Ok(Self {
             file,
             catalog,
-            unread,
+            unreadable,
             refused,
             findings,
             entries,
@@ -60,17 +65,17 @@ impl Saved {
         Ok(())
     }
 
-    /// Says on standard error what was left out, mended or passed over.
+    /// Says on standard error what was left out, normalized or skipped.
     pub fn report(&self, out: &Printer) {
         let file = &self.file;
         for error in &self.refused {
             let json = json!({"file": file, "tool": error.tool(), "path": "", "severity": "error", "message": error.to_string()});
-            out.aside(format_args!("{file}: left out: {error}"), &json);
+            out.on_stderr(format_args!("{file}: left out: {error}"), &json);
         }
         for finding in &self.findings {
             let mut json = json!(finding);
             json["file"] = file.as_str().into();
-            out.aside(format_args!("{file}: {finding}"), &json);
+            out.on_stderr(format_args!("{file}: {finding}"), &json);
         }
     }
 

@@ -43,7 +43,7 @@ fn may_pass_for(key: &str, wanted: &str) -> bool {
 }
 
 /// Parsers differ on which of two keys counts, so the server could read another call than we did.
-fn ensure_plain(members: &Members<'_>, keys: &[&str]) -> Result<(), String> {
+fn ensure_unambiguous(members: &Members<'_>, keys: &[&str]) -> Result<(), String> {
     for wanted in keys {
         let mut found = members
             .iter()
@@ -73,7 +73,7 @@ impl<'a> Call<'a> {
                 && json::string(value).is_some_and(|method| method == "tools/call")
         };
         message.members.iter().any(is_call).then(|| {
-            ensure_plain(&message.members, &["id", "method", "params"])
+            ensure_unambiguous(&message.members, &["id", "method", "params"])
                 .map_err(|cause| (codes::INVALID_REQUEST, cause))?;
             Self::read(message).map_err(|cause| (codes::INVALID_PARAMS, cause))
         })
@@ -81,7 +81,7 @@ impl<'a> Call<'a> {
 
     fn read(message: &Message<'a>) -> Result<Self, String> {
         let params = message.params();
-        ensure_plain(&params, &["name", "arguments"])?;
+        ensure_unambiguous(&params, &["name", "arguments"])?;
         let name = params.string("name");
         Ok(Self {
             id: message.id(),

@@ -4,20 +4,20 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use super::call::{Call, Verdict};
-use super::session::{Awaited, Held, Session};
+use super::session::{HeldLine, PendingRequest, Session};
 use crate::json::{self, Members, quoted};
 use crate::lines::Line;
-use crate::mcp::{self, Failure, Id, Message, Remains, codes, meta};
+use crate::mcp::{self, Failure, Id, Message, PartialMessage, codes, meta};
 
 /// One message of a line, which has several if it is a batch.
-enum Part<'a> {
+enum ClientMessage<'a> {
     Call(Message<'a>, Call<'a>),
     /// Something that may be a call but cannot be checked, with our answer if it needs one.
     Malformed(Option<String>),
     Other(Message<'a>),
 }
 
-enum Fate<'a> {
+enum Disposition<'a> {
     Passed(Cow<'a, str>),
     Answered(String),
     Dropped,
@@ -27,7 +27,7 @@ fn is_batch(line: &str) -> bool {
     line.trim_ascii_start().starts_with('[')
 }
 
-fn parts(line: &str) -> serde_json::Result<Vec<Part<'_>>> {
+fn parts(line: &str) -> serde_json::Result<Vec<ClientMessage<'_>>> {
     if !is_batch(line) {
         return Ok(vec![part(Message::parse(line)?)]);
     }
@@ -38,18 +38,19 @@ fn parts(line: &str) -> serde_json::Result<Vec<Part<'_>>> {
             "A message must be an object.",
         )
     };
-    let item =
-        |text| Message::parse(text).map_or_else(|_| Part::Malformed(Some(not_an_object())), part);
+    let item = |text| {
+        Message::parse(text).map_or_else(|_| ClientMessage::Malformed(Some(not_an_object())), part)
+    };
     Ok(json::items(line)?.into_iter().map(item).collect())
 }
 
-fn part(message: Message<'_>) -> Part<'_> {
+fn part(message: Message<'_>) -> ClientMessage<'_> {
     match Call::of(&message) {
-        Some(Ok(call)) => Part::Call(message, call),
+        Some(Ok(call)) => ClientMessage::Call(message, call),
         Some(Err((code, cause))) => {
-            Part::Malformed(message.id().map(|id| mcp::failed(id, code, cause)))
+            ClientMessage::Malformed(message.id().map(|id| mcp::failed(id, code, cause)))
         }
-        None => Part::Other(message),
+        None => ClientMessage::Other(message),
     }
 }
 
@@ -70,9 +71,9 @@ fn spliced(text: &str, old: &str, new: &str) -> String {
 
 impl Session {
     pub fn take_from_client(&mut self, line: Line<'_>) -> &Self {
-        self.learner.note_client();
+        self.fetcher.note_client();
         match line {
-            Line::TooLong(ends) => self.turn_away(
+            Line::TooLong(ends) => self.reject_line(
                 ends,
                 codes::INVALID_REQUEST,
                 "longer than the limit of 64 MiB",
@@ -82,20 +83,20 @@ impl Session {
             Line::Whole(bytes) => match str::from_utf8(bytes).map(|line| self.admit(line)) {
                 Ok(Ok(())) => {}
                 Ok(Err(error)) => {
-                    let cause = format!("not JSON-RPC: {}", json::fault_in_line(&error));
-                    self.turn_away(bytes, codes::PARSE_ERROR, cause);
+                    let cause = format!("not JSON-RPC: {}", json::error_in_line(&error));
+                    self.reject_line(bytes, codes::PARSE_ERROR, cause);
                 }
-                Err(_) => self.turn_away(bytes, codes::PARSE_ERROR, "not UTF-8"),
+                Err(_) => self.reject_line(bytes, codes::PARSE_ERROR, "not UTF-8"),
             },
         }
         self
     }
 
     /// Sends an error to whichever side would wait for ever otherwise.
-    fn turn_away(&mut self, line: &[u8], code: i64, cause: impl Display) {
+    fn reject_line(&mut self, line: &[u8], code: i64, cause: impl Display) {
         self.to
-            .remark(format_args!("a message from the client is {cause}"));
-        let Remains { id, is_response } = Remains::of(line);
+            .warn(format_args!("a message from the client is {cause}"));
+        let PartialMessage { id, is_response } = PartialMessage::of(line);
         let error = mcp::failed(
             id.as_deref().unwrap_or("null"),
             code,
@@ -113,20 +114,20 @@ impl Session {
         let parts = parts(line)?;
         let calls = || {
             parts.iter().filter_map(|part| match part {
-                Part::Call(_, call) => Some(call),
+                ClientMessage::Call(_, call) => Some(call),
                 _ => None,
             })
         };
         // An unknown tool may be one that the server has added without a word.
         match calls()
-            .find(|call| !self.learner.is_current() || self.tools.get(&call.name).is_none())
+            .find(|call| !self.fetcher.is_current() || self.tools.get(&call.name).is_none())
         {
             Some(call) => {
                 let meta = call.meta();
                 self.note_revision(meta.string(meta::REVISION));
-                self.learner.learn_for(&meta);
+                self.fetcher.fetch_for(&meta);
                 let calls = calls().filter_map(|call| call.id.map(Id::new)).collect();
-                self.held.push(Held {
+                self.held.push(HeldLine {
                     line: line.to_owned(),
                     calls,
                 });
@@ -138,10 +139,10 @@ impl Session {
         Ok(())
     }
 
-    pub fn release(&mut self, held: &Held, failure: Option<&Failure>) {
+    pub fn release(&mut self, held: &HeldLine, failure: Option<&Failure>) {
         let parts = parts(&held.line).unwrap_or_default();
         self.dispatch(&held.line, parts, |session, message, call| match call.id {
-            Some(id) if !held.calls.contains(&Id::new(id)) => Fate::Dropped,
+            Some(id) if !held.calls.contains(&Id::new(id)) => Disposition::Dropped,
             _ => session.judge(message, call, failure),
         });
     }
@@ -149,26 +150,28 @@ impl Session {
     fn dispatch<'a>(
         &mut self,
         line: &'a str,
-        parts: Vec<Part<'a>>,
-        judge: impl Fn(&mut Self, &Message<'a>, &Call<'a>) -> Fate<'a>,
+        parts: Vec<ClientMessage<'a>>,
+        judge: impl Fn(&mut Self, &Message<'a>, &Call<'a>) -> Disposition<'a>,
     ) {
         let (mut passed, mut answers, mut is_initialized) = (Vec::new(), Vec::new(), false);
         for part in &parts {
-            let fate = match part {
-                Part::Call(message, call) => judge(self, message, call),
-                Part::Malformed(answer) => answer.clone().map_or(Fate::Dropped, Fate::Answered),
-                Part::Other(message) => {
+            let disposition = match part {
+                ClientMessage::Call(message, call) => judge(self, message, call),
+                ClientMessage::Malformed(answer) => answer
+                    .clone()
+                    .map_or(Disposition::Dropped, Disposition::Answered),
+                ClientMessage::Other(message) => {
                     is_initialized |= message
                         .method()
                         .is_some_and(|method| method == "notifications/initialized");
                     self.observe(message);
-                    Fate::Passed(message.text.into())
+                    Disposition::Passed(message.text.into())
                 }
             };
-            match fate {
-                Fate::Passed(text) => passed.push(text),
-                Fate::Answered(answer) => answers.push(answer.into()),
-                Fate::Dropped => {}
+            match disposition {
+                Disposition::Passed(text) => passed.push(text),
+                Disposition::Answered(answer) => answers.push(answer.into()),
+                Disposition::Dropped => {}
             }
         }
         let joined = |messages: &[Cow<'_, str>]| match messages {
@@ -186,7 +189,7 @@ impl Session {
             self.to.client.send(answers);
         }
         if is_initialized {
-            self.learner.learn_for(&Members::default());
+            self.fetcher.fetch_for(&Members::default());
         }
     }
 
@@ -195,29 +198,29 @@ impl Session {
         message: &Message<'a>,
         call: &Call<'a>,
         failure: Option<&Failure>,
-    ) -> Fate<'a> {
+    ) -> Disposition<'a> {
         let verdict = failure.map_or_else(|| self.tools.judge(call), Verdict::NoListing);
         if let Some(Err(error)) = self.log.as_mut().map(|log| log.append(call, &verdict)) {
             self.to
-                .remark(format_args!("{error:#}; no more calls are logged"));
+                .warn(format_args!("{error:#}; no more calls are logged"));
             self.log = None;
         }
         match (call.refusal(&verdict), call.id) {
-            (Some(answer), Some(_)) => return Fate::Answered(answer),
+            (Some(answer), Some(_)) => return Disposition::Answered(answer),
             (Some(_), None) => {
-                self.to.remark(format_args!(
+                self.to.warn(format_args!(
                     "refused a call to {} that has no id to answer",
                     quoted(&call.name)
                 ));
-                return Fate::Dropped;
+                return Disposition::Dropped;
             }
             (None, _) => {}
         }
         if let Some((id, tool)) = call.id.zip(self.tools.get(&call.name)) {
-            self.awaited
-                .insert(Id::new(id), Awaited::Output(tool.clone()));
+            self.pending
+                .insert(Id::new(id), PendingRequest::Output(tool.clone()));
         }
-        Fate::Passed(match (&verdict, call.arguments) {
+        Disposition::Passed(match (&verdict, call.arguments) {
             (Verdict::Repaired(repaired), Some(sent)) => {
                 spliced(message.text, sent, &repaired.arguments).into()
             }
@@ -237,7 +240,7 @@ impl Session {
         match (method.as_deref(), message.id()) {
             (Some("notifications/cancelled"), _) => {
                 if let Some(id) = message.params().get("requestId").map(Id::new) {
-                    self.awaited.remove(&id);
+                    self.pending.remove(&id);
                     for held in &mut self.held {
                         held.calls.retain(|call| *call != id);
                     }
@@ -246,9 +249,9 @@ impl Session {
             // A subscription is answered only when it ends.
             (Some("subscriptions/listen") | None, _) | (_, None) => {}
             (Some("tools/list"), Some(id)) => {
-                drop(self.awaited.insert(Id::new(id), Awaited::Listing))
+                drop(self.pending.insert(Id::new(id), PendingRequest::Listing))
             }
-            (Some(_), Some(id)) => drop(self.awaited.insert(Id::new(id), Awaited::Other)),
+            (Some(_), Some(id)) => drop(self.pending.insert(Id::new(id), PendingRequest::Other)),
         }
     }
 }

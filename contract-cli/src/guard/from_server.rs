@@ -1,10 +1,10 @@
 //! What becomes of a line from the server.
 
-use super::session::{Awaited, Session};
+use super::session::{PendingRequest, Session};
 use super::tools::Shown;
 use crate::json::{self, Members};
 use crate::lines::Line;
-use crate::mcp::{self, Failure, Id, Message, Remains, codes, meta};
+use crate::mcp::{self, Failure, Id, Message, PartialMessage, codes, meta};
 
 const TOO_LONG: &str = "longer than the limit of 64 MiB";
 
@@ -26,7 +26,7 @@ impl Session {
             self.note(&message);
         } else if let Ok(items) = json::items(text) {
             self.take_batch(bytes, &items);
-        } else if !self.note_unreadable(&Remains::of(bytes), "not JSON") {
+        } else if !self.note_unreadable(&PartialMessage::of(bytes), "not JSON") {
             self.to.client.send(bytes);
         }
     }
@@ -48,10 +48,10 @@ impl Session {
     /// Sends an error to whichever side would wait for ever otherwise.
     fn replace_with_error(&mut self, ends: &[u8]) {
         self.to
-            .remark(format_args!("a message from the server is {TOO_LONG}"));
-        let remains = Remains::of(ends);
-        if let (false, Some(id)) = (self.note_unreadable(&remains, TOO_LONG), &remains.id) {
-            let waiting = if remains.is_response {
+            .warn(format_args!("a message from the server is {TOO_LONG}"));
+        let partial = PartialMessage::of(ends);
+        if let (false, Some(id)) = (self.note_unreadable(&partial, TOO_LONG), &partial.id) {
+            let waiting = if partial.is_response {
                 &self.to.client
             } else {
                 &self.to.server
@@ -65,25 +65,25 @@ impl Session {
     }
 
     /// Whether it was meant for the guard.
-    fn note_unreadable(&mut self, remains: &Remains, cause: &str) -> bool {
-        let Some(id) = remains.id.as_deref().filter(|_| remains.is_response) else {
+    fn note_unreadable(&mut self, partial: &PartialMessage, cause: &str) -> bool {
+        let Some(id) = partial.id.as_deref().filter(|_| partial.is_response) else {
             return false;
         };
         self.note_answer(
             id,
             Err(Failure::Other(format!("the server's answer is {cause}"))),
         );
-        self.learner.owns(Some(id))
+        self.fetcher.owns(Some(id))
     }
 
     fn is_ours(&self, message: &Message<'_>) -> bool {
         match message.method() {
-            None => self.learner.owns(message.id()),
+            None => self.fetcher.owns(message.id()),
             Some(method) if method == "notifications/cancelled" => {
-                self.learner.owns(message.params().get("requestId"))
+                self.fetcher.owns(message.params().get("requestId"))
             }
             Some(_) => self
-                .learner
+                .fetcher
                 .owns(Members::of(message.params().get("_meta")).get(meta::SUBSCRIPTION)),
         }
     }
@@ -91,30 +91,30 @@ impl Session {
     fn note(&mut self, message: &Message<'_>) {
         match (message.method().as_deref(), message.id()) {
             (None, Some(id)) => self.note_answer(id, message.result()),
-            (Some("notifications/tools/list_changed"), _) => self.learner.note_change(),
+            (Some("notifications/tools/list_changed"), _) => self.fetcher.note_change(),
             (Some("notifications/cancelled"), _) if self.is_ours(message) => {
-                self.learner.note_unsubscribed()
+                self.fetcher.note_unsubscribed()
             }
             _ => {}
         }
     }
 
     fn note_answer(&mut self, id: &str, result: Result<&str, Failure>) {
-        match (self.awaited.remove(&Id::new(id)), result) {
-            (Some(Awaited::Output(tool)), Ok(result)) => {
-                if let Some(fault) = tool.fault_in(result) {
-                    self.to.remark(fault);
+        match (self.pending.remove(&Id::new(id)), result) {
+            (Some(PendingRequest::Output(tool)), Ok(result)) => {
+                if let Some(fault) = tool.output_violation(result) {
+                    self.to.warn(fault);
                 }
             }
-            (Some(Awaited::Listing), Ok(page)) => {
+            (Some(PendingRequest::Listing), Ok(page)) => {
                 if self.tools.note_shown(page) == Shown::News {
-                    self.learner.doubt();
+                    self.fetcher.invalidate();
                 }
             }
             (Some(_), _) => {}
             (None, result) => {
-                if let Some(listing) = self.learner.take(id, result) {
-                    self.conclude(listing);
+                if let Some(listing) = self.fetcher.take(id, result) {
+                    self.finish_fetch(listing);
                 }
             }
         }

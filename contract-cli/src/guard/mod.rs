@@ -4,9 +4,9 @@
 //! what it writes goes through an [`Outbox`]. The main thread watches deadlines and endings.
 
 mod call;
+mod fetcher;
 mod from_client;
 mod from_server;
-mod learner;
 mod log;
 mod pin;
 mod repair;
@@ -24,7 +24,7 @@ use anyhow::{Context, Result};
 use contract_core::Options;
 
 use self::session::Session;
-use crate::input::LARGEST;
+use crate::input::MAX_BYTES;
 use crate::lines::{Line, Lines};
 use crate::mcp::{Interrupts, Outbox, Process, TICK, exit_code};
 use crate::output::Status;
@@ -32,7 +32,7 @@ use crate::output::Status;
 /// How long a server that owes no answer has to end by itself.
 const GRACE: Duration = Duration::from_secs(2);
 /// How far the client may run ahead of the server, which can always get rid of its output.
-const AHEAD: usize = 1 << 20;
+const MAX_BACKLOG: usize = 1 << 20;
 
 pub struct Settings {
     pub options: Options,
@@ -46,14 +46,14 @@ pub struct Settings {
 struct Outboxes {
     client: Outbox,
     server: Outbox,
-    remarks: Outbox,
+    stderr: Outbox,
 }
 
 impl Outboxes {
     /// A line on standard error, unless nobody reads that.
-    fn remark(&self, text: impl std::fmt::Display) {
-        if self.remarks.backlog() < AHEAD {
-            self.remarks.send(format!("contract guard: {text}"));
+    fn warn(&self, text: impl std::fmt::Display) {
+        if self.stderr.backlog() < MAX_BACKLOG {
+            self.stderr.send(format!("contract guard: {text}"));
         }
     }
 }
@@ -76,7 +76,7 @@ impl Guard {
             let mut lines = Lines::new(BufReader::with_capacity(1 << 16, side));
             while let Ok(Some(line)) = lines.next() {
                 take(&guard, line);
-                guard.to.client.wait_for_backlog_under(LARGEST);
+                guard.to.client.wait_for_backlog_under(MAX_BYTES);
             }
         })
     }
@@ -87,7 +87,7 @@ impl Guard {
             thread::sleep(TICK);
             is_full = self.session().is_full();
         }
-        self.to.server.wait_for_backlog_under(AHEAD);
+        self.to.server.wait_for_backlog_under(MAX_BACKLOG);
     }
 
     fn take_from_server(&self, line: Line<'_>) {
@@ -95,7 +95,7 @@ impl Guard {
     }
 }
 
-struct Watch {
+struct Supervisor {
     guard: Guard,
     process: Process,
     interrupts: Interrupts,
@@ -104,7 +104,7 @@ struct Watch {
     timeout: Duration,
 }
 
-impl Watch {
+impl Supervisor {
     /// Until `is_over`, or until the server exits or a signal comes.
     fn until(&mut self, mut is_over: impl FnMut(&Self) -> bool) {
         while self.process.status().is_none()
@@ -120,30 +120,32 @@ impl Watch {
         self.server_reader.is_finished()
     }
 
-    fn is_deaf(&self) -> bool {
+    fn is_disconnected(&self) -> bool {
         self.has_server_gone() || self.guard.to.client.is_closed()
     }
 
     /// A client may close its end and still read the answers to what it has sent.
-    fn see_server_out(&mut self) {
-        self.until(|watch| {
-            watch.is_deaf()
-                || watch.client_reader.is_finished()
-                || watch.guard.to.server.is_closed()
+    fn wait_for_end(&mut self) {
+        self.until(|supervisor| {
+            supervisor.is_disconnected()
+                || supervisor.client_reader.is_finished()
+                || supervisor.guard.to.server.is_closed()
         });
-        self.until(|watch| watch.is_deaf() || !watch.guard.session().holds_calls());
+        self.until(|supervisor| {
+            supervisor.is_disconnected() || !supervisor.guard.session().holds_calls()
+        });
         self.guard.session().close();
         let (mut owed, mut since) = (0, Instant::now());
-        self.until(|watch| {
-            let now_owed = watch.guard.session().answers_owed();
+        self.until(|supervisor| {
+            let now_owed = supervisor.guard.session().answers_owed();
             if std::mem::replace(&mut owed, now_owed) != now_owed {
                 since = Instant::now();
             }
             since.elapsed()
-                > if owed == 0 || watch.is_deaf() {
+                > if owed == 0 || supervisor.is_disconnected() {
                     GRACE
                 } else {
-                    watch.timeout
+                    supervisor.timeout
                 }
         });
     }
@@ -151,9 +153,7 @@ impl Watch {
     /// Delivers what the server wrote last. A process that left the group may hold its output
     /// open, so a silence counts as the end too.
     fn flush(&self) {
-        let Outboxes {
-            client, remarks, ..
-        } = &self.guard.to;
+        let Outboxes { client, stderr, .. } = &self.guard.to;
         let start = Instant::now();
         let (mut lines, mut last_busy) = (0, start);
         loop {
@@ -161,7 +161,7 @@ impl Watch {
             let now_lines = self.guard.session().lines_from_server;
             if std::mem::replace(&mut lines, now_lines) != now_lines || client.backlog() > 0 {
                 last_busy = Instant::now();
-            } else if (has_all && remarks.backlog() == 0) || last_busy.elapsed() > GRACE {
+            } else if (has_all && stderr.backlog() == 0) || last_busy.elapsed() > GRACE {
                 return;
             }
             if start.elapsed()
@@ -185,13 +185,13 @@ pub fn run(command: &[OsString], settings: &Settings) -> Result<Status> {
     let to = Outboxes {
         client: Outbox::new(io::stdout()),
         server: Outbox::new(input),
-        remarks: Outbox::new(io::stderr()),
+        stderr: Outbox::new(io::stderr()),
     };
     let tools = tools::Tools::new(settings.options.clone(), pin);
     let session = Session::new(to.clone(), tools, log, settings.timeout);
     let session = Arc::new(Mutex::new(session));
     let guard = Guard { session, to };
-    let mut watch = Watch {
+    let mut supervisor = Supervisor {
         client_reader: guard.read(io::stdin(), Guard::take_from_client),
         server_reader: guard.read(output, Guard::take_from_server),
         guard,
@@ -199,9 +199,9 @@ pub fn run(command: &[OsString], settings: &Settings) -> Result<Status> {
         interrupts,
         timeout: settings.timeout,
     };
-    watch.see_server_out();
-    let status = watch.process.stop(watch.interrupts.received());
-    watch.flush();
+    supervisor.wait_for_end();
+    let status = supervisor.process.stop(supervisor.interrupts.received());
+    supervisor.flush();
     Ok(Status::OfServer(exit_code(
         status.context("the server could not be stopped")?,
     )))

@@ -8,12 +8,12 @@ use contract_core::{Catalog, Change, Definition, Diff};
 use serde_json::Value;
 
 use crate::json::quoted;
-use crate::saved::Saved;
+use crate::saved::SavedListing;
 
 /// How many changes a message names.
 const MOST: usize = 10;
 
-pub struct Pin(Saved);
+pub struct Pin(SavedListing);
 
 impl Pin {
     pub fn read(path: &Path) -> Result<Self> {
@@ -21,7 +21,7 @@ impl Pin {
             path != Path::new("-"),
             "--pin takes a file: standard input is the client's"
         );
-        Saved::read(path).map(Self)
+        SavedListing::read(path).map(Self)
     }
 
     /// How a tool differs from its pinned self, as the end of a sentence about it.

@@ -6,23 +6,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Outboxes;
-use super::learner::Learner;
+use super::fetcher::ListingFetcher;
 use super::log::Log;
 use super::tools::{Tool, Tools};
-use crate::input::LARGEST;
+use crate::input::MAX_BYTES;
 use crate::mcp::{Failure, HANDSHAKE, Id};
 
-const MOST_HELD: usize = 1024;
+const MAX_HELD: usize = 1024;
 
 /// What the answer to a request of the client will be.
-pub enum Awaited {
+pub enum PendingRequest {
     Output(Arc<Tool>),
     Listing,
     Other,
 }
 
 /// A line with a call, waiting for the listing.
-pub struct Held {
+pub struct HeldLine {
     pub line: String,
     /// Its calls that have not been cancelled.
     pub calls: Vec<Id>,
@@ -31,10 +31,10 @@ pub struct Held {
 pub struct Session {
     pub to: Outboxes,
     pub tools: Tools,
-    pub learner: Learner,
+    pub fetcher: ListingFetcher,
     pub log: Option<Log>,
-    pub awaited: HashMap<Id, Awaited>,
-    pub held: Vec<Held>,
+    pub pending: HashMap<Id, PendingRequest>,
+    pub held: Vec<HeldLine>,
     pub lines_from_server: u64,
     /// What the client last asked for.
     pub revision: Option<String>,
@@ -43,11 +43,11 @@ pub struct Session {
 impl Session {
     pub fn new(to: Outboxes, tools: Tools, log: Option<Log>, timeout: Duration) -> Self {
         Self {
-            learner: Learner::new(to.server.clone(), timeout),
+            fetcher: ListingFetcher::new(to.server.clone(), timeout),
             to,
             tools,
             log,
-            awaited: HashMap::new(),
+            pending: HashMap::new(),
             held: Vec::new(),
             lines_from_server: 0,
             revision: None,
@@ -55,11 +55,11 @@ impl Session {
     }
 
     /// Ends an attempt to learn the listing, and with it the wait of the calls that are held.
-    pub fn conclude(&mut self, listing: Result<Vec<String>, Failure>) {
+    pub fn finish_fetch(&mut self, listing: Result<Vec<String>, Failure>) {
         let failure = match listing {
             Ok(tools) => {
                 let warnings = self.tools.replace(tools);
-                warnings.iter().for_each(|warning| self.to.remark(warning));
+                warnings.iter().for_each(|warning| self.to.warn(warning));
                 if !warnings.is_empty() && self.tools.has_changed_tool() {
                     self.advise_on_revision();
                 }
@@ -68,7 +68,7 @@ impl Session {
             // A server need not have tools, so this is news only once one is called.
             Err(_) if self.held.is_empty() => None,
             Err(failure) => {
-                self.to.remark(format_args!(
+                self.to.warn(format_args!(
                     "tools/list failed, so calls are refused: {failure}"
                 ));
                 Some(failure)
@@ -82,7 +82,7 @@ impl Session {
     /// A server may list the same tools differently in each revision.
     fn advise_on_revision(&self) {
         if let Some(revision) = self.revision.as_deref().filter(|it| *it != HANDSHAKE) {
-            self.to.remark(format_args!(
+            self.to.warn(format_args!(
                 "this client needs a pin that was saved with `contract list --revision {:.20}`",
                 revision.escape_debug().to_string()
             ));
@@ -90,15 +90,15 @@ impl Session {
     }
 
     pub fn check_deadline(&mut self) {
-        if let Some(failure) = self.learner.give_up_if_late() {
-            self.conclude(Err(failure));
+        if let Some(failure) = self.fetcher.give_up_if_late() {
+            self.finish_fetch(Err(failure));
         }
     }
 
     /// Whether the client must wait before it sends more.
     pub fn is_full(&self) -> bool {
-        self.held.len() >= MOST_HELD
-            || self.held.iter().map(|held| held.line.len()).sum::<usize>() > LARGEST
+        self.held.len() >= MAX_HELD
+            || self.held.iter().map(|held| held.line.len()).sum::<usize>() > MAX_BYTES
     }
 
     pub fn holds_calls(&self) -> bool {
@@ -106,12 +106,12 @@ impl Session {
     }
 
     pub fn answers_owed(&self) -> usize {
-        self.awaited.len()
+        self.pending.len()
     }
 
     /// Tells the server that no more will come.
     pub fn close(&mut self) {
-        self.learner.unsubscribe();
+        self.fetcher.unsubscribe();
         self.to.server.close();
     }
 }

@@ -84,7 +84,7 @@ impl Tool {
     }
 
     /// How a result breaks the output schema, if it does.
-    pub fn fault_in(&self, result: &str) -> Option<String> {
+    pub fn output_violation(&self, result: &str) -> Option<String> {
         let shape = self.definition.as_ref().ok()?.output()?;
         let result = Members::of(Some(result));
         let is_interim = result

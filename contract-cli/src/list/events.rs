@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::input::LARGEST;
+use crate::input::MAX_BYTES;
 use crate::lines::{Line, Lines};
 
 const TOO_LARGE: &str = "the server sent an event larger than the limit of 64 MiB";
@@ -37,7 +37,7 @@ impl<R: BufRead> Events<R> {
                 ("", "") => break,
                 _ => {}
             }
-            ensure!(event.data.len() <= LARGEST, TOO_LARGE);
+            ensure!(event.data.len() <= MAX_BYTES, TOO_LARGE);
         }
         event.data = event.data.trim().to_owned();
         Ok(Some(event).filter(|event| !event.data.is_empty()))

@@ -15,7 +15,7 @@ use url::Url;
 
 use super::events::{Event, Events};
 use super::{Incoming, Transport};
-use crate::input::LARGEST;
+use crate::input::MAX_BYTES;
 use crate::json::quoted;
 use crate::mcp::{Failure, Message, STATELESS};
 
@@ -37,7 +37,7 @@ impl FromStr for Header {
 
 enum Job {
     Send(String),
-    AgreeOn(String),
+    SetRevision(String),
 }
 
 /// Hands the work to a thread, so that a timeout or a signal need not wait for the network.
@@ -97,8 +97,8 @@ impl Transport for Http {
         self.hand_over(Job::Send(message.to_owned()));
     }
 
-    fn agree_on(&mut self, revision: &str) {
-        self.hand_over(Job::AgreeOn(revision.to_owned()));
+    fn set_revision(&mut self, revision: &str) {
+        self.hand_over(Job::SetRevision(revision.to_owned()));
     }
 }
 
@@ -121,7 +121,7 @@ struct Session {
 impl Session {
     fn work(&mut self, job: Job) -> Result<()> {
         match job {
-            Job::AgreeOn(revision) => {
+            Job::SetRevision(revision) => {
                 if *revision >= *STATELESS {
                     self.headers
                         .insert("mcp-method", HeaderValue::from_static("tools/list"));
@@ -262,12 +262,15 @@ fn events(response: Response<Body>) -> Events<impl BufRead + Send + 'static> {
 
 fn body(response: Response<Body>) -> Result<String> {
     let mut text = String::new();
-    let mut reader = response.into_body().into_reader().take(LARGEST as u64 + 1);
+    let mut reader = response
+        .into_body()
+        .into_reader()
+        .take(MAX_BYTES as u64 + 1);
     reader
         .read_to_string(&mut text)
         .context("cannot read the server's answer")?;
     ensure!(
-        text.len() <= LARGEST,
+        text.len() <= MAX_BYTES,
         "the server's answer is larger than the limit of 64 MiB"
     );
     Ok(text)

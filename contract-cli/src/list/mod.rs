@@ -31,7 +31,7 @@ trait Transport {
     fn send(&mut self, message: &str);
 
     /// Tells the revision that later messages are in.
-    fn agree_on(&mut self, _revision: &str) {}
+    fn set_revision(&mut self, _revision: &str) {}
 
     /// Called while nothing arrives.
     fn idle(&mut self) {}
@@ -42,7 +42,7 @@ trait Transport {
     }
 }
 
-struct Patience {
+struct Deadline {
     start: Instant,
     timeout: Duration,
     interrupts: Interrupts,
@@ -51,12 +51,12 @@ struct Patience {
 struct Client<'p> {
     transport: Box<dyn Transport>,
     incoming: Incoming,
-    patience: &'p Patience,
+    deadline: &'p Deadline,
     requests: u32,
 }
 
 impl<'p> Client<'p> {
-    fn connect(source: &Source, patience: &'p Patience) -> Result<Self> {
+    fn connect(source: &Source, deadline: &'p Deadline) -> Result<Self> {
         let (transport, incoming) = match source {
             Source::Program(command) => stdio::connect(command)?,
             Source::Url(url, headers) => http::connect(url, headers)?,
@@ -65,17 +65,17 @@ impl<'p> Client<'p> {
         Ok(Self {
             transport,
             incoming,
-            patience,
+            deadline,
             requests,
         })
     }
 
     fn receive(&mut self) -> Result<String> {
-        let Patience {
+        let Deadline {
             start,
             timeout,
             interrupts,
-        } = self.patience;
+        } = self.deadline;
         loop {
             if let Some(signal) = interrupts.received() {
                 bail!("interrupted by signal {signal}");
@@ -132,12 +132,13 @@ impl<'p> Client<'p> {
         Ok(None)
     }
 
-    fn shake_hands(&mut self, revision: &str) -> Result<()> {
-        let offer = json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": about()});
-        let result = self.ask("initialize", offer)?;
+    fn initialize(&mut self, revision: &str) -> Result<()> {
+        let offer =
+            json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": client_info()});
+        let result = self.ask("initialize", offer).context(HandshakeFailed)?;
         let chosen = Members::of(Some(&result)).string("protocolVersion");
         self.transport
-            .agree_on(chosen.as_deref().unwrap_or(revision));
+            .set_revision(chosen.as_deref().unwrap_or(revision));
         self.transport
             .send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
         Ok(())
@@ -146,18 +147,17 @@ impl<'p> Client<'p> {
     fn listing(mut self, revision: &str) -> Result<Pages> {
         let mut params = json!({});
         if revision < STATELESS {
-            self.shake_hands(revision)?;
+            self.initialize(revision)?;
         } else {
-            self.transport.agree_on(revision);
-            params["_meta"] =
-                json!({meta::REVISION: revision, meta::CLIENT: about(), meta::CAPABILITIES: {}});
+            self.transport.set_revision(revision);
+            params["_meta"] = json!({meta::REVISION: revision, meta::CLIENT: client_info(), meta::CAPABILITIES: {}});
         }
         let mut pages = Pages::default();
         loop {
             match pages.add(&self.ask("tools/list", params.clone())?)? {
                 Next::Page(cursor) => params["cursor"] = cursor.into(),
                 Next::End => return Ok(pages),
-                Next::Circle(cursor) => {
+                Next::RepeatedCursor(cursor) => {
                     bail!(
                         "the server's listing repeats the cursor {}",
                         quoted(&cursor)
@@ -168,12 +168,22 @@ impl<'p> Client<'p> {
     }
 }
 
-fn about() -> Value {
+fn client_info() -> Value {
     json!({"name": "contract", "version": env!("CARGO_PKG_VERSION")})
 }
 
+/// The context of an error that came from `initialize`.
+#[derive(Debug)]
+struct HandshakeFailed;
+
+impl std::fmt::Display for HandshakeFailed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the handshake failed")
+    }
+}
+
 fn refuses_handshake(error: &anyhow::Error) -> bool {
-    error.to_string() == "initialize" && matches!(error.downcast_ref(), Some(Failure::Refused(_)))
+    error.is::<HandshakeFailed>() && matches!(error.downcast_ref(), Some(Failure::Refused(_)))
 }
 
 pub fn run(
@@ -182,12 +192,12 @@ pub fn run(
     timeout: Duration,
     out: &mut Printer,
 ) -> Result<Status> {
-    let patience = Patience {
+    let deadline = Deadline {
         start: Instant::now(),
         timeout,
         interrupts: Interrupts::catch()?,
     };
-    let ask = |revision| Client::connect(source, &patience)?.listing(revision);
+    let ask = |revision| Client::connect(source, &deadline)?.listing(revision);
     // The handshake comes first, as older servers exit or fall silent on any other opening.
     let pages = match ask(revision.unwrap_or(HANDSHAKE)) {
         Err(error) if revision.is_none() && refuses_handshake(&error) => {

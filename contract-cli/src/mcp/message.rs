@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use serde_json::{Value, json};
 
 use crate::json::{self, Members};
-use crate::lines::END;
+use crate::lines::KEPT_END;
 
 pub mod codes {
     pub const PARSE_ERROR: i64 = -32700;
@@ -45,7 +45,7 @@ impl<'a> Message<'a> {
         Members::parse(text).map(|members| Self { text, members })
     }
 
-    /// As written.
+    /// The id as it was written, with quotes if it is a string.
     pub fn id(&self) -> Option<&'a str> {
         self.members.get("id")
     }
@@ -58,7 +58,7 @@ impl<'a> Message<'a> {
         Members::of(self.members.get("params"))
     }
 
-    /// What a response says.
+    /// The `result` of a response, as written, or its error.
     pub fn result(&self) -> Result<&'a str, Failure> {
         match self.members.get("error").filter(|error| *error != "null") {
             Some(error) => Err(Failure::Refused(
@@ -71,7 +71,7 @@ impl<'a> Message<'a> {
     }
 }
 
-/// Why a request came to nothing.
+/// Why a request has no result.
 #[derive(Debug)]
 pub enum Failure {
     /// The server's error object.
@@ -94,17 +94,17 @@ impl Display for Failure {
 
 impl std::error::Error for Failure {}
 
-/// What the two ends of a line tell, when it is too long or is not JSON.
-pub struct Remains {
+/// What can be learnt from the two ends of a line that is too long or is not JSON.
+pub struct PartialMessage {
     pub id: Option<String>,
     pub is_response: bool,
 }
 
-impl Remains {
+impl PartialMessage {
     pub fn of(line: &[u8]) -> Self {
-        let head = String::from_utf8_lossy(&line[..line.len().min(END)]);
-        let tail = String::from_utf8_lossy(&line[line.len().saturating_sub(END)..]);
-        // Some SDKs write the id last. A tail that parses as members is those of the outer object.
+        let head = String::from_utf8_lossy(&line[..line.len().min(KEPT_END)]);
+        let tail = String::from_utf8_lossy(&line[line.len().saturating_sub(KEPT_END)..]);
+        // Some SDKs write the id last. A tail that parses as members belongs to the outer object.
         let last = tail
             .match_indices(',')
             .map(|(comma, _)| format!("{{{}", &tail[comma + 1..]))

@@ -7,7 +7,7 @@ mod pages;
 mod process;
 
 pub use self::message::{
-    Failure, Id, Message, Remains, codes, failed, refused, request, succeeded,
+    Failure, Id, Message, PartialMessage, codes, failed, refused, request, succeeded,
 };
 pub use self::outbox::Outbox;
 pub use self::pages::{Next, Pages};

@@ -109,7 +109,7 @@ impl Outbox {
         self.0.1.notify_all();
     }
 
-    /// By us, or by its reader.
+    /// Whether [`close`](Self::close) was called, or the reader has closed its end.
     pub fn is_closed(&self) -> bool {
         self.queue().is_closed
     }

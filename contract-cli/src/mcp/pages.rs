@@ -5,23 +5,23 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::Failure;
-use crate::input::LARGEST;
+use crate::input::MAX_BYTES;
 use crate::json::{self, Members};
 
-const MOST_PAGES: usize = 10_000;
+const MAX_PAGES: usize = 10_000;
 
 /// What comes after a page.
 pub enum Next {
-    /// With its cursor.
+    /// The cursor of the next page.
     Page(String),
     End,
     /// A cursor that has been followed already.
-    Circle(String),
+    RepeatedCursor(String),
 }
 
 #[derive(Default)]
 pub struct Pages {
-    /// Each as the server wrote it.
+    /// The text of each tool, as the server wrote it.
     pub tools: Vec<String>,
     /// The other members of the first page, as `"key":value`.
     pub rest: Vec<String>,
@@ -37,7 +37,7 @@ impl Pages {
         let tools = page.get("tools").and_then(|tools| json::items(tools).ok());
         let tools = tools.ok_or_else(|| fail("has no array under \"tools\""))?;
         self.bytes += result.len();
-        if self.bytes > LARGEST {
+        if self.bytes > MAX_BYTES {
             return Err(fail("is larger than the limit of 64 MiB"));
         }
         self.tools.extend(tools.into_iter().map(str::to_owned));
@@ -54,9 +54,9 @@ impl Pages {
         let cursor =
             json::string(cursor).ok_or_else(|| fail("has a cursor that is not a string"))?;
         if !self.cursors.insert(cursor.to_string()) {
-            return Ok(Next::Circle(cursor.into_owned()));
+            return Ok(Next::RepeatedCursor(cursor.into_owned()));
         }
-        if self.cursors.len() >= MOST_PAGES {
+        if self.cursors.len() >= MAX_PAGES {
             return Err(fail(
                 "still has a new cursor after the limit of 10,000 pages",
             ));

@@ -1,4 +1,4 @@
-//! A server's process, and those that it starts.
+//! A server's process, and the processes that it starts.
 
 use std::ffi::OsString;
 use std::io;
@@ -15,8 +15,8 @@ use crate::json::quoted;
 
 /// How often signals, deadlines and the server's exit are looked for.
 pub const TICK: Duration = Duration::from_millis(50);
-/// From asking to killing. Clients allow us two seconds before they kill us in turn.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+/// The time from SIGTERM to SIGKILL. Clients allow the guard two seconds before they kill it in turn.
+const KILL_AFTER: Duration = Duration::from_secs(1);
 
 /// Notes the signals that would end this process, so that it can stop the server first.
 #[derive(Clone)]
@@ -44,7 +44,7 @@ pub struct Process {
 }
 
 impl Process {
-    /// Its standard error is ours.
+    /// Starts the server, which inherits standard error.
     pub fn start(command: &[OsString]) -> Result<(Self, ChildStdin, ChildStdout)> {
         let (program, arguments) = command.split_first().context("no program to start")?;
         let mut command = Command::new(program);
@@ -76,8 +76,8 @@ impl Process {
     }
 
     /// Gives the server that long to end by itself.
-    pub fn wait(&mut self, patience: Duration) -> Option<ExitStatus> {
-        wait_until(patience, || self.status().is_some());
+    pub fn wait(&mut self, timeout: Duration) -> Option<ExitStatus> {
+        wait_until(timeout, || self.status().is_some());
         self.status()
     }
 
@@ -85,9 +85,9 @@ impl Process {
     pub fn stop(&mut self, signal: Option<i32>) -> Option<ExitStatus> {
         if !std::mem::replace(&mut self.is_stopped, true) {
             system::signal(&self.child, signal.unwrap_or(SIGTERM));
-            if !wait_until(LAST_WORDS, || self.is_gone()) {
+            if !wait_until(KILL_AFTER, || self.is_gone()) {
                 system::kill(&mut self.child);
-                wait_until(LAST_WORDS, || self.is_gone());
+                wait_until(KILL_AFTER, || self.is_gone());
             }
         }
         self.status()
@@ -104,10 +104,10 @@ impl Drop for Process {
     }
 }
 
-fn wait_until(patience: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+fn wait_until(timeout: Duration, mut is_done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !is_done() {
-        if start.elapsed() >= patience {
+        if start.elapsed() >= timeout {
             return false;
         }
         sleep(Duration::from_millis(2));
@@ -142,12 +142,12 @@ mod system {
 
     pub fn prepare(command: &mut Command) {
         command.process_group(0);
-        // Orphans come to us, since a container may have no init process to clear them away.
+        // This process reaps orphans, since a container may have no init process to do that.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
     }
 
-    /// Clears away every child that has ended, and gives the leader's status if it is one.
+    /// Reaps every child that has ended, and returns the leader's status if the leader is among them.
     pub fn reap(leader: &mut Child) -> Option<ExitStatus> {
         let ended = std::iter::from_fn(|| wait(WaitOptions::NOHANG).ok().flatten());
         let is_leader = |(pid, _): &(Pid, _)| *pid == Pid::from_child(leader);

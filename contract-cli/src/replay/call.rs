@@ -12,7 +12,7 @@ const ENVELOPES: [&str; 5] = [
     "toolUse",
     "tool_use",
 ];
-/// In order of preference.
+/// The keys that may hold the tool's name, in order of preference.
 const NAMES: [&str; 5] = ["name", "tool_name", "toolName", "tool", "function"];
 const ARGUMENTS: [&str; 8] = [
     "arguments",
@@ -25,7 +25,7 @@ const ARGUMENTS: [&str; 8] = [
     "toolInput",
 ];
 /// Keys that protocols and logs put beside a call, and that hold something else.
-const BYSTANDERS: [&str; 14] = [
+const UNRELATED_KEYS: [&str; 14] = [
     "_meta",
     "meta",
     "metadata",
@@ -64,21 +64,21 @@ pub struct Call<'a> {
 
 type Member<'m, 'a> = (&'m str, &'a str);
 
-/// The call, or why the entry is none for certain.
+/// The call in `entry`, or why the entry cannot be read as a call with certainty.
 pub fn read(entry: &str) -> Result<Call<'_>, String> {
     if !entry.trim_ascii_start().starts_with('{') {
         return Err("expected an object with \"name\" and \"arguments\"".into());
     }
     let outer =
-        Members::parse(entry.trim_ascii_end()).map_err(|error| json::fault_in_line(&error))?;
+        Members::parse(entry.trim_ascii_end()).map_err(|error| json::error_in_line(&error))?;
     let envelope = envelope(&outer)?;
     let inner = Members::of(envelope.and_then(|key| outer.get(key)));
     let named = if envelope.is_some() { &inner } else { &outer };
     let (name_key, name) = name(named)?;
-    let is_spent =
+    let is_used =
         |key: &str| key == name_key || envelope.is_some_and(|e| key == e || key == "method");
     let rest = inner.iter().chain(outer.iter());
-    let rest = Vec::from_iter(rest.filter(|(key, value)| !is_spent(key) && *value != "null"));
+    let rest = Vec::from_iter(rest.filter(|(key, value)| !is_used(key) && *value != "null"));
     let (arguments, loose_keys) = match arguments(&rest)? {
         Some(text) if text.starts_with('"') => {
             let content = json::string(text).ok_or("the arguments hold half a surrogate pair")?;
@@ -173,10 +173,11 @@ fn arguments<'a>(rest: &[Member<'_, 'a>]) -> Result<Option<&'a str>, String> {
 
 fn may_be_arguments((key, value): &Member<'_, '_>) -> bool {
     let key_in_lowercase = key.to_lowercase();
-    let sounds_so = ["args", "argument", "param", "input", "payload"]
+    let has_telling_name = ["args", "argument", "param", "input", "payload"]
         .iter()
         .any(|word| key_in_lowercase.contains(word));
-    !BYSTANDERS.contains(key) && (is_structured(value) || (sounds_so && value.starts_with('"')))
+    !UNRELATED_KEYS.contains(key)
+        && (is_structured(value) || (has_telling_name && value.starts_with('"')))
 }
 
 /// An object or an array, or a string that opens like one.

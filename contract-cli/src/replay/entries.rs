@@ -8,20 +8,20 @@ use serde::de::{Deserializer as _, Error as _, IgnoredAny, SeqAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use crate::input::LARGEST;
+use crate::input::MAX_BYTES;
 use crate::json;
 use crate::lines::{Line, Lines};
 
 const TOO_LONG: &str = "longer than the limit of 64 MiB";
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct EntryPosition {
     pub line: u64,
     /// Counted from 1, in an array.
     pub item: Option<u64>,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for EntryPosition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "line {}", self.line)?;
         self.item.map_or(Ok(()), |item| write!(f, ", item {item}"))
@@ -29,7 +29,7 @@ impl fmt::Display for Place {
 }
 
 /// Takes an entry's text, or why there is none.
-type Visit<'v> = &'v mut dyn FnMut(Place, Result<&str, &str>) -> io::Result<()>;
+type Visit<'v> = &'v mut dyn FnMut(EntryPosition, Result<&str, &str>) -> io::Result<()>;
 
 pub fn for_each(mut log: impl BufRead, visit: Visit<'_>) -> io::Result<()> {
     let (mut head, mut blank_lines) = (Vec::new(), 0);
@@ -85,14 +85,14 @@ fn lines(log: impl BufRead, mut line: u64, visit: Visit<'_>) -> io::Result<()> {
                 Ok(items) => (1..)
                     .map(Some)
                     .zip(items)
-                    .try_for_each(|(item, text)| visit(Place { line, item }, Ok(text)))?,
+                    .try_for_each(|(item, text)| visit(EntryPosition { line, item }, Ok(text)))?,
                 Err(error) => {
                     let cause =
-                        format!("not a JSON array of calls: {}", json::fault_in_line(&error));
-                    visit(Place { line, item: None }, Err(&cause))?;
+                        format!("not a JSON array of calls: {}", json::error_in_line(&error));
+                    visit(EntryPosition { line, item: None }, Err(&cause))?;
                 }
             },
-            entry => visit(Place { line, item: None }, entry)?,
+            entry => visit(EntryPosition { line, item: None }, entry)?,
         }
     }
     Ok(())
@@ -113,7 +113,7 @@ impl<R: Read> Read for Counted<'_, R> {
         let count = reader.read(buffer)?;
         position.breaks.update(|sum| sum + breaks(&buffer[..count]));
         position.bytes_of_entry.update(|sum| sum + count);
-        if position.bytes_of_entry.get() > LARGEST {
+        if position.bytes_of_entry.get() > MAX_BYTES {
             return Err(io::Error::other(TOO_LONG));
         }
         Ok(count)
@@ -136,7 +136,7 @@ impl Document<'_> {
     fn entry(&mut self, value: &RawValue, item: Option<u64>) -> Result<(), &'static str> {
         self.position.bytes_of_entry.set(0);
         let line = self.position.breaks.get() + 1 - breaks(value.get().as_bytes());
-        self.failure = (self.visit)(Place { line, item }, Ok(value.get())).err();
+        self.failure = (self.visit)(EntryPosition { line, item }, Ok(value.get())).err();
         self.failure.as_ref().map_or(Ok(()), |_| Err("stopped"))
     }
 
@@ -149,7 +149,7 @@ impl Document<'_> {
                 let error = error.to_string();
                 let cause = error.split(" at line ").next().unwrap_or_default();
                 let cause = format!("{cause}; the rest of the log is not read");
-                (self.visit)(Place { line, item }, Err(&cause))
+                (self.visit)(EntryPosition { line, item }, Err(&cause))
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Checks a log of calls, holding one at a time.
 
 mod call;
+mod checker;
 mod entries;
-mod judge;
 mod summary;
 
 use std::io;
@@ -13,14 +13,14 @@ use contract_core::Options;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use self::entries::Place;
-use self::judge::{Judge, Verdict, Wanted};
+use self::checker::{Checker, Verdict, Wanted};
+use self::entries::EntryPosition;
 use self::summary::Summary;
 use crate::input;
-use crate::output::{Printer, Status, remark};
-use crate::saved::Saved;
+use crate::output::{Printer, Status, warn};
+use crate::saved::SavedListing;
 
-fn print_json(place: Place, verdict: &Verdict, out: &mut Printer) -> io::Result<()> {
+fn print_json(place: EntryPosition, verdict: &Verdict, out: &mut Printer) -> io::Result<()> {
     match verdict {
         Verdict::Checked {
             result: Ok(accepted),
@@ -40,14 +40,14 @@ fn print_json(place: Place, verdict: &Verdict, out: &mut Printer) -> io::Result<
         } => out.json(&crate::check::report(&Err(invalid.clone()))),
         Verdict::Unchecked { code, message } => {
             let message = format!("{place}: {message}");
-            remark(&message);
+            warn(&message);
             let issue = json!({"path": "", "code": code, "message": message});
             out.json(&json!({"ok": false, "line": place.line, "issues": [issue], "omitted": 0}))
         }
     }
 }
 
-fn print(place: Place, verdict: &Verdict, out: &mut Printer) -> io::Result<()> {
+fn print(place: EntryPosition, verdict: &Verdict, out: &mut Printer) -> io::Result<()> {
     match verdict {
         _ if out.is_json() => print_json(place, verdict, out),
         Verdict::Unchecked { message, .. } => {
@@ -70,19 +70,19 @@ fn print(place: Place, verdict: &Verdict, out: &mut Printer) -> io::Result<()> {
 
 pub fn run(tools: &Path, calls: &Path, options: &Options, out: &mut Printer) -> Result<Status> {
     input::distinct(tools, calls)?;
-    let listing = Saved::read(tools)?;
+    let listing = SavedListing::read(tools)?;
     listing.report(out);
     let wanted = if out.is_json() {
         Wanted::Values
     } else {
         Wanted::Verdicts
     };
-    let (mut judge, mut summary) = (Judge::new(&listing, options, wanted), Summary::default());
+    let (mut checker, mut summary) = (Checker::new(&listing, options, wanted), Summary::default());
     let style = ProgressStyle::with_template("{spinner} {human_pos} calls, {elapsed}")?;
     let progress = ProgressBar::new_spinner().with_style(style);
     entries::for_each(input::open(calls)?, &mut |place, entry| {
         progress.inc(1);
-        let verdict = judge.verdict(entry);
+        let verdict = checker.verdict(entry);
         summary.add(&verdict);
         if progress.is_hidden() {
             print(place, &verdict, out)

@@ -4,14 +4,16 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::judge::Verdict;
+use contract_core::{Path, PathSegment};
+
+use super::checker::Verdict;
 use crate::output::Status;
 
 /// Paths can hold the keys of maps, so the causes of one tool have no natural limit.
-const CAUSES: usize = 50;
+const MAX_CAUSES: usize = 50;
 
 #[derive(Default)]
-struct Tally {
+struct ToolCounts {
     calls: u64,
     invalid: u64,
     repaired: u64,
@@ -21,31 +23,32 @@ struct Tally {
 
 #[derive(Default)]
 pub struct Summary {
-    tools: BTreeMap<String, Tally>,
+    tools: BTreeMap<String, ToolCounts>,
     unchecked: BTreeMap<&'static str, u64>,
 }
 
-/// One cause for all items of an array.
-fn cause(what: &str, path: &contract_core::Path) -> String {
-    let pointer = path.to_string();
-    let steps = pointer.split('/').map(|step| {
-        if step.parse::<usize>().is_ok() {
-            "*"
-        } else {
-            step
-        }
-    });
-    let place = if path.is_root() {
+/// A line of the summary. Array indices become `*`, so that all items of an array count as one cause.
+fn cause(what: &str, path: &Path) -> String {
+    let (pointer, segments) = (path.to_string(), path.segments());
+    let steps = pointer
+        .split('/')
+        .skip(1)
+        .zip(segments)
+        .map(|step| match step {
+            (_, PathSegment::Index(_)) => "/*".to_owned(),
+            (escaped, PathSegment::Key(_)) => format!("/{escaped}"),
+        });
+    let location = if path.is_root() {
         "the root".to_owned()
     } else {
-        Vec::from_iter(steps).join("/")
+        String::from_iter(steps)
     };
-    format!("{what} at {:.120}", place.escape_debug().to_string())
+    format!("{what} at {:.120}", location.escape_debug().to_string())
 }
 
 impl Summary {
     pub fn add(&mut self, verdict: &Verdict) {
-        let (tally, result) = match verdict {
+        let (counts, result) = match verdict {
             Verdict::Unchecked { code, .. } => {
                 return *self.unchecked.entry(code).or_default() += 1;
             }
@@ -65,12 +68,12 @@ impl Summary {
                 .map(|issue| cause(issue.code().as_str(), issue.path()))
                 .collect(),
         };
-        tally.calls += 1;
-        tally.invalid += u64::from(result.is_err());
-        tally.repaired += u64::from(result.is_ok() && !causes.is_empty());
+        counts.calls += 1;
+        counts.invalid += u64::from(result.is_err());
+        counts.repaired += u64::from(result.is_ok() && !causes.is_empty());
         for cause in causes {
-            let has_room = tally.causes.len() < CAUSES || tally.causes.contains_key(&cause);
-            *tally
+            let has_room = counts.causes.len() < MAX_CAUSES || counts.causes.contains_key(&cause);
+            *counts
                 .causes
                 .entry(if has_room {
                     cause
@@ -82,41 +85,41 @@ impl Summary {
     }
 
     pub fn status(&self) -> Status {
-        let failing = self.tools.values().filter(|tally| tally.invalid > 0);
+        let failing = self.tools.values().filter(|counts| counts.invalid > 0);
         Status::of_findings(self.unchecked.len() + failing.count())
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut troubled: Vec<_> = self
+        let mut with_causes: Vec<_> = self
             .tools
             .iter()
-            .filter(|(_, tally)| !tally.causes.is_empty())
+            .filter(|(_, counts)| !counts.causes.is_empty())
             .collect();
-        troubled.sort_by_key(|(_, tally)| Reverse(tally.invalid));
-        for (index, (tool, tally)) in troubled.iter().enumerate() {
+        with_causes.sort_by_key(|(_, counts)| Reverse(counts.invalid));
+        for (index, (tool, counts)) in with_causes.iter().enumerate() {
             let gap = if index == 0 { "\n" } else { "" };
             writeln!(
                 f,
                 "{gap}{}: {} of {} invalid",
                 tool.escape_debug(),
-                tally.invalid,
-                tally.calls
+                counts.invalid,
+                counts.calls
             )?;
-            let mut causes: Vec<_> = tally.causes.iter().collect();
+            let mut causes: Vec<_> = counts.causes.iter().collect();
             causes.sort_by_key(|(_, count)| Reverse(**count));
             causes
                 .iter()
                 .try_for_each(|(cause, count)| writeln!(f, "{count:>7}  {cause}"))?;
         }
-        let total = |count: fn(&Tally) -> u64| self.tools.values().map(count).sum::<u64>();
+        let total = |count: fn(&ToolCounts) -> u64| self.tools.values().map(count).sum::<u64>();
         let (calls, invalid, repaired) = (
             total(|t| t.calls),
             total(|t| t.invalid),
             total(|t| t.repaired),
         );
-        let gap = if troubled.is_empty() { "" } else { "\n" };
+        let gap = if with_causes.is_empty() { "" } else { "\n" };
         write!(
             f,
             "{gap}{calls} checked: {} valid ({repaired} after repair), {invalid} invalid",

@@ -1,4 +1,5 @@
-//! The guard's own requests: for the listing, and to be told when it changes.
+//! Fetches the server's listing with requests of the guard's own, which the client never sees, and
+//! subscribes to changes of the listing.
 
 use std::hash::{BuildHasher, RandomState};
 use std::mem;
@@ -13,7 +14,7 @@ use crate::mcp::{self, Failure, Next, Outbox, Pages, meta};
 const RESTARTS: u32 = 3;
 
 struct Attempt {
-    /// Of the request for the page that is awaited.
+    /// The id of the request for the next page.
     id: String,
     pages: Pages,
     start: Instant,
@@ -21,14 +22,14 @@ struct Attempt {
     is_outdated: bool,
 }
 
-/// From 2026-07-28, a server tells of changes only those who subscribe.
+/// From 2026-07-28, a server announces changes only to clients that subscribe.
 enum Subscription {
     None,
     Open(String),
     Refused,
 }
 
-pub struct Learner {
+pub struct ListingFetcher {
     server: Outbox,
     timeout: Duration,
     /// Starts each of our ids. It is random, so that no client has it, not even another guard.
@@ -43,7 +44,7 @@ pub struct Learner {
     has_client_spoken: bool,
 }
 
-impl Learner {
+impl ListingFetcher {
     pub fn new(server: Outbox, timeout: Duration) -> Self {
         Self {
             server,
@@ -85,7 +86,7 @@ impl Learner {
     }
 
     /// Asks for the listing in the name of a request with this `_meta`, unless that is under way.
-    pub fn learn_for(&mut self, request_meta: &Members<'_>) {
+    pub fn fetch_for(&mut self, request_meta: &Members<'_>) {
         let keys = [meta::REVISION, meta::CLIENT, meta::CAPABILITIES];
         let copy = |key: &str| {
             Some((
@@ -94,10 +95,10 @@ impl Learner {
             ))
         };
         self.meta = keys.into_iter().filter_map(copy).collect();
-        self.learn();
+        self.fetch();
     }
 
-    fn learn(&mut self) {
+    fn fetch(&mut self) {
         if self.attempt.is_some() {
             return;
         }
@@ -124,7 +125,7 @@ impl Learner {
     }
 
     /// The next call waits for a new listing.
-    pub fn doubt(&mut self) {
+    pub fn invalidate(&mut self) {
         self.is_current = false;
     }
 
@@ -133,7 +134,7 @@ impl Learner {
         let was_current = mem::take(&mut self.is_current);
         match &mut self.attempt {
             Some(attempt) => attempt.is_outdated = true,
-            None if was_current && mem::take(&mut self.has_client_spoken) => self.learn(),
+            None if was_current && mem::take(&mut self.has_client_spoken) => self.fetch(),
             None => {}
         }
     }
@@ -164,7 +165,7 @@ impl Learner {
                 self.attempt = Some(attempt);
             }
             // Some servers end with an empty cursor, which leads back to the first page.
-            Ok(Next::End | Next::Circle(_)) => {
+            Ok(Next::End | Next::RepeatedCursor(_)) => {
                 self.is_current = !attempt.is_outdated;
                 return Some(Ok(attempt.pages.tools));
             }
@@ -182,7 +183,7 @@ impl Learner {
     /// The server has ended our subscription, so a change could go unheard.
     pub fn note_unsubscribed(&mut self) {
         self.subscription = Subscription::None;
-        self.doubt();
+        self.invalidate();
     }
 
     /// An open subscription can keep a server from ending.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::call::{self, Call};
 use crate::json::quoted;
-use crate::saved::Saved;
+use crate::saved::SavedListing;
 
 pub struct Accepted {
     pub repairs: Vec<Repair>,
@@ -32,8 +32,8 @@ pub enum Wanted {
     Values,
 }
 
-pub struct Judge<'a> {
-    listing: &'a Saved,
+pub struct Checker<'a> {
+    listing: &'a SavedListing,
     options: &'a Options,
     wanted: Wanted,
     /// Of the tools whose parameters have been looked up.
@@ -52,8 +52,8 @@ fn unreadable(cause: &str) -> Verdict {
     }
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(listing: &'a Saved, options: &'a Options, wanted: Wanted) -> Self {
+impl<'a> Checker<'a> {
+    pub fn new(listing: &'a SavedListing, options: &'a Options, wanted: Wanted) -> Self {
         let schemas = HashMap::new();
         Self {
             listing,
@@ -96,7 +96,7 @@ impl<'a> Judge<'a> {
     }
 
     fn not_in_catalog(&self, name: &str) -> Verdict {
-        if let Some(cause) = self.listing.unread.get(name) {
+        if let Some(cause) = self.listing.unreadable.get(name) {
             return Verdict::Unchecked {
                 code: "unenforceable_tool",
                 message: cause.clone(),
