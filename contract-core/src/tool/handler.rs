@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Call;
-use super::hook::Merged;
+use super::hook::InheritedHook;
 use crate::catalog::{Definition, Outcome};
 use crate::decode::{Decoded, Input, Options};
 use crate::issue::Invalid;
@@ -19,7 +19,7 @@ use crate::shape::{Shape, ShapeError};
 pub type Running<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// Decoded arguments of any type, between their decoding and their run.
-pub struct Held {
+pub struct ErasedArgs {
     pub(super) value: Box<dyn Any + Send>,
     /// The value as JSON, if its type can say.
     pub(super) encode: fn(&dyn Any) -> Option<Value>,
@@ -33,8 +33,9 @@ pub enum Started<'a> {
     Running(Running<'a, Outcome>),
 }
 
-pub(super) type Decode = fn(&Shape, Input<'_>, &Options) -> Result<Decoded<Held>, Invalid>;
-pub(super) type Start<C> = dyn for<'a> Fn(&'a C, Held, &'a Call) -> Started<'a> + Send + Sync;
+pub(super) type DecodeFn = fn(&Shape, Input<'_>, &Options) -> Result<Decoded<ErasedArgs>, Invalid>;
+pub(super) type StartFn<C> =
+    dyn for<'a> Fn(&'a C, ErasedArgs, &'a Call) -> Started<'a> + Send + Sync;
 
 /// A definition with the code that runs it, in a context `C`.
 ///
@@ -42,36 +43,36 @@ pub(super) type Start<C> = dyn for<'a> Fn(&'a C, Held, &'a Call) -> Started<'a> 
 /// closure, and [`Tool::new`] and [`Tool::dynamic`] from a runtime shape.
 pub struct Tool<C: ?Sized = ()> {
     pub(super) definition: Definition,
-    pub(super) start: Arc<Start<C>>,
-    pub(super) manner: Manner,
+    pub(super) start: Arc<StartFn<C>>,
+    pub(super) config: CallConfig,
     /// Those of the sets that it was merged from.
-    pub(super) hooks: Vec<Merged<C>>,
+    pub(super) hooks: Vec<InheritedHook<C>>,
 }
 
 /// How a tool is called, whatever its context.
 #[derive(Clone)]
-pub(super) struct Manner {
-    pub decode: Decode,
-    pub arguments: Arguments,
+pub(super) struct CallConfig {
+    pub decode: DecodeFn,
+    pub arguments: ArgKind,
     pub is_sync: bool,
     pub takes_call: bool,
     /// The function checks its output against the definition's itself.
     pub checks_output: bool,
     pub lenient: bool,
     pub timeout: Option<Duration>,
-    pub inherited: Inherited,
+    pub inherited: InheritedSettings,
 }
 
 /// The settings of the sets that a tool was merged from.
 #[derive(Clone, Default)]
-pub(super) struct Inherited {
+pub(super) struct InheritedSettings {
     pub lenient: bool,
     pub options: Option<Options>,
     pub timeout: Option<Duration>,
     pub max_text: Option<usize>,
 }
 
-impl Inherited {
+impl InheritedSettings {
     /// Adds those of a set further out.
     pub fn extend(&mut self, outer: &Self) {
         self.lenient |= outer.lenient;
@@ -83,22 +84,22 @@ impl Inherited {
 
 /// What the function takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Arguments {
+pub(super) enum ArgKind {
     Typed,
     Json,
 }
 
-impl Manner {
-    pub fn new(decode: Decode, arguments: Arguments) -> Self {
+impl CallConfig {
+    pub fn new(decode: DecodeFn, arguments: ArgKind) -> Self {
         Self {
             decode,
             arguments,
             is_sync: false,
             takes_call: true,
-            checks_output: arguments == Arguments::Typed,
+            checks_output: arguments == ArgKind::Typed,
             lenient: false,
             timeout: None,
-            inherited: Inherited::default(),
+            inherited: InheritedSettings::default(),
         }
     }
 
@@ -113,13 +114,13 @@ impl Manner {
 impl<C: ?Sized> Tool<C> {
     pub(super) fn from_parts(
         definition: Definition,
-        manner: Manner,
-        start: impl for<'a> Fn(&'a C, Held, &'a Call) -> Started<'a> + Send + Sync + 'static,
+        config: CallConfig,
+        start: impl for<'a> Fn(&'a C, ErasedArgs, &'a Call) -> Started<'a> + Send + Sync + 'static,
     ) -> Self {
         Self {
             definition,
             start: Arc::new(start),
-            manner,
+            config,
             hooks: Vec::new(),
         }
     }
@@ -131,13 +132,13 @@ impl<C: ?Sized> Tool<C> {
 
     /// Whether it is a plain `fn`, which keeps the thread that awaits it busy until it returns.
     pub fn is_sync(&self) -> bool {
-        self.manner.is_sync
+        self.config.is_sync
     }
 
     /// Gives it this long to run, in place of its toolset's [timeout](crate::Toolset::with_timeout).
     #[must_use]
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
-        self.manner.timeout = Some(timeout);
+        self.config.timeout = Some(timeout);
         self
     }
 
@@ -160,7 +161,7 @@ impl<C: ?Sized> Tool<C> {
             self.definition.output().cloned(),
         );
         self.definition = change(self.definition).with_input(input);
-        self.manner.checks_output &=
+        self.config.checks_output &=
             self.definition.output().map(Shape::id) == output.as_ref().map(Shape::id);
         self
     }
@@ -197,7 +198,7 @@ impl<C: ?Sized> Clone for Tool<C> {
         Self {
             definition: self.definition.clone(),
             start: self.start.clone(),
-            manner: self.manner.clone(),
+            config: self.config.clone(),
             hooks: self.hooks.clone(),
         }
     }

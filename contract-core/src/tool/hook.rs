@@ -58,10 +58,10 @@ pub trait Hook<C: ?Sized = ()>: Send + Sync + 'static {
     }
 }
 
-pub(super) type Hooks<C> = Vec<Arc<dyn AnyHook<C>>>;
+pub(super) type Hooks<C> = Vec<Arc<dyn DynHook<C>>>;
 
 /// [`Hook`] in a form that can stand behind `dyn`.
-pub(super) trait AnyHook<C: ?Sized>: Send + Sync {
+pub(super) trait DynHook<C: ?Sized>: Send + Sync {
     fn before<'a>(
         &'a self,
         context: &'a C,
@@ -78,9 +78,9 @@ pub(super) trait AnyHook<C: ?Sized>: Send + Sync {
 }
 
 /// A user's hook.
-pub(super) struct Given<H>(pub H);
+pub(super) struct UserHook<H>(pub H);
 
-impl<C: ?Sized, H: Hook<C>> AnyHook<C> for Given<H> {
+impl<C: ?Sized, H: Hook<C>> DynHook<C> for UserHook<H> {
     fn before<'a>(
         &'a self,
         context: &'a C,
@@ -102,12 +102,12 @@ impl<C: ?Sized, H: Hook<C>> AnyHook<C> for Given<H> {
 }
 
 /// A hook for a part of the context.
-struct Within<C: ?Sized, D: ?Sized> {
-    hook: Arc<dyn AnyHook<C>>,
+struct ProjectedHook<C: ?Sized, D: ?Sized> {
+    hook: Arc<dyn DynHook<C>>,
     part: fn(&D) -> &C,
 }
 
-impl<C: ?Sized + 'static, D: ?Sized> AnyHook<D> for Within<C, D> {
+impl<C: ?Sized + 'static, D: ?Sized> DynHook<D> for ProjectedHook<C, D> {
     fn before<'a>(
         &'a self,
         context: &'a D,
@@ -129,20 +129,20 @@ impl<C: ?Sized + 'static, D: ?Sized> AnyHook<D> for Within<C, D> {
 }
 
 pub(super) fn within<C: ?Sized + 'static, D: ?Sized + 'static>(
-    hook: Arc<dyn AnyHook<C>>,
+    hook: Arc<dyn DynHook<C>>,
     part: fn(&D) -> &C,
-) -> Arc<dyn AnyHook<D>> {
-    Arc::new(Within { hook, part })
+) -> Arc<dyn DynHook<D>> {
+    Arc::new(ProjectedHook { hook, part })
 }
 
 /// A hook of a set that was merged. It goes on seeing the tool's name in that set, or a policy
 /// that denies by name would let the call through.
-pub(super) struct Merged<C: ?Sized> {
-    pub hook: Arc<dyn AnyHook<C>>,
+pub(super) struct InheritedHook<C: ?Sized> {
+    pub hook: Arc<dyn DynHook<C>>,
     pub name: String,
 }
 
-impl<C: ?Sized> Clone for Merged<C> {
+impl<C: ?Sized> Clone for InheritedHook<C> {
     fn clone(&self) -> Self {
         Self {
             hook: self.hook.clone(),

@@ -6,8 +6,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde_json::Value;
 
-use super::handler::{Arguments, Held};
-use super::shown::Sent;
+use super::handler::{ArgKind, ErasedArgs};
+use super::shown::SentArgs;
 use super::{Call, Tool, Toolset};
 use crate::catalog::{Definition, Outcome};
 use crate::decode::{Decoded, Options};
@@ -41,9 +41,9 @@ pub struct Prepared<'t, C: ?Sized = ()> {
 pub struct Proposal<'t> {
     pub(super) definition: &'t Definition,
     /// The mutex makes this `Sync` for arguments that are only `Send`.
-    held: Mutex<Held>,
+    args: Mutex<ErasedArgs>,
     /// What typed arguments are shown by. It is kept only if someone could ask.
-    sent: Option<Box<(Sent, Options)>>,
+    sent: Option<Box<(SentArgs, Options)>>,
     repairs: Vec<Repair>,
     ignored: Vec<Path>,
     shown: OnceLock<Box<Value>>,
@@ -52,12 +52,12 @@ pub struct Proposal<'t> {
 impl<'t> Proposal<'t> {
     pub(super) fn new(
         definition: &'t Definition,
-        decoded: Decoded<Held>,
-        sent: Option<(Sent, Options)>,
+        decoded: Decoded<ErasedArgs>,
+        sent: Option<(SentArgs, Options)>,
     ) -> Self {
         Self {
             definition,
-            held: Mutex::new(decoded.value),
+            args: Mutex::new(decoded.value),
             sent: sent.map(Box::new),
             repairs: decoded.repairs,
             ignored: decoded.ignored,
@@ -65,9 +65,9 @@ impl<'t> Proposal<'t> {
         }
     }
 
-    pub(super) fn into_decoded(self) -> Decoded<Held> {
+    pub(super) fn into_decoded(self) -> Decoded<ErasedArgs> {
         let mut value = self
-            .held
+            .args
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
         if let Some(shown) = self.shown.into_inner() {
@@ -92,8 +92,8 @@ impl<'t> Proposal<'t> {
     /// of more than 64 bits is shown as a string of its digits.
     pub fn arguments(&self) -> &Value {
         self.shown.get_or_init(|| {
-            let held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
-            let encoded = (held.encode)(&*held.value);
+            let args = self.args.lock().unwrap_or_else(PoisonError::into_inner);
+            let encoded = (args.encode)(&*args.value);
             Box::new(match self.sent.as_deref() {
                 Some((sent, options)) => {
                     sent.shown(self.definition.input(), options, encoded, &self.ignored)
@@ -135,7 +135,7 @@ impl<C: ?Sized> Prepared<'_, C> {
 
 impl<C: ?Sized> Tool<C> {
     pub(super) fn needs_sent_to_show(&self) -> bool {
-        self.manner.arguments == Arguments::Typed
+        self.config.arguments == ArgKind::Typed
     }
 }
 

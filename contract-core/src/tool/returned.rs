@@ -107,12 +107,12 @@ pub(super) fn tool_error(error: &impl Display) -> Outcome {
 }
 
 /// The outcome of an error that can be kept as its own type.
-pub(super) fn kept_error<E: Display + Any + Send + Sync>(error: E, call: &Call) -> Outcome {
+pub(super) fn stored_error<E: Display + Any + Send + Sync>(error: E, call: &Call) -> Outcome {
     let failure = (&error as &dyn Any).downcast_ref::<Failure>();
     let outcome = failure.map_or_else(
         || tool_error(&error),
         |failure| Outcome::Failed(failure.clone()),
     );
-    call.keep_error(Some(Arc::new(error)));
+    call.store_error(Some(Arc::new(error)));
     outcome
 }

@@ -8,7 +8,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use super::handler::Started;
-use super::hook::AnyHook;
+use super::hook::DynHook;
 use super::{Call, Prepared, Proposal, Running, Tool, Toolset};
 use crate::catalog::{Definition, Form, Outcome};
 use crate::decode::Input;
@@ -16,7 +16,7 @@ use crate::issue::{Code, Invalid, Issue};
 
 /// Who may look at the arguments before they are used.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Audience {
+pub(super) enum ArgsReader {
     Caller,
     HooksOnly,
 }
@@ -24,14 +24,14 @@ pub(super) enum Audience {
 type Panic = Box<dyn Any + Send>;
 
 /// For arguments of another type than the function's, which a tool's own parts never give.
-pub(super) fn lost_arguments() -> Invalid {
+pub(super) fn mismatched_arguments() -> Invalid {
     Invalid::of(Issue::new(Code::Custom, "the arguments are another tool's"))
 }
 
 impl<C: ?Sized> Toolset<C> {
     pub(super) fn prepare_for(
         &self,
-        audience: Audience,
+        reader: ArgsReader,
         name: &str,
         input: Input<'_>,
     ) -> Result<Prepared<'_, C>, Outcome> {
@@ -47,8 +47,8 @@ impl<C: ?Sized> Toolset<C> {
                 },
             });
         };
-        let options = tool.manner.options(&self.settings.options);
-        let decode = |input| (tool.manner.decode)(tool.definition.input(), input, &options);
+        let options = tool.config.options(&self.settings.options);
+        let decode = |input| (tool.config.decode)(tool.definition.input(), input, &options);
         let decoded = catch_unwind(AssertUnwindSafe(|| match input {
             Input::Withheld(reason) if reason.issues()[0].is_unconfirmed_blank => {
                 decode("".into()).and(Err(reason.clone()))
@@ -58,7 +58,7 @@ impl<C: ?Sized> Toolset<C> {
         let decoded = decoded
             .map_err(panicked)?
             .map_err(Outcome::InvalidArguments)?;
-        let may_be_seen = audience == Audience::Caller || self.has_hooks_for(Some(tool));
+        let may_be_seen = reader == ArgsReader::Caller || self.has_hooks_for(Some(tool));
         let sent =
             (may_be_seen && tool.needs_sent_to_show()).then(|| (input.into(), options.clone()));
         Ok(Prepared {
@@ -98,23 +98,23 @@ impl<C: ?Sized> Toolset<C> {
             .map_or_else(|_| self.get(name), |prepared| Some(prepared.tool));
         let has_hooks = self.has_hooks_for(tool);
         let is_seen = has_hooks
-            || tool.is_some_and(|tool| tool.manner.takes_call || self.timeout_of(tool).is_some());
+            || tool.is_some_and(|tool| tool.config.takes_call || self.timeout_of(tool).is_some());
         let own_call = (is_seen && call.is_none()).then(Call::new);
-        call.inspect(|call| call.start_over());
-        let call = call.or(own_call.as_ref()).unwrap_or(Call::unseen());
+        call.inspect(|call| call.reset());
+        let call = call.or(own_call.as_ref()).unwrap_or(Call::placeholder());
 
         let mut outcome = match prepared {
             Ok(prepared) if has_hooks => {
-                Box::pin(self.allowed_and_run(context, prepared, call)).await
+                Box::pin(self.run_if_hooks_allow(context, prepared, call)).await
             }
             Ok(prepared) => self.run(context, prepared, call).await,
             Err(refusal) => refusal,
         };
         if has_hooks {
-            outcome = Box::pin(self.reviewed(context, name, tool, outcome, call)).await;
+            outcome = Box::pin(self.run_after_hooks(context, name, tool, outcome, call)).await;
         }
         let caps = tool
-            .and_then(|tool| tool.manner.inherited.max_text)
+            .and_then(|tool| tool.config.inherited.max_text)
             .into_iter()
             .chain(self.settings.max_text);
         if let Some(max_bytes) = caps.min() {
@@ -124,8 +124,8 @@ impl<C: ?Sized> Toolset<C> {
     }
 
     fn timeout_of(&self, tool: &Tool<C>) -> Option<Duration> {
-        let of_sets = tool.manner.inherited.timeout.or(self.settings.timeout);
-        tool.manner.timeout.or(of_sets)
+        let of_sets = tool.config.inherited.timeout.or(self.settings.timeout);
+        tool.config.timeout.or(of_sets)
     }
 
     /// Each with the name that it knows the tool by.
@@ -133,13 +133,13 @@ impl<C: ?Sized> Toolset<C> {
         &'s self,
         name: &'s str,
         tool: Option<&'s Tool<C>>,
-    ) -> Vec<(&'s dyn AnyHook<C>, &'s str)> {
+    ) -> Vec<(&'s dyn DynHook<C>, &'s str)> {
         let merged = tool.into_iter().flat_map(|tool| &tool.hooks);
         let own = self.hooks.iter().map(|hook| (&**hook, name));
         own.chain(merged.map(|it| (&*it.hook, &*it.name))).collect()
     }
 
-    async fn allowed_and_run(
+    async fn run_if_hooks_allow(
         &self,
         context: &C,
         prepared: Prepared<'_, C>,
@@ -178,7 +178,7 @@ impl<C: ?Sized> Toolset<C> {
         call: &Call,
     ) -> Outcome {
         let timeout = self.timeout_of(tool);
-        let timed = timeout.map(|timeout| call.within(timeout));
+        let timed = timeout.map(|timeout| call.with_timeout(timeout));
         let call = timed.as_ref().unwrap_or(call);
         if call.is_cancelled() {
             return ended(call, timeout);
@@ -197,10 +197,10 @@ impl<C: ?Sized> Toolset<C> {
             return ended(call, timeout);
         };
         let mut outcome = returned.unwrap_or_else(panicked);
-        if !tool.manner.checks_output {
-            check(&mut outcome, &tool.definition);
+        if !tool.config.checks_output {
+            check_output(&mut outcome, &tool.definition);
         }
-        describe(&mut outcome, &tool.definition);
+        record_output_form(&mut outcome, &tool.definition);
         if let Outcome::Success { repairs, output } = &mut outcome {
             *repairs = decoded.repairs;
             if !decoded.ignored.is_empty() {
@@ -210,7 +210,7 @@ impl<C: ?Sized> Toolset<C> {
         outcome
     }
 
-    async fn reviewed(
+    async fn run_after_hooks(
         &self,
         context: &C,
         name: &str,
@@ -234,16 +234,16 @@ impl<C: ?Sized> Toolset<C> {
                     .output()
                     .is_some_and(|output| output.form != tool.definition.form)
                 {
-                    check(&mut outcome, &tool.definition);
+                    check_output(&mut outcome, &tool.definition);
                 }
-                describe(&mut outcome, &tool.definition);
+                record_output_form(&mut outcome, &tool.definition);
             }
         }
         outcome
     }
 }
 
-fn check(outcome: &mut Outcome, definition: &Definition) {
+fn check_output(outcome: &mut Outcome, definition: &Definition) {
     if let Some((output, shape)) = outcome.output().zip(definition.output())
         && let Err(invalid) = shape.check_output(output.value())
     {
@@ -252,7 +252,7 @@ fn check(outcome: &mut Outcome, definition: &Definition) {
 }
 
 /// Tells an outcome what a dialect must know of its tool.
-fn describe(outcome: &mut Outcome, definition: &Definition) {
+fn record_output_form(outcome: &mut Outcome, definition: &Definition) {
     match outcome {
         Outcome::Success { output, .. } => output.form = definition.form,
         Outcome::Failed(failure) => {
@@ -302,7 +302,7 @@ async fn unless_ended<T>(work: impl Future<Output = T>, call: &Call) -> Option<T
         }
         match work.as_mut().poll(task) {
             Poll::Ready(result) => Poll::Ready(Some(result)),
-            Poll::Pending if call.is_unseen() => Poll::Pending,
+            Poll::Pending if call.is_placeholder() => Poll::Pending,
             Poll::Pending if call.is_postponed() => Poll::Ready(None),
             Poll::Pending => end.as_mut().poll(task).map(|()| None),
         }

@@ -4,10 +4,10 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use super::handler::{Arguments, Held, Manner, Started};
-use super::returned::{kept_error, tool_error};
-use super::run::lost_arguments;
-use super::typed::{Keeping, Taken, running};
+use super::handler::{ArgKind, CallConfig, ErasedArgs, Started};
+use super::returned::{stored_error, tool_error};
+use super::run::mismatched_arguments;
+use super::typed::{ArgStorage, ToolInput, running};
 use super::{Call, Returned, Running, Tool};
 use crate::Contract;
 use crate::catalog::{Definition, Outcome, Reply};
@@ -15,13 +15,17 @@ use crate::decode::{Decoded, Input, Options};
 use crate::issue::Invalid;
 use crate::shape::Shape;
 
-fn hold_json(shape: &Shape, input: Input<'_>, options: &Options) -> Result<Decoded<Held>, Invalid> {
+fn decode_json(
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+) -> Result<Decoded<ErasedArgs>, Invalid> {
     let Decoded {
         value,
         repairs,
         ignored,
     } = shape.decode_with(input, options)?;
-    let value = Held {
+    let value = ErasedArgs {
         value: Box::new(value),
         encode: |value| value.downcast_ref().cloned(),
     };
@@ -32,10 +36,10 @@ fn hold_json(shape: &Shape, input: Input<'_>, options: &Options) -> Result<Decod
     })
 }
 
-fn with_json<'a>(held: Held, start: impl FnOnce(Value) -> Started<'a>) -> Started<'a> {
-    match held.value.downcast() {
+fn with_json<'a>(args: ErasedArgs, start: impl FnOnce(Value) -> Started<'a>) -> Started<'a> {
+    match args.value.downcast() {
         Ok(arguments) => start(*arguments),
-        Err(_) => Started::Done(Outcome::InvalidArguments(lost_arguments())),
+        Err(_) => Started::Done(Outcome::InvalidArguments(mismatched_arguments())),
     }
 }
 
@@ -61,12 +65,12 @@ impl<C: ?Sized> Tool<C> {
         F: Future<Output = Result<Value, E>> + Send + 'static,
         E: Display,
     {
-        let manner = Manner {
+        let config = CallConfig {
             takes_call: false,
-            ..Manner::new(hold_json, Arguments::Json)
+            ..CallConfig::new(decode_json, ArgKind::Json)
         };
-        Self::from_parts(definition, manner, move |context, held, _| {
-            with_json(held, |arguments| {
+        Self::from_parts(definition, config, move |context, args, _| {
+            with_json(args, |arguments| {
                 let work = run(context, arguments);
                 running(async {
                     work.await
@@ -104,13 +108,13 @@ impl<C: ?Sized> Tool<C> {
     {
         Self::from_parts(
             definition,
-            Manner::new(hold_json, Arguments::Json),
-            move |context, held, call| {
-                with_json(held, |arguments| {
+            CallConfig::new(decode_json, ArgKind::Json),
+            move |context, args, call| {
+                with_json(args, |arguments| {
                     let work = run(context, arguments, call);
                     running(async {
                         work.await
-                            .map_or_else(|error| kept_error(error, call), Outcome::success)
+                            .map_or_else(|error| stored_error(error, call), Outcome::success)
                     })
                 })
             },
@@ -145,18 +149,18 @@ impl<C: ?Sized> Tool<C> {
     {
         let definition = Definition::new(name, description, T::input_shape().clone())
             .with_output(R::__shape().clone());
-        let manner = Manner::new(
-            |shape, input, options| T::hold(Keeping::DECODED, shape, input, options),
-            Arguments::Typed,
+        let config = CallConfig::new(
+            |shape, input, options| T::decode_erased(ArgStorage::DECODED, shape, input, options),
+            ArgKind::Typed,
         );
-        Self::from_parts(definition, manner, move |context, held, call| {
-            let work = match T::take(Keeping::DECODED, held) {
+        Self::from_parts(definition, config, move |context, args, call| {
+            let work = match T::restore(ArgStorage::DECODED, args) {
                 Ok(arguments) => run(context, arguments, call),
                 Err(invalid) => return Started::Done(Outcome::InvalidArguments(invalid)),
             };
             running(async {
                 work.await
-                    .map_or_else(|error| kept_error(error, call), R::__outcome)
+                    .map_or_else(|error| stored_error(error, call), R::__outcome)
             })
         })
     }

@@ -14,12 +14,12 @@ use crate::shape::derived::{UNKNOWN, has_unknown};
 use crate::shape::{Place, Shape, canonical};
 
 /// Arguments as they were sent, owned.
-pub(super) enum Sent {
+pub(super) enum SentArgs {
     Text(String),
     Value(Value),
 }
 
-impl From<Input<'_>> for Sent {
+impl From<Input<'_>> for SentArgs {
     fn from(input: Input<'_>) -> Self {
         match input {
             Input::Text(text) => Self::Text(text.to_owned()),
@@ -29,7 +29,7 @@ impl From<Input<'_>> for Sent {
     }
 }
 
-impl Sent {
+impl SentArgs {
     pub fn input(&self) -> Input<'_> {
         match self {
             Self::Text(text) => Input::Text(text),

@@ -8,9 +8,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 pub use super::Returned;
-use super::handler::{Arguments, Decode, Manner};
-pub use super::handler::{Held, Started};
-use super::returned::kept_error;
+use super::handler::{ArgKind, CallConfig, DecodeFn};
+pub use super::handler::{ErasedArgs, Started};
+use super::returned::stored_error;
 use super::{Call, Tool, Toolset};
 use crate::catalog::{Definition, Outcome};
 use crate::contract::decode_with;
@@ -24,81 +24,81 @@ use crate::{Class, Contract, Input, Invalid, Options, Shape};
     note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`",
     note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
 )]
-pub trait Taken: Sized {
+pub trait ToolInput: Sized {
     const OWN: Class;
     fn shape() -> &'static Shape;
-    fn hold(
-        keeping: Keeping<Self>,
+    fn decode_erased(
+        storage: ArgStorage<Self>,
         shape: &Shape,
         input: Input<'_>,
         options: &Options,
-    ) -> Result<Decoded<Held>, Invalid>;
-    fn take(keeping: Keeping<Self>, held: Held) -> Result<Self, Invalid>;
+    ) -> Result<Decoded<ErasedArgs>, Invalid>;
+    fn restore(storage: ArgStorage<Self>, args: ErasedArgs) -> Result<Self, Invalid>;
 }
 
 /// How decoded arguments wait for their run: as they are, if they may cross threads.
-pub struct Keeping<T> {
-    hold: fn(T) -> Result<Held, T>,
-    take: fn(Box<dyn Any + Send>) -> Option<T>,
+pub struct ArgStorage<T> {
+    erase: fn(T) -> Result<ErasedArgs, T>,
+    restore: fn(Box<dyn Any + Send>) -> Option<T>,
 }
 
 /// Arguments that may not cross threads wait as they were sent, and are decoded again.
-struct Undecoded {
+struct UndecodedArgs {
     shape: Shape,
-    sent: super::shown::Sent,
+    sent: super::shown::SentArgs,
     options: Options,
     encoded: Option<Value>,
     shown: Option<Value>,
 }
 
-impl Held {
+impl ErasedArgs {
     /// Arguments that are decoded again must keep the computed defaults that were shown.
     pub(super) fn keep_to(&mut self, shown: Value) {
-        if let Some(waiting) = self.value.downcast_mut::<Undecoded>() {
+        if let Some(waiting) = self.value.downcast_mut::<UndecodedArgs>() {
             waiting.shown = Some(shown);
         }
     }
 }
 
-impl<T> Keeping<T> {
+impl<T> ArgStorage<T> {
     pub const UNDECODED: Self = Self {
-        hold: Err,
-        take: |_| None,
+        erase: Err,
+        restore: |_| None,
     };
 }
 
-impl<T: Contract + Send + 'static> Keeping<T> {
+impl<T: Contract + Send + 'static> ArgStorage<T> {
     pub(super) const DECODED: Self = Self {
-        hold: |value| {
-            Ok(Held {
+        erase: |value| {
+            Ok(ErasedArgs {
                 value: Box::new(value),
                 encode: |value| value.downcast_ref::<T>()?.__encode(),
             })
         },
-        take: |value| Some(*value.downcast().ok()?),
+        restore: |value| Some(*value.downcast().ok()?),
     };
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Contract> Taken for T {
+impl<T: Contract> ToolInput for T {
     const OWN: Class = T::CLASS;
 
     fn shape() -> &'static Shape {
         T::input_shape()
     }
 
-    fn hold(
-        keeping: Keeping<T>,
+    fn decode_erased(
+        storage: ArgStorage<T>,
         shape: &Shape,
         input: Input<'_>,
         options: &Options,
-    ) -> Result<Decoded<Held>, Invalid> {
+    ) -> Result<Decoded<ErasedArgs>, Invalid> {
         let Decoded {
             value,
             repairs,
             ignored,
         } = decode_with(shape, input, options, Purpose::Account)?;
-        let value = (keeping.hold)(value)
+        let value = (storage.erase)(value)
             .unwrap_or_else(|value| undecoded(shape, input, options, value.__encode()));
         Ok(Decoded {
             value,
@@ -107,33 +107,38 @@ impl<T: Contract> Taken for T {
         })
     }
 
-    fn take(keeping: Keeping<T>, held: Held) -> Result<T, Invalid> {
-        match held.value.downcast::<Undecoded>() {
-            Ok(held) => {
-                let decode = |input| decode_with(&held.shape, input, &held.options, Purpose::Value);
-                let shown = held
+    fn restore(storage: ArgStorage<T>, args: ErasedArgs) -> Result<T, Invalid> {
+        match args.value.downcast::<UndecodedArgs>() {
+            Ok(args) => {
+                let decode = |input| decode_with(&args.shape, input, &args.options, Purpose::Value);
+                let shown = args
                     .shown
                     .as_ref()
                     .and_then(|shown| decode(shown.into()).ok());
-                let again = shown.map_or_else(|| decode(held.sent.input()), Ok);
+                let again = shown.map_or_else(|| decode(args.sent.input()), Ok);
                 again.map(|again| again.value)
             }
-            Err(value) => (keeping.take)(value).ok_or_else(super::run::lost_arguments),
+            Err(value) => (storage.restore)(value).ok_or_else(super::run::mismatched_arguments),
         }
     }
 }
 
-fn undecoded(shape: &Shape, input: Input<'_>, options: &Options, encoded: Option<Value>) -> Held {
-    let waiting = Undecoded {
+fn undecoded(
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+    encoded: Option<Value>,
+) -> ErasedArgs {
+    let waiting = UndecodedArgs {
         shape: shape.clone(),
         sent: input.into(),
         options: options.clone(),
         encoded,
         shown: None,
     };
-    Held {
+    ErasedArgs {
         value: Box::new(waiting),
-        encode: |value| value.downcast_ref::<Undecoded>()?.encoded.clone(),
+        encode: |value| value.downcast_ref::<UndecodedArgs>()?.encoded.clone(),
     }
 }
 
@@ -146,44 +151,44 @@ impl<T> Probe<T> {
 }
 
 pub trait Sendable<T> {
-    fn keeping(&self) -> Keeping<T>;
+    fn storage(&self) -> ArgStorage<T>;
 }
 
 impl<T: Contract + Send + 'static> Sendable<T> for Probe<T> {
-    fn keeping(&self) -> Keeping<T> {
-        Keeping::DECODED
+    fn storage(&self) -> ArgStorage<T> {
+        ArgStorage::DECODED
     }
 }
 
 pub trait Unsendable<T> {
-    fn keeping(&self) -> Keeping<T>;
+    fn storage(&self) -> ArgStorage<T>;
 }
 
 impl<T> Unsendable<T> for &Probe<T> {
-    fn keeping(&self) -> Keeping<T> {
-        Keeping::UNDECODED
+    fn storage(&self) -> ArgStorage<T> {
+        ArgStorage::UNDECODED
     }
 }
 
 /// Gives the outcome of a result whose error is kept, and hands anything else back.
-pub type Keeper<R> = fn(R, &Call) -> Result<R, Outcome>;
+pub type ErrorSplitter<R> = fn(R, &Call) -> Result<R, Outcome>;
 
-pub trait KeptError<R> {
-    fn keeper(&self) -> Keeper<R>;
+pub trait StorableError<R> {
+    fn error_splitter(&self) -> ErrorSplitter<R>;
 }
 
-impl<T, E: Display + Send + Sync + 'static> KeptError<Result<T, E>> for Probe<Result<T, E>> {
-    fn keeper(&self) -> Keeper<Result<T, E>> {
-        |returned, call| returned.map(Ok).map_err(|error| kept_error(error, call))
+impl<T, E: Display + Send + Sync + 'static> StorableError<Result<T, E>> for Probe<Result<T, E>> {
+    fn error_splitter(&self) -> ErrorSplitter<Result<T, E>> {
+        |returned, call| returned.map(Ok).map_err(|error| stored_error(error, call))
     }
 }
 
-pub trait NoKeptError<R> {
-    fn keeper(&self) -> Keeper<R>;
+pub trait NoStorableError<R> {
+    fn error_splitter(&self) -> ErrorSplitter<R>;
 }
 
-impl<R> NoKeptError<R> for &Probe<R> {
-    fn keeper(&self) -> Keeper<R> {
+impl<R> NoStorableError<R> for &Probe<R> {
+    fn error_splitter(&self) -> ErrorSplitter<R> {
         |returned, _| Ok(returned)
     }
 }
@@ -193,7 +198,7 @@ pub fn running<'a>(call: impl Future<Output = Outcome> + Send + 'a) -> Started<'
 }
 
 /// What the macro sees of a function.
-pub struct Function {
+pub struct FunctionInfo {
     pub is_sync: bool,
     pub takes_call: bool,
     pub lenient: bool,
@@ -203,25 +208,25 @@ pub struct Function {
 pub fn tool<C: ?Sized>(
     define: impl FnOnce(Shape) -> Definition,
     (input, output): (&Shape, &Shape),
-    Function {
+    FunctionInfo {
         is_sync,
         takes_call,
         lenient,
         timeout,
-    }: Function,
-    decode: Decode,
-    start: impl for<'a> Fn(&'a C, Held, &'a Call) -> Started<'a> + Send + Sync + 'static,
+    }: FunctionInfo,
+    decode: DecodeFn,
+    start: impl for<'a> Fn(&'a C, ErasedArgs, &'a Call) -> Started<'a> + Send + Sync + 'static,
 ) -> Tool<C> {
-    let manner = Manner {
+    let config = CallConfig {
         is_sync,
         takes_call,
         lenient,
         timeout,
-        ..Manner::new(decode, Arguments::Typed)
+        ..CallConfig::new(decode, ArgKind::Typed)
     };
     Tool::from_parts(
         define(input.clone()).with_output(output.clone()),
-        manner,
+        config,
         start,
     )
 }

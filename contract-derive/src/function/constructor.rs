@@ -30,7 +30,7 @@ pub fn constructor(
             let refusal = quote_spanned!(ty.span()=> ::core::panic!(#message));
             (
                 ty.to_token_stream(),
-                quote!(const _: () = if !<#ty as __c::Taken>::OWN.is_object() { #refusal };),
+                quote!(const _: () = if !<#ty as __c::ToolInput>::OWN.is_object() { #refusal };),
             )
         }
         Input::Fields(fields) => {
@@ -63,10 +63,10 @@ pub fn constructor(
         ReturnType::Type(_, ty) => (without_lifetimes(ty.to_token_stream()), error_of(ty)),
     };
     // A type may wait behind `Any` only if it is `'static`, which no trait can be asked.
-    let keeping = if may_borrow(input_type.clone(), outer) {
-        quote!(__c::Keeping::UNDECODED)
+    let storage = if may_borrow(input_type.clone(), outer) {
+        quote!(__c::ArgStorage::UNDECODED)
     } else {
-        quote!((&__c::Probe::<#input_type>::NEW).keeping())
+        quote!((&__c::Probe::<#input_type>::NEW).storage())
     };
     let probe = if may_borrow(error, outer) {
         quote!(&&)
@@ -81,7 +81,7 @@ pub fn constructor(
     let name = blame(&signature.ident);
     let outcome = quote_spanned! {name=>
         let __returned = #function(#(#arguments),*) #awaited;
-        match (#probe __c::Probe::<#output>::NEW).keeper()(__returned, __call) {
+        match (#probe __c::Probe::<#output>::NEW).error_splitter()(__returned, __call) {
             __c::Ok(__returned) => <#output as __c::Returned>::__outcome(__returned),
             __c::Err(__outcome) => __outcome,
         }
@@ -96,14 +96,14 @@ pub fn constructor(
     quote! {
         #imports
         #[allow(unused_imports)]
-        use __c::{KeptError as _, NoKeptError as _, Sendable as _, Unsendable as _};
+        use __c::{StorableError as _, NoStorableError as _, Sendable as _, Unsendable as _};
         #declaration
         __c::tool(
             #definition,
-            (<#input_type as __c::Taken>::shape(), <#output as __c::Returned>::__shape()),
-            __c::Function { is_sync: #is_sync, takes_call: #takes_call, lenient: #lenient, timeout: #timeout },
-            |__shape, __input, __options| <#input_type as __c::Taken>::hold(#keeping, __shape, __input, __options),
-            |__context, __held, __call| match <#input_type as __c::Taken>::take(#keeping, __held) {
+            (<#input_type as __c::ToolInput>::shape(), <#output as __c::Returned>::__shape()),
+            __c::FunctionInfo { is_sync: #is_sync, takes_call: #takes_call, lenient: #lenient, timeout: #timeout },
+            |__shape, __input, __options| <#input_type as __c::ToolInput>::decode_erased(#storage, __shape, __input, __options),
+            |__context, __erased, __call| match <#input_type as __c::ToolInput>::restore(#storage, __erased) {
                 __c::Ok(__arguments) => #started,
                 __c::Err(__invalid) => __c::Started::Done(__contract::Outcome::InvalidArguments(__invalid)),
             },

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 
-use super::form::{Form, WRAPPER};
+use super::form::{FlatForm, WRAPPER};
 use super::{Call, Reported};
 use crate::Contract;
 use crate::issue::Invalid;
@@ -112,8 +112,8 @@ impl Call {
     }
 
     async fn reply(&self, key: &str, message: &str, shape: &Shape) -> Result<Value, AskError> {
-        let Form { schema, is_wrapped } = Form::of(shape).map_err(AskError::NoForm)?;
-        let host = self.about.host.as_ref().ok_or(AskError::Unsupported)?;
+        let FlatForm { schema, is_wrapped } = FlatForm::of(shape).map_err(AskError::NoForm)?;
+        let host = self.info.host.as_ref().ok_or(AskError::Unsupported)?;
         match host
             .ask(&Question {
                 key,

@@ -15,22 +15,22 @@ use super::Call;
 #[derive(Default)]
 pub(super) struct Cancellation {
     is_set: AtomicBool,
-    waiting: Mutex<HashMap<u64, Waker>>,
-    tickets: AtomicU64,
+    wakers: Mutex<HashMap<u64, Waker>>,
+    next_slot: AtomicU64,
 }
 
 impl Cancellation {
-    fn waiting(&self) -> MutexGuard<'_, HashMap<u64, Waker>> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
+    fn wakers(&self) -> MutexGuard<'_, HashMap<u64, Waker>> {
+        self.wakers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// A place among those who wait, which is given up with the future that holds it.
-struct Ticket<'c>(&'c Cancellation, u64);
+struct WakerSlot<'c>(&'c Cancellation, u64);
 
-impl Drop for Ticket<'_> {
+impl Drop for WakerSlot<'_> {
     fn drop(&mut self) {
-        self.0.waiting().remove(&self.1);
+        self.0.wakers().remove(&self.1);
     }
 }
 
@@ -41,8 +41,8 @@ impl Call {
     pub fn cancel(&self) {
         let cancellation = &self.state.cancellation;
         cancellation.is_set.store(true, Ordering::SeqCst);
-        let waiting = std::mem::take(&mut *cancellation.waiting());
-        waiting.into_values().for_each(Waker::wake);
+        let wakers = std::mem::take(&mut *cancellation.wakers());
+        wakers.into_values().for_each(Waker::wake);
     }
 
     /// Whether the result is no longer wanted: the call was cancelled, or its time is up.
@@ -56,9 +56,9 @@ impl Call {
     /// Waits until [`is_cancelled`](Self::is_cancelled): for work that a tool has spawned.
     pub async fn cancelled(&self) {
         let cancellation = &*self.state.cancellation;
-        let ticket = Ticket(
+        let slot = WakerSlot(
             cancellation,
-            cancellation.tickets.fetch_add(1, Ordering::Relaxed),
+            cancellation.next_slot.fetch_add(1, Ordering::Relaxed),
         );
         let left = self
             .deadline
@@ -66,9 +66,7 @@ impl Call {
         let mut timer = left.map(Delay::new);
         poll_fn(|task| {
             // The waker goes in first, so that a cancellation just now is not missed.
-            cancellation
-                .waiting()
-                .insert(ticket.1, task.waker().clone());
+            cancellation.wakers().insert(slot.1, task.waker().clone());
             let is_due = timer
                 .as_mut()
                 .is_some_and(|timer| Pin::new(timer).poll(task).is_ready());
@@ -87,7 +85,7 @@ impl Call {
     }
 
     /// The same call, for a tool that has this long from now.
-    pub(in crate::tool) fn within(&self, timeout: Duration) -> Self {
+    pub(in crate::tool) fn with_timeout(&self, timeout: Duration) -> Self {
         let deadlines = Instant::now()
             .checked_add(timeout)
             .into_iter()

@@ -18,7 +18,7 @@ const BOUNDS: [&str; 6] = [
     "maxItems",
 ];
 /// Rules that a form has no keyword for. The person reads them, and the reply is held to them.
-const IN_WORDS: [&str; 5] = [
+const DESCRIBED_KEYWORDS: [&str; 5] = [
     "pattern",
     "format",
     "exclusiveMinimum",
@@ -26,7 +26,7 @@ const IN_WORDS: [&str; 5] = [
     "multipleOf",
 ];
 /// What an imported field may have beside its bounds, and still be shown as it was written.
-const AS_WRITTEN: [&str; 8] = [
+const FIELD_KEYWORDS: [&str; 8] = [
     "type",
     "title",
     "description",
@@ -37,19 +37,19 @@ const AS_WRITTEN: [&str; 8] = [
     "items",
 ];
 
-pub(super) struct Form {
+pub(super) struct FlatForm {
     pub schema: Value,
     pub is_wrapped: bool,
 }
 
-impl Form {
+impl FlatForm {
     pub fn of(shape: &Shape) -> Result<Self, String> {
         if shape.holds_secret() {
             return Err("it holds a secret, which must not pass through a client".into());
         }
         let (written, resolved) = (shape.node.cache.source.get(), shape.resolved());
         let NodeKind::Object(object) = resolved.kind() else {
-            let field = field(shape, written).ok_or_else(|| unfit("it"))?;
+            let field = field(shape, written).ok_or_else(|| not_a_field("it"))?;
             let schema =
                 json!({"type": "object", "properties": {WRAPPER: field}, "required": [WRAPPER]});
             return Ok(Self {
@@ -63,8 +63,8 @@ impl Form {
         let (mut fields, mut required) = (Map::new(), Vec::new());
         for property in &object.properties {
             let written = written.and_then(|schema| schema["properties"].get(&*property.name));
-            let field =
-                field(&property.shape, written).ok_or_else(|| unfit(&quote(&property.name)))?;
+            let field = field(&property.shape, written)
+                .ok_or_else(|| not_a_field(&quote(&property.name)))?;
             fields.insert(property.name.to_string(), field);
             required.extend(property.required.then_some(&*property.name));
         }
@@ -76,7 +76,7 @@ impl Form {
     }
 }
 
-fn unfit(what: &str) -> String {
+fn not_a_field(what: &str) -> String {
     format!(
         "{what} is not a string, a number, a boolean, a choice of strings or a list of such choices"
     )
@@ -102,17 +102,18 @@ fn field(shape: &Shape, written: Option<&Value>) -> Option<Value> {
         },
         _ => return None,
     };
-    let mut words = Vec::from_iter(resolved.notes().description.as_deref().map(str::to_owned));
+    let mut description =
+        Vec::from_iter(resolved.notes().description.as_deref().map(str::to_owned));
     for (keyword, value) in exported.as_object().into_iter().flatten() {
         let is_known_format = keyword == "format" && FORMATS.iter().any(|known| value == known);
         if is_known_format || BOUNDS.contains(&keyword.as_str()) {
             field[keyword] = value.clone();
-        } else if IN_WORDS.contains(&keyword.as_str()) {
-            words.push(format!("({keyword}: {value})"));
+        } else if DESCRIBED_KEYWORDS.contains(&keyword.as_str()) {
+            description.push(format!("({keyword}: {value})"));
         }
     }
-    if !words.is_empty() {
-        field["description"] = words.join(" ").into();
+    if !description.is_empty() {
+        field["description"] = description.join(" ").into();
     }
     if let Some(default) = resolved
         .valid_default()
@@ -124,7 +125,7 @@ fn field(shape: &Shape, written: Option<&Value>) -> Option<Value> {
 }
 
 /// Described members are shown by their descriptions.
-fn choices(members: &Members, titled: &str) -> Option<Value> {
+fn choices(members: &Members, options_keyword: &str) -> Option<Value> {
     let entries = members.entries().filter(|(value, _)| !value.is_null());
     let (values, titles): (Vec<_>, Vec<_>) = entries.unzip();
     if values.is_empty() || !values.iter().all(Value::is_string) {
@@ -136,18 +137,23 @@ fn choices(members: &Members, titled: &str) -> Option<Value> {
     let options = values.iter().zip(&titles).map(
         |(value, title)| json!({"const": value, "title": title.as_deref().or(value.as_str())}),
     );
-    Some(json!({"type": "string", titled: Value::from_iter(options)}))
+    Some(json!({"type": "string", options_keyword: Value::from_iter(options)}))
 }
 
 fn is_field(schema: &Value) -> bool {
-    let is_known = |key: &String| AS_WRITTEN.iter().chain(&BOUNDS).any(|known| key == known);
+    let is_known = |key: &String| {
+        FIELD_KEYWORDS
+            .iter()
+            .chain(&BOUNDS)
+            .any(|known| key == known)
+    };
     let all = |list: &Value, holds: fn(&Value) -> bool| {
         list.as_array().is_some_and(|list| list.iter().all(holds))
     };
     let is_option = |option: &Value| option["const"].is_string() && option["title"].is_string();
     let has_no_choice = schema.get("enum").or(schema.get("oneOf")).is_none();
-    let is_choice = |schema: &Value, titled| {
-        all(&schema["enum"], Value::is_string) || all(&schema[titled], is_option)
+    let is_choice = |schema: &Value, options_keyword| {
+        all(&schema["enum"], Value::is_string) || all(&schema[options_keyword], is_option)
     };
     schema
         .as_object()

@@ -46,13 +46,13 @@ pub trait Host: Send + Sync + 'static {
 }
 
 /// [`Host`] in a form that can stand behind `dyn`.
-pub(super) trait AnyHost: Send + Sync {
+pub(super) trait DynHost: Send + Sync {
     fn progress(&self, done: f64, total: Option<f64>, message: &str);
     fn log(&self, level: Level, data: Value);
     fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>>;
 }
 
-impl<H: Host> AnyHost for H {
+impl<H: Host> DynHost for H {
     fn progress(&self, done: f64, total: Option<f64>, message: &str) {
         Host::progress(self, done, total, message);
     }
@@ -115,7 +115,7 @@ impl Future for Reported {
 impl Call {
     /// Says how far the work has come. `done` should rise with each report.
     pub fn progress(&self, done: f64, total: Option<f64>, message: &str) -> Reported {
-        self.about
+        self.info
             .host
             .iter()
             .for_each(|host| host.progress(done, total, message));
@@ -124,7 +124,7 @@ impl Call {
 
     /// Sends text or JSON to the client's log, if the client wants that level.
     pub fn log(&self, level: Level, data: impl Into<Value>) -> Reported {
-        if let Some(host) = &self.about.host {
+        if let Some(host) = &self.info.host {
             host.log(level, data.into());
         }
         Reported::NOW

@@ -15,10 +15,10 @@ use serde_json::{Map, Value};
 
 pub use self::ask::{AskError, Question};
 use self::cancel::Cancellation;
-use self::host::AnyHost;
+use self::host::DynHost;
 pub use self::host::{Host, Level, Reported};
 
-type Shared = Arc<dyn Any + Send + Sync>;
+type AnyValue = Arc<dyn Any + Send + Sync>;
 
 /// One call's surroundings: who is calling, cancellation, progress, the log, and a way to ask.
 ///
@@ -47,30 +47,30 @@ type Shared = Arc<dyn Any + Send + Sync>;
 /// ```
 #[derive(Clone, Default)]
 pub struct Call {
-    about: Arc<About>,
-    state: Arc<State>,
+    info: Arc<CallInfo>,
+    state: Arc<RunState>,
     /// Set on the handle that a tool with a timeout gets.
     deadline: Option<Instant>,
 }
 
 #[derive(Clone, Default)]
-struct About {
+struct CallInfo {
     id: Option<String>,
     meta: Map<String, Value>,
-    extensions: Vec<Shared>,
-    host: Option<Arc<dyn AnyHost>>,
+    extensions: Vec<AnyValue>,
+    host: Option<Arc<dyn DynHost>>,
 }
 
 #[derive(Default)]
-struct State {
+struct RunState {
     /// Shared by the calls of one turn.
     cancellation: Arc<Cancellation>,
     is_postponed: AtomicBool,
-    error: Mutex<Option<Shared>>,
+    error: Mutex<Option<AnyValue>>,
 }
 
 /// For a call that no tool, hook or caller can look at, so that it costs nothing.
-static UNSEEN: LazyLock<Call> = LazyLock::new(Call::new);
+static PLACEHOLDER: LazyLock<Call> = LazyLock::new(Call::new);
 
 impl Call {
     /// A call with no id, no metadata and no host.
@@ -81,21 +81,21 @@ impl Call {
     /// Sets the id.
     #[must_use]
     pub fn with_id(mut self, id: impl Into<String>) -> Self {
-        Arc::make_mut(&mut self.about).id = Some(id.into());
+        Arc::make_mut(&mut self.info).id = Some(id.into());
         self
     }
 
     /// Sets the metadata.
     #[must_use]
     pub fn with_meta(mut self, meta: Map<String, Value>) -> Self {
-        Arc::make_mut(&mut self.about).meta = meta;
+        Arc::make_mut(&mut self.info).meta = meta;
         self
     }
 
     /// Adds a value that tools and hooks find by its type, such as who is calling.
     #[must_use]
     pub fn with_extension<T: Any + Send + Sync>(mut self, value: T) -> Self {
-        Arc::make_mut(&mut self.about)
+        Arc::make_mut(&mut self.info)
             .extensions
             .push(Arc::new(value));
         self
@@ -104,23 +104,23 @@ impl Call {
     /// Sets where progress, log messages and questions go.
     #[must_use]
     pub fn with_host(mut self, host: impl Host) -> Self {
-        Arc::make_mut(&mut self.about).host = Some(Arc::new(host));
+        Arc::make_mut(&mut self.info).host = Some(Arc::new(host));
         self
     }
 
     /// The id of the MCP request, or the one that the provider gave the call.
     pub fn id(&self) -> Option<&str> {
-        self.about.id.as_deref()
+        self.info.id.as_deref()
     }
 
     /// What the client sent beside the arguments: MCP's `_meta`.
     pub fn meta(&self) -> &Map<String, Value> {
-        &self.about.meta
+        &self.info.meta
     }
 
     /// The value of this type that was added last.
     pub fn extension<T: Any>(&self) -> Option<&T> {
-        self.about
+        self.info
             .extensions
             .iter()
             .rev()
@@ -157,16 +157,16 @@ impl Call {
         error.clone()?.downcast().ok()
     }
 
-    pub(super) fn unseen() -> &'static Self {
-        &UNSEEN
+    pub(super) fn placeholder() -> &'static Self {
+        &PLACEHOLDER
     }
 
-    pub(super) fn is_unseen(&self) -> bool {
-        std::ptr::eq(self, Self::unseen())
+    pub(super) fn is_placeholder(&self) -> bool {
+        std::ptr::eq(self, Self::placeholder())
     }
 
-    pub(super) fn keep_error(&self, error: Option<Shared>) {
-        if !self.is_unseen() {
+    pub(super) fn store_error(&self, error: Option<AnyValue>) {
+        if !self.is_placeholder() {
             *self
                 .state
                 .error
@@ -176,8 +176,8 @@ impl Call {
     }
 
     /// Forgets what an earlier run with this call left in it.
-    pub(super) fn start_over(&self) {
-        self.keep_error(None);
+    pub(super) fn reset(&self) {
+        self.store_error(None);
         self.state.is_postponed.store(false, Ordering::Relaxed);
     }
 
@@ -186,12 +186,12 @@ impl Call {
     }
 
     /// One of a turn's calls: it has its own id and error, and all else of this one.
-    pub(super) fn branch(&self, id: Option<&str>) -> Self {
+    pub(super) fn for_call_in_turn(&self, id: Option<&str>) -> Self {
         let cancellation = self.state.cancellation.clone();
         let call = Self {
-            state: Arc::new(State {
+            state: Arc::new(RunState {
                 cancellation,
-                ..State::default()
+                ..RunState::default()
             }),
             ..self.clone()
         };

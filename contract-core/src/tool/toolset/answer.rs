@@ -83,7 +83,7 @@ impl<C: ?Sized> Toolset<C> {
         asked: &ToolCall,
         turn: &Call,
     ) -> Value {
-        let call = turn.branch(asked.id());
+        let call = turn.for_call_in_turn(asked.id());
         dialect.result(
             asked,
             &self

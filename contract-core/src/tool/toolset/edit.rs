@@ -6,8 +6,8 @@ use super::Toolset;
 use crate::catalog::{Catalog, CatalogError, Definition};
 use crate::decode::Options;
 use crate::tool::Tool;
-use crate::tool::handler::Inherited;
-use crate::tool::hook::{self, Merged};
+use crate::tool::handler::InheritedSettings;
+use crate::tool::hook::{self, InheritedHook};
 
 /// Changing the tools.
 impl<C: ?Sized> Toolset<C> {
@@ -24,14 +24,14 @@ impl<C: ?Sized> Toolset<C> {
             settings,
             ..
         } = other;
-        let inherited = Inherited {
+        let inherited = InheritedSettings {
             lenient: settings.options.lenient,
             options: Some(settings.options).filter(|options| *options != Options::default()),
             timeout: settings.timeout,
             max_text: settings.max_text,
         };
         tools.into_iter().try_fold(self, |all, mut tool| {
-            let merged = hooks.iter().map(|hook| Merged {
+            let merged = hooks.iter().map(|hook| InheritedHook {
                 hook: hook.clone(),
                 name: tool.definition.name().to_owned(),
             });
@@ -40,7 +40,7 @@ impl<C: ?Sized> Toolset<C> {
                 let name = format!("{prefix}_{}", tool.definition.name());
                 tool.definition = tool.definition.with_name(&name);
             }
-            tool.manner.inherited.extend(&inherited);
+            tool.config.inherited.extend(&inherited);
             all.with(tool)
         })
     }
@@ -53,15 +53,17 @@ impl<C: ?Sized> Toolset<C> {
         let lift = |Tool {
                         definition,
                         start,
-                        manner,
+                        config,
                         hooks,
                     }| Tool::<D> {
             definition,
-            start: Arc::new(move |context, held, call| start(part(context), held, call)),
-            manner,
-            hooks: Vec::from_iter(hooks.into_iter().map(|Merged { hook, name }| Merged {
-                hook: hook::within(hook, part),
-                name,
+            start: Arc::new(move |context, args, call| start(part(context), args, call)),
+            config,
+            hooks: Vec::from_iter(hooks.into_iter().map(|InheritedHook { hook, name }| {
+                InheritedHook {
+                    hook: hook::within(hook, part),
+                    name,
+                }
             })),
         };
         Toolset {
@@ -107,8 +109,8 @@ impl<C: ?Sized> Toolset<C> {
         tool.hooks
             .retain(|own| !hooks.iter().any(|it| Arc::ptr_eq(&it.hook, &own.hook)));
         hooks.append(&mut tool.hooks);
-        let inherited = &self.tools[at].manner.inherited;
-        tool.manner.inherited.extend(inherited);
+        let inherited = &self.tools[at].config.inherited;
+        tool.config.inherited.extend(inherited);
         self.put(at, Tool { hooks, ..tool })
     }
 

@@ -11,8 +11,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::answer::Concurrency;
-use super::hook::{Given, Hooks};
-use super::run::Audience;
+use super::hook::{Hooks, UserHook};
+use super::run::ArgsReader;
 use super::{Call, Hook, Prepared, Tool};
 use crate::catalog::{Catalog, CatalogError, Definition, Outcome};
 use crate::decode::{Input, Options};
@@ -43,11 +43,11 @@ pub struct Toolset<C: ?Sized = ()> {
     catalog: Catalog,
     tools: Vec<Tool<C>>,
     pub(super) hooks: Hooks<C>,
-    pub(super) settings: Settings,
+    pub(super) settings: ToolsetSettings,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Settings {
+pub(super) struct ToolsetSettings {
     pub options: Options,
     pub timeout: Option<Duration>,
     pub max_text: Option<usize>,
@@ -62,7 +62,7 @@ impl<C: ?Sized> Toolset<C> {
             catalog: Catalog::new(),
             tools: Vec::new(),
             hooks: Vec::new(),
-            settings: Settings::default(),
+            settings: ToolsetSettings::default(),
         }
     }
 
@@ -79,7 +79,7 @@ impl<C: ?Sized> Toolset<C> {
     /// Adds a hook around every call, to the tools that come later too.
     #[must_use]
     pub fn with_hook(mut self, hook: impl Hook<C>) -> Self {
-        self.hooks.push(Arc::new(Given(hook)));
+        self.hooks.push(Arc::new(UserHook(hook)));
         self
     }
 
@@ -132,7 +132,7 @@ impl<C: ?Sized> Toolset<C> {
     pub(super) fn options_of(&self, name: &str) -> Options {
         let of_set = &self.settings.options;
         self.get(name)
-            .map_or_else(|| of_set.clone(), |tool| tool.manner.options(of_set))
+            .map_or_else(|| of_set.clone(), |tool| tool.config.options(of_set))
     }
 
     /// The most argument text that any of the tools takes.
@@ -140,7 +140,7 @@ impl<C: ?Sized> Toolset<C> {
         let own = self
             .tools
             .iter()
-            .filter_map(|tool| tool.manner.inherited.options.as_ref());
+            .filter_map(|tool| tool.config.inherited.options.as_ref());
         own.map(|options| options.max_bytes)
             .fold(self.settings.options.max_bytes, usize::max)
     }
@@ -155,7 +155,7 @@ impl<C: ?Sized> Toolset<C> {
         name: &str,
         arguments: impl Into<Input<'a>>,
     ) -> Result<Prepared<'_, C>, Outcome> {
-        self.prepare_for(Audience::Caller, name, arguments.into())
+        self.prepare_for(ArgsReader::Caller, name, arguments.into())
     }
 
     /// Decodes the arguments, text or a `Value`, runs the tool and checks its output.
@@ -165,7 +165,7 @@ impl<C: ?Sized> Toolset<C> {
         name: &str,
         arguments: impl Into<Input<'a>>,
     ) -> Outcome {
-        let prepared = self.prepare_for(Audience::HooksOnly, name, arguments.into());
+        let prepared = self.prepare_for(ArgsReader::HooksOnly, name, arguments.into());
         self.finish(context, name, prepared, None).await
     }
 
@@ -177,7 +177,7 @@ impl<C: ?Sized> Toolset<C> {
         arguments: impl Into<Input<'a>>,
         call: &Call,
     ) -> Outcome {
-        let prepared = self.prepare_for(Audience::HooksOnly, name, arguments.into());
+        let prepared = self.prepare_for(ArgsReader::HooksOnly, name, arguments.into());
         self.finish(context, name, prepared, Some(call)).await
     }
 }

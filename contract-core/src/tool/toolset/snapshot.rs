@@ -31,13 +31,13 @@ impl<C: ?Sized> Toolset<C> {
     pub fn assert_compatible(&self, path: impl AsRef<Path>) {
         let update =
             std::env::var_os(UPDATE).is_some_and(|value| !value.is_empty() && value != "0");
-        if let Err(report) = hold(self.catalog(), path.as_ref(), update) {
+        if let Err(report) = check_against_saved(self.catalog(), path.as_ref(), update) {
             panic!("{report}");
         }
     }
 }
 
-fn hold(catalog: &Catalog, path: &Path, update: bool) -> Result<(), String> {
+fn check_against_saved(catalog: &Catalog, path: &Path, update: bool) -> Result<(), String> {
     let broken: Vec<_> = catalog
         .iter()
         .flat_map(broken_samples)
@@ -49,20 +49,21 @@ fn hold(catalog: &Catalog, path: &Path, update: bool) -> Result<(), String> {
     // This revision takes every output as it is.
     let current =
         json!({"tools": catalog.listing(Dialect::McpAt(McpRevision::V2026_07_28)).tools()});
-    let about = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());
+    let with_path = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());
     if update {
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
-            .map_err(|error| about(&error))?;
-        return fs::write(path, format!("{current:#}\n")).map_err(|error| about(&error));
+            .map_err(|error| with_path(&error))?;
+        return fs::write(path, format!("{current:#}\n")).map_err(|error| with_path(&error));
     }
     let advice = format!("Run the test with {UPDATE}=1 to save the listing as it is now.");
-    let text = fs::read_to_string(path).map_err(|error| format!("{}\n{advice}", about(&error)))?;
-    let saved: Value =
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| about(&error))?;
+    let text =
+        fs::read_to_string(path).map_err(|error| format!("{}\n{advice}", with_path(&error)))?;
+    let saved: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| with_path(&error))?;
     // Both sides go through JSON, so that only what a client sees is compared.
     let [old, new] = [&saved, &current]
-        .map(|listing| Catalog::from_listing(listing).map_err(|error| about(&error)));
+        .map(|listing| Catalog::from_listing(listing).map_err(|error| with_path(&error)));
     let diff = Diff::of_catalogs(&old?, &new?);
     let report = format!(
         "The tools differ from {}:\n{diff}\n{advice}",

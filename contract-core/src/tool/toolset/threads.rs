@@ -41,8 +41,8 @@ impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
         let mut set = self.within::<Arc<C>>(|context| context);
         for tool in set.tools.iter_mut().filter(|tool| tool.is_sync()) {
             let (start, spawn) = (tool.start.clone(), spawn.clone());
-            (tool.manner.is_sync, tool.manner.takes_call) = (false, true);
-            tool.start = Arc::new(move |context, held, call| {
+            (tool.config.is_sync, tool.config.takes_call) = (false, true);
+            tool.start = Arc::new(move |context, args, call| {
                 let (start, context, call) = (start.clone(), context.clone(), call.clone());
                 #[cfg(feature = "tracing")]
                 let span = tracing::Span::current();
@@ -53,7 +53,7 @@ impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
                     if call.is_cancelled() {
                         return Outcome::Cancelled;
                     }
-                    let run = || match start(&context, held, &call) {
+                    let run = || match start(&context, args, &call) {
                         Started::Done(outcome) => outcome,
                         Started::Running(_) => unreachable!("a sync tool gave a future"),
                     };
