@@ -9,6 +9,7 @@ mod check;
 mod errors;
 mod expand;
 mod function;
+mod manual;
 mod model;
 
 use proc_macro::TokenStream;
@@ -100,4 +101,11 @@ pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn tools(attribute: TokenStream, item: TokenStream) -> TokenStream {
     function::tools(attribute.into(), parse_macro_input!(item)).into()
+}
+
+/// The pages of contract-core's manual, as modules. Not API.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __manual_pages(_: TokenStream) -> TokenStream {
+    manual::modules().into()
 }
