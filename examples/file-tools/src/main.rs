@@ -14,6 +14,9 @@ use pollster::block_on;
 struct Cli {
     #[command(flatten)]
     folders: Folders,
+    /// Print the tools as a model sees them.
+    #[arg(long, conflicts_with = "tool")]
+    list: bool,
     /// The tool to call.
     tool: Option<String>,
     /// Its arguments, as JSON.
@@ -22,19 +25,14 @@ struct Cli {
 }
 
 fn demonstrate(tools: &Toolset<Workspace>) -> Result<()> {
-    println!(
-        "The tools, as a model sees them:\n{:#}",
-        tools
-            .listing(Dialect::McpAt(McpRevision::V2026_07_28))
-            .tools()
-    );
     let scratch = tempfile::tempdir()?;
     let (workspace, file) = (
         Workspace::new(scratch.path())?,
         scratch.path().join("greeting.txt"),
     );
     fs::write(&file, "Helo, world!\n")?;
-    println!("\ngreeting.txt holds {:?}", fs::read_to_string(&file)?);
+    println!("A model calls edit_file twice. `--list` prints the schemas that it reads.");
+    println!("greeting.txt holds {:?}", fs::read_to_string(&file)?);
 
     let wrong = r#"{"filePath": "greeting.txt", "old_string": "Helo", "new_string": "Hello", "replace_all": "yes"}"#;
     let right = r#"{"file_path": "greeting.txt", "old_string": "Helo", "new_string": "Hello", "replace_all": "true"}"#;
@@ -43,11 +41,9 @@ fn demonstrate(tools: &Toolset<Workspace>) -> Result<()> {
         ("The corrected call", right, true),
     ] {
         let outcome = block_on(tools.call(&workspace, "edit_file", arguments));
-        println!(
-            "\n{title}:\nedit_file {arguments}\n\nThe model gets:\n{}",
-            outcome.text()
-        );
-        println!("\ngreeting.txt holds {:?}", fs::read_to_string(&file)?);
+        println!("\n{title}: {arguments}");
+        println!("The model gets: {}", outcome.text());
+        println!("greeting.txt holds {:?}", fs::read_to_string(&file)?);
         ensure!(
             outcome.is_success() == should_run,
             "that call should not have ended in {}",
@@ -59,6 +55,11 @@ fn demonstrate(tools: &Toolset<Workspace>) -> Result<()> {
 
 fn main() -> Result<ExitCode> {
     let (cli, tools) = (Cli::parse(), toolset()?);
+    if cli.list {
+        let listing = tools.listing(Dialect::McpAt(McpRevision::V2026_07_28));
+        println!("{:#}", listing.tools());
+        return Ok(ExitCode::SUCCESS);
+    }
     let Some(tool) = cli.tool else {
         return demonstrate(&tools).map(|()| ExitCode::SUCCESS);
     };

@@ -250,6 +250,10 @@ fn the_programs_run() {
             && shown.ends_with("holds \"Hello, world!\\n\"\n"),
         "{shown}"
     );
+    let rows = shown.lines().map(|line| line.len().div_ceil(80).max(1));
+    assert!(rows.sum::<usize>() <= 24, "not one screen:\n{shown}");
+    let listing: Value = serde_json::from_str(&run(tools, &["--list"]).1).unwrap();
+    assert_eq!(listing[0]["name"], "edit_file");
     assert!(
         run(tools, &["glob", r#"{"pattern": "*.md"}"#])
             .1
