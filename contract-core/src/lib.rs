@@ -25,6 +25,9 @@
 //! # Ok::<(), contract_core::Invalid>(())
 //! ```
 //!
+//! The [guide](manual::guide) goes from a first struct to a tested tool, and the
+//! [attribute reference](manual::attributes) lists every key of the macros.
+//!
 //! | To | Start at |
 //! |---|---|
 //! | decode arguments, check outputs | [`Contract`](trait@Contract), [`Describe`], [`Options`], [`Invalid`] |
@@ -61,6 +64,10 @@ mod types;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+
+#[cfg(all(doc, not(doctest)))] // The crate in `tests/` runs the manual's snippets.
+#[path = "topics/manual.rs"]
+pub mod manual;
 
 // Each public name belongs to one topic, which has its page in rustdoc.
 #[path = "topics/answers.rs"]
