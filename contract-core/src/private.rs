@@ -18,17 +18,20 @@ pub use serde_json::{self, Value};
 
 pub use crate::cache::Cache;
 pub use crate::decode::Audit;
-pub use crate::shape::derived::{Body, Data, Field, FieldType, Item, More, Tagging, Variant};
+pub use crate::shape::derived::{
+    DerivedBody, DerivedData, DerivedField, DerivedItem, DerivedVariant, FieldOptions, FieldType,
+    Tagging,
+};
 pub use crate::shape::{Doc, Keys, Rereading, Rule, unwrap_doc};
 pub use crate::tool::typed::*;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::json_schema;
 use crate::{Class, Context, Contract, Decoder, Describe, Failed, Invalid, Options, Shape};
 
-/// For a value that must be there: its absence has been reported by the time this is reached.
+/// The error for a required field that was not sent. The decoder has already reported the issue.
 pub const FAILED: Failed = crate::decode::FAILED;
 
-pub fn describe<T: ?Sized>(context: &mut Context, item: &Item<'_>) -> Shape {
+pub fn describe<T: ?Sized>(context: &mut Context, item: &DerivedItem<'_>) -> Shape {
     crate::shape::derived::describe(context, typeid::of::<T>(), item)
 }
 
@@ -40,12 +43,13 @@ macro_rules! field_trait {
         $(#[$diagnostic])*
         pub trait $name: Sized {
             const TYPE: FieldType;
-            const OWN: Class;
-            const ITEM: Class;
-            const INNER_ITEM: Class;
+            const VALUE_CLASS: Class;
+            const ITEM_CLASS: Class;
+            const INNER_ITEM_CLASS: Class;
             const KEYS: &'static Keys;
             fn encode(value: &Self) -> Option<Value>;
-            /// Audits a value that stands under `key`, or in its owner's place.
+            /// Runs the `validate` functions inside an output value. `key` is `None` for a
+            /// flattened or newtype field, which adds nothing to the path.
             fn audit(value: &Self, audit: &mut Audit, key: Option<&str>);
             fn skips_none(skips: fn(&Self) -> bool) -> bool;
             $(fn $method $parameters -> $result;)*
@@ -54,9 +58,9 @@ macro_rules! field_trait {
         #[diagnostic::do_not_recommend]
         impl<T: $bound> $name for T {
             const TYPE: FieldType = FieldType { shape: T::shape, present: T::__PRESENT };
-            const OWN: Class = T::CLASS;
-            const ITEM: Class = T::__ITEM;
-            const INNER_ITEM: Class = T::__INNER_ITEM;
+            const VALUE_CLASS: Class = T::CLASS;
+            const ITEM_CLASS: Class = T::__ITEM;
+            const INNER_ITEM_CLASS: Class = T::__INNER_ITEM;
             const KEYS: &'static Keys = T::__KEYS;
 
             fn encode(value: &Self) -> Option<Value> {
@@ -84,7 +88,7 @@ field_trait!(
     label = "no contract describes this type",
     note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`"
 )]
-Written for Describe {});
+OutputField for Describe {});
 
 field_trait!(
 #[diagnostic::on_unimplemented(
@@ -93,7 +97,7 @@ field_trait!(
     note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`",
     note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
 )]
-Read for Contract {
+InputField for Contract {
     fn value(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
         decoder.typed(shape, Self::decode)
     }
@@ -108,12 +112,13 @@ Read for Contract {
         Ok(())
     }
 
-    fn sent(slot: Option<Self>) -> Result<Self, Failed> {
+    fn sent_or_absent(slot: Option<Self>) -> Result<Self, Failed> {
         slot.or_else(Self::__decode_absent).ok_or(FAILED)
     }
 });
 
-/// What the rules in code have against `value` as a `T`: each message, and the keys to it.
+/// Decodes `value` as a `T`, and gives the complaints of its `validate` functions: each message
+/// with the keys of its path.
 pub fn reread<T: Contract>(value: &Value) -> Vec<(String, Vec<String>)> {
     let options = Options::EXACT.max_bytes(usize::MAX);
     custom_issues(T::from_value_with(value, &options).err())
@@ -133,7 +138,7 @@ fn custom_issues(invalid: Option<Invalid>) -> Vec<(String, Vec<String>)> {
     }))
 }
 
-/// An object from its fields; one without a name is flattened.
+/// An object from its fields. A field without a name is flattened.
 pub fn encode_object(fields: &mut [(Option<&str>, Option<Value>)]) -> Option<Value> {
     let mut map = serde_json::Map::new();
     for (name, value) in fields {

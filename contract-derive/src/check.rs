@@ -1,5 +1,5 @@
-//! Mistakes that show in the tokens alone. Those that depend on a type are left to the
-//! assertions that `expand::asserts` emits.
+//! Mistakes that show in the tokens alone. Mistakes that depend on a field's type are left to
+//! the assertions that `expand::asserts` emits.
 
 use quote::{ToTokens, quote};
 use serde_derive_internals::attr::{Default as SerdeDefault, Identifier, TagType};
@@ -9,7 +9,7 @@ use crate::attr::{Constraint, Rule, RuleKind, entries_of};
 use crate::errors::Errors;
 use crate::model::{Body, Data, Field, Item, Style, literal};
 
-/// Reports mistakes, and takes out whatever would cause a second error.
+/// Reports mistakes, and removes the attributes that would cause a second error.
 pub fn check(item: &mut Item<'_>, errors: &mut Errors) {
     check_type(item, errors);
     match &mut item.data {
@@ -48,14 +48,14 @@ fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
             "an `output` type is never read; remove `output` or `deserialize`",
         );
     }
-    let is_object_free = matches!(
+    let has_no_keys = matches!(
         &item.data,
         Data::Struct(Body {
             style: Style::Unit | Style::Tuple,
             ..
         })
     );
-    if let Some(key) = item.attrs.strict.as_ref().filter(|_| is_object_free) {
+    if let Some(key) = item.attrs.strict.as_ref().filter(|_| has_no_keys) {
         errors.at(
             key,
             "`strict` refuses unknown keys, and this type has no keys; remove it",
@@ -109,7 +109,8 @@ fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
     check_names(names.collect(), "variant", errors);
 }
 
-/// Each entry is what to underline, the names that are read and the name that is written.
+/// Reports two fields or variants with one wire name. Each entry of `all` has the tokens to
+/// underline, the names that are read and the name that is written.
 fn check_names(
     all: Vec<(proc_macro2::TokenStream, Vec<String>, Option<String>)>,
     what: &str,
@@ -223,13 +224,13 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
     }
 }
 
-/// Whether a function gives the same value as the other default cannot be told here, so that is
-/// only a warning.
+/// Reports a field with both `#[contract(default)]` and `#[serde(default)]`. A macro cannot tell
+/// whether serde's function gives the same value, so that case is only a warning.
 fn check_two_defaults(field: &mut Field<'_>, errors: &mut Errors) {
     let Some((key, value)) = &field.attrs.default else {
         return;
     };
-    let Some(theirs) = serde_key(&field.original.attrs, &["default"]) else {
+    let Some(serde_default) = serde_key(&field.original.attrs, &["default"]) else {
         return;
     };
     match (field.serde.default(), value) {
@@ -237,14 +238,15 @@ fn check_two_defaults(field: &mut Field<'_>, errors: &mut Errors) {
             errors.at(key, "`#[serde(default)]` gives another default; keep one");
         }
         (SerdeDefault::Path(_), None) => {
-            let message = format!("`#[serde({theirs})]` gives the value; remove this `default`");
+            let message =
+                format!("`#[serde({serde_default})]` gives the value; remove this `default`");
             errors.warn(key, &message);
             field.attrs.default = None;
         }
         (SerdeDefault::Path(path), Some(value))
             if value.to_token_stream().to_string() != quote!(#path()).to_string() =>
         {
-            let message = format!("this is used in place of `#[serde({theirs})]`; keep one");
+            let message = format!("this is used in place of `#[serde({serde_default})]`; keep one");
             errors.warn(key, &message);
         }
         _ => {}

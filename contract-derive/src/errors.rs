@@ -1,3 +1,5 @@
+//! Collects compile errors and warnings, so that one build shows them all.
+
 use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream};
@@ -33,7 +35,7 @@ impl Errors {
         });
     }
 
-    /// The value, or `None` with the error kept.
+    /// Gives the value; or records the error and gives `None`.
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.errors.push(error)).ok()
     }

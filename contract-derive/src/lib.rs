@@ -1,8 +1,8 @@
 //! The macros of `contract-core`, which re-exports them.
 //!
-//! Each goes through the same stages: `attr` and `model` parse, `check` finds mistakes, and
-//! `expand` emits. A mistake drops only the attribute at fault, so one build shows all of a
-//! type's errors and none that merely follow from them.
+//! Each macro goes through the same stages: `attr` and `model` parse, `check` finds mistakes, and
+//! `expand` emits code. A mistake drops only the attribute at fault, so one build shows all of a
+//! type's errors, and no follow-up errors.
 
 mod attr;
 mod check;
@@ -18,7 +18,8 @@ use syn::parse_macro_input;
 /// Makes a struct or enum its own JSON Schema, validator and decoder.
 ///
 /// Doc comments become descriptions. Wire names and layout come from `#[serde(…)]`, with or
-/// without a serde derive. The rest is `#[contract(…)]`:
+/// without a serde derive. Everything else is a key of `#[contract(…)]`, and the manual's
+/// page `contract_core::manual::attributes` explains each:
 ///
 /// | On | Keys |
 /// |---|---|
@@ -46,7 +47,7 @@ pub fn derive_contract(input: TokenStream) -> TokenStream {
     expand::derive(parse_macro_input!(input)).into()
 }
 
-/// Adds `name_tool()` beside a function `name`, which gives it as a `Tool`.
+/// Adds `name_tool()` beside a function `name`, which returns that function as a `Tool`.
 ///
 /// The doc comment is the description. The input is the parameters, which take doc comments and
 /// `#[contract(…)]` as fields do, or one `#[args]` struct. A `#[context]` parameter is a reference

@@ -1,4 +1,5 @@
-//! A type with its serde and contract attributes side by side. A tool's parameters become one too.
+//! A type with its serde and contract attributes side by side. A tool's parameter list is
+//! turned into such a type too.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -47,7 +48,7 @@ pub struct Field<'a> {
 }
 
 impl<'a> Item<'a> {
-    /// `None` if serde's own rules are broken so that nothing more can be said.
+    /// `None` if serde cannot parse the type at all, as with a union.
     pub fn parse(input: &'a DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Option<Self> {
         let context = Ctxt::new();
         let direction = if attrs.output {
@@ -61,12 +62,12 @@ impl<'a> Item<'a> {
             direction,
             &Ident::new("__private", Span::call_site()),
         );
-        let is_sound = context
+        let is_valid = context
             .check()
             .map_err(|found| errors.extend(with_hints(found)))
             .is_ok();
         let container = container?;
-        let (transparent, output) = (container.attrs.transparent() && is_sound, attrs.output);
+        let (transparent, output) = (container.attrs.transparent() && is_valid, attrs.output);
         let data = match container.data {
             ast::Data::Struct(style, fields) => {
                 let mut body = Body::parse(style, fields, [!output, true], errors);
@@ -87,7 +88,7 @@ impl<'a> Item<'a> {
                         !variant.attrs.skip_serializing(),
                     ];
                     let mut body = Body::parse(variant.style, variant.fields, sides, errors);
-                    if matches!(body.style, Style::Newtype) && body.shown().next().is_none() {
+                    if matches!(body.style, Style::Newtype) && body.wire_fields().next().is_none() {
                         body.style = Style::Unit;
                     }
                     let rules = variant_rules(&variant.original.attrs, errors);
@@ -124,7 +125,8 @@ impl<'a> Item<'a> {
         self.serde.type_from().or(self.serde.type_try_from())
     }
 
-    /// Stops asking about the fields on a side where another type stands in.
+    /// With `from` or `try_from` the fields are never read, and with `into` they are never written,
+    /// so their types need no contract in that direction.
     pub fn apply_conversions(&mut self) {
         let (is_read, is_written) = (self.source().is_none(), self.serde.type_into().is_none());
         let bodies = match &mut self.data {
@@ -183,7 +185,7 @@ impl<'a> Body<'a> {
     }
 
     /// The fields that are on the wire in some direction.
-    pub fn shown(&self) -> impl Iterator<Item = &Field<'a>> {
+    pub fn wire_fields(&self) -> impl Iterator<Item = &Field<'a>> {
         self.fields
             .iter()
             .filter(|field| field.is_read || field.is_written)
@@ -218,7 +220,8 @@ impl Field<'_> {
         all.filter(|alias| *alias != self.input_name()).collect()
     }
 
-    /// The side that speaks for the field: the input, unless it is never read.
+    /// The side whose type the field's attributes are checked against: the input, unless the
+    /// field is never read.
     pub fn side(&self) -> Side {
         if self.is_read {
             Side::Input

@@ -2,17 +2,40 @@
 
 /// The sort of JSON value that a type is, which decides the constraints a field of it may take.
 ///
-/// A hand-written impl that reads through another type takes that type's class:
-/// `const CLASS: Class = String::CLASS;`.
+/// Only a hand-written [`Describe`](crate::Describe) needs it. An impl that reads through another
+/// type takes that type's class. Unlike a [`Shape`](crate::Shape), a class is known at compile
+/// time, so a misplaced constraint is a compile error.
+///
+/// ```
+/// use contract_core::{Class, Context, Contract, Describe, Shape};
+///
+/// struct Slug(String);
+///
+/// impl Describe for Slug {
+///     const CLASS: Class = String::CLASS;
+///
+///     fn shape(context: &mut Context) -> Shape {
+///         String::shape(context)
+///     }
+/// }
+///
+/// #[derive(Contract)]
+/// #[contract(output)]
+/// struct Page {
+///     #[contract(length(max = 40))] // `range` would not compile here.
+///     slug: Slug,
+/// }
+///
+/// assert_eq!(Page::output_schema()["properties"]["slug"]["maxLength"], 40);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Class {
     pub(crate) sort: Sort,
     pub(crate) optional: bool,
 }
 
-/// A [`Class`] without its `Option`. It is of a Rust type and known in `const`, where a
-/// [`NodeKind`](super::NodeKind) is of a built shape and holds its rules, and
-/// [`JsonTypes`](super::JsonTypes) are of the values that are sent.
+/// A [`Class`] without its `Option`. It describes a Rust type at compile time, whereas a
+/// `NodeKind` describes a built shape with its constraints, and `JsonTypes` describe values.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Sort {
     Other,
@@ -107,8 +130,8 @@ impl Class {
             )
     }
 
-    /// Whether, flattened, it takes every key that is left.
-    pub const fn takes_rest(self) -> bool {
+    /// Whether a flattened field of this class takes every key that no other field has.
+    pub const fn takes_other_keys(self) -> bool {
         matches!(self.sort, Sort::Any | Sort::Map)
     }
 
@@ -129,8 +152,9 @@ impl Class {
             )
     }
 
-    /// Whether the number type reaches a bound, which is given cast both ways.
-    pub const fn reaches(self, rounded: f64, truncated: i128) -> bool {
+    /// Whether a bound is within the number type's range. A `const fn` cannot be generic over
+    /// number types, so the bound is given twice, cast to `f64` and to `i128`.
+    pub const fn can_hold(self, rounded: f64, truncated: i128) -> bool {
         match self.sort {
             Sort::Integer { min, max } => {
                 rounded >= min as f64
@@ -172,7 +196,7 @@ impl Keys {
         found
     }
 
-    /// Whether one of these names also stands in `other`.
+    /// Whether one of these names is also in `other`.
     pub const fn overlap(&self, other: &Self) -> bool {
         let (mut found, mut at) = (false, 0);
         while at < self.own.len() {

@@ -1,4 +1,5 @@
-//! A derived type as the macro states it, and the shape that follows from serde's layouts.
+//! Builds the shape of a derived type. The macro emits the type's layout as constant data, the
+//! `Derived…` structs here, and this file applies serde's rules to that data.
 
 use std::any::TypeId;
 use std::sync::Arc;
@@ -11,8 +12,8 @@ use super::{
     Route, Rule, Shape, Union,
 };
 
-/// One thing for reading and one for writing; `None` where it is skipped.
-pub type Sides<T> = [Option<T>; 2];
+/// A value for the input side at index 0, and one for the output side at index 1.
+pub type PerSide<T> = [Option<T>; 2];
 
 /// How to get the shape of the Rust type in a field.
 #[derive(Clone, Copy)]
@@ -22,23 +23,25 @@ pub struct FieldType {
     pub present: Option<fn(&mut Context) -> Shape>,
 }
 
-pub struct Item<'a> {
+/// A struct or an enum.
+pub struct DerivedItem<'a> {
     pub name: &'a str,
     pub rules: &'a [Rule<'a>],
     pub strict: bool,
     pub tagging: Tagging<'a>,
-    /// `from`, `try_from` and `into`.
-    pub converted: Sides<FieldType>,
+    /// The types of serde's `from` or `try_from`, and of `into`.
+    pub converted: PerSide<FieldType>,
     pub rereading: Rereading,
-    pub data: Data<'a>,
+    pub data: DerivedData<'a>,
 }
 
-pub enum Data<'a> {
-    /// With the names that a `tag` on the struct carries.
-    Struct([&'a str; 2], Body<'a>),
-    Enum(&'a [Variant<'a>]),
+pub enum DerivedData<'a> {
+    /// The two names, for input and output, are the value of a `#[serde(tag)]` on the struct.
+    Struct([&'a str; 2], DerivedBody<'a>),
+    Enum(&'a [DerivedVariant<'a>]),
 }
 
+/// Serde's enum representations, with the keys of the tag and the content.
 #[derive(Clone, Copy)]
 pub enum Tagging<'a> {
     External,
@@ -47,31 +50,34 @@ pub enum Tagging<'a> {
     Untagged,
 }
 
-pub enum Body<'a> {
+/// The fields of a struct or a variant.
+pub enum DerivedBody<'a> {
     Unit,
-    Newtype(&'a Field<'a>),
-    Tuple(&'a [Field<'a>]),
-    Named(&'a [Field<'a>]),
+    Newtype(&'a DerivedField<'a>),
+    Tuple(&'a [DerivedField<'a>]),
+    Named(&'a [DerivedField<'a>]),
 }
 
-pub struct Variant<'a> {
-    pub names: Sides<&'a str>,
+pub struct DerivedVariant<'a> {
+    /// `None` on a side where the variant is skipped.
+    pub names: PerSide<&'a str>,
     pub aliases: &'a [&'a str],
     pub rules: &'a [Rule<'a>],
     pub untagged: bool,
     pub other: bool,
-    pub body: Body<'a>,
+    pub body: DerivedBody<'a>,
 }
 
-pub struct Field<'a> {
+pub struct DerivedField<'a> {
     pub name: &'a str,
     pub ty: FieldType,
     pub rules: &'a [Rule<'a>],
-    /// Most fields need nothing more, and cost less to compile without it.
-    pub more: &'a More<'a>,
+    /// Behind a reference, so that most fields share [`FieldOptions::NONE`] and compile faster.
+    pub options: &'a FieldOptions<'a>,
 }
 
-pub struct More<'a> {
+/// The rarer attributes of a field.
+pub struct FieldOptions<'a> {
     pub skipped: [bool; 2],
     pub output_name: Option<&'a str>,
     pub output_type: Option<FieldType>,
@@ -80,37 +86,38 @@ pub struct More<'a> {
     /// Null is published, and the key is required unless there is a default.
     pub nullable: bool,
     /// A serde function reads the field, so only a default makes it optional.
-    pub custom: bool,
+    pub has_deserialize_with: bool,
     pub default: Option<fn() -> Option<Value>>,
     /// With `skip_serializing_if`: whether that leaves out `None`.
     pub skips_none: Option<fn() -> bool>,
 }
 
-impl More<'_> {
-    pub const NONE: More<'static> = More {
+impl FieldOptions<'_> {
+    pub const NONE: FieldOptions<'static> = FieldOptions {
         skipped: [false; 2],
         output_name: None,
         output_type: None,
         aliases: &[],
         flatten: false,
         nullable: false,
-        custom: false,
+        has_deserialize_with: false,
         default: None,
         skips_none: None,
     };
 }
 
+/// The index into a [`PerSide`].
 fn side(context: &Context) -> usize {
     usize::from(context.is_output())
 }
 
-pub fn describe(context: &mut Context, id: TypeId, item: &Item<'_>) -> Shape {
+pub fn describe(context: &mut Context, id: TypeId, item: &DerivedItem<'_>) -> Shape {
     context.named_by_id(id, item.name, &|context| {
         let shape = match (item.converted[side(context)], &item.data) {
             (Some(wire), _) if item.strict => (wire.shape)(context).strict(),
             (Some(wire), _) => (wire.shape)(context),
-            (None, Data::Enum(variants)) => item.enumeration(context, variants),
-            (None, Data::Struct(names, body)) => {
+            (None, DerivedData::Enum(variants)) => item.enumeration(context, variants),
+            (None, DerivedData::Struct(names, body)) => {
                 // Serde writes a struct's tag but does not ask for it.
                 let tag = match item.tagging {
                     Tagging::Internal(key) => {
@@ -131,9 +138,9 @@ pub fn describe(context: &mut Context, id: TypeId, item: &Item<'_>) -> Shape {
     })
 }
 
-impl Field<'_> {
+impl DerivedField<'_> {
     fn ty(&self, context: &Context) -> FieldType {
-        self.more
+        self.options
             .output_type
             .filter(|_| context.is_output())
             .unwrap_or(self.ty)
@@ -144,30 +151,31 @@ impl Field<'_> {
     }
 
     fn property(&self, context: &mut Context) -> Property {
-        let (ty, more, output) = (self.ty(context), self.more, context.is_output());
-        let (required, hides_none) = match (output, more.skips_none) {
+        let (ty, options, output) = (self.ty(context), self.options, context.is_output());
+        let (required, omits_none) = match (output, options.skips_none) {
             (true, Some(skips_none)) => (false, skips_none()),
             (true, None) => (true, false),
             (false, _) => {
-                let may_be_absent = ty.present.is_some() && !more.nullable && !more.custom;
-                let optional = may_be_absent || more.default.is_some();
-                (!optional, optional && !more.nullable)
+                let may_be_absent =
+                    ty.present.is_some() && !options.nullable && !options.has_deserialize_with;
+                let optional = may_be_absent || options.default.is_some();
+                (!optional, optional && !options.nullable)
             }
         };
-        let describe = ty.present.filter(|_| hides_none).unwrap_or(ty.shape);
+        let describe = ty.present.filter(|_| omits_none).unwrap_or(ty.shape);
         let mut shape = context
             .placed(Placement::Apart, describe)
             .with_rules(self.rules);
-        if let Some(make) = more.default.filter(|_| !output) {
+        if let Some(make) = options.default.filter(|_| !output) {
             // A default that differs from call to call, such as a fresh id, is not published.
             let default =
                 make().filter(|value| !has_unknown(value) && Some(value) == make().as_ref());
-            let default = default.filter(|value| !(hides_none && value.is_null()));
+            let default = default.filter(|value| !(omits_none && value.is_null()));
             shape = shape.with_default(default);
         }
-        let name = more.output_name.filter(|_| output).unwrap_or(self.name);
+        let name = options.output_name.filter(|_| output).unwrap_or(self.name);
         Property {
-            aliases: aliases(context, more.aliases),
+            aliases: aliases(context, options.aliases),
             is_option: ty.present.is_some(),
             ..Property::new(name, shape, required)
         }
@@ -179,7 +187,7 @@ impl Field<'_> {
         let shape = context.placed(Placement::Flattened, |context| {
             describe(context).with_rules(self.rules)
         });
-        let skippable = context.is_output() && self.more.skips_none.is_some();
+        let skippable = context.is_output() && self.options.skips_none.is_some();
         Part {
             shape,
             optional: ty.present.is_some() || skippable,
@@ -195,7 +203,7 @@ fn aliases(context: &Context, names: &[&str]) -> Vec<Arc<str>> {
         .collect()
 }
 
-impl Item<'_> {
+impl DerivedItem<'_> {
     fn object(&self, properties: Vec<Property>) -> Object {
         Object::new(
             properties,
@@ -207,16 +215,17 @@ impl Item<'_> {
         )
     }
 
-    fn body(&self, context: &mut Context, body: &Body<'_>, tag: Option<Property>) -> Shape {
+    fn body(&self, context: &mut Context, body: &DerivedBody<'_>, tag: Option<Property>) -> Shape {
         let side = side(context);
-        let shown = |field: &&Field<'_>| !field.more.skipped[side];
+        let on_wire = |field: &&DerivedField<'_>| !field.options.skipped[side];
         match body {
-            Body::Unit => NodeKind::Null.into(),
-            Body::Newtype(field) if self.strict => field.shape(context).strict(),
-            Body::Newtype(field) => field.shape(context),
-            Body::Tuple(fields) => {
-                let fields: Vec<_> = fields.iter().filter(shown).collect();
-                let needed = |field: &&Field<'_>| side == 1 || field.more.default.is_none();
+            DerivedBody::Unit => NodeKind::Null.into(),
+            DerivedBody::Newtype(field) if self.strict => field.shape(context).strict(),
+            DerivedBody::Newtype(field) => field.shape(context),
+            DerivedBody::Tuple(fields) => {
+                let fields: Vec<_> = fields.iter().filter(on_wire).collect();
+                let needed =
+                    |field: &&DerivedField<'_>| side == 1 || field.options.default.is_none();
                 let min = fields.iter().rposition(needed).map_or(0, |last| last + 1);
                 let items = fields
                     .iter()
@@ -230,10 +239,10 @@ impl Item<'_> {
                     }
                 })
             }
-            Body::Named(fields) => {
+            DerivedBody::Named(fields) => {
                 let (mut own, mut parts) = (Vec::from_iter(tag), Vec::new());
-                for field in fields.iter().filter(shown) {
-                    if field.more.flatten {
+                for field in fields.iter().filter(on_wire) {
+                    if field.options.flatten {
                         parts.push(field.part(context));
                     } else {
                         own.push(field.property(context));
@@ -244,46 +253,47 @@ impl Item<'_> {
         }
     }
 
-    fn enumeration(&self, context: &mut Context, variants: &[Variant<'_>]) -> Shape {
+    fn enumeration(&self, context: &mut Context, variants: &[DerivedVariant<'_>]) -> Shape {
         let side = side(context);
-        let shown = variants
+        let on_wire = variants
             .iter()
             .filter_map(|variant| Some((variant.names[side]?, variant)));
-        let shown: Vec<_> = shown.collect();
-        let tagging = |v: &Variant<'_>| {
+        let on_wire: Vec<_> = on_wire.collect();
+        let tagging = |v: &DerivedVariant<'_>| {
             if v.untagged {
                 Tagging::Untagged
             } else {
                 self.tagging
             }
         };
-        let is_other = |variant: &Variant<'_>| variant.other && side == 0;
-        let is_member = |variant: &Variant<'_>| {
+        let is_other = |variant: &DerivedVariant<'_>| variant.other && side == 0;
+        let is_member = |variant: &DerivedVariant<'_>| {
             matches!(
                 (tagging(variant), &variant.body),
-                (Tagging::External, Body::Unit)
+                (Tagging::External, DerivedBody::Unit)
             ) && !is_other(variant)
         };
 
         let mut union = Union::default();
-        let units: Vec<_> = (0..shown.len())
-            .filter(|&index| is_member(shown[index].1))
+        let units: Vec<_> = (0..on_wire.len())
+            .filter(|&index| is_member(on_wire[index].1))
             .collect();
         if !units.is_empty() {
             let names = members(
                 context,
-                units.iter().map(|&index| shown[index]),
+                units.iter().map(|&index| on_wire[index]),
                 description,
             );
-            if units.len() == shown.len() {
+            if units.len() == on_wire.len() {
                 return names;
             }
             union.branches.push(names);
             union.routes.push(Route::Members(units));
         }
-        for (index, &(name, variant)) in shown.iter().enumerate().filter(|(_, v)| !is_member(v.1)) {
+        for (index, &(name, variant)) in on_wire.iter().enumerate().filter(|(_, v)| !is_member(v.1))
+        {
             let (branch, route) = if is_other(variant) {
-                let known = shown
+                let known = on_wire
                     .iter()
                     .filter(|(_, known)| !known.other && !known.untagged);
                 (
@@ -312,7 +322,7 @@ impl Item<'_> {
         &self,
         context: &mut Context,
         tagging: Tagging<'_>,
-        (index, name, variant): (usize, &str, &Variant<'_>),
+        (index, name, variant): (usize, &str, &DerivedVariant<'_>),
     ) -> (Shape, Route) {
         let tag = members(context, [(name, variant)].into_iter(), |_| None);
         let tag = |key| Property::required(key, tag);
@@ -321,17 +331,17 @@ impl Item<'_> {
         };
         let object = |properties| Shape::from(NodeKind::Object(self.object(properties)));
         match (tagging, &variant.body) {
-            (Tagging::Untagged, Body::Unit) => (NodeKind::Null.into(), Route::Unit(index)),
+            (Tagging::Untagged, DerivedBody::Unit) => (NodeKind::Null.into(), Route::Unit(index)),
             (Tagging::Untagged, body) => (self.body(context, body, None), Route::Direct(index)),
             (Tagging::External, _) => {
                 let mut only = Property::required(name, content(context));
                 only.aliases = aliases(context, variant.aliases);
                 (object(vec![only]).strict(), Route::Inside(index))
             }
-            (Tagging::Internal(key) | Tagging::Adjacent(key, _), Body::Unit) => {
+            (Tagging::Internal(key) | Tagging::Adjacent(key, _), DerivedBody::Unit) => {
                 (object(vec![tag(key)]), Route::Unit(index))
             }
-            (Tagging::Internal(key), Body::Newtype(field)) => {
+            (Tagging::Internal(key), DerivedBody::Newtype(field)) => {
                 let part = Part {
                     optional: false,
                     ..field.part(context)
@@ -353,8 +363,8 @@ impl Item<'_> {
     }
 }
 
-/// What is said of a unit variant among the members of an enum.
-fn description(variant: &Variant<'_>) -> Option<Arc<str>> {
+/// The description of a unit variant, as a member of a JSON Schema `enum`.
+fn description(variant: &DerivedVariant<'_>) -> Option<Arc<str>> {
     let notes = Shape::unknown().with_rules(variant.rules).notes().clone();
     let deprecated = notes.deprecated.then_some("Deprecated.");
     let sentences: Vec<_> = notes
@@ -369,8 +379,8 @@ fn description(variant: &Variant<'_>) -> Option<Arc<str>> {
 /// The names of some variants as an enum.
 fn members<'a>(
     context: &Context,
-    variants: impl Iterator<Item = (&'a str, &'a Variant<'a>)> + Clone,
-    description: fn(&Variant<'_>) -> Option<Arc<str>>,
+    variants: impl Iterator<Item = (&'a str, &'a DerivedVariant<'a>)> + Clone,
+    description: fn(&DerivedVariant<'_>) -> Option<Arc<str>>,
 ) -> Shape {
     let mut members = Members::described(
         variants

@@ -1,6 +1,6 @@
 //! Doc comments as descriptions.
 
-/// A stretch of an item's docs.
+/// One section of an item's docs.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub enum Doc<'a> {
@@ -11,13 +11,13 @@ pub enum Doc<'a> {
 }
 
 /// An item's docs as a description.
-pub fn unwrap_doc(stretches: &[Doc<'_>]) -> String {
+pub fn unwrap_doc(sections: &[Doc<'_>]) -> String {
     let mut text = String::new();
-    for stretch in stretches {
-        match stretch {
+    for section in sections {
+        match section {
             Doc::Comment(lines) if lines.trim().is_empty() => text.push('\n'),
             Doc::Comment(lines) => {
-                // A blank line beside a file's text parts the two.
+                // A blank line between a comment and a file's text is a paragraph break.
                 let gap = |line: Option<&str>| {
                     if line.is_some_and(|line| line.trim().is_empty()) {
                         "\n"
@@ -27,7 +27,7 @@ pub fn unwrap_doc(stretches: &[Doc<'_>]) -> String {
                 };
                 text.extend([
                     gap(lines.lines().next()),
-                    &joined(lines),
+                    &join_wrapped_lines(lines),
                     "\n",
                     gap(lines.lines().next_back()),
                 ]);
@@ -42,7 +42,7 @@ pub fn unwrap_doc(stretches: &[Doc<'_>]) -> String {
 }
 
 /// Wrapped lines are joined, while paragraphs, lists, tables, headings and code keep their breaks.
-fn joined(comment: &str) -> String {
+fn join_wrapped_lines(comment: &str) -> String {
     let mut lines: Vec<_> = comment.lines().collect();
     // The margin of stars in a `/** … */` comment.
     let rest = lines.iter().skip(1).filter(|line| !line.trim().is_empty());

@@ -1,5 +1,5 @@
-//! All that the macros know of each constraint. No match here has a wildcard for one, so the
-//! compiler lists what a new one needs.
+//! Everything that the macros know about each constraint. No `match` on [`Constraint`] has a
+//! wildcard arm, so the compiler lists the places that a new constraint needs.
 
 use contract_text::spelling::distance;
 use contract_text::{Format, Pattern};
@@ -9,14 +9,14 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit, LitStr, Result};
 
 use super::Entry;
-use super::ends::{self, End, Number, typed_number};
+use super::limits::{self, Limit, Number, typed_number};
 use crate::errors::Errors;
 
 const STEP_ABOVE_ZERO: &str = "`multiple_of` must be above zero";
 
 pub enum Constraint {
-    Range(Vec<End>),
-    Length(Vec<End>),
+    Range(Vec<Limit>),
+    Length(Vec<Limit>),
     MultipleOf(Expr),
     Pattern(LitStr),
     Format(LitStr),
@@ -38,9 +38,9 @@ impl Constraint {
         Ok(Some(match entry.name().as_str() {
             "range" => {
                 let known = ["min", "max", "exclusive_min", "exclusive_max"];
-                Self::Range(ends::parse(entry, &known, errors)?)
+                Self::Range(limits::parse(entry, &known, errors)?)
             }
-            "length" => Self::Length(ends::parse(entry, &["min", "max"], errors)?),
+            "length" => Self::Length(limits::parse(entry, &["min", "max"], errors)?),
             "multiple_of" => Self::MultipleOf(entry.value("5")?),
             "pattern" => Self::Pattern(entry.value("\"^[a-z]+$\"")?),
             "format" => Self::Format(entry.value("\"email\"")?),
@@ -52,14 +52,14 @@ impl Constraint {
     /// Reports the mistakes that show in the tokens alone.
     pub fn check(&self, errors: &mut Errors) {
         match self {
-            Self::Range(ends) => ends::check(ends, errors),
-            Self::Length(ends) => {
-                for End { value, .. } in ends {
+            Self::Range(limits) => limits::check(limits, errors),
+            Self::Length(limits) => {
+                for Limit { value, .. } in limits {
                     if Number::of(value).is_some_and(|n| n.exact.is_none_or(|n| n < 0)) {
                         errors.at(value, "a length is a whole number, zero or more");
                     }
                 }
-                ends::check(ends, errors);
+                limits::check(limits, errors);
             }
             Self::MultipleOf(step) => {
                 if Number::of(step).is_some_and(|step| step.rounded <= 0.0) {
@@ -82,7 +82,7 @@ impl Constraint {
         }
     }
 
-    /// Whether a literal default is sure to break it.
+    /// Whether a literal default is sure to break this constraint.
     pub fn refuses(&self, default: &Expr) -> bool {
         let number = Number::of(default);
         let text = match default {
@@ -93,11 +93,11 @@ impl Constraint {
             _ => None,
         };
         match self {
-            Self::Range(ends) => number.is_some_and(|number| !ends::allow(ends, number)),
-            Self::Length(ends) => text.is_some_and(|text| {
+            Self::Range(limits) => number.is_some_and(|number| !limits::allow(limits, number)),
+            Self::Length(limits) => text.is_some_and(|text| {
                 let count = text.chars().count();
                 let (rounded, exact) = (count as f64, Some(count as i128));
-                !ends::allow(ends, Number { rounded, exact })
+                !limits::allow(limits, Number { rounded, exact })
             }),
             Self::MultipleOf(step) => number
                 .zip(Number::of(step))
@@ -112,7 +112,8 @@ impl Constraint {
         }
     }
 
-    /// What must hold in `const` of a field of this class, each with its message.
+    /// The `const` conditions that the field's type must meet, each with its error message.
+    /// `class` is an expression for the type's `Class`.
     pub fn conditions(&self, class: &TokenStream) -> Vec<(TokenStream, String)> {
         let needs = |question, message: &str| (quote!(#class.#question()), message.to_owned());
         let needs_text = |key| {
@@ -123,24 +124,24 @@ impl Constraint {
             )
         };
         match self {
-            Self::Range(ends) => {
+            Self::Range(limits) => {
                 let message = "`range` applies to numbers; use `length` for a string or a collection, or `each(…)` for its items";
                 let mut all = vec![needs(quote!(is_number), message)];
-                all.extend(ends.iter().map(|End { value, tokens, .. }| {
+                all.extend(limits.iter().map(|Limit { value, tokens, .. }| {
                     let value = typed_number(value);
                     (
-                        quote!(#class.reaches((#value) as __c::f64, (#value) as __c::i128)),
+                        quote!(#class.can_hold((#value) as __c::f64, (#value) as __c::i128)),
                         format!("`{tokens}` is outside the range of the field's number type"),
                     )
                 }));
-                all.extend(ends::ordered(ends));
+                all.extend(limits::ordered(limits));
                 all
             }
-            Self::Length(ends) => {
+            Self::Length(limits) => {
                 let message =
                     "`length` applies to strings, lists, sets and maps; use `range` for a number";
                 let mut all = vec![needs(quote!(has_length), message)];
-                all.extend(ends::ordered(ends));
+                all.extend(limits::ordered(limits));
                 all
             }
             Self::MultipleOf(step) => {
@@ -156,24 +157,24 @@ impl Constraint {
         }
     }
 
-    /// The variants of contract-core's `Rule` that it comes to.
+    /// The variants of contract-core's `Rule` that this constraint expands to.
     pub fn rules(&self) -> Vec<TokenStream> {
         let bound = |value: &Expr| {
             let number = typed_number(value);
             quote_spanned!(value.span()=> __c::Into::into(#number))
         };
         match self {
-            Self::Range(ends) => Vec::from_iter(ends.iter().map(|end| {
-                let value = bound(&end.value);
-                match (end.is_min, end.exclusive) {
+            Self::Range(limits) => Vec::from_iter(limits.iter().map(|limit| {
+                let value = bound(&limit.value);
+                match (limit.is_min, limit.exclusive) {
                     (true, false) => quote!(Min(#value)),
                     (false, false) => quote!(Max(#value)),
                     (true, true) => quote!(ExclusiveMin(#value)),
                     (false, true) => quote!(ExclusiveMax(#value)),
                 }
             })),
-            Self::Length(ends) => {
-                Vec::from_iter(ends.iter().map(|End { value, is_min, .. }| {
+            Self::Length(limits) => {
+                Vec::from_iter(limits.iter().map(|Limit { value, is_min, .. }| {
                     if *is_min {
                         quote!(MinLength(#value))
                     } else {
@@ -192,7 +193,8 @@ impl Constraint {
     }
 }
 
-/// Any other format is a note, but a typo would switch a check off unnoticed.
+/// The known format that `name` is a misspelling of. An unknown format is only an annotation, so
+/// a typo would switch a check off unnoticed.
 fn format_meant_by(name: &str) -> Option<&'static str> {
     if Format::named(name).is_some() || name.starts_with("iri") {
         return None;

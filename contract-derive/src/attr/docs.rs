@@ -8,8 +8,8 @@ use crate::model::mentions;
 
 /// The docs as an expression for `unwrap_doc`, if there are any.
 ///
-/// The text is passed on whole, as it may come from `include_str!` or `concat!`, which cannot be
-/// read here.
+/// Lines are joined at run time, because the text may come from `include_str!` or `concat!`,
+/// which a macro cannot expand.
 pub fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
     let parts: Vec<&Expr> = attributes
         .iter()
@@ -22,7 +22,7 @@ pub fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
     if parts.iter().all(is_blank) {
         return None;
     }
-    let stretches = parts
+    let sections = parts
         .chunk_by(|a, b| is_file(a) == is_file(b))
         .map(|parts| {
             let text = match parts
@@ -38,7 +38,7 @@ pub fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
                 false => quote!(__c::Doc::Comment(#text)),
             }
         });
-    Some(quote!(&[#(#stretches),*]))
+    Some(quote!(&[#(#sections),*]))
 }
 
 fn literal(part: &Expr) -> Option<String> {

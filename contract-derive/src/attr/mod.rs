@@ -2,7 +2,7 @@
 
 mod constraint;
 mod docs;
-mod ends;
+mod limits;
 mod rule;
 mod serde_hints;
 mod syntax;
@@ -14,16 +14,16 @@ use syn::{Attribute, Expr, LitStr, Path, Token, Type, WherePredicate};
 
 pub use constraint::Constraint;
 pub use docs::docs;
-pub use ends::Number;
+pub use limits::Number;
 use rule::rule_keys;
 pub use rule::{Rule, RuleKind};
 pub use serde_hints::with_hints;
-pub use syntax::{Entry, apply, entries, entries_of};
+pub use syntax::{Entry, entries, entries_of, for_each_entry};
 
 use crate::errors::Errors;
 
 /// What to write for a key that belongs elsewhere, or that another library has.
-fn instead(key: &str) -> Option<&'static str> {
+fn advice_for(key: &str) -> Option<&'static str> {
     Some(match key {
         "min" | "max" | "minimum" | "maximum" => {
             "write `range(min = …, max = …)` or `length(min = …, max = …)`"
@@ -97,7 +97,7 @@ impl TypeAttrs {
             rules: implied_rules(attributes),
             ..Self::default()
         };
-        apply(
+        for_each_entry(
             &entries_of(attributes, "contract", errors),
             errors,
             |entry, errors| {
@@ -111,8 +111,8 @@ impl TypeAttrs {
                     "output" => found.output = marked()?.is_some(),
                     "json_schema" => found.json_schema = marked()?.is_some(),
                     "name" => found.name = Some(entry.value("\"Name\"")?),
-                    "validate" => found.validate.push(entry.code("function")?),
-                    "crate" => found.krate = Some(entry.code("path")?),
+                    "validate" => found.validate.push(entry.path_or_type("function")?),
+                    "crate" => found.krate = Some(entry.path_or_type("path")?),
                     "bound" => {
                         let text: LitStr = entry.value("\"T: Contract\"")?;
                         let predicates =
@@ -131,7 +131,7 @@ impl TypeAttrs {
 pub fn variant_rules(attributes: &[Attribute], errors: &mut Errors) -> Vec<Rule> {
     const KEYS: &[&str] = &["description", "example", "deprecated", "lenient"];
     let mut rules = implied_rules(attributes);
-    apply(
+    for_each_entry(
         &entries_of(attributes, "contract", errors),
         errors,
         |entry, errors| {
@@ -147,7 +147,7 @@ pub fn variant_rules(attributes: &[Attribute], errors: &mut Errors) -> Vec<Rule>
 #[derive(Default)]
 pub struct FieldAttrs {
     pub rules: Vec<Rule>,
-    /// What was written, and the expression if there was one.
+    /// The `default` entry's tokens, and its expression if it has one.
     pub default: Option<(TokenStream, Option<Expr>)>,
     pub nullable: Option<TokenStream>,
     pub validate: Vec<Path>,
@@ -160,7 +160,7 @@ impl FieldAttrs {
             rules: implied_rules(attributes),
             ..Self::default()
         };
-        apply(
+        for_each_entry(
             &entries_of(attributes, "contract", errors),
             errors,
             |entry, errors| {
@@ -175,8 +175,8 @@ impl FieldAttrs {
                     "nullable" => {
                         found.nullable = Some(entry.flag().map(|()| entry.tokens.clone())?)
                     }
-                    "validate" => found.validate.push(entry.code("function")?),
-                    "wire" => found.wire = Some(entry.code("Type")?),
+                    "validate" => found.validate.push(entry.path_or_type("function")?),
+                    "wire" => found.wire = Some(entry.path_or_type("Type")?),
                     key if rule_keys().contains(&key) => {
                         found.rules.push(Rule::parse(entry, errors)?)
                     }

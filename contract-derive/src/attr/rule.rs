@@ -1,10 +1,10 @@
-//! Constraints and notes: the keys that end up in a shape.
+//! Constraints and annotations: the keys of `#[contract(…)]` that change the type's `Shape`.
 
 use proc_macro2::TokenStream;
 use syn::{Expr, Result};
 
 use super::Constraint;
-use super::syntax::{Entry, apply};
+use super::syntax::{Entry, for_each_entry};
 use crate::errors::Errors;
 
 const OTHER_KEYS: &[&str] = &[
@@ -24,7 +24,7 @@ pub fn rule_keys() -> Vec<&'static str> {
 
 pub struct Rule {
     pub kind: RuleKind,
-    /// What was written, to underline.
+    /// The key and its argument as the user wrote them, for an error to underline.
     pub tokens: TokenStream,
 }
 
@@ -55,7 +55,7 @@ impl Rule {
             "semantic_number" => flag(RuleKind::SemanticNumber)?,
             "each" => {
                 let mut rules = Vec::new();
-                apply(&entry.list("length(min = 1)")?, errors, |inner, errors| {
+                for_each_entry(&entry.list("length(min = 1)")?, errors, |inner, errors| {
                     Self::parse(inner, errors).map(|rule| rules.push(rule))
                 });
                 RuleKind::Each(rules)

@@ -1,4 +1,4 @@
-//! Serde names a key that it does not know, but not the one that was meant.
+//! Adds a suggestion to serde's "unknown attribute" errors.
 
 use contract_text::spelling::closest;
 use syn::Error;

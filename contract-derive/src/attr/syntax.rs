@@ -17,12 +17,13 @@ enum Argument {
     List(TokenStream),
 }
 
-/// One key with its argument, unparsed so that a mistake in it spoils nothing else.
+/// One key with its argument. The argument is parsed later, so that a mistake in it does not hide
+/// the other entries.
 #[derive(Clone)]
 pub struct Entry {
     pub key: Ident,
     argument: Argument,
-    /// Everything, to underline.
+    /// The key and its argument, for an error to underline.
     pub tokens: TokenStream,
 }
 
@@ -89,7 +90,7 @@ impl Entry {
         }
     }
 
-    /// `key = value`; `example` shows one.
+    /// `key = value`. `example` is a value for the error message to show.
     pub fn value<T: Parse>(&self, example: &str) -> Result<T> {
         let usage = || self.error(format!("write `{} = {example}`", self.key));
         match &self.argument {
@@ -98,8 +99,8 @@ impl Entry {
         }
     }
 
-    /// A path or type, bare or in quotes as serde has them.
-    pub fn code<T: Parse>(&self, example: &str) -> Result<T> {
+    /// A path or type, bare or in quotes as in serde's attributes.
+    pub fn path_or_type<T: Parse>(&self, example: &str) -> Result<T> {
         self.value::<LitStr>(example)
             .map_or_else(|_| self.value(example), |quoted| quoted.parse())
     }
@@ -115,7 +116,10 @@ impl Entry {
     /// The error for a key that is not among `known`.
     pub fn unknown(&self, place: &str, known: &[&str]) -> Error {
         let name = self.name();
-        let help = match (super::instead(&name), closest(&name, known.iter().copied())) {
+        let help = match (
+            super::advice_for(&name),
+            closest(&name, known.iter().copied()),
+        ) {
             (Some(advice), _) if !known.contains(&name.as_str()) => advice.to_owned(),
             (_, Some(meant)) => format!("did you mean `{meant}`?"),
             _ => format!("expected one of `{}`", known.join("`, `")),
@@ -143,8 +147,8 @@ pub fn entries_of(attributes: &[Attribute], name: &str, errors: &mut Errors) -> 
         .collect()
 }
 
-/// Applies each entry, refusing one that is given twice.
-pub fn apply(
+/// Calls `each` on every entry, and records its errors. A repeated key is an error too.
+pub fn for_each_entry(
     all: &[Entry],
     errors: &mut Errors,
     mut each: impl FnMut(&Entry, &mut Errors) -> Result<()>,

@@ -1,13 +1,13 @@
 //! Mistakes that depend on a type, as `const` assertions on the offending tokens.
 //!
-//! The type is asked through its traits, so an alias is judged as the type it names.
+//! The assertions read the type's trait constants, so an alias is judged as the type it names.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use serde_derive_internals::attr::TagType;
 
-use super::asked_field;
 use super::describe::keys;
+use super::qualified_field_type;
 use crate::attr::{Rule, RuleKind};
 use crate::model::{Data, Field, Item, Style};
 
@@ -42,21 +42,26 @@ impl Assertion {
     }
 }
 
-/// Items, which `cargo check` evaluates, and blocks for `shape`, which may name generic parameters.
+/// The assertions, in two groups. Free `const` items are evaluated even by `cargo check`. An
+/// assertion that names a generic parameter must instead be a `const` block in `Describe::shape`.
 pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
     let mut all = Vec::new();
     for body in item.bodies() {
-        for (index, field) in body.shown().enumerate() {
-            let ty = asked_field(item, field, field.side());
+        for (index, field) in body.wire_fields().enumerate() {
+            let ty = qualified_field_type(item, field, field.side());
             for_rules(
                 &field.attrs.rules,
-                &[quote!(#ty::OWN), quote!(#ty::ITEM), quote!(#ty::INNER_ITEM)],
+                &[
+                    quote!(#ty::VALUE_CLASS),
+                    quote!(#ty::ITEM_CLASS),
+                    quote!(#ty::INNER_ITEM_CLASS),
+                ],
                 &mut all,
             );
             if let Some(key) = &field.attrs.nullable {
                 all.push(Assertion::new(
                     key,
-                    quote!(#ty::OWN.is_optional()),
+                    quote!(#ty::VALUE_CLASS.is_optional()),
                     "`nullable` needs an `Option` to hold the null",
                 ));
             }
@@ -65,14 +70,14 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
                     |(at, other): &(usize, &Field<'_>)| !other.serde.flatten() || *at < index;
                 let others = keys(
                     item,
-                    body.shown()
+                    body.wire_fields()
                         .enumerate()
                         .filter(is_earlier)
                         .map(|(_, other)| other),
                 );
                 let mut assertion = Assertion::new(
                     field.ty,
-                    quote!(#ty::OWN.can_flatten()),
+                    quote!(#ty::VALUE_CLASS.can_flatten()),
                     "only a struct, an enum or a map can be flattened",
                 );
                 let message = "this flattened type has a field with the same wire name as another field; rename one";
@@ -80,14 +85,14 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
                     .conditions
                     .push((quote!(!#ty::KEYS.overlap(&#others)), message.into()));
                 for earlier in body
-                    .shown()
+                    .wire_fields()
                     .take(index)
                     .filter(|other| other.serde.flatten())
                 {
-                    let earlier = asked_field(item, earlier, earlier.side());
+                    let earlier = qualified_field_type(item, earlier, earlier.side());
                     let message = "an earlier flattened map takes every key that is left; keep one";
                     assertion.conditions.push((
-                        quote!(!(#ty::OWN.takes_rest() && #earlier::OWN.takes_rest())),
+                        quote!(!(#ty::VALUE_CLASS.takes_other_keys() && #earlier::VALUE_CLASS.takes_other_keys())),
                         message.into(),
                     ));
                 }
@@ -99,10 +104,11 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
         let newtypes = variants
             .iter()
             .filter(|v| matches!(v.body.style, Style::Newtype) && !v.serde.untagged());
-        for field in newtypes.flat_map(|variant| variant.body.shown()) {
-            let ty = asked_field(item, field, field.side());
+        for field in newtypes.flat_map(|variant| variant.body.wire_fields()) {
+            let ty = qualified_field_type(item, field, field.side());
             let message = "the tag goes beside this variant's keys, so it must hold a struct or a map; name the field, or add `content = \"…\"`";
-            let mut assertion = Assertion::new(field.ty, quote!(#ty::OWN.can_flatten()), message);
+            let mut assertion =
+                Assertion::new(field.ty, quote!(#ty::VALUE_CLASS.can_flatten()), message);
             let tag = quote!(__c::Keys { own: &[#tag], flattened: &[] });
             assertion.conditions.push((
                 quote!(!#ty::KEYS.overlap(&#tag)),
@@ -132,7 +138,8 @@ fn needs_impl(tokens: TokenStream) -> bool {
     })
 }
 
-/// `classes` are those of the value, of its items, and so on.
+/// Adds an assertion for each rule. `classes` are expressions for the `Class` of the value, of its
+/// items and of their items.
 fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) {
     let [class, items @ ..] = classes else { return };
     for rule in rules {
@@ -162,7 +169,7 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
             RuleKind::Each(inner) => {
                 let first = all.len();
                 for_rules(inner, items, all);
-                // What is said of the items counts only if there are any.
+                // A type without items gets the one error below, and none for the inner rules.
                 for (condition, _) in all[first..]
                     .iter_mut()
                     .flat_map(|assertion| &mut assertion.conditions)

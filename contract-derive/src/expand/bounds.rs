@@ -9,7 +9,7 @@ use syn::{Generics, Ident, Type, parse_quote};
 
 use crate::model::{Field, Item, Side};
 
-/// Each `T` or `T::Item` in `tokens`, except inside `PhantomData`, which has a contract for any.
+/// Each `T` or `T::Item` in `tokens`, except inside `PhantomData`, which is a contract whatever it holds.
 fn uses(tokens: TokenStream, parameters: &[&Ident], found: &mut Vec<TokenStream>) {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let is = |at: usize, c: char| matches!(tokens.get(at), Some(TokenTree::Punct(p)) if p.as_char() == c);

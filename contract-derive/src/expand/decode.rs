@@ -1,12 +1,12 @@
-//! `Contract::decode`. For `struct A { x: u8 }` it comes to:
+//! `Contract::decode`. For `struct A { x: u8 }` it expands to:
 //!
 //! ```text
 //! let mut __0 = None;
-//! __d.fields(__shape, &mut |__d, __index, __shape, _| match __index {
-//!     0 => <u8 as Read>::property(__d, __shape, &mut __0),
-//!     _ => __d.discard(__shape),
+//! __decoder.fields(__shape, &mut |__decoder, __index, __shape, _| match __index {
+//!     0 => <u8 as InputField>::property(__decoder, __shape, &mut __0),
+//!     _ => __decoder.discard(__shape),
 //! })?;
-//! Ok(Self { x: <u8 as Read>::sent(__0)? })
+//! Ok(Self { x: <u8 as InputField>::sent_or_absent(__0)? })
 //! ```
 
 use proc_macro2::{Literal, TokenStream};
@@ -27,14 +27,14 @@ pub fn body(item: &Item<'_>) -> TokenStream {
         &item.data,
     ) {
         (Some(wire), ..) => {
-            quote!(<#wire as __c::Read>::value(__d, __shape).map(<Self as __c::From<#wire>>::from))
+            quote!(<#wire as __c::InputField>::value(__decoder, __shape).map(<Self as __c::From<#wire>>::from))
         }
         (_, Some(wire), _) => quote! {
-            let __wire = <#wire as __c::Read>::value(__d, __shape)?;
-            __d.converted(__shape, <Self as __c::TryFrom<#wire>>::try_from(__wire))
+            let __wire = <#wire as __c::InputField>::value(__decoder, __shape)?;
+            __decoder.converted(__shape, <Self as __c::TryFrom<#wire>>::try_from(__wire))
         },
         (.., Data::Struct(body)) if matches!(body.style, Style::Unit) => {
-            quote!(__d.discard(__shape).map(|()| Self))
+            quote!(__decoder.discard(__shape).map(|()| Self))
         }
         (.., Data::Struct(body)) => content(item, body, &quote!(Self), tags),
         (.., Data::Enum(variants)) => {
@@ -54,9 +54,9 @@ pub fn body(item: &Item<'_>) -> TokenStream {
                 });
             let arms = quote!(#(#arms)* _ => __c::Err(__c::FAILED));
             if is_unit_enum(item, variants) {
-                quote!(match __d.unit_variant(__shape)? { #arms })
+                quote!(match __decoder.unit_variant(__shape)? { #arms })
             } else {
-                quote!(__d.variant(__shape, |__d, __index, __shape| match __index { #arms }))
+                quote!(__decoder.variant(__shape, |__decoder, __index, __shape| match __index { #arms }))
             }
         }
     };
@@ -67,14 +67,14 @@ pub fn body(item: &Item<'_>) -> TokenStream {
     }
 }
 
-/// Runs `read`, and then every function on its value.
+/// Runs `read`, and then every `validate` function on the value that was read.
 fn validated(ty: &TokenStream, read: &TokenStream, functions: &[syn::Path]) -> TokenStream {
-    let verdicts = functions.iter().map(|function| quote_spanned!(blame(function)=> __d.validated(__start, __shape, #function(&__value))));
+    let validate_calls = functions.iter().map(|function| quote_spanned!(blame(function)=> __decoder.validated(__start, __shape, #function(&__value))));
     quote! {{
-        let __start = __d.mark();
+        let __start = __decoder.mark();
         let __read: __c::Result<#ty, __contract::Failed> = { #read };
         let __value = __read?;
-        __c::Ok(())#(.and(#verdicts))*.map(|()| __value)
+        __c::Ok(())#(.and(#validate_calls))*.map(|()| __value)
     }}
 }
 
@@ -82,13 +82,13 @@ fn validated(ty: &TokenStream, read: &TokenStream, functions: &[syn::Path]) -> T
 fn fill(field: &Field<'_>, method: &TokenStream, slot: &Ident) -> TokenStream {
     let ty = field.ty;
     let read = match field.serde.deserialize_with() {
-        Some(function) => quote!(__d.through_serde(__shape, |__value| #function(__value))),
+        Some(function) => quote!(__decoder.through_serde(__shape, |__value| #function(__value))),
         None if field.attrs.validate.is_empty() => {
-            return quote!(<#ty as __c::Read>::#method(__d, __shape, &mut #slot));
+            return quote!(<#ty as __c::InputField>::#method(__decoder, __shape, &mut #slot));
         }
         None => quote! {{
             let mut __slot = __c::None;
-            <#ty as __c::Read>::#method(__d, __shape, &mut __slot).and_then(|()| __slot.ok_or(__c::FAILED))
+            <#ty as __c::InputField>::#method(__decoder, __shape, &mut __slot).and_then(|()| __slot.ok_or(__c::FAILED))
         }},
     };
     let read = validated(&quote!(#ty), &read, &field.attrs.validate);
@@ -118,7 +118,7 @@ fn content(
             (false, default) => default.unwrap_or_else(|| quote!(__c::Default::default())),
             (true, Some(default)) => quote!(match #slot { __c::Some(__value) => __value, __c::None => { let __default: #ty = #default; __default } }),
             (true, None) if field.serde.deserialize_with().is_some() => quote!(#slot.ok_or(__c::FAILED)?),
-            (true, None) => quote!(<#ty as __c::Read>::sent(#slot)?),
+            (true, None) => quote!(<#ty as __c::InputField>::sent_or_absent(#slot)?),
         };
         quote!(#member: #value)
     });
@@ -133,14 +133,14 @@ fn content(
                 );
                 quote!(#index => #fill,)
             });
-        quote!(match __index { #(#arms)* _ => __d.discard(__shape) })
+        quote!(match __index { #(#arms)* _ => __decoder.discard(__shape) })
     };
     let parts = read()
         .filter(|(field, _)| field.serde.flatten())
         .enumerate()
         .map(|(index, (field, slot))| {
             let fill = fill(field, &quote!(property), slot);
-            quote!(__d.part(__start, __shape, #index, &mut |__d, __shape| #fill))
+            quote!(__decoder.part(__start, __shape, #index, &mut |__decoder, __shape| #fill))
         });
     let parts: Vec<_> = parts.collect();
     let reading = match body.style {
@@ -151,20 +151,20 @@ fn content(
             .collect(),
         Style::Tuple => {
             let arms = arms(quote!(item), 0);
-            quote!(__d.items(__shape, &mut |__d, __index, __shape| #arms)?;)
+            quote!(__decoder.items(__shape, &mut |__decoder, __index, __shape| #arms)?;)
         }
         Style::Struct => {
             let (arms, start) = (
                 arms(quote!(property), first_property),
-                (!parts.is_empty()).then(|| quote!(let __start = __d.mark();)),
+                (!parts.is_empty()).then(|| quote!(let __start = __decoder.mark();)),
             );
-            quote!(#start __d.fields(__shape, &mut |__d, __index, __shape, _| #arms)#(.and(#parts))*?;)
+            quote!(#start __decoder.fields(__shape, &mut |__decoder, __index, __shape, _| #arms)#(.and(#parts))*?;)
         }
     };
     let all = quote!(#(#declarations)* #reading __c::Ok(#constructor { #(#members),* }));
     if parts.is_empty() {
         all
     } else {
-        quote!(__d.flattened(__shape, |__d, __shape| { #all }))
+        quote!(__decoder.flattened(__shape, |__decoder, __shape| { #all }))
     }
 }

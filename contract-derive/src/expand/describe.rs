@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use serde_derive_internals::attr::TagType;
 
-use super::{asked, asked_field, walk};
+use super::{qualified_field_type, qualified_type, visit};
 use crate::attr::{Rule, RuleKind};
 use crate::model::{Body, Data, Field, Item, Side, Style, Variant};
 
@@ -40,25 +40,25 @@ pub fn is_unit_enum(item: &Item<'_>, variants: &[Variant<'_>]) -> bool {
         && variants.iter().any(|v| !v.serde.skip_deserializing())
 }
 
-/// What the compiler may ask of the type: its class, its items' classes and its keys.
-pub fn facts(item: &Item<'_>) -> TokenStream {
-    let like = |inner: TokenStream| {
+/// The constants that `const` assertions read: the type's class, its items' classes and its keys.
+pub fn constants(item: &Item<'_>) -> TokenStream {
+    let same_as = |inner: TokenStream| {
         quote! {
-            const CLASS: __contract::Class = #inner::OWN.wrapped();
-            const __ITEM: __contract::Class = #inner::ITEM;
-            const __INNER_ITEM: __contract::Class = #inner::INNER_ITEM;
+            const CLASS: __contract::Class = #inner::VALUE_CLASS.wrapped();
+            const __ITEM: __contract::Class = #inner::ITEM_CLASS;
+            const __INNER_ITEM: __contract::Class = #inner::INNER_ITEM_CLASS;
             const __KEYS: &'static __c::Keys = #inner::KEYS;
         }
     };
     let class =
         |class: TokenStream| quote!(const CLASS: __contract::Class = __contract::Class::#class;);
-    let (stand_in, side) = if item.attrs.output {
+    let (converted, side) = if item.attrs.output {
         (item.serde.type_into(), Side::Output)
     } else {
         (item.source(), Side::Input)
     };
-    match (stand_in, &item.data) {
-        (Some(wire), _) => like(asked(item, wire, side)),
+    match (converted, &item.data) {
+        (Some(wire), _) => same_as(qualified_type(item, wire, side)),
         (None, Data::Enum(variants)) if is_unit_enum(item, variants) => class(quote!(CHOICE)),
         (None, Data::Enum(variants)) => {
             let is_object = |variant: &Variant<'_>| match (item.serde.tag(), variant.body.style) {
@@ -73,11 +73,13 @@ pub fn facts(item: &Item<'_>) -> TokenStream {
                 class(quote!(MIXED_VARIANTS))
             }
         }
-        (None, Data::Struct(body)) => match (body.style, body.shown().next()) {
-            (Style::Newtype, Some(field)) => like(asked_field(item, field, field.side())),
+        (None, Data::Struct(body)) => match (body.style, body.wire_fields().next()) {
+            (Style::Newtype, Some(field)) => {
+                same_as(qualified_field_type(item, field, field.side()))
+            }
             (Style::Tuple, _) => class(quote!(TUPLE)),
             (Style::Struct, _) => {
-                let (class, keys) = (class(quote!(RECORD)), keys(item, body.shown()));
+                let (class, keys) = (class(quote!(RECORD)), keys(item, body.wire_fields()));
                 quote!(#class const __KEYS: &'static __c::Keys = &#keys;)
             }
             _ => class(quote!(UNIT)),
@@ -96,7 +98,7 @@ pub fn keys<'a>(item: &Item<'_>, fields: impl Iterator<Item = &'a Field<'a>>) ->
     });
     let flattened = flattened
         .iter()
-        .map(|field| asked_field(item, field, field.side()));
+        .map(|field| qualified_field_type(item, field, field.side()));
     quote!(__c::Keys { own: &[#(#own),*], flattened: &[#(#flattened::KEYS),*] })
 }
 
@@ -114,7 +116,7 @@ pub fn shape(item: &Item<'_>) -> TokenStream {
     ]
     .map(|(ty, side)| {
         optional(
-            ty.map(|ty| asked(item, ty, side))
+            ty.map(|ty| qualified_type(item, ty, side))
                 .map(|ty| quote!(#ty::TYPE)),
         )
     });
@@ -126,16 +128,16 @@ pub fn shape(item: &Item<'_>) -> TokenStream {
                 names.serialize_name(),
                 body(item, content),
             );
-            quote!(__c::Data::Struct([#read, #written], #body))
+            quote!(__c::DerivedData::Struct([#read, #written], #body))
         }
         Data::Enum(variants) => {
             let variants = variants.iter().map(|each| variant(item, each));
-            quote!(__c::Data::Enum(&[#(#variants),*]))
+            quote!(__c::DerivedData::Enum(&[#(#variants),*]))
         }
     };
     let rereading = rereading(item);
     quote! {
-        __c::describe::<Self>(__context, &__c::Item {
+        __c::describe::<Self>(__context, &__c::DerivedItem {
             name: #name,
             rules: &[#expecting #rules],
             strict: #strict,
@@ -149,19 +151,19 @@ pub fn shape(item: &Item<'_>) -> TokenStream {
 
 /// How the type's `validate` functions can be run on the JSON that it writes.
 fn rereading(item: &Item<'_>) -> TokenStream {
-    let is_kept =
+    let is_read_and_written =
         |field: &Field<'_>| field.is_read && field.is_written && field.attrs.wire.is_none();
-    let is_faithful = match (item.source(), item.serde.type_into()) {
-        (None, None) => item.fields().all(is_kept),
+    let reads_what_it_writes = match (item.source(), item.serde.type_into()) {
+        (None, None) => item.fields().all(is_read_and_written),
         (from, into) => from.is_some() && into.is_some(),
     };
-    // A flattened or tagged type has no node of its own, so its owner reads it.
+    // A flattened or tagged type has no node of its own, so the outer type rereads it.
     let validates = !item.attrs.validate.is_empty()
         || item
             .fields()
             .any(|field| !field.attrs.validate.is_empty() || field.serde.flatten())
         || matches!(item.serde.tag(), TagType::Internal { .. });
-    if item.attrs.output || !is_faithful {
+    if item.attrs.output || !reads_what_it_writes {
         quote!(__c::Rereading::Lossy)
     } else if validates && item.input.generics.params.is_empty() {
         quote!(__c::Rereading::By(__c::reread::<Self>))
@@ -187,18 +189,18 @@ fn variant(item: &Item<'_>, variant: &Variant<'_>) -> TokenStream {
         body(item, &variant.body),
     );
     quote! {
-        __c::Variant { names: [#read, #written], aliases: &[#(#aliases),*], rules: &[#rules], untagged: #untagged, other: #other, body: #body }
+        __c::DerivedVariant { names: [#read, #written], aliases: &[#(#aliases),*], rules: &[#rules], untagged: #untagged, other: #other, body: #body }
     }
 }
 
 fn body(item: &Item<'_>, body: &Body<'_>) -> TokenStream {
-    let mut fields = body.shown().map(|each| field(item, each));
+    let mut fields = body.wire_fields().map(|each| field(item, each));
     match body.style {
-        Style::Struct => quote!(__c::Body::Named(&[#(#fields),*])),
-        Style::Tuple => quote!(__c::Body::Tuple(&[#(#fields),*])),
+        Style::Struct => quote!(__c::DerivedBody::Named(&[#(#fields),*])),
+        Style::Tuple => quote!(__c::DerivedBody::Tuple(&[#(#fields),*])),
         Style::Newtype | Style::Unit => fields.next().map_or(
-            quote!(__c::Body::Unit),
-            |only| quote!(__c::Body::Newtype(&#only)),
+            quote!(__c::DerivedBody::Unit),
+            |only| quote!(__c::DerivedBody::Newtype(&#only)),
         ),
     }
 }
@@ -207,54 +209,60 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     let (name, rules, ty) = (
         field.input_name(),
         rules(&field.attrs.rules),
-        asked_field(item, field, field.side()),
+        qualified_field_type(item, field, field.side()),
     );
     let (own_type, aliases) = (field.ty, field.aliases());
-    let mut more = Vec::new();
+    let mut options = Vec::new();
     if !(field.is_read && field.is_written) {
         let skipped = [!field.is_read, !field.is_written];
-        more.push(quote!(skipped: [#(#skipped),*]));
+        options.push(quote!(skipped: [#(#skipped),*]));
     }
     if field.output_name() != name {
         let name = field.output_name();
-        more.push(quote!(output_name: __c::Some(#name)));
+        options.push(quote!(output_name: __c::Some(#name)));
     }
     if field.attrs.wire.is_some() && field.is_written {
-        let ty = asked_field(item, field, Side::Output);
-        more.push(quote!(output_type: __c::Some(#ty::TYPE)));
+        let ty = qualified_field_type(item, field, Side::Output);
+        options.push(quote!(output_type: __c::Some(#ty::TYPE)));
     }
-    more.extend((!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])));
-    more.extend(field.serde.flatten().then(|| quote!(flatten: true)));
-    more.extend(
+    options.extend((!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])));
+    options.extend(field.serde.flatten().then(|| quote!(flatten: true)));
+    options.extend(
         field
             .attrs
             .nullable
             .as_ref()
             .map(|_| quote!(nullable: true)),
     );
-    more.extend(field.serde.deserialize_with().map(|_| quote!(custom: true)));
+    options.extend(
+        field
+            .serde
+            .deserialize_with()
+            .map(|_| quote!(has_deserialize_with: true)),
+    );
     if let Some(default) = field.default(item).filter(|_| field.is_read) {
-        let encoded = walk::encode_field(item, field, &quote!(&__default));
-        more.push(quote!(default: __c::Some(|| { let __default: #own_type = #default; #encoded })));
+        let encoded = visit::encode_field(item, field, &quote!(&__default));
+        options
+            .push(quote!(default: __c::Some(|| { let __default: #own_type = #default; #encoded })));
     }
     if let Some(skips) = field
         .serde
         .skip_serializing_if()
         .filter(|_| field.is_written)
     {
-        let ty = asked_field(item, field, Side::Output);
+        let ty = qualified_field_type(item, field, Side::Output);
         let answer = match field.serde.serialize_with() {
             Some(_) => quote!(false),
             None => quote!(#ty::skips_none(|__value| #skips(__value))),
         };
-        more.push(quote!(skips_none: __c::Some(|| #answer)));
+        options.push(quote!(skips_none: __c::Some(|| #answer)));
     }
-    let more = if more.is_empty() {
-        quote!(__c::More::NONE)
+    let options = if options.is_empty() {
+        quote!(__c::FieldOptions::NONE)
     } else {
-        quote!(__c::More { #(#more,)* ..__c::More::NONE })
+        quote!(__c::FieldOptions { #(#options,)* ..__c::FieldOptions::NONE })
     };
-    quote!(__c::Field { name: #name, ty: #ty::TYPE, rules: &[#rules], more: &#more })
+    quote!(__c::DerivedField { name: #name, ty: #ty::TYPE, rules: &[#rules], options: &#options })
 }
 
 fn rules(all: &[Rule]) -> TokenStream {

@@ -1,7 +1,7 @@
 //! The name under which a crate depends on contract-core.
 //!
-//! Every user would compile a TOML parser to learn this one word, so the manifest is only split into
-//! its keys and values. Where that finds nothing, `crate = path` says it.
+//! A TOML parser would cost every user build time for this one word, so the manifest is only split
+//! into its keys and values. If that finds no name, the user can write `crate = path`.
 
 use std::fs;
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ pub fn core_name() -> String {
     name_in(manifests).replace('-', "_")
 }
 
-/// `manifests` are the crate's own, and then those above it, from which it may inherit.
+/// `manifests` are the crate's own, and then the manifests above it, from which it may inherit.
 fn name_in(mut manifests: impl Iterator<Item = String>) -> String {
     let own = entries(&manifests.next().unwrap_or_default());
     let depends_on = |name: &str| own.iter().any(|(path, _)| dependency(path) == Some(name));

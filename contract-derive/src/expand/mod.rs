@@ -6,7 +6,7 @@ mod bounds;
 mod decode;
 mod describe;
 mod manifest;
-mod walk;
+mod visit;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -25,11 +25,13 @@ pub fn core_path(stated: Option<&Path>) -> Path {
     })
 }
 
-/// Opens a block of generated code: the short names, and the lints that it cannot help.
+/// The two names by which all generated code reaches contract-core: `__contract` is the crate, and
+/// `__c` is its hidden support module, `private.rs`.
 pub fn imports(core: &Path) -> TokenStream {
     quote!(use #core::{self as __contract, __private as __c};)
 }
 
+/// The lints that generated code cannot avoid.
 pub fn allowed_lints() -> TokenStream {
     quote!(#[allow(deprecated, unused, unused_qualifications, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery)])
 }
@@ -60,10 +62,10 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
     let described = bounds::generics(&item, &quote!(__contract::Describe), Side::Output);
     let (parameters, _, clause) = described.split_for_impl();
-    let (facts, shape, walks) = (
-        describe::facts(&item),
+    let (constants, shape, visitors) = (
+        describe::constants(&item),
         describe::shape(&item),
-        walk::methods(&item),
+        visit::methods(&item),
     );
     let (outer_asserts, inner_asserts) = asserts::asserts(&item);
     let cache = input.generics.params.is_empty().then(|| {
@@ -79,13 +81,13 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
         #outer_asserts
         #[automatically_derived]
         impl #parameters __contract::Describe for #name #arguments #clause {
-            #facts
+            #constants
             fn shape(__context: &mut __contract::Context) -> __contract::Shape {
                 #inner_asserts
                 #shape
             }
             #cache
-            #walks
+            #visitors
         }
     };
     if item.attrs.json_schema {
@@ -118,7 +120,7 @@ fn reading_impls(item: &Item<'_>) -> TokenStream {
     let mut tokens = quote! {
         #[automatically_derived]
         impl #parameters __contract::Contract for #name #arguments #clause {
-            fn decode(__d: &mut __contract::Decoder<'_>, __shape: &__contract::Shape) -> __c::Result<Self, __contract::Failed> {
+            fn decode(__decoder: &mut __contract::Decoder<'_>, __shape: &__contract::Shape) -> __c::Result<Self, __contract::Failed> {
                 #body
             }
         }
@@ -138,23 +140,25 @@ fn reading_impls(item: &Item<'_>) -> TokenStream {
     tokens
 }
 
-/// `<Type as Read>` where the type must be readable anyway, so that every use of a type with no
-/// contract gives the very same error, which rustc shows once.
-fn asked(item: &Item<'_>, ty: &Type, side: Side) -> TokenStream {
+/// `<Type as InputField>` or `<Type as OutputField>`, through which generated code uses a type.
+///
+/// A type that must be readable always goes through `InputField`. If the type has no contract,
+/// every use then gives the very same error, which rustc shows once.
+fn qualified_type(item: &Item<'_>, ty: &Type, side: Side) -> TokenStream {
     let ty = ty.to_token_stream();
     if side == Side::Input && !item.is_generic(&ty) {
-        quote!(<#ty as __c::Read>)
+        quote!(<#ty as __c::InputField>)
     } else {
-        quote!(<#ty as __c::Written>)
+        quote!(<#ty as __c::OutputField>)
     }
 }
 
-/// The field's type on one side of the wire.
-fn asked_field(item: &Item<'_>, field: &Field<'_>, side: Side) -> TokenStream {
+/// [`qualified_type`] for the type that the field has on one side of the wire.
+fn qualified_field_type(item: &Item<'_>, field: &Field<'_>, side: Side) -> TokenStream {
     let ty = field.wire_type(side);
     let is_decoded =
         field.is_read && field.serde.deserialize_with().is_none() && std::ptr::eq(ty, field.ty);
-    asked(
+    qualified_type(
         item,
         ty,
         if is_decoded {

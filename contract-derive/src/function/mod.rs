@@ -13,7 +13,7 @@ use syn::{Attribute, Generics, Ident, ImplItem, ItemFn, ItemImpl, Meta};
 use self::constructor::constructor;
 use self::options::ToolOptions;
 use self::signature::Parameters;
-use crate::attr::{apply, entries};
+use crate::attr::{entries, for_each_entry};
 use crate::errors::Errors;
 use crate::expand::{allowed_lints, core_path};
 
@@ -77,10 +77,10 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
     let (mut errors, mut krate) = (Errors::default(), None);
     let mut toolset = format_ident!("toolset");
     let stated = errors.keep(entries(attribute)).unwrap_or_default();
-    apply(&stated, &mut errors, |entry, _| {
+    for_each_entry(&stated, &mut errors, |entry, _| {
         match entry.name().as_str() {
-            "crate" => entry.code("path").map(|path| krate = Some(path)),
-            "toolset" => entry.code("name").map(|name: Ident| toolset = name),
+            "crate" => entry.path_or_type("path").map(|path| krate = Some(path)),
+            "toolset" => entry.path_or_type("name").map(|name: Ident| toolset = name),
             _ => Err(entry.unknown("of `#[tools]`", &["toolset", "crate"])),
         }
     });
@@ -105,7 +105,7 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
                 .filter(is_condition)
                 .map(ToTokens::to_token_stream),
         );
-        // Only rustc knows whether two conditions both hold, so the error stands under both.
+        // Only rustc knows whether two `#[cfg]`s both hold, so the error is emitted under both.
         for (_, earlier) in names.iter().filter(|(name, _)| *name == options.name) {
             let message = format!("this block already has a tool named {:?}", options.name);
             let error = syn::Error::new_spanned(&options.name_tokens, message).into_compile_error();

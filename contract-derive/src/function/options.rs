@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, Ident, LitStr, Path};
 
-use crate::attr::{Entry, apply, docs, entries};
+use crate::attr::{Entry, docs, entries, for_each_entry};
 use crate::errors::Errors;
 
 const KEYS: &[&str] = &[
@@ -56,7 +56,7 @@ impl ToolOptions {
             hints: Vec::new(),
         };
         let before = errors.len();
-        apply(
+        for_each_entry(
             &errors.keep(entries(stated)).unwrap_or_default(),
             errors,
             |entry, _| options.set(entry),
@@ -64,7 +64,7 @@ impl ToolOptions {
         if options.description.is_none() && errors.len() == before {
             errors.at(function, "a model chooses a tool by its description; add a doc comment, or `description = \"…\"`");
         }
-        // MCP's rule. A provider with a narrower one gets a stand-in.
+        // MCP's rule. A provider with a narrower rule is given a substitute name.
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
         if !(1..=128).contains(&options.name.len()) || !options.name.chars().all(is_allowed) {
             let message =
@@ -96,7 +96,7 @@ impl ToolOptions {
             "strict" => self.strict = Some((entry.clone(), entry.switch()?)),
             "rename_all" => self.rename_all = Some(entry.value("\"camelCase\"")?),
             "lenient" => self.lenient = entry.switch()?,
-            "crate" => self.krate = Some(entry.code("path")?),
+            "crate" => self.krate = Some(entry.path_or_type("path")?),
             "read_only" | "destructive" | "idempotent" | "open_world" => {
                 let (hint, value) = (&entry.key, entry.switch()?);
                 self.hints.push(quote!(__hints.#hint = __c::Some(#value);));
@@ -116,7 +116,7 @@ impl ToolOptions {
         self.strict.as_ref().is_none_or(|(_, strict)| *strict)
     }
 
-    /// With `#[args]`, the struct decides.
+    /// Refuses `rename_all` and `strict`, which an `#[args]` struct states for itself.
     pub fn refuse_layout(&self) -> syn::Result<()> {
         if let Some(rule) = &self.rename_all {
             return Err(syn::Error::new_spanned(

@@ -31,7 +31,8 @@ fn take_marker(attributes: &mut Vec<Attribute>, name: &str) -> bool {
     attributes.len() < before
 }
 
-/// The function's own lifetimes are not in scope where its tool is built.
+/// Replaces each named lifetime with `'_`, because the function's own lifetimes are not in scope
+/// where its tool is built.
 pub fn without_lifetimes(tokens: TokenStream) -> TokenStream {
     let mut after_quote = false;
     TokenStream::from_iter(tokens.into_iter().map(|token| {
@@ -51,7 +52,8 @@ pub fn without_lifetimes(tokens: TokenStream) -> TokenStream {
 }
 
 impl Parameters {
-    /// The parameters become a struct of their own, which cannot see the impl block's names.
+    /// Refuses `Self` and the impl block's type parameters. The function's parameters become a
+    /// struct of their own, where those names are not in scope.
     pub fn refuse_outer_names(&mut self, block: &syn::Generics, errors: &mut Errors) {
         let Input::Fields(fields) = &self.input else {
             return;
@@ -74,7 +76,7 @@ impl Parameters {
         }
     }
 
-    /// Also strips the attributes that rustc does not allow on a parameter.
+    /// Sorts the parameters, and strips the attributes that rustc does not allow on a parameter.
     pub fn take(signature: &mut Signature, errors: &mut Errors) -> Self {
         let before = errors.len();
         let mut found = Self {

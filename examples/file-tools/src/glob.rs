@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::workspace::{Workspace, files, relative};
 
-const MOST: usize = 100;
+const MAX_FILES: usize = 100;
 const FILES_PER_REPORT: u32 = 500;
 
 /// The files that match.
@@ -17,7 +17,7 @@ const FILES_PER_REPORT: u32 = 500;
 #[serde(rename_all = "camelCase")]
 pub struct Found {
     /// Paths relative to the working folder, in order of name.
-    #[contract(length(max = MOST))]
+    #[contract(length(max = MAX_FILES))]
     pub filenames: Vec<String>,
     /// How many are listed.
     pub num_files: usize,
@@ -86,11 +86,11 @@ pub(crate) fn search(
         })
         .filter(|file| matcher.is_match(relative(file, &folder)));
     let mut filenames: Vec<_> = matching
-        .take(MOST + 1)
+        .take(MAX_FILES + 1)
         .map(|file| relative(&file, workspace.root()))
         .collect();
-    let truncated = filenames.len() > MOST;
-    filenames.truncate(MOST);
+    let truncated = filenames.len() > MAX_FILES;
+    filenames.truncate(MAX_FILES);
     Ok(Found {
         num_files: filenames.len(),
         filenames,

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use fs4::{FileExt, TryLockError};
 use same_file::Handle;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// The file that is at `path`, open for reading and locked until it is dropped.
 pub(crate) fn locked(path: &Path) -> Result<Handle> {
@@ -27,8 +27,8 @@ pub(crate) fn locked(path: &Path) -> Result<Handle> {
             Err(TryLockError::Error(cause)) => return Err(cause.into()),
         }
         ensure!(
-            started.elapsed() < PATIENCE,
-            "another program has kept it locked for {PATIENCE:?}"
+            started.elapsed() < LONGEST_WAIT,
+            "another program has kept it locked for {LONGEST_WAIT:?}"
         );
     }
 }

@@ -83,10 +83,11 @@ impl Workspace {
         &self.root
     }
 
-    /// The real place of something that exists inside the working folder.
+    /// The canonical path of something that exists inside the working folder.
     pub(crate) fn resolve(&self, path: &Path) -> Result<PathBuf> {
         let joined = self.root.join(path);
-        // Judged by the nearest thing that exists, so that errors say nothing of what is outside.
+        // The nearest existing ancestor decides, so that an error does not reveal which files
+        // exist outside the working folder.
         let nearest = joined
             .ancestors()
             .find_map(|part| Some((part, part.canonicalize().ok()?)));
@@ -106,10 +107,10 @@ impl Workspace {
 }
 
 /// The files under `start`, by name. Linked folders are not entered, and a linked file counts
-/// only if it really is inside `fence`.
+/// only if it really is inside `root`.
 pub(crate) fn files<'a>(
     start: &Path,
-    fence: &'a Path,
+    root: &'a Path,
     depth: usize,
 ) -> impl Iterator<Item = PathBuf> + use<'a> {
     let entries = WalkDir::new(start)
@@ -122,7 +123,7 @@ pub(crate) fn files<'a>(
         true => entry
             .path()
             .canonicalize()
-            .is_ok_and(|real| real.starts_with(fence) && real.is_file()),
+            .is_ok_and(|real| real.starts_with(root) && real.is_file()),
         false => entry.file_type().is_file(),
     };
     entries.filter(is_file).map(walkdir::DirEntry::into_path)

@@ -1,5 +1,6 @@
-//! The two methods that go over a value: `__encode`, to publish a default, and `__audit`, to run
-//! `validate` functions on an output. Both are `#[inline]`, so they are compiled only if used.
+//! The two methods that visit every field of a value: `__encode`, to publish a default, and
+//! `__audit`, to run `validate` functions on an output. Both are `#[inline]`, so they are compiled
+//! only if used.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
@@ -7,7 +8,7 @@ use serde_derive_internals::attr::TagType;
 use syn::Ident;
 
 use super::describe::{optional, tagging};
-use super::{asked, asked_field};
+use super::{qualified_field_type, qualified_type};
 use crate::errors::blame;
 use crate::model::{Body, Data, Field, Item, Side, Style, Variant};
 
@@ -19,19 +20,19 @@ pub fn methods(item: &Item<'_>) -> TokenStream {
                 && quote!(#source).to_string() == quote!(#wire).to_string()
                 && item.input.generics.params.is_empty() =>
         {
-            let asked = asked(item, wire, Side::Input);
-            quote!(#asked::encode(&__c::Into::into(::core::clone::Clone::clone(self))))
+            let qualified_type = qualified_type(item, wire, Side::Input);
+            quote!(#qualified_type::encode(&__c::Into::into(::core::clone::Clone::clone(self))))
         }
         (Some(_), _) => quote!(__c::None),
         (None, _) => for_each_body(item, |variant, body| encode(item, variant, body)),
     };
     let audited = for_each_body(item, |variant, body| audit(item, variant, body));
-    let verdicts = verdicts(&item.attrs.validate, &quote!(self));
+    let validate_calls = validate_calls(&item.attrs.validate, &quote!(self));
     quote! {
         #[inline]
         fn __encode(&self) -> __c::Option<__c::Value> { #encoded }
         #[inline]
-        fn __audit(&self, __audit: &mut __c::Audit) { #audited #verdicts }
+        fn __audit(&self, __audit: &mut __c::Audit) { #audited #validate_calls }
     }
 }
 
@@ -65,7 +66,7 @@ fn for_each_body(
 pub fn encode_field(item: &Item<'_>, field: &Field<'_>, value: &TokenStream) -> TokenStream {
     match (field.serde.deserialize_with(), field.serde.serialize_with()) {
         (None, _) => {
-            let ty = asked_field(item, field, Side::Input);
+            let ty = qualified_field_type(item, field, Side::Input);
             quote!(#ty::encode(#value))
         }
         (Some(_), Some(function)) if !item.is_generic(field.ty) => {
@@ -104,7 +105,7 @@ fn encode(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> To
     }
 }
 
-fn verdicts(functions: &[syn::Path], value: &TokenStream) -> TokenStream {
+fn validate_calls(functions: &[syn::Path], value: &TokenStream) -> TokenStream {
     functions
         .iter()
         .map(|function| quote_spanned!(blame(function)=> __audit.verdict(#function(#value));))
@@ -132,12 +133,12 @@ fn audit(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> Tok
         };
         let inner = field.serde.serialize_with().is_none().then(|| {
             let (ty, key) = (
-                asked_field(item, field, Side::Output),
+                qualified_field_type(item, field, Side::Output),
                 optional(key.as_ref()),
             );
             quote!(#ty::audit(#name, __audit, #key);)
         });
-        let own = under(key, verdicts(&field.attrs.validate, &quote!(#name)));
+        let own = under(key, validate_calls(&field.attrs.validate, &quote!(#name)));
         match field.serde.skip_serializing_if() {
             Some(skips) => quote!(if !#skips(#name) { #inner #own }),
             None => quote!(#inner #own),

@@ -1,15 +1,15 @@
-//! The ends of a `range` or a `length`, and the numbers in them.
+//! The `min` and `max` of a `range` or a `length`, and the number literals in them.
 
 use contract_text::decimal::Decimal;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
 
-use super::syntax::{Entry, apply};
+use super::syntax::{Entry, for_each_entry};
 use crate::errors::Errors;
 
-/// One end of a `range` or `length`.
-pub struct End {
+/// One `min` or `max` of a `range` or `length`.
+pub struct Limit {
     pub is_min: bool,
     pub exclusive: bool,
     pub value: Expr,
@@ -69,30 +69,30 @@ impl Number {
     }
 }
 
-pub fn parse(entry: &Entry, known: &[&str], errors: &mut Errors) -> Result<Vec<End>> {
+pub fn parse(entry: &Entry, known: &[&str], errors: &mut Errors) -> Result<Vec<Limit>> {
     let mut found = Vec::new();
-    apply(&entry.list("min = 1, max = 10")?, errors, |end, _| {
-        let name = end.name();
+    for_each_entry(&entry.list("min = 1, max = 10")?, errors, |limit, _| {
+        let name = limit.name();
         if !known.contains(&name.as_str()) {
             let meant = contract_text::spelling::closest(&name, known.iter().copied());
             let help = meant.map_or(format!("expected `{}`", known.join("`, `")), |m| {
                 format!("did you mean `{m}`?")
             });
             return Err(syn::Error::new_spanned(
-                &end.key,
+                &limit.key,
                 format!("`{name}` is not a key of `{}`; {help}", entry.key),
             ));
         }
         let (is_min, exclusive) = (name.ends_with("min"), name.starts_with("exclusive"));
-        let value = end.value("1")?;
+        let value = limit.value("1")?;
         if matches!(&value, Expr::Lit(_)) && Number::of(&value).is_none() {
-            return Err(end.error(format!("write `{name} = 1`, with a number")));
+            return Err(limit.error(format!("write `{name} = 1`, with a number")));
         }
-        found.push(End {
+        found.push(Limit {
             is_min,
             exclusive,
             value,
-            tokens: end.tokens.clone(),
+            tokens: limit.tokens.clone(),
         });
         Ok(())
     });
@@ -100,18 +100,19 @@ pub fn parse(entry: &Entry, known: &[&str], errors: &mut Errors) -> Result<Vec<E
 }
 
 /// Each minimum with each maximum.
-fn pairs(ends: &[End]) -> impl Iterator<Item = (&End, &End)> {
-    let mins = ends.iter().filter(|end| end.is_min);
+fn pairs(limits: &[Limit]) -> impl Iterator<Item = (&Limit, &Limit)> {
+    let mins = limits.iter().filter(|limit| limit.is_min);
     mins.flat_map(|min| {
-        ends.iter()
-            .filter(|end| !end.is_min)
+        limits
+            .iter()
+            .filter(|limit| !limit.is_min)
             .map(move |max| (min, max))
     })
 }
 
 /// Reports literals that leave no value between them.
-pub fn check(ends: &[End], errors: &mut Errors) {
-    for (min, max) in pairs(ends) {
+pub fn check(limits: &[Limit], errors: &mut Errors) {
+    for (min, max) in pairs(limits) {
         let Some((low, high)) = Number::of(&min.value).zip(Number::of(&max.value)) else {
             continue;
         };
@@ -126,11 +127,12 @@ pub fn check(ends: &[End], errors: &mut Errors) {
     }
 }
 
-/// That no minimum is above a maximum, where one is a constant that the macro cannot read.
-pub fn ordered(ends: &[End]) -> impl Iterator<Item = (TokenStream, String)> {
-    let unread = pairs(ends)
+/// `const` conditions that no minimum is above a maximum, for limits that are constants, whose
+/// values the macro cannot see.
+pub fn ordered(limits: &[Limit]) -> impl Iterator<Item = (TokenStream, String)> {
+    let with_constant = pairs(limits)
         .filter(|(min, max)| Number::of(&min.value).and(Number::of(&max.value)).is_none());
-    unread.map(|(min, max)| {
+    with_constant.map(|(min, max)| {
         let (low, high) = (typed_number(&min.value), typed_number(&max.value));
         let message = format!(
             "no value satisfies both `{}` and `{}`",
@@ -143,21 +145,21 @@ pub fn ordered(ends: &[End]) -> impl Iterator<Item = (TokenStream, String)> {
     })
 }
 
-/// Whether `value` is inside each end that is a literal.
-pub fn allow(ends: &[End], value: Number) -> bool {
-    ends.iter().all(|end| {
-        Number::of(&end.value).is_none_or(|limit| {
-            let order = if end.is_min {
-                value.compare(limit)
+/// Whether `value` satisfies every limit that is a literal.
+pub fn allow(limits: &[Limit], value: Number) -> bool {
+    limits.iter().all(|limit| {
+        Number::of(&limit.value).is_none_or(|stated| {
+            let order = if limit.is_min {
+                value.compare(stated)
             } else {
-                limit.compare(value)
+                stated.compare(value)
             };
-            order.is_gt() || (order.is_eq() && !end.exclusive)
+            order.is_gt() || (order.is_eq() && !limit.exclusive)
         })
     })
 }
 
-/// A number with a type of its own: a bare literal would be an `i32`.
+/// Gives a literal an `i128` or `f64` suffix, because a bare integer would be an `i32`.
 pub fn typed_number(value: &Expr) -> TokenStream {
     match Number::of(value) {
         Some(Number {
