@@ -1,16 +1,17 @@
-use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::sync::PoisonError;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use contract_core::Call;
 use contract_core::prelude::*;
 use serde::Serialize;
 use similar::TextDiff;
 
 use crate::Workspace;
 use crate::lock::locked;
+use crate::save::save;
 
 /// What to replace, and where.
 #[derive(Contract, Debug)]
@@ -60,9 +61,26 @@ pub struct Hunk {
     pub lines: Vec<String>,
 }
 
+/// The `edit_file` tool as a plain function, which nobody can cancel.
+///
+/// # Errors
+/// If the file is no writable text file of the workspace, or the text does not occur once in it.
+pub fn edit_file(edit: Edit, workspace: &Workspace) -> Result<Edited> {
+    apply_edit(edit, workspace, &Call::new())
+}
+
 /// Replace text in a file. The text must occur exactly once, unless replace_all is set.
-#[tool(title = "Edit a file", destructive, open_world = false)]
-pub fn edit_file(#[args] edit: Edit, #[context] workspace: &Workspace) -> Result<Edited> {
+#[tool(
+    name = "edit_file",
+    title = "Edit a file",
+    destructive,
+    open_world = false
+)]
+pub(crate) fn apply_edit(
+    #[args] edit: Edit,
+    #[context] workspace: &Workspace,
+    #[call] call: &Call,
+) -> Result<Edited> {
     let Edit {
         file_path,
         old_string,
@@ -80,12 +98,15 @@ pub fn edit_file(#[args] edit: Edit, #[context] workspace: &Workspace) -> Result
         .editing
         .lock()
         .unwrap_or_else(PoisonError::into_inner);
-    let file = locked(&path).with_context(|| format!("cannot open {file_path:?}"))?;
+    let file = locked(&path, call).with_context(|| format!("cannot edit {file_path:?}"))?;
     let before = io::read_to_string(file.as_file())
         .with_context(|| format!("cannot read {file_path:?} as text"))?;
     let after = replace(&before, &old_string, &new_string, replace_all)
         .with_context(|| format!("{file_path:?} was not changed"))?;
-    write_atomically(&path, &after).with_context(|| format!("cannot write {file_path:?}"))?;
+    // The wait for the lock can be long, and a caller who gave up meanwhile expects no change.
+    ensure!(!call.is_cancelled(), "the call was cancelled");
+    save(&path, file.as_file(), &before, &after)
+        .with_context(|| format!("cannot write {file_path:?}"))?;
     Ok(Edited {
         file_path,
         old_string,
@@ -121,16 +142,6 @@ fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<String> {
         "old_string occurs {count} times; add text around it to pick one, or set replace_all"
     );
     Ok(text.replace(&old, &new))
-}
-
-fn write_atomically(path: &Path, text: &str) -> Result<()> {
-    let permissions = fs::metadata(path)?.permissions();
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().context("it has no folder")?)?;
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().set_permissions(permissions)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
 }
 
 fn hunks(before: &str, after: &str) -> Vec<Hunk> {

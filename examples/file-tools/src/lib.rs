@@ -5,6 +5,7 @@ mod glob;
 mod lock;
 mod read;
 mod resources;
+mod save;
 mod workspace;
 
 use contract_core::{CatalogError, Toolset};
@@ -20,7 +21,7 @@ pub use workspace::{Folders, Workspace};
 /// If two tools had one name.
 pub fn toolset() -> Result<Toolset<Workspace>, CatalogError> {
     Toolset::new()
-        .with(edit::edit_file_tool())?
+        .with(edit::apply_edit_tool())?
         .with(glob::search_tool())?
         .with(resources::list_resources_tool())?
         .with(read::read_tool())

@@ -5,16 +5,23 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use contract_core::Call;
 use fs4::{FileExt, TryLockError};
 use same_file::Handle;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// The file that is at `path`, open for reading and locked until it is dropped.
-pub(crate) fn locked(path: &Path) -> Result<Handle> {
+/// The file that is at `path`, open for reading and writing, and locked until it is dropped.
+pub(crate) fn locked(path: &Path, call: &Call) -> Result<Handle> {
     let started = Instant::now();
     loop {
-        let file = File::open(path)?;
+        ensure!(!call.is_cancelled(), "the call was cancelled");
+        // The system would let root write to a read-only file.
+        ensure!(
+            !path.metadata()?.permissions().readonly(),
+            "it is read-only"
+        );
+        let file = File::options().read(true).write(true).open(path)?;
         match FileExt::try_lock(&file) {
             Ok(()) => {
                 // Whoever held the lock may have put another file in this one's place.

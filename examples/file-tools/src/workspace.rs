@@ -5,6 +5,9 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
+/// Linux's limit, in bytes. Resolving a path takes time quadratic in its length.
+const LONGEST_PATH: usize = 4096;
+
 /// The command-line options that choose the folders.
 #[derive(clap::Args)]
 pub struct Folders {
@@ -85,6 +88,11 @@ impl Workspace {
 
     /// The canonical path of something that exists inside the working folder.
     pub(crate) fn resolve(&self, path: &Path) -> Result<PathBuf> {
+        let length = path.as_os_str().len();
+        ensure!(
+            length <= LONGEST_PATH,
+            "the path has {length} bytes, and may have {LONGEST_PATH}"
+        );
         let joined = self.root.join(path);
         // The nearest existing ancestor decides, so that an error does not reveal which files
         // exist outside the working folder.

@@ -160,6 +160,71 @@ fn permissions_stay_and_links_lead_nowhere_outside() {
     );
 }
 
+fn a_to_b(path: &str) -> Value {
+    json!({"file_path": path, "old_string": "a a", "new_string": "b"})
+}
+
+#[test]
+fn a_read_only_file_and_an_overlong_path_are_refused() {
+    let folder = folder(&[("a.txt", "a a")]);
+    let path = folder.path().join("a.txt");
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    let refusal = |path: &str| call(&folder, "edit_file", a_to_b(path)).unwrap_err();
+    assert_eq!(refusal("a.txt"), r#"cannot edit "a.txt": it is read-only"#);
+    assert_eq!(fs::read_to_string(path).unwrap(), "a a");
+    assert_eq!(
+        refusal(&"a/".repeat(200_000)),
+        "the path has 400000 bytes, and may have 4096"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_keeps_the_owner_and_hard_links() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let folder = folder(&[("linked", "a a"), ("alone", "a a")]);
+    let path = |name| folder.path().join(name);
+    fs::hard_link(path("linked"), path("twin")).unwrap();
+    for name in ["linked", "alone"] {
+        // Only root may give a file away. For other users it stays their own.
+        chown(path(name), Some(1234), Some(5678)).ok();
+        let owner = || {
+            path(name)
+                .metadata()
+                .map(|it| (it.uid(), it.gid()))
+                .unwrap()
+        };
+        let before = owner();
+        call(&folder, "edit_file", a_to_b(name)).unwrap();
+        assert_eq!(owner(), before);
+    }
+    for name in ["linked", "twin", "alone"] {
+        assert_eq!(fs::read_to_string(path(name)).unwrap(), "b");
+    }
+}
+
+#[test]
+fn an_edit_that_is_cancelled_while_it_waits_for_the_lock_writes_nothing() {
+    let folder = folder(&[("a.txt", "a a")]);
+    let (path, call) = (folder.path().join("a.txt"), Call::new());
+    let (tools, workspace) = (toolset().unwrap(), Workspace::new(folder.path()).unwrap());
+    let (lock, arguments) = (fs::File::open(&path).unwrap(), a_to_b("a.txt"));
+    fs4::FileExt::lock(&lock).unwrap();
+    let outcome = std::thread::scope(|scope| {
+        let edit =
+            || pollster::block_on(tools.call_with(&workspace, "edit_file", &arguments, &call));
+        let editing = scope.spawn(edit);
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        call.cancel();
+        drop(lock);
+        editing.join().unwrap()
+    });
+    assert_eq!(outcome.as_str(), "cancelled");
+    assert_eq!(fs::read_to_string(path).unwrap(), "a a");
+}
+
 #[test]
 fn glob_lists_at_most_a_hundred() {
     let names = Vec::from_iter((0..101).map(|index| format!("many/{index:03}.md")));
