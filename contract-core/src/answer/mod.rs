@@ -151,6 +151,10 @@ impl<T> ResponseFormat<T> {
         &self.written.schema
     }
 
+    pub(crate) fn exported(&self) -> &AnswerSchema {
+        &self.written
+    }
+
     /// What the schema could not express, and why strict mode is off if it is.
     pub fn losses(&self) -> &[Loss] {
         &self.written.losses
