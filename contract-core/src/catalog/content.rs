@@ -1,8 +1,14 @@
 //! What a result may hold beside JSON.
 
+mod annotations;
+mod reply;
+
 use serde_json::{Map, Value};
 
-use crate::issue::{Path, printable};
+pub use self::annotations::Audience;
+pub use self::reply::Reply;
+pub(crate) use self::reply::{Extras, Relayed};
+use crate::issue::printable;
 
 /// One piece of a result. A tool may return one, a `Vec` of them, or a [`Reply`] with some.
 ///
@@ -20,6 +26,7 @@ use crate::issue::{Path, printable};
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "ContentBlock", alias = "RawContent", alias = "BinaryContent")]
 #[allow(missing_docs, reason = "the constructors say what the fields are")]
 pub enum Content {
     /// See [`Content::text`].
@@ -51,6 +58,16 @@ pub enum Content {
         name: String,
         mime_type: Option<String>,
     },
+    /// Content with an [audience](Content::with_audience), a priority or other fields for an MCP
+    /// client. Match on [`Content::bare`] to see its kind.
+    #[non_exhaustive]
+    Annotated {
+        content: Box<Content>,
+        /// The keys that the MCP block has beside those of its kind, such as `annotations`.
+        fields: Map<String, Value>,
+    },
+    /// An MCP block that is of no known kind, or is malformed. An MCP client gets it unchanged.
+    Other(Value),
 }
 
 impl Content {
@@ -102,12 +119,18 @@ impl Content {
         }
     }
 
-    /// What a model that takes only text gets for this: its text, or a line that names it.
+    /// The content as a model that takes only text gets it: its text, or a line that names it.
     pub fn words(&self) -> String {
+        self.words_or_left_out("it cannot be shown here")
+    }
+
+    /// [`words`](Self::words), with the reason to give if the content has no text.
+    pub(crate) fn words_or_left_out(&self, reason: &str) -> String {
         let left_out = |what: &str, mime_type: &str, data: &[u8]| {
             let (mime_type, size) = (printable(mime_type, 100), data.len());
-            format!("[Left out, as it cannot be shown here: {what} ({mime_type}, {size} bytes)]")
+            format!("[Left out, as {reason}: {what} ({mime_type}, {size} bytes)]")
         };
+        // A `data:` URL is named without its data.
         let named = |uri: &str| match uri.split_once(";base64,") {
             Some((start, _)) => printable(start, 2000) + ";…",
             None => printable(uri, 2000),
@@ -125,12 +148,17 @@ impl Content {
             Self::Link { uri, name, .. } => {
                 format!("[Link to {}: {}]", printable(name, 200), named(uri))
             }
+            Self::Annotated { content, .. } => content.words_or_left_out(reason),
+            Self::Other(block) => {
+                let kind = printable(block["type"].as_str().unwrap_or("unknown"), 100);
+                format!("[Left out, as it cannot be read: content of the type {kind}]")
+            }
         }
     }
 
     /// The media type and the bytes, of the kinds that have bytes.
     pub(crate) fn bytes(&self) -> Option<(&str, &[u8])> {
-        match self {
+        match self.bare() {
             Self::Image { data, mime_type }
             | Self::Audio { data, mime_type }
             | Self::Blob {
@@ -140,84 +168,21 @@ impl Content {
         }
     }
 
-    pub(crate) fn uri(&self) -> Option<&str> {
+    /// The text, of the kinds that have one.
+    pub(crate) fn text_mut(&mut self) -> Option<&mut String> {
         match self {
+            Self::Text(text) | Self::Resource { text, .. } => Some(text),
+            Self::Annotated { content, .. } => content.text_mut(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn uri(&self) -> Option<&str> {
+        match self.bare() {
             Self::Resource { uri, .. } | Self::Blob { uri, .. } | Self::Link { uri, .. } => {
                 Some(uri)
             }
             _ => None,
         }
-    }
-}
-
-/// A result that is checked as a `T`, with more beside it. The output schema is `T`'s.
-///
-/// ```
-/// use contract_core::{Content, Contract, Reply, tool};
-///
-/// #[derive(Contract, serde::Serialize)]
-/// struct Sales { total: u32 }
-///
-/// /// Sum up the sales.
-/// #[tool(read_only)]
-/// fn sales() -> Reply<Sales> {
-///     Reply::new(Sales { total: 7 })
-///         .with_text("Seven were sold.")
-///         .with(Content::link("file:///sales.csv", "All sales", Some("text/csv")))
-/// }
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[must_use]
-pub struct Reply<T> {
-    pub(crate) value: T,
-    pub(crate) extras: Extras,
-}
-
-/// What stands beside a result's value.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Extras {
-    pub content: Vec<Content>,
-    pub text: Option<String>,
-    pub meta: Map<String, Value>,
-    /// The unknown keys that were skipped in the arguments.
-    pub ignored: Vec<Path>,
-}
-
-impl<T> Reply<T> {
-    /// The value alone.
-    pub fn new(value: T) -> Self {
-        Self {
-            value,
-            extras: Extras::default(),
-        }
-    }
-
-    /// Adds content after the value.
-    pub fn with(mut self, content: Content) -> Self {
-        self.extras.content.push(content);
-        self
-    }
-
-    /// Gives the model this text in place of the value. An MCP client still gets the value.
-    pub fn with_text(mut self, text: impl Into<String>) -> Self {
-        self.extras.text = Some(text.into());
-        self
-    }
-
-    /// Adds an entry to MCP's `_meta`, which is for the client. No model is shown it.
-    pub fn with_meta(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.extras.meta.insert(key.to_owned(), value.into());
-        self
-    }
-
-    /// The value.
-    pub fn value(&self) -> &T {
-        &self.value
-    }
-}
-
-impl<T> From<T> for Reply<T> {
-    fn from(value: T) -> Self {
-        Self::new(value)
     }
 }

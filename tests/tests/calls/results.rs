@@ -1,7 +1,9 @@
 //! Content, caps and errors with data. The providers' own SDKs judge the forms too, in `judges/`.
 
 use contract_core::prelude::*;
-use contract_core::{Call, Content, Definition, Failure, McpRevision, Reply, Tool, ToolCall};
+use contract_core::{
+    Audience, Call, Content, Definition, Failure, McpRevision, Reply, Tool, ToolCall,
+};
 use pollster::block_on;
 use serde_json::{Value, json};
 
@@ -191,11 +193,11 @@ fn a_cap_cuts_text_between_characters_and_json_between_values() {
             )
         };
         let text = capped(Ok(json!(long).into()), None, max).text();
-        let (kept, note) = text.split_once("\n[Cut: ").unwrap();
-        assert!(
-            long.starts_with(kept)
-                && note.starts_with(&format!("{} of {}", long.len() - kept.len(), long.len()))
-        );
+        let (start, rest) = text.split_once("\n[Cut: ").unwrap();
+        let (note, end) = rest.split_once("]\n").unwrap();
+        assert!(long.starts_with(start) && long.ends_with(end));
+        let missing = long.len() - start.len() - end.len();
+        assert!(note.starts_with(&format!("{missing} of {}", long.len())));
         fits(&text);
         fits(&capped(Err(Failure::new(&long)), None, max).text());
         for value in [&rows, &json!([long])] {
@@ -253,4 +255,224 @@ fn the_model_reads_the_data_of_a_runtime_tools_failure() {
     let tools = Toolset::new().with(book).unwrap();
     let outcome = block_on(tools.call(&(), "book", "{}"));
     assert_eq!(outcome.text(), "Taken.\n{\"free\":4}");
+}
+
+fn capped(reply: Result<Reply<Value>, Failure>, max: usize) -> Outcome {
+    let tools = Toolset::new().with(returning(reply, None)).unwrap();
+    block_on(tools.with_max_text(max).call(&(), "a", ""))
+}
+
+#[test]
+fn a_cap_shrinks_the_largest_value_and_keeps_both_ends_of_a_text() {
+    let log = format!(
+        "Compiling\n{}error: no such file",
+        "warning: \"unused\"\n".repeat(900)
+    );
+    let rows = Value::from_iter((0..900).map(|id| json!({"id": id, "name": "a row"})));
+    let keys = Value::from_iter((0..900).map(|id| (format!("key{id}"), id)));
+    let page = json!({"total": 900, "page": {"rows": rows, "next_cursor": "p2"}, "log": log, "keys": keys, "done": false});
+    let as_sent = json!({"content": [{"type": "text", "text": format!("{page:#}")}], "structuredContent": page});
+    for max in [1000, 1500, 4000, 20_000] {
+        for reply in [Ok(page.clone().into()), Reply::from_mcp(as_sent.clone())] {
+            let text = capped(reply, max).text();
+            assert!((max * 2 / 3..=max).contains(&text.len()), "{max}: {text}");
+            let kept = &serde_json::from_str::<Value>(&text).unwrap()["start"];
+            assert_eq!(
+                [&kept["total"], &kept["done"]],
+                [&json!(900), &json!(false)]
+            );
+            assert_eq!(kept["page"]["next_cursor"], "p2", "{text}");
+            assert_eq!(kept["page"]["rows"][0], rows[0]);
+            assert!(kept["log"].as_str().unwrap().ends_with("no such file"));
+            assert_eq!(kept["keys"]["key0"], 0);
+        }
+        let replies = [
+            Ok(json!(log).into()),
+            Err(Failure::new(&log)),
+            Err(Failure::new(&log).with_data(page.clone())),
+            Ok(Reply::new(json!("Compiling"))
+                .with(Content::text(&log))
+                .with(Content::text(&log))),
+        ];
+        for reply in replies {
+            let text = capped(reply, max).text();
+            assert!(
+                text.len() <= max && text.starts_with("Compiling") && text.contains("no such file"),
+                "{text}"
+            );
+        }
+    }
+    let reply = Reply::new(json!(log)).with(Content::text("Exit status 1"));
+    assert!(
+        capped(Ok(reply), 600)
+            .text()
+            .ends_with("no such file\nExit status 1")
+    );
+}
+
+#[test]
+fn no_cap_is_overrun_by_any_nesting() {
+    let mut value = json!("\u{1}é\"".repeat(200));
+    for level in 0..6 {
+        value = match level % 2 {
+            0 => json!([value, 1.5, value, null]),
+            _ => json!({"a\n": value, "b": true, "c".repeat(300): value}),
+        };
+        for max in (100..3000).step_by(397) {
+            let text = capped(Ok(value.clone().into()), max).text();
+            assert!(text.len() <= max, "{level} {max}: {text}");
+            serde_json::from_str::<Value>(&text).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_replaced_text_keeps_the_value_and_the_media() {
+    let outcome = called(sum_tool(), json!({"total": 7})).with_text("Hidden.");
+    assert_eq!(
+        result(Dialect::Mcp, &outcome)["structuredContent"],
+        json!({"total": 7})
+    );
+    let text = result(Dialect::Anthropic, &outcome).to_string();
+    assert!(text.contains("Hidden.") && text.contains("aW1hZ2U="));
+    assert!(!text.contains("total") && !text.contains("Dear all"));
+    let failed = Outcome::Failed(Failure::new("Key 123 is bad.").with_data(json!([123])));
+    assert_eq!(
+        failed.with_text("The key is bad.").text(),
+        "The key is bad."
+    );
+}
+
+#[test]
+fn media_past_a_limit_is_left_out_with_the_reason() {
+    let with = |content| Outcome::success(Reply::new(Value::Null).with(content));
+    let large = with(Content::image(vec![0; 4_000_000], "image/png"));
+    for dialect in [Dialect::Anthropic, Dialect::Bedrock] {
+        let text = result(dialect, &large).to_string();
+        assert!(
+            text.len() < 300 && text.contains("over the limit"),
+            "{dialect}"
+        );
+    }
+    let text = |content| result(Dialect::OpenAiResponses, &with(content))["output"].to_string();
+    assert!(text(Content::audio(*b"raw", "audio/L16;rate=8000")).contains("Left out"));
+    assert!(text(Content::image([], "image/png")).contains("it is empty"));
+
+    let paper = || Content::blob("file:///a.pdf", *b"paper", "application/pdf");
+    let papers =
+        Outcome::success((0..7).fold(Reply::new(Value::Null), |reply, _| reply.with(paper())));
+    let sent = result(Dialect::Bedrock, &papers);
+    let blocks = sent["toolResult"]["content"].as_array().unwrap();
+    let names = blocks
+        .iter()
+        .filter_map(|block| block["document"]["name"].as_str());
+    assert_eq!(std::collections::BTreeSet::from_iter(names).len(), 5);
+    assert_eq!(sent.to_string().matches("Left out").count(), 2);
+}
+
+#[test]
+fn annotations_reach_a_client_and_what_is_for_the_person_reaches_no_model() {
+    let short = Content::text("2 failed").with_audience(Audience::Model);
+    let long = Content::text("The log")
+        .with_audience(Audience::User)
+        .with_priority(7.0);
+    let outcome = Outcome::success(
+        Reply::new(Value::Null)
+            .with(short.clone())
+            .with(long.clone()),
+    );
+    let blocks = json!([
+        {"type": "text", "text": "2 failed", "annotations": {"audience": ["assistant"]}},
+        {"type": "text", "text": "The log", "annotations": {"audience": ["user"], "priority": 1.0}},
+    ]);
+    assert_eq!(result(Dialect::Mcp, &outcome)["content"], blocks);
+    let failed = Outcome::Failed(Failure::new("").with(short).with(long).with_meta("a/b", 1));
+    assert_eq!(
+        result(Dialect::Mcp, &failed),
+        json!({"content": blocks, "isError": true, "_meta": {"a/b": 1}})
+    );
+    for &dialect in Dialect::ALL.iter().filter(|it| **it != Dialect::Mcp) {
+        for outcome in [&outcome, &failed] {
+            let text = result(dialect, outcome).to_string();
+            assert!(
+                text.contains("2 failed") && !text.contains("The log") && !text.contains("a/b")
+            );
+        }
+    }
+}
+
+#[test]
+fn an_mcp_result_is_written_back_as_it_came() {
+    let blocks = json!([
+        {"type": "text", "text": " a ", "annotations": {"lastModified": "2026-01-01T00:00:00Z"}, "_meta": {"a": 1}},
+        {"type": "text", "text": ""},
+        {"type": "image", "data": "aW1hZ2U=", "mimeType": "image/png"},
+        {"type": "audio", "data": "not base64", "mimeType": "audio/wav"},
+        {"type": "resource", "resource": {"uri": "a:b", "text": "c", "_meta": {"d": 1}}},
+        {"type": "resource", "resource": {"uri": "a:b", "blob": "cGFwZXI=", "mimeType": "application/pdf"}},
+        {"type": "resource_link", "uri": "a:b", "name": "b", "title": "B", "size": 3},
+        {"type": "hologram", "data": "c291bmQ="},
+    ]);
+    for is_error in [false, true] {
+        for mut sent in [
+            json!({"content": []}),
+            json!({"content": blocks, "_meta": {"a/b": 1}}),
+            json!({"content": blocks, "structuredContent": {"a": 1}}),
+            json!({"content": [], "structuredContent": {"a": 1}}),
+            json!({"content": [{"type": "text", "text": "{ \"a\": 1 }"}], "structuredContent": {"a": 1}}),
+        ] {
+            sent["isError"] = is_error.into();
+            for output in [None, Some(Shape::map(Shape::integer()))] {
+                if output.is_some() && sent.get("structuredContent").is_none() {
+                    continue;
+                }
+                let outcome = called(returning(Reply::from_mcp(sent.clone()), output), json!({}));
+                assert_eq!(result(Dialect::Mcp, &outcome), sent);
+                assert!(!outcome.text().is_empty() && !outcome.text().contains("c291bmQ="));
+            }
+        }
+    }
+    for broken in [
+        json!(null),
+        json!({}),
+        json!({"content": "a"}),
+        json!({"resultType": "task", "content": []}),
+    ] {
+        assert!(Outcome::from_mcp(broken).text().contains("sent no result"));
+    }
+}
+
+#[test]
+fn a_model_reads_an_mcp_results_structured_content_once() {
+    let text = |text: &str| json!({"type": "text", "text": text});
+    let image = json!({"type": "image", "data": "aW1hZ2U=", "mimeType": "image/png"});
+    for (content, structured, needle) in [
+        (
+            json!([text("{\"a\": \"fig\"}")]),
+            json!({"a": "fig"}),
+            "fig",
+        ),
+        (json!([text("fig")]), json!({"content": "fig"}), "fig"),
+        (
+            json!([text("fig"), text("2")]),
+            json!({"result": ["fig", 2]}),
+            "fig",
+        ),
+        (json!([text("One was found.")]), json!({"a": "fig"}), "fig"),
+        (json!([]), json!({"a": "fig"}), "fig"),
+        (json!([image]), json!({"content": [image]}), "aW1hZ2U="),
+    ] {
+        let outcome =
+            Outcome::from_mcp(json!({"content": content, "structuredContent": structured}));
+        assert_eq!(outcome.output().unwrap().value(), &structured);
+        for dialect in [
+            Dialect::Anthropic,
+            Dialect::Gemini,
+            Dialect::Bedrock,
+            Dialect::OpenAiResponses,
+        ] {
+            let sent = result(dialect, &outcome).to_string();
+            assert_eq!(sent.matches(needle).count(), 1, "{sent}");
+        }
+    }
 }

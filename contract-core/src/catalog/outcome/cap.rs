@@ -1,13 +1,12 @@
 //! Shortens what a model gets of an outcome. The value itself stays whole.
 
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-use super::{Form, Outcome, Output};
-use crate::catalog::Content;
+use super::shrink::{SMALLEST_SHARE, json_within, share, text_within};
+use super::{Failure, Form, Outcome, Output};
+use crate::catalog::{Content, Relayed};
 
-/// Room for the note that says how much is missing.
-const NOTE: usize = 100;
-/// Room for the line on content that is left out whole.
+/// Room for the line that counts the content that is left out whole.
 const LAST_NOTE: usize = 60;
 
 impl Outcome {
@@ -16,24 +15,9 @@ impl Outcome {
     pub(crate) fn cap(&mut self, max_bytes: usize) {
         match self {
             Self::Success { output, .. } => output.cap(max_bytes),
-            Self::ToolError(text) | Self::Denied(text) => cut(text, max_bytes),
-            Self::Failed(failure) if failure.text().len() > max_bytes => {
-                let mut text = failure.message.clone();
-                cut(
-                    &mut text,
-                    if failure.data.is_some() {
-                        max_bytes / 2
-                    } else {
-                        max_bytes
-                    },
-                );
-                if let Some(data) = failure.data() {
-                    text = format!(
-                        "{text}\n{}",
-                        json_within(data, max_bytes.saturating_sub(text.len() + 1))
-                    );
-                }
-                failure.capped = Some(text.into());
+            Self::Failed(failure) => failure.cap(max_bytes),
+            Self::ToolError(text) | Self::Denied(text) if text.len() > max_bytes => {
+                *text = text_within(text, max_bytes);
             }
             _ => {}
         }
@@ -42,142 +26,114 @@ impl Outcome {
 
 impl Output {
     fn cap(&mut self, max_bytes: usize) {
-        let lead = self.lead();
-        let costs = Vec::from_iter(self.content().iter().map(cost));
-        let content: usize = costs.iter().sum();
-        if lead.as_ref().map_or(0, String::len) + content <= max_bytes {
+        let mut lead = self.lead();
+        if fits(lead.as_deref(), self.content(), max_bytes) {
             return;
         }
-        let mut left = match content {
-            0 => max_bytes,
-            _ => max_bytes.saturating_sub(LAST_NOTE).max(max_bytes / 2),
-        };
-        if let Some(mut lead) = lead {
-            if lead.len() > left {
-                let is_json =
-                    self.speaks_for_itself() && (self.is_structured() || !self.value.is_string());
-                if is_json && self.form != Form::Nothing {
-                    lead = json_within(&self.value, left);
-                } else {
-                    cut(&mut lead, left);
-                }
-                self.extras.get_or_insert_default().text = Some(lead.clone());
-            }
-            left = left.saturating_sub(lead.len());
+        let mut is_json = self.speaks_for_itself()
+            && self.form != Form::Nothing
+            && (self.is_structured() || !self.value.is_string());
+        let extras = self.extras.get_or_insert_default();
+        // A server's copy of the value as text gives way to the value, which shrinks as JSON.
+        if extras.text.is_none()
+            && extras.relayed == Some(Relayed::ValueInContent)
+            && let Some(at) = extras
+                .content
+                .iter()
+                .position(|it| is_copy_of(&self.value, it))
+        {
+            extras.content.remove(at);
+            (lead, is_json) = (Some(self.value.to_string()), true);
+            extras.text.clone_from(&lead);
         }
-        let Some(extras) = &mut self.extras else {
-            return;
-        };
-        let (mut missing, mut costs) = (0, costs.into_iter());
-        extras.content.retain_mut(|content| {
-            let size = costs.next().unwrap_or_default();
-            if size <= left {
-                left -= size;
-                return true;
-            }
-            let room = std::mem::take(&mut left);
-            if let Content::Text(text) | Content::Resource { text, .. } = content
-                && let Some(room) = room.checked_sub(size - text.len())
-                && room > NOTE
-            {
-                cut(text, room);
-                return true;
-            }
-            missing += size - 1;
-            false
-        });
-        if missing > 0 {
-            extras.content.push(Content::text(format!(
-                "[Cut: {missing} more bytes of text are missing.]"
-            )));
-        }
-    }
-}
-
-/// The bytes of its words on a line of their own. Pictures, sounds and files are no text, and stay.
-fn cost(content: &Content) -> usize {
-    match content.bytes() {
-        Some(_) => 0,
-        None => content.words().len() + 1,
-    }
-}
-
-fn start(text: &str, max_bytes: usize) -> &str {
-    let end = (0..=max_bytes.min(text.len())).rfind(|&at| text.is_char_boundary(at));
-    &text[..end.unwrap_or(0)]
-}
-
-fn cut(text: &mut String, max_bytes: usize) {
-    let size = text.len();
-    if size > max_bytes {
-        let kept = start(text, max_bytes.saturating_sub(NOTE).max(max_bytes / 2));
-        *text = format!(
-            "{kept}\n[Cut: {} of {size} bytes are missing.]",
-            size - kept.len()
-        );
-    }
-}
-
-/// The value as JSON text; if that is too long, its start as valid JSON, beside a note.
-fn json_within(value: &Value, max_bytes: usize) -> String {
-    let whole = value.to_string();
-    if whole.len() <= max_bytes {
-        return whole;
-    }
-    let kept = first_part(value, &mut max_bytes.saturating_sub(NOTE)).unwrap_or_default();
-    let (size, shown) = (whole.len(), kept.to_string().len());
-    let note = format!(
-        "{} of {size} bytes are missing.",
-        size.saturating_sub(shown)
-    );
-    json!({"cut": note, "start": kept}).to_string()
-}
-
-/// As much of `value` as takes `left` bytes as JSON. Only a string is ever shown in part.
-fn first_part(value: &Value, left: &mut usize) -> Option<Value> {
-    let mut spend = |bytes: usize| {
-        let rest = left.checked_sub(bytes);
-        *left = rest.unwrap_or(0);
-        rest.map(drop)
-    };
-    match value {
-        // A value pays for the comma after it, and the last in a container for the container's.
-        Value::Array(items) => {
-            spend(2 + usize::from(items.is_empty()))?;
-            Some(
-                items
-                    .iter()
-                    .map_while(|item| first_part(item, left))
-                    .collect(),
-            )
-        }
-        Value::Object(entries) => {
-            spend(2 + usize::from(entries.is_empty()))?;
-            let entries = entries.iter().map_while(|(key, item)| {
-                *left = left.saturating_sub(json!(key).to_string().len() + 1);
-                Some((key.clone(), first_part(item, left)?))
+        let lead_size = lead.as_ref().map_or(0, String::len);
+        let room = cap_content(&mut extras.content, lead_size, max_bytes);
+        if let Some(lead) = lead.filter(|lead| lead.len() > room) {
+            extras.text = Some(match is_json {
+                true => json_within(&self.value, room),
+                false => text_within(&lead, room),
             });
-            Some(Map::from_iter(entries).into())
         }
-        Value::String(text) => {
-            spend(6)?;
-            let fits = |c: &char| {
-                spend(if c.is_control() {
-                    6
-                } else if "\"\\".contains(*c) {
-                    2
-                } else {
-                    c.len_utf8()
-                })
-                .is_some()
-            };
-            let kept: String = text.chars().take_while(fits).collect();
-            if kept.len() < text.len() {
-                return Some(format!("{kept}…").into());
-            }
-            *left += 3;
-            Some(kept.into())
-        }
-        scalar => spend(scalar.to_string().len() + 1).map(|()| scalar.clone()),
     }
+}
+
+impl Failure {
+    fn cap(&mut self, max_bytes: usize) {
+        let lead = self.lead();
+        if fits(lead.as_deref(), self.content(), max_bytes) {
+            return;
+        }
+        let details = self.details.get_or_insert_default();
+        let lead_size = lead.as_ref().map_or(0, String::len);
+        let room = cap_content(&mut details.content, lead_size, max_bytes);
+        let Some(lead) = lead.filter(|lead| lead.len() > room) else {
+            return;
+        };
+        let data = details.data.as_ref().filter(|_| details.text.is_none());
+        details.text = Some(match data {
+            None => text_within(&lead, room),
+            Some(data) if details.relayed.is_some() => json_within(data, room),
+            Some(data) => {
+                let sizes = [self.message.len(), lead.len() - self.message.len()];
+                let message = text_within(&self.message, share(&sizes, room));
+                let data = json_within(data, room.saturating_sub(message.len() + 1));
+                format!("{message}\n{data}")
+            }
+        });
+    }
+}
+
+fn is_copy_of(value: &Value, content: &Content) -> bool {
+    matches!(content.bare(), Content::Text(text)
+        if content.is_for_model() && serde_json::from_str::<Value>(text).is_ok_and(|it| it == *value))
+}
+
+/// The bytes that the content's words take, on a line of their own. Images, audio and files are
+/// not text, and content for the person alone is not the model's: those cost nothing, and stay.
+fn cost(content: &Content) -> usize {
+    if content.bytes().is_some() || !content.is_for_model() {
+        return 0;
+    }
+    content.words().len() + 1
+}
+
+fn fits(lead: Option<&str>, content: &[Content], max_bytes: usize) -> bool {
+    lead.map_or(0, str::len) + content.iter().map(cost).sum::<usize>() <= max_bytes
+}
+
+/// Shortens the content so that it fits beside a lead of `lead_size` bytes, and gives the room that
+/// is left for the lead. The largest pieces shrink first. If there are too many pieces for each to
+/// keep a useful part, the last ones are left out, and a line counts their bytes.
+fn cap_content(content: &mut Vec<Content>, lead_size: usize, max_bytes: usize) -> usize {
+    let costs = Vec::from_iter(content.iter().map(cost));
+    if costs.iter().all(|cost| *cost == 0) {
+        return max_bytes;
+    }
+    let mut left = max_bytes.saturating_sub(LAST_NOTE).max(max_bytes / 2);
+    let most = share(&[&costs[..], &[lead_size]].concat(), left).max(SMALLEST_SHARE);
+    let lead_room = lead_size.min(most).min(left);
+    left -= lead_room;
+    let (mut missing, mut costs) = (0, costs.into_iter());
+    content.retain_mut(|content| {
+        let (size, room) = (costs.next().unwrap_or_default(), most.min(left));
+        if size <= room {
+            left -= size;
+            return true;
+        }
+        if let Some(text) = content.text_mut()
+            && let Some(text_room) = room.checked_sub(size - text.len())
+            && text_room >= SMALLEST_SHARE / 2
+        {
+            *text = text_within(text, text_room);
+            left -= room;
+            return true;
+        }
+        missing += size - 1;
+        false
+    });
+    if missing > 0 {
+        let note = format!("[Cut: {missing} more bytes of text are missing.]");
+        content.push(Content::text(note));
+    }
+    lead_room + left
 }

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::catalog::{Content, Outcome};
-use crate::provider::result::{Media, base64, blocks, media};
+use crate::provider::result::{Media, base64, blocks_or_text};
 use crate::provider::{Dialect, ToolCall, compact};
 
-pub(super) fn result(_: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
-    let content = blocks(outcome, |text| json!({"type": "text", "text": text}), block);
+pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
+    let text_block = |text| json!({"type": "text", "text": text});
+    let content = blocks_or_text(dialect, outcome, text_block, media_block);
     compact(json!({
         "type": "tool_result",
         "tool_use_id": call.id(),
@@ -17,12 +18,11 @@ pub(super) fn result(_: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
     }))
 }
 
-fn block(content: &Content) -> Option<Value> {
-    let (kind, media_type, data) = match media(content)? {
-        Media::Picture(format, data) => ("image", format!("image/{format}"), data),
-        Media::Pdf(data) => ("document", "application/pdf".to_owned(), data),
-        Media::Sound(..) => return None,
+fn media_block(media: &Media<'_>, _: &Content) -> Value {
+    let kind = match media {
+        Media::Image(..) => "image",
+        Media::Pdf(_) | Media::Audio(..) => "document",
     };
-    let source = json!({"type": "base64", "media_type": media_type, "data": base64(data)});
-    Some(json!({"type": kind, "source": source}))
+    let (media_type, data) = (media.mime_type(), base64(media.data()));
+    json!({"type": kind, "source": {"type": "base64", "media_type": media_type, "data": data}})
 }

@@ -4,22 +4,28 @@ use serde_json::{Value, json};
 
 use super::LIVE;
 use crate::catalog::{Content, Outcome, Output};
-use crate::provider::result::{Media, base64, media, user_message};
+use crate::provider::result::{Media, ResultPart, base64, blocks_or_text, parts, user_message};
 use crate::provider::{Dialect, ToolCall, compact};
 
-pub(super) fn result(_: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
-    let (mut parts, mut words) = (Vec::new(), Vec::new());
-    for content in outcome.output().map_or(&[][..], Output::content) {
-        match part(content) {
-            Some(part) => parts.push(part),
-            None => words.push(content.words()),
+pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
+    let (mut inline, mut words) = (Vec::new(), Vec::new());
+    for part in outcome
+        .output()
+        .into_iter()
+        .flat_map(|output| parts(dialect, output))
+    {
+        match part {
+            ResultPart::Media(media, _) => inline.push(
+                json!({"inlineData": {"mimeType": media.mime_type(), "data": base64(media.data())}}),
+            ),
+            ResultPart::Text(text) => words.push(text),
         }
     }
     let response = match outcome.output() {
-        Some(output) => response(output, words),
+        Some(output) => response(dialect, output, words),
         None => json!({"error": outcome.text()}),
     };
-    let parts = Some(parts).filter(|parts| !parts.is_empty());
+    let parts = Some(inline).filter(|inline| !inline.is_empty());
     let answer = compact(
         json!({"id": call.id(), "name": call.name(), "response": response, "parts": parts}),
     );
@@ -30,43 +36,36 @@ pub(super) fn result(_: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
     }
 }
 
-fn response(output: &Output, words: Vec<String>) -> Value {
-    let value = output.value();
-    let is_data = output.is_structured() || !(value.is_null() || value.is_string());
-    if !is_data || !output.speaks_for_itself() || has_reference(value) {
-        return json!({"output": Vec::from_iter(output.lead().into_iter().chain(words)).join("\n")});
-    }
-    if words.is_empty() {
-        json!({"output": value})
-    } else {
-        json!({"output": value, "text": words.join("\n")})
-    }
-}
-
-/// Gemini reads a `$ref` at any depth as the name of a part, and refuses the request without one.
-fn has_reference(value: &Value) -> bool {
-    let mut pending = vec![value];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Object(entries) if entries.contains_key("$ref") => return true,
-            Value::Object(entries) => pending.extend(entries.values()),
-            Value::Array(items) => pending.extend(items),
-            _ => {}
+fn response(dialect: Dialect, output: &Output, words: Vec<String>) -> Value {
+    match dialect.json_of(output) {
+        Some(value) if words.is_empty() => json!({"output": value}),
+        Some(value) => json!({"output": value, "text": words.join("\n")}),
+        None => {
+            let lines = Vec::from_iter(output.lead().into_iter().chain(words));
+            json!({"output": lines.join("\n")})
         }
     }
-    false
 }
 
-fn part(content: &Content) -> Option<Value> {
-    let (mime_type, data) = match media(content)? {
-        Media::Picture("gif", _) | Media::Sound(..) => return None,
-        Media::Picture(format, data) => (format!("image/{format}"), data),
-        Media::Pdf(data) => ("application/pdf".to_owned(), data),
-    };
-    Some(json!({"inlineData": {"mimeType": mime_type, "data": base64(data)}}))
+/// An outcome as a `function_result` step of the Interactions API, which takes text and images.
+pub(in crate::provider) fn interaction_result(
+    dialect: Dialect,
+    call: &ToolCall,
+    outcome: &Outcome,
+) -> Value {
+    let text_block = |text| json!({"type": "text", "text": text});
+    let image_block = |image: &Media<'_>, _: &Content| json!({"type": "image", "mime_type": image.mime_type(), "data": base64(image.data())});
+    let result = blocks_or_text(dialect, outcome, text_block, image_block);
+    compact(json!({
+        "type": "function_result",
+        "call_id": call.id(),
+        "name": call.name(),
+        "result": result.unwrap_or_else(|| outcome.text().into()),
+        "is_error": (!outcome.is_success()).then_some(true),
+    }))
 }
 
-/// The answers to a Live message go in one of their own.
+/// The answers to a Live message go in a `toolResponse` message of their own.
 pub(super) fn messages(results: Vec<Value>) -> Vec<Value> {
     let (live, parts): (Vec<_>, Vec<_>) = results
         .into_iter()

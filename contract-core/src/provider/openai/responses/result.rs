@@ -3,15 +3,15 @@
 use serde_json::{Value, json};
 
 use crate::catalog::{Content, Outcome};
-use crate::provider::result::{Media, base64, blocks, marked_text, media};
+use crate::provider::result::{Media, base64, blocks_or_text, marked_text};
 use crate::provider::{Dialect, ToolCall, compact};
 
-pub(super) fn result(_: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
+pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
     let (id, caller) = (call.id(), &call.origin().notes);
     let text = || marked_text(outcome);
     let output = || {
-        let as_block = |text| json!({"type": "input_text", "text": text});
-        blocks(outcome, as_block, block).unwrap_or_else(|| text().into())
+        let text_block = |text| json!({"type": "input_text", "text": text});
+        blocks_or_text(dialect, outcome, text_block, media_block).unwrap_or_else(|| text().into())
     };
     compact(match call.origin().kind {
         Some("custom_tool_call") => {
@@ -58,21 +58,17 @@ pub(super) fn result(_: Dialect, call: &ToolCall, outcome: &Outcome) -> Value {
     })
 }
 
-fn block(content: &Content) -> Option<Value> {
-    let url = |mime_type: &str, data| format!("data:{mime_type};base64,{}", base64(data));
-    Some(match media(content)? {
-        Media::Picture(format, data) => {
-            json!({"type": "input_image", "image_url": url(&format!("image/{format}"), data)})
-        }
-        Media::Pdf(data) => {
+fn media_block(media: &Media<'_>, content: &Content) -> Value {
+    let url = format!("data:{};base64,{}", media.mime_type(), base64(media.data()));
+    match media {
+        Media::Image(..) => json!({"type": "input_image", "image_url": url}),
+        Media::Pdf(_) => {
             let name = content
                 .uri()
                 .and_then(|uri| uri.rsplit('/').next())
                 .filter(|name| name.ends_with(".pdf"));
-            json!({"type": "input_file", "filename": name.unwrap_or("document.pdf"), "file_data": url("application/pdf", data)})
+            json!({"type": "input_file", "filename": name.unwrap_or("document.pdf"), "file_data": url})
         }
-        Media::Sound(mime_type, data) => {
-            json!({"type": "input_audio", "audio_url": url(&mime_type, data)})
-        }
-    })
+        Media::Audio(..) => json!({"type": "input_audio", "audio_url": url}),
+    }
 }
