@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use contract_core::{Content, Dialect, Outcome, Output, Toolset};
+use contract_core::{Audience, Dialect, Outcome, Output, Toolset};
 pub use rig_core;
 use rig_core::message::{ImageMediaType, MimeType, ToolName, ToolResultContent};
 use rig_core::tool::{DynamicTool, ToolExecutionError, ToolOutput};
@@ -29,7 +29,8 @@ use serde_json::Value;
 /// `dialect` is the provider that the agent talks to; its limits shape the schemas. They are not
 /// in strict form, since rig makes that a setting of the provider and rewrites schemas for it.
 /// The model reads the text of invalid arguments and of tool errors. The toolset's hooks and
-/// timeouts apply. An image goes as one where the provider takes it; other content goes in words.
+/// timeouts apply. An image goes as an image where [`Dialect::result`] would send it as one, and
+/// other content goes as text. Gemini gets a value that has a `$ref` key as JSON text.
 pub fn dynamic_tools<C: Send + Sync + 'static>(
     tools: Toolset<C>,
     context: C,
@@ -88,32 +89,32 @@ fn reply(outcome: &Outcome, dialect: Dialect) -> Result<ToolOutput, ToolExecutio
 }
 
 fn parts(output: &Output, dialect: Dialect) -> Vec<ToolResultContent> {
-    let lead = if output.is_structured() && output.speaks_for_itself() {
-        Some(ToolResultContent::Json {
-            value: output.value().clone(),
-        })
-    } else {
-        output.lead().map(ToolResultContent::text)
+    let lead = match dialect.json_of(output) {
+        Some(value) => Some(ToolResultContent::Json {
+            value: value.clone(),
+        }),
+        None => output.lead().map(ToolResultContent::text),
     };
-    let rest = output.content().iter().map(|content| {
-        picture(content, dialect).unwrap_or_else(|| ToolResultContent::text(content.words()))
+    let shown = output
+        .content()
+        .iter()
+        .filter(|content| content.audience() != Audience::User);
+    // rig fails the whole request if a result has an image that its provider cannot take.
+    let rest = shown.filter_map(|content| match dialect.image_or_words(content) {
+        Ok((mime_type, data)) => {
+            let format = ImageMediaType::from_mime_type(&mime_type);
+            Some(ToolResultContent::image_base64(
+                STANDARD.encode(data),
+                format,
+                None,
+            ))
+        }
+        // Several providers refuse a blank block.
+        Err(words) => (!words.trim().is_empty()).then(|| ToolResultContent::text(words)),
     });
-    lead.into_iter().chain(rest).collect()
-}
-
-/// rig fails the whole request if a result has an image that its provider cannot take.
-fn picture(content: &Content, dialect: Dialect) -> Option<ToolResultContent> {
-    use Dialect::{Anthropic, Bedrock, Gemini, OpenAiResponses};
-    use ImageMediaType::{JPEG, PNG, WEBP};
-
-    let Content::Image {
-        data, mime_type, ..
-    } = content
-    else {
-        return None;
-    };
-    let format = ImageMediaType::from_mime_type(mime_type);
-    let is_taken = matches!(dialect, Anthropic | Bedrock | Gemini | OpenAiResponses)
-        && matches!(format, Some(JPEG | PNG | WEBP));
-    is_taken.then(|| ToolResultContent::image_base64(STANDARD.encode(data), format, None))
+    let mut parts = Vec::from_iter(lead.into_iter().chain(rest));
+    if parts.is_empty() {
+        parts.push(ToolResultContent::text(output.text()));
+    }
+    parts
 }

@@ -83,3 +83,37 @@ fn a_hook_denies() {
     assert_eq!(denied.kind(), ToolErrorKind::PermissionDenied);
     assert!(denied.model_feedback().unwrap().contains("is closed"));
 }
+
+/// Give a schema.
+#[tool]
+fn schema() -> Reply<serde_json::Value> {
+    Reply::new(json!({"items": {"$ref": "#/a"}}))
+        .with(Content::blob("a:b", *b"image", "Image/JPG; q=1"))
+        .with(Content::image(*b"image", "image/gif"))
+        .with(Content::image(vec![0; 4_000_000], "image/png"))
+}
+
+#[test]
+fn references_and_images_go_as_the_core_sends_them() {
+    let parts = |dialect| {
+        let tools = Toolset::new().with(schema_tool()).unwrap();
+        let tools = contract_rig::dynamic_tools(tools, (), dialect);
+        let output = pollster::block_on(tools[0].execute(json!({})));
+        Vec::from_iter(
+            output
+                .unwrap()
+                .into_content()
+                .iter()
+                .map(|part| match part {
+                    ToolResultContent::Json { .. } => "json",
+                    ToolResultContent::Image(_) => "image",
+                    _ => "text",
+                }),
+        )
+    };
+    assert_eq!(parts(Dialect::Gemini), ["text", "image", "text", "image"]);
+    assert_eq!(
+        parts(Dialect::Anthropic),
+        ["json", "image", "image", "text"]
+    );
+}
