@@ -7,6 +7,7 @@ mod by_path;
 mod draft;
 mod fragments;
 mod pieces;
+pub(crate) mod text;
 mod transcript;
 mod verdict;
 
