@@ -1,9 +1,23 @@
+//! One tool's name, description, schemas and hints.
+
 use serde_json::{Map, Value};
 
 use super::Form;
 use crate::shape::{JsonTypes, NodeKind, Shape};
 
-/// All that a model is told of a tool.
+/// All that a model is told of a tool. A [`Tool`](crate::Tool) is a definition with a function to
+/// run, and a [`Listed`](crate::Listed) is a definition written as JSON for one provider.
+///
+/// ```
+/// use contract_core::{Catalog, Definition, Shape};
+///
+/// let input = Shape::object([("city", Shape::string())]);
+/// let mut catalog = Catalog::new();
+/// catalog.add(Definition::new("weather", "Today's weather.", input).with_title("Weather"))?;
+/// assert_eq!(catalog.get("weather").unwrap().title(), Some("Weather"));
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+#[doc(alias("ToolDefinition", "FunctionDeclaration", "ToolSpec"))]
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub(crate) name: String,
@@ -14,13 +28,23 @@ pub struct Definition {
     hints: Hints,
     icons: Option<Value>,
     meta: Map<String, Value>,
-    /// The keys of an imported entry and of its annotations that mean nothing to us.
+    /// The keys of an imported entry and of its annotations that this library does not interpret.
     pub(crate) other_fields: Map<String, Value>,
     pub(crate) other_annotations: Map<String, Value>,
     pub(crate) form: Form,
 }
 
 /// MCP's hints on how a tool behaves. `None` leaves the client to its default.
+///
+/// ```
+/// use contract_core::{Definition, Hints, Shape};
+///
+/// let mut hints = Hints::default();
+/// hints.read_only = Some(true);
+/// let clock = Definition::new("clock", "The time.", Shape::object::<&str>([])).with_hints(hints);
+/// assert!(!clock.hints().may_destroy());
+/// ```
+#[doc(alias("ToolAnnotations", "annotations"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hints {

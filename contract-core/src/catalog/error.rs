@@ -1,9 +1,20 @@
+//! Why a tool could not be read or added.
+
 use std::fmt;
 
 use crate::issue::quote;
 use crate::shape::ShapeError;
 
-/// Why a tool could not be read or added.
+/// Why a tool could not be read or added. This is a mistake in a definition; a mistake in a
+/// call's arguments is an [`Invalid`](crate::Invalid).
+///
+/// ```
+/// use contract_core::{Catalog, CatalogError};
+/// use serde_json::json;
+///
+/// let error = Catalog::from_listing(&json!([{"name": "wait"}, {"name": "wait"}])).unwrap_err();
+/// assert_eq!(error, CatalogError::DuplicateName("wait".into()));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum CatalogError {

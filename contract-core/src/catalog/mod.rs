@@ -1,4 +1,4 @@
-//! What is told of tools and what comes of calling them: data, and nothing that runs.
+//! Tools' definitions and the outcomes of their calls: data, and nothing that runs.
 
 mod content;
 mod definition;
@@ -25,7 +25,8 @@ pub use self::outcome::*;
 pub(crate) use self::samples::{for_each_broken_sample, has_broken_samples};
 
 /// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
-/// saved listing.
+/// saved listing. A [`Toolset`](crate::Toolset) is a catalog with the functions to run, and a
+/// [`Listing`](crate::Listing) is a catalog written as JSON for one provider.
 ///
 /// ```
 /// use contract_core::Catalog;
@@ -40,6 +41,7 @@ pub(crate) use self::samples::{for_each_broken_sample, has_broken_samples};
 /// assert!(wait.input().decode(r#"{"ms": "soon"}"#).is_err());
 /// # Ok::<(), contract_core::CatalogError>(())
 /// ```
+#[doc(alias("ListToolsResult", "registry"))]
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     definitions: Vec<Definition>,
@@ -91,7 +93,7 @@ impl Catalog {
         self.definitions.iter()
     }
 
-    /// What reading the listing mended or passed over, such as a type named `dict` or a provider's
+    /// What reading the listing corrected or skipped, such as a type named `dict` or a provider's
     /// built-in tool.
     pub fn findings(&self) -> &[Finding] {
         &self.findings

@@ -1,3 +1,5 @@
+//! The name under which a tool is listed when a provider refuses the tool's own.
+
 use contract_text::spelling::is_portable_tool_name;
 
 /// A name that every provider takes. It depends on `name` alone, so it is stable; the checksum

@@ -1,12 +1,29 @@
+//! What a listing or a request could not express.
+
 use std::collections::HashSet;
 use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::issue::printable;
-use crate::schema::Gap;
+use crate::schema::SchemaLoss;
 
 /// Something that the provider's schema does not say. It is still enforced when a call arrives.
+///
+/// A loss comes from writing a listing. A [`Finding`](crate::Finding) comes from reading or
+/// linting one.
+///
+/// ```
+/// use contract_core::{Catalog, Dialect};
+/// use serde_json::json;
+///
+/// let input = json!({"type": "object", "properties": {"ms": {"type": "integer", "minimum": 1}}});
+/// let catalog = Catalog::from_listing(&json!([{"name": "wait", "inputSchema": input}]))?;
+/// let listing = catalog.listing(Dialect::Anthropic);
+/// assert_eq!(listing.losses()[0].to_string(), "wait /ms: `minimum`: moved into the description");
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+#[doc(alias("unsupported", "dropped"))]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Loss {
     tool: String,
@@ -16,19 +33,19 @@ pub struct Loss {
 }
 
 impl Loss {
-    pub(super) fn new(tool: &str, gap: Gap) -> Self {
+    pub(super) fn new(tool: &str, loss: SchemaLoss) -> Self {
         Self {
             tool: tool.to_owned(),
-            path: gap.path,
-            keyword: gap.keyword,
-            detail: gap.detail,
+            path: loss.path,
+            keyword: loss.keyword,
+            detail: loss.detail,
         }
     }
 
-    /// A place that is written twice, as in two branches of a union, has the same gap twice.
-    pub(super) fn each_once(tool: &str, gaps: Vec<Gap>) -> Vec<Self> {
+    /// The losses without repeats: a path that is in two branches of a union is reported twice.
+    pub(super) fn each_once(tool: &str, losses: Vec<SchemaLoss>) -> Vec<Self> {
         let mut seen = HashSet::new();
-        let all = gaps.into_iter().map(|gap| Self::new(tool, gap));
+        let all = losses.into_iter().map(|loss| Self::new(tool, loss));
         all.filter(|loss| seen.insert(loss.clone())).collect()
     }
 

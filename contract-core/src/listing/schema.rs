@@ -2,49 +2,53 @@
 
 use serde_json::Value;
 
-use super::Loss;
+use super::loss::Loss;
 use crate::issue::quote;
 use crate::provider::Dialect;
-use crate::provider::rules::Strict;
-use crate::schema::{Exporter, Gap, Usage, Written};
+use crate::provider::rules::StrictRules;
+use crate::schema::{ExportedSchema, Exporter, SchemaLoss, SchemaUsage};
 use crate::shape::{NodeKind, Shape};
 
 /// Whether one request asks for strict mode.
-pub(crate) enum Strictness {
+pub(crate) enum StrictBudget {
     Off,
-    /// With what the strict tools so far have used, and their number.
+    /// Strict mode is on for each schema that fits. `spent` sums the `tools` strict tools so far.
     WhereItFits {
-        spent: Usage,
+        spent: SchemaUsage,
         tools: usize,
     },
 }
 
-impl Strictness {
+impl StrictBudget {
     pub fn where_it_fits() -> Self {
         Self::WhereItFits {
-            spent: Usage::default(),
+            spent: SchemaUsage::default(),
             tools: 0,
         }
     }
 
     /// The strict schema or why there is none; `None` if none is wanted.
-    fn attempt(&mut self, strict: Strict, shape: &Shape) -> Option<Result<Written, String>> {
+    fn attempt(
+        &mut self,
+        strict: StrictRules,
+        shape: &Shape,
+    ) -> Option<Result<ExportedSchema, String>> {
         let Self::WhereItFits { spent, tools } = self else {
             return None;
         };
         let mut exporter = Exporter::new(strict.subset);
         let schema = exporter.object_document(shape).into();
         let over_budget = || (strict.over_budget)(&exporter.usage, spent, *tools);
-        if let Some(reason) = exporter.misfit.or_else(over_budget) {
+        if let Some(reason) = exporter.strict_obstacle.or_else(over_budget) {
             return Some(Err(reason));
         }
         *tools += 1;
         spent.optional += exporter.usage.optional;
         spent.unions += exporter.usage.unions;
-        Some(Ok(Written {
+        Some(Ok(ExportedSchema {
             schema,
             is_strict: true,
-            gaps: exporter.gaps,
+            losses: exporter.losses,
         }))
     }
 }
@@ -52,16 +56,18 @@ impl Strictness {
 fn strict_or_else(
     dialect: Dialect,
     shape: &Shape,
-    strictness: &mut Strictness,
-    loose: impl FnOnce() -> Written,
-) -> Written {
+    budget: &mut StrictBudget,
+    loose: impl FnOnce() -> ExportedSchema,
+) -> ExportedSchema {
     let strict = dialect.provider().rules.strict;
-    match strict.and_then(|strict| strictness.attempt(strict, shape)) {
-        Some(Ok(written)) => written,
+    match strict.and_then(|strict| budget.attempt(strict, shape)) {
+        Some(Ok(exported)) => exported,
         Some(Err(reason)) => {
-            let (mut written, detail) = (loose(), format!("off, because {reason}"));
-            written.gaps.insert(0, Gap::of_whole("strict", detail));
-            written
+            let (mut exported, detail) = (loose(), format!("off, because {reason}"));
+            exported
+                .losses
+                .insert(0, SchemaLoss::of_whole("strict", detail));
+            exported
         }
         None => loose(),
     }
@@ -71,17 +77,17 @@ fn strict_or_else(
 pub(crate) fn input_schema(
     dialect: Dialect,
     shape: &Shape,
-    strictness: &mut Strictness,
-) -> Written {
+    budget: &mut StrictBudget,
+) -> ExportedSchema {
     let loose = || (dialect.provider().rules.write_input)(dialect, shape);
-    let mut written = strict_or_else(dialect, shape, strictness, loose);
-    note_doubted_keys(dialect, shape, &mut written.gaps);
-    written
+    let mut exported = strict_or_else(dialect, shape, budget, loose);
+    note_keys_that_may_be_refused(dialect, shape, &mut exported.losses);
+    exported
 }
 
-fn note_doubted_keys(dialect: Dialect, shape: &Shape, gaps: &mut Vec<Gap>) {
+fn note_keys_that_may_be_refused(dialect: Dialect, shape: &Shape, losses: &mut Vec<SchemaLoss>) {
     let provider = dialect.provider();
-    let Some(doubts) = provider.rules.doubts_key else {
+    let Some(may_refuse) = provider.rules.may_refuse_key else {
         return;
     };
     shape.for_each_node(&mut |path, shape| {
@@ -89,15 +95,19 @@ fn note_doubted_keys(dialect: Dialect, shape: &Shape, gaps: &mut Vec<Gap>) {
             return;
         };
         let names = object.properties.iter().map(|property| &*property.name);
-        gaps.extend(names.filter(|name| doubts(name)).map(|name| Gap {
-            path: path.to_owned(),
-            keyword: "properties".into(),
-            detail: format!(
-                "{} may refuse the property name {}",
-                provider.label,
-                quote(name)
-            ),
-        }));
+        losses.extend(
+            names
+                .filter(|name| may_refuse(name))
+                .map(|name| SchemaLoss {
+                    path: path.to_owned(),
+                    keyword: "properties".into(),
+                    detail: format!(
+                        "{} may refuse the property name {}",
+                        provider.label,
+                        quote(name)
+                    ),
+                }),
+        );
     });
 }
 
@@ -108,14 +118,14 @@ pub(crate) struct AnswerSchema {
     pub losses: Vec<Loss>,
 }
 
-/// `shape` takes objects, and `name` stands in the losses where a tool's would.
+/// `shape` must be an object. The losses carry `name` in place of a tool's name.
 pub(crate) fn answer_schema(dialect: Dialect, name: &str, shape: &Shape) -> AnswerSchema {
-    let takes = dialect.provider().rules;
-    let loose = || Written::within(takes.answers.unwrap_or(takes.subset), shape);
-    let written = strict_or_else(dialect, shape, &mut Strictness::where_it_fits(), loose);
+    let rules = dialect.provider().rules;
+    let loose = || ExportedSchema::within(rules.answers.unwrap_or(rules.subset), shape);
+    let exported = strict_or_else(dialect, shape, &mut StrictBudget::where_it_fits(), loose);
     AnswerSchema {
-        schema: written.schema,
-        is_strict: written.is_strict,
-        losses: Loss::each_once(name, written.gaps),
+        schema: exported.schema,
+        is_strict: exported.is_strict,
+        losses: Loss::each_once(name, exported.losses),
     }
 }

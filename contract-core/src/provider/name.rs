@@ -32,7 +32,12 @@ impl FromStr for Dialect {
     }
 }
 
-/// A name that is no [`Dialect`]'s. Its message lists those that are.
+/// A name that is no [`Dialect`]'s. Its message lists the dialects.
+///
+/// ```
+/// let error = "claude".parse::<contract_core::Dialect>().unwrap_err();
+/// assert!(error.to_string().contains("anthropic"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownDialect(String);
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Entry, normalize};
+use super::{WrittenTool, normalize};
 use crate::catalog::{CatalogError, Definition, Finding, Hints, Severity};
 use crate::decode::{Options, measure};
 use crate::issue::{quote, quote_value};
@@ -27,8 +27,8 @@ const KNOWN: &[&str] = &[
     "behavior",
 ];
 
-impl Entry<'_> {
-    /// The definition, and what was mended or passed over to get it.
+impl WrittenTool<'_> {
+    /// The definition, and what had to be corrected or skipped in the entry.
     pub fn definition(&self) -> Result<(Definition, Vec<Finding>), CatalogError> {
         let unreadable = |cause: String| CatalogError::Unreadable {
             tool: self.name.clone(),
@@ -42,18 +42,21 @@ impl Entry<'_> {
                 "it nests deeper than the limit of {DEEPEST} levels"
             )));
         }
-        let mut slips = Vec::new();
-        let input = match self.parameters(&mut slips).map_err(unreadable)? {
-            Some(schema) => import(&schema, &mut slips).map_err(|cause| CatalogError::Schema {
-                tool: self.name.clone(),
-                cause,
-            })?,
+        let mut corrections = Vec::new();
+        let input = match self.parameters(&mut corrections).map_err(unreadable)? {
+            Some(schema) => {
+                import(&schema, &mut corrections).map_err(|cause| CatalogError::Schema {
+                    tool: self.name.clone(),
+                    cause,
+                })?
+            }
             None => Shape::object::<&str>([]),
         };
         let definition = Definition::new(&self.name, self.description(), input);
-        let mut definition = self.with_other_fields(self.with_annotations(definition, &mut slips));
+        let mut definition =
+            self.with_other_fields(self.with_annotations(definition, &mut corrections));
         let mut findings = Vec::new();
-        match self.output().map(|schema| import(schema, &mut slips)) {
+        match self.output().map(|schema| import(schema, &mut corrections)) {
             Some(Ok(output)) => definition = definition.with_structured_output(output),
             Some(Err(cause)) => {
                 let message = format!("the output schema is passed over: {cause}");
@@ -67,14 +70,18 @@ impl Entry<'_> {
             None => {}
         }
         findings.extend(
-            slips
+            corrections
                 .into_iter()
-                .map(|slip| self.finding(Severity::Warning, slip)),
+                .map(|correction| self.finding(Severity::Warning, correction)),
         );
         Ok((definition, findings))
     }
 
-    fn with_annotations(&self, definition: Definition, slips: &mut Vec<String>) -> Definition {
+    fn with_annotations(
+        &self,
+        definition: Definition,
+        corrections: &mut Vec<String>,
+    ) -> Definition {
         let mut rest = self.fields["annotations"]
             .as_object()
             .cloned()
@@ -85,7 +92,7 @@ impl Entry<'_> {
             let flag = value.as_bool().or_else(|| value.as_str()?.parse().ok());
             if !value.is_boolean() {
                 let reading = flag.map_or("unstated".into(), |flag| flag.to_string());
-                slips.push(format!(
+                corrections.push(format!(
                     "{} as {} is read as {reading}",
                     quote_value(&value),
                     quote(key)
@@ -141,16 +148,16 @@ fn take(map: &mut Map<String, Value>, key: &str) -> Option<Value> {
     Some(value)
 }
 
-/// Imports a schema as it is, or else with its slips mended and added to `slips`.
-fn import(schema: &Value, slips: &mut Vec<String>) -> Result<Shape, ShapeError> {
+/// Imports a schema as it is, or else normalized, with the changes added to `corrections`.
+fn import(schema: &Value, corrections: &mut Vec<String>) -> Result<Shape, ShapeError> {
     Shape::from_schema(schema).or_else(|error| {
-        let mut mended = schema.clone();
-        let found = normalize::mend(&mut mended);
+        let mut normalized = schema.clone();
+        let found = normalize::normalize(&mut normalized);
         if found.is_empty() {
             return Err(error);
         }
-        let shape = Shape::from_schema(&mended)?;
-        slips.extend(found);
+        let shape = Shape::from_schema(&normalized)?;
+        corrections.extend(found);
         Ok(shape)
     })
 }

@@ -4,23 +4,23 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Entry;
+use super::WrittenTool;
 use crate::catalog::{CatalogError, Finding, Severity};
 use crate::provider::Dialect;
-use crate::provider::rules::envelope::{Found, first_of, own_name};
+use crate::provider::rules::envelope::{ToolsItem, first_of, own_name};
 
 #[derive(Default)]
-pub(crate) struct Contents<'j> {
-    pub entries: Vec<Entry<'j>>,
+pub(crate) struct WrittenListing<'j> {
+    pub entries: Vec<WrittenTool<'j>>,
     pub built_ins: Vec<Finding>,
 }
 
-fn open(item: &Value) -> Vec<Found<'_>> {
+fn open_envelope(item: &Value) -> Vec<ToolsItem<'_>> {
     let mut readings = Dialect::ALL
         .iter()
-        .map(|dialect| (dialect.provider().rules.open)(item));
+        .map(|dialect| (dialect.provider().rules.open_envelope)(item));
     let found = readings.find(|found| !found.is_empty());
-    found.unwrap_or_else(|| vec![Found::Tool(item)])
+    found.unwrap_or_else(|| vec![ToolsItem::Tool(item)])
 }
 
 /// The items of `tools`, wherever that is in a request, a response or a file.
@@ -30,9 +30,9 @@ fn items(listing: &Value) -> Option<&[Value]> {
     let inner = inner.unwrap_or(listing);
     let tools = first_of(inner, &["tools", "functions"]).unwrap_or(inner);
     let is_group = || {
-        open(tools)
+        open_envelope(tools)
             .iter()
-            .any(|found| matches!(found, Found::Group { .. }))
+            .any(|found| matches!(found, ToolsItem::Group { .. }))
     };
     match tools {
         Value::Array(items) => Some(items),
@@ -40,39 +40,43 @@ fn items(listing: &Value) -> Option<&[Value]> {
     }
 }
 
-pub(crate) fn entries(listing: &Value) -> Result<Contents<'_>, CatalogError> {
+pub(crate) fn entries(listing: &Value) -> Result<WrittenListing<'_>, CatalogError> {
     let items = items(listing).ok_or_else(|| {
         let cause = "expected an array of tools, or an object with one under \"tools\"";
         CatalogError::Malformed(cause.into())
     })?;
-    let mut contents = Contents::default();
-    for found in items.iter().flat_map(open) {
-        let Found::Group { namespace, tools } = found else {
+    let mut contents = WrittenListing::default();
+    for found in items.iter().flat_map(open_envelope) {
+        let ToolsItem::Group { namespace, tools } = found else {
             contents.add(&found, None, 0);
             continue;
         };
         for (place, tool) in tools.iter().enumerate() {
-            for inner in open(tool) {
+            for inner in open_envelope(tool) {
                 // Groups do not nest, so one that does is refused as a tool would be.
-                let is_group = matches!(inner, Found::Group { .. });
+                let is_group = matches!(inner, ToolsItem::Group { .. });
                 contents.add(
-                    &if is_group { Found::Tool(tool) } else { inner },
+                    &if is_group {
+                        ToolsItem::Tool(tool)
+                    } else {
+                        inner
+                    },
                     namespace,
                     place,
                 );
             }
         }
     }
-    contents.tell_namesakes_apart();
+    contents.qualify_duplicate_names();
     Ok(contents)
 }
 
-impl<'j> Contents<'j> {
-    fn add(&mut self, found: &Found<'j>, namespace: Option<&'j str>, place_in_group: usize) {
+impl<'j> WrittenListing<'j> {
+    fn add(&mut self, found: &ToolsItem<'j>, namespace: Option<&'j str>, place_in_group: usize) {
         match *found {
-            Found::Tool(fields) => {
+            ToolsItem::Tool(fields) => {
                 let number = self.entries.len() + self.built_ins.len() + 1;
-                self.entries.push(Entry {
+                self.entries.push(WrittenTool {
                     name: own_name(fields)
                         .map_or_else(|| format!("number {number}"), str::to_owned),
                     fields,
@@ -80,17 +84,17 @@ impl<'j> Contents<'j> {
                     place_in_group,
                 });
             }
-            Found::BuiltIn(name) => {
+            ToolsItem::BuiltIn(name) => {
                 let message = "passed over: it is built in or takes free text, so it has no schema";
                 self.built_ins
                     .push(Finding::new(name, "", Severity::Note, message));
             }
-            Found::Group { .. } | Found::Marker => {}
+            ToolsItem::Group { .. } | ToolsItem::Marker => {}
         }
     }
 
     /// Two namespaces may each have a `search`, and a catalog may not.
-    fn tell_namesakes_apart(&mut self) {
+    fn qualify_duplicate_names(&mut self) {
         let mut counts = HashMap::<_, usize>::new();
         for entry in &self.entries {
             *counts.entry(entry.name.clone()).or_default() += 1;

@@ -8,13 +8,13 @@ mod parameters;
 use serde_json::Value;
 
 pub(crate) use self::find::entries;
-use self::parameters::says_nothing;
+use self::parameters::is_placeholder;
 use crate::catalog::{Catalog, CatalogError, Finding, Severity};
 use crate::provider::rules::envelope::{INPUT_KEYS, OUTPUT_KEYS, first_of, own_name};
 
 impl Catalog {
-    /// Reads a `tools/list` result, a bare array of tools, or a listing in any dialect. A slip
-    /// whose meaning is plain is mended, and is among the [`findings`](Self::findings).
+    /// Reads a `tools/list` result, a bare array of tools, or a listing in any dialect. A mistake
+    /// whose meaning is plain, such as `"type": "dict"`, is corrected, and is among the [`findings`](Self::findings).
     ///
     /// # Errors
     /// If it is no listing, or for the first tool that cannot be read or enforced.
@@ -32,11 +32,11 @@ impl Catalog {
         let (mut catalog, mut refused) = (Self::new(), Vec::new());
         catalog.findings = contents.built_ins;
         for entry in &contents.entries {
-            let added = entry.definition().and_then(|(definition, mended)| {
+            let added = entry.definition().and_then(|(definition, normalized)| {
                 catalog.add(definition)?;
                 catalog
                     .findings
-                    .extend(entry.renaming().into_iter().chain(mended));
+                    .extend(entry.renaming().into_iter().chain(normalized));
                 Ok(())
             });
             refused.extend(added.err());
@@ -52,8 +52,8 @@ impl Catalog {
 }
 
 /// One tool as it was written, out of its envelope.
-pub(crate) struct Entry<'j> {
-    /// What it is known by, which for one without a name is its place, such as `number 2`.
+pub(crate) struct WrittenTool<'j> {
+    /// The tool's name, or its position if it has none, such as `number 2`.
     pub name: String,
     pub fields: &'j Value,
     namespace: Option<&'j str>,
@@ -61,7 +61,7 @@ pub(crate) struct Entry<'j> {
     pub place_in_group: usize,
 }
 
-impl<'j> Entry<'j> {
+impl<'j> WrittenTool<'j> {
     pub fn description(&self) -> &str {
         self.fields["description"].as_str().unwrap_or_default()
     }
@@ -69,7 +69,7 @@ impl<'j> Entry<'j> {
     pub fn input(&self) -> Option<&'j Value> {
         let mut inputs = INPUT_KEYS.iter().map(|key| &self.fields[key]);
         let input = inputs
-            .find(|input| !input.is_null() && !says_nothing(input))
+            .find(|input| !input.is_null() && !is_placeholder(input))
             .or_else(|| first_of(self.fields, &INPUT_KEYS))?;
         // Bedrock's wrapper, which is met outside its envelope too.
         let is_wrapper = input.as_object().is_some_and(|keys| keys.len() == 1);

@@ -1,19 +1,19 @@
-//! Slips in a schema whose meaning is plain, mended before it is imported.
+//! Corrects mistakes in a schema whose meaning is plain, before the schema is imported.
 
 use serde_json::{Map, Value, json};
 
 use super::parameters::from_list;
 use crate::issue::{pointer_step, quote_value};
-use crate::provider::rules::keywords::{Holds, holds};
+use crate::provider::rules::keywords::{KeywordValue, keyword_value};
 
 /// No type's name is longer, which bounds how deep one nests.
 const LONGEST_NAME: usize = 200;
 
-/// Mends `schema`, and says what was read how.
-pub(super) fn mend(schema: &mut Value) -> Vec<String> {
-    let mut slips = Vec::new();
-    mend_schema(schema, "#", &mut slips);
-    slips
+/// Corrects `schema` in place, and gives a message for each correction.
+pub(super) fn normalize(schema: &mut Value) -> Vec<String> {
+    let mut corrections = Vec::new();
+    normalize_schema(schema, "#", &mut corrections);
+    corrections
 }
 
 /// The schema for a type's name as programming languages have it, such as `list[int]`.
@@ -61,7 +61,7 @@ fn any_of<'n>(names: impl Iterator<Item = &'n str>) -> Option<Value> {
     })
 }
 
-fn slip(written: &Value, place: &str, read: &Value) -> String {
+fn correction(written: &Value, place: &str, read: &Value) -> String {
     format!(
         "{} at {place} is read as {}",
         quote_value(written),
@@ -69,66 +69,72 @@ fn slip(written: &Value, place: &str, read: &Value) -> String {
     )
 }
 
-fn replace(value: &mut Value, read: Option<Value>, place: &str, slips: &mut Vec<String>) {
+fn replace(value: &mut Value, read: Option<Value>, place: &str, corrections: &mut Vec<String>) {
     if let Some(read) = read {
-        slips.push(slip(value, place, &read));
+        corrections.push(correction(value, place, &read));
         *value = read;
     }
 }
 
-fn mend_schema(schema: &mut Value, place: &str, slips: &mut Vec<String>) {
+fn normalize_schema(schema: &mut Value, place: &str, corrections: &mut Vec<String>) {
     let read = match &*schema {
         Value::String(name) => type_named(name),
-        // PHP writes an empty object so.
+        // PHP writes an empty object as `[]`.
         Value::Array(items) if items.is_empty() => Some(json!({})),
         _ => None,
     };
-    replace(schema, read, place, slips);
+    replace(schema, read, place, corrections);
     let Value::Object(keywords) = schema else {
         return;
     };
-    mend_type(keywords, place, slips);
-    mend_property_list(keywords, place, slips);
+    normalize_type(keywords, place, corrections);
+    normalize_property_list(keywords, place, corrections);
     for (keyword, value) in keywords {
         let place = format!("{place}/{}", pointer_step(keyword));
-        let read = mended_value(keyword, value);
-        replace(value, read, &place, slips);
-        match (holds(keyword), value) {
-            (Some(Holds::Named), Value::Object(all)) if keyword != "dependencies" => {
+        let read = normalized_value(keyword, value);
+        replace(value, read, &place, corrections);
+        match (keyword_value(keyword), value) {
+            (Some(KeywordValue::Named), Value::Object(all)) if keyword != "dependencies" => {
                 for (name, inner) in all {
-                    mend_schema(inner, &format!("{place}/{}", pointer_step(name)), slips);
+                    normalize_schema(
+                        inner,
+                        &format!("{place}/{}", pointer_step(name)),
+                        corrections,
+                    );
                 }
             }
-            (Some(Holds::Parts | Holds::Contents), Value::Array(all)) if !all.is_empty() => {
+            (Some(KeywordValue::Parts | KeywordValue::Contents), Value::Array(all))
+                if !all.is_empty() =>
+            {
                 for (index, inner) in all.iter_mut().enumerate() {
-                    mend_schema(inner, &format!("{place}/{index}"), slips);
+                    normalize_schema(inner, &format!("{place}/{index}"), corrections);
                 }
             }
-            (Some(Holds::Contents), inner) if keyword != "prefixItems" => {
-                mend_schema(inner, &place, slips)
+            (Some(KeywordValue::Contents), inner) if keyword != "prefixItems" => {
+                normalize_schema(inner, &place, corrections)
             }
             _ => {}
         }
     }
 }
 
-fn mended_value(keyword: &str, value: &Value) -> Option<Value> {
-    match (keyword, holds(keyword)?, value) {
-        (_, Holds::Named, Value::Array(all)) if all.is_empty() => Some(json!({})),
+fn normalized_value(keyword: &str, value: &Value) -> Option<Value> {
+    match (keyword, keyword_value(keyword)?, value) {
+        (_, KeywordValue::Named, Value::Array(all)) if all.is_empty() => Some(json!({})),
         ("required", _, Value::Object(all)) if all.is_empty() => Some(json!([])),
         ("required" | "additionalProperties", _, Value::String(text))
-        | (_, Holds::Flag, Value::String(text))
+        | (_, KeywordValue::Flag, Value::String(text))
             if text == "true" || text == "false" =>
         {
             Some(json!(text == "true"))
         }
         ("required", _, Value::String(name)) => Some(json!([name])),
-        (_, Holds::Number, Value::String(text)) => text.parse().ok().map(Value::Number),
+        (_, KeywordValue::Number, Value::String(text)) => text.parse().ok().map(Value::Number),
         _ => None,
     }
 }
 
-fn mend_type(keywords: &mut Map<String, Value>, place: &str, slips: &mut Vec<String>) {
+fn normalize_type(keywords: &mut Map<String, Value>, place: &str, corrections: &mut Vec<String>) {
     let Some(written) = keywords.get("type") else {
         return;
     };
@@ -154,12 +160,16 @@ fn mend_type(keywords: &mut Map<String, Value>, place: &str, slips: &mut Vec<Str
     {
         return;
     }
-    slips.push(slip(written, &format!("{place}/type"), &read));
+    corrections.push(correction(written, &format!("{place}/type"), &read));
     keywords.retain(|key, _| key != "type" || added.contains_key("type"));
     keywords.append(&mut added);
 }
 
-fn mend_property_list(keywords: &mut Map<String, Value>, place: &str, slips: &mut Vec<String>) {
+fn normalize_property_list(
+    keywords: &mut Map<String, Value>,
+    place: &str,
+    corrections: &mut Vec<String>,
+) {
     let list = keywords.get("properties").and_then(Value::as_array);
     let Some(mut read) = list
         .filter(|list| !list.is_empty())
@@ -167,7 +177,7 @@ fn mend_property_list(keywords: &mut Map<String, Value>, place: &str, slips: &mu
     else {
         return;
     };
-    slips.push(format!(
+    corrections.push(format!(
         "the list at {place}/properties is read as an object, by its names"
     ));
     keywords.insert("properties".into(), read["properties"].take());

@@ -5,14 +5,14 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value, json};
 
-use super::Entry;
+use super::WrittenTool;
 use super::normalize::type_named;
 use crate::issue::quote;
 use crate::provider::rules::envelope::{INPUT_KEYS, is_schema, may_hold_parameters};
-use crate::provider::rules::keywords::{Holds, holds};
+use crate::provider::rules::keywords::{KeywordValue, keyword_value};
 use crate::schema::is_extension;
 
-/// These hold parameters even beside a schema that has none.
+/// Keys that hold parameters even when the entry also has a schema without properties.
 const PLAIN_KEYS: [&str; 4] = ["arguments", "args", "params", "properties"];
 fn is_empty(value: &Value) -> bool {
     match value {
@@ -24,7 +24,7 @@ fn is_empty(value: &Value) -> bool {
 }
 
 /// Whether an input's schema may only be a placeholder.
-pub(super) fn says_nothing(input: &Value) -> bool {
+pub(super) fn is_placeholder(input: &Value) -> bool {
     let is_blank = |(key, value): (&String, &Value)| match key.as_str() {
         "type" => value == "object",
         "properties" | "required" => is_empty(value),
@@ -33,10 +33,10 @@ pub(super) fn says_nothing(input: &Value) -> bool {
     is_empty(input) || input.as_object().is_some_and(|it| it.iter().all(is_blank))
 }
 
-impl<'j> Entry<'j> {
+impl<'j> WrittenTool<'j> {
     /// Where the parameters seem to be, if the usual keys have none.
     pub fn stray_parameters(&self) -> impl Iterator<Item = (&'j str, &'j Value)> + use<'j> {
-        let has_none = self.input().is_none_or(says_nothing);
+        let has_none = self.input().is_none_or(is_placeholder);
         let fields = self.fields.as_object().filter(|_| has_none);
         // A tool may really have no parameters, and say so, beside keys of its vendor's.
         let has_schema = self.input().is_some_and(|input| !is_empty(input));
@@ -51,11 +51,11 @@ impl<'j> Entry<'j> {
     /// The schema of the parameters, if there are any, or why they are not understood.
     pub(super) fn parameters(
         &self,
-        slips: &mut Vec<String>,
+        corrections: &mut Vec<String>,
     ) -> Result<Option<Cow<'j, Value>>, String> {
         let mut stray = self.stray_parameters();
         if let Some((key, value)) = stray.next() {
-            // These may be a part of the parameters, or the key may say which are required.
+            // With a second such key, or one named like `optional_args`, this key holds only some.
             let is_partial = stray.next().is_some() || key.to_lowercase().contains("optional");
             let key = quote(key);
             if value.get("properties").is_some() {
@@ -66,7 +66,7 @@ impl<'j> Entry<'j> {
             let schema = match value {
                 _ if is_partial => None,
                 Value::Array(list) => from_list(list),
-                _ => value.as_object().and_then(|map| from_map(map, slips)),
+                _ => value.as_object().and_then(|map| from_map(map, corrections)),
             };
             let advice = "write them as a JSON Schema under \"inputSchema\"";
             let refusal = || format!("the parameters under {key} are not understood; {advice}");
@@ -78,14 +78,14 @@ impl<'j> Entry<'j> {
             None => return Ok(None),
             Some(Value::String(text)) => {
                 let schema = serde_json::from_str(text).ok().filter(Value::is_object);
-                slips.push("the input schema is a string, and is read as JSON".into());
+                corrections.push("the input schema is a string, and is read as JSON".into());
                 Cow::Owned(schema.ok_or("its input schema is a string that holds no JSON object")?)
             }
             Some(schema) => Cow::Borrowed(schema),
         };
         let read = match &*schema {
             Value::Array(list) => from_list(list),
-            Value::Object(map) if hides_parameters(map) => from_map(map, slips),
+            Value::Object(map) if hides_parameters(map) => from_map(map, corrections),
             _ => return Ok(Some(schema)),
         };
         let refusal =
@@ -94,12 +94,12 @@ impl<'j> Entry<'j> {
     }
 }
 
-/// Whether an entry of a root is no keyword of it, though it may be named like one.
+/// Whether a key of a root schema is not used as a keyword, though it may have a keyword's name.
 fn is_stray(key: &str, value: &Value) -> bool {
-    match holds(key) {
+    match keyword_value(key) {
         None => !key.starts_with('$') && !is_extension(key) && !value.is_null(),
-        Some(Holds::Parts | Holds::Named) => false,
-        Some(Holds::Contents) => key == "items" && is_schema(value),
+        Some(KeywordValue::Parts | KeywordValue::Named) => false,
+        Some(KeywordValue::Contents) => key == "items" && is_schema(value),
         Some(_) => !["const", "default", "dependentRequired"].contains(&key) && value.is_object(),
     }
 }
@@ -123,7 +123,7 @@ fn hides_parameters(root: &Map<String, Value>) -> bool {
 }
 
 /// `{"city": {"type": "string"}}` or `{"city": "string"}`, perhaps among the root's own keywords.
-fn from_map(map: &Map<String, Value>, slips: &mut Vec<String>) -> Option<Value> {
+fn from_map(map: &Map<String, Value>, corrections: &mut Vec<String>) -> Option<Value> {
     let (mut schema, mut properties) = (json!({"type": "object"}), Map::new());
     for (key, value) in map {
         let named = value.as_str().and_then(type_named);
@@ -143,7 +143,8 @@ fn from_map(map: &Map<String, Value>, slips: &mut Vec<String>) -> Option<Value> 
     if may_be_wrapper || properties.is_empty() {
         return None;
     }
-    slips.push("the parameters are not under \"properties\", and are read as if they were".into());
+    corrections
+        .push("the parameters are not under \"properties\", and are read as if they were".into());
     schema["properties"] = properties.into();
     Some(schema)
 }

@@ -5,8 +5,8 @@ use serde_json::json;
 use crate::provider::rules::checks::root_combinators;
 use crate::provider::rules::envelope::built_in_by_type;
 use crate::provider::rules::patterns::{counts_to, suits_grammars, with_escaped_brackets};
-use crate::provider::rules::{LOOSE, ListingRules, Strict, is_word};
-use crate::schema::{Keywords, Recursion, Subset, Usage};
+use crate::provider::rules::{LOOSE, ListingRules, StrictRules, is_word};
+use crate::schema::{Keywords, Recursion, SchemaUsage, Subset};
 use crate::shape::NodeKind;
 
 /// What strict mode takes beside references.
@@ -20,13 +20,13 @@ pub(crate) const KEYWORDS: &[&str] = &[
     "title",
 ];
 
-fn takes_key(key: &str) -> bool {
+fn accepts_key(key: &str) -> bool {
     is_word(key, "_.-", 64)
 }
 
 pub(crate) const STRICT: Subset = Subset {
     keywords: Keywords::Only(&[Keywords::REFERENCES, KEYWORDS]),
-    heeds: |keyword, kind| match (keyword, kind) {
+    honours: |keyword, kind| match (keyword, kind) {
         ("minItems", NodeKind::Array(array)) => array.length.min <= 1,
         _ => true,
     },
@@ -43,15 +43,21 @@ pub(crate) const STRICT: Subset = Subset {
         "uri",
     ]),
     // How large a repetition is too large is not documented.
-    spell: |pattern| with_escaped_brackets(pattern, |it| suits_grammars(it) && !counts_to(it, 100)),
-    takes_key,
+    spell_pattern: |pattern| {
+        with_escaped_brackets(pattern, |it| suits_grammars(it) && !counts_to(it, 100))
+    },
+    accepts_key,
     recursion: Recursion::None,
     closed: true,
     ..LOOSE
 };
 
 /// The budgets are for all strict tools of a request together.
-pub(crate) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<String> {
+pub(crate) fn over_budget(
+    usage: &SchemaUsage,
+    spent: &SchemaUsage,
+    tools: usize,
+) -> Option<String> {
     let budgets = [
         (tools + 1, 20, "strict tools"),
         (
@@ -70,15 +76,18 @@ pub(crate) fn over_budget(usage: &Usage, spent: &Usage, tools: usize) -> Option<
 }
 
 pub(super) static RULES: ListingRules = ListingRules {
-    subset: &Subset { takes_key, ..LOOSE },
-    strict: Some(Strict {
+    subset: &Subset {
+        accepts_key,
+        ..LOOSE
+    },
+    strict: Some(StrictRules {
         subset: &STRICT,
         over_budget,
-        is_off_unless_stated: |entry| entry.get("input_schema").is_some(),
+        is_off_by_default: |entry| entry.get("input_schema").is_some(),
     }),
-    takes_name: |name| is_word(name, "_-", 128),
-    open: |item| Vec::from_iter(built_in_by_type(item)),
-    input_rules: &[root_combinators],
+    accepts_name: |name| is_word(name, "_-", 128),
+    open_envelope: |item| Vec::from_iter(built_in_by_type(item)),
+    input_checks: &[root_combinators],
     ..ListingRules::usual(|tool| {
         json!({
             "name": tool.name,

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use crate::provider::anthropic::rules as anthropic;
 use crate::provider::compact;
 use crate::provider::rules::checks::root_combinators;
-use crate::provider::rules::envelope::Found;
-use crate::provider::rules::{Declared, ListingRules, Strict};
+use crate::provider::rules::envelope::ToolsItem;
+use crate::provider::rules::{ListingRules, StrictRules, ToolToList};
 use crate::schema::{Keywords, Subset};
 
 static STRICT: Subset = Subset {
@@ -15,11 +15,11 @@ static STRICT: Subset = Subset {
         Keywords::STRING_LENGTHS,
         anthropic::KEYWORDS,
     ]),
-    takes_key: |_| true,
+    accepts_key: |_| true,
     ..anthropic::STRICT
 };
 
-fn define(tool: Declared<'_>) -> Value {
+fn write_entry(tool: ToolToList<'_>) -> Value {
     let specification = compact(json!({
         "name": tool.name,
         "description": tool.description(),
@@ -29,13 +29,13 @@ fn define(tool: Declared<'_>) -> Value {
     json!({"toolSpec": specification})
 }
 
-fn open(item: &Value) -> Vec<Found<'_>> {
+fn open_envelope(item: &Value) -> Vec<ToolsItem<'_>> {
     let entries = item.as_object().into_iter().flatten();
     let found = entries.filter_map(|(key, inner)| match key.as_str() {
         _ if inner.is_null() => None,
-        "toolSpec" => Some(Found::Tool(inner)),
-        "systemTool" => Some(Found::BuiltIn(inner["name"].as_str().unwrap_or(key))),
-        "cachePoint" => Some(Found::Marker),
+        "toolSpec" => Some(ToolsItem::Tool(inner)),
+        "systemTool" => Some(ToolsItem::BuiltIn(inner["name"].as_str().unwrap_or(key))),
+        "cachePoint" => Some(ToolsItem::Marker),
         _ => None,
     });
     found.collect()
@@ -43,13 +43,13 @@ fn open(item: &Value) -> Vec<Found<'_>> {
 
 pub(super) static RULES: ListingRules = ListingRules {
     // Bedrock states no budgets, but serves the models that have Anthropic's.
-    strict: Some(Strict {
+    strict: Some(StrictRules {
         subset: &STRICT,
         over_budget: anthropic::over_budget,
-        is_off_unless_stated: |entry| entry["inputSchema"].get("json").is_some(),
+        is_off_by_default: |entry| entry["inputSchema"].get("json").is_some(),
     }),
-    tools: [1, usize::MAX],
-    open,
-    input_rules: &[root_combinators],
-    ..ListingRules::usual(define)
+    tool_count: [1, usize::MAX],
+    open_envelope,
+    input_checks: &[root_combinators],
+    ..ListingRules::usual(write_entry)
 };

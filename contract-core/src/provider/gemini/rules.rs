@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::provider::rules::checks::{array_without_items, root_combinators};
-use crate::provider::rules::envelope::{Found, may_hold_parameters};
-use crate::provider::rules::objection::{Fault, Spot};
-use crate::provider::rules::{Declared, Grouping, ListingRules, is_word};
-use crate::schema::{Keywords, Recursion, Spelling, Subset};
+use crate::provider::rules::envelope::{ToolsItem, may_hold_parameters};
+use crate::provider::rules::objection::{Objection, Subschema};
+use crate::provider::rules::{Grouping, ListingRules, ToolToList, is_word};
+use crate::schema::{Keywords, PatternSpelling, Recursion, Subset};
 use crate::shape::JsonTypes;
 
 /// Gemini lets other keywords through but does not support them, so they are better said in words.
@@ -18,7 +18,7 @@ const JSON_SUBSET: Subset = Subset {
         &["additionalProperties", "format", "prefixItems", "title"],
     ]),
     members: JsonTypes::STRING.or(JsonTypes::NUMBER),
-    takes_member: |text| !text.is_empty(),
+    accepts_member: |text| !text.is_empty(),
     recursion: Recursion::Optional,
     ref_siblings: false,
     root_combinators: false,
@@ -39,7 +39,9 @@ static OPEN_API_SUBSET: Subset = Subset {
             "title",
         ],
     ]),
-    spell: |pattern| Spelling::if_taken(pattern, |it| it.is_portable() && it.is_regular()),
+    spell_pattern: |pattern| {
+        PatternSpelling::if_taken(pattern, |it| it.is_portable() && it.is_regular())
+    },
     members: JsonTypes::STRING,
     recursion: Recursion::None,
     ref_siblings: true,
@@ -58,12 +60,12 @@ fn starts_like_a_name(name: &str) -> bool {
 }
 
 /// The description is required.
-fn declaration(tool: &Declared<'_>, field: &str, schema: Option<&Value>) -> Value {
+fn declaration(tool: &ToolToList<'_>, field: &str, schema: Option<&Value>) -> Value {
     json!({"name": tool.name, "description": tool.description().unwrap_or(tool.name), field: schema})
 }
 
 /// A `Tool` has declarations, and a key for each built-in tool, with its settings.
-fn open(item: &Value) -> Vec<Found<'_>> {
+fn open_envelope(item: &Value) -> Vec<ToolsItem<'_>> {
     let is_named = |value: &Value| value.get("name").or(value.get("type")).is_some();
     let entries = item.as_object().filter(|_| !is_named(item));
     let found = entries
@@ -71,16 +73,16 @@ fn open(item: &Value) -> Vec<Found<'_>> {
         .flatten()
         .filter_map(|(key, inner)| match inner {
             Value::Array(tools) if key == GROUPING.key || key == "function_declarations" => {
-                Some(Found::Group {
+                Some(ToolsItem::Group {
                     namespace: None,
                     tools,
                 })
             }
             Value::Array(_) if key == "mcpServers" || key == "mcp_servers" => {
-                Some(Found::BuiltIn(key))
+                Some(ToolsItem::BuiltIn(key))
             }
             Value::Object(_) if !is_named(inner) && !may_hold_parameters(key, inner) => {
-                Some(Found::BuiltIn(key))
+                Some(ToolsItem::BuiltIn(key))
             }
             _ => None,
         });
@@ -88,39 +90,43 @@ fn open(item: &Value) -> Vec<Found<'_>> {
 }
 
 /// `parameters` is a protobuf message, with no room for other keys or for two types.
-fn outside_the_message(spot: &Spot<'_>) -> Vec<Fault> {
-    let foreign = spot
+fn outside_protobuf_schema(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let foreign = subschema
         .keywords()
         .filter(|key| key.starts_with('$') || key.starts_with("x-"));
-    let mut faults = Vec::from_iter(foreign.map(|key| Fault::refused(format!("`{key}`"))));
-    if spot.schema["type"].is_array() {
-        faults.push(Fault::refused("a list of types"));
+    let mut objections = Vec::from_iter(foreign.map(|key| Objection::refused(format!("`{key}`"))));
+    if subschema.schema["type"].is_array() {
+        objections.push(Objection::refused("a list of types"));
     }
-    let members = spot.schema["enum"].as_array();
+    let members = subschema.schema["enum"].as_array();
     if members.is_some_and(|all| !all.iter().all(Value::is_string)) {
-        faults.push(Fault::refused("an enum of other than strings"));
+        objections.push(Objection::refused("an enum of other than strings"));
     }
-    faults
+    objections
 }
 
 pub(super) const JSON_SCHEMA: ListingRules = ListingRules {
     subset: &JSON_SUBSET,
     answers: Some(&JSON_SUBSET),
-    takes_name: |name| is_word(name, "_.:-", 64) && starts_like_a_name(name),
+    accepts_name: |name| is_word(name, "_.:-", 64) && starts_like_a_name(name),
     grouping: Some(GROUPING),
-    open,
+    open_envelope,
     ..ListingRules::usual(|tool| declaration(&tool, "parametersJsonSchema", Some(tool.input)))
 };
 
 pub(super) const OPEN_API: ListingRules = ListingRules {
     subset: &OPEN_API_SUBSET,
     // The documents leave out the hyphen too, which is taken.
-    doubts_key: Some(|key| !is_word(key, "_-", 64) || !starts_like_a_name(key)),
+    may_refuse_key: Some(|key| !is_word(key, "_-", 64) || !starts_like_a_name(key)),
     // A function without arguments has no `parameters`: an object with no properties is refused.
-    define: |tool| {
+    write_entry: |tool| {
         let input = Some(tool.input).filter(|input| input["properties"] != json!({}));
         declaration(&tool, "parameters", input)
     },
-    input_rules: &[root_combinators, array_without_items, outside_the_message],
+    input_checks: &[
+        root_combinators,
+        array_without_items,
+        outside_protobuf_schema,
+    ],
     ..JSON_SCHEMA
 };

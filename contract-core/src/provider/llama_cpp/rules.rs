@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use crate::issue::quote;
 use crate::provider::openai::rules::chat_entry;
 use crate::provider::rules::ListingRules;
-use crate::provider::rules::objection::{Fault, Spot};
+use crate::provider::rules::objection::{Objection, Subschema};
 use crate::provider::rules::patterns::{counts_to, has_other_escapes};
-use crate::schema::{Keywords, Recursion, Spelling, Subset};
+use crate::schema::{Keywords, PatternSpelling, Recursion, Subset};
 use crate::shape::{JsonTypes, Length, Limit, NodeKind, Object, StringRules};
 
 /// A grammar may repeat fewer than 2,000 rules, a few of which are its own.
@@ -19,7 +19,7 @@ const WIDEST_BOUND: f64 = 9.2e18;
 const FARTHEST_START: f64 = 1e9;
 const FORMATS: &[&str] = &["date", "time", "date-time", "uuid"];
 
-/// What holds an answer, here and in Ollama.
+/// The schemas of typed answers, in llama.cpp and in Ollama.
 pub(crate) const GRAMMAR: Subset = Subset {
     keywords: Keywords::Only(&[
         Keywords::REFERENCES,
@@ -35,15 +35,15 @@ pub(crate) const GRAMMAR: Subset = Subset {
             "prefixItems",
         ],
     ]),
-    heeds,
+    honours,
     formats: Some(FORMATS),
-    spell,
+    spell_pattern,
     // Any `$ref` key is followed, be it in a constant, a default or `properties`.
     members: JsonTypes::STRING
         .or(JsonTypes::NUMBER)
         .or(JsonTypes::BOOLEAN)
         .or(JsonTypes::NULL),
-    takes_key: |key| key != "$ref",
+    accepts_key: |key| key != "$ref",
     root_combinators: false,
     reads_narrowly: true,
     ..Subset::STANDARD
@@ -56,7 +56,7 @@ pub(super) static RULES: ListingRules = ListingRules {
         ..GRAMMAR
     },
     answers: Some(&GRAMMAR),
-    input_rules: &[unreadable, counts, patterns],
+    input_checks: &[unreadable, counts, patterns],
     ..ListingRules::usual(|tool| {
         chat_entry(json!({
             "name": tool.name,
@@ -66,18 +66,18 @@ pub(super) static RULES: ListingRules = ListingRules {
     })
 };
 
-fn spell(pattern: &Pattern) -> Spelling {
+fn spell_pattern(pattern: &Pattern) -> PatternSpelling {
     match pattern.plain(LARGEST_COUNT) {
         Some(Plain {
             text,
             is_exact: true,
-        }) => Spelling::Exact(text),
-        Some(Plain { text, .. }) => Spelling::Narrower(text),
-        None => Spelling::None,
+        }) => PatternSpelling::Exact(text),
+        Some(Plain { text, .. }) => PatternSpelling::Narrower(text),
+        None => PatternSpelling::None,
     }
 }
 
-fn heeds(keyword: &str, kind: &NodeKind) -> bool {
+fn honours(keyword: &str, kind: &NodeKind) -> bool {
     match (keyword, kind) {
         ("minLength" | "maxLength", NodeKind::String(rules)) => {
             let has_format = rules
@@ -104,7 +104,7 @@ fn heeds(keyword: &str, kind: &NodeKind) -> bool {
 
 fn has_pattern(rules: &StringRules) -> bool {
     let pattern = rules.pattern.as_deref();
-    pattern.is_some_and(|pattern| spell(pattern) != Spelling::None)
+    pattern.is_some_and(|pattern| spell_pattern(pattern) != PatternSpelling::None)
 }
 
 /// A minimum above the maximum makes the server run out of memory.
@@ -122,42 +122,46 @@ fn is_within(limit: Option<Limit>, least: f64, most: f64) -> bool {
     value.is_some_and(|value| value.fract() == 0.0 && (least..=most).contains(&value))
 }
 
-/// The rule for other keys has the letters of the named ones in classes, unescaped.
+/// llama.cpp's grammar for additional keys puts the letters of the declared keys in character
+/// classes without escaping them, so some letters break it.
 fn can_tell_other_keys(object: &Object) -> bool {
     let is_unsafe = |c: char| "]\\\"".contains(c) || c.is_control();
     let mut names = object.properties.iter().map(|property| &property.name);
     object.is_closed() || !names.any(|name| name.is_empty() || name.contains(is_unsafe))
 }
 
-fn unreadable(spot: &Spot<'_>) -> Vec<Fault> {
-    let schema = spot.schema;
-    let is_boolean = schema.is_boolean() && !spot.pointer.ends_with("/additionalProperties");
+fn unreadable(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let schema = subschema.schema;
+    let is_boolean = schema.is_boolean() && !subschema.pointer.ends_with("/additionalProperties");
     let is_foreign = schema["$ref"]
         .as_str()
         .is_some_and(|it| !it.starts_with("#/"));
-    let faults = [
-        Fault::refused_if(is_boolean, "a boolean schema"),
-        Fault::refused_if(is_foreign, "a `$ref` that does not start with `#/`"),
-        Fault::refused_if(schema["enum"] == json!([]), "an empty `enum`"),
+    let objections = [
+        Objection::refused_if(is_boolean, "a boolean schema"),
+        Objection::refused_if(is_foreign, "a `$ref` that does not start with `#/`"),
+        Objection::refused_if(schema["enum"] == json!([]), "an empty `enum`"),
     ];
-    faults.concat()
+    objections.concat()
 }
 
-fn counts(spot: &Spot<'_>) -> Vec<Fault> {
-    let mut faults = Vec::new();
+fn counts(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let mut objections = Vec::new();
     for pair in [["minLength", "maxLength"], ["minItems", "maxItems"]] {
-        let [min, max] = pair.map(|keyword| spot.schema.get(keyword).and_then(Value::as_u64));
+        let [min, max] = pair.map(|keyword| subschema.schema.get(keyword).and_then(Value::as_u64));
         if min.zip(max).is_some_and(|(min, max)| min > max) {
-            faults.push(Fault::refused(format!("`{}` above `{}`", pair[0], pair[1])));
+            objections.push(Objection::refused(format!(
+                "`{}` above `{}`",
+                pair[0], pair[1]
+            )));
         } else if min.max(max) >= Some(2000) {
-            faults.push(Fault::refused("a length of 2,000 or more"));
+            objections.push(Objection::refused("a length of 2,000 or more"));
         }
     }
-    faults
+    objections
 }
 
-fn patterns(spot: &Spot<'_>) -> Vec<Fault> {
-    let fault = |source: &str| {
+fn patterns(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let objection = |source: &str| {
         let pattern = Pattern::new(source).ok()?;
         let is_read = source.starts_with('^')
             && source.ends_with('$')
@@ -165,7 +169,7 @@ fn patterns(spot: &Spot<'_>) -> Vec<Fault> {
             && pattern.is_regular()
             && !counts_to(&pattern, 2000)
             && !has_other_escapes(source, "xunrt[]\\", "^$.()|{}*+?");
-        (!is_read).then(|| Fault::refused(format!("or drop the pattern {}", quote(source))))
+        (!is_read).then(|| Objection::refused(format!("or drop the pattern {}", quote(source))))
     };
-    Vec::from_iter(spot.schema["pattern"].as_str().and_then(fault))
+    Vec::from_iter(subschema.schema["pattern"].as_str().and_then(objection))
 }

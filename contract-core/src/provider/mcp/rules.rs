@@ -8,28 +8,28 @@ use serde_json::{Map, Value, json};
 use super::{McpRevision, revision};
 use crate::catalog::{Definition, Hints};
 use crate::provider::compact;
-use crate::provider::rules::{Declared, ListingRules, is_word};
-use crate::schema::{Spelling, Subset};
+use crate::provider::rules::{ListingRules, ToolToList, is_word};
+use crate::schema::{PatternSpelling, Subset};
 
 /// A client compiles every schema with Ajv, and fails the whole listing over one bad pattern.
 static SUBSET: Subset = Subset {
-    spell: |pattern| Spelling::if_taken(pattern, |pattern| pattern.is_portable()),
+    spell_pattern: |pattern| PatternSpelling::if_taken(pattern, |pattern| pattern.is_portable()),
     ..Subset::STANDARD
 };
 
 pub(super) static RULES: ListingRules = ListingRules {
     subset: &SUBSET,
     write_input: schema::input,
-    takes_name: |name| is_word(name, "_.-", 128),
-    input_rules: lint::INPUT,
-    output_rules: Some(lint::OUTPUT),
-    ..ListingRules::usual(define)
+    accepts_name: |name| is_word(name, "_.-", 128),
+    input_checks: lint::INPUT,
+    output_checks: Some(lint::OUTPUT),
+    ..ListingRules::usual(write_entry)
 };
 
-fn define(tool: Declared<'_>) -> Value {
+fn write_entry(tool: ToolToList<'_>) -> Value {
     let (revision, definition) = (revision(tool.dialect), tool.definition);
     let has_outputs = revision >= McpRevision::V2025_06_18;
-    let output = has_outputs.then(|| schema::output(tool.dialect, definition, tool.gaps));
+    let output = has_outputs.then(|| schema::output(tool.dialect, definition, tool.losses));
     let mut entry = json!({
         "name": tool.name,
         "title": definition.title().filter(|_| has_outputs),

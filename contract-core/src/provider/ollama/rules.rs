@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::provider::llama_cpp::rules::GRAMMAR;
 use crate::provider::openai::rules::chat_entry;
-use crate::provider::rules::objection::{Fault, Spot};
-use crate::provider::rules::walk::Reach;
-use crate::provider::rules::{Declared, ListingRules};
+use crate::provider::rules::objection::{Objection, Subschema};
+use crate::provider::rules::walk::SchemaPosition;
+use crate::provider::rules::{ListingRules, ToolToList};
 use crate::schema::{Keywords, Recursion, Subset};
 
 pub(super) static RULES: ListingRules = ListingRules {
@@ -18,12 +18,12 @@ pub(super) static RULES: ListingRules = ListingRules {
         ..Subset::STANDARD
     },
     answers: Some(&GRAMMAR),
-    input_rules: &[property],
-    ..ListingRules::usual(define)
+    input_checks: &[property],
+    ..ListingRules::usual(write_entry)
 };
 
 /// The root has no field for a description, so the tool's own takes it.
-fn define(tool: Declared<'_>) -> Value {
+fn write_entry(tool: ToolToList<'_>) -> Value {
     let mut parameters = tool.input.clone();
     let of_input = tool.input["description"]
         .as_str()
@@ -39,11 +39,13 @@ fn define(tool: Declared<'_>) -> Value {
     }))
 }
 
-fn property(spot: &Spot<'_>) -> Vec<Fault> {
-    match (spot.reach, spot.schema) {
-        (Reach::Properties(1..), Value::Bool(_)) => vec![Fault::refused("a boolean schema")],
-        (Reach::Properties(_), schema) if schema.get("$ref").is_some() => {
-            vec![Fault::misread("a `$ref`, which it drops")]
+fn property(subschema: &Subschema<'_>) -> Vec<Objection> {
+    match (subschema.position, subschema.schema) {
+        (SchemaPosition::Properties(1..), Value::Bool(_)) => {
+            vec![Objection::refused("a boolean schema")]
+        }
+        (SchemaPosition::Properties(_), schema) if schema.get("$ref").is_some() => {
+            vec![Objection::misread("a `$ref`, which it drops")]
         }
         _ => Vec::new(),
     }

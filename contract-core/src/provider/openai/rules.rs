@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use crate::provider::compact;
 use crate::provider::rules::checks::{array_without_items, root_combinators};
-use crate::provider::rules::envelope::{Found, built_in_by_type};
+use crate::provider::rules::envelope::{ToolsItem, built_in_by_type};
 use crate::provider::rules::patterns::{
     has_escape, is_common, suits_grammars, with_escaped_brackets,
 };
-use crate::provider::rules::{self, Declared, ListingRules, Strict};
-use crate::schema::{Keywords, Subset, Usage};
+use crate::provider::rules::{self, ListingRules, StrictRules, ToolToList};
+use crate::schema::{Keywords, SchemaUsage, Subset};
 
 const FORMATS: &[&str] = &[
     "date-time",
@@ -24,13 +24,15 @@ const FORMATS: &[&str] = &[
     "uuid",
 ];
 
-fn names_a_property(pattern: &Pattern) -> bool {
+fn has_unicode_property(pattern: &Pattern) -> bool {
     has_escape(pattern.source(), "pP")
 }
 
 /// Patterns are checked outside strict mode too.
 const LOOSE: Subset = Subset {
-    spell: |pattern| with_escaped_brackets(pattern, |it| is_common(it) && !names_a_property(it)),
+    spell_pattern: |pattern| {
+        with_escaped_brackets(pattern, |it| is_common(it) && !has_unicode_property(it))
+    },
     ..rules::LOOSE
 };
 
@@ -56,18 +58,20 @@ static STRICT: Subset = Subset {
         ],
     ]),
     formats: Some(FORMATS),
-    spell: |pattern| {
-        with_escaped_brackets(pattern, |it| suits_grammars(it) && !names_a_property(it))
+    spell_pattern: |pattern| {
+        with_escaped_brackets(pattern, |it| {
+            suits_grammars(it) && !has_unicode_property(it)
+        })
     },
-    takes_member: is_literal,
-    takes_key: is_literal,
+    accepts_member: is_literal,
+    accepts_key: is_literal,
     ref_siblings: false,
     closed: true,
     all_required: true,
     ..LOOSE
 };
 
-fn over_budget(usage: &Usage, _: &Usage, _: usize) -> Option<String> {
+fn over_budget(usage: &SchemaUsage, _: &SchemaUsage, _: usize) -> Option<String> {
     let budgets = [
         (usage.properties, 5000, "properties"),
         (usage.depth, 10, "levels"),
@@ -81,7 +85,7 @@ fn over_budget(usage: &Usage, _: &Usage, _: usize) -> Option<String> {
     ))
 }
 
-fn function(tool: &Declared<'_>) -> Value {
+fn function(tool: &ToolToList<'_>) -> Value {
     json!({
         "name": tool.name,
         "description": tool.description(),
@@ -95,12 +99,12 @@ pub(crate) fn chat_entry(function: Value) -> Value {
     json!({"type": "function", "function": compact(function)})
 }
 
-fn open(item: &Value) -> Vec<Found<'_>> {
+fn open_envelope(item: &Value) -> Vec<ToolsItem<'_>> {
     if let Some(function) = item.get("function").filter(|inner| !inner.is_null()) {
-        return vec![Found::Tool(function)];
+        return vec![ToolsItem::Tool(function)];
     }
     match (item["type"].as_str(), item["tools"].as_array()) {
-        (Some("namespace"), Some(tools)) => vec![Found::Group {
+        (Some("namespace"), Some(tools)) => vec![ToolsItem::Group {
             namespace: item["name"].as_str(),
             tools,
         }],
@@ -110,20 +114,20 @@ fn open(item: &Value) -> Vec<Found<'_>> {
 
 pub(crate) const CHAT: ListingRules = ListingRules {
     subset: &LOOSE,
-    strict: Some(Strict {
+    strict: Some(StrictRules {
         subset: &STRICT,
         over_budget,
-        is_off_unless_stated: |_| false,
+        is_off_by_default: |_| false,
     }),
-    tools: [0, 128],
-    open,
-    input_rules: &[root_combinators, array_without_items],
+    tool_count: [0, 128],
+    open_envelope,
+    input_checks: &[root_combinators, array_without_items],
     ..ListingRules::usual(|tool| chat_entry(function(&tool)))
 };
 
 pub(super) const RESPONSES: ListingRules = ListingRules {
-    tools: [0, usize::MAX],
-    define: |tool| {
+    tool_count: [0, usize::MAX],
+    write_entry: |tool| {
         let fields = function(&tool).as_object().cloned().unwrap_or_default();
         let kind = ("type".to_owned(), "function".into());
         Value::Object([kind].into_iter().chain(fields).collect())

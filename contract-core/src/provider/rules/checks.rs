@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use contract_text::Pattern;
 use serde_json::Value;
 
-use super::keywords::holds;
-use super::objection::{Fault, Rule, Spot};
+use super::keywords::keyword_value;
+use super::objection::{Objection, SchemaCheck, Subschema};
 use crate::issue::quote;
-use crate::schema::{Spelling, Subset};
+use crate::schema::{PatternSpelling, Subset};
 
 /// What follows from a provider's [`Subset`].
-pub(super) const OF_SUBSETS: &[Rule] = &[
+pub(super) const OF_SUBSETS: &[SchemaCheck] = &[
     keywords,
     reference_siblings,
     patterns,
@@ -20,16 +20,17 @@ pub(super) const OF_SUBSETS: &[Rule] = &[
     strict_object,
 ];
 
-pub(super) fn root_without_type(spot: &Spot<'_>) -> Vec<Fault> {
-    let name = spot.schema["type"].as_str().unwrap_or_default();
-    let is_refused = spot.is_root() && !name.eq_ignore_ascii_case("object");
-    Fault::refused_if(is_refused, "an input whose root lacks \"type\": \"object\"")
+pub(super) fn root_without_type(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let name = subschema.schema["type"].as_str().unwrap_or_default();
+    let is_refused = subschema.is_root() && !name.eq_ignore_ascii_case("object");
+    Objection::refused_if(is_refused, "an input whose root lacks \"type\": \"object\"")
 }
 
-pub(crate) fn root_combinators(spot: &Spot<'_>) -> Vec<Fault> {
+pub(crate) fn root_combinators(subschema: &Subschema<'_>) -> Vec<Objection> {
     let combinators = ["anyOf", "oneOf", "allOf", "enum", "const", "not"].into_iter();
-    let used = combinators.filter(|keyword| spot.is_root() && spot.schema.get(keyword).is_some());
-    used.map(|keyword| Fault::refused(format!("`{keyword}` at the root")))
+    let used = combinators
+        .filter(|keyword| subschema.is_root() && subschema.schema.get(keyword).is_some());
+    used.map(|keyword| Objection::refused(format!("`{keyword}` at the root")))
         .collect()
 }
 
@@ -46,26 +47,26 @@ fn lacks_items(schema: &Value) -> bool {
     has_type(schema, "array") && schema.get("items").is_none()
 }
 
-pub(crate) fn array_without_items(spot: &Spot<'_>) -> Vec<Fault> {
-    Fault::refused_if(lacks_items(spot.schema), "an array without `items`")
+pub(crate) fn array_without_items(subschema: &Subschema<'_>) -> Vec<Objection> {
+    Objection::refused_if(lacks_items(subschema.schema), "an array without `items`")
 }
 
-fn keywords(spot: &Spot<'_>) -> Vec<Fault> {
-    if !spot.subset.is_picky() {
+fn keywords(subschema: &Subschema<'_>) -> Vec<Objection> {
+    if !subschema.subset.refuses_unknown_keywords() {
         return Vec::new();
     }
-    let refused = spot
+    let refused = subschema
         .keywords()
-        .filter(|it| holds(it).is_some() && !spot.subset.has(it));
-    let faults = refused.map(|keyword| Fault::refused(format!("`{keyword}`")));
-    faults.chain(array_without_items(spot)).collect()
+        .filter(|it| keyword_value(it).is_some() && !subschema.subset.has(it));
+    let objections = refused.map(|keyword| Objection::refused(format!("`{keyword}`")));
+    objections.chain(array_without_items(subschema)).collect()
 }
 
-fn reference_siblings(spot: &Spot<'_>) -> Vec<Fault> {
-    let has_siblings =
-        spot.schema.get("$ref").is_some() && spot.keywords().any(|it| !it.starts_with('$'));
-    Fault::refused_if(
-        has_siblings && !spot.subset.ref_siblings,
+fn reference_siblings(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let has_siblings = subschema.schema.get("$ref").is_some()
+        && subschema.keywords().any(|it| !it.starts_with('$'));
+    Objection::refused_if(
+        has_siblings && !subschema.subset.ref_siblings,
         "other keywords beside `$ref`",
     )
 }
@@ -81,59 +82,69 @@ fn pattern_sources(schema: &Value) -> impl Iterator<Item = &str> {
         .chain(keys.map(|(source, _)| source.as_str()))
 }
 
-fn patterns(spot: &Spot<'_>) -> Vec<Fault> {
+fn patterns(subschema: &Subschema<'_>) -> Vec<Objection> {
     // A reader that passes over a pattern has no quarrel with it.
-    if !spot.subset.has("pattern") || spot.subset.reads_narrowly {
+    if !subschema.subset.has("pattern") || subschema.subset.reads_narrowly {
         return Vec::new();
     }
     let is_taken = |source: &str| {
-        let spelling = Pattern::new(source).map(|pattern| (spot.subset.spell)(&pattern));
-        spelling == Ok(Spelling::Exact(source.to_owned()))
+        let spelling =
+            Pattern::new(source).map(|pattern| (subschema.subset.spell_pattern)(&pattern));
+        spelling == Ok(PatternSpelling::Exact(source.to_owned()))
     };
-    let refused = pattern_sources(spot.schema).filter(|source| !is_taken(source));
+    let refused = pattern_sources(subschema.schema).filter(|source| !is_taken(source));
     refused
-        .map(|source| Fault::refused(format!("the pattern {}", quote(source))))
+        .map(|source| Objection::refused(format!("the pattern {}", quote(source))))
         .collect()
 }
 
-/// The fault of a member or a key, which `test` picks the rule for.
-fn text_fault(
-    spot: &Spot<'_>,
+/// The objection to an enum member or a property name. `test` picks the subset's rule for it.
+fn text_objection(
+    subschema: &Subschema<'_>,
     what: &str,
     text: &str,
     test: fn(&Subset) -> fn(&str) -> bool,
-) -> Option<Fault> {
+) -> Option<Objection> {
     let what = || format!("the {what} {}", quote(text));
-    if !test(spot.subset)(text) {
-        return Some(Fault::refused(what()));
+    if !test(subschema.subset)(text) {
+        return Some(Objection::refused(what()));
     }
-    let is_doubted = !test(spot.stricter?)(text);
-    is_doubted.then(|| Fault::doubted(what() + " in strict mode"))
+    let is_doubted = !test(subschema.stricter?)(text);
+    is_doubted.then(|| Objection::doubted(what() + " in strict mode"))
 }
 
-fn members(spot: &Spot<'_>) -> Vec<Fault> {
-    let listed = spot.schema["enum"].as_array().into_iter().flatten();
+fn members(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let listed = subschema.schema["enum"].as_array().into_iter().flatten();
     let texts = listed
-        .chain(spot.schema.get("const"))
+        .chain(subschema.schema.get("const"))
         .filter_map(Value::as_str);
-    let fault = |text| text_fault(spot, "enum member", text, |subset| subset.takes_member);
-    texts.filter_map(fault).collect()
+    let objection = |text| {
+        text_objection(subschema, "enum member", text, |subset| {
+            subset.accepts_member
+        })
+    };
+    texts.filter_map(objection).collect()
 }
 
-fn keys(spot: &Spot<'_>) -> Vec<Fault> {
-    let doubts = spot
+fn keys(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let doubts = subschema
         .dialect
         .provider()
         .rules
-        .doubts_key
+        .may_refuse_key
         .unwrap_or(|_| false);
-    let fault = |(name, _): (&String, _)| {
-        let doubt = || Fault::doubted(format!("the property name {}", quote(name)));
-        text_fault(spot, "property name", name, |subset| subset.takes_key)
-            .or_else(|| doubts(name).then(doubt))
+    let objection = |(name, _): (&String, _)| {
+        let doubt = || Objection::doubted(format!("the property name {}", quote(name)));
+        text_objection(subschema, "property name", name, |subset| {
+            subset.accepts_key
+        })
+        .or_else(|| doubts(name).then(doubt))
     };
-    let properties = spot.schema["properties"].as_object().into_iter().flatten();
-    properties.filter_map(fault).collect()
+    let properties = subschema.schema["properties"]
+        .as_object()
+        .into_iter()
+        .flatten();
+    properties.filter_map(objection).collect()
 }
 
 fn required(schema: &Value) -> impl Iterator<Item = &str> {
@@ -141,29 +152,29 @@ fn required(schema: &Value) -> impl Iterator<Item = &str> {
     names.filter_map(Value::as_str)
 }
 
-fn strict_object(spot: &Spot<'_>) -> Vec<Fault> {
-    let Some(properties) = spot.schema["properties"]
+fn strict_object(subschema: &Subschema<'_>) -> Vec<Objection> {
+    let Some(properties) = subschema.schema["properties"]
         .as_object()
-        .filter(|_| spot.subset.closed)
+        .filter(|_| subschema.subset.closed)
     else {
         return Vec::new();
     };
-    let is_open = spot.schema["additionalProperties"] != false;
-    let required: HashSet<_> = required(spot.schema).collect();
+    let is_open = subschema.schema["additionalProperties"] != false;
+    let required: HashSet<_> = required(subschema.schema).collect();
     let has_optional = properties
         .keys()
         .any(|name| !required.contains(name.as_str()));
-    let faults = [
-        Fault::refused_if(
+    let objections = [
+        Objection::refused_if(
             is_open,
             "a strict object without \"additionalProperties\": false",
         ),
-        Fault::refused_if(
-            has_optional && spot.subset.all_required,
+        Objection::refused_if(
+            has_optional && subschema.subset.all_required,
             "an optional property in strict mode",
         ),
     ];
-    faults.concat()
+    objections.concat()
 }
 
 /// The names that an object requires and does not declare. Without a `type`, it only adds a rule

@@ -19,8 +19,8 @@ pub(crate) const OUTPUT_KEYS: [&str; 5] = [
     "response_json_schema",
 ];
 
-/// A key with one of these in it probably holds parameters.
-const HINTS: [&str; 9] = [
+/// A key that contains one of these words probably holds parameters.
+const PARAMETER_WORDS: [&str; 9] = [
     "arg",
     "param",
     "input",
@@ -31,13 +31,13 @@ const HINTS: [&str; 9] = [
     "option",
     "signature",
 ];
-/// Unless it has one of these too.
-const COUNTER_HINTS: [&str; 6] = ["output", "respon", "return", "result", "example", "target"];
+/// A key that contains one of these words does not hold parameters.
+const OTHER_WORDS: [&str; 6] = ["output", "respon", "return", "result", "example", "target"];
 /// MCP's keys that hold objects of another kind.
 const ABOUT_THE_TOOL: [&str; 4] = ["annotations", "icons", "_meta", "execution"];
 
 /// What an item of `tools` holds.
-pub(crate) enum Found<'j> {
+pub(crate) enum ToolsItem<'j> {
     Tool(&'j Value),
     Group {
         namespace: Option<&'j str>,
@@ -60,7 +60,7 @@ pub(crate) fn own_name(fields: &Value) -> Option<&str> {
 }
 
 /// A built-in tool as OpenAI and Anthropic list one: with a `type` of its own, and no schema.
-pub(crate) fn built_in_by_type(item: &Value) -> Option<Found<'_>> {
+pub(crate) fn built_in_by_type(item: &Value) -> Option<ToolsItem<'_>> {
     let kind = item["type"]
         .as_str()
         .filter(|kind| !["function", "object"].contains(kind))?;
@@ -69,7 +69,7 @@ pub(crate) fn built_in_by_type(item: &Value) -> Option<Found<'_>> {
     match own_name(item) {
         Some(_) if has_schema || is_described => None,
         None if has_schema && kind == "custom" => None,
-        name => Some(Found::BuiltIn(
+        name => Some(ToolsItem::BuiltIn(
             name.or(own_name(&item[kind])).unwrap_or(kind),
         )),
     }
@@ -82,11 +82,11 @@ pub(crate) fn may_hold_parameters(key: &str, value: &Value) -> bool {
     if ABOUT_THE_TOOL.contains(&key)
         || OUTPUT_KEYS.contains(&key)
         || is_extension(key)
-        || has_any(&COUNTER_HINTS)
+        || has_any(&OTHER_WORDS)
     {
         return false;
     }
-    has_any(&HINTS)
+    has_any(&PARAMETER_WORDS)
         || match value {
             Value::Array(items) => items
                 .iter()

@@ -2,7 +2,7 @@
 
 /// What a keyword's value is.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Holds {
+pub(crate) enum KeywordValue {
     /// A schema or an array of them, for the same value.
     Parts,
     /// A schema or an array of them, for the items, entries or keys of the value.
@@ -19,27 +19,31 @@ pub(crate) enum Holds {
 }
 
 /// `None` for a key that is no keyword.
-pub(crate) fn holds(keyword: &str) -> Option<Holds> {
+pub(crate) fn keyword_value(keyword: &str) -> Option<KeywordValue> {
     Some(match keyword {
-        "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => Holds::Parts,
+        "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => KeywordValue::Parts,
         "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "contains" => {
-            Holds::Contents
+            KeywordValue::Contents
         }
-        "additionalProperties" | "unevaluatedProperties" | "propertyNames" => Holds::Contents,
-        "properties" | "patternProperties" | "dependentSchemas" | "dependencies" => Holds::Named,
-        "$defs" | "definitions" => Holds::Named,
+        "additionalProperties" | "unevaluatedProperties" | "propertyNames" => {
+            KeywordValue::Contents
+        }
+        "properties" | "patternProperties" | "dependentSchemas" | "dependencies" => {
+            KeywordValue::Named
+        }
+        "$defs" | "definitions" => KeywordValue::Named,
         "minLength" | "maxLength" | "minItems" | "maxItems" | "minContains" | "maxContains" => {
-            Holds::Count
+            KeywordValue::Count
         }
-        "minProperties" | "maxProperties" => Holds::Count,
+        "minProperties" | "maxProperties" => KeywordValue::Count,
         "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
-            Holds::Number
+            KeywordValue::Number
         }
-        "$ref" | "title" | "description" | "pattern" | "format" => Holds::Text,
-        "contentEncoding" | "contentMediaType" => Holds::Text,
-        "uniqueItems" | "deprecated" => Holds::Flag,
-        "required" | "enum" | "examples" => Holds::List,
-        "type" | "const" | "default" | "dependentRequired" => Holds::Value,
+        "$ref" | "title" | "description" | "pattern" | "format" => KeywordValue::Text,
+        "contentEncoding" | "contentMediaType" => KeywordValue::Text,
+        "uniqueItems" | "deprecated" => KeywordValue::Flag,
+        "required" | "enum" | "examples" => KeywordValue::List,
+        "type" | "const" | "default" | "dependentRequired" => KeywordValue::Value,
         _ => return None,
     })
 }

@@ -10,45 +10,46 @@ pub(crate) mod walk;
 
 use serde_json::Value;
 
-use self::envelope::Found;
-use self::objection::Rule;
+use self::envelope::ToolsItem;
+use self::objection::SchemaCheck;
 use super::Dialect;
 use crate::catalog::Definition;
-use crate::schema::{Gap, Keywords, Spelling, Subset, Usage, Written};
+use crate::schema::{ExportedSchema, Keywords, PatternSpelling, SchemaLoss, SchemaUsage, Subset};
 use crate::shape::Shape;
 
 /// One provider's rules for schemas and names, and the form of a tool's entry.
 #[derive(Clone, Copy)]
 pub(crate) struct ListingRules {
-    /// The schemas that it takes, and those that it takes in strict mode.
+    /// The schemas that the provider takes outside strict mode.
     pub subset: &'static Subset,
-    pub strict: Option<Strict>,
-    /// The schemas that it takes for a final answer, if those are others.
+    /// `None` if the provider has no strict mode.
+    pub strict: Option<StrictRules>,
+    /// The schemas that it takes for a final answer, if they differ from `subset`.
     pub answers: Option<&'static Subset>,
     /// Writes an input's schema outside strict mode.
-    pub write_input: fn(Dialect, &Shape) -> Written,
-    pub takes_name: fn(&str) -> bool,
+    pub write_input: fn(Dialect, &Shape) -> ExportedSchema,
+    pub accepts_name: fn(&str) -> bool,
     /// The property names that its documents rule out, though it is not known to refuse them.
-    pub doubts_key: Option<fn(&str) -> bool>,
+    pub may_refuse_key: Option<fn(&str) -> bool>,
     /// The fewest and the most tools of one request.
-    pub tools: [usize; 2],
+    pub tool_count: [usize; 2],
     pub grouping: Option<Grouping>,
-    pub define: fn(Declared<'_>) -> Value,
+    pub write_entry: fn(ToolToList<'_>) -> Value,
     /// What an item of `tools` holds, if it is in one of this provider's own envelopes.
-    pub open: fn(&Value) -> Vec<Found<'_>>,
-    /// What lint looks for beside what the subsets say: in an input's schema, and in an output's,
-    /// if outputs are listed.
-    pub input_rules: &'static [Rule],
-    pub output_rules: Option<&'static [Rule]>,
+    pub open_envelope: fn(&Value) -> Vec<ToolsItem<'_>>,
+    /// Lint's checks of an input schema, in addition to those that follow from the subsets.
+    pub input_checks: &'static [SchemaCheck],
+    /// The same for an output schema; `None` if lint does not check those.
+    pub output_checks: Option<&'static [SchemaCheck]>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Strict {
+pub(crate) struct StrictRules {
     pub subset: &'static Subset,
     /// Why a schema is over budget, given the sum of the strict tools so far and their number.
-    pub over_budget: fn(&Usage, &Usage, usize) -> Option<String>,
+    pub over_budget: fn(&SchemaUsage, &SchemaUsage, usize) -> Option<String>,
     /// Whether an entry is in this provider's own form, where no `strict` means none.
-    pub is_off_unless_stated: fn(&Value) -> bool,
+    pub is_off_by_default: fn(&Value) -> bool,
 }
 
 /// Each item of `tools` holds up to `most` tools under `key`.
@@ -61,7 +62,7 @@ pub(crate) struct Grouping {
 /// What model APIs take outside strict mode: anything, but for the root.
 pub(crate) const LOOSE: Subset = Subset {
     keywords: Keywords::Standard,
-    spell: |pattern| Spelling::if_taken(pattern, |pattern| pattern.is_portable()),
+    spell_pattern: |pattern| PatternSpelling::if_taken(pattern, |pattern| pattern.is_portable()),
     root_combinators: false,
     needs_items: true,
     ..Subset::STANDARD
@@ -69,26 +70,28 @@ pub(crate) const LOOSE: Subset = Subset {
 
 impl ListingRules {
     /// A provider with nothing particular but the form of its entries.
-    pub const fn usual(define: fn(Declared<'_>) -> Value) -> Self {
+    pub const fn usual(write_entry: fn(ToolToList<'_>) -> Value) -> Self {
         Self {
             subset: &LOOSE,
             strict: None,
             answers: None,
-            write_input: |dialect, shape| Written::within(dialect.provider().rules.subset, shape),
-            takes_name: |name| is_word(name, "_-", 64),
-            doubts_key: None,
-            tools: [0, usize::MAX],
+            write_input: |dialect, shape| {
+                ExportedSchema::within(dialect.provider().rules.subset, shape)
+            },
+            accepts_name: |name| is_word(name, "_-", 64),
+            may_refuse_key: None,
+            tool_count: [0, usize::MAX],
             grouping: None,
-            define,
-            open: |_| Vec::new(),
-            input_rules: &[],
-            output_rules: None,
+            write_entry,
+            open_envelope: |_| Vec::new(),
+            input_checks: &[],
+            output_checks: None,
         }
     }
 
-    /// The rule on the number of tools that these break, and the first that is one too many.
-    pub fn miscount<'n>(&self, names: &[&'n str]) -> Option<(&'n str, String)> {
-        let ([fewest, most], count) = (self.tools, names.len());
+    /// If there are too few or too many `names`: the first name over the limit, and the limit in words.
+    pub fn tool_count_violation<'n>(&self, names: &[&'n str]) -> Option<(&'n str, String)> {
+        let ([fewest, most], count) = (self.tool_count, names.len());
         if count < fewest {
             return Some(("", format!("needs at least {fewest} tool in a request")));
         }
@@ -98,13 +101,13 @@ impl ListingRules {
 }
 
 /// One tool, ready for its envelope.
-pub(crate) struct Declared<'a> {
+pub(crate) struct ToolToList<'a> {
     pub dialect: Dialect,
     pub definition: &'a Definition,
     pub name: &'a str,
     pub input: &'a Value,
     pub is_strict: bool,
-    pub gaps: &'a mut Vec<Gap>,
+    pub losses: &'a mut Vec<SchemaLoss>,
 }
 
 /// Whether `name` has 1 to `longest` characters, all ASCII letters, digits or among `marks`.
@@ -115,8 +118,8 @@ pub(crate) fn is_word(name: &str, marks: &str, longest: usize) -> bool {
             .all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
 }
 
-impl Declared<'_> {
-    /// Bedrock refuses an empty one, and the others have no use for it.
+impl ToolToList<'_> {
+    /// `None` for a blank description, which Bedrock refuses and no provider needs.
     pub fn description(&self) -> Option<&str> {
         Some(self.definition.description()).filter(|text| !text.trim().is_empty())
     }

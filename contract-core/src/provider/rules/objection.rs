@@ -2,27 +2,28 @@
 
 use serde_json::Value;
 
-use super::walk::Reach;
+use super::walk::SchemaPosition;
 use crate::catalog::Severity;
 use crate::provider::Dialect;
 use crate::schema::Subset;
 
 /// Finds the faults of one subschema.
-pub(crate) type Rule = fn(&Spot<'_>) -> Vec<Fault>;
+pub(crate) type SchemaCheck = fn(&Subschema<'_>) -> Vec<Objection>;
 
-/// One subschema of a [`Document`].
-pub(crate) struct Spot<'a> {
+/// One subschema of a [`SchemaReview`].
+pub(crate) struct Subschema<'a> {
     pub dialect: Dialect,
-    /// What the provider holds it to, and what it would if strict mode were left to it.
+    /// The subset that the provider requires of the schema.
     pub subset: &'static Subset,
+    /// Strict mode's subset, if the entry does not say whether it is strict.
     pub stricter: Option<&'static Subset>,
     pub root: &'a Value,
     pub schema: &'a Value,
     pub pointer: &'a str,
-    pub reach: Reach,
+    pub position: SchemaPosition,
 }
 
-impl Spot<'_> {
+impl Subschema<'_> {
     pub fn is_root(&self) -> bool {
         self.pointer.is_empty()
     }
@@ -35,14 +36,14 @@ impl Spot<'_> {
 
 /// What a provider would do with a part of a tool.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Fault {
+pub(crate) struct Objection {
     pub path: String,
     pub is_certain: bool,
     /// The message, after the providers' names.
     pub predicate: String,
 }
 
-impl Fault {
+impl Objection {
     pub fn refused(what: impl AsRef<str>) -> Self {
         Self {
             path: String::new(),
@@ -55,7 +56,7 @@ impl Fault {
         Vec::from_iter(is_refused.then(|| Self::refused(what)))
     }
 
-    /// Refused in some mode or by some account.
+    /// Refused only in some mode, or only according to some sources.
     pub fn doubted(what: impl AsRef<str>) -> Self {
         Self {
             is_certain: false,
@@ -63,7 +64,7 @@ impl Fault {
         }
     }
 
-    /// Taken, but not for what it means.
+    /// Accepted, but with another meaning.
     pub fn misread(what: impl AsRef<str>) -> Self {
         Self {
             path: String::new(),

@@ -2,41 +2,42 @@
 
 use contract_text::Pattern;
 
-use crate::schema::Spelling;
+use crate::schema::PatternSpelling;
 
-/// A character of a pattern, and what stands before it.
+/// A character of a pattern, by whether it is escaped or inside a character class.
 #[derive(Clone, Copy, PartialEq)]
-enum Mark {
+enum PatternChar {
     Escaped(char),
     InClass(char),
     Outside(char),
 }
 
-fn marks(source: &str) -> impl Iterator<Item = Mark> {
+fn pattern_chars(source: &str) -> impl Iterator<Item = PatternChar> {
     let (mut chars, mut in_class) = (source.chars(), false);
     std::iter::from_fn(move || {
         let c = chars.next()?;
-        let mark = match c {
-            '\\' => return chars.next().map(Mark::Escaped),
-            _ if in_class => Mark::InClass(c),
-            _ => Mark::Outside(c),
+        let character = match c {
+            '\\' => return chars.next().map(PatternChar::Escaped),
+            _ if in_class => PatternChar::InClass(c),
+            _ => PatternChar::Outside(c),
         };
         in_class = if in_class { c != ']' } else { c == '[' };
-        Some(mark)
+        Some(character)
     })
 }
 
 /// Whether a backslash stands before one of `letters`.
 pub(crate) fn has_escape(source: &str, letters: &str) -> bool {
-    marks(source).any(|mark| matches!(mark, Mark::Escaped(c) if letters.contains(c)))
+    pattern_chars(source)
+        .any(|character| matches!(character, PatternChar::Escaped(c) if letters.contains(c)))
 }
 
 /// Whether a backslash stands before anything but `anywhere`, or outside a class, `outside`.
 pub(crate) fn has_other_escapes(source: &str, anywhere: &str, outside: &str) -> bool {
     let mut in_class = false;
-    marks(source).any(|mark| {
-        in_class = (in_class || mark == Mark::Outside('[')) && mark != Mark::InClass(']');
-        matches!(mark, Mark::Escaped(c) if !anywhere.contains(c) && (in_class || !outside.contains(c)))
+    pattern_chars(source).any(|character| {
+        in_class = (in_class || character == PatternChar::Outside('[')) && character != PatternChar::InClass(']');
+        matches!(character, PatternChar::Escaped(c) if !anywhere.contains(c) && (in_class || !outside.contains(c)))
     })
 }
 
@@ -53,14 +54,15 @@ pub(crate) fn counts_to(pattern: &Pattern, count: u64) -> bool {
 /// backreferences, control and surrogate escapes, and the empty class.
 pub(crate) fn is_common(pattern: &Pattern) -> bool {
     let source = pattern.source();
-    let all = Vec::from_iter(marks(source));
+    let all = Vec::from_iter(pattern_chars(source));
     let opens_empty_class = |at| {
-        let (open, close) = (Mark::Outside('['), Mark::InClass(']'));
-        let rest: &[Mark] = &all[at..];
-        rest.starts_with(&[open, close]) || rest.starts_with(&[open, Mark::InClass('^'), close])
+        let (open, close) = (PatternChar::Outside('['), PatternChar::InClass(']'));
+        let rest: &[PatternChar] = &all[at..];
+        rest.starts_with(&[open, close])
+            || rest.starts_with(&[open, PatternChar::InClass('^'), close])
     };
     let has_surrogate = all.windows(3).any(|three| {
-        use Mark::{Escaped, InClass, Outside};
+        use PatternChar::{Escaped, InClass, Outside};
         matches!(three, [Escaped('u'), InClass('d' | 'D') | Outside('d' | 'D'), InClass(c) | Outside(c)] if *c >= '8')
     });
     pattern.is_portable()
@@ -77,16 +79,19 @@ pub(crate) fn suits_grammars(pattern: &Pattern) -> bool {
 
 /// The pattern, if `is_taken` says so, with no bare `[` in a class: to Rust's `regex` and its kin,
 /// that opens another class.
-pub(crate) fn with_escaped_brackets(pattern: &Pattern, is_taken: fn(&Pattern) -> bool) -> Spelling {
+pub(crate) fn with_escaped_brackets(
+    pattern: &Pattern,
+    is_taken: fn(&Pattern) -> bool,
+) -> PatternSpelling {
     if !is_taken(pattern) {
-        return Spelling::None;
+        return PatternSpelling::None;
     }
     let mut text = String::new();
-    for mark in marks(pattern.source()) {
-        match mark {
-            Mark::Escaped(c) | Mark::InClass(c @ '[') => text.extend(['\\', c]),
-            Mark::InClass(c) | Mark::Outside(c) => text.push(c),
+    for character in pattern_chars(pattern.source()) {
+        match character {
+            PatternChar::Escaped(c) | PatternChar::InClass(c @ '[') => text.extend(['\\', c]),
+            PatternChar::InClass(c) | PatternChar::Outside(c) => text.push(c),
         }
     }
-    Spelling::Exact(text)
+    PatternSpelling::Exact(text)
 }

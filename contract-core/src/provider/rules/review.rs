@@ -1,70 +1,71 @@
-//! Holds one schema to one provider's rules. Import hides how it is written, so this reads the JSON.
+//! Checks one schema against one provider's rules. This reads the JSON, because an imported shape
+//! no longer shows how its schema was written.
 
 use serde_json::Value;
 
 use super::checks;
-use super::objection::{Fault, Rule, Spot};
+use super::objection::{Objection, SchemaCheck, Subschema};
 use super::walk::walk;
 use crate::provider::Dialect;
 use crate::schema::Side;
 
 /// Whether an entry asks for strict mode.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Mode {
+pub(crate) enum StrictFlag {
     Strict,
     Loose,
     Unstated,
 }
 
-/// A schema, and who reads it.
-pub(crate) struct Document<'a> {
+/// A schema to check, with the provider and the mode to check it for.
+pub(crate) struct SchemaReview<'a> {
     pub dialect: Dialect,
-    pub mode: Mode,
+    pub mode: StrictFlag,
     pub side: Side,
     pub schema: &'a Value,
 }
 
-impl<'a> Document<'a> {
+impl<'a> SchemaReview<'a> {
     pub fn loose(dialect: Dialect, side: Side, schema: &'a Value) -> Self {
         Self {
             dialect,
-            mode: Mode::Loose,
+            mode: StrictFlag::Loose,
             side,
             schema,
         }
     }
 
-    pub fn faults(&self) -> Vec<Fault> {
-        let takes = self.dialect.provider().rules;
-        let (own, root): (_, &[Rule]) = match (self.side, takes.output_rules) {
-            (Side::Input, _) => (takes.input_rules, &[checks::root_without_type]),
+    pub fn objections(&self) -> Vec<Objection> {
+        let rules = self.dialect.provider().rules;
+        let (own, root): (_, &[SchemaCheck]) = match (self.side, rules.output_checks) {
+            (Side::Input, _) => (rules.input_checks, &[checks::root_without_type]),
             (_, Some(rules)) => (rules, &[]),
             (_, None) => return Vec::new(),
         };
         let strict = |mode| {
-            takes
+            rules
                 .strict
                 .filter(|_| self.mode == mode)
                 .map(|it| it.subset)
         };
-        let mut faults = Vec::new();
+        let mut objections = Vec::new();
         walk(self.schema, &mut |schema, place| {
-            let spot = Spot {
+            let subschema = Subschema {
                 dialect: self.dialect,
-                subset: strict(Mode::Strict).unwrap_or(takes.subset),
-                stricter: strict(Mode::Unstated),
+                subset: strict(StrictFlag::Strict).unwrap_or(rules.subset),
+                stricter: strict(StrictFlag::Unstated),
                 root: self.schema,
                 schema,
                 pointer: &place.pointer,
-                reach: place.reach,
+                position: place.position,
             };
             let found = root
                 .iter()
                 .chain(own)
                 .chain(checks::OF_SUBSETS)
-                .flat_map(|rule| rule(&spot));
-            faults.extend(found.map(|fault| fault.at(&place.path)));
+                .flat_map(|rule| rule(&subschema));
+            objections.extend(found.map(|objection| objection.at(&place.path)));
         });
-        faults
+        objections
     }
 }

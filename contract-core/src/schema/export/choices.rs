@@ -2,50 +2,50 @@
 
 use serde_json::{Value, json};
 
-use super::{Draft, Exporter};
+use super::{Exporter, NodeSchema};
 use crate::shape::{JsonTypes, NodeKind, Shape, Union};
 
 impl Exporter<'_> {
-    pub(super) fn write_any(&mut self, draft: &mut Draft) {
-        self.does_not_fit("takes any value");
+    pub(super) fn write_any(&mut self, out: &mut NodeSchema) {
+        self.rule_out_strict("takes any value");
         if self.subset.open_api {
-            self.write_types(draft, JsonTypes::ALL.without(JsonTypes::NULL));
-            self.gap("type", "any value is offered as a choice of types");
-            draft.asides.push("any JSON value".into());
+            self.write_types(out, JsonTypes::ALL.without(JsonTypes::NULL));
+            self.lose("type", "any value is offered as a choice of types");
+            out.for_description.push("any JSON value".into());
         } else if self.subset.reads_narrowly {
-            self.write_types(draft, JsonTypes::ALL);
+            self.write_types(out, JsonTypes::ALL);
         }
     }
 
     /// Any value of these types.
-    pub(super) fn write_types(&mut self, draft: &mut Draft, types: JsonTypes) {
+    pub(super) fn write_types(&mut self, out: &mut NodeSchema, types: JsonTypes) {
         let mut branches = Vec::new();
         for (single, name) in JsonTypes::NAMED.into_iter().filter(|(t, _)| types.has(*t)) {
-            let mut branch = Draft::of(&draft.shape);
+            let mut branch = NodeSchema::of(&out.shape);
             self.set_type(&mut branch, name);
             if single == JsonTypes::ARRAY && self.subset.needs_items {
-                let mut items = Draft::of(&draft.shape);
+                let mut items = NodeSchema::of(&out.shape);
                 self.write_types(&mut items, JsonTypes::ALL.without(single | JsonTypes::NULL));
                 branch.set("items", items.schema);
             }
             branches.push(branch.schema);
         }
         match branches.len() {
-            0 => self.write_never(draft),
-            1 => draft.schema.extend(branches.remove(0)),
-            _ => draft.set("anyOf", branches),
+            0 => self.write_never(out),
+            1 => out.schema.extend(branches.remove(0)),
+            _ => out.set("anyOf", branches),
         }
     }
 
-    pub(super) fn write_never(&mut self, draft: &mut Draft) {
-        self.does_not_fit("takes no value");
+    pub(super) fn write_never(&mut self, out: &mut NodeSchema) {
+        self.rule_out_strict("takes no value");
         if self.subset.open_api {
-            self.set_type(draft, "null");
+            self.set_type(out, "null");
         }
-        self.put(draft, "not", json!({}));
+        self.put(out, "not", json!({}));
     }
 
-    pub(super) fn write_union(&mut self, draft: &mut Draft, shape: &Shape, union: &Union) {
+    pub(super) fn write_union(&mut self, out: &mut NodeSchema, shape: &Shape, union: &Union) {
         let Union {
             branches,
             exclusive,
@@ -54,9 +54,9 @@ impl Exporter<'_> {
             pinned: _,
         } = union;
         match &branches[..] {
-            [] => return self.write_never(draft),
+            [] => return self.write_never(out),
             [only] if shape.node.also.is_empty() && !matches!(only.kind(), NodeKind::Link(_)) => {
-                return draft.schema = self.write(only);
+                return out.schema = self.write(only);
             }
             _ => {}
         }
@@ -68,34 +68,34 @@ impl Exporter<'_> {
             || (types == JsonTypes::ARRAY && self.subset.needs_items)
             || self.subset.needs_types();
         if let Some(name) = types.name().filter(|_| !is_said_below) {
-            self.set_type(draft, name);
+            self.set_type(out, name);
         }
-        let gaps = self.gaps.len();
+        let losses = self.losses.len();
         let branches = Vec::from_iter(branches.iter().map(|branch| self.write(branch)));
         // Branches that have lost a rule may overlap, and `oneOf` would then refuse valid values.
-        let may_overlap = self.has_lost_rules_since(gaps) && !shape.has_disjoint_branches();
+        let may_overlap = self.has_lost_rules_since(losses) && !shape.has_disjoint_branches();
         if *exclusive && self.subset.has("oneOf") && !may_overlap {
-            return draft.set("oneOf", branches);
+            return out.set("oneOf", branches);
         }
         if shape.counts_branches() {
-            self.set_aside(draft, "oneOf", &"exactly one alternative may fit".into());
+            self.move_to_description(out, "oneOf", &"exactly one alternative may fit".into());
         }
-        draft.set("anyOf", branches);
+        out.set("anyOf", branches);
     }
 
     /// The rules of each type side by side, with no `type`, as they were imported.
-    pub(super) fn write_typeless(&mut self, draft: &mut Draft, union: &Union) {
+    pub(super) fn write_typeless(&mut self, out: &mut NodeSchema, union: &Union) {
         let has_rules = |branch: &&Shape| !branch.is_bare();
         let ruled: Vec<_> = union.branches.iter().filter(has_rules).collect();
         match ruled[..] {
-            [] => self.write_any(draft),
-            [only] if self.subset.needs_types() => draft.schema = self.write(only),
+            [] => self.write_any(out),
+            [only] if self.subset.needs_types() => out.schema = self.write(only),
             _ if self.subset.needs_types()
                 || ruled.iter().any(|branch| {
                     !branch.node.also.is_empty() || branch.types().name().is_none()
                 }) =>
             {
-                draft.set(
+                out.set(
                     "anyOf",
                     Vec::from_iter(union.branches.iter().map(|branch| self.write(branch))),
                 );
@@ -103,13 +103,13 @@ impl Exporter<'_> {
             _ => {
                 ruled
                     .into_iter()
-                    .for_each(|branch| self.write_kind(draft, branch));
-                draft.schema.retain(|keyword, _| keyword != "type");
+                    .for_each(|branch| self.write_kind(out, branch));
+                out.schema.retain(|keyword, _| keyword != "type");
             }
         }
     }
 
-    pub(super) fn admit_null(&mut self, draft: &mut Draft, shape: &Shape) {
+    pub(super) fn admit_null(&mut self, out: &mut NodeSchema, shape: &Shape) {
         if shape.node.also.is_empty()
             && matches!(
                 shape.kind(),
@@ -120,24 +120,24 @@ impl Exporter<'_> {
             return;
         }
         if self.subset.open_api {
-            return draft.set("nullable", true);
+            return out.set("nullable", true);
         }
         let null = json!({"type": "null"});
-        let is_only_union = draft
+        let is_only_union = out
             .schema
             .keys()
             .all(|keyword| keyword == "anyOf" || keyword == "type");
-        let mut branches = match draft
+        let mut branches = match out
             .schema
             .get_mut("anyOf")
             .filter(|_| is_only_union)
             .map(Value::take)
         {
             Some(Value::Array(branches)) => branches,
-            _ => vec![std::mem::take(&mut draft.schema).into()],
+            _ => vec![std::mem::take(&mut out.schema).into()],
         };
         branches.extend((!branches.contains(&null)).then_some(null));
-        draft.schema.clear();
-        draft.set("anyOf", branches);
+        out.schema.clear();
+        out.set("anyOf", branches);
     }
 }

@@ -1,37 +1,39 @@
+//! Writes arrays and objects.
+
 use std::sync::Arc;
 
 use contract_text::Pattern;
 use serde_json::{Value, json};
 
-use super::{Draft, Exporter, Recursion, Schema, Spelling};
+use super::{Exporter, NodeSchema, PatternSpelling, Recursion, Schema};
 use crate::issue::{pointer_step, quote};
 use crate::shape::{ArrayRules, Extra, NodeKind, Object, Property, Shape};
 
 impl Exporter<'_> {
-    pub(super) fn write_array(&mut self, draft: &mut Draft, array: &ArrayRules) {
+    pub(super) fn write_array(&mut self, out: &mut NodeSchema, array: &ArrayRules) {
         let ArrayRules {
             prefix,
             items,
             length,
             unique,
         } = array;
-        self.set_type(draft, "array");
+        self.set_type(out, "array");
         let has_rest = length.max > prefix.len() || prefix.is_empty();
         if !prefix.is_empty() {
-            self.put_nested(draft, "prefixItems", |this| {
+            self.put_nested(out, "prefixItems", |this| {
                 let places = prefix.iter().enumerate();
                 Value::from_iter(places.map(|(at, item)| this.write_at(&at.to_string(), item)))
             });
         }
-        if !prefix.is_empty() && !self.takes(draft, "prefixItems") {
+        if !prefix.is_empty() && !self.accepts(out, "prefixItems") {
             let choice = self.write_any_item(prefix.iter().chain(has_rest.then_some(items)));
-            draft.set("items", choice);
+            out.set("items", choice);
         } else if has_rest || self.subset.needs_items {
-            draft.set("items", self.write_at("*", items));
+            out.set("items", self.write_at("*", items));
         }
-        self.write_length(draft, *length, ["minItems", "maxItems"]);
+        self.write_length(out, *length, ["minItems", "maxItems"]);
         if *unique {
-            self.put(draft, "uniqueItems", true);
+            self.put(out, "uniqueItems", true);
         }
     }
 
@@ -49,14 +51,14 @@ impl Exporter<'_> {
         json!({"anyOf": kinds})
     }
 
-    pub(super) fn write_object(&mut self, draft: &mut Draft, object: &Object) {
+    pub(super) fn write_object(&mut self, out: &mut NodeSchema, object: &Object) {
         let Object {
             properties,
             patterns,
             extra,
             names,
             count,
-            // These are for the decoder.
+            // Only the decoder reads the remaining fields.
             secret_keys: _,
             own: _,
             parts: _,
@@ -64,35 +66,35 @@ impl Exporter<'_> {
             required_bits: _,
             ..
         } = object;
-        self.set_type(draft, "object");
+        self.set_type(out, "object");
         self.depth += 1;
         self.usage.depth = self.usage.depth.max(self.depth);
-        self.write_properties(draft, properties, extra);
+        self.write_properties(out, properties, extra);
         if !patterns.is_empty() || extra.shape().is_some_and(|value| !value.is_any()) {
-            self.does_not_fit("is a map with free keys");
+            self.rule_out_strict("is a map with free keys");
         }
         let has_names = properties
             .iter()
-            .all(|it| (self.subset.takes_key)(&it.name));
-        if self.write_pattern_keys(draft, patterns) && has_names {
-            self.write_other_keys(draft, extra);
+            .all(|it| (self.subset.accepts_key)(&it.name));
+        if self.write_pattern_keys(out, patterns) && has_names {
+            self.write_other_keys(out, extra);
         } else {
-            // A rule for the other keys would fall on the lost ones too.
-            self.set_other_keys_aside(draft, extra);
+            // `additionalProperties` would also apply to the keys that moved into the description.
+            self.move_other_keys_to_description(out, extra);
         }
         if let Some(names) = names {
-            self.put_nested(draft, "propertyNames", |this| this.write(names).into());
+            self.put_nested(out, "propertyNames", |this| this.write(names).into());
         }
-        self.write_length(draft, *count, ["minProperties", "maxProperties"]);
+        self.write_length(out, *count, ["minProperties", "maxProperties"]);
         self.depth -= 1;
     }
 
-    fn write_properties(&mut self, draft: &mut Draft, all: &[Property], extra: &Extra) {
+    fn write_properties(&mut self, out: &mut NodeSchema, all: &[Property], extra: &Extra) {
         let (mut properties, mut required) = (Schema::new(), Vec::new());
         for property in all {
-            if !(self.subset.takes_key)(&property.name) {
-                self.set_property_aside(draft, property);
-            } else if let Some((schema, is_required)) = self.write_property(draft, property) {
+            if !(self.subset.accepts_key)(&property.name) {
+                self.move_property_to_description(out, property);
+            } else if let Some((schema, is_required)) = self.write_property(out, property) {
                 required.extend(is_required.then(|| property.name.to_string()));
                 properties.insert(property.name.to_string(), schema);
             }
@@ -102,20 +104,20 @@ impl Exporter<'_> {
             && properties.is_empty()
             && (!is_root || extra.shape().is_some());
         if is_map {
-            self.does_not_fit("is a map with free keys");
+            self.rule_out_strict("is a map with free keys");
         }
         if !properties.is_empty() || self.subset.closed || (is_root && !is_map && self.with_notes) {
-            draft.set("properties", properties);
+            out.set("properties", properties);
         }
         if !required.is_empty() || self.subset.all_required {
-            draft.set("required", required);
+            out.set("required", required);
         }
     }
 
     /// Gives whether the schema then has all of `patternProperties`.
     fn write_pattern_keys(
         &mut self,
-        draft: &mut Draft,
+        out: &mut NodeSchema,
         patterns: &[(Arc<Pattern>, Shape)],
     ) -> bool {
         if patterns.is_empty() {
@@ -123,74 +125,74 @@ impl Exporter<'_> {
         }
         let write = |this: &mut Exporter<'_>| {
             let entries = patterns.iter().map(|(pattern, value)| {
-                let Spelling::Exact(key) = (this.subset.spell)(pattern) else {
+                let PatternSpelling::Exact(key) = (this.subset.spell_pattern)(pattern) else {
                     return None;
                 };
                 Some((key, this.write_at("*", value)))
             });
             entries.collect::<Option<Value>>()
         };
-        let gaps = self.gaps.len();
-        let is_taken = self.takes(draft, "patternProperties");
+        let losses = self.losses.len();
+        let is_taken = self.accepts(out, "patternProperties");
         if let Some(written) = is_taken.then(|| write(self)).flatten() {
-            draft.set("patternProperties", written);
+            out.set("patternProperties", written);
             return true;
         }
-        self.gaps.truncate(gaps);
+        self.losses.truncate(losses);
         let whole = write(&mut Exporter::standard()).unwrap_or_default();
-        self.set_aside(draft, "patternProperties", &whole);
+        self.move_to_description(out, "patternProperties", &whole);
         false
     }
 
-    fn write_other_keys(&mut self, draft: &mut Draft, extra: &Extra) {
+    fn write_other_keys(&mut self, out: &mut NodeSchema, extra: &Extra) {
         match extra {
             Extra::Entry(_) if self.subset.closed => {
-                draft.set("additionalProperties", false);
-                self.gap(
+                out.set("additionalProperties", false);
+                self.lose(
                     "additionalProperties",
                     "further keys are allowed, but strict mode cannot send them",
                 );
             }
             Extra::Unstated if !self.subset.closed => {}
-            Extra::Unstated | Extra::Refused => self.put(draft, "additionalProperties", false),
-            Extra::Entry(value) if value.is_any() && self.must_be_opened(draft) => {
-                self.leave_open(draft);
+            Extra::Unstated | Extra::Refused => self.put(out, "additionalProperties", false),
+            Extra::Entry(value) if value.is_any() && self.must_be_opened(out) => {
+                self.leave_open(out);
             }
-            Extra::Entry(value) => self.put_nested(draft, "additionalProperties", |this| {
+            Extra::Entry(value) => self.put_nested(out, "additionalProperties", |this| {
                 this.write_at("*", value)
             }),
         }
     }
 
-    fn set_other_keys_aside(&mut self, draft: &mut Draft, extra: &Extra) {
-        self.leave_open(draft);
+    fn move_other_keys_to_description(&mut self, out: &mut NodeSchema, extra: &Extra) {
+        self.leave_open(out);
         let rule = match extra {
             Extra::Refused => false.into(),
             Extra::Entry(value) if !value.is_any() => value.to_schema(),
             Extra::Entry(_) | Extra::Unstated => return,
         };
-        self.set_aside(draft, "additionalProperties", &rule);
+        self.move_to_description(out, "additionalProperties", &rule);
     }
 
-    fn must_be_opened(&self, draft: &Draft) -> bool {
+    fn must_be_opened(&self, out: &NodeSchema) -> bool {
         self.subset.reads_narrowly
-            && matches!(draft.shape.kind(), NodeKind::Object(_))
-            && self.takes(draft, "additionalProperties")
+            && matches!(out.shape.kind(), NodeKind::Object(_))
+            && self.accepts(out, "additionalProperties")
     }
 
     /// Lets an object have keys that its schema does not name.
-    pub(super) fn leave_open(&self, draft: &mut Draft) {
-        if self.must_be_opened(draft) {
-            let others = draft.schema.entry("additionalProperties");
+    pub(super) fn leave_open(&self, out: &mut NodeSchema) {
+        if self.must_be_opened(out) {
+            let others = out.schema.entry("additionalProperties");
             others.or_insert(true.into());
         }
     }
 
     /// A property cannot be renamed behind its tool's back, so one whose name is refused is
     /// offered in words.
-    fn set_property_aside(&mut self, owner: &mut Draft, property: &Property) {
+    fn move_property_to_description(&mut self, owner: &mut NodeSchema, property: &Property) {
         let name = quote(&property.name);
-        self.does_not_fit(&format!("has a property named {name}"));
+        self.rule_out_strict(&format!("has a property named {name}"));
         let need = if property.required {
             "required"
         } else {
@@ -198,21 +200,25 @@ impl Exporter<'_> {
         };
         let (key, schema) = (Value::from(&*property.name), property.shape.to_schema());
         owner
-            .asides
+            .for_description
             .push(format!("{need} property {key}: {schema}"));
-        self.gap(
+        self.lose(
             "properties",
             format!("the name {name} is refused, so the property moved into the description"),
         );
     }
 
     /// The property's schema and whether it is required; `None` to leave it out.
-    fn write_property(&mut self, owner: &mut Draft, property: &Property) -> Option<(Value, bool)> {
+    fn write_property(
+        &mut self,
+        owner: &mut NodeSchema,
+        property: &Property,
+    ) -> Option<(Value, bool)> {
         let (length, mut shape, mut required) =
             (self.path.len(), property.shape.clone(), property.required);
         if matches!(shape.kind(), NodeKind::Never) && !required && !self.subset.has("not") {
             if !self.subset.closed {
-                self.set_aside(owner, "not", &json!({"required": [&*property.name]}));
+                self.move_to_description(owner, "not", &json!({"required": [&*property.name]}));
             }
             return None;
         }
@@ -221,9 +227,10 @@ impl Exporter<'_> {
         self.usage.characters += property.name.chars().count();
         self.usage.optional += usize::from(!required);
         if !required && self.subset.all_required {
-            // Null stands for absent, unless it is a value and no default says what absent is.
+            // Null is sent for an absent property. That is ambiguous if null is a value of
+            // the property, and no default says what absence means.
             if shape.admits_null() && shape.notes().default.is_none() && !shape.is_any() {
-                self.does_not_fit("tells absent from null");
+                self.rule_out_strict("tells absent from null");
             }
             (shape, required) = (shape.nullable(), true);
         }
@@ -232,7 +239,7 @@ impl Exporter<'_> {
             && self.subset.recursion == Recursion::Optional
             && shape.has_links()
         {
-            self.gap(
+            self.lose(
                 "required",
                 "a recursive property cannot be required, so the description says it is",
             );

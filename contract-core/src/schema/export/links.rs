@@ -1,10 +1,10 @@
 //! Recursion: as definitions, or written out in place.
 
-use super::{Draft, Exporter, Recursion, Schema};
+use super::{Exporter, NodeSchema, Recursion, Schema};
 use crate::shape::{Link, Shape};
 
-/// How often a type may have been written out for one more copy to be made: outside itself, and
-/// inside itself once. So a schema grows at most fivefold.
+/// A recursive type is inlined again only while it has fewer copies than this: the first limit
+/// applies outside the type, and the second one level inside it. So a schema grows at most fivefold.
 const COPIES: [usize; 2] = [4, 2];
 /// How many types may be written out inside each other.
 const DEEPEST: usize = 8;
@@ -37,7 +37,7 @@ impl Exporter<'_> {
 
     /// Without references, a recursive type is written out in place, if there is room for it.
     pub(super) fn unroll(&mut self, shape: &Shape, link: &Link) -> Option<Schema> {
-        self.does_not_fit("is recursive");
+        self.rule_out_strict("is recursive");
         let levels = self.unrolling.iter().filter(|id| **id == link.id()).count();
         let copies = self.copies.entry(link.id()).or_default();
         let has_room = COPIES.get(levels).is_some_and(|most| *copies < *most);
@@ -51,13 +51,13 @@ impl Exporter<'_> {
         Some(schema)
     }
 
-    pub(super) fn write_link(&mut self, draft: &mut Draft, link: &Link) {
+    pub(super) fn write_link(&mut self, out: &mut NodeSchema, link: &Link) {
         if self.subset.recursion != Recursion::None {
             let name = self.define(link);
-            return draft.set("$ref", format!("#/{}/{name}", self.folder));
+            return out.set("$ref", format!("#/{}/{name}", self.folder));
         }
-        self.gap("$ref", "recursion is described only to here");
-        self.write_types(draft, link.shape().types());
-        draft.set("description", format!("Another {}, as above.", link.name()));
+        self.lose("$ref", "recursion is described only to here");
+        self.write_types(out, link.shape().types());
+        out.set("description", format!("Another {}, as above.", link.name()));
     }
 }

@@ -1,12 +1,12 @@
 //! A shape as JSON Schema, within a [`Subset`]. What the subset lacks goes into the description
-//! and is listed as a [`Gap`].
+//! and is listed as a [`SchemaLoss`].
 
 mod assertions;
 mod choices;
 mod containers;
 mod links;
 mod notes;
-mod questions;
+mod predicates;
 mod root;
 mod scalars;
 mod subset;
@@ -15,8 +15,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde_json::{Map, Value};
 
-pub(crate) use root::Written;
-pub(crate) use subset::{Keywords, Recursion, Spelling, Subset, Usage, is_extension};
+pub(crate) use root::ExportedSchema;
+pub(crate) use subset::{Keywords, PatternSpelling, Recursion, SchemaUsage, Subset, is_extension};
 
 use crate::issue::printable;
 use crate::shape::{NodeKind, Shape};
@@ -30,7 +30,7 @@ impl Shape {
         Exporter::standard().document(self).into()
     }
 
-    /// The schema as far as its references, and the shapes that those lead to.
+    /// The schema's text without its definitions, and the shapes that its references lead to.
     pub(crate) fn outline(&self) -> (String, Vec<Self>) {
         let mut exporter = Exporter::standard();
         let text = Value::from(exporter.write(&self.resolved())).to_string();
@@ -38,7 +38,7 @@ impl Shape {
         (text, targets.collect())
     }
 
-    /// The schema without what is only there to be read; equal for shapes that check alike.
+    /// The schema without annotations, so that it is equal for shapes that accept the same values.
     pub(crate) fn assertions(&self) -> Value {
         Exporter {
             with_notes: false,
@@ -50,14 +50,14 @@ impl Shape {
 }
 
 /// Something that the subset could not say.
-pub(crate) struct Gap {
+pub(crate) struct SchemaLoss {
     pub path: String,
     pub keyword: String,
     pub detail: String,
 }
 
-impl Gap {
-    /// A gap that is at no place in a value.
+impl SchemaLoss {
+    /// A loss that concerns the whole tool or schema, and so has no path.
     pub fn of_whole(keyword: &str, detail: impl Into<String>) -> Self {
         Self {
             path: String::new(),
@@ -66,16 +66,19 @@ impl Gap {
         }
     }
 
-    /// Whether the schema takes more for it, where a missing note changes nothing.
+    /// Whether the loss lets the schema accept more values. A lost annotation does not.
     pub fn is_rule(&self) -> bool {
         !is_extension(&self.keyword)
             && !["default", "examples", "deprecated"].contains(&self.keyword.as_str())
     }
 }
 
+/// Writes one schema, and records its losses and what it uses of a provider's budgets.
 pub(crate) struct Exporter<'s> {
     subset: &'s Subset,
+    /// Whether descriptions, defaults and examples are written.
     with_notes: bool,
+    /// The key under which definitions stand, and the text appended to each definition's name.
     folder: String,
     suffix: String,
     /// The name of each link's definition, and the definitions still to be written.
@@ -89,26 +92,26 @@ pub(crate) struct Exporter<'s> {
     /// Where in a value the current node is, with `*` for any item.
     path: String,
     depth: usize,
-    pub gaps: Vec<Gap>,
+    pub losses: Vec<SchemaLoss>,
     /// Why strict mode cannot take the schema at all.
-    pub misfit: Option<String>,
-    pub usage: Usage,
+    pub strict_obstacle: Option<String>,
+    pub usage: SchemaUsage,
 }
 
-/// One node while it is written.
-struct Draft {
+/// The schema of one node of the shape, while it is being written.
+struct NodeSchema {
     shape: Shape,
     schema: Schema,
-    /// What moves into the description.
-    asides: Vec<String>,
+    /// Rules that the subset has no keyword for, as text for the description.
+    for_description: Vec<String>,
 }
 
-impl Draft {
+impl NodeSchema {
     fn of(shape: &Shape) -> Self {
         Self {
             shape: shape.clone(),
             schema: Schema::new(),
-            asides: Vec::new(),
+            for_description: Vec::new(),
         }
     }
 
@@ -136,9 +139,9 @@ impl<'s> Exporter<'s> {
             in_definition: false,
             path: String::new(),
             depth: 0,
-            gaps: Vec::new(),
-            misfit: None,
-            usage: Usage::default(),
+            losses: Vec::new(),
+            strict_obstacle: None,
+            usage: SchemaUsage::default(),
         }
     }
 
@@ -171,66 +174,69 @@ impl<'s> Exporter<'s> {
         definitions
     }
 
-    fn gap(&mut self, keyword: &str, detail: impl Into<String>) {
-        self.gaps.push(Gap {
+    fn lose(&mut self, keyword: &str, detail: impl Into<String>) {
+        self.losses.push(SchemaLoss {
             path: self.path.clone(),
             keyword: keyword.to_owned(),
             detail: detail.into(),
         });
     }
 
-    fn does_not_fit(&mut self, what: &str) {
+    fn rule_out_strict(&mut self, what: &str) {
         let place = if self.path.is_empty() {
             "the root"
         } else {
             &self.path
         };
-        self.misfit.get_or_insert_with(|| format!("{place} {what}"));
+        self.strict_obstacle
+            .get_or_insert_with(|| format!("{place} {what}"));
     }
 
     /// Says in the description what cannot be a keyword.
-    fn set_aside(&mut self, draft: &mut Draft, keyword: &str, value: &Value) {
-        draft.asides.push(format!(
+    fn move_to_description(&mut self, out: &mut NodeSchema, keyword: &str, value: &Value) {
+        out.for_description.push(format!(
             "{keyword}: {}",
             printable(&value.to_string(), 1000)
         ));
-        self.gap(keyword, "moved into the description");
+        self.lose(keyword, "moved into the description");
     }
 
-    fn takes(&self, draft: &Draft, keyword: &str) -> bool {
-        self.subset.has(keyword) && (self.subset.heeds)(keyword, draft.shape.kind())
+    fn accepts(&self, out: &NodeSchema, keyword: &str) -> bool {
+        self.subset.has(keyword) && (self.subset.honours)(keyword, out.shape.kind())
     }
 
-    fn put(&mut self, draft: &mut Draft, keyword: &str, value: impl Into<Value>) {
-        if self.takes(draft, keyword) {
-            draft.set(keyword, value);
+    /// Sets the keyword if the subset takes it, or else moves it into the description.
+    fn put(&mut self, out: &mut NodeSchema, keyword: &str, value: impl Into<Value>) {
+        if self.accepts(out, keyword) {
+            out.set(keyword, value);
         } else {
-            self.set_aside(draft, keyword, &value.into());
+            self.move_to_description(out, keyword, &value.into());
         }
     }
 
-    /// Whether a rule has been set aside since there were `count` gaps.
+    /// Whether a rule has been lost since `losses` had `count` entries.
     fn has_lost_rules_since(&self, count: usize) -> bool {
-        self.gaps[count..].iter().any(Gap::is_rule)
+        self.losses[count..].iter().any(SchemaLoss::is_rule)
     }
 
-    /// A keyword whose value is made of schemas, which are written in full if it is set aside.
+    /// [`put`](Self::put), for a keyword whose value holds schemas. If the keyword moves into the
+    /// description, those schemas are written in standard JSON Schema.
     fn put_nested(
         &mut self,
-        draft: &mut Draft,
+        out: &mut NodeSchema,
         keyword: &str,
         write: impl Fn(&mut Exporter<'_>) -> Value,
     ) {
-        if self.takes(draft, keyword) {
+        if self.accepts(out, keyword) {
             let value = write(self);
-            draft.set(keyword, value);
+            out.set(keyword, value);
         } else {
-            self.set_aside(draft, keyword, &write(&mut Exporter::standard()));
+            self.move_to_description(out, keyword, &write(&mut Exporter::standard()));
         }
     }
 
-    fn set_type(&self, draft: &mut Draft, name: &str) {
-        draft.set(
+    fn set_type(&self, out: &mut NodeSchema, name: &str) {
+        out.set(
             "type",
             if self.subset.open_api {
                 name.to_uppercase()
@@ -256,34 +262,34 @@ impl<'s> Exporter<'s> {
         {
             return schema;
         }
-        let mut draft = Draft::of(shape);
-        self.write_kind(&mut draft, shape);
-        self.write_assertions(&mut draft, shape);
+        let mut out = NodeSchema::of(shape);
+        self.write_kind(&mut out, shape);
+        self.write_assertions(&mut out, shape);
         if shape.node.nullable {
-            self.admit_null(&mut draft, shape);
+            self.admit_null(&mut out, shape);
         }
         if self.with_notes {
-            self.write_notes(&mut draft, shape);
+            self.write_notes(&mut out, shape);
         }
-        self.usage.unions += usize::from(draft.schema.contains_key("anyOf"));
-        draft.schema
+        self.usage.unions += usize::from(out.schema.contains_key("anyOf"));
+        out.schema
     }
 
-    fn write_kind(&mut self, draft: &mut Draft, shape: &Shape) {
-        draft.shape = shape.clone();
+    fn write_kind(&mut self, out: &mut NodeSchema, shape: &Shape) {
+        out.shape = shape.clone();
         match shape.kind() {
-            NodeKind::Any => self.write_any(draft),
-            NodeKind::Never => self.write_never(draft),
-            NodeKind::Void | NodeKind::Null => self.set_type(draft, "null"),
-            NodeKind::Boolean => self.set_type(draft, "boolean"),
-            NodeKind::Number(rules) => self.write_number(draft, rules),
-            NodeKind::String(rules) => self.write_string(draft, rules),
-            NodeKind::Enum(members) => self.write_enum(draft, members),
-            NodeKind::Array(array) => self.write_array(draft, array),
-            NodeKind::Object(object) => self.write_object(draft, object),
-            NodeKind::Union(union) if union.typeless => self.write_typeless(draft, union),
-            NodeKind::Union(union) => self.write_union(draft, shape, union),
-            NodeKind::Link(link) => self.write_link(draft, link),
+            NodeKind::Any => self.write_any(out),
+            NodeKind::Never => self.write_never(out),
+            NodeKind::Void | NodeKind::Null => self.set_type(out, "null"),
+            NodeKind::Boolean => self.set_type(out, "boolean"),
+            NodeKind::Number(rules) => self.write_number(out, rules),
+            NodeKind::String(rules) => self.write_string(out, rules),
+            NodeKind::Enum(members) => self.write_enum(out, members),
+            NodeKind::Array(array) => self.write_array(out, array),
+            NodeKind::Object(object) => self.write_object(out, object),
+            NodeKind::Union(union) if union.typeless => self.write_typeless(out, union),
+            NodeKind::Union(union) => self.write_union(out, shape, union),
+            NodeKind::Link(link) => self.write_link(out, link),
         }
     }
 }

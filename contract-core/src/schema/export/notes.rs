@@ -1,38 +1,38 @@
-//! What is only there to be read: descriptions, defaults and examples.
+//! Writes annotations: descriptions, defaults and examples.
 
 use serde_json::Value;
 
-use super::{Draft, Exporter, scalars};
+use super::{Exporter, NodeSchema, scalars};
 use crate::shape::{Notes, Shape};
 
 impl Exporter<'_> {
     /// Puts the description after `type`, and the other notes last.
-    pub(super) fn write_notes(&mut self, draft: &mut Draft, shape: &Shape) {
-        let mut tail = Draft::of(shape);
-        tail.asides = std::mem::take(&mut draft.asides);
+    pub(super) fn write_notes(&mut self, out: &mut NodeSchema, shape: &Shape) {
+        let mut tail = NodeSchema::of(shape);
+        tail.for_description = std::mem::take(&mut out.for_description);
         self.write_annotations(&mut tail, shape);
-        // A union of one branch has been replaced by it, description and all.
-        let inner = draft.schema.get("description").and_then(Value::as_str);
-        let description = description(shape, inner, &tail.asides);
+        // A union of one branch was written as that branch, with the branch's description.
+        let inner = out.schema.get("description").and_then(Value::as_str);
+        let description = description(shape, inner, &tail.for_description);
         let has_notes = !description.is_empty() || !tail.schema.is_empty();
-        if has_notes && !self.subset.ref_siblings && draft.schema.contains_key("$ref") {
-            let reference = std::mem::take(&mut draft.schema);
-            draft.set("anyOf", vec![reference]);
+        if has_notes && !self.subset.ref_siblings && out.schema.contains_key("$ref") {
+            let reference = std::mem::take(&mut out.schema);
+            out.set("anyOf", vec![reference]);
         }
-        let body = std::mem::take(&mut draft.schema);
+        let body = std::mem::take(&mut out.schema);
         if let Some(name) = body.get("type") {
-            draft.set("type", name.clone());
+            out.set("type", name.clone());
         }
         if !description.is_empty() {
-            draft.set("description", description);
+            out.set("description", description);
         }
         let rest = body
             .into_iter()
             .filter(|(keyword, _)| keyword != "description");
-        draft.schema.extend(rest.chain(tail.schema));
+        out.schema.extend(rest.chain(tail.schema));
     }
 
-    fn write_annotations(&mut self, tail: &mut Draft, shape: &Shape) {
+    fn write_annotations(&mut self, tail: &mut NodeSchema, shape: &Shape) {
         let Notes {
             examples,
             deprecated,
@@ -59,25 +59,25 @@ impl Exporter<'_> {
         {
             tail.set("contentEncoding", encoding);
         }
-        // These are for programs, so a description is no place for them.
+        // Vendor keys are for programs, so they do not move into the description.
         for (key, value) in extensions {
             if self.subset.has(key) {
                 tail.set(key, value.clone());
             } else {
-                self.gap(key, "left out");
+                self.lose(key, "left out");
             }
         }
     }
 }
 
-fn description(shape: &Shape, inner: Option<&str>, asides: &[String]) -> String {
+fn description(shape: &Shape, inner: Option<&str>, for_description: &[String]) -> String {
     let (own, members) = (
         &shape.notes().description,
         scalars::member_descriptions(shape),
     );
     let paragraphs = [own.as_deref(), inner, members.as_deref()];
     let text = Vec::from_iter(paragraphs.into_iter().flatten()).join("\n\n");
-    if asides.is_empty() {
+    if for_description.is_empty() {
         return text;
     }
     let gap = match text.as_str() {
@@ -85,5 +85,5 @@ fn description(shape: &Shape, inner: Option<&str>, asides: &[String]) -> String 
         _ if text.contains('\n') => "\n\n",
         _ => " ",
     };
-    format!("{text}{gap}({})", asides.join("; "))
+    format!("{text}{gap}({})", for_description.join("; "))
 }

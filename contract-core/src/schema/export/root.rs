@@ -2,24 +2,24 @@
 
 use serde_json::Value;
 
-use super::{Exporter, Gap, Schema, Subset};
+use super::{Exporter, Schema, SchemaLoss, Subset};
 use crate::shape::{Extra, JsonTypes, NodeKind, Object, Property, Shape};
 
-/// The object shapes that `shape` offers.
-fn alternatives(shape: &Shape, fuel: &mut usize, found: &mut Vec<Object>) {
-    *fuel = fuel.saturating_sub(1);
+/// Adds to `found` the objects among which `shape` is a choice.
+fn alternatives(shape: &Shape, nodes_left: &mut usize, found: &mut Vec<Object>) {
+    *nodes_left = nodes_left.saturating_sub(1);
     match shape.resolved().kind() {
         NodeKind::Object(object) => found.push(object.clone()),
-        NodeKind::Union(union) if *fuel > 0 => union
+        NodeKind::Union(union) if *nodes_left > 0 => union
             .branches
             .iter()
-            .for_each(|branch| alternatives(branch, fuel, found)),
+            .for_each(|branch| alternatives(branch, nodes_left, found)),
         other if other.own_types().has(JsonTypes::OBJECT) => found.push(Object::default()),
         _ => {}
     }
 }
 
-/// One object with the properties of all; required are those that all require.
+/// One object with the properties of all; a property is required if all require it.
 fn merged(objects: &[Object]) -> Object {
     let mut properties: Vec<Property> = Vec::new();
     for first in objects.iter().flat_map(|object| &object.properties) {
@@ -70,14 +70,14 @@ impl Exporter<'_> {
     pub fn object_document(&mut self, shape: &Shape) -> Schema {
         let mut root = shape.resolved().edit(|node| node.nullable = false);
         let is_union = matches!(root.kind(), NodeKind::Union(union) if !union.typeless && union.branches.len() > 1);
-        let stays = matches!(root.kind(), NodeKind::Object(_))
+        let is_kept_as_it_is = matches!(root.kind(), NodeKind::Object(_))
             || (is_union && self.subset.root_combinators);
-        if !stays {
+        if !is_kept_as_it_is {
             let mut objects = Vec::new();
             alternatives(&root, &mut 256, &mut objects);
             if objects.len() > 1 {
-                self.does_not_fit("is a choice of objects");
-                self.gap(
+                self.rule_out_strict("is a choice of objects");
+                self.lose(
                     "anyOf",
                     "the alternatives are merged into one object, and listed in its description",
                 );
@@ -87,8 +87,8 @@ impl Exporter<'_> {
                     .describe(&format!("{description}\n\n{}", choice_text(&root)));
             }
             if let NodeKind::Enum(members) = root.kind() {
-                self.does_not_fit("is a choice of constants");
-                self.gap("enum", "moved into the description");
+                self.rule_out_strict("is a choice of constants");
+                self.lose("enum", "moved into the description");
                 let description = root.notes().description.as_deref().unwrap_or_default();
                 let members = Value::from(members.values.clone());
                 root = root
@@ -128,19 +128,19 @@ fn choice_text(union: &Shape) -> String {
 }
 
 /// A schema whose root is an object, and what it does not say.
-pub(crate) struct Written {
+pub(crate) struct ExportedSchema {
     pub schema: Value,
     pub is_strict: bool,
-    pub gaps: Vec<Gap>,
+    pub losses: Vec<SchemaLoss>,
 }
 
-impl Written {
+impl ExportedSchema {
     pub fn within(subset: &Subset, shape: &Shape) -> Self {
         let mut exporter = Exporter::new(subset);
         Self {
             schema: exporter.object_document(shape).into(),
             is_strict: false,
-            gaps: exporter.gaps,
+            losses: exporter.losses,
         }
     }
 }

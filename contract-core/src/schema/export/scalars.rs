@@ -1,13 +1,15 @@
+//! Writes numbers, strings and enums.
+
 use std::cmp::Ordering;
 
 use contract_text::Pattern;
 use serde_json::Value;
 
-use super::{Draft, Exporter, Spelling};
+use super::{Exporter, NodeSchema, PatternSpelling};
 use crate::shape::{JsonTypes, Length, Members, NodeKind, Num, NumberRules, Shape, StringRules};
 
 impl Exporter<'_> {
-    pub(super) fn write_number(&mut self, draft: &mut Draft, rules: &NumberRules) {
+    pub(super) fn write_number(&mut self, out: &mut NodeSchema, rules: &NumberRules) {
         let &NumberRules {
             integer,
             min,
@@ -16,7 +18,7 @@ impl Exporter<'_> {
             sure_integers: _,
             sure_floats: _,
         } = rules;
-        self.set_type(draft, if integer { "integer" } else { "number" });
+        self.set_type(out, if integer { "integer" } else { "number" });
         let ends = [
             (min, Ordering::Greater, "minimum", "exclusiveMinimum"),
             (max, Ordering::Less, "maximum", "exclusiveMaximum"),
@@ -24,71 +26,71 @@ impl Exporter<'_> {
         for (limit, inside, inclusive, exclusive) in ends {
             let Some(limit) = limit else { continue };
             if !limit.exclusive {
-                self.put(draft, inclusive, limit.value.to_value());
+                self.put(out, inclusive, limit.value.to_value());
             } else if self.subset.has(exclusive) || !self.subset.has(inclusive) {
-                self.put(draft, exclusive, limit.value.to_value());
+                self.put(out, exclusive, limit.value.to_value());
             } else if integer {
-                draft.set(
+                out.set(
                     inclusive,
                     Num::Int(limit.nearest_integer(inside)).to_value(),
                 );
             } else {
-                draft.set(inclusive, limit.value.to_value());
-                self.set_aside(draft, exclusive, &limit.value.to_value());
+                out.set(inclusive, limit.value.to_value());
+                self.move_to_description(out, exclusive, &limit.value.to_value());
             }
         }
         if let Some(step) = step {
-            self.put(draft, "multipleOf", step.to_value());
+            self.put(out, "multipleOf", step.to_value());
         }
     }
 
     pub(super) fn write_length(
         &mut self,
-        draft: &mut Draft,
+        out: &mut NodeSchema,
         length: Length,
         [min, max]: [&str; 2],
     ) {
         if length.min > 0 {
-            self.put(draft, min, length.min);
+            self.put(out, min, length.min);
         }
         if length.max < usize::MAX {
-            self.put(draft, max, length.max);
+            self.put(out, max, length.max);
         }
     }
 
-    pub(super) fn write_string(&mut self, draft: &mut Draft, rules: &StringRules) {
+    pub(super) fn write_string(&mut self, out: &mut NodeSchema, rules: &StringRules) {
         let StringRules {
             length,
             pattern,
             format,
             known_format: _,
         } = rules;
-        self.set_type(draft, "string");
-        self.write_length(draft, *length, ["minLength", "maxLength"]);
+        self.set_type(out, "string");
+        self.write_length(out, *length, ["minLength", "maxLength"]);
         if let Some(pattern) = pattern {
-            self.write_pattern(draft, pattern);
+            self.write_pattern(out, pattern);
         }
         match (format.as_deref(), self.subset.formats) {
             (Some(format), Some(known)) if !known.contains(&format) => {
-                self.set_aside(draft, "format", &format.into());
+                self.move_to_description(out, "format", &format.into());
             }
-            (Some(format), _) => self.put(draft, "format", format),
+            (Some(format), _) => self.put(out, "format", format),
             (None, _) => {}
         }
     }
 
-    fn write_pattern(&mut self, draft: &mut Draft, pattern: &Pattern) {
-        match (self.subset.spell)(pattern) {
-            Spelling::Exact(text) if self.takes(draft, "pattern") => {
-                return draft.set("pattern", text);
+    fn write_pattern(&mut self, out: &mut NodeSchema, pattern: &Pattern) {
+        match (self.subset.spell_pattern)(pattern) {
+            PatternSpelling::Exact(text) if self.accepts(out, "pattern") => {
+                return out.set("pattern", text);
             }
-            Spelling::Narrower(text) => draft.set("pattern", text),
+            PatternSpelling::Narrower(text) => out.set("pattern", text),
             _ => {}
         }
-        self.set_aside(draft, "pattern", &pattern.source().into());
+        self.move_to_description(out, "pattern", &pattern.source().into());
     }
 
-    pub(super) fn write_enum(&mut self, draft: &mut Draft, members: &Members) {
+    pub(super) fn write_enum(&mut self, out: &mut NodeSchema, members: &Members) {
         let characters = members
             .names()
             .map(|name| name.chars().count())
@@ -99,10 +101,10 @@ impl Exporter<'_> {
             self.usage.large_enum = self.usage.large_enum.max(characters);
         }
         if members.values.is_empty() {
-            return self.write_never(draft);
+            return self.write_never(out);
         }
         if members.types.name().is_some() || !self.subset.needs_types() {
-            return self.write_members(draft, &members.values, members.types);
+            return self.write_members(out, &members.values, members.types);
         }
         let mut branches = Vec::new();
         for (types, _) in JsonTypes::NAMED
@@ -115,36 +117,36 @@ impl Exporter<'_> {
                 .filter(|v| JsonTypes::of(v) == types)
                 .cloned()
                 .collect();
-            let mut branch = Draft::of(&draft.shape);
+            let mut branch = NodeSchema::of(&out.shape);
             self.write_members(&mut branch, &values, types);
-            draft.asides.append(&mut branch.asides);
+            out.for_description.append(&mut branch.for_description);
             branches.push(branch.schema);
         }
-        draft.set("anyOf", branches);
+        out.set("anyOf", branches);
     }
 
-    fn write_members(&mut self, draft: &mut Draft, values: &[Value], types: JsonTypes) {
+    fn write_members(&mut self, out: &mut NodeSchema, values: &[Value], types: JsonTypes) {
         let is_integer = values.iter().all(|value| value.is_i64() || value.is_u64());
         if let Some(name) = types.name() {
-            self.set_type(draft, if is_integer { "integer" } else { name });
+            self.set_type(out, if is_integer { "integer" } else { name });
         }
         if types.has(JsonTypes::CONTAINER) {
-            self.does_not_fit("has an array or object as a constant");
+            self.rule_out_strict("has an array or object as a constant");
             if types == JsonTypes::ARRAY && self.subset.needs_items {
-                draft.set("items", self.write_at("*", &Shape::unknown()));
+                out.set("items", self.write_at("*", &Shape::unknown()));
             }
         }
         let mut texts = values.iter().filter_map(Value::as_str);
         let is_taken = types.without(self.subset.members) == JsonTypes::NONE
-            && texts.all(self.subset.takes_member);
+            && texts.all(self.subset.accepts_member);
         // A named type, or one of several types, is an enum that happens to have one member here.
         let is_constant =
-            draft.shape.notes().name.is_none() && draft.shape.kind().own_types().name().is_some();
+            out.shape.notes().name.is_none() && out.shape.kind().own_types().name().is_some();
         match values {
             [Value::Null] => {}
-            _ if !is_taken => self.set_aside(draft, "enum", &values.into()),
-            [only] if is_constant && self.subset.has("const") => draft.set("const", only.clone()),
-            _ => draft.set("enum", values),
+            _ if !is_taken => self.move_to_description(out, "enum", &values.into()),
+            [only] if is_constant && self.subset.has("const") => out.set("const", only.clone()),
+            _ => out.set("enum", values),
         }
     }
 }

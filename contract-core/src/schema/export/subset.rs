@@ -1,3 +1,5 @@
+//! Describes the part of JSON Schema that one reader (a provider, or its strict mode) takes.
+
 use contract_text::Pattern;
 
 use crate::shape::{JsonTypes, NodeKind};
@@ -5,16 +7,16 @@ use crate::shape::{JsonTypes, NodeKind};
 /// The part of JSON Schema that a reader takes.
 pub(crate) struct Subset {
     pub keywords: Keywords,
-    /// Whether one of those keywords is heeded on this very node.
-    pub heeds: fn(&str, &NodeKind) -> bool,
-    /// The values of `format` that it takes; `None` for any.
+    /// Whether the reader enforces a keyword of `keywords` on this particular node.
+    pub honours: fn(&str, &NodeKind) -> bool,
+    /// The values of `format` that the reader takes; `None` for any.
     pub formats: Option<&'static [&'static str]>,
-    pub spell: fn(&Pattern) -> Spelling,
+    pub spell_pattern: fn(&Pattern) -> PatternSpelling,
     /// The types that the members of an `enum` may have, and the strings that they may be.
     pub members: JsonTypes,
-    pub takes_member: fn(&str) -> bool,
+    pub accepts_member: fn(&str) -> bool,
     /// The names that a property may have.
-    pub takes_key: fn(&str) -> bool,
+    pub accepts_key: fn(&str) -> bool,
     pub recursion: Recursion,
     /// Whether `$ref` may have a description beside it.
     pub ref_siblings: bool,
@@ -32,7 +34,7 @@ pub(crate) struct Subset {
     pub reads_narrowly: bool,
 }
 
-/// The keywords that a reader takes. One that is not listed is set aside.
+/// The keywords that a reader takes. Any other moves into the description.
 pub(crate) enum Keywords {
     /// All of JSON Schema, and `x-…` keys.
     Extended,
@@ -62,14 +64,14 @@ impl Keywords {
 
 /// A pattern as a reader takes it.
 #[derive(PartialEq)]
-pub(crate) enum Spelling {
+pub(crate) enum PatternSpelling {
     Exact(String),
-    /// It matches less than the pattern does.
+    /// A spelling that matches only some of the strings that the pattern matches.
     Narrower(String),
     None,
 }
 
-impl Spelling {
+impl PatternSpelling {
     /// The pattern as it was written, if `is_taken` says so.
     pub fn if_taken(pattern: &Pattern, is_taken: fn(&Pattern) -> bool) -> Self {
         if is_taken(pattern) {
@@ -80,6 +82,7 @@ impl Spelling {
     }
 }
 
+/// Where a schema may refer to itself.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Recursion {
     Free,
@@ -92,12 +95,12 @@ impl Subset {
     /// All of JSON Schema 2020-12.
     pub const STANDARD: Self = Self {
         keywords: Keywords::Extended,
-        heeds: |_, _| true,
+        honours: |_, _| true,
         formats: None,
-        spell: |pattern| Spelling::if_taken(pattern, |_| true),
+        spell_pattern: |pattern| PatternSpelling::if_taken(pattern, |_| true),
         members: JsonTypes::ALL,
-        takes_member: |_| true,
-        takes_key: |_| true,
+        accepts_member: |_| true,
+        accepts_key: |_| true,
         recursion: Recursion::Free,
         ref_siblings: true,
         root_combinators: true,
@@ -119,14 +122,14 @@ impl Subset {
         }
     }
 
-    /// Whether it refuses a keyword that it does not take, where other readers pass over it.
-    pub fn is_picky(&self) -> bool {
+    /// Whether the reader refuses an unknown keyword. Other readers ignore one.
+    pub fn refuses_unknown_keywords(&self) -> bool {
         self.closed || self.open_api
     }
 
-    /// Whether a node without `type` is out of the question.
+    /// Whether every node must have a `type`.
     pub fn needs_types(&self) -> bool {
-        self.is_picky() || self.reads_narrowly
+        self.refuses_unknown_keywords() || self.reads_narrowly
     }
 }
 
@@ -135,9 +138,9 @@ pub(crate) fn is_extension(key: &str) -> bool {
     key.starts_with("x-")
 }
 
-/// What a schema uses of the things that providers ration.
+/// Counts of what a schema holds, to compare with the limits of a provider's strict mode.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Usage {
+pub(crate) struct SchemaUsage {
     pub properties: usize,
     pub optional: usize,
     pub unions: usize,

@@ -3,34 +3,34 @@
 use serde_json::{Value, json};
 
 use super::SUBSET;
-use super::lint::header_faults;
+use super::lint::bad_headers;
 use crate::catalog::{Definition, Form, HEADER_KEY, has_broken_samples};
 use crate::provider::Dialect;
 use crate::provider::mcp::{McpRevision, WRAPPER, revision};
 use crate::provider::rules::checks::undeclared;
-use crate::provider::rules::review::Document;
+use crate::provider::rules::review::SchemaReview;
 use crate::provider::rules::walk::walk;
-use crate::schema::{Exporter, Gap, Side, Written};
+use crate::schema::{ExportedSchema, Exporter, SchemaLoss, Side};
 use crate::shape::Shape;
 
-pub(super) fn input(dialect: Dialect, shape: &Shape) -> Written {
+pub(super) fn input(dialect: Dialect, shape: &Shape) -> ExportedSchema {
     if let Some(schema) = as_written(dialect, Side::Input, shape).and_then(with_properties) {
-        return Written {
+        return ExportedSchema {
             schema,
             is_strict: false,
-            gaps: Vec::new(),
+            losses: Vec::new(),
         };
     }
-    let mut written = Written::within(&SUBSET, shape);
-    for fault in header_faults(&written.schema) {
-        let node = written.schema.pointer_mut(&fault.pointer);
+    let mut written = ExportedSchema::within(&SUBSET, shape);
+    for objection in bad_headers(&written.schema) {
+        let node = written.schema.pointer_mut(&objection.pointer);
         if let Some(node) = node.and_then(Value::as_object_mut) {
             node.retain(|key, _| key != HEADER_KEY);
         }
-        written.gaps.push(Gap {
-            path: fault.path,
+        written.losses.push(SchemaLoss {
+            path: objection.path,
             keyword: HEADER_KEY.into(),
-            detail: format!("left out, as it {}", fault.cause),
+            detail: format!("left out, as it {}", objection.cause),
         });
     }
     written
@@ -59,7 +59,11 @@ fn with_properties(mut schema: Value) -> Option<Value> {
 }
 
 /// The `outputSchema`, for a revision that has one.
-pub(super) fn output(dialect: Dialect, tool: &Definition, gaps: &mut Vec<Gap>) -> Option<Value> {
+pub(super) fn output(
+    dialect: Dialect,
+    tool: &Definition,
+    losses: &mut Vec<SchemaLoss>,
+) -> Option<Value> {
     let output = tool.output()?;
     let mut exporter = Exporter::new(&SUBSET);
     let source = || as_written(dialect, Side::Output, output);
@@ -74,9 +78,9 @@ pub(super) fn output(dialect: Dialect, tool: &Definition, gaps: &mut Vec<Gap>) -
         }
         Form::Unstated | Form::Nothing | Form::Text => return None,
     };
-    gaps.extend(exporter.gaps.into_iter().map(|mut gap| {
-        gap.detail += " of the output";
-        gap
+    losses.extend(exporter.losses.into_iter().map(|mut loss| {
+        loss.detail += " of the output";
+        loss
     }));
     Some(schema)
 }
@@ -84,7 +88,7 @@ pub(super) fn output(dialect: Dialect, tool: &Definition, gaps: &mut Vec<Gap>) -
 /// The schema that `shape` was imported from, if clients take it and read it as we do.
 fn as_written(dialect: Dialect, side: Side, shape: &Shape) -> Option<Value> {
     let schema = shape.node.cache.source.get()?;
-    let document = Document::loose(dialect, side, schema);
+    let document = SchemaReview::loose(dialect, side, schema);
     let mut declares_all = true;
     walk(schema, &mut |node, _| {
         declares_all &= undeclared(node).next().is_none()
@@ -92,7 +96,7 @@ fn as_written(dialect: Dialect, side: Side, shape: &Shape) -> Option<Value> {
     let is_safe = schema.is_object()
         && declares_all
         && !shape.holds_secret()
-        && document.faults().is_empty()
+        && document.objections().is_empty()
         && !has_broken_samples(shape);
     is_safe.then(|| schema.clone())
 }

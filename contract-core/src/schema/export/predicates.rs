@@ -1,4 +1,4 @@
-//! What the exporter asks of a shape.
+//! Facts about a shape that decide how it is exported.
 
 use crate::shape::{ArrayRules, Assertion, Extra, Length, NodeKind, NumberRules, Property, Shape};
 

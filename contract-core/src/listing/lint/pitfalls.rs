@@ -1,3 +1,5 @@
+//! Schemas that are valid, but that models are known to get wrong.
+
 use contract_text::spelling::same_key;
 
 use crate::catalog::{Definition, Finding, Severity};
@@ -5,7 +7,7 @@ use crate::issue::quote;
 use crate::shape::{NodeKind, Object};
 
 /// What models are known to get wrong.
-pub(super) fn traps(tool: &Definition) -> Vec<Finding> {
+pub(super) fn pitfalls(tool: &Definition) -> Vec<Finding> {
     let mut findings = Vec::new();
     tool.input().for_each_node(&mut |path, shape| {
         let mut add =
@@ -14,7 +16,7 @@ pub(super) fn traps(tool: &Definition) -> Vec<Finding> {
             NodeKind::Enum(members) if members.values.is_empty() => {
                 add(Severity::Warning, "no value satisfies this".to_owned())
             }
-            NodeKind::Object(object) => object_traps(
+            NodeKind::Object(object) => object_pitfalls(
                 object,
                 path.is_empty() && shape.id() == tool.input().id(),
                 &mut add,
@@ -25,7 +27,7 @@ pub(super) fn traps(tool: &Definition) -> Vec<Finding> {
     findings
 }
 
-fn object_traps(object: &Object, is_root: bool, add: &mut impl FnMut(Severity, String)) {
+fn object_pitfalls(object: &Object, is_root: bool, add: &mut impl FnMut(Severity, String)) {
     let mut undescribed = Vec::new();
     for (index, property) in object.properties.iter().enumerate() {
         let (name, notes) = (quote(&property.name), property.shape.notes());
