@@ -10,11 +10,11 @@ use crate::shape::{Context, Shape, Side};
 
 #[doc(hidden)]
 pub struct Cache {
-    pub(crate) input: View,
-    pub(crate) output: View,
+    pub(crate) input: SideCache,
+    pub(crate) output: SideCache,
 }
 
-pub(crate) struct View {
+pub(crate) struct SideCache {
     side: Side,
     shape: OnceLock<Shape>,
     schema: OnceLock<Value>,
@@ -24,8 +24,8 @@ pub(crate) struct View {
 impl Cache {
     pub const fn empty() -> Self {
         Self {
-            input: View::empty(Side::Input),
-            output: View::empty(Side::Output),
+            input: SideCache::empty(Side::Input),
+            output: SideCache::empty(Side::Output),
         }
     }
 
@@ -45,7 +45,7 @@ impl Cache {
     }
 }
 
-impl View {
+impl SideCache {
     const fn empty(side: Side) -> Self {
         Self {
             side,

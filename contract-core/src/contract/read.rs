@@ -93,7 +93,7 @@ impl Decoder<'_> {
             return self.typed(shape, T::decode);
         }
         let value = self.value(shape)?;
-        self.detour(Cursor::value(&value), |inner| inner.typed(own, T::decode))
+        self.read_other_input(Cursor::value(&value), |inner| inner.typed(own, T::decode))
     }
 
     /// Reads a map's key as its type.

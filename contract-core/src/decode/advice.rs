@@ -5,40 +5,40 @@ use std::borrow::Cow;
 use contract_text::Format;
 use serde_json::Value;
 
-use super::repair::slip;
+use super::repair::coercion;
 use super::{Cursor, Decoder, Input, Options, Purpose, Secrecy, Subject, measure, run};
 use crate::issue::{RepairKind, printable, quote};
 use crate::shape::{JsonTypes, Length, NodeKind, Object, Place, Repairs, Shape, joined};
 
 /// The most bytes of a value that is shown corrected.
-const LONGEST_CORRECTION: usize = 200;
+const MAX_CORRECTION_BYTES: usize = 200;
 /// It is read on top of the stack that the call has used already.
-const DEEPEST_CORRECTION: usize = 8;
+const MAX_CORRECTION_DEPTH: usize = 8;
 /// The most alternatives that are spelled out, and the characters that they share.
-const ALTERNATIVES: usize = 8;
-const ALTERNATIVES_LENGTH: usize = 600;
+const MAX_ALTERNATIVES: usize = 8;
+const MAX_ALTERNATIVES_CHARS: usize = 600;
 
 /// A value that its shape does not take.
-struct Sent<'a> {
+struct FoundValue<'a> {
     start: Cursor<'a>,
     found: JsonTypes,
     /// A string's content, or a number's digits.
     text: Option<Cow<'a, str>>,
 }
 
-impl Sent<'_> {
-    fn slip(&self, shape: &Shape) -> Option<(RepairKind, Cow<'_, str>)> {
-        slip(self.found, self.text.as_deref()?, shape.types())
+impl FoundValue<'_> {
+    fn coercion(&self, shape: &Shape) -> Option<(RepairKind, Cow<'_, str>)> {
+        coercion(self.found, self.text.as_deref()?, shape.types())
     }
 }
 
 impl<'a> Decoder<'a> {
     #[inline]
-    fn sent_at(&self, start: Cursor<'a>) -> Option<Sent<'a>> {
+    fn found_at(&self, start: Cursor<'a>) -> Option<FoundValue<'a>> {
         let mut reader = self.reader.fork(start);
         let found = reader.peek().ok()?;
         let text = reader.scalar_text(found).ok()?;
-        Some(Sent { start, found, text })
+        Some(FoundValue { start, found, text })
     }
 
     /// For the value at `start`, whose type `shape` does not take.
@@ -47,15 +47,15 @@ impl<'a> Decoder<'a> {
         shape: &Shape,
         start: Cursor<'a>,
     ) -> Option<Cow<'static, str>> {
-        let sent = self.sent_at(start)?;
-        let (found, slip) = (sent.found, sent.slip(shape));
+        let sent = self.found_at(start)?;
+        let (found, coercion) = (sent.found, sent.coercion(shape));
         if let Some(corrected) =
-            self.corrected(shape, &sent, slip.as_ref().map(|(_, text)| &**text))
+            self.corrected(shape, &sent, coercion.as_ref().map(|(_, text)| &**text))
         {
             return Some(corrected.into());
         }
         Some(Cow::Borrowed(
-            match (slip.map(|(kind, _)| kind), shape.kind()) {
+            match (coercion.map(|(kind, _)| kind), shape.kind()) {
                 (Some(RepairKind::TextFromInteger), _) => "Put it in quotes.",
                 (Some(RepairKind::JsonFromText), _) => "Send it as JSON, not inside a string.",
                 (Some(_), _) => "Send it without quotes.",
@@ -75,16 +75,21 @@ impl<'a> Decoder<'a> {
 
     /// Shows what `lenient` would have made of the value at `start`, if that is valid.
     pub(super) fn correction(&self, shape: &Shape, start: Cursor<'a>) -> Option<String> {
-        let sent = self.sent_at(start)?;
+        let sent = self.found_at(start)?;
         self.corrected(
             shape,
             &sent,
-            sent.slip(shape).map(|(_, text)| text).as_deref(),
+            sent.coercion(shape).map(|(_, text)| text).as_deref(),
         )
     }
 
     /// `meant` is the text that `sent` is a slip for.
-    fn corrected(&self, shape: &Shape, sent: &Sent<'a>, meant: Option<&str>) -> Option<String> {
+    fn corrected(
+        &self,
+        shape: &Shape,
+        sent: &FoundValue<'a>,
+        meant: Option<&str>,
+    ) -> Option<String> {
         let is_argument = self.purpose != Purpose::Output && self.policy.subject == Subject::Value;
         if !is_argument
             || self.policy.allows(Repairs::ALL)
@@ -93,7 +98,7 @@ impl<'a> Decoder<'a> {
             return None;
         }
         let corrected: Cow<'_, str> = match (meant, shape.kind()) {
-            (Some(text), _) if text.len() > LONGEST_CORRECTION => return None,
+            (Some(text), _) if text.len() > MAX_CORRECTION_BYTES => return None,
             (Some(text), NodeKind::String(rules)) if shape.node.plain && rules.is_free() => {
                 text.into()
             }
@@ -102,7 +107,7 @@ impl<'a> Decoder<'a> {
             }
             _ => printable(
                 &self.repaired(shape, sent.start)?.to_string(),
-                2 * LONGEST_CORRECTION,
+                2 * MAX_CORRECTION_BYTES,
             )
             .into(),
         };
@@ -121,7 +126,7 @@ impl<'a> Decoder<'a> {
         let mut reader = self.reader.fork(start);
         reader.skip().ok()?;
         let (input, size) = match start.value {
-            Some(value) => (Input::Value(value), measure(value, LONGEST_CORRECTION)?),
+            Some(value) => (Input::Value(value), measure(value, MAX_CORRECTION_BYTES)?),
             None => {
                 let text = start.text.get(start.pos..reader.at.pos)?;
                 (Input::Text(text), text.len())
@@ -134,13 +139,13 @@ impl<'a> Decoder<'a> {
                 input,
                 &Options::lenient()
                     .max_issues(1)
-                    .max_depth(DEEPEST_CORRECTION),
+                    .max_depth(MAX_CORRECTION_DEPTH),
                 Purpose::Value,
                 read,
             )
             .ok()
         };
-        Some((size <= LONGEST_CORRECTION).then(repair)??.value)
+        Some((size <= MAX_CORRECTION_BYTES).then(repair)??.value)
     }
 }
 
@@ -201,7 +206,7 @@ pub(super) fn condition_text(when: &Shape) -> Option<String> {
             true => format!("{} is sent", quote(&property.name)),
             false => format!("{} is {}", quote(&property.name), property.shape.expected()),
         });
-    let is_whole = when.node.also.is_empty() && (1..=ALTERNATIVES).contains(&properties.len());
+    let is_whole = when.node.also.is_empty() && (1..=MAX_ALTERNATIVES).contains(&properties.len());
     is_whole.then(|| printable(&Vec::from_iter(clauses).join(" and "), 200))
 }
 
@@ -213,7 +218,7 @@ pub(super) fn declared<'p>(place: &'p Place, name: &'p str) -> Option<&'p Shape>
 
 /// Offers the branches that were no further from the value than the one whose issues are shown.
 pub(super) fn alternatives(branches: &[&Shape], place: &Place) -> String {
-    let shown = &branches[..branches.len().min(ALTERNATIVES)];
+    let shown = &branches[..branches.len().min(MAX_ALTERNATIVES)];
     let words = |branch: &&Shape| {
         let text = match object_of(&branch.resolved()).filter(|object| object.only_requires()) {
             Some(object) => Vec::from_iter(object.properties.iter().map(|property| {
@@ -224,7 +229,7 @@ pub(super) fn alternatives(branches: &[&Shape], place: &Place) -> String {
             .join(" and "),
             None => branch.expected().to_string(),
         };
-        printable(&text, ALTERNATIVES_LENGTH / shown.len())
+        printable(&text, MAX_ALTERNATIVES_CHARS / shown.len())
     };
     let mut all = Vec::from_iter(shown.iter().map(words));
     all.extend(

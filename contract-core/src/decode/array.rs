@@ -1,11 +1,11 @@
-use super::{Decoder, Step, Visit, Walks};
+use super::{Decoder, OpensContainers, ReadResult, Visit};
 use crate::issue::Segment;
 use crate::shape::{ArrayRules, JsonTypes, NodeKind, Shape};
 
 impl Decoder<'_> {
     /// [`each_item`](Self::each_item), compiled once for all types.
     #[inline(never)]
-    pub(crate) fn array(&mut self, shape: &Shape, visit: Visit<'_>) -> Step {
+    pub(crate) fn array(&mut self, shape: &Shape, visit: Visit<'_>) -> ReadResult {
         self.each_item(shape, visit)
     }
 
@@ -14,15 +14,15 @@ impl Decoder<'_> {
     pub(super) fn each_item(
         &mut self,
         shape: &Shape,
-        mut visit: impl FnMut(&mut Decoder<'_>, usize, &Shape) -> Step,
-    ) -> Step {
+        mut visit: impl FnMut(&mut Decoder<'_>, usize, &Shape) -> ReadResult,
+    ) -> ReadResult {
         let NodeKind::Array(array) = shape.kind() else {
-            return Err(self.misfit());
+            return Err(self.shape_mismatch());
         };
         if self.reader.peek()? != JsonTypes::ARRAY {
             return self.mismatch(shape, &mut |inner| inner.array(shape, &mut visit));
         }
-        let (start, mends, mut result) = (self.reader.at, self.log.tally.mends, Ok(()));
+        let (start, repair_cost, mut result) = (self.reader.at, self.log.score.repair_cost, Ok(()));
         let count = self.in_array(|this, items| {
             let mut index = 0;
             while this.reader.next_item(items)? {
@@ -35,7 +35,7 @@ impl Decoder<'_> {
                     visit(this, index, array.item(index))
                 };
                 this.log.within(logged, || Segment::Index(index));
-                this.carry_on(item, &mut result)?;
+                this.continue_after(item, &mut result)?;
                 index += 1;
             }
             Ok(index)
@@ -50,7 +50,9 @@ impl Decoder<'_> {
             result = Err(self.wrong_length(shape, length, count, "item"));
         }
         if unique && count > 1 && !self.is_halted() {
-            result = self.check_unique(shape, array, start, mends).and(result);
+            result = self
+                .check_unique(shape, array, start, repair_cost)
+                .and(result);
         }
         result
     }

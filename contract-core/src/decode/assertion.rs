@@ -6,7 +6,9 @@
 use serde_json::Value;
 
 use super::advice::condition_text;
-use super::{Cursor, Decoder, Failed, Latitude, Mode, Product, Purpose, Step, Walks};
+use super::{
+    Cursor, Decoder, Failed, IssueMode, OpensContainers, Purpose, ReadResult, ResultUse, Tolerance,
+};
 use crate::issue::{Code, Issue, length_text};
 use crate::shape::{Assertion, JsonTypes, Length, NodeKind, Shape};
 
@@ -22,28 +24,30 @@ impl Decoder<'_> {
     pub(super) fn asserted_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let unfilled = self
             .policy
-            .making(match (self.purpose, self.policy.product) {
-                (Purpose::Verdict, Product::Nothing | Product::Judged) => Product::Judged,
-                _ => Product::AsSent,
+            .with_result_use(match (self.purpose, self.policy.result_use) {
+                (Purpose::Verdict, ResultUse::Nothing | ResultUse::Judged) => ResultUse::Judged,
+                _ => ResultUse::AsSent,
             });
-        let value = self.under(unfilled, |this| {
-            this.owned_by(shape, |this| this.settled_value(shape))
+        let value = self.with_policy(unfilled, |this| {
+            this.in_scope_of(shape, |this| this.settled_value(shape))
         })?;
-        if self.policy.product != Product::Filled
+        if self.policy.result_use != ResultUse::Filled
             || !JsonTypes::of(&value).has(JsonTypes::CONTAINER)
             || !shape.holds_default()
         {
             return Ok(value);
         }
         // A default may not be what makes the value invalid.
-        let filled = self.preview(self.policy.probing(Latitude::Letter), |this| {
-            let mut filled = this.detour(Cursor::value(&value), |inner| inner.kind_value(shape))?;
+        let filled = self.preview(self.policy.probing(Tolerance::Literal), |this| {
+            let mut filled =
+                this.read_other_input(Cursor::value(&value), |inner| inner.kind_value(shape))?;
             for assertion in &shape.node.also {
                 if let Assertion::All(part) = assertion {
-                    filled = this.detour(Cursor::value(&filled), |inner| inner.value(part))?;
+                    filled =
+                        this.read_other_input(Cursor::value(&filled), |inner| inner.value(part))?;
                 }
             }
-            this.detour(Cursor::value(&filled), |inner| inner.check(shape))
+            this.read_other_input(Cursor::value(&filled), |inner| inner.check(shape))
                 .map(|()| filled)
         })?;
         Ok(filled.unwrap_or(value))
@@ -53,28 +57,28 @@ impl Decoder<'_> {
         let start = self.reader.at;
         let mut value = match self.kind_value(shape) {
             Ok(value) => value,
-            Err(failed) => return Err(self.other_parts_too(shape, start, failed)),
+            Err(failed) => return Err(self.report_other_parts(shape, start, failed)),
         };
-        let (mends, mut result) = (self.log.tally.mends, Ok(()));
+        let (repair_cost, mut result) = (self.log.score.repair_cost, Ok(()));
         for assertion in &shape.node.also {
-            let changed = self.detour(Cursor::value(&value), |inner| {
+            let changed = self.read_other_input(Cursor::value(&value), |inner| {
                 inner.assertion(shape, assertion)
             });
             let step =
                 changed.map(|changed| changed.into_iter().for_each(|changed| value = changed));
-            self.carry_on(step, &mut result)?;
+            self.continue_after(step, &mut result)?;
         }
         result?;
-        self.detour(Cursor::value(&value), |inner| {
-            inner.final_checks(shape, mends)
+        self.read_other_input(Cursor::value(&value), |inner| {
+            inner.final_checks(shape, repair_cost)
         })?;
         Ok(value)
     }
 
-    fn final_checks(&mut self, shape: &Shape, mends_before: usize) -> Step {
+    fn final_checks(&mut self, shape: &Shape, repair_cost_before: usize) -> ReadResult {
         let start = self.reader.at;
         // What one part mended, an earlier one may not accept.
-        if self.log.tally.mends != mends_before && !self.holds(shape)? {
+        if self.log.score.repair_cost != repair_cost_before && !self.peek_is_valid(shape)? {
             return Err(self.refuse(Code::NoMatch, shape, start));
         }
         let NodeKind::Union(union) = shape.kind() else {
@@ -82,12 +86,12 @@ impl Decoder<'_> {
         };
         let mut fitting = 0;
         for branch in union.branches.iter().filter(|_| union.exclusive) {
-            fitting += usize::from(self.holds(branch)?);
+            fitting += usize::from(self.peek_is_valid(branch)?);
         }
         if fitting < 2 {
             return Ok(());
         }
-        Err(self.fault(|_| {
+        Err(self.report(|_| {
             Issue::new(
                 Code::NoMatch,
                 format!("exactly one of: {}", shape.expected()),
@@ -111,7 +115,7 @@ impl Decoder<'_> {
                 then,
                 otherwise,
             } => {
-                let (part, word) = if self.holds(when)? {
+                let (part, word) = if self.peek_is_valid(when)? {
                     (then, "when")
                 } else {
                     (otherwise, "unless")
@@ -129,8 +133,8 @@ impl Decoder<'_> {
                 }
                 result.map(Some)
             }
-            Assertion::Not(excluded) if self.holds(excluded)? => {
-                self.log.tally.other_branch_meant();
+            Assertion::Not(excluded) if self.peek_is_valid(excluded)? => {
+                self.log.score.other_branch_meant();
                 Err(self.refuse(Code::NoMatch, owner, start))
             }
             Assertion::Contains { item, count } if self.reader.peek()? == JsonTypes::ARRAY => {
@@ -140,11 +144,11 @@ impl Decoder<'_> {
         }
     }
 
-    fn contains(&mut self, item: &Shape, wanted: Length) -> Step {
+    fn contains(&mut self, item: &Shape, wanted: Length) -> ReadResult {
         let count = self.in_array(|this, items| {
             let mut count = 0;
             while this.reader.next_item(items)? {
-                count += usize::from(this.holds(item)?);
+                count += usize::from(this.peek_is_valid(item)?);
                 this.reader.skip()?;
             }
             Ok(count)
@@ -152,7 +156,7 @@ impl Decoder<'_> {
         if wanted.contains(count) {
             return Ok(());
         }
-        Err(self.fault(|_| {
+        Err(self.report(|_| {
             let code = if count < wanted.min {
                 Code::TooSmall
             } else {
@@ -172,7 +176,7 @@ impl<'a> Decoder<'a> {
     /// With no value to go on, the other object parts judge what was sent, so that every issue
     /// still comes at once.
     #[cold]
-    fn other_parts_too(&mut self, shape: &Shape, start: Cursor<'a>, failed: Failed) -> Failed {
+    fn report_other_parts(&mut self, shape: &Shape, start: Cursor<'a>, failed: Failed) -> Failed {
         let end = self.reader.at;
         for assertion in &shape.node.also {
             if let Assertion::All(part) = assertion
@@ -185,7 +189,7 @@ impl<'a> Decoder<'a> {
                     .is_ok_and(|found| found == JsonTypes::OBJECT)
             {
                 self.log.may_repeat = true;
-                let _ = self.under(self.policy.making(Product::Nothing), |this| {
+                let _ = self.with_policy(self.policy.with_result_use(ResultUse::Nothing), |this| {
                     this.value(part)
                 });
             }
@@ -195,18 +199,18 @@ impl<'a> Decoder<'a> {
     }
 
     /// The assertions of a derived type, on the value that began at `start`.
-    pub(super) fn typed_assertions(&mut self, shape: &Shape, start: Cursor<'a>) -> Step {
+    pub(super) fn typed_assertions(&mut self, shape: &Shape, start: Cursor<'a>) -> ReadResult {
         let (end, mut result) = (self.reader.at, Ok(()));
         for assertion in &shape.node.also {
             self.rewind(start)?;
-            let mut policy = self.policy.making(Product::Nothing);
-            if policy.mode == Mode::Report {
-                policy.mode = Mode::Recheck;
+            let mut policy = self.policy.with_result_use(ResultUse::Nothing);
+            if policy.mode == IssueMode::Report {
+                policy.mode = IssueMode::Recheck;
             }
-            let step = self.under(policy, |this| {
-                this.owned_by(shape, |this| this.assertion(shape, assertion).map(drop))
+            let step = self.with_policy(policy, |this| {
+                this.in_scope_of(shape, |this| this.assertion(shape, assertion).map(drop))
             });
-            self.carry_on(step, &mut result)?;
+            self.continue_after(step, &mut result)?;
         }
         self.reader.at = end;
         result

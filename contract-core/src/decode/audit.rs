@@ -5,8 +5,8 @@
 
 use serde_json::Value;
 
-use super::hook::{LONGEST_MESSAGE, place};
-use super::log::{Kept, Log};
+use super::log::{Log, Logged};
+use super::validate::{MAX_MESSAGE_CHARS, set_path};
 use super::{Options, Violation};
 use crate::issue::{Code, Invalid, Issue, Segment};
 use crate::shape::{NodeKind, Rereading, Shape};
@@ -47,11 +47,11 @@ impl Audit {
 impl Audit {
     fn report(&mut self, message: String, path: Vec<Segment>) {
         let logged = self.log.len();
-        self.log.tally.fault();
+        self.log.score.add_issue();
         if self.log.issue_count() < Options::EXACT.max_issues {
             self.log.issue(Issue::new(Code::Custom, message));
         }
-        place(&mut self.log, logged, path);
+        set_path(&mut self.log, logged, path);
     }
 
     /// Notes that the value here is hand-written.
@@ -121,7 +121,7 @@ impl Audit {
     }
 
     pub(crate) fn finish(mut self, shape: &Shape, output: &Value) -> Result<(), Invalid> {
-        let Some(Kept {
+        let Some(Logged {
             mut issues,
             ignored: places,
             ..
@@ -133,7 +133,7 @@ impl Audit {
             if let Some(value) = output.pointer(&path.to_string()) {
                 let mark = self.mark();
                 self.read_back(shape, value);
-                place(&mut self.log, mark, path.owned_segments());
+                set_path(&mut self.log, mark, path.owned_segments());
             }
         }
         issues.extend(self.log.take().unwrap_or_default().issues);
@@ -143,10 +143,10 @@ impl Audit {
         }
         let secrets = shape.secrets_in(output);
         for issue in &mut issues {
-            issue.expected = secrets.scrub(&issue.expected, LONGEST_MESSAGE).into();
+            issue.expected = secrets.scrub(&issue.expected, MAX_MESSAGE_CHARS).into();
             issue.path = issue.path.masked(&secrets);
         }
-        let omitted = self.log.tally.faults - issues.len();
+        let omitted = self.log.score.issue_count - issues.len();
         Err(Invalid {
             issues,
             omitted,

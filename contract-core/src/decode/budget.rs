@@ -21,7 +21,7 @@ pub(super) struct Budget {
 }
 
 /// The part of the budget that ran out.
-pub(super) enum Spent {
+pub(super) enum BudgetExceeded {
     Rereading,
     Nesting,
 }
@@ -38,15 +38,15 @@ impl Budget {
     }
 
     #[inline]
-    pub fn reread(&mut self, bytes: usize) -> Result<(), Spent> {
+    pub fn reread(&mut self, bytes: usize) -> Result<(), BudgetExceeded> {
         let left = self.rereading.checked_sub(bytes + BYTES_PER_REWIND);
-        self.rereading = left.ok_or(Spent::Rereading)?;
+        self.rereading = left.ok_or(BudgetExceeded::Rereading)?;
         Ok(())
     }
 
     #[inline]
-    pub fn nest(&mut self) -> Result<(), Spent> {
-        self.nesting = self.nesting.checked_sub(1).ok_or(Spent::Nesting)?;
+    pub fn nest(&mut self) -> Result<(), BudgetExceeded> {
+        self.nesting = self.nesting.checked_sub(1).ok_or(BudgetExceeded::Nesting)?;
         Ok(())
     }
 
@@ -56,13 +56,13 @@ impl Budget {
     }
 }
 
-impl From<Spent> for Issue {
-    fn from(spent: Spent) -> Self {
+impl From<BudgetExceeded> for Issue {
+    fn from(spent: BudgetExceeded) -> Self {
         let expected = match spent {
-            Spent::Rereading => {
+            BudgetExceeded::Rereading => {
                 "a value whose alternatives can be told apart within the work budget"
             }
-            Spent::Nesting => "fewer nested alternatives and references",
+            BudgetExceeded::Nesting => "fewer nested alternatives and references",
         };
         Self::new(Code::Limit, expected)
     }

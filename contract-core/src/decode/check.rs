@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Decoder, Failed, Input, Latitude, Options, Product, Purpose, Step, run};
+use super::{Decoder, Failed, Input, Options, Purpose, ReadResult, ResultUse, Tolerance, run};
 use crate::issue::Invalid;
 use crate::shape::{ANY, JsonTypes, NodeKind, Shape};
 
@@ -29,8 +29,8 @@ impl Shape {
 
     fn verdict(&self, input: Input<'_>, options: &Options) -> Result<(), Invalid> {
         let read = |decoder: &mut Decoder<'_>| {
-            decoder.policy.product = Product::Nothing;
-            decoder.pass_over(self)
+            decoder.policy.result_use = ResultUse::Nothing;
+            decoder.check_value(self)
         };
         run(self, input, options, Purpose::Verdict, read).map(drop)
     }
@@ -38,60 +38,60 @@ impl Shape {
 
 impl Decoder<'_> {
     /// Reads the value here for its issues alone.
-    pub(super) fn check(&mut self, shape: &Shape) -> Step {
-        self.under(self.policy.making(Product::Nothing), |this| {
-            this.pass_over(shape)
+    pub(super) fn check(&mut self, shape: &Shape) -> ReadResult {
+        self.with_policy(self.policy.with_result_use(ResultUse::Nothing), |this| {
+            this.check_value(shape)
         })
     }
 
     /// Whether the value here, which is left unread, fits `shape` to the letter.
-    pub(super) fn holds(&mut self, shape: &Shape) -> Result<bool, Failed> {
-        self.preview(self.policy.probing(Latitude::Letter), |this| {
+    pub(super) fn peek_is_valid(&mut self, shape: &Shape) -> Result<bool, Failed> {
+        self.preview(self.policy.probing(Tolerance::Literal), |this| {
             this.check(shape).is_ok()
         })
     }
 
     #[inline(always)]
-    fn pass_over(&mut self, shape: &Shape) -> Step {
+    fn check_value(&mut self, shape: &Shape) -> ReadResult {
         if shape.node.nullable && self.reader.at_null() {
             return self.reader.skip();
         }
         match shape.kind() {
-            _ if !shape.node.plain => self.pass_over_special(shape),
-            NodeKind::String(rules) => self.pass_over_string(shape, rules),
+            _ if !shape.node.plain => self.check_special(shape),
+            NodeKind::String(rules) => self.skip_checked_string(shape, rules),
             NodeKind::Boolean => self.boolean(shape).map(drop),
-            NodeKind::Number(rules) => self.pass_over_number(shape, rules),
-            _ => self.pass_over_kind(shape),
+            NodeKind::Number(rules) => self.skip_checked_number(shape, rules),
+            _ => self.check_kind(shape),
         }
     }
 
     #[inline(never)]
-    fn pass_over_special(&mut self, shape: &Shape) -> Step {
+    fn check_special(&mut self, shape: &Shape) -> ReadResult {
         // Assertions judge the value that results, so that one is built.
         if !shape.node.also.is_empty() || shape.counts_branches() {
             return self.value(shape).map(drop);
         }
-        self.nested(|this| this.flagged(shape, |this| this.pass_over_kind(shape)))
+        self.nested(|this| this.with_flags_of(shape, |this| this.check_kind(shape)))
     }
 
     #[inline(never)]
-    fn pass_over_kind(&mut self, shape: &Shape) -> Step {
+    fn check_kind(&mut self, shape: &Shape) -> ReadResult {
         match shape.kind() {
             NodeKind::Object(object) => {
                 self.object(shape, object.into(), &mut |this, _, shape, _| {
-                    this.pass_over(shape)
+                    this.check_value(shape)
                 })
             }
-            NodeKind::Array(_) => self.array(shape, &mut |this, _, item| this.pass_over(item)),
+            NodeKind::Array(_) => self.array(shape, &mut |this, _, item| this.check_value(item)),
             NodeKind::Enum(_) => self.member(shape).map(drop),
             NodeKind::Union(_) if shape.counts_branches() => self.value(shape).map(drop),
-            NodeKind::Union(_) => self.union(shape, Latitude::Letter, &mut |this, _, branch| {
-                this.pass_over(branch)
+            NodeKind::Union(_) => self.union(shape, Tolerance::Literal, &mut |this, _, branch| {
+                this.check_value(branch)
             }),
-            NodeKind::Link(link) => self.pass_over(&link.shape()),
+            NodeKind::Link(link) => self.check_value(&link.shape()),
             NodeKind::Any => match self.reader.peek()? {
-                JsonTypes::ARRAY => self.pass_over_kind(&ANY_ARRAY),
-                JsonTypes::OBJECT => self.pass_over_kind(&ANY_OBJECT),
+                JsonTypes::ARRAY => self.check_kind(&ANY_ARRAY),
+                JsonTypes::OBJECT => self.check_kind(&ANY_OBJECT),
                 JsonTypes::NUMBER => self.number_value(shape).map(drop),
                 _ => self.reader.skip(),
             },

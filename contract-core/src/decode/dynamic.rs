@@ -3,9 +3,10 @@
 use serde_json::{Map, Value};
 
 use super::check::{ANY_ARRAY, ANY_OBJECT};
-use super::entries::Entries;
+use super::map_builder::MapBuilder;
 use super::{
-    Decoded, Decoder, FAILED, Failed, Input, Latitude, Options, Product, Purpose, Step, Stride, run,
+    Decoded, Decoder, FAILED, Failed, Input, Options, Purpose, ReadResult, ResultUse, ScopeStep,
+    Tolerance, run,
 };
 use crate::issue::Invalid;
 use crate::shape::{JsonTypes, NodeKind, Object, Shape};
@@ -55,7 +56,7 @@ impl Shape {
     ) -> Result<Decoded<Value>, Invalid> {
         run(self, input, options, purpose, |decoder| {
             if matches!(purpose, Purpose::Value | Purpose::Account) {
-                decoder.policy.product = Product::Filled;
+                decoder.policy.result_use = ResultUse::Filled;
             }
             decoder.value(self)
         })
@@ -69,7 +70,7 @@ impl Shape {
 
     /// Whether JSON Schema would call the value valid.
     pub(crate) fn accepts(&self, value: &Value) -> bool {
-        let fits = |decoder: &mut Decoder<'_>| decoder.holds(self);
+        let fits = |decoder: &mut Decoder<'_>| decoder.peek_is_valid(self);
         run(self, value.into(), &Options::EXACT, Purpose::Output, fits).is_ok_and(|fits| fits.value)
     }
 
@@ -122,7 +123,7 @@ impl Decoder<'_> {
         match shape.kind() {
             NodeKind::Union(union) => union.exclusive && shape.counts_branches(),
             NodeKind::Array(array) => {
-                array.unique && self.policy.product == Product::Filled && shape.holds_default()
+                array.unique && self.policy.result_use == ResultUse::Filled && shape.holds_default()
             }
             _ => false,
         }
@@ -131,7 +132,7 @@ impl Decoder<'_> {
     #[inline(never)]
     fn special_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         self.nested(|this| {
-            this.flagged(shape, |this| {
+            this.with_flags_of(shape, |this| {
                 let is_simple = shape.node.also.is_empty() && !this.judges_result(shape);
                 if is_simple {
                     this.kind_value(shape)
@@ -183,9 +184,9 @@ impl Decoder<'_> {
     fn child(
         &mut self,
         shape: &Shape,
-        stride: impl FnOnce() -> Stride,
+        scope_step: impl FnOnce() -> ScopeStep,
         keep: impl FnOnce(Value),
-    ) -> Step {
+    ) -> ReadResult {
         let is_bare = shape.node.plain && !shape.node.nullable;
         match shape.kind() {
             NodeKind::String(_) if is_bare => keep(Value::String(self.owned_string(shape)?)),
@@ -193,9 +194,9 @@ impl Decoder<'_> {
             NodeKind::Boolean if is_bare => keep(Value::Bool(self.boolean(shape)?)),
             NodeKind::Enum(members) if is_bare => keep(members.values[self.member(shape)?].clone()),
             NodeKind::Object(object) if is_bare => {
-                keep(self.in_child(stride, |this| this.object_value(shape, object))?)
+                keep(self.in_child(scope_step, |this| this.object_value(shape, object))?)
             }
-            _ => keep(self.in_child(stride, |this| this.value(shape))?),
+            _ => keep(self.in_child(scope_step, |this| this.value(shape))?),
         }
         Ok(())
     }
@@ -204,14 +205,14 @@ impl Decoder<'_> {
     fn array_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let mut items = Vec::new();
         self.each_item(shape, |this, index, item| {
-            this.child(item, || Stride::Index(index), |value| items.push(value))
+            this.child(item, || ScopeStep::Index(index), |value| items.push(value))
         })?;
         Ok(Value::Array(items))
     }
 
     fn union_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
         let mut chosen = None;
-        self.union(shape, Latitude::Letter, &mut |this, _, branch| {
+        self.union(shape, Tolerance::Literal, &mut |this, _, branch| {
             this.value(branch).map(|value| chosen = Some(value))
         })?;
         chosen.ok_or(FAILED)
@@ -219,16 +220,16 @@ impl Decoder<'_> {
 
     #[inline(never)]
     fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Failed> {
-        let mut entries = Entries::new(shape, object);
+        let mut entries = MapBuilder::new(shape, object);
         self.object(shape, object.into(), &mut |this, index, shape, key| {
             this.child(
                 shape,
-                || Stride::Key(key.to_owned()),
+                || ScopeStep::Key(key.to_owned()),
                 |value| entries.add(index, key, value),
             )
         })?;
         let mut map = entries.into_map();
-        if self.policy.product == Product::Filled {
+        if self.policy.result_use == ResultUse::Filled {
             fill_defaults(shape, object, &mut map);
         }
         Ok(map.into())

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use contract_text::spelling::{closest, same_key};
 
-use super::{Cursor, Failed, Reader, Walks};
+use super::{Cursor, Failed, OpensContainers, Reader};
 use crate::issue::{Invalid, quote};
 use crate::shape::{JsonTypes, MASK, NodeKind, Place, Shape};
 
@@ -12,7 +12,7 @@ pub(super) struct Envelope<'a> {
     key: Cow<'a, str>,
     pub content: Cursor<'a>,
     /// The content has a key that the schema declares.
-    pub is_familiar: bool,
+    pub has_declared_key: bool,
 }
 
 impl<'a> Envelope<'a> {
@@ -23,7 +23,7 @@ impl<'a> Envelope<'a> {
         };
         let opens = |reader: &mut Reader<'a>, entries: &mut _| {
             let first = object.properties.first();
-            Ok(first.is_some_and(|property| reader.next_key_is(entries, &property.written)))
+            Ok(first.is_some_and(|property| reader.next_key_is(entries, &property.literal)))
         };
         reader.byte() == b'{' && reader.in_object(opens).unwrap_or(false)
     }
@@ -59,7 +59,7 @@ impl<'a> Envelope<'a> {
                 _ => return Ok(None),
             };
             reader.skip()?;
-            let is_familiar = keys.iter().any(|key| place.is_declared(key));
+            let has_declared_key = keys.iter().any(|key| place.is_declared(key));
             // `{"optoins": {}}` is a misspelt property, not a call without arguments.
             let is_typo =
                 found == JsonTypes::OBJECT && keys.is_empty() && closest(&key, names()).is_some();
@@ -67,7 +67,7 @@ impl<'a> Envelope<'a> {
             Ok((is_lone && !is_typo).then_some(Self {
                 key,
                 content,
-                is_familiar,
+                has_declared_key,
             }))
         })
     }
@@ -80,11 +80,13 @@ impl<'a> Envelope<'a> {
             let advice = format!(
                 "The arguments are inside {key}: send its content alone, without that key."
             );
-            (first.advice, first.suggestion, first.is_echo) = (Some(advice.into()), None, false);
+            (first.advice, first.suggestion, first.repeats_another) =
+                (Some(advice.into()), None, false);
         }
         for other in issues {
             let advice = format!("Take the arguments out of {key}.");
-            (other.advice, other.suggestion, other.is_echo) = (Some(advice.into()), None, true);
+            (other.advice, other.suggestion, other.repeats_another) =
+                (Some(advice.into()), None, true);
         }
     }
 }

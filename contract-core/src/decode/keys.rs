@@ -6,20 +6,20 @@ use std::collections::{HashMap, HashSet};
 use contract_text::spelling::Speller;
 
 use super::advice::declared;
-use super::object::Pass;
-use super::reader::glimpse::HINTED_KEYS;
-use super::{Decoder, Failed, Step, Walks};
+use super::object::ObjectPass;
+use super::reader::describe::HINTED_KEYS;
+use super::{Decoder, Failed, OpensContainers, ReadResult};
 use crate::issue::{Code, Issue, Segment, key_list, quote};
 use crate::shape::{Extra, MASK, Place, Property};
 
 /// The properties that have been met, by index.
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct SeenProperties {
     pub low: u64,
     high: Vec<u64>,
 }
 
-impl Seen {
+impl SeenProperties {
     /// Whether the index is new.
     #[inline]
     pub fn insert(&mut self, index: usize) -> bool {
@@ -63,7 +63,7 @@ type Renames<'a> = HashMap<Cow<'a, str>, usize>;
 
 /// The keys that are no property. The first few cost no allocation, and are named in hints.
 #[derive(Default)]
-pub(super) struct Strays<'a> {
+pub(super) struct UnknownKeys<'a> {
     first: [Option<Cow<'a, str>>; HINTED_KEYS],
     rest: Option<HashSet<Cow<'a, str>>>,
     /// The keys that a repair renames, once that has been worked out.
@@ -72,7 +72,7 @@ pub(super) struct Strays<'a> {
     suggested: Vec<usize>,
 }
 
-impl<'a> Strays<'a> {
+impl<'a> UnknownKeys<'a> {
     /// Whether the key is new.
     pub fn insert(&mut self, key: Cow<'a, str>) -> bool {
         for slot in &mut self.first {
@@ -94,9 +94,9 @@ impl<'a> Strays<'a> {
     }
 }
 
-impl<'s> Pass<'_, 's> {
+impl<'s> ObjectPass<'_, 's> {
     /// The absent property that a stray key was probably meant to be.
-    fn meant_by(&self, key: &str, speller: &mut Speller) -> Option<usize> {
+    fn closest_absent_property(&self, key: &str, speller: &mut Speller) -> Option<usize> {
         let is_absent = |index: &usize| !self.seen.contains(*index);
         self.shape
             .spelled_like(key)
@@ -115,7 +115,7 @@ impl<'s> Pass<'_, 's> {
     }
 
     /// The only property that `key` spells in another way.
-    fn alike(&self, key: &str, taken: &Seen) -> Option<usize> {
+    fn alike(&self, key: &str, taken: &SeenProperties) -> Option<usize> {
         let mut alike = self
             .shape
             .spelled_like(key)
@@ -129,35 +129,36 @@ impl<'a> Decoder<'a> {
     /// The property that the key-spelling repair gives `key` to.
     pub(super) fn renamed(
         &mut self,
-        pass: &mut Pass<'a, '_>,
+        pass: &mut ObjectPass<'a, '_>,
         key: &str,
     ) -> Result<Option<usize>, Failed> {
         if pass.object.properties.is_empty() || pass.shape.spelled_like(key).is_empty() {
             return Ok(None);
         }
-        if pass.strays.get_or_insert_default().renames.is_none() {
+        if pass.unknown_keys.get_or_insert_default().renames.is_none() {
             let here = std::mem::replace(&mut self.reader.at, pass.start);
             self.reader.depth -= 1;
             let renames = self.preview(self.policy, |this| this.plan_renames(pass));
             self.reader.depth += 1;
             self.reader.at = here;
-            pass.strays.get_or_insert_default().renames = Some(renames??);
+            pass.unknown_keys.get_or_insert_default().renames = Some(renames??);
         }
         let renames = pass
-            .strays
+            .unknown_keys
             .as_ref()
-            .and_then(|strays| strays.renames.as_ref());
+            .and_then(|unknown_keys| unknown_keys.renames.as_ref());
         Ok(renames.and_then(|renames| renames.get(key)).copied())
     }
 
     /// Looks at all keys first, as a later one may be the right spelling or a rival.
-    fn plan_renames(&mut self, pass: &Pass<'a, '_>) -> Result<Renames<'a>, Failed> {
-        let (object, mut sent, mut strays) = (pass.object, Seen::default(), Vec::new());
+    fn plan_renames(&mut self, pass: &ObjectPass<'a, '_>) -> Result<Renames<'a>, Failed> {
+        let (object, mut sent, mut unknown_keys) =
+            (pass.object, SeenProperties::default(), Vec::new());
         self.in_object(|this, entries| {
             while let Some(key) = this.reader.next_key(entries)? {
                 match object.find(&key) {
                     Some(index) => drop(sent.insert(index)),
-                    None if this.matching(object, &key)?.is_empty() => strays.push(key),
+                    None if this.matching(object, &key)?.is_empty() => unknown_keys.push(key),
                     None => {}
                 }
                 this.reader.skip()?;
@@ -165,7 +166,7 @@ impl<'a> Decoder<'a> {
             Ok(())
         })?;
         let (place, mut claims) = (self.scope.place(), HashMap::<_, Vec<_>>::new());
-        for key in strays {
+        for key in unknown_keys {
             if let Some(index) = pass.alike(&key, &sent).filter(|_| !place.has_use_for(&key)) {
                 claims.entry(index).or_default().push(key);
             }
@@ -186,30 +187,33 @@ impl<'a> Decoder<'a> {
     }
 
     #[cold]
-    pub(super) fn unknown_key(&mut self, pass: &mut Pass<'a, '_>, key: &str) -> Failed {
-        let failed = self.fault(|this| {
+    pub(super) fn unknown_key(&mut self, pass: &mut ObjectPass<'a, '_>, key: &str) -> Failed {
+        let failed = self.report(|this| {
             let expected = pass
                 .shape
                 .node
                 .cache
-                .keys
+                .key_list
                 .get_or_init(|| key_list(pass.object).into());
             let issue = Issue::new(Code::UnknownKey, expected.clone());
             if this.policy.is_secret() {
                 return issue.finding(MASK);
             }
-            let meant = pass.meant_by(key, &mut this.budget.speller);
-            pass.strays.get_or_insert_default().suggested.extend(meant);
+            let meant = pass.closest_absent_property(key, &mut this.budget.speller);
+            pass.unknown_keys
+                .get_or_insert_default()
+                .suggested
+                .extend(meant);
             Issue {
                 suggestion: meant.map(|index| pass.property(index).name.clone()),
                 ..issue.finding(quote(key))
             }
         });
-        self.abandon(failed)
+        self.skip_invalid(failed)
     }
 
     #[cold]
-    pub(super) fn report_missing(&mut self, pass: &Pass<'a, '_>) -> Step {
+    pub(super) fn report_missing(&mut self, pass: &ObjectPass<'a, '_>) -> ReadResult {
         let (mut result, mut hints) = (Ok(()), None);
         for &index in &pass.object.required {
             if index < pass.own && !pass.seen.contains(index) {
@@ -223,18 +227,23 @@ impl<'a> Decoder<'a> {
         result
     }
 
-    fn hints<'p>(&mut self, pass: &'p Pass<'a, '_>) -> Hints<'p> {
+    fn hints<'p>(&mut self, pass: &'p ObjectPass<'a, '_>) -> MissingKeyHints<'p> {
         let place = self.scope.place();
         let is_shown = !self.policy.is_secret() && !pass.object.secret_keys;
-        let strays = pass.strays.iter().flat_map(Strays::named);
-        let strays = strays.filter(|key| is_shown && !place.has_use_for(key));
-        let strays = strays
-            .map(|key| (key, pass.meant_by(key, &mut self.budget.speller)))
+        let unknown_keys = pass.unknown_keys.iter().flat_map(UnknownKeys::named);
+        let unknown_keys = unknown_keys.filter(|key| is_shown && !place.has_use_for(key));
+        let unknown_keys = unknown_keys
+            .map(|key| {
+                (
+                    key,
+                    pass.closest_absent_property(key, &mut self.budget.speller),
+                )
+            })
             .collect();
-        Hints {
+        MissingKeyHints {
             place,
-            strays,
-            are_told: false,
+            unknown_keys,
+            are_listed: false,
         }
     }
 
@@ -244,8 +253,8 @@ impl<'a> Decoder<'a> {
         word: impl FnOnce(&mut Self) -> Issue,
     ) -> Failed {
         let logged = self.log.len();
-        let failed = self.fault(word);
-        self.log.tally.missing_key();
+        let failed = self.report(word);
+        self.log.score.missing_key();
         self.log.within(logged, || Segment::Key(name.clone()));
         failed
     }
@@ -256,16 +265,16 @@ pub(super) fn rename_advice(sent: &str, meant: &str) -> String {
 }
 
 /// What helps to word the missing keys of one object.
-struct Hints<'p> {
+struct MissingKeyHints<'p> {
     place: Place,
     /// The keys that no part of the schema knows, and the property that each resembles.
-    strays: Vec<(&'p str, Option<usize>)>,
+    unknown_keys: Vec<(&'p str, Option<usize>)>,
     /// Whether an earlier issue has listed them.
-    are_told: bool,
+    are_listed: bool,
 }
 
-impl Hints<'_> {
-    fn missing(&mut self, pass: &Pass<'_, '_>, index: usize) -> Issue {
+impl MissingKeyHints<'_> {
+    fn missing(&mut self, pass: &ObjectPass<'_, '_>, index: usize) -> Issue {
         let Property { name, shape, .. } = pass.property(index);
         let declared = declared(&self.place, name);
         let mut issue = Issue::new(
@@ -278,12 +287,12 @@ impl Hints<'_> {
         issue.description = [Some(shape), declared]
             .into_iter()
             .find_map(|shape| shape?.notes().description.clone());
-        issue.is_echo = pass
-            .strays
+        issue.repeats_another = pass
+            .unknown_keys
             .as_ref()
-            .is_some_and(|strays| strays.suggested.contains(&index));
+            .is_some_and(|unknown_keys| unknown_keys.suggested.contains(&index));
         let resembling = self
-            .strays
+            .unknown_keys
             .iter()
             .filter(|(_, meant)| *meant == Some(index));
         if let Some(sent) = Speller::default().closest(name, resembling.map(|(key, _)| *key)) {
@@ -292,20 +301,20 @@ impl Hints<'_> {
         }
         let is_open =
             matches!(pass.object.extra, Extra::Unstated) && pass.object.patterns.is_empty();
-        if is_open && !std::mem::replace(&mut self.are_told, true) {
-            self.tell_strays(pass, &mut issue);
+        if is_open && !std::mem::replace(&mut self.are_listed, true) {
+            self.list_unknown_keys(pass, &mut issue);
         }
         issue
     }
 
     /// In an open object nothing else mentions them, and the next call would have them skipped.
-    fn tell_strays(&self, pass: &Pass<'_, '_>, issue: &mut Issue) {
+    fn list_unknown_keys(&self, pass: &ObjectPass<'_, '_>, issue: &mut Issue) {
         let mut unread = Vec::new();
-        for (stray, meant) in &self.strays {
+        for (key, meant) in &self.unknown_keys {
             match meant.map(|index| pass.property(index)) {
                 Some(meant) if meant.required => {}
-                Some(meant) => issue.add_advice(&rename_advice(stray, &meant.name)),
-                None => unread.push(quote(stray)),
+                Some(meant) => issue.add_advice(&rename_advice(key, &meant.name)),
+                None => unread.push(quote(key)),
             }
         }
         if !unread.is_empty() {

@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use super::branch::Tally;
+use super::branch::BranchScore;
 use crate::issue::{Issue, Path, Repair, RepairKind, Segment};
 
-enum Event {
+enum LogEntry {
     Issue,
     Repair,
     Ignored,
@@ -21,8 +21,8 @@ enum Event {
 
 /// All that has been logged.
 #[derive(Default)]
-pub(super) struct Kept {
-    events: Vec<Event>,
+pub(super) struct Logged {
+    entries: Vec<LogEntry>,
     pub issues: Vec<Issue>,
     pub repairs: Vec<Repair>,
     pub ignored: Vec<Path>,
@@ -31,35 +31,35 @@ pub(super) struct Kept {
 #[derive(Default)]
 pub(super) struct Log {
     /// `None` at first, so that a valid call has nothing to set up or drop.
-    kept: Option<Kept>,
+    kept: Option<Logged>,
     /// The count of events, which is asked around every child.
     len: usize,
-    pub tally: Tally,
+    pub score: BranchScore,
     /// Two parts of a schema judged one value, and may have found the same issue.
     pub may_repeat: bool,
     /// A probe has met its first issue, and is on its way out.
     pub probe_failed: bool,
     /// How many issues are kept.
-    room: usize,
+    max_issues: usize,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint {
     lengths: [usize; 4],
-    tally: Tally,
+    score: BranchScore,
 }
 
 impl Log {
     #[inline]
     pub fn new(max_issues: usize) -> Self {
         Self {
-            room: max_issues,
+            max_issues,
             ..Self::default()
         }
     }
 
     pub fn has_room(&self) -> bool {
-        self.issue_count() < self.room
+        self.issue_count() < self.max_issues
     }
 
     #[inline]
@@ -91,44 +91,46 @@ impl Log {
         });
         Checkpoint {
             lengths,
-            tally: self.tally,
+            score: self.score,
         }
     }
 
     pub fn roll_back(&mut self, to: Checkpoint) {
         if let Some(kept) = &mut self.kept {
-            kept.events.truncate(to.lengths[0]);
+            kept.entries.truncate(to.lengths[0]);
             kept.issues.truncate(to.lengths[1]);
             kept.repairs.truncate(to.lengths[2]);
             kept.ignored.truncate(to.lengths[3]);
-            self.len = kept.events.len();
+            self.len = kept.entries.len();
         }
-        (self.tally, self.probe_failed) = (to.tally, false);
+        (self.score, self.probe_failed) = (to.score, false);
     }
 
     #[inline]
-    fn push(&mut self, event: Event) -> &mut Kept {
-        let kept = self.kept.get_or_insert_with(|| Kept {
-            events: Vec::with_capacity(16),
-            ..Kept::default()
+    fn push(&mut self, entry: LogEntry) -> &mut Logged {
+        let kept = self.kept.get_or_insert_with(|| Logged {
+            entries: Vec::with_capacity(16),
+            ..Logged::default()
         });
-        kept.events.push(event);
+        kept.entries.push(entry);
         self.len += 1;
         kept
     }
 
     #[inline]
     pub fn issue(&mut self, issue: Issue) {
-        self.push(Event::Issue).issues.push(issue);
+        self.push(LogEntry::Issue).issues.push(issue);
     }
 
     pub fn repair(&mut self, kind: RepairKind) {
         let path = Path::default();
-        self.push(Event::Repair).repairs.push(Repair { path, kind });
+        self.push(LogEntry::Repair)
+            .repairs
+            .push(Repair { path, kind });
     }
 
     pub fn ignore(&mut self) {
-        self.push(Event::Ignored).ignored.push(Path::default());
+        self.push(LogEntry::Ignored).ignored.push(Path::default());
     }
 
     /// Puts whatever was logged since `start` under one more segment.
@@ -141,19 +143,19 @@ impl Log {
 
     #[cold]
     fn place(&mut self, start: usize, segment: Segment) {
-        self.push(Event::Within { start, segment });
+        self.push(LogEntry::Within { start, segment });
     }
 
     /// Empties the log, and gives what it held, with paths.
     #[inline]
-    pub fn take(&mut self) -> Option<Kept> {
+    pub fn take(&mut self) -> Option<Logged> {
         self.len = 0;
         self.kept.as_mut()?.assign_paths();
         self.kept.take()
     }
 }
 
-impl Kept {
+impl Logged {
     /// Gives everything its path. Read backwards, the log names each parent before its children.
     fn assign_paths(&mut self) {
         let mut issues = self.issues.iter_mut().map(|issue| &mut issue.path);
@@ -161,15 +163,15 @@ impl Kept {
         let mut ignored = self.ignored.iter_mut();
         let mut open: Vec<(usize, Arc<Path>)> = Vec::new();
         let mut only_child: Option<Path> = None;
-        while let Some(event) = self.events.pop() {
-            let at = self.events.len();
+        while let Some(entry) = self.entries.pop() {
+            let at = self.entries.len();
             while open.pop_if(|(start, _)| *start > at).is_some() {}
             let parent = open.last().map(|(_, path)| path);
-            let slot = match event {
-                Event::Issue => issues.next_back(),
-                Event::Repair => repairs.next_back(),
-                Event::Ignored => ignored.next_back(),
-                Event::Within { start, segment } => {
+            let slot = match entry {
+                LogEntry::Issue => issues.next_back(),
+                LogEntry::Repair => repairs.next_back(),
+                LogEntry::Ignored => ignored.next_back(),
+                LogEntry::Within { start, segment } => {
                     let path = Path::under(parent.cloned(), segment);
                     if start + 1 == at {
                         only_child = Some(path);

@@ -10,7 +10,7 @@
 //! | [`Policy`] | how the value at hand is treated |
 //! | [`Log`] | the issues, repairs and skipped keys so far |
 //! | [`Budget`] | what may still be spent on reading again, and on guessing what was meant |
-//! | [`Choices`] | which branch each union chose |
+//! | [`BranchCache`] | which branch each union chose |
 //! | [`Scope`] | the larger schema that a subschema is part of |
 //! | [`SecretsRead`] | the secrets so far, to keep them out of messages that code writes |
 //!
@@ -24,18 +24,17 @@ mod branch;
 mod budget;
 mod check;
 mod dynamic;
-mod entries;
 mod envelope;
-mod fault;
-mod hook;
 mod keys;
 mod log;
+mod map_builder;
 mod number;
 mod object;
 mod options;
 mod policy;
 mod reader;
 mod repair;
+mod report;
 mod root;
 mod scalar;
 mod scanner;
@@ -44,28 +43,29 @@ mod secrets;
 mod stream;
 mod typed;
 mod unique;
+mod validate;
 
 use std::mem;
 
 pub use audit::Audit;
-use branch::Choices;
+use branch::BranchCache;
 use budget::Budget;
-pub use hook::Violation;
 use log::Log;
 pub(crate) use number::Precision;
-pub(crate) use object::Take;
+pub(crate) use object::EntryFilter;
 pub use options::{Decoded, Options};
 pub(crate) use policy::Purpose;
-use policy::{Latitude, Mode, Policy, Product, Secrecy, Subject};
+use policy::{IssueMode, Policy, ResultUse, Secrecy, Subject, Tolerance};
 pub(crate) use reader::Cursor;
-use reader::{Reader, Walks};
+use reader::{OpensContainers, Reader};
 pub use root::Input;
 pub(crate) use root::{measure, run, unexplained};
 pub use scanner::JsonScanner;
-use scope::{Scope, Stride};
+use scope::{Scope, ScopeStep};
 use secrets::SecretsRead;
 pub use stream::Stream;
 pub(crate) use typed::run_typed;
+pub use validate::Violation;
 
 use crate::shape::Shape;
 
@@ -73,11 +73,11 @@ use crate::shape::Shape;
 #[derive(Debug)]
 pub struct Failed(pub(crate) ());
 
-pub(crate) type Step = Result<(), Failed>;
+pub(crate) type ReadResult = Result<(), Failed>;
 pub(crate) const FAILED: Failed = Failed(());
 
 /// Reads one value, of the given shape, that has an index among its siblings.
-pub(crate) type Visit<'v> = &'v mut dyn FnMut(&mut Decoder<'_>, usize, &Shape) -> Step;
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(&mut Decoder<'_>, usize, &Shape) -> ReadResult;
 
 /// A place in the input, and the issues found so far.
 ///
@@ -88,14 +88,14 @@ pub struct Decoder<'a> {
     policy: Policy,
     log: Log,
     budget: Budget,
-    choices: Choices,
+    branch_cache: BranchCache,
     scope: Scope,
     secrets: SecretsRead<'a>,
     /// The depth of the item that a repair has just put in an array.
     wrapped_at: Option<usize>,
 }
 
-impl<'a> Walks<'a> for Decoder<'a> {
+impl<'a> OpensContainers<'a> for Decoder<'a> {
     #[inline(always)]
     fn reader(&mut self) -> &mut Reader<'a> {
         &mut self.reader
@@ -110,7 +110,7 @@ impl<'a> Decoder<'a> {
 
     /// Lets a container go on to its next child after a failed one, unless reading has halted.
     #[inline]
-    fn carry_on(&self, child: Step, all: &mut Step) -> Step {
+    fn continue_after(&self, child: ReadResult, all: &mut ReadResult) -> ReadResult {
         if child.is_err() {
             *all = child;
             if self.is_halted() {
@@ -121,20 +121,20 @@ impl<'a> Decoder<'a> {
     }
 
     /// Runs `read` under another policy.
-    fn under<T>(&mut self, policy: Policy, read: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_policy<T>(&mut self, policy: Policy, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = mem::replace(&mut self.policy, policy);
         let result = read(self);
         self.policy = outer;
-        self.log.probe_failed &= outer.mode == Mode::Probe;
+        self.log.probe_failed &= outer.mode == IssueMode::Probe;
         result
     }
 
     /// Runs `read` with the repairs and secrecy that `shape` adds.
-    fn flagged<T>(&mut self, shape: &Shape, read: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_flags_of<T>(&mut self, shape: &Shape, read: impl FnOnce(&mut Self) -> T) -> T {
         if shape.node.secret && !self.policy.is_secret() {
             self.secrets.value_at(self.reader.at);
         }
-        self.under(self.policy.inside(shape), read)
+        self.with_policy(self.policy.inside(shape), read)
     }
 
     /// Tries `read`, and leaves no trace if it fails. `Err` is for the end of all decoding.
@@ -145,7 +145,7 @@ impl<'a> Decoder<'a> {
     ) -> Result<Option<T>, Failed> {
         let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
         let secrets = self.secrets.checkpoint();
-        let result = self.under(policy, read);
+        let result = self.with_policy(policy, read);
         if result.is_err() {
             self.log.roll_back(checkpoint);
             self.secrets.roll_back(secrets);
@@ -162,7 +162,7 @@ impl<'a> Decoder<'a> {
     ) -> Result<T, Failed> {
         let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
         let secrets = self.secrets.checkpoint();
-        let result = self.under(policy, read);
+        let result = self.with_policy(policy, read);
         self.log.roll_back(checkpoint);
         self.secrets.roll_back(secrets);
         self.rewind(start)?;
@@ -170,13 +170,13 @@ impl<'a> Decoder<'a> {
     }
 
     /// Goes back to read something again, which is what the budget pays for.
-    fn rewind(&mut self, to: Cursor<'a>) -> Step {
+    fn rewind(&mut self, to: Cursor<'a>) -> ReadResult {
         let distance = self.reader.at.pos.saturating_sub(to.pos);
         self.reader.at = to;
-        self.pay_for(distance)
+        self.charge_rereading(distance)
     }
 
-    fn pay_for(&mut self, bytes: usize) -> Step {
+    fn charge_rereading(&mut self, bytes: usize) -> ReadResult {
         if self.reader.has_stopped() {
             return Err(FAILED);
         }
@@ -199,7 +199,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads from other input in place of the value here: a repaired text, a key or a result.
-    pub(crate) fn detour<T>(
+    pub(crate) fn read_other_input<T>(
         &mut self,
         at: Cursor<'_>,
         read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
@@ -210,7 +210,7 @@ impl<'a> Decoder<'a> {
             policy: self.policy,
             log: mem::take(&mut self.log),
             budget: self.budget,
-            choices: Choices::default(),
+            branch_cache: BranchCache::default(),
             scope: mem::take(&mut self.scope),
             secrets: SecretsRead::default(),
             wrapped_at: self.wrapped_at,
@@ -225,7 +225,7 @@ impl<'a> Decoder<'a> {
         if let Some(issue) = inner.reader.take_stop(Secrecy::Secret) {
             return Err(self.reader.stop(issue));
         }
-        self.pay_for(inner.reader.at.pos)?;
+        self.charge_rereading(inner.reader.at.pos)?;
         result
     }
 }

@@ -6,7 +6,7 @@ use contract_text::decimal::Decimal;
 use serde_json::{Number, Value};
 
 use super::reader::shortcut;
-use super::{Cursor, Decoder, Failed, Latitude, Product, Purpose, Step};
+use super::{Cursor, Decoder, Failed, Purpose, ReadResult, ResultUse, Tolerance};
 use crate::issue::{Code, Issue};
 use crate::shape::{Bound, JsonTypes, Limit, NodeKind, Num, NumberRules, Shape};
 
@@ -28,14 +28,14 @@ impl Precision {
 }
 
 /// A number as it was written.
-struct Exact {
+struct ExactNumber {
     negative: bool,
     decimal: Decimal,
     /// Exact for an integer that fits; otherwise rounded, perhaps to infinity.
     value: Num,
 }
 
-impl Exact {
+impl ExactNumber {
     /// The number, if it is an integer that a `Value` holds.
     fn as_number(&self) -> Option<Number> {
         match self.value {
@@ -45,7 +45,7 @@ impl Exact {
     }
 
     /// The code for its being too far from zero.
-    fn excess(&self) -> Code {
+    fn overflow_code(&self) -> Code {
         if self.negative {
             Code::TooSmall
         } else {
@@ -102,7 +102,7 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn integer(&mut self, shape: &Shape, min: i128, max: u128) -> Result<u128, Failed> {
         let NodeKind::Number(rules) = shape.kind() else {
-            return Err(self.misfit());
+            return Err(self.shape_mismatch());
         };
         let low = rules
             .sure_integers
@@ -131,10 +131,10 @@ impl<'a> Decoder<'a> {
         }
         let start = self.reader.at;
         let text = self.reader.known_number()?;
-        if self.policy.latitude == Latitude::LikeSerde && text.contains(['.', 'e', 'E']) {
+        if self.policy.tolerance == Tolerance::LikeSerde && text.contains(['.', 'e', 'E']) {
             return Err(self.refuse(Code::WrongType, shape, start));
         }
-        let exact = Exact::parse(&text);
+        let exact = ExactNumber::parse(&text);
         self.check_number(shape, rules, &exact, start)?;
         let limit = if exact.negative {
             min.unsigned_abs()
@@ -154,7 +154,7 @@ impl<'a> Decoder<'a> {
         {
             Some(magnitude) if exact.negative => Ok(magnitude.wrapping_neg()),
             Some(magnitude) => Ok(magnitude),
-            None => Err(self.out_of_range(exact.excess(), start, || {
+            None => Err(self.out_of_range(exact.overflow_code(), start, || {
                 format!("an integer from {min} to {max}, in plain digits")
             })),
         }
@@ -167,8 +167,9 @@ impl<'a> Decoder<'a> {
         start: Cursor<'a>,
         expected: impl FnOnce() -> String,
     ) -> Failed {
-        self.fault(|this| {
-            Issue::new(code, expected()).finding(this.reader.glimpse(start, this.policy.secrecy))
+        self.report(|this| {
+            Issue::new(code, expected())
+                .finding(this.reader.describe_found(start, this.policy.secrecy))
         })
     }
 
@@ -176,9 +177,9 @@ impl<'a> Decoder<'a> {
         &mut self,
         shape: &Shape,
         rules: &NumberRules,
-        exact: &Exact,
+        exact: &ExactNumber,
         start: Cursor<'a>,
-    ) -> Step {
+    ) -> ReadResult {
         let &NumberRules {
             integer,
             min,
@@ -188,7 +189,7 @@ impl<'a> Decoder<'a> {
             sure_floats: _,
         } = rules;
         let mut refuse =
-            |code, advice| Err(self.fault(|this| this.issue(code, shape, start).advising(advice)));
+            |code, advice| Err(self.report(|this| this.issue(code, shape, start).advising(advice)));
         if integer && !exact.decimal.is_whole() {
             return refuse(Code::WrongType, "Send a whole number.");
         }
@@ -209,7 +210,7 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn float(&mut self, shape: &Shape, precision: Precision) -> Result<f64, Failed> {
         let NodeKind::Number(rules) = shape.kind() else {
-            return Err(self.misfit());
+            return Err(self.shape_mismatch());
         };
         if self.reader.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.float(shape, precision));
@@ -238,9 +239,9 @@ impl<'a> Decoder<'a> {
         value: f64,
         precision: Precision,
         start: Cursor<'a>,
-    ) -> Step {
+    ) -> ReadResult {
         self.reader.at = start;
-        let exact = Exact::parse(&self.reader.known_number()?);
+        let exact = ExactNumber::parse(&self.reader.known_number()?);
         self.check_number(shape, rules, &exact, start)?;
         let (largest, bits) = (precision.largest(), precision as u8);
         if value.abs() > largest {
@@ -262,13 +263,13 @@ impl<'a> Decoder<'a> {
             (true, _) => Code::TooSmall,
             (_, true) => Code::TooLarge,
         };
-        Err(self.fault(|this| {
+        Err(self.report(|this| {
             let expected = format!(
                 "{}, even when rounded to a {bits}-bit float",
                 shape.expected()
             );
             Issue::new(code, expected)
-                .finding(this.reader.glimpse(start, this.policy.secrecy))
+                .finding(this.reader.describe_found(start, this.policy.secrecy))
                 .advising("Send a number further from the bound.")
         }))
     }
@@ -292,7 +293,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn pass_over_number(&mut self, shape: &Shape, rules: &NumberRules) -> Step {
+    pub(super) fn skip_checked_number(&mut self, shape: &Shape, rules: &NumberRules) -> ReadResult {
         match self.plain_number(rules) {
             Some(_) => Ok(()),
             None => self.any_number(shape).map(drop),
@@ -326,10 +327,10 @@ impl<'a> Decoder<'a> {
             || in_digits
             || !(rules.sure_floats.0 <= float && float <= rules.sure_floats.1)
         {
-            let exact = Exact::parse(&text);
+            let exact = ExactNumber::parse(&text);
             self.check_number(shape, rules, &exact, start)?;
             if self.purpose == Purpose::Verdict
-                && self.policy.product != Product::AsSent
+                && self.policy.result_use != ResultUse::AsSent
                 && exact.as_number().is_none()
             {
                 return Ok(float.clamp(f64::MIN, f64::MAX).into());
@@ -344,11 +345,11 @@ impl<'a> Decoder<'a> {
                     return Ok(number.into());
                 }
                 let survives = keeps_digits() || Decimal::of_float(float) == exact.decimal;
-                if !(survives || is_float || self.policy.product == Product::Nothing) {
+                if !(survives || is_float || self.policy.result_use == ResultUse::Nothing) {
                     if self.purpose == Purpose::Display {
                         return Ok(text.to_string().into());
                     }
-                    return Err(self.out_of_range(exact.excess(), start, || {
+                    return Err(self.out_of_range(exact.overflow_code(), start, || {
                         "an integer that fits in 64 bits".into()
                     }));
                 }

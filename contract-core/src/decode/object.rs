@@ -4,9 +4,12 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::keys::{Seen, Strays};
+use super::keys::{SeenProperties, UnknownKeys};
 use super::reader::Entries;
-use super::{Cursor, Decoder, FAILED, Failed, Latitude, Mode, Purpose, Secrecy, Step, Walks};
+use super::{
+    Cursor, Decoder, FAILED, Failed, IssueMode, OpensContainers, Purpose, ReadResult, Secrecy,
+    Tolerance,
+};
 use crate::issue::{Code, Issue, RepairKind, Segment};
 use crate::shape::{
     ANY, Assertion, Extra, JsonTypes, MASK, NodeKind, Object, Property, Repairs, Role, Shape,
@@ -14,7 +17,7 @@ use crate::shape::{
 
 /// Which entries of an object the caller reads.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Take {
+pub(crate) enum EntryFilter {
     /// A struct: its own properties.
     Properties,
     /// A map: the keys that are not properties.
@@ -25,7 +28,7 @@ pub(crate) enum Take {
     All,
 }
 
-impl From<&Object> for Take {
+impl From<&Object> for EntryFilter {
     /// What the interpreter reads.
     fn from(object: &Object) -> Self {
         if object.role == Role::Whole {
@@ -37,56 +40,63 @@ impl From<&Object> for Take {
 }
 
 /// Reads one entry. The index is the property's, or `usize::MAX` for any other key.
-pub(crate) type VisitEntry<'v> = &'v mut dyn FnMut(&mut Decoder<'_>, usize, &Shape, &str) -> Step;
+pub(crate) type VisitEntry<'v> =
+    &'v mut dyn FnMut(&mut Decoder<'_>, usize, &Shape, &str) -> ReadResult;
 
 /// One pass over one object.
-pub(super) struct Pass<'a, 's> {
+pub(super) struct ObjectPass<'a, 's> {
     pub shape: &'s Shape,
     pub object: &'s Object,
-    pub take: Take,
+    pub filter: EntryFilter,
     /// How many of the first properties the caller reads.
     pub own: usize,
     pub start: Cursor<'a>,
-    pub seen: Seen,
+    pub seen: SeenProperties,
     /// Keys that were sent as null and count as absent.
-    dropped: usize,
-    pub strays: Option<Strays<'a>>,
+    nulls_left_out: usize,
+    pub unknown_keys: Option<UnknownKeys<'a>>,
 }
 
 impl<'a> Decoder<'a> {
-    pub(crate) fn object(&mut self, shape: &Shape, take: Take, visit: VisitEntry<'_>) -> Step {
+    pub(crate) fn object(
+        &mut self,
+        shape: &Shape,
+        filter: EntryFilter,
+        visit: VisitEntry<'_>,
+    ) -> ReadResult {
         let NodeKind::Object(object) = shape.kind() else {
-            return Err(self.misfit());
+            return Err(self.shape_mismatch());
         };
         if self.reader.peek()? != JsonTypes::OBJECT {
-            return self.mismatch(shape, &mut |inner| inner.object(shape, take, visit));
+            return self.mismatch(shape, &mut |inner| inner.object(shape, filter, visit));
         }
-        let own = match take {
-            Take::Properties | Take::Part => object.own,
-            Take::Extras => 0,
-            Take::All => object.properties.len(),
+        let own = match filter {
+            EntryFilter::Properties | EntryFilter::Part => object.own,
+            EntryFilter::Extras => 0,
+            EntryFilter::All => object.properties.len(),
         };
-        let (start, seen) = (self.reader.at, Seen::default());
-        let mut pass = Pass {
+        let (start, seen) = (self.reader.at, SeenProperties::default());
+        let mut pass = ObjectPass {
             shape,
             object,
-            take,
+            filter,
             own,
             start,
             seen,
-            dropped: 0,
-            strays: None,
+            nulls_left_out: 0,
+            unknown_keys: None,
         };
         let mut result = Ok(());
         self.in_object(|this, entries| this.read_entries(&mut pass, entries, visit, &mut result))?;
-        if self.policy.mode == Mode::Score && object.role == Role::Whole {
-            self.log.tally.known_keys(pass.seen.count());
+        if self.policy.mode == IssueMode::Score && object.role == Role::Whole {
+            self.log.score.known_keys(pass.seen.count());
         }
         if object.required_bits & !pass.seen.low != 0 || own > 64 {
             result = self.report_missing(&pass).and(result);
         }
         if object.count != crate::shape::Length::ANY && object.role == Role::Whole {
-            let count = pass.seen.count() - pass.dropped + pass.strays.map_or(0, |s| s.len());
+            let count =
+                pass.seen.count() - pass.nulls_left_out + pass.unknown_keys.map_or(0, |s| s.len());
             if !object.count.contains(count) {
                 result = Err(self.wrong_length(shape, object.count, count, "key"));
             }
@@ -99,10 +109,10 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     fn read_leading(
         &mut self,
-        pass: &mut Pass<'a, '_>,
+        pass: &mut ObjectPass<'a, '_>,
         entries: &mut Entries<'a>,
         visit: VisitEntry<'_>,
-        result: &mut Step,
+        result: &mut ReadResult,
     ) -> Result<usize, Failed> {
         let most = if pass.object.names.is_none() {
             pass.own.min(63)
@@ -111,14 +121,14 @@ impl<'a> Decoder<'a> {
         };
         let mut count = 0;
         for property in pass.object.properties.iter().take(most) {
-            if !property.required || !self.reader.next_key_is(entries, &property.written) {
+            if !property.required || !self.reader.next_key_is(entries, &property.literal) {
                 break;
             }
             let logged = self.log.len();
             let entry = visit(self, count, &property.shape, &property.name);
             self.log
                 .within(logged, || Segment::Key(property.name.clone()));
-            self.carry_on(entry, result)?;
+            self.continue_after(entry, result)?;
             count += 1;
         }
         pass.seen.low = (1 << count) - 1;
@@ -128,11 +138,11 @@ impl<'a> Decoder<'a> {
     #[inline]
     fn read_entries(
         &mut self,
-        pass: &mut Pass<'a, '_>,
+        pass: &mut ObjectPass<'a, '_>,
         entries: &mut Entries<'a>,
         visit: VisitEntry<'_>,
-        result: &mut Step,
-    ) -> Step {
+        result: &mut ReadResult,
+    ) -> ReadResult {
         let properties = &pass.object.properties[..];
         let mut next = self.read_leading(pass, entries, visit, result)?;
         loop {
@@ -140,7 +150,7 @@ impl<'a> Decoder<'a> {
             let mut index = next;
             let is_guessed = loop {
                 match properties.get(index) {
-                    Some(guess) if self.reader.next_key_is(entries, &guess.written) => break true,
+                    Some(guess) if self.reader.next_key_is(entries, &guess.literal) => break true,
                     Some(guess) if !guess.required && index < next + 4 => index += 1,
                     _ => break false,
                 }
@@ -152,8 +162,8 @@ impl<'a> Decoder<'a> {
                 match pass.object.find(&key) {
                     Some(found) => index = found,
                     None => {
-                        let entry = self.stray(pass, key, visit);
-                        self.carry_on(entry, result)?;
+                        let entry = self.undeclared_entry(pass, key, visit);
+                        self.continue_after(entry, result)?;
                         continue;
                     }
                 }
@@ -163,19 +173,24 @@ impl<'a> Decoder<'a> {
             let entry = self.property(pass, index, visit);
             self.log
                 .within(logged, || Segment::Key(properties[index].name.clone()));
-            self.carry_on(entry, result)?;
+            self.continue_after(entry, result)?;
         }
     }
 
     #[inline(always)]
-    fn property(&mut self, pass: &mut Pass<'a, '_>, index: usize, visit: VisitEntry<'_>) -> Step {
+    fn property(
+        &mut self,
+        pass: &mut ObjectPass<'a, '_>,
+        index: usize,
+        visit: VisitEntry<'_>,
+    ) -> ReadResult {
         let property = &pass.object.properties[index];
         if !pass.seen.insert(index) {
             return Err(self.repeated_key(pass.object));
         }
         if !property.required
             && self.reader.at_null()
-            && let Some(result) = self.optional_null(pass, property)
+            && let Some(result) = self.null_for_optional(pass, property)
         {
             return result;
         }
@@ -196,28 +211,32 @@ impl<'a> Decoder<'a> {
 
     /// Reads a null for a property that may be absent; `None` if it is for its shape to read.
     #[inline(never)]
-    fn optional_null(&mut self, pass: &mut Pass<'a, '_>, property: &Property) -> Option<Step> {
-        match self.policy.latitude {
-            Latitude::LikeSerde if !property.is_option => None,
-            Latitude::Letter
+    fn null_for_optional(
+        &mut self,
+        pass: &mut ObjectPass<'a, '_>,
+        property: &Property,
+    ) -> Option<ReadResult> {
+        match self.policy.tolerance {
+            Tolerance::LikeSerde if !property.is_option => None,
+            Tolerance::Literal
                 if self.purpose == Purpose::Output
-                    || pass.take != Take::All
+                    || pass.filter != EntryFilter::All
                     || !self.policy.keeps_issues() =>
             {
                 None
             }
             _ if property.shape.admits_null() => None,
-            Latitude::Letter => {
+            Tolerance::Literal => {
                 let start = self.reader.at;
-                let failed = self.fault(|this| {
+                let failed = self.report(|this| {
                     this.issue(Code::WrongType, &property.shape, start)
                         .advising("Leave it out; null is not allowed here.")
                 });
-                Some(Err(self.abandon(failed)))
+                Some(Err(self.skip_invalid(failed)))
             }
             _ => {
-                pass.dropped += 1;
-                self.log.tally.dropped_null();
+                pass.nulls_left_out += 1;
+                self.log.score.dropped_null();
                 Some(self.reader.skip())
             }
         }
@@ -228,38 +247,43 @@ impl<'a> Decoder<'a> {
         if object.role == Role::Whole {
             self.repeated();
         }
-        self.abandon(FAILED)
+        self.skip_invalid(FAILED)
     }
 
     pub(crate) fn repeated(&mut self) -> Failed {
-        self.fault(|_| Issue::new(Code::DuplicateKey, "this key once").finding("it again"))
+        self.report(|_| Issue::new(Code::DuplicateKey, "this key once").finding("it again"))
     }
 
     /// Holds a key to `propertyNames`, and passes over its value if it fails.
     #[inline(never)]
-    fn check_name(&mut self, object: &Object, key: &str) -> Step {
+    fn check_name(&mut self, object: &Object, key: &str) -> ReadResult {
         let Some(names) = &object.names else {
             return Ok(());
         };
         let mode = if object.role == Role::Whole {
             self.policy.mode
         } else {
-            Mode::Score
+            IssueMode::Score
         };
         let (policy, checkpoint) = (self.policy.for_key().in_mode(mode), self.log.checkpoint());
         let key = Value::from(key);
-        let result = self.under(policy, |this| {
-            this.detour(Cursor::value(&key), |inner| inner.value(names))
+        let result = self.with_policy(policy, |this| {
+            this.read_other_input(Cursor::value(&key), |inner| inner.value(names))
         });
         if object.role != Role::Whole {
             self.log.roll_back(checkpoint);
         }
-        result.map(drop).map_err(|failed| self.abandon(failed))
+        result.map(drop).map_err(|failed| self.skip_invalid(failed))
     }
 
     /// A key that is no property as it is spelled.
     #[inline(never)]
-    fn stray(&mut self, pass: &mut Pass<'a, '_>, key: Cow<'a, str>, visit: VisitEntry<'_>) -> Step {
+    fn undeclared_entry(
+        &mut self,
+        pass: &mut ObjectPass<'a, '_>,
+        key: Cow<'a, str>,
+        visit: VisitEntry<'_>,
+    ) -> ReadResult {
         let logged = self.log.len();
         if self.policy.allows(Repairs::ALL)
             && let Some(index) = self.renamed(pass, &key)?
@@ -281,8 +305,12 @@ impl<'a> Decoder<'a> {
         if policy.is_secret() {
             self.secrets.key(&key);
         }
-        let entry = if pass.strays.get_or_insert_default().insert(key.clone()) {
-            self.under(policy, |this| {
+        let entry = if pass
+            .unknown_keys
+            .get_or_insert_default()
+            .insert(key.clone())
+        {
+            self.with_policy(policy, |this| {
                 this.check_name(pass.object, &key)
                     .and_then(|()| this.extra(pass, &key, visit))
             })
@@ -295,7 +323,12 @@ impl<'a> Decoder<'a> {
         entry
     }
 
-    fn extra(&mut self, pass: &mut Pass<'a, '_>, key: &str, visit: VisitEntry<'_>) -> Step {
+    fn extra(
+        &mut self,
+        pass: &mut ObjectPass<'a, '_>,
+        key: &str,
+        visit: VisitEntry<'_>,
+    ) -> ReadResult {
         let (object, every_match);
         object = pass.object;
         let matches = self.matching(object, key)?;
@@ -308,10 +341,10 @@ impl<'a> Decoder<'a> {
             }
             (None, _, _) if object.role != Role::Whole => return self.reader.skip(),
             (None, _, Extra::Refused) => return Err(self.unknown_key(pass, key)),
-            (None, _, Extra::Unstated) if pass.take == Take::All => &ANY,
+            (None, _, Extra::Unstated) if pass.filter == EntryFilter::All => &ANY,
             (None, _, Extra::Unstated) => return self.ignore(),
         };
-        if pass.take == Take::Properties {
+        if pass.filter == EntryFilter::Properties {
             self.reader.skip()
         } else {
             visit(self, usize::MAX, shape, key)
@@ -333,8 +366,8 @@ impl<'a> Decoder<'a> {
         Ok(shapes)
     }
 
-    fn ignore(&mut self) -> Step {
-        if self.purpose == Purpose::Account && self.policy.mode != Mode::Score {
+    fn ignore(&mut self) -> ReadResult {
+        if self.purpose == Purpose::Account && self.policy.mode != IssueMode::Score {
             self.log.ignore();
         }
         // A repeated key is an issue wherever it is, as it is for a shape that keeps the value.

@@ -1,4 +1,4 @@
-use super::Latitude;
+use super::Tolerance;
 use crate::issue::{Path, Repair};
 
 /// How strictly to decode, and the limits on what is read.
@@ -17,7 +17,7 @@ use crate::issue::{Path, Repair};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub(crate) lenient: bool,
-    pub(crate) latitude: Latitude,
+    pub(crate) tolerance: Tolerance,
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
     pub(crate) max_issues: usize,
@@ -33,7 +33,7 @@ impl Default for Options {
 impl Options {
     pub(crate) const EXACT: Self = Self {
         lenient: false,
-        latitude: Latitude::Repairing,
+        tolerance: Tolerance::Repairing,
         max_bytes: 64 << 20,
         max_depth: 128,
         max_issues: 50,
@@ -53,7 +53,7 @@ impl Options {
     #[must_use]
     pub fn literal(self) -> Self {
         Self {
-            latitude: Latitude::Letter,
+            tolerance: Tolerance::Literal,
             ..self
         }
     }

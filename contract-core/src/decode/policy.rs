@@ -23,7 +23,7 @@ pub enum Purpose {
 
 /// What becomes of an issue.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Mode {
+pub(super) enum IssueMode {
     /// It is kept.
     Report,
     /// It is kept, but a repair is not listed: the value has been read once, and it was then.
@@ -36,7 +36,7 @@ pub(super) enum Mode {
 
 /// How far a value may stray from its schema, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Latitude {
+pub(crate) enum Tolerance {
     /// Null may mean absent, and the allowed repairs are tried.
     Repairing,
     /// Null may mean absent.
@@ -44,12 +44,12 @@ pub(crate) enum Latitude {
     /// `5.0` is no integer and only an `Option` takes null, so that serde's variant is tried first.
     LikeSerde,
     /// JSON Schema to the letter.
-    Letter,
+    Literal,
 }
 
 /// What the interpreter's result is for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Product {
+pub(super) enum ResultUse {
     /// The caller gets it, with defaults filled in.
     Filled,
     /// It is compared or handed on, so it must be just what was sent.
@@ -87,11 +87,11 @@ impl Secrecy {
 /// How the value at hand is treated. The parts are independent: every combination has a meaning.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Policy {
-    pub mode: Mode,
-    pub latitude: Latitude,
+    pub mode: IssueMode,
+    pub tolerance: Tolerance,
     /// What the options and the shapes above allow, which counts only while `Repairing`.
     pub repairs: Repairs,
-    pub product: Product,
+    pub result_use: ResultUse,
     pub subject: Subject,
     pub secrecy: Secrecy,
 }
@@ -100,36 +100,36 @@ impl Policy {
     #[inline]
     pub fn new(purpose: Purpose, options: &super::Options) -> Self {
         Self {
-            mode: Mode::Report,
-            latitude: match purpose {
-                Purpose::Output => Latitude::Letter,
-                Purpose::Default => Latitude::Exact,
-                _ => options.latitude,
+            mode: IssueMode::Report,
+            tolerance: match purpose {
+                Purpose::Output => Tolerance::Literal,
+                Purpose::Default => Tolerance::Exact,
+                _ => options.tolerance,
             },
             repairs: if options.lenient {
                 Repairs::ALL
             } else {
                 Repairs::NONE
             },
-            product: Product::AsSent,
+            result_use: ResultUse::AsSent,
             subject: Subject::Value,
             secrecy: Secrecy::Open,
         }
     }
 
-    pub fn in_mode(self, mode: Mode) -> Self {
+    pub fn in_mode(self, mode: IssueMode) -> Self {
         Self { mode, ..self }
     }
 
-    pub fn making(self, product: Product) -> Self {
-        Self { product, ..self }
+    pub fn with_result_use(self, result_use: ResultUse) -> Self {
+        Self { result_use, ..self }
     }
 
     /// To learn whether a value fits with no more than this latitude.
-    pub fn probing(self, latitude: Latitude) -> Self {
+    pub fn probing(self, tolerance: Tolerance) -> Self {
         Self {
-            mode: Mode::Probe,
-            latitude: self.latitude.max(latitude),
+            mode: IssueMode::Probe,
+            tolerance: self.tolerance.max(tolerance),
             ..self
         }
     }
@@ -137,7 +137,7 @@ impl Policy {
     pub fn for_key(self) -> Self {
         Self {
             subject: Subject::Key,
-            latitude: self.latitude.max(Latitude::Exact),
+            tolerance: self.tolerance.max(Tolerance::Exact),
             ..self
         }
     }
@@ -157,15 +157,15 @@ impl Policy {
 
     #[inline]
     pub fn allows(self, needed: Repairs) -> bool {
-        self.repairs.allow(needed) && self.latitude == Latitude::Repairing
+        self.repairs.allow(needed) && self.tolerance == Tolerance::Repairing
     }
 
     pub fn allows_some_repair(self) -> bool {
-        self.repairs != Repairs::NONE && self.latitude == Latitude::Repairing
+        self.repairs != Repairs::NONE && self.tolerance == Tolerance::Repairing
     }
 
     pub fn keeps_issues(self) -> bool {
-        matches!(self.mode, Mode::Report | Mode::Recheck)
+        matches!(self.mode, IssueMode::Report | IssueMode::Recheck)
     }
 
     pub fn is_secret(self) -> bool {

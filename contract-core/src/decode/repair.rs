@@ -7,14 +7,14 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::reader::is_number;
-use super::{Cursor, Decoder, Failed, Mode, Purpose, Step};
+use super::{Cursor, Decoder, Failed, IssueMode, Purpose, ReadResult};
 use crate::issue::{Code, RepairKind};
 use crate::shape::{JsonTypes, NodeKind, Repairs, Shape, joined};
 
-type Retry<'r> = &'r mut dyn FnMut(&mut Decoder<'_>) -> Step;
+type Retry<'r> = &'r mut dyn FnMut(&mut Decoder<'_>) -> ReadResult;
 
 /// What a value of type `found` is a slip for, where one of `wanted` should be.
-pub(super) fn slip(
+pub(super) fn coercion(
     found: JsonTypes,
     text: &str,
     wanted: JsonTypes,
@@ -38,15 +38,15 @@ pub(super) fn slip(
     if wanted.has(JsonTypes::NUMBER) && is_number(text) {
         return Some((RepairKind::NumberFromText, text.into()));
     }
-    let holds = |opening, container| text.starts_with(opening) && wanted.has(container);
-    (holds('[', JsonTypes::ARRAY) || holds('{', JsonTypes::OBJECT))
+    let opens = |opening, container| text.starts_with(opening) && wanted.has(container);
+    (opens('[', JsonTypes::ARRAY) || opens('{', JsonTypes::OBJECT))
         .then(|| (RepairKind::JsonFromText, text.into()))
 }
 
 impl<'a> Decoder<'a> {
     pub(super) fn note_repair(&mut self, kind: RepairKind) {
-        self.log.tally.repair(kind);
-        if self.purpose == Purpose::Account && self.policy.mode == Mode::Report {
+        self.log.score.repair(kind);
+        if self.purpose == Purpose::Account && self.policy.mode == IssueMode::Report {
             self.log.repair(kind);
         }
     }
@@ -67,7 +67,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[cold]
-    pub(super) fn mismatch(&mut self, shape: &Shape, retry: Retry<'_>) -> Step {
+    pub(super) fn mismatch(&mut self, shape: &Shape, retry: Retry<'_>) -> ReadResult {
         match self.repair(shape, retry)? {
             Some(repaired) => repaired,
             None => Err(self.wrong_type(shape)),
@@ -79,9 +79,9 @@ impl<'a> Decoder<'a> {
     pub(super) fn wrong_type(&mut self, shape: &Shape) -> Failed {
         // A key that is ruled out says that another branch of a union was meant.
         if matches!(shape.kind(), NodeKind::Never) {
-            self.log.tally.other_branch_meant();
+            self.log.score.other_branch_meant();
         }
-        let failed = self.fault(|this| {
+        let failed = self.report(|this| {
             let start = this.reader.at;
             let mut issue = this.issue(Code::WrongType, shape, start);
             // Null is a value left out, so the model needs to know what it is for.
@@ -93,7 +93,7 @@ impl<'a> Decoder<'a> {
             issue.advice = this.type_advice(shape, start);
             issue
         });
-        self.abandon(failed)
+        self.skip_invalid(failed)
     }
 
     /// What came of repairing the value here; `None`, with nothing read, if no repair applies.
@@ -101,7 +101,7 @@ impl<'a> Decoder<'a> {
         &mut self,
         shape: &Shape,
         retry: Retry<'_>,
-    ) -> Result<Option<Step>, Failed> {
+    ) -> Result<Option<ReadResult>, Failed> {
         if !self.policy.allows_some_repair() {
             return Ok(None);
         }
@@ -110,9 +110,9 @@ impl<'a> Decoder<'a> {
         let text = self.reader.scalar_text(found)?;
         let result = match text
             .as_deref()
-            .and_then(|text| slip(found, text, shape.types()))
+            .and_then(|text| coercion(found, text, shape.types()))
         {
-            Some((kind, repaired)) => self.reread(kind, &repaired, retry),
+            Some((kind, repaired)) => self.decode_coerced(kind, &repaired, retry),
             None => {
                 let content = text.as_deref().map(str::trim);
                 let is_filler = content.is_some_and(|text| {
@@ -134,7 +134,12 @@ impl<'a> Decoder<'a> {
         Ok(result)
     }
 
-    fn reread(&mut self, kind: RepairKind, text: &str, retry: Retry<'_>) -> Option<Step> {
+    fn decode_coerced(
+        &mut self,
+        kind: RepairKind,
+        text: &str,
+        retry: Retry<'_>,
+    ) -> Option<ReadResult> {
         let needed = match kind {
             RepairKind::BooleanFromText => Repairs::BOOLEAN,
             RepairKind::NumberFromText => Repairs::NUMBER,
@@ -144,7 +149,7 @@ impl<'a> Decoder<'a> {
             return None;
         }
         self.note_repair(kind);
-        let result = self.detour(Cursor::text(text), |inner| {
+        let result = self.read_other_input(Cursor::text(text), |inner| {
             let read = retry(inner);
             if inner.is_halted() {
                 read
@@ -161,7 +166,7 @@ impl<'a> Decoder<'a> {
         shape: &Shape,
         start: Cursor<'a>,
         retry: Retry<'_>,
-    ) -> Result<Option<Step>, Failed> {
+    ) -> Result<Option<ReadResult>, Failed> {
         let NodeKind::Array(array) = shape.kind() else {
             return Ok(None);
         };
@@ -188,7 +193,7 @@ impl<'a> Decoder<'a> {
                 Cursor::text(&text)
             }
         };
-        let result = self.detour(wrapped, |inner| {
+        let result = self.read_other_input(wrapped, |inner| {
             inner.wrapped_at = Some(inner.reader.depth + 1);
             retry(inner)
         });

@@ -8,7 +8,8 @@ use super::envelope::Envelope;
 use super::log::Log;
 use super::reader::too_deep;
 use super::{
-    Budget, Choices, Cursor, Decoded, Decoder, Failed, Latitude, Options, Policy, Purpose, Reader,
+    BranchCache, Budget, Cursor, Decoded, Decoder, Failed, Options, Policy, Purpose, Reader,
+    Tolerance,
 };
 use super::{Scope, Secrecy, SecretsRead};
 use crate::issue::{Code, Invalid, Issue, RepairKind};
@@ -69,13 +70,13 @@ pub(crate) fn run<T>(
     let value = read(&mut decoder);
     let is_valid = decoder.close();
     match value {
-        Ok(value) if is_valid => Ok(decoder.account(value)),
+        Ok(value) if is_valid => Ok(decoder.decoded(value)),
         _ => {
             let invalid = decoder.invalid(shape);
             if Envelope::is_ruled_out(decoder.reader.fork(at), shape) {
                 return Err(invalid);
             }
-            second_look(
+            retry_inside_envelope(
                 invalid,
                 Decoder::new(at, size, options, purpose),
                 shape,
@@ -87,7 +88,7 @@ pub(crate) fn run<T>(
 
 /// Invalid arguments may be valid ones in an envelope. `decoder` has read nothing yet.
 #[cold]
-fn second_look<T>(
+fn retry_inside_envelope<T>(
     mut invalid: Invalid,
     mut decoder: Decoder<'_>,
     shape: &Shape,
@@ -115,9 +116,9 @@ fn second_look<T>(
     decoder.note_repair(RepairKind::Unwrapped);
     match read(&mut decoder).ok().filter(|_| decoder.is_clean()) {
         Some(value) if decoder.repairs_root(shape) => {
-            return Ok(decoder.account(value));
+            return Ok(decoder.decoded(value));
         }
-        None if !envelope.is_familiar => {}
+        None if !envelope.has_declared_key => {}
         _ => envelope.explain(shape, &mut invalid),
     }
     Err(invalid)
@@ -132,7 +133,7 @@ impl<'a> Decoder<'a> {
             policy: Policy::new(purpose, options),
             log: Log::new(options.max_issues),
             budget: Budget::new(options, size),
-            choices: Choices::default(),
+            branch_cache: BranchCache::default(),
             scope: Scope::default(),
             secrets: SecretsRead::default(),
             wrapped_at: None,
@@ -141,8 +142,8 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     fn open(&mut self, shape: &Shape) {
-        if self.reader.byte() != b'{' && self.policy.latitude == Latitude::Repairing {
-            self.open_unusual(shape);
+        if self.reader.byte() != b'{' && self.policy.tolerance == Tolerance::Repairing {
+            self.open_non_object(shape);
         }
     }
 
@@ -152,11 +153,11 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     fn is_clean(&self) -> bool {
-        !self.reader.has_stopped() && self.log.tally.faults == 0
+        !self.reader.has_stopped() && self.log.score.issue_count == 0
     }
 
     #[inline]
-    fn account<T>(&mut self, value: T) -> Decoded<T> {
+    fn decoded<T>(&mut self, value: T) -> Decoded<T> {
         let (repairs, ignored) = self
             .log
             .take()
@@ -171,7 +172,7 @@ impl<'a> Decoder<'a> {
 
     /// Nothing at all for `{}`, and a code fence.
     #[inline(never)]
-    fn open_unusual(&mut self, shape: &Shape) {
+    fn open_non_object(&mut self, shape: &Shape) {
         let purpose = self.purpose;
         let (text, types) = (self.reader.at.text, shape.types());
         let is_null =
@@ -220,7 +221,7 @@ impl<'a> Decoder<'a> {
     fn invalid(&mut self, shape: &Shape) -> Invalid {
         let purpose = self.purpose;
         let mut issues = self.log.take().unwrap_or_default().issues;
-        let mut omitted = self.log.tally.faults.saturating_sub(issues.len());
+        let mut omitted = self.log.score.issue_count.saturating_sub(issues.len());
         if self.log.may_repeat {
             let mut seen = HashSet::new();
             issues.retain(|issue| seen.insert((issue.path.clone(), issue.code)));

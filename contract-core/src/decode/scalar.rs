@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::advice::format_advice;
-use super::{Cursor, Decoder, Failed, Product, Step};
+use super::{Cursor, Decoder, Failed, ReadResult, ResultUse};
 use crate::issue::{Code, Issue, RepairKind, printable};
 use crate::shape::{ANY, JsonTypes, Members, NodeKind, Repairs, Role, Shape, StringRules};
 use contract_text::Pattern;
@@ -20,7 +20,7 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     pub(crate) fn string(&mut self, shape: &Shape) -> Result<Cow<'a, str>, Failed> {
         let NodeKind::String(rules) = shape.kind() else {
-            return Err(self.misfit());
+            return Err(self.shape_mismatch());
         };
         if self.reader.peek()? != JsonTypes::STRING {
             return self.mismatched(shape, |inner| Ok(inner.string(shape)?.into_owned().into()));
@@ -48,7 +48,7 @@ impl<'a> Decoder<'a> {
 
     /// [`string`](Self::string), which is not unescaped unless a rule needs its content.
     #[inline(always)]
-    pub(super) fn pass_over_string(&mut self, shape: &Shape, rules: &StringRules) -> Step {
+    pub(super) fn skip_checked_string(&mut self, shape: &Shape, rules: &StringRules) -> ReadResult {
         if rules.is_free() && self.reader.byte() == b'"' {
             return self.reader.skip_string();
         }
@@ -56,7 +56,13 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(never)]
-    fn check_string(&mut self, shape: &Shape, rules: &StringRules, text: &str, pos: usize) -> Step {
+    fn check_string(
+        &mut self,
+        shape: &Shape,
+        rules: &StringRules,
+        text: &str,
+        pos: usize,
+    ) -> ReadResult {
         let (start, mut result) = (
             Cursor {
                 pos,
@@ -84,7 +90,7 @@ impl<'a> Decoder<'a> {
         if let Some(format) = *known_format
             && !(format.check)(text)
         {
-            result = Err(self.fault(|this| Issue {
+            result = Err(self.report(|this| Issue {
                 advice: format_advice(format, text).map(Cow::Borrowed),
                 ..this.issue(Code::Format, shape, start)
             }));
@@ -116,7 +122,7 @@ impl<'a> Decoder<'a> {
     /// The index of the enum member here.
     pub(crate) fn member(&mut self, shape: &Shape) -> Result<usize, Failed> {
         if let NodeKind::Enum(members) = shape.kind()
-            && let Some(index) = self.reader.one_of(&members.written)
+            && let Some(index) = self.reader.one_of(&members.literals)
         {
             return Ok(index);
         }
@@ -129,9 +135,9 @@ impl<'a> Decoder<'a> {
             NodeKind::Enum(members) => members,
             NodeKind::Object(object) => match object.role {
                 Role::Member(index) => return self.discard(shape).map(|()| index),
-                _ => return Err(self.misfit()),
+                _ => return Err(self.shape_mismatch()),
             },
-            _ => return Err(self.misfit()),
+            _ => return Err(self.shape_mismatch()),
         };
         if !members.types.has(self.reader.peek()?) && !members.values.is_empty() {
             return self.mismatched(shape, |inner| inner.member(shape));
@@ -149,8 +155,8 @@ impl<'a> Decoder<'a> {
         if self.reader.peek()? == JsonTypes::STRING {
             return Ok(members.find_name(&self.reader.known_string()?));
         }
-        let policy = self.policy.making(Product::AsSent);
-        Ok(members.find(&self.under(policy, |this| this.value(&ANY))?))
+        let policy = self.policy.with_result_use(ResultUse::AsSent);
+        Ok(members.find(&self.with_policy(policy, |this| this.value(&ANY))?))
     }
 
     #[cold]
@@ -169,9 +175,9 @@ impl<'a> Decoder<'a> {
         }
         // A wrong constant says that another branch of a union was meant.
         if members.values.len() == 1 {
-            self.log.tally.other_branch_meant();
+            self.log.score.other_branch_meant();
         }
-        Err(self.fault(|this| {
+        Err(self.report(|this| {
             let mut issue = this.issue(Code::NotInEnum, shape, start);
             if let Some(sent) = sent.filter(|_| !this.policy.is_secret()) {
                 let alike = shape

@@ -6,7 +6,7 @@
 use super::Decoder;
 use crate::shape::{Place, Shape};
 
-pub(super) enum Stride {
+pub(super) enum ScopeStep {
     /// A shape whose assertions are being applied.
     Owner(Shape),
     Key(String),
@@ -15,25 +15,25 @@ pub(super) enum Stride {
 
 /// The way from the outermost shape with assertions to the value at hand; mostly empty.
 #[derive(Default)]
-pub(super) struct Scope(Vec<Stride>);
+pub(super) struct Scope(Vec<ScopeStep>);
 
 impl Scope {
     /// What the shapes around say of the value at hand.
     pub fn place(&self) -> Place {
         self.0
             .iter()
-            .fold(Place::default(), |place, stride| match stride {
-                Stride::Owner(shape) => place.with(shape),
-                Stride::Key(key) => place.entry(key),
-                Stride::Index(index) => place.item(*index),
+            .fold(Place::default(), |place, scope_step| match scope_step {
+                ScopeStep::Owner(shape) => place.with(shape),
+                ScopeStep::Key(key) => place.entry(key),
+                ScopeStep::Index(index) => place.item(*index),
             })
     }
 }
 
 impl Decoder<'_> {
     /// Runs `read` with all the parts of `owner` in view.
-    pub(super) fn owned_by<T>(&mut self, owner: &Shape, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.scope.0.push(Stride::Owner(owner.clone()));
+    pub(super) fn in_scope_of<T>(&mut self, owner: &Shape, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.scope.0.push(ScopeStep::Owner(owner.clone()));
         let result = read(self);
         self.scope.0.pop();
         result
@@ -43,12 +43,12 @@ impl Decoder<'_> {
     #[inline(always)]
     pub(super) fn in_child<T>(
         &mut self,
-        stride: impl FnOnce() -> Stride,
+        scope_step: impl FnOnce() -> ScopeStep,
         read: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let is_tracked = !self.scope.0.is_empty();
         if is_tracked {
-            self.scope.0.push(stride());
+            self.scope.0.push(scope_step());
         }
         let result = read(self);
         if is_tracked {

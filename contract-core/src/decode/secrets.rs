@@ -1,6 +1,6 @@
 //! Remembers the secrets that were read, as a message that code wrote may quote them.
 
-use super::{Cursor, Reader, Step, Walks};
+use super::{Cursor, OpensContainers, ReadResult, Reader};
 use crate::shape::{JsonTypes, Secrets};
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl<'a> SecretsRead<'a> {
     }
 }
 
-fn scalars(reader: &mut Reader<'_>, found: &mut dyn FnMut(&str)) -> Step {
+fn scalars(reader: &mut Reader<'_>, found: &mut dyn FnMut(&str)) -> ReadResult {
     match reader.peek()? {
         JsonTypes::STRING => found(&reader.known_string()?),
         JsonTypes::NUMBER => {

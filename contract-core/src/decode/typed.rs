@@ -5,17 +5,17 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::{
-    Cursor, Decoded, Decoder, FAILED, Failed, Input, Latitude, Options, Purpose, Step, Take,
-    Violation, Visit, run,
+    Cursor, Decoded, Decoder, EntryFilter, FAILED, Failed, Input, Options, Purpose, ReadResult,
+    Tolerance, Violation, Visit, run,
 };
 use crate::issue::Invalid;
 use crate::shape::{JsonTypes, NodeKind, Route, Shape};
 
-type Read<'r> = &'r mut dyn FnMut(&mut Decoder<'_>, &Shape) -> Step;
+type Read<'r> = &'r mut dyn FnMut(&mut Decoder<'_>, &Shape) -> ReadResult;
 
 /// Turns a reader that returns its result into one that can be called through `dyn`.
 #[inline]
-fn captured<T>(run: impl FnOnce(&mut Option<T>) -> Step) -> Result<T, Failed> {
+fn captured<T>(run: impl FnOnce(&mut Option<T>) -> ReadResult) -> Result<T, Failed> {
     let mut slot = None;
     run(&mut slot)?;
     slot.ok_or(FAILED)
@@ -56,15 +56,16 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn enter(&mut self, shape: &Shape, read: Read<'_>) -> Step {
+    fn enter(&mut self, shape: &Shape, read: Read<'_>) -> ReadResult {
         if shape.node.plain || (shape.node.nullable && self.reader.at_null()) {
             return read(self, shape);
         }
         let start = self.mark();
-        self.flagged(shape, |this| {
+        self.with_flags_of(shape, |this| {
             if let Some(layout) = &shape.node.layout {
                 let value = this.value(shape)?;
-                return this.detour(Cursor::value(&value), |inner| inner.enter(layout, read));
+                return this
+                    .read_other_input(Cursor::value(&value), |inner| inner.enter(layout, read));
             }
             match shape.kind() {
                 NodeKind::Link(link) => this.nested(|this| this.enter(&link.shape(), read))?,
@@ -84,7 +85,9 @@ impl<'a> Decoder<'a> {
         at: Cursor<'_>,
         read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
-        self.under(self.policy.for_key(), |this| this.detour(at, read))
+        self.with_policy(self.policy.for_key(), |this| {
+            this.read_other_input(at, read)
+        })
     }
 }
 
@@ -97,12 +100,12 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline]
-    pub fn fields(&mut self, shape: &Shape, visit: super::object::VisitEntry<'_>) -> Step {
-        self.object(shape, Take::Properties, visit)
+    pub fn fields(&mut self, shape: &Shape, visit: super::object::VisitEntry<'_>) -> ReadResult {
+        self.object(shape, EntryFilter::Properties, visit)
     }
 
     #[inline]
-    pub fn items(&mut self, shape: &Shape, visit: Visit<'_>) -> Step {
+    pub fn items(&mut self, shape: &Shape, visit: Visit<'_>) -> ReadResult {
         self.array(shape, visit)
     }
 
@@ -112,7 +115,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Checks a value that the Rust type has no place for, such as a tag.
-    pub fn discard(&mut self, shape: &Shape) -> Step {
+    pub fn discard(&mut self, shape: &Shape) -> ReadResult {
         match shape.kind() {
             NodeKind::Object(_) => self.fields(shape, &mut |this, _, shape, _| this.discard(shape)),
             NodeKind::Enum(_) if shape.node.plain => self.member(shape).map(drop),
@@ -134,26 +137,26 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn route(&mut self, shape: &Shape, visit: Visit<'_>) -> Step {
+    fn route(&mut self, shape: &Shape, visit: Visit<'_>) -> ReadResult {
         let NodeKind::Union(union) = shape.kind() else {
             let index = self.member(shape)?;
             return visit(self, index, shape);
         };
         self.union(
             shape,
-            Latitude::LikeSerde,
+            Tolerance::LikeSerde,
             &mut |this, index, branch| match union.routes.get(index) {
                 // The content's own decoder deals with a link or an assertion on its shape.
                 Some(Route::Direct(variant)) => {
-                    this.flagged(branch, |this| visit(this, *variant, branch))
+                    this.with_flags_of(branch, |this| visit(this, *variant, branch))
                 }
-                Some(route) => this.flagged(branch, |this| this.follow(route, branch, visit)),
-                None => Err(this.misfit()),
+                Some(route) => this.with_flags_of(branch, |this| this.follow(route, branch, visit)),
+                None => Err(this.shape_mismatch()),
             },
         )
     }
 
-    fn follow(&mut self, route: &Route, branch: &Shape, visit: Visit<'_>) -> Step {
+    fn follow(&mut self, route: &Route, branch: &Shape, visit: Visit<'_>) -> ReadResult {
         match (route, branch.kind()) {
             (Route::Members(variants), _) => {
                 let member = self.member(branch)?;
@@ -179,7 +182,7 @@ impl<'a> Decoder<'a> {
                 })
                 .and(tag)
             }),
-            _ => Err(self.misfit()),
+            _ => Err(self.shape_mismatch()),
         }
     }
 
@@ -196,18 +199,26 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn whole(&mut self, shape: &Shape, read: Read<'_>) -> Step {
+    fn whole(&mut self, shape: &Shape, read: Read<'_>) -> ReadResult {
         match shape.kind() {
-            NodeKind::Union(_) => self.union(shape, Latitude::LikeSerde, &mut |this, _, branch| {
-                this.whole(branch, read)
-            }),
+            NodeKind::Union(_) => {
+                self.union(shape, Tolerance::LikeSerde, &mut |this, _, branch| {
+                    this.whole(branch, read)
+                })
+            }
             _ if self.reader.peek()? == JsonTypes::OBJECT => read(self, shape),
             _ => self.mismatch(shape, &mut |inner| inner.whole(shape, read)),
         }
     }
 
     /// Reads the object that began at `start` again, for one flattened field.
-    pub fn part(&mut self, start: Cursor<'a>, whole: &Shape, index: usize, read: Read<'_>) -> Step {
+    pub fn part(
+        &mut self,
+        start: Cursor<'a>,
+        whole: &Shape,
+        index: usize,
+        read: Read<'_>,
+    ) -> ReadResult {
         let part = match whole.kind() {
             NodeKind::Object(object) if !self.is_halted() => {
                 object.parts.get(index).ok_or(FAILED)?
@@ -254,7 +265,7 @@ impl<'a> Decoder<'a> {
         start: Cursor<'a>,
         shape: &Shape,
         verdict: Result<(), E>,
-    ) -> Step {
+    ) -> ReadResult {
         verdict.map_err(|violation| self.violated(violation.into(), Some((start, shape))))
     }
 }

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Cursor, Decoder, Failed, Mode, Product, Reader, Step, Stride, Walks};
+use super::{
+    Cursor, Decoder, Failed, IssueMode, OpensContainers, ReadResult, Reader, ResultUse, ScopeStep,
+};
 use crate::issue::{Code, Issue};
 use crate::shape::{ANY, ArrayRules, JsonTypes, Shape, canonical};
 
 /// Up to this many items are compared without allocating.
-const FEW: usize = 32;
+const MAX_ITEMS_ON_STACK: usize = 32;
 
 fn hash_of(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -17,21 +19,24 @@ fn hash_of(value: impl Hash) -> u64 {
 }
 
 impl<'a> Decoder<'a> {
-    /// Checks the array that began at `start`. If anything was mended since `mends_before`, items
+    /// Checks the array that began at `start`. If anything was mended since `repair_cost_before`, items
     /// that were sent as different may have become equal.
     pub(super) fn check_unique(
         &mut self,
         shape: &Shape,
         array: &ArrayRules,
         start: Cursor<'a>,
-        mends_before: usize,
-    ) -> Step {
+        repair_cost_before: usize,
+    ) -> ReadResult {
         let end = self.reader.at;
         self.rewind(start)?;
         let mut repeat = None;
-        if self.log.tally.mends != mends_before || self.reader.fingerprints_collide()? {
+        if self.log.score.repair_cost != repair_cost_before || self.reader.fingerprints_collide()? {
             self.reader.at = start;
-            let policy = self.policy.in_mode(Mode::Score).making(Product::AsSent);
+            let policy = self
+                .policy
+                .in_mode(IssueMode::Score)
+                .with_result_use(ResultUse::AsSent);
             repeat = self.preview(policy, |this| this.first_repeat(array))??;
         }
         self.reader.at = end;
@@ -39,7 +44,7 @@ impl<'a> Decoder<'a> {
             return Ok(());
         };
         let found = || format!("item {second} equal to item {first}");
-        Err(self.fault(|_| Issue::new(Code::NotUnique, shape.expected()).finding(found())))
+        Err(self.report(|_| Issue::new(Code::NotUnique, shape.expected()).finding(found())))
     }
 
     fn first_repeat(&mut self, array: &ArrayRules) -> Result<Option<(usize, usize)>, Failed> {
@@ -49,7 +54,7 @@ impl<'a> Decoder<'a> {
                 // An invalid item is compared as it was sent; one that no `Value` holds, by its text.
                 let (policy, start) = (this.policy, this.reader.at);
                 let mut item = this.in_child(
-                    || Stride::Index(index),
+                    || ScopeStep::Index(index),
                     |this| this.attempt(policy, |this| this.value(array.item(index))),
                 )?;
                 if item.is_none() {
@@ -77,7 +82,7 @@ impl<'a> Decoder<'a> {
 
 impl Reader<'_> {
     fn fingerprints_collide(&mut self) -> Result<bool, Failed> {
-        let (mut few, mut many, mut count) = ([0; FEW], Vec::new(), 0);
+        let (mut few, mut many, mut count) = ([0; MAX_ITEMS_ON_STACK], Vec::new(), 0);
         self.in_array(|this, items| {
             while this.next_item(items)? {
                 let print = this.fingerprint()?;
@@ -89,10 +94,10 @@ impl Reader<'_> {
             }
             Ok(())
         })?;
-        if count > FEW {
+        if count > MAX_ITEMS_ON_STACK {
             many.extend(few);
         }
-        let prints = if count > FEW {
+        let prints = if count > MAX_ITEMS_ON_STACK {
             &mut many[..]
         } else {
             &mut few[..count]

@@ -10,17 +10,19 @@ use crate::shape::{
 /// How many levels of an array or object are spelled out, most first. A model that left out a
 /// nested value needs its keys too, or it takes another try for each level.
 const DEPTHS: [usize; 4] = [6, 4, 2, 1];
-const LONGEST: usize = 700;
+const MAX_BYTES: usize = 700;
 
 impl Shape {
     pub(crate) fn expected(&self) -> Arc<str> {
         let write = || {
             let mut texts = DEPTHS
                 .iter()
-                .map(|&depth| Writer { fuel: 400 }.sentence(self, depth));
-            let fitting = texts.find(|text| text.len() <= LONGEST);
+                .map(|&depth| ExpectedWriter { fuel: 400 }.sentence(self, depth));
+            let fitting = texts.find(|text| text.len() <= MAX_BYTES);
             fitting
-                .unwrap_or_else(|| printable(&Writer { fuel: 400 }.sentence(self, 1), LONGEST))
+                .unwrap_or_else(|| {
+                    printable(&ExpectedWriter { fuel: 400 }.sentence(self, 1), MAX_BYTES)
+                })
                 .into()
         };
         self.node.cache.expected.get_or_init(write).clone()
@@ -32,7 +34,7 @@ fn list(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String
     let (total, mut text) = (items.len(), String::new());
     for (index, item) in items.enumerate() {
         text += if index == 0 { "" } else { separator };
-        if text.len() > LONGEST - 100 {
+        if text.len() > MAX_BYTES - 100 {
             return format!("{text}… ({} more)", total - index);
         }
         text += &item;
@@ -121,12 +123,12 @@ fn members_text(members: &Members, separator: &str) -> String {
     list(members.values.iter().map(quote_value), separator)
 }
 
-struct Writer {
+struct ExpectedWriter {
     /// Nodes left to visit: a recursive or very wide shape is cut short.
     fuel: usize,
 }
 
-impl Writer {
+impl ExpectedWriter {
     fn spend(&mut self) -> bool {
         self.fuel = self.fuel.saturating_sub(1);
         self.fuel > 0
@@ -166,7 +168,7 @@ impl Writer {
                 format!(
                     "an array{}{unique} like {}",
                     of(*length, "item"),
-                    self.form(&shape, depth)
+                    self.type_notation(&shape, depth)
                 )
             }
             NodeKind::Object(object) if object.only_requires() => {
@@ -176,7 +178,7 @@ impl Writer {
                     .map(|property| quote(&property.name));
                 format!("an object with {}", list(names, " and "))
             }
-            NodeKind::Object(object) => match self.form(&shape, depth) {
+            NodeKind::Object(object) => match self.type_notation(&shape, depth) {
                 form if form == "object" => format!("an object{}", of(object.count, "key")),
                 form => format!("an object{} like {form}", of(object.count, "key")),
             },
@@ -205,12 +207,12 @@ impl Writer {
     }
 
     /// Like a TypeScript type: `[{"start": integer, "end"?: integer | null}, …]`.
-    fn sketch(&mut self, shape: &Shape, depth: usize) -> String {
+    fn nullable_type(&mut self, shape: &Shape, depth: usize) -> String {
         let shape = shape.resolved();
-        self.form(&shape, depth) + if shape.node.nullable { " | null" } else { "" }
+        self.type_notation(&shape, depth) + if shape.node.nullable { " | null" } else { "" }
     }
 
-    fn form(&mut self, shape: &Shape, depth: usize) -> String {
+    fn type_notation(&mut self, shape: &Shape, depth: usize) -> String {
         if !self.spend() {
             return "…".into();
         }
@@ -238,7 +240,7 @@ impl Writer {
                 let mut branches: Vec<_> = union
                     .branches
                     .iter()
-                    .map(|b| self.sketch(b, depth))
+                    .map(|b| self.nullable_type(b, depth))
                     .collect();
                 branches.dedup();
                 list(branches.into_iter(), " | ")
@@ -248,10 +250,13 @@ impl Writer {
                 let mut items: Vec<_> = array
                     .prefix
                     .iter()
-                    .map(|i| self.sketch(i, depth - 1))
+                    .map(|i| self.nullable_type(i, depth - 1))
                     .collect();
                 if array.length.max > array.prefix.len() {
-                    items.push(format!("{}, …", self.sketch(&array.items, depth - 1)));
+                    items.push(format!(
+                        "{}, …",
+                        self.nullable_type(&array.items, depth - 1)
+                    ));
                 }
                 format!("[{}]", list(items.into_iter(), ", "))
             }
@@ -264,11 +269,11 @@ impl Writer {
                     .filter(|p| !matches!(p.shape.kind(), NodeKind::Never))
                 {
                     let mark = if property.required { "" } else { "?" };
-                    let value = self.sketch(&property.shape, depth - 1);
+                    let value = self.nullable_type(&property.shape, depth - 1);
                     entries.push(format!("{}{mark}: {value}", quote(&property.name)));
                 }
                 if let Some(value) = object.extra.shape().filter(|value| !value.is_any()) {
-                    entries.push(format!("<key>: {}", self.sketch(value, depth - 1)));
+                    entries.push(format!("<key>: {}", self.nullable_type(value, depth - 1)));
                 }
                 if entries.is_empty() && !object.is_closed() {
                     return "object".into();

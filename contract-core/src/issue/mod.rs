@@ -64,7 +64,7 @@ pub struct Issue {
     /// What the property is for.
     pub(crate) description: Option<Arc<str>>,
     /// It comes of the same slip as another issue, whose line in the message stands for both.
-    pub(crate) is_echo: bool,
+    pub(crate) repeats_another: bool,
     /// Why blank arguments are withheld, when all that stands against the call is that they may
     /// have been cut off. If the tool would refuse blank arguments anyway, that refusal says more.
     pub(crate) is_unconfirmed_blank: bool,
@@ -80,7 +80,7 @@ impl Issue {
             suggestion: None,
             advice: None,
             description: None,
-            is_echo: false,
+            repeats_another: false,
             is_unconfirmed_blank: false,
         }
     }

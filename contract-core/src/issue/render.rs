@@ -99,8 +99,8 @@ impl fmt::Display for Issue {
 
 impl fmt::Display for Invalid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let slips = Vec::from_iter(self.issues.iter().filter(|issue| !issue.is_echo));
-        let total = slips.len() + self.omitted;
+        let distinct = Vec::from_iter(self.issues.iter().filter(|issue| !issue.repeats_another));
+        let total = distinct.len() + self.omitted;
         match (self.is_output, total) {
             (true, _) => write!(f, "The output breaks its contract:")?,
             (false, 1) => write!(f, "Invalid arguments. Fix this and call again:")?,
@@ -109,13 +109,13 @@ impl fmt::Display for Invalid {
                 "Invalid arguments. Fix these {total} issues and call again:"
             )?,
         }
-        let mut lines: Vec<_> = slips
+        let mut lines: Vec<_> = distinct
             .iter()
             .map(|issue| line(issue, Detail::Full))
             .collect();
         // Later lines give way first: they often repeat what an earlier one spells out.
         let mut size: usize = lines.iter().map(|line| line.len() + 3).sum();
-        for (full, issue) in lines.iter_mut().zip(&slips).skip(1).rev() {
+        for (full, issue) in lines.iter_mut().zip(&distinct).skip(1).rev() {
             if size > LINES_BUDGET {
                 size -= full.len();
                 *full = line(issue, Detail::Brief);

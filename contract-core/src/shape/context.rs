@@ -32,7 +32,7 @@ pub struct Context {
 }
 
 /// Only a type that is flattened into itself is opened more often than this.
-const REOPENINGS: usize = 8;
+const MAX_REOPENINGS: usize = 8;
 
 impl Context {
     pub(crate) fn describe(side: Side, shape: fn(&mut Self) -> Shape) -> Shape {
@@ -76,7 +76,7 @@ impl Context {
             if self.placement == Placement::Apart {
                 return target.get_or_insert_with(|| Target::new(name)).link();
             }
-            if openings > REOPENINGS {
+            if openings > MAX_REOPENINGS {
                 return NodeKind::Never.into();
             }
         }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use contract_text::spelling::{key_form, member_form};
 use serde_json::Value;
 
-use super::{JsonTypes, NodeKind, Shape, Written};
+use super::{JsonLiteral, JsonTypes, NodeKind, Shape};
 
 /// Up to this many names, comparing each is faster than hashing.
-pub(super) const SCANNED: usize = 16;
+pub(super) const MAX_LINEAR_SEARCH: usize = 16;
 
 /// The values of an `enum`, or the one value of a `const`.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub(crate) struct Members {
     pub aliases: Vec<(Arc<str>, usize)>,
     pub types: JsonTypes,
     /// The values, if they are strings and few.
-    pub written: Vec<Written>,
+    pub literals: Vec<JsonLiteral>,
     strings: HashMap<String, usize>,
     others: HashMap<String, usize>,
 }
@@ -35,7 +35,7 @@ impl Members {
             descriptions: Vec::new(),
             aliases: Vec::new(),
             types: JsonTypes::NONE,
-            written: Vec::new(),
+            literals: Vec::new(),
             strings: HashMap::new(),
             others: HashMap::new(),
         };
@@ -51,9 +51,9 @@ impl Members {
                 members.descriptions.push(description);
             }
         }
-        if members.types == JsonTypes::STRING && members.values.len() <= SCANNED {
+        if members.types == JsonTypes::STRING && members.values.len() <= MAX_LINEAR_SEARCH {
             let texts = members.values.iter().map(Value::to_string);
-            members.written = texts.map(Written::new).collect();
+            members.literals = texts.map(JsonLiteral::new).collect();
         }
         members
     }
@@ -71,7 +71,7 @@ impl Members {
 
     #[inline]
     pub fn find_name(&self, name: &str) -> Option<usize> {
-        let found = if self.values.len() <= SCANNED {
+        let found = if self.values.len() <= MAX_LINEAR_SEARCH {
             self.values
                 .iter()
                 .position(|value| value.as_str() == Some(name))

@@ -38,7 +38,7 @@ pub(crate) use link::{Link, Target};
 pub(crate) use members::{Members, canonical};
 pub use number::Bound;
 pub(crate) use number::{Limit, Num, NumberRules};
-pub(crate) use object::{Extra, Object, Property, Role, Written};
+pub(crate) use object::{Extra, JsonLiteral, Object, Property, Role};
 pub(crate) use place::Place;
 pub(crate) use pointer::{pointer_key, pointer_step};
 pub(crate) use quote::{joined, printable, quote, quote_value};
@@ -89,7 +89,7 @@ pub(crate) struct Node {
     pub rereading: Rereading,
     /// Whether `kind` is all that a decoder needs to look at.
     pub plain: bool,
-    pub cache: Cache,
+    pub cache: NodeCache,
 }
 
 /// What a node is, with the rules of that kind. A union or a link may take several [`JsonTypes`].
@@ -144,9 +144,9 @@ pub(crate) struct Notes {
 
 /// What is worked out from a node on first use. A copy starts empty, as it is about to be edited.
 #[derive(Default)]
-pub(crate) struct Cache {
+pub(crate) struct NodeCache {
     pub expected: OnceLock<Arc<str>>,
-    pub keys: OnceLock<Arc<str>>,
+    pub key_list: OnceLock<Arc<str>>,
     pub types: OnceLock<JsonTypes>,
     pub admits_null: OnceLock<bool>,
     pub holds_secret: OnceLock<bool>,
@@ -156,7 +156,7 @@ pub(crate) struct Cache {
     /// The properties or members, by what is left of their names without case and separators.
     pub spellings: OnceLock<HashMap<String, Vec<usize>>>,
     /// The first required properties, each with null.
-    pub blank: OnceLock<serde_json::Map<String, Value>>,
+    pub map_template: OnceLock<serde_json::Map<String, Value>>,
     /// The properties that have a default.
     pub defaulted: OnceLock<Vec<usize>>,
     pub default: OnceLock<Option<Value>>,
@@ -165,7 +165,7 @@ pub(crate) struct Cache {
     pub source: OnceLock<Value>,
 }
 
-impl Clone for Cache {
+impl Clone for NodeCache {
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -294,7 +294,7 @@ impl Shape {
     pub(crate) fn edit(mut self, change: impl FnOnce(&mut Node)) -> Self {
         let node = Arc::make_mut(&mut self.node);
         change(node);
-        node.cache = Cache::default();
+        node.cache = NodeCache::default();
         node.plain = node.also.is_empty()
             && node.repairs == Repairs::NONE
             && !node.secret

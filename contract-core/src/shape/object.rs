@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use contract_text::Pattern;
 
-use super::members::SCANNED;
+use super::members::MAX_LINEAR_SEARCH;
 use super::{Length, Shape};
 
 #[derive(Clone)]
@@ -15,19 +15,19 @@ pub(crate) struct Property {
     pub required: bool,
     /// The Rust field is an `Option`.
     pub is_option: bool,
-    pub written: Written,
+    pub literal: JsonLiteral,
 }
 
 /// A key and its colon, or an enum member, as JSON text: to be recognised without tokenizing.
 #[derive(Clone)]
-pub(crate) struct Written {
+pub(crate) struct JsonLiteral {
     text: Box<[u8]>,
     /// The first 16 bytes and which of them count, so that most keys are one comparison.
     head: u128,
     mask: u128,
 }
 
-impl Written {
+impl JsonLiteral {
     pub(super) fn new(json: String) -> Self {
         let text = json.into_bytes();
         let packed = |byte: fn(u8) -> u8| {
@@ -69,14 +69,14 @@ impl Property {
 
     /// For where a schema or a type says which of the two it is.
     pub fn new(name: &str, shape: Shape, required: bool) -> Self {
-        let written = Written::new(format!("{}:", serde_json::Value::from(name)));
+        let literal = JsonLiteral::new(format!("{}:", serde_json::Value::from(name)));
         Self {
             name: name.into(),
             aliases: Vec::new(),
             shape,
             required,
             is_option: false,
-            written,
+            literal,
         }
     }
 }
@@ -153,7 +153,7 @@ impl Object {
             .filter(|at| properties[*at].required)
             .collect();
         self.index.clear();
-        if properties.len() > SCANNED {
+        if properties.len() > MAX_LINEAR_SEARCH {
             for (at, property) in properties.iter().enumerate() {
                 for key in property.aliases.iter().chain([&property.name]) {
                     self.index.insert(key.clone(), at);
@@ -166,7 +166,7 @@ impl Object {
 
     #[inline]
     pub fn find(&self, key: &str) -> Option<usize> {
-        if self.properties.len() > SCANNED {
+        if self.properties.len() > MAX_LINEAR_SEARCH {
             return self.index.get(key).copied();
         }
         let is_named = |p: &Property| *p.name == *key || p.aliases.iter().any(|a| **a == *key);

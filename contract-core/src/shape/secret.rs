@@ -105,9 +105,9 @@ impl Shape {
     /// A copy with every default and example that holds a secret taken out of its notes.
     pub(super) fn without_shown_secrets(&self) -> Self {
         let mut copier = Copier::default();
-        let copy = copier.copy(self, Standing::Open);
-        while let Some((target, original, standing)) = copier.unfilled.pop() {
-            let shape = copier.copy(&original, standing);
+        let copy = copier.copy(self, Exposure::Open);
+        while let Some((target, original, exposure)) = copier.unfilled.pop() {
+            let shape = copier.copy(&original, exposure);
             target.shape.get_or_init(|| shape);
         }
         copy.edit(|node| node.targets.extend(copier.targets.into_values()))
@@ -115,7 +115,7 @@ impl Shape {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Standing {
+enum Exposure {
     Open,
     /// At or below a secret node.
     Secret,
@@ -124,42 +124,42 @@ enum Standing {
 /// Copies the part of a graph that shows values, each node once for each standing.
 #[derive(Default)]
 struct Copier {
-    copies: HashMap<(usize, Standing), Shape>,
-    targets: HashMap<(usize, Standing), Arc<Target>>,
-    unfilled: Vec<(Arc<Target>, Shape, Standing)>,
+    copies: HashMap<(usize, Exposure), Shape>,
+    targets: HashMap<(usize, Exposure), Arc<Target>>,
+    unfilled: Vec<(Arc<Target>, Shape, Exposure)>,
 }
 
 impl Copier {
-    fn copy(&mut self, shape: &Shape, mut standing: Standing) -> Shape {
+    fn copy(&mut self, shape: &Shape, mut exposure: Exposure) -> Shape {
         if shape.node.secret {
-            standing = Standing::Secret;
+            exposure = Exposure::Secret;
         }
-        if let Some(copy) = self.copies.get(&(shape.id(), standing)) {
+        if let Some(copy) = self.copies.get(&(shape.id(), exposure)) {
             return copy.clone();
         }
-        if standing == Standing::Secret && !shape.has_node(Node::has_shown_value) {
+        if exposure == Exposure::Secret && !shape.has_node(Node::has_shown_value) {
             return shape.clone();
         }
-        let is_secret = |value: &Value| standing == Standing::Secret || shape.would_reveal(value);
+        let is_secret = |value: &Value| exposure == Exposure::Secret || shape.would_reveal(value);
         let copy = shape.clone().edit(|node| {
             if let Some(default) = node.notes.default.take_if(|value| is_secret(value)) {
                 node.secret_default = Some(default);
             }
             node.notes.examples.retain(|value| !is_secret(value));
             for child in node.children_mut() {
-                *child = self.copy(child, standing);
+                *child = self.copy(child, exposure);
             }
             if let (NodeKind::Link(link), Some(original)) = (&node.kind, shape.linked()) {
-                let target = self.targets.entry((link.id(), standing));
+                let target = self.targets.entry((link.id(), exposure));
                 let target = target.or_insert_with(|| {
                     let target = Target::new(&link.name());
-                    self.unfilled.push((target.clone(), original, standing));
+                    self.unfilled.push((target.clone(), original, exposure));
                     target
                 });
                 node.kind = target.link().kind().clone();
             }
         });
-        self.copies.insert((shape.id(), standing), copy.clone());
+        self.copies.insert((shape.id(), exposure), copy.clone());
         copy
     }
 }

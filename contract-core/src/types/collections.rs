@@ -3,7 +3,7 @@ use std::hash::{BuildHasher, Hash};
 
 use serde_json::{Map, Value};
 
-use crate::decode::{Audit, Decoder, FAILED, Failed, Take};
+use crate::decode::{Audit, Decoder, EntryFilter, FAILED, Failed};
 use crate::shape::{Class, Context, NodeKind, Placement, Rule, Shape, Sort};
 use crate::{Contract, Describe};
 
@@ -197,7 +197,7 @@ macro_rules! maps {
         impl<K: Contract, V: Contract, $($generics)*> Contract for $map where $($bounds)* {
             fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
                 let mut all = Self::default();
-                decoder.object(shape, Take::Extras, &mut |decoder, _, shape, key| {
+                decoder.object(shape, EntryFilter::Extras, &mut |decoder, _, shape, key| {
                     let (key, value) = (K::__decode_key(decoder, key), decoder.typed(shape, V::decode));
                     // Two spellings of one key, such as a member and its alias.
                     all.insert(key?, value?).map_or(Ok(()), |_| Err(decoder.repeated()))

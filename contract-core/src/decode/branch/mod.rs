@@ -1,25 +1,30 @@
 //! Chooses a union's branch: by type, by tag, or else by trying them.
 
-mod choices;
+mod cache;
+mod score;
 mod tag;
-mod tally;
 
-pub(super) use choices::Choices;
-use choices::Occasion;
-pub(super) use tally::Tally;
-use tally::{Fit, best};
+pub(super) use cache::BranchCache;
+use cache::TrialKey;
+pub(super) use score::BranchScore;
+use score::{Fit, best};
 
 use super::advice::alternatives;
-use super::{Decoder, Failed, Latitude, Mode, Step, Visit};
+use super::{Decoder, Failed, IssueMode, ReadResult, Tolerance, Visit};
 use crate::issue::Code;
 use crate::shape::{Dispatch, JsonTypes, NodeKind, Shape, Union};
 
 impl Decoder<'_> {
     /// Visits the branch that fits, last. One that fits with `first_try` for latitude beats an
     /// earlier one that needs more.
-    pub(super) fn union(&mut self, shape: &Shape, first_try: Latitude, visit: Visit<'_>) -> Step {
+    pub(super) fn union(
+        &mut self,
+        shape: &Shape,
+        first_try: Tolerance,
+        visit: Visit<'_>,
+    ) -> ReadResult {
         let NodeKind::Union(union) = shape.kind() else {
-            return Err(self.misfit());
+            return Err(self.shape_mismatch());
         };
         let pinned = union.pinned.or((union.branches.len() == 1).then_some(0));
         self.nested(|this| {
@@ -62,7 +67,7 @@ impl Decoder<'_> {
         union: &Union,
         branch: usize,
         visit: Visit<'_>,
-    ) -> Step {
+    ) -> ReadResult {
         let (found, start) = (self.reader.peek()?, self.reader.at);
         let (kept, logged) = (self.log.issue_count(), self.log.len());
         let result = visit(self, branch, &union.branches[branch]);
@@ -96,13 +101,13 @@ impl Decoder<'_> {
         &mut self,
         shape: &Shape,
         union: &Union,
-        first_try: Latitude,
+        first_try: Tolerance,
         visit: Visit<'_>,
-    ) -> Step {
+    ) -> ReadResult {
         let found = self.reader.peek()?;
-        let occasion = Occasion::new(self.reader.at, shape, self.policy);
+        let trial = TrialKey::new(self.reader.at, shape, self.policy);
         let mut scores = Vec::new();
-        let choice = match self.choices.recall(occasion) {
+        let choice = match self.branch_cache.recall(trial) {
             Some(known) => known,
             None => {
                 let exact = self.policy.probing(first_try);
@@ -112,7 +117,7 @@ impl Decoder<'_> {
                             .attempt(exact, |this| visit(this, index, branch))?
                             .is_some()
                     {
-                        self.remember(occasion, found, Some(index));
+                        self.remember(trial, found, Some(index));
                         return Ok(());
                     }
                 }
@@ -120,7 +125,7 @@ impl Decoder<'_> {
                     scores = self.score_branches(union, found, visit)?;
                 }
                 let choice = best(&scores).map(|(branch, _)| *branch);
-                self.remember(occasion, found, choice);
+                self.remember(trial, found, choice);
                 choice
             }
         };
@@ -130,30 +135,30 @@ impl Decoder<'_> {
         let kept = self.log.issue_count();
         let result = self.visit_branch(shape, union, branch, visit);
         if self.log.issue_count() > kept && found.has(JsonTypes::CONTAINER) {
-            self.offer_rivals(union, &scores, kept);
+            self.offer_alternatives(union, &scores, kept);
         }
         result
     }
 
     /// Has the issue at `first` name the branches that the value points to as much as to the best.
     #[cold]
-    fn offer_rivals(&mut self, union: &Union, scores: &[(usize, Fit)], first: usize) {
+    fn offer_alternatives(&mut self, union: &Union, scores: &[(usize, Fit)], first: usize) {
         let Some(&(chosen, fit)) = best(scores) else {
             return;
         };
-        let rivals = scores
+        let others = scores
             .iter()
             .filter(|(branch, other)| *branch != chosen && other.evidence() >= fit.evidence());
-        let rivals = Vec::from_iter(rivals.map(|(branch, _)| &union.branches[*branch]));
-        if !rivals.is_empty() {
-            self.log.issues_after(first)[0].add_advice(&alternatives(&rivals, &self.scope.place()));
+        let others = Vec::from_iter(others.map(|(branch, _)| &union.branches[*branch]));
+        if !others.is_empty() {
+            self.log.issues_after(first)[0].add_advice(&alternatives(&others, &self.scope.place()));
         }
     }
 
-    fn remember(&mut self, occasion: Occasion, found: JsonTypes, choice: Option<usize>) {
+    fn remember(&mut self, trial: TrialKey, found: JsonTypes, choice: Option<usize>) {
         // Outside a trial nothing is read twice, and a scalar is cheap to read again.
         if !self.policy.keeps_issues() && found.has(JsonTypes::CONTAINER) {
-            self.choices.remember(occasion, choice);
+            self.branch_cache.remember(trial, choice);
         }
     }
 
@@ -165,17 +170,17 @@ impl Decoder<'_> {
         found: JsonTypes,
         visit: Visit<'_>,
     ) -> Result<Vec<(usize, Fit)>, Failed> {
-        let (before, mut scores) = (self.log.tally, Vec::new());
+        let (before, mut scores) = (self.log.score, Vec::new());
         let may_repair = self.may_repair_in(union, found);
         for (index, branch) in union.branches.iter().enumerate() {
             let has_type = branch.types().has(found);
             if !has_type && !may_repair {
                 continue;
             }
-            let fit = self.preview(self.policy.in_mode(Mode::Score), |this| {
+            let fit = self.preview(self.policy.in_mode(IssueMode::Score), |this| {
                 match visit(this, index, branch) {
-                    Ok(()) => this.log.tally.success_since(before),
-                    Err(_) => this.log.tally.failure_since(before),
+                    Ok(()) => this.log.score.success_since(before),
+                    Err(_) => this.log.score.failure_since(before),
                 }
             })?;
             if has_type || matches!(fit, Fit::Valid { .. }) {

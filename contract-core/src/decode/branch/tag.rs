@@ -1,8 +1,8 @@
 //! Chooses a branch by its tag.
 
-use super::tally::{Fit, best};
+use super::score::{Fit, best};
 use crate::decode::keys::rename_advice;
-use crate::decode::{Cursor, Decoder, FAILED, Failed, Visit, Walks};
+use crate::decode::{Cursor, Decoder, FAILED, Failed, OpensContainers, Visit};
 use crate::issue::{Code, Issue, quote};
 use crate::shape::{Dispatch, JsonTypes, Members, NodeKind, Shape, Union};
 
@@ -21,10 +21,10 @@ impl<'a> Decoder<'a> {
                 branches,
             } => (Some(key), tags, branches),
             Dispatch::Key { tags, branches } => (None, tags, branches),
-            Dispatch::None => return Err(self.misfit()),
+            Dispatch::None => return Err(self.shape_mismatch()),
         };
         let NodeKind::Enum(members) = tags.kind() else {
-            return Err(self.misfit());
+            return Err(self.shape_mismatch());
         };
         let mut tag_at = None;
         let found = self.preview(self.policy, |this| {
@@ -56,7 +56,7 @@ impl<'a> Decoder<'a> {
         {
             return Ok(branch);
         }
-        self.log.tally.other_branch_meant();
+        self.log.score.other_branch_meant();
         match (key, tag_at) {
             (Some(key), None) => self.missing(key, |this| {
                 let mut issue = Issue::new(Code::Missing, tags.expected());
@@ -69,11 +69,11 @@ impl<'a> Decoder<'a> {
                     .map(|sent| rename_advice(sent, key).into());
                 issue
             }),
-            _ => self.fault(|this| {
+            _ => self.report(|this| {
                 this.unknown_tag(shape, tags, members, key.map(|key| &**key).zip(tag_at))
             }),
         };
-        Err(self.abandon(FAILED))
+        Err(self.skip_invalid(FAILED))
     }
 
     fn unknown_tag(
@@ -88,7 +88,7 @@ impl<'a> Decoder<'a> {
                 let found = format!(
                     "{}: {}",
                     quote(key),
-                    self.reader.glimpse(at, self.policy.secrecy)
+                    self.reader.describe_found(at, self.policy.secrecy)
                 );
                 let expected = format!("an object whose {} is {}", quote(key), tags.expected());
                 (

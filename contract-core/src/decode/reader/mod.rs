@@ -4,7 +4,7 @@
 //! back free. The shortcuts only recognise the commonest tokens, and leave anything
 //! else, and every error, to it.
 
-pub(super) mod glimpse;
+pub(super) mod describe;
 pub(super) mod shortcut;
 mod string;
 mod syntax;
@@ -16,9 +16,9 @@ use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
 use self::shortcut::after_space;
-use super::{FAILED, Failed, Secrecy, Step};
+use super::{FAILED, Failed, ReadResult, Secrecy};
 use crate::issue::{Code, Issue};
-use crate::shape::{JsonTypes, Written};
+use crate::shape::{JsonLiteral, JsonTypes};
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -59,12 +59,12 @@ impl<'a> Cursor<'a> {
 }
 
 /// Progress through an array or object: `values` for a `Value`, `first` for text.
-pub(super) struct Walk<I> {
+pub(super) struct Iteration<I> {
     first: bool,
     values: Option<I>,
 }
 
-impl<I> Walk<I> {
+impl<I> Iteration<I> {
     #[inline]
     fn new(values: Option<I>) -> Self {
         Self {
@@ -74,8 +74,8 @@ impl<I> Walk<I> {
     }
 }
 
-pub(super) type Items<'a> = Walk<std::slice::Iter<'a, Value>>;
-pub(super) type Entries<'a> = Walk<serde_json::map::Iter<'a>>;
+pub(super) type Items<'a> = Iteration<std::slice::Iter<'a, Value>>;
+pub(super) type Entries<'a> = Iteration<serde_json::map::Iter<'a>>;
 
 /// The place in the input, and whether reading can go on.
 pub(crate) struct Reader<'a> {
@@ -94,7 +94,7 @@ enum Stop {
 }
 
 /// Opens arrays and objects, for a reader and for what holds one.
-pub(super) trait Walks<'a> {
+pub(super) trait OpensContainers<'a> {
     fn reader(&mut self) -> &mut Reader<'a>;
 
     /// Runs `read` over the items of the array here.
@@ -104,7 +104,7 @@ pub(super) trait Walks<'a> {
         read: impl FnOnce(&mut Self, &mut Items<'a>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
         let items = self.reader().at.value.and_then(Value::as_array);
-        let mut items = Walk::new(items.map(|items| items.iter()));
+        let mut items = Iteration::new(items.map(|items| items.iter()));
         let result = self
             .reader()
             .descend()
@@ -120,7 +120,7 @@ pub(super) trait Walks<'a> {
         read: impl FnOnce(&mut Self, &mut Entries<'a>) -> Result<T, Failed>,
     ) -> Result<T, Failed> {
         let entries = self.reader().at.value.and_then(Value::as_object);
-        let mut entries = Walk::new(entries.map(|entries| entries.iter()));
+        let mut entries = Iteration::new(entries.map(|entries| entries.iter()));
         let result = self
             .reader()
             .descend()
@@ -130,7 +130,7 @@ pub(super) trait Walks<'a> {
     }
 }
 
-impl<'a> Walks<'a> for Reader<'a> {
+impl<'a> OpensContainers<'a> for Reader<'a> {
     #[inline(always)]
     fn reader(&mut self) -> &mut Self {
         self
@@ -298,7 +298,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn descend(&mut self) -> Step {
+    fn descend(&mut self) -> ReadResult {
         self.depth += 1;
         if self.depth > self.max_depth {
             let issue = too_deep(self.max_depth);
@@ -345,27 +345,27 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Moves past the next key if it is written exactly as `written`, colon included.
+    /// Moves past the next key if it is written exactly as `literal`, colon included.
     #[inline(always)]
-    pub(super) fn next_key_is(&mut self, entries: &mut Entries<'a>, written: &Written) -> bool {
+    pub(super) fn next_key_is(&mut self, entries: &mut Entries<'a>, literal: &JsonLiteral) -> bool {
         if !entries.first && self.byte() != b',' {
             return false;
         }
         let bytes = self.at.text.as_bytes();
         let (_, pos) = after_space(bytes, self.at.pos + 1);
-        let found = bytes.get(pos..).is_some_and(|rest| written.starts(rest));
+        let found = bytes.get(pos..).is_some_and(|rest| literal.starts(rest));
         if found {
-            (self.at.pos, entries.first) = (pos + written.len(), false);
+            (self.at.pos, entries.first) = (pos + literal.len(), false);
         }
         found
     }
 
     /// Moves past the first of `choices` that is written here, and gives its index.
     #[inline(always)]
-    pub(super) fn one_of(&mut self, choices: &[Written]) -> Option<usize> {
+    pub(super) fn one_of(&mut self, choices: &[JsonLiteral]) -> Option<usize> {
         self.byte();
         let rest = self.at.rest();
-        let index = choices.iter().position(|written| written.starts(rest))?;
+        let index = choices.iter().position(|literal| literal.starts(rest))?;
         self.at.pos += choices[index].len();
         Some(index)
     }
@@ -422,7 +422,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Passes over one value. jiter could, but it has a depth limit of its own.
-    pub(crate) fn skip(&mut self) -> Step {
+    pub(crate) fn skip(&mut self) -> ReadResult {
         if self.at.value.is_some() {
             return Ok(());
         }
@@ -448,7 +448,7 @@ impl<'a> Reader<'a> {
 
     /// Fails if anything but white space follows.
     #[inline]
-    pub(super) fn finish(&mut self) -> Step {
+    pub(super) fn finish(&mut self) -> ReadResult {
         if self.at.pos >= self.at.text.len() {
             Ok(())
         } else {

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::{Reader, shortcut};
-use crate::decode::{Failed, Step};
+use crate::decode::{Failed, ReadResult};
 
 thread_local! {
     /// Space for unescaping. It is kept, so that a string allocates only itself.
-    static TAPE: Cell<String> = const { Cell::new(String::new()) };
+    static UNESCAPE_BUFFER: Cell<String> = const { Cell::new(String::new()) };
 }
 
-const LARGEST_KEPT_TAPE: usize = 1 << 20;
+const MAX_KEPT_BUFFER: usize = 1 << 20;
 
 impl<'a> Reader<'a> {
     /// The string here, borrowed unless it has escapes.
@@ -45,25 +45,25 @@ impl<'a> Reader<'a> {
     fn unescape(&mut self, plain_end: usize) -> Option<String> {
         let text = self.at.text;
         // The tape is out of reach only while the thread ends.
-        let mut tape = TAPE.try_with(Cell::take).ok()?;
-        tape.clear();
-        tape.push_str(text.get(self.at.pos + 1..plain_end)?);
+        let mut buffer = UNESCAPE_BUFFER.try_with(Cell::take).ok()?;
+        buffer.clear();
+        buffer.push_str(text.get(self.at.pos + 1..plain_end)?);
         let end = shortcut::escapes(text.as_bytes(), plain_end, |character, run| {
-            tape.push(character);
+            buffer.push(character);
             if !run.is_empty() {
-                tape.push_str(&text[run]);
+                buffer.push_str(&text[run]);
             }
         });
-        let content = end.map(|_| tape.clone());
-        if tape.capacity() <= LARGEST_KEPT_TAPE {
-            TAPE.set(tape);
+        let content = end.map(|_| buffer.clone());
+        if buffer.capacity() <= MAX_KEPT_BUFFER {
+            UNESCAPE_BUFFER.set(buffer);
         }
         self.at.pos = end? + 1;
         content
     }
 
     #[inline(always)]
-    pub(in crate::decode) fn skip_string(&mut self) -> Step {
+    pub(in crate::decode) fn skip_string(&mut self) -> ReadResult {
         let end = shortcut::plain_run(self.at.text.as_bytes(), self.at.pos + 1);
         if self.at.text.as_bytes().get(end) != Some(&b'"') {
             return self.skip_escapes(end);
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn skip_escapes(&mut self, plain_end: usize) -> Step {
+    fn skip_escapes(&mut self, plain_end: usize) -> ReadResult {
         match shortcut::escapes(self.at.text.as_bytes(), plain_end, |_, _| ()) {
             Some(end) => self.at.pos = end + 1,
             None => self.token(|jiter| jiter.known_bytes().map(drop))?,

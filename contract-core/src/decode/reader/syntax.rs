@@ -8,14 +8,14 @@ use crate::issue::{Code, Issue, quote};
 const ESCAPE_QUOTES: &str = r#"Write a double quote inside a string as \"."#;
 
 /// The text on both sides of an error.
-struct Around<'t> {
+struct ErrorSite<'t> {
     before: &'t str,
     after: &'t str,
     secrecy: Secrecy,
 }
 
 /// What was found, and what to do about it.
-type Slip = (String, String);
+type Diagnosis = (String, String);
 
 pub(super) fn issue(text: &str, index: usize, cause: &Cause, secrecy: Secrecy) -> Issue {
     let split = (0..=index.min(text.len()))
@@ -39,12 +39,12 @@ pub(super) fn issue(text: &str, index: usize, cause: &Cause, secrecy: Secrecy) -
             syntax(format!("a code fence or an error inside it {place}"))
                 .advising("Send the JSON alone, without a code fence.")
         }
-        _ => match (Around {
+        _ => match (ErrorSite {
             before,
             after,
             secrecy,
         })
-        .slip(cause)
+        .diagnose(cause)
         {
             Some((found, advice)) => syntax(format!("{found} {place}")).advising(advice),
             None => syntax(format!("an error {place} ({cause})")),
@@ -52,23 +52,25 @@ pub(super) fn issue(text: &str, index: usize, cause: &Cause, secrecy: Secrecy) -
     }
 }
 
-fn slip(found: &str, advice: &str) -> Option<Slip> {
+fn diagnosis(found: &str, advice: &str) -> Option<Diagnosis> {
     Some((found.to_owned(), advice.to_owned()))
 }
 
-impl Around<'_> {
-    fn slip(&self, cause: &Cause) -> Option<Slip> {
+impl ErrorSite<'_> {
+    fn diagnose(&self, cause: &Cause) -> Option<Diagnosis> {
         match cause {
-            Cause::ControlCharacterWhileParsingString => slip(
+            Cause::ControlCharacterWhileParsingString => diagnosis(
                 "a raw control character in a string",
                 r"Write a line break as \n and a tab as \t.",
             ),
-            Cause::InvalidEscape => slip("an invalid escape", r"Write a backslash as \\."),
+            Cause::InvalidEscape => diagnosis("an invalid escape", r"Write a backslash as \\."),
             Cause::LoneLeadingSurrogateInHexEscape | Cause::UnexpectedEndOfHexEscape => {
-                self.half_a_pair()
+                self.lone_surrogate()
             }
             Cause::TrailingCharacters => self.trailing_text(),
-            Cause::TrailingComma => slip("a comma before a closing bracket", "Remove that comma."),
+            Cause::TrailingComma => {
+                diagnosis("a comma before a closing bracket", "Remove that comma.")
+            }
             _ => self
                 .open_string(cause)
                 .or_else(|| self.foreign_word())
@@ -77,7 +79,7 @@ impl Around<'_> {
     }
 
     /// A string that a quote inside it has ended too soon.
-    fn open_string(&self, cause: &Cause) -> Option<Slip> {
+    fn open_string(&self, cause: &Cause) -> Option<Diagnosis> {
         let before = self.before.trim_end();
         let follows_string = match cause {
             Cause::ExpectedObjectCommaOrEnd | Cause::ExpectedListCommaOrEnd => {
@@ -94,21 +96,21 @@ impl Around<'_> {
         };
         let is_spaced = before.len() < self.before.len();
         match self.after.chars().next().filter(|_| follows_string)? {
-            '"' if is_spaced => slip(
+            '"' if is_spaced => diagnosis(
                 "two strings with no comma between them",
                 &format!("Add the comma, if they are two. {ESCAPE_QUOTES}"),
             ),
-            '}' | ']' => slip(
+            '}' | ']' => diagnosis(
                 "the wrong closing bracket",
                 &format!("Close [ with ] and {{ with }}. {ESCAPE_QUOTES}"),
             ),
             '/' if is_spaced && self.foreign_mark().is_some() => None,
-            _ => slip("text right after the end of a string", ESCAPE_QUOTES),
+            _ => diagnosis("text right after the end of a string", ESCAPE_QUOTES),
         }
     }
 
     /// Python's and JavaScript's words for values.
-    fn foreign_word(&self) -> Option<Slip> {
+    fn foreign_word(&self) -> Option<Diagnosis> {
         let is_letter = |c: char| c.is_ascii_alphabetic();
         let head = &self.before[self.before.trim_end_matches(is_letter).len()..];
         let tail = &self.after[..self.after.len() - self.after.trim_start_matches(is_letter).len()];
@@ -124,15 +126,15 @@ impl Around<'_> {
         Some((word, advice))
     }
 
-    fn foreign_mark(&self) -> Option<Slip> {
+    fn foreign_mark(&self) -> Option<Diagnosis> {
         match self.after.as_bytes() {
-            [b'\'', ..] => slip("a single quote", "Put keys and strings in double quotes."),
-            [b'/', b'/' | b'*', ..] => slip("a comment", "Remove it: JSON has none."),
+            [b'\'', ..] => diagnosis("a single quote", "Put keys and strings in double quotes."),
+            [b'/', b'/' | b'*', ..] => diagnosis("a comment", "Remove it: JSON has none."),
             _ => None,
         }
     }
 
-    fn half_a_pair(&self) -> Option<Slip> {
+    fn lone_surrogate(&self) -> Option<Diagnosis> {
         // The error is at the end of the lone half, or of the escape after it.
         let mut escapes = self
             .before
@@ -157,13 +159,13 @@ impl Around<'_> {
             ),
             Secrecy::Secret => "half of a surrogate pair".to_owned(),
         };
-        slip(
+        diagnosis(
             &found,
             "Write the character itself, or both of its escapes, or leave it out.",
         )
     }
 
-    fn trailing_text(&self) -> Option<Slip> {
+    fn trailing_text(&self) -> Option<Diagnosis> {
         let rest = self.after.trim();
         // A quote that was not escaped can leave the rest of a secret out here, but not like this.
         let is_token = rest.starts_with('<')
@@ -174,6 +176,6 @@ impl Around<'_> {
             true => format!("{} after the end of the value", quote(rest)),
             false => "more text after the end of the value".to_owned(),
         };
-        slip(&found, "Remove it: send one JSON value and nothing else.")
+        diagnosis(&found, "Remove it: send one JSON value and nothing else.")
     }
 }

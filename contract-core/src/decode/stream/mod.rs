@@ -5,22 +5,22 @@
 //! text is worth decoding again.
 
 mod partial;
-mod watch;
+mod tracker;
 
 use serde_json::Value;
 
-use self::partial::Partial;
+use self::partial::PartialValue;
 use super::root::too_long;
 use super::{Decoded, Input, Options, Purpose};
 use crate::issue::{Invalid, Issue};
 use crate::shape::Shape;
 
-type Decode<T> = fn(&Shape, Input<'_>, &Options, Purpose) -> Result<Decoded<T>, Invalid>;
+type DecodeFn<T> = fn(&Shape, Input<'_>, &Options, Purpose) -> Result<Decoded<T>, Invalid>;
 
 /// Routine looks for issues may decode this much, plus twice the text, which keeps them linear.
-const FREE_LOOKING: usize = 32 << 10;
+const FREE_CHECK_BYTES: usize = 32 << 10;
 /// Looks that a suspect value prompted in vain, after which suspicion is no longer followed.
-const FALSE_ALARMS: usize = 4;
+const MAX_FALSE_ALARMS: usize = 4;
 
 /// Decodes argument text that arrives in fragments, showing progress on the way.
 ///
@@ -41,14 +41,14 @@ const FALSE_ALARMS: usize = 4;
 pub struct Stream<T> {
     shape: Shape,
     options: Options,
-    decode: Decode<T>,
+    decode: DecodeFn<T>,
     text: String,
     overflowed: bool,
-    partial: Partial,
+    partial: PartialValue,
     issues: Vec<Issue>,
     /// How much text the last look covered, and all routine looks together.
-    looked: usize,
-    spent: usize,
+    checked_len: usize,
+    routine_check_bytes: usize,
     false_alarms: usize,
 }
 
@@ -60,17 +60,17 @@ impl Shape {
 }
 
 impl<T> Stream<T> {
-    pub(crate) fn over(shape: Shape, options: &Options, decode: Decode<T>) -> Self {
+    pub(crate) fn over(shape: Shape, options: &Options, decode: DecodeFn<T>) -> Self {
         Self {
-            partial: Partial::new(shape.clone(), options),
+            partial: PartialValue::new(shape.clone(), options),
             shape,
             options: options.clone(),
             decode,
             text: String::new(),
             overflowed: false,
             issues: Vec::new(),
-            looked: 0,
-            spent: 0,
+            checked_len: 0,
+            routine_check_bytes: 0,
             false_alarms: 0,
         }
     }
@@ -106,10 +106,12 @@ impl<T> Stream<T> {
     /// has grown by half.
     pub fn issues(&mut self) -> &[Issue] {
         let settled = self.partial.settled();
-        if settled > self.looked && !self.overflowed && self.issues.len() < self.options.max_issues
+        if settled > self.checked_len
+            && !self.overflowed
+            && self.issues.len() < self.options.max_issues
         {
-            let is_suspect = self.partial.take_suspicion() && self.false_alarms < FALSE_ALARMS;
-            if is_suspect || self.spent + settled <= FREE_LOOKING + 2 * settled {
+            let is_suspect = self.partial.take_suspicion() && self.false_alarms < MAX_FALSE_ALARMS;
+            if is_suspect || self.routine_check_bytes + settled <= FREE_CHECK_BYTES + 2 * settled {
                 let known = self.issues.len();
                 let result = (self.decode)(
                     &self.shape,
@@ -122,8 +124,8 @@ impl<T> Stream<T> {
                     .map(|invalid| invalid.issues)
                     .unwrap_or_default();
                 self.false_alarms += usize::from(is_suspect && self.issues.len() <= known);
-                self.spent += if is_suspect { 0 } else { settled };
-                self.looked = settled;
+                self.routine_check_bytes += if is_suspect { 0 } else { settled };
+                self.checked_len = settled;
             }
         }
         &self.issues

@@ -5,41 +5,41 @@
 
 use serde_json::{Map, Value};
 
-use super::watch::Watch;
+use super::tracker::ShapeTracker;
 use crate::decode::Options;
 use crate::shape::{JsonTypes, Shape};
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
-    Between,
+enum ScanState {
+    BetweenTokens,
     /// In a number or a word that began at this offset.
     Word(usize),
     Key,
     Text,
-    Lost,
+    Malformed,
 }
 
 /// An array or object that is open.
-struct Open {
+struct OpenContainer {
     /// In an object, the key of the value being read.
     key: String,
     awaits_key: bool,
 }
 
-pub(super) struct Partial {
+pub(super) struct PartialValue {
     root: Value,
-    open: Vec<Open>,
-    state: State,
+    open: Vec<OpenContainer>,
+    state: ScanState,
     /// How far the text has been read, and how far it holds only finished tokens.
     read: usize,
     settled: usize,
     is_complete: bool,
     max_depth: usize,
-    watch: Watch,
+    tracker: ShapeTracker,
 }
 
 /// The value at the end of the open containers.
-fn innermost<'v>(root: &'v mut Value, open: &[Open]) -> Option<&'v mut Value> {
+fn innermost<'v>(root: &'v mut Value, open: &[OpenContainer]) -> Option<&'v mut Value> {
     open.iter().try_fold(root, |value, open| match value {
         Value::Array(items) => items.last_mut(),
         // Where order is kept, it is the last entry and needs no hashing.
@@ -75,17 +75,17 @@ fn unescape(text: &str) -> Result<Option<(char, usize)>, ()> {
         .map_err(drop)
 }
 
-impl Partial {
+impl PartialValue {
     pub fn new(shape: Shape, options: &Options) -> Self {
         Self {
             root: Value::Null,
             open: Vec::new(),
-            state: State::Between,
+            state: ScanState::BetweenTokens,
             read: 0,
             settled: 0,
             is_complete: false,
             max_depth: options.max_depth,
-            watch: Watch::new(shape, options),
+            tracker: ShapeTracker::new(shape, options),
         }
     }
 
@@ -98,29 +98,29 @@ impl Partial {
     }
 
     pub fn take_suspicion(&mut self) -> bool {
-        std::mem::take(&mut self.watch.suspects)
+        std::mem::take(&mut self.tracker.suspects_issue)
     }
 
     pub fn advance(&mut self, text: &str) {
-        while self.read < text.len() && self.state != State::Lost {
+        while self.read < text.len() && self.state != ScanState::Malformed {
             let before = self.read;
             let step = match self.state {
-                State::Key | State::Text => self.in_string(text),
-                State::Word(start) => self.in_word(text, start),
-                _ => self.between(text.as_bytes()[self.read]),
+                ScanState::Key | ScanState::Text => self.in_string(text),
+                ScanState::Word(start) => self.in_word(text, start),
+                _ => self.between_tokens(text.as_bytes()[self.read]),
             };
             match step {
                 None => {
-                    (self.state, self.settled, self.watch.suspects) =
-                        (State::Lost, text.len(), true)
+                    (self.state, self.settled, self.tracker.suspects_issue) =
+                        (ScanState::Malformed, text.len(), true)
                 }
-                Some(()) if self.read == before && self.state != State::Between => return,
+                Some(()) if self.read == before && self.state != ScanState::BetweenTokens => return,
                 Some(()) => {}
             }
         }
     }
 
-    fn between(&mut self, byte: u8) -> Option<()> {
+    fn between_tokens(&mut self, byte: u8) -> Option<()> {
         self.read += 1;
         match byte {
             b' ' | b'\n' | b'\r' | b'\t' | b',' => return Some(()),
@@ -132,8 +132,8 @@ impl Partial {
                     _ => (Value::Array(Vec::new()), JsonTypes::ARRAY),
                 };
                 self.place(value)?;
-                self.watch.open(types);
-                self.open.push(Open {
+                self.tracker.open(types);
+                self.open.push(OpenContainer {
                     key: String::new(),
                     awaits_key: byte == b'{',
                 });
@@ -141,22 +141,22 @@ impl Partial {
             b'{' | b'[' => return None,
             b'}' | b']' => {
                 self.open.pop()?;
-                self.watch.close(innermost(&mut self.root, &self.open)?);
+                self.tracker.close(innermost(&mut self.root, &self.open)?);
                 self.end_value();
             }
             b'"' => match self.open.last_mut().filter(|open| open.awaits_key) {
                 Some(open) => {
                     open.key.clear();
-                    self.state = State::Key;
+                    self.state = ScanState::Key;
                 }
                 None => {
                     self.place(String::new().into())?;
-                    self.watch.begin(JsonTypes::STRING);
-                    self.state = State::Text;
+                    self.tracker.begin(JsonTypes::STRING);
+                    self.state = ScanState::Text;
                 }
             },
             _ => {
-                self.state = State::Word(self.read - 1);
+                self.state = ScanState::Word(self.read - 1);
                 return Some(());
             }
         }
@@ -177,18 +177,18 @@ impl Partial {
         // A code fence may be repaired, and shows nothing.
         if !(self.open.is_empty() && word.starts_with("```")) {
             let value = serde_json::from_str(word).ok()?;
-            self.watch.scalar(&value);
+            self.tracker.scalar(&value);
             self.place(value)?;
             self.end_value();
         }
-        (self.state, self.settled) = (State::Between, self.read);
+        (self.state, self.settled) = (ScanState::BetweenTokens, self.read);
         Some(())
     }
 
     fn in_string(&mut self, text: &str) -> Option<()> {
         let target = match (self.state, innermost(&mut self.root, &self.open)) {
-            (State::Text, Some(Value::String(target))) => target,
-            (State::Text, _) => return None,
+            (ScanState::Text, Some(Value::String(target))) => target,
+            (ScanState::Text, _) => return None,
             _ => &mut self.open.last_mut()?.key,
         };
         loop {
@@ -212,16 +212,16 @@ impl Partial {
             }
         }
         self.read += 1;
-        if self.state == State::Key {
+        if self.state == ScanState::Key {
             let open = self.open.last_mut()?;
             open.awaits_key = false;
-            self.watch.key(&open.key);
+            self.tracker.key(&open.key);
         } else {
-            self.watch.scalar(innermost(&mut self.root, &self.open)?);
+            self.tracker.scalar(innermost(&mut self.root, &self.open)?);
             self.end_value();
             self.settled = self.read;
         }
-        self.state = State::Between;
+        self.state = ScanState::BetweenTokens;
         Some(())
     }
 
@@ -233,7 +233,7 @@ impl Partial {
         match innermost(&mut self.root, outer)? {
             Value::Array(items) => items.push(value),
             Value::Object(map) if !last.awaits_key => {
-                self.watch.suspects |= map.insert(last.key.clone(), value).is_some();
+                self.tracker.suspects_issue |= map.insert(last.key.clone(), value).is_some();
             }
             _ => return None,
         }
@@ -243,7 +243,7 @@ impl Partial {
     fn end_value(&mut self) {
         self.is_complete = self.open.is_empty();
         if let Some(open) = self.open.last_mut() {
-            open.awaits_key = self.watch.next_value();
+            open.awaits_key = self.tracker.next_value();
         }
     }
 }

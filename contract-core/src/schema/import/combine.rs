@@ -105,8 +105,8 @@ pub(super) fn intersect_all(shapes: &[Shape]) -> Shape {
 pub(crate) fn intersect(a: Shape, b: Shape) -> Shape {
     let mut notes = b.notes().clone();
     notes.overlay(a.notes());
-    let both = one_way(&a, &b)
-        .or_else(|| one_way(&b, &a))
+    let both = without_redundant(&a, &b)
+        .or_else(|| without_redundant(&b, &a))
         .or_else(|| merge_objects(&a, &b))
         .unwrap_or_else(|| {
             // The first is the one that messages and providers go by.
@@ -117,7 +117,7 @@ pub(crate) fn intersect(a: Shape, b: Shape) -> Shape {
 }
 
 /// `narrow` alone, or what is left of its members, if `wide` adds nothing more.
-fn one_way(wide: &Shape, narrow: &Shape) -> Option<Shape> {
+fn without_redundant(wide: &Shape, narrow: &Shape) -> Option<Shape> {
     let is_implied = || narrow.possible_types().without(wide.possible_types()) == JsonTypes::NONE;
     if wide.is_any() || (wide.is_bare() && is_implied()) {
         return Some(narrow.clone());
@@ -141,7 +141,7 @@ fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
     let (NodeKind::Object(first), NodeKind::Object(second)) = (a.kind(), b.kind()) else {
         return None;
     };
-    let lets_in = |object: &Object, other: &Object| {
+    let allows_keys_of = |object: &Object, other: &Object| {
         let is_open = matches!(object.extra, Extra::Unstated)
             || object.extra.shape().is_some_and(Shape::is_any);
         let knows_all = || {
@@ -161,7 +161,7 @@ fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
             && !secret_keys
             && (is_open || (object.is_closed() && knows_all()))
     };
-    if !lets_in(first, second) || !lets_in(second, first) {
+    if !allows_keys_of(first, second) || !allows_keys_of(second, first) {
         return None;
     }
     let mut properties = first.properties.clone();

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Draft {
+pub(super) enum SchemaDraft {
     Four,
     Six,
     Seven,
@@ -13,7 +13,7 @@ pub(super) enum Draft {
     Unnamed,
 }
 
-impl Draft {
+impl SchemaDraft {
     /// The draft that `$schema` names.
     pub fn named_in(schema: &Value) -> Option<Self> {
         let uri = schema.get("$schema")?.as_str()?;

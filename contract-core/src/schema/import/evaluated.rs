@@ -7,12 +7,12 @@ use contract_text::Pattern;
 use serde_json::Value;
 
 use super::combine::intersect_all;
-use super::draft::Draft;
-use super::{Imported, Importer, Keywords, MAX_DEPTH, requiring};
+use super::draft::SchemaDraft;
+use super::{Imported, Importer, MAX_DEPTH, SchemaObject, requiring};
 use crate::shape::{Assertion, Shape, pointer_step};
 
 /// How many subschemas, names and conditions the `unevaluated*` keywords of a document may use.
-pub(super) const FUEL: usize = 200_000;
+pub(super) const MAX_EVALUATION_COST: usize = 200_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Children {
@@ -84,7 +84,7 @@ pub(super) struct Evaluator<'j> {
 }
 
 struct Search<'j, 'p> {
-    start: Keywords<'j, 'p>,
+    start: SchemaObject<'j, 'p>,
     children: Children,
     conditions: Vec<Condition<'j>>,
     /// The places being searched. A cycle among them is refused when the import ends.
@@ -95,7 +95,7 @@ struct Search<'j, 'p> {
 impl<'j> Importer<'j> {
     pub(super) fn evaluators(
         &mut self,
-        start: Keywords<'j, '_>,
+        start: SchemaObject<'j, '_>,
         children: Children,
     ) -> Imported<Vec<Evaluator<'j>>> {
         let mut search = Search {
@@ -111,13 +111,15 @@ impl<'j> Importer<'j> {
 
     pub(super) fn spend(
         &mut self,
-        start: Keywords<'_, '_>,
+        start: SchemaObject<'_, '_>,
         children: Children,
         cost: usize,
     ) -> Imported<()> {
-        let left = self.evaluation_fuel.checked_sub(cost);
-        let cause = || format!("depends on more than the limit of {FUEL} subschemas and names");
-        self.evaluation_fuel = left.ok_or_else(|| start.error(children.keyword(), cause()))?;
+        let left = self.evaluation_budget.checked_sub(cost);
+        let cause = || {
+            format!("depends on more than the limit of {MAX_EVALUATION_COST} subschemas and names")
+        };
+        self.evaluation_budget = left.ok_or_else(|| start.error(children.keyword(), cause()))?;
         Ok(())
     }
 
@@ -165,7 +167,7 @@ impl<'j> Importer<'j> {
 
     fn coverage(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         children: Children,
     ) -> Imported<Coverage<'j>> {
         let keys = |keyword| {
@@ -189,7 +191,7 @@ impl<'j> Importer<'j> {
             .and_then(Value::as_array)
             .map_or(0, Vec::len);
         coverage.is_all = keywords.get(rest).is_some();
-        if keywords.get("contains").is_some() && keywords.draft >= Draft::Y2020 {
+        if keywords.get("contains").is_some() && keywords.draft >= SchemaDraft::Y2020 {
             coverage
                 .contained
                 .push(format!("{}/contains", keywords.place));
@@ -198,7 +200,7 @@ impl<'j> Importer<'j> {
     }
 
     /// The values for which all of `conditions` hold.
-    pub(super) fn holding(&mut self, conditions: &[Condition<'j>]) -> Imported {
+    pub(super) fn shape_of_conditions(&mut self, conditions: &[Condition<'j>]) -> Imported {
         let mut shapes = Vec::new();
         for condition in conditions {
             shapes.push(match condition {
@@ -215,7 +217,7 @@ impl<'j> Importer<'j> {
 }
 
 /// The subschemas that judge the same value, `$ref` aside. What is under `not` evaluates nothing.
-fn applied_in_place<'j>(keywords: Keywords<'j, '_>) -> Vec<(String, Option<Condition<'j>>)> {
+fn applied_in_place<'j>(keywords: SchemaObject<'j, '_>) -> Vec<(String, Option<Condition<'j>>)> {
     let (place, mut found) = (
         |keyword: &str| format!("{}/{keyword}", keywords.place),
         Vec::new(),

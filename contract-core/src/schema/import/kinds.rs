@@ -8,7 +8,7 @@ use contract_text::{Format, Pattern};
 use serde_json::Value;
 
 use super::combine::intersect;
-use super::{Imported, Importer, Keywords};
+use super::{Imported, Importer, SchemaObject};
 use crate::issue::pointer_step;
 use crate::shape::{
     ANY, ArrayRules, Extra, JsonTypes, Limit, NodeKind, Num, NumberRules, Object, Property, Shape,
@@ -27,7 +27,7 @@ enum Numbers {
 }
 
 /// What `type` says.
-fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(JsonTypes, Numbers)>> {
+fn declared(keywords: SchemaObject<'_, '_>) -> Imported<Option<(JsonTypes, Numbers)>> {
     let listed =
         |value| names(Value::as_array(value).map_or(std::slice::from_ref(value), Vec::as_slice));
     let Some(listed) = keywords.read("type", "a type's name, or an array of them", listed)? else {
@@ -54,7 +54,7 @@ fn declared(keywords: Keywords<'_, '_>) -> Imported<Option<(JsonTypes, Numbers)>
     Ok(Some((types, numbers)))
 }
 
-fn number(keywords: Keywords<'_, '_>, numbers: Numbers) -> Imported {
+fn number(keywords: SchemaObject<'_, '_>, numbers: Numbers) -> Imported {
     let read =
         |value: &Value| Num::of(value.as_number()?).filter(|number| number.to_f64().is_finite());
     let mut rules = if numbers == Numbers::Whole {
@@ -119,7 +119,7 @@ impl<'j> Importer<'j> {
     /// What the schema says without its applicators, and the types that this leaves.
     pub(super) fn own_shape(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         allowed: JsonTypes,
     ) -> Imported<(Shape, JsonTypes)> {
         let declared = declared(keywords)?;
@@ -149,7 +149,7 @@ impl<'j> Importer<'j> {
 
     pub(super) fn pattern(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         keyword: &str,
         source: &'j str,
     ) -> Imported<Arc<Pattern>> {
@@ -165,7 +165,7 @@ impl<'j> Importer<'j> {
             .clone())
     }
 
-    fn string(&mut self, keywords: Keywords<'j, '_>) -> Imported {
+    fn string(&mut self, keywords: SchemaObject<'j, '_>) -> Imported {
         let source = keywords.read("pattern", "a string", Value::as_str)?;
         let format = keywords.read("format", "a string", Value::as_str)?;
         Ok(NodeKind::String(StringRules {
@@ -179,7 +179,7 @@ impl<'j> Importer<'j> {
         .into())
     }
 
-    fn array(&mut self, keywords: Keywords<'j, '_>) -> Imported {
+    fn array(&mut self, keywords: SchemaObject<'j, '_>) -> Imported {
         let (first, rest) = item_keywords(keywords);
         if first == "items" && keywords.get("prefixItems").is_some() {
             return Err(keywords.error("items", "must be one schema beside `prefixItems`"));
@@ -191,7 +191,7 @@ impl<'j> Importer<'j> {
         finished_array(keywords, prefix, items.unwrap_or_else(Shape::unknown))
     }
 
-    fn object(&mut self, keywords: Keywords<'j, '_>) -> Imported {
+    fn object(&mut self, keywords: SchemaObject<'j, '_>) -> Imported {
         let mut declared = Vec::new();
         for (name, schema) in keywords
             .read("properties", "an object", Value::as_object)?
@@ -233,14 +233,18 @@ impl<'j> Importer<'j> {
 }
 
 /// The keywords for a tuple's items and for those after them, which 2020-12 renamed.
-pub(super) fn item_keywords(keywords: Keywords<'_, '_>) -> (&'static str, &'static str) {
+pub(super) fn item_keywords(keywords: SchemaObject<'_, '_>) -> (&'static str, &'static str) {
     match keywords.get("items") {
         Some(Value::Array(_)) => ("items", "additionalItems"),
         _ => ("prefixItems", "items"),
     }
 }
 
-fn finished_array(keywords: Keywords<'_, '_>, prefix: Vec<Shape>, mut items: Shape) -> Imported {
+fn finished_array(
+    keywords: SchemaObject<'_, '_>,
+    prefix: Vec<Shape>,
+    mut items: Shape,
+) -> Imported {
     let mut length = keywords.length("minItems", "maxItems")?;
     if let NodeKind::Never = items.kind() {
         (length.max, items) = (length.max.min(prefix.len()), ANY.clone());
@@ -256,7 +260,7 @@ fn finished_array(keywords: Keywords<'_, '_>, prefix: Vec<Shape>, mut items: Sha
 }
 
 fn finished_object(
-    keywords: Keywords<'_, '_>,
+    keywords: SchemaObject<'_, '_>,
     declared: Vec<(&str, Shape, bool)>,
     patterns: Vec<(Arc<Pattern>, Shape)>,
     extra: Option<Shape>,

@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 
 pub(super) use self::combine::intersect;
 use self::combine::intersect_all;
-use self::draft::Draft;
+use self::draft::SchemaDraft;
 use self::references::References;
 use self::resources::Resources;
 use crate::decode::{Options, measure};
@@ -73,7 +73,7 @@ impl Shape {
             references: References::default(),
             patterns: HashMap::new(),
             depth: 0,
-            evaluation_fuel: evaluated::FUEL,
+            evaluation_budget: evaluated::MAX_EVALUATION_COST,
         };
         // The last step edits the root, so no other shape shares this node.
         let shape = importer.document()?;
@@ -96,18 +96,18 @@ struct Importer<'j> {
     references: References,
     patterns: HashMap<&'j str, Arc<Pattern>>,
     depth: usize,
-    evaluation_fuel: usize,
+    evaluation_budget: usize,
 }
 
 /// One schema object, and where it is.
 #[derive(Clone, Copy)]
-struct Keywords<'j, 'p> {
+struct SchemaObject<'j, 'p> {
     map: &'j Map<String, Value>,
     place: &'p str,
-    draft: Draft,
+    draft: SchemaDraft,
 }
 
-impl<'j> Keywords<'j, '_> {
+impl<'j> SchemaObject<'j, '_> {
     /// Some generators write `null` for a keyword that they leave out.
     fn get(&self, keyword: &str) -> Option<&'j Value> {
         self.get_or_null(keyword).filter(|value| !value.is_null())
@@ -165,14 +165,14 @@ impl<'j> Importer<'j> {
         shape.map(|shape| with_notes(shape, keywords))
     }
 
-    fn keywords<'p>(&self, map: &'j Map<String, Value>, place: &'p str) -> Keywords<'j, 'p> {
+    fn keywords<'p>(&self, map: &'j Map<String, Value>, place: &'p str) -> SchemaObject<'j, 'p> {
         let draft = self.resources.around(place).draft;
-        Keywords { map, place, draft }
+        SchemaObject { map, place, draft }
     }
 
     fn child(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         keyword: &str,
         allowed: JsonTypes,
     ) -> Imported<Option<Shape>> {
@@ -185,7 +185,7 @@ impl<'j> Importer<'j> {
 
     fn list(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         keyword: &str,
         allowed: JsonTypes,
     ) -> Imported<Option<Vec<Shape>>> {
@@ -203,7 +203,7 @@ impl<'j> Importer<'j> {
         Ok(Some(shapes))
     }
 
-    fn assertions(&mut self, keywords: Keywords<'j, '_>, allowed: JsonTypes) -> Imported {
+    fn assertions(&mut self, keywords: SchemaObject<'j, '_>, allowed: JsonTypes) -> Imported {
         let reference = self.reference(keywords)?;
         if let Some(shape) = reference
             .as_ref()
@@ -221,7 +221,7 @@ impl<'j> Importer<'j> {
 
     fn combined(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         mut shape: Shape,
         types: JsonTypes,
     ) -> Imported {
@@ -252,7 +252,7 @@ impl<'j> Importer<'j> {
 
     fn conditions(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         types: JsonTypes,
     ) -> Imported<Vec<Assertion>> {
         let mut found = Vec::from_iter(self.child(keywords, "not", types)?.map(Assertion::Not));
@@ -284,7 +284,7 @@ impl<'j> Importer<'j> {
 
     fn dependencies(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         found: &mut Vec<Assertion>,
     ) -> Imported<()> {
         for keyword in ["dependentRequired", "dependentSchemas", "dependencies"] {
@@ -325,7 +325,11 @@ fn requiring(mut names: Vec<&str>) -> Shape {
 }
 
 /// Applies the keywords that hold no subschema of their own, and the conditions.
-fn narrowed(mut shape: Shape, keywords: Keywords<'_, '_>, conditions: Vec<Assertion>) -> Imported {
+fn narrowed(
+    mut shape: Shape,
+    keywords: SchemaObject<'_, '_>,
+    conditions: Vec<Assertion>,
+) -> Imported {
     let asserts = |keyword: &&&str| {
         keywords
             .get(keyword)
@@ -354,7 +358,7 @@ fn narrowed(mut shape: Shape, keywords: Keywords<'_, '_>, conditions: Vec<Assert
     Ok(shape)
 }
 
-fn with_notes(shape: Shape, keywords: Keywords<'_, '_>) -> Shape {
+fn with_notes(shape: Shape, keywords: SchemaObject<'_, '_>) -> Shape {
     let notes = crate::shape::Notes {
         description: keywords
             .get("description")

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Imported, Importer, Keywords, MAX_DEPTH};
+use super::{Imported, Importer, MAX_DEPTH, SchemaObject};
 use crate::issue::quote;
-use crate::shape::{JsonTypes, NodeKind, Shape, ShapeError, Target};
+use crate::shape::{JsonTypes, NodeKind, Shape, ShapeError, Target, pointer_key};
 
 /// How many nodes repeated references may add in place. It is what stops references that double
 /// at each level from taking exponential space in whatever reads the shape.
-const INLINE_NODES: usize = 5000;
+const MAX_INLINED_NODES: usize = 5000;
 /// A definition with more nodes is a link from its first use, or a second use would copy it.
-const LARGE: usize = 1000;
+const MAX_INLINED_DEFINITION: usize = 1000;
 /// How many references may follow each other without moving into the value.
-const CHAIN: usize = 32;
+const MAX_CHAIN: usize = 32;
 /// So many levels that are written in place between two of them count as one more.
 const LEVELS_AS_LINK: usize = 8;
 
-struct Definition {
+struct ReferencedSchema {
     target: Arc<Target>,
     is_linked: bool,
     /// Once finished: nodes, and levels.
@@ -28,7 +28,7 @@ struct Definition {
 
 #[derive(Default)]
 pub(super) struct References {
-    by_pointer: HashMap<String, Definition>,
+    by_pointer: HashMap<String, ReferencedSchema>,
     inlined: usize,
     /// Places that were first referred to from deep down, and are imported afterwards.
     waiting: Vec<(String, Arc<Target>)>,
@@ -48,13 +48,13 @@ pub(super) fn extent(shape: &Shape) -> (usize, usize) {
 }
 
 impl<'j> Importer<'j> {
-    pub(super) fn reference(&mut self, keywords: Keywords<'j, '_>) -> Imported<Option<Shape>> {
+    pub(super) fn reference(&mut self, keywords: SchemaObject<'j, '_>) -> Imported<Option<Shape>> {
         let place = self.destination(keywords)?;
         place.map(|place| self.referenced(&place)).transpose()
     }
 
     /// The place that a `$ref` here leads to.
-    pub(super) fn destination(&self, keywords: Keywords<'j, '_>) -> Imported<Option<String>> {
+    pub(super) fn destination(&self, keywords: SchemaObject<'j, '_>) -> Imported<Option<String>> {
         let Some(reference) = keywords.read("$ref", "a string", Value::as_str)? else {
             return Ok(None);
         };
@@ -71,14 +71,14 @@ impl<'j> Importer<'j> {
     /// The schema at `place`, imported once however often it is asked for.
     pub(super) fn referenced(&mut self, place: &str) -> Imported {
         let pointer = &place[1..];
-        if let Some(shape) = self.references.again(pointer, self.depth) {
+        if let Some(shape) = self.references.repeated_reference(pointer, self.depth) {
             return Ok(shape);
         }
         let last = pointer.rsplit_once('/').map_or("Root", |(_, last)| last);
-        let target = Target::new(&last.replace("~1", "/").replace("~0", "~"));
+        let target = Target::new(&pointer_key(last));
         // Else many definitions that refer to each other would count as one deep schema.
         let waits = self.depth >= MAX_DEPTH / 2;
-        let definition = Definition {
+        let definition = ReferencedSchema {
             target: target.clone(),
             is_linked: waits,
             extent: (0, 0),
@@ -122,10 +122,10 @@ impl<'j> Importer<'j> {
 
 impl References {
     /// A reference that has been met before, `depth` levels down.
-    fn again(&mut self, pointer: &str, depth: usize) -> Option<Shape> {
+    fn repeated_reference(&mut self, pointer: &str, depth: usize) -> Option<Shape> {
         let definition = self.by_pointer.get_mut(pointer)?;
         let (nodes, levels) = definition.extent;
-        let is_cheap = self.inlined + nodes <= INLINE_NODES && depth + levels <= MAX_DEPTH / 2;
+        let is_cheap = self.inlined + nodes <= MAX_INLINED_NODES && depth + levels <= MAX_DEPTH / 2;
         match definition
             .target
             .shape
@@ -149,7 +149,7 @@ impl References {
         };
         definition.extent = extent(&shape);
         definition.target.shape.get_or_init(|| shape.clone());
-        definition.is_linked |= definition.extent.0 > LARGE && !pointer.is_empty();
+        definition.is_linked |= definition.extent.0 > MAX_INLINED_DEFINITION && !pointer.is_empty();
         if definition.is_linked {
             definition.target.link()
         } else {
@@ -169,7 +169,7 @@ impl References {
         for (pointer, definition) in &linked {
             if chain_length(&definition.target.link(), &mut lengths, 0).is_none() {
                 let cause = format!(
-                    "leads back to itself, or through over {CHAIN} others, without describing any value"
+                    "leads back to itself, or through over {MAX_CHAIN} others, without describing any value"
                 );
                 return Err(ShapeError::new("$ref", &format!("#{pointer}"), cause));
             }
@@ -191,11 +191,11 @@ fn chain_length(start: &Shape, known: &mut HashMap<usize, usize>, above: usize) 
         };
         let length = match known.get(&link.id()) {
             Some(length) => *length,
-            None if above >= CHAIN => return None,
+            None if above >= MAX_CHAIN => return None,
             None => 1 + chain_length(&link.shape(), known, above + 1)?,
         };
         known.insert(link.id(), length);
         longest = longest.max(length + level / LEVELS_AS_LINK);
     }
-    (longest <= CHAIN).then_some(longest)
+    (longest <= MAX_CHAIN).then_some(longest)
 }

@@ -6,11 +6,11 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::draft::Draft;
+use super::draft::SchemaDraft;
 use crate::shape::pointer_step;
 
 /// Keywords that hold a schema or a list of them.
-const NESTING: &[&str] = &[
+const SUBSCHEMA_KEYWORDS: &[&str] = &[
     "additionalItems",
     "additionalProperties",
     "allOf",
@@ -29,7 +29,7 @@ const NESTING: &[&str] = &[
     "unevaluatedProperties",
 ];
 /// Keywords that hold schemas by name.
-const NAMING: &[&str] = &[
+const SCHEMA_MAP_KEYWORDS: &[&str] = &[
     "$defs",
     "definitions",
     "dependencies",
@@ -45,7 +45,7 @@ const LONGEST_URI: usize = 2048;
 pub(super) struct Resource {
     place: String,
     uri: String,
-    pub draft: Draft,
+    pub draft: SchemaDraft,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -62,7 +62,7 @@ pub(super) struct Resources<'j> {
     addresses: HashMap<Address, Option<(String, &'j Value)>>,
 }
 
-fn identifier(schema: &Value, draft: Draft) -> Option<&str> {
+fn identifier(schema: &Value, draft: SchemaDraft) -> Option<&str> {
     let keyword = ["$id", "id"]
         .into_iter()
         .find(|keyword| draft.has(keyword))?;
@@ -75,7 +75,7 @@ fn without_fragment(uri: &str) -> (&str, &str) {
 
 impl<'j> Resources<'j> {
     pub fn of(schema: &'j Value) -> Self {
-        let draft = Draft::named_in(schema).unwrap_or(Draft::Unnamed);
+        let draft = SchemaDraft::named_in(schema).unwrap_or(SchemaDraft::Unnamed);
         let (id, _) = without_fragment(identifier(schema, draft).unwrap_or_default());
         let root = Resource {
             place: "#".into(),
@@ -110,11 +110,11 @@ impl<'j> Resources<'j> {
                 place.truncate(length);
             };
             match value {
-                Value::Object(all) if NAMING.contains(&keyword.as_str()) => {
+                Value::Object(all) if SCHEMA_MAP_KEYWORDS.contains(&keyword.as_str()) => {
                     all.iter()
                         .for_each(|(name, child)| below(Some(pointer_step(name)), child));
                 }
-                _ if !NESTING.contains(&keyword.as_str()) => {}
+                _ if !SUBSCHEMA_KEYWORDS.contains(&keyword.as_str()) => {}
                 Value::Array(all) => {
                     (0..)
                         .zip(all)
@@ -127,7 +127,7 @@ impl<'j> Resources<'j> {
 
     /// Records the addresses of one schema, and gives the resource that it starts, if it does.
     fn enter(&mut self, schema: &'j Value, place: &str, around: &Resource) -> Option<Resource> {
-        let draft = Draft::named_in(schema).unwrap_or(around.draft);
+        let draft = SchemaDraft::named_in(schema).unwrap_or(around.draft);
         let is_replaced = draft.ignores_ref_siblings() && schema.get("$ref").is_some();
         let id = identifier(schema, draft).filter(|_| !is_replaced);
         let (uri, fragment) = without_fragment(id.unwrap_or_default());

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::combine::intersect;
 use super::evaluated::{Children, Condition, Coverage, Evaluator};
 use super::references::extent;
-use super::{Imported, Importer, Keywords};
+use super::{Imported, Importer, SchemaObject};
 use crate::shape::{
     ANY, ArrayRules, Assertion, Extra, JsonTypes, Length, NodeKind, Object, Property, Shape,
 };
@@ -19,13 +19,13 @@ use crate::shape::{
 /// How many cases the conditions on patterns and items, which multiply, may come to.
 const MAX_CASES: usize = 64;
 /// Up to this many branches or groups of names, each gets a closed object of its own.
-const FEW: usize = 64;
+const MAX_CLOSED_OBJECTS: usize = 64;
 /// How many nodes the copies of the shared properties, one for each branch, may come to.
 const COPIED_NODES: usize = 2000;
 
 /// One of the two keywords in one schema.
-struct Rule<'j, 'p> {
-    keywords: Keywords<'j, 'p>,
+struct UnevaluatedRule<'j, 'p> {
+    keywords: SchemaObject<'j, 'p>,
     children: Children,
     /// What an unevaluated child must be.
     rest: Shape,
@@ -38,7 +38,7 @@ impl<'j> Importer<'j> {
     /// `shape`, which is all else that `keywords` say, with their rules for what it does not evaluate.
     pub(super) fn without_unevaluated(
         &mut self,
-        keywords: Keywords<'j, '_>,
+        keywords: SchemaObject<'j, '_>,
         mut shape: Shape,
     ) -> Imported {
         for (children, types) in [
@@ -48,7 +48,7 @@ impl<'j> Importer<'j> {
             if keywords.get(children.keyword()).is_none() || !shape.possible_types().has(types) {
                 continue;
             }
-            let mut rule = Rule {
+            let mut rule = UnevaluatedRule {
                 keywords,
                 children,
                 rest: self.referenced(&format!("{}/{}", keywords.place, children.keyword()))?,
@@ -62,47 +62,52 @@ impl<'j> Importer<'j> {
         Ok(shape)
     }
 
-    fn apply(&mut self, rule: &mut Rule<'j, '_>, shape: Shape) -> Imported {
+    fn apply(&mut self, rule: &mut UnevaluatedRule<'j, '_>, shape: Shape) -> Imported {
         let mut conditional = self.evaluators(rule.keywords, rule.children)?;
-        let mut sure = Coverage::default();
+        let mut unconditional = Coverage::default();
         for evaluator in conditional.extract_if(.., |it| it.conditions.is_empty()) {
-            sure.add(&evaluator.coverage);
+            unconditional.add(&evaluator.coverage);
         }
-        if sure.is_all {
+        if unconditional.is_all {
             return Ok(shape);
         }
-        if let Some(union) = rule.by_branch(&shape, &sure, &conditional) {
+        if let Some(union) = rule.by_branch(&shape, &unconditional, &conditional) {
             return Ok(union);
         }
-        let mut named = sure.clone();
+        let mut named = unconditional.clone();
         named
             .names
             .extend(conditional.iter().flat_map(|it| &it.coverage.names));
         // The widest first, which makes most of the others moot.
-        let mut wider = Vec::from_iter(conditional.iter().filter(|it| it.coverage.widens(&sure)));
+        let mut wider = Vec::from_iter(
+            conditional
+                .iter()
+                .filter(|it| it.coverage.widens(&unconditional)),
+        );
         wider.sort_by_key(|it| Reverse((it.coverage.is_all, it.coverage.prefix)));
-        let mut shape = with_frame(shape, self.cases(rule, &wider, &named)?);
-        let groups = groups_of_names(&sure, &conditional);
+        let mut shape = with_rest_rule(shape, self.cases(rule, &wider, &named)?);
+        let groups = groups_of_names(&unconditional, &conditional);
         for (evaluators, names) in &groups {
             let (mut options, mut cost) = (Vec::new(), 0);
             for index in evaluators {
-                options.push(self.holding(&conditional[*index].conditions)?);
+                options.push(self.shape_of_conditions(&conditional[*index].conditions)?);
                 cost += conditional[*index].conditions.len();
             }
             self.spend(rule.keywords, rule.children, cost)?;
             // A closed object has the better message, where it means the same.
-            let otherwise = if rule.is_closing() && wider.is_empty() && groups.len() <= FEW {
-                let (mut others, names) = (named.clone(), HashSet::<_>::from_iter(names));
-                others.names.retain(|name| !names.contains(name));
-                self.spend(rule.keywords, rule.children, others.names.len())?;
-                rule.object(&others)
-            } else {
-                let mut properties = Vec::new();
-                for name in names {
-                    properties.push(Property::optional(name, self.rest(rule)?));
-                }
-                NodeKind::Object(Object::new(properties, Extra::Unstated)).into()
-            };
+            let otherwise =
+                if rule.is_closing() && wider.is_empty() && groups.len() <= MAX_CLOSED_OBJECTS {
+                    let (mut others, names) = (named.clone(), HashSet::<_>::from_iter(names));
+                    others.names.retain(|name| !names.contains(name));
+                    self.spend(rule.keywords, rule.children, others.names.len())?;
+                    rule.object(&others)
+                } else {
+                    let mut properties = Vec::new();
+                    for name in names {
+                        properties.push(Property::optional(name, self.rest(rule)?));
+                    }
+                    NodeKind::Object(Object::new(properties, Extra::Unstated)).into()
+                };
             shape = shape.asserting(Assertion::If {
                 when: Shape::simplest_any_of(options),
                 then: Shape::unknown(),
@@ -113,7 +118,7 @@ impl<'j> Importer<'j> {
     }
 
     /// The rule's schema once more, counted against what references may add.
-    fn rest(&mut self, rule: &Rule<'j, '_>) -> Imported {
+    fn rest(&mut self, rule: &UnevaluatedRule<'j, '_>) -> Imported {
         if rule.is_closing() {
             return Ok(rule.rest.clone());
         }
@@ -127,7 +132,7 @@ impl<'j> Importer<'j> {
     /// The rule for what `known` leaves, for each way that the `open` evaluators can turn out.
     fn cases(
         &mut self,
-        rule: &mut Rule<'j, '_>,
+        rule: &mut UnevaluatedRule<'j, '_>,
         open: &[&Evaluator<'j>],
         known: &Coverage<'j>,
     ) -> Imported {
@@ -137,7 +142,7 @@ impl<'j> Importer<'j> {
                 rule.children,
                 known.names.len() + known.prefix,
             )?;
-            return self.frame(rule, known);
+            return self.rest_rule(rule, known);
         };
         rule.cases += 1;
         if rule.cases >= MAX_CASES {
@@ -148,14 +153,18 @@ impl<'j> Importer<'j> {
         let mut wider = known.clone();
         wider.add(&open[next].coverage);
         Ok(Shape::unknown().asserting(Assertion::If {
-            when: self.holding(&open[next].conditions)?,
+            when: self.shape_of_conditions(&open[next].conditions)?,
             then: self.cases(rule, &open[next + 1..], &wider)?,
             otherwise: self.cases(rule, &open[next + 1..], known)?,
         }))
     }
 
     /// The rule for what `coverage` leaves.
-    fn frame(&mut self, rule: &mut Rule<'j, '_>, coverage: &Coverage<'j>) -> Imported {
+    fn rest_rule(
+        &mut self,
+        rule: &mut UnevaluatedRule<'j, '_>,
+        coverage: &Coverage<'j>,
+    ) -> Imported {
         if coverage.is_all {
             return Ok(Shape::unknown());
         }
@@ -188,7 +197,7 @@ fn is_never(shape: &Shape) -> bool {
     matches!(shape.kind(), NodeKind::Never) && !shape.node.nullable
 }
 
-impl<'j> Rule<'j, '_> {
+impl<'j> UnevaluatedRule<'j, '_> {
     fn is_closing(&self) -> bool {
         is_never(&self.rest)
     }
@@ -214,12 +223,12 @@ impl<'j> Rule<'j, '_> {
         }
         Shape::from(Shape::typeless_kind()).edit(|node| {
             if let NodeKind::Union(union) = &mut node.kind {
-                let is_its =
+                let has_same_type =
                     |branch: &&mut Shape| branch.kind().own_types() == shape.kind().own_types();
                 union
                     .branches
                     .iter_mut()
-                    .filter(is_its)
+                    .filter(has_same_type)
                     .for_each(|branch| *branch = shape.clone());
             }
         })
@@ -230,7 +239,7 @@ impl<'j> Rule<'j, '_> {
     fn by_branch(
         &self,
         shape: &Shape,
-        sure: &Coverage<'j>,
+        unconditional: &Coverage<'j>,
         conditional: &[Evaluator<'j>],
     ) -> Option<Shape> {
         let (base, choice) = match (shape.kind(), &shape.node.also[..]) {
@@ -247,7 +256,10 @@ impl<'j> Rule<'j, '_> {
             return None;
         };
         let count = union.branches.len();
-        if count > FEW || !choice.node.also.is_empty() || count * extent(&base).0 > COPIED_NODES {
+        if count > MAX_CLOSED_OBJECTS
+            || !choice.node.also.is_empty()
+            || count * extent(&base).0 > COPIED_NODES
+        {
             return None;
         }
         let mut coverages = vec![None; count];
@@ -262,7 +274,7 @@ impl<'j> Rule<'j, '_> {
                 {
                     coverages
                         .get_mut(*index)?
-                        .get_or_insert_with(|| sure.clone())
+                        .get_or_insert_with(|| unconditional.clone())
                         .add(coverage);
                 }
                 _ => return None,
@@ -272,7 +284,7 @@ impl<'j> Rule<'j, '_> {
         for (index, (branch, coverage)) in union.branches.iter().zip(coverages).enumerate() {
             let coverage = coverage.filter(|it| it.patterns.is_empty())?;
             // Of two `anyOf` branches that both fit, each would evaluate keys for the other.
-            let shuts_out = |other: &Shape| {
+            let excludes = |other: &Shape| {
                 have_other_tags(branch, other)
                     || (union.exclusive
                         && required(other).any(|it| !coverage.names.contains(&&*it.name)))
@@ -282,7 +294,7 @@ impl<'j> Rule<'j, '_> {
                 .iter()
                 .enumerate()
                 .filter(|(at, _)| *at != index);
-            if !others.all(|(_, other)| shuts_out(other)) {
+            if !others.all(|(_, other)| excludes(other)) {
                 return None;
             }
             closed.push(intersect(
@@ -324,8 +336,8 @@ fn have_other_tags(a: &Shape, b: &Shape) -> bool {
 }
 
 /// Both as one shape; a tuple takes the rule for its other items as its own.
-fn with_frame(shape: Shape, frame: Shape) -> Shape {
-    match (shape.kind(), frame.kind()) {
+fn with_rest_rule(shape: Shape, rest_rule: Shape) -> Shape {
+    match (shape.kind(), rest_rule.kind()) {
         (NodeKind::Array(own), NodeKind::Array(rule))
             if own.items.is_any() && own.prefix.len() == rule.prefix.len() =>
         {
@@ -337,13 +349,13 @@ fn with_frame(shape: Shape, frame: Shape) -> Shape {
             };
             shape.edit(|node| node.kind = NodeKind::Array(array))
         }
-        _ => intersect(shape, frame),
+        _ => intersect(shape, rest_rule),
     }
 }
 
 /// The names that are evaluated only under conditions, by the evaluators that may do it.
 fn groups_of_names<'j>(
-    sure: &Coverage<'j>,
+    unconditional: &Coverage<'j>,
     conditional: &[Evaluator<'j>],
 ) -> BTreeMap<Vec<usize>, Vec<&'j str>> {
     let matches = |coverage: &Coverage<'_>, name| {
@@ -359,15 +371,16 @@ fn groups_of_names<'j>(
             evaluators.entry(*name).or_default().push(index);
         }
     }
-    for name in &sure.names {
+    for name in &unconditional.names {
         evaluators.remove(name);
     }
-    let wider =
-        Vec::from_iter((0..conditional.len()).filter(|at| conditional[*at].coverage.widens(sure)));
+    let wider = Vec::from_iter(
+        (0..conditional.len()).filter(|at| conditional[*at].coverage.widens(unconditional)),
+    );
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (name, mut own) in evaluators
         .into_iter()
-        .filter(|(name, _)| !matches(sure, name))
+        .filter(|(name, _)| !matches(unconditional, name))
     {
         own.extend(
             wider

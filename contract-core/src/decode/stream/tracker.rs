@@ -7,22 +7,22 @@ use serde_json::Value;
 use crate::decode::{Options, Purpose};
 use crate::shape::{JsonTypes, NodeKind, Shape};
 
-struct Level {
+struct TrackedContainer {
     shape: Option<Shape>,
     is_object: bool,
     items: usize,
 }
 
-pub(super) struct Watch {
-    levels: Vec<Level>,
+pub(super) struct ShapeTracker {
+    levels: Vec<TrackedContainer>,
     /// The shape of the next value, where that is known, and whether it may be absent.
     next: Option<Shape>,
     is_optional: bool,
     options: Options,
-    pub suspects: bool,
+    pub suspects_issue: bool,
 }
 
-impl Watch {
+impl ShapeTracker {
     pub fn new(shape: Shape, options: &Options) -> Self {
         let (next, options) = (Some(shape), options.clone());
         Self {
@@ -30,7 +30,7 @@ impl Watch {
             next,
             is_optional: false,
             options,
-            suspects: false,
+            suspects_issue: false,
         }
     }
 
@@ -39,7 +39,7 @@ impl Watch {
             .next
             .as_ref()
             .is_some_and(|shape| !shape.types().has(found) && shape.node.plain);
-        self.suspects |= is_wrong && !self.options.lenient;
+        self.suspects_issue |= is_wrong && !self.options.lenient;
     }
 
     pub fn open(&mut self, found: JsonTypes) {
@@ -48,7 +48,7 @@ impl Watch {
             .next
             .take()
             .map(|shape| shape.linked().unwrap_or(shape));
-        self.levels.push(Level {
+        self.levels.push(TrackedContainer {
             shape,
             is_object: found == JsonTypes::OBJECT,
             items: 0,
@@ -58,7 +58,7 @@ impl Watch {
 
     pub fn close(&mut self, value: &Value) {
         let shape = self.levels.pop().and_then(|level| level.shape);
-        self.suspects |= match (shape.as_ref().map(Shape::kind), value) {
+        self.suspects_issue |= match (shape.as_ref().map(Shape::kind), value) {
             (Some(NodeKind::Array(array)), Value::Array(items)) => {
                 !array.length.contains(items.len())
             }
@@ -82,7 +82,8 @@ impl Watch {
             .map(|property| &property.shape)
             .or(object.extra.shape())
             .cloned();
-        self.suspects |= property.is_none() && object.is_closed() && object.patterns.is_empty();
+        self.suspects_issue |=
+            property.is_none() && object.is_closed() && object.patterns.is_empty();
     }
 
     pub fn scalar(&mut self, value: &Value) {
@@ -97,7 +98,7 @@ impl Watch {
                 .is_some_and(|n| (rules.sure_floats.0..=rules.sure_floats.1).contains(&n)),
             _ => false,
         };
-        self.suspects |= !is_plainly_right
+        self.suspects_issue |= !is_plainly_right
             && shape
                 .interpret(value.into(), &self.options, Purpose::Value)
                 .is_err();

@@ -77,9 +77,9 @@ impl<V: Into<Violation>> From<Vec<V>> for Violation {
 }
 
 /// The most characters that are kept of a function's message.
-pub(super) const LONGEST_MESSAGE: usize = 600;
+pub(super) const MAX_MESSAGE_CHARS: usize = 600;
 
-pub(super) fn place(log: &mut Log, logged: usize, path: Vec<Segment>) {
+pub(super) fn set_path(log: &mut Log, logged: usize, path: Vec<Segment>) {
     path.into_iter()
         .rev()
         .for_each(|segment| log.within(logged, || segment));
@@ -107,7 +107,7 @@ impl<'a> Decoder<'a> {
         });
         // The function's author may have quoted what must not be shown.
         let mut secrets = Secrets::default();
-        if secrecy == Secrecy::Secret && self.is_keeping() {
+        if secrecy == Secrecy::Secret && self.keeps_next_issue() {
             secrets = self.secrets.all(&self.reader);
             value
                 .into_iter()
@@ -115,19 +115,22 @@ impl<'a> Decoder<'a> {
         }
         for (message, path) in violation.0 {
             let logged = self.log.len();
-            self.fault(|this| {
-                let message = printable(&secrets.scrub(&message, LONGEST_MESSAGE), LONGEST_MESSAGE);
+            self.report(|this| {
+                let message = printable(
+                    &secrets.scrub(&message, MAX_MESSAGE_CHARS),
+                    MAX_MESSAGE_CHARS,
+                );
                 let mut issue = Issue::new(Code::Custom, message);
                 if let Some((start, shape)) =
                     value.filter(|_| path.is_empty() && secrecy == Secrecy::Open)
                     && !shape.types().has(JsonTypes::CONTAINER)
                 {
-                    issue.found = Some(this.reader.glimpse(start, secrecy));
+                    issue.found = Some(this.reader.describe_found(start, secrecy));
                 }
                 issue
             });
             let path = path.into_iter().map(|segment| segment.masked(&secrets));
-            place(&mut self.log, logged, path.collect());
+            set_path(&mut self.log, logged, path.collect());
         }
         FAILED
     }

@@ -8,9 +8,9 @@ use crate::shape::Shape;
 
 /// A union at a place in the input, under a policy.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Occasion(usize, usize, Policy);
+pub(super) struct TrialKey(usize, usize, Policy);
 
-impl Occasion {
+impl TrialKey {
     pub fn new(at: Cursor<'_>, union: &Shape, policy: Policy) -> Self {
         Self(at.place(), union.id(), policy)
     }
@@ -18,14 +18,14 @@ impl Occasion {
 
 /// The branch that was chosen on each occasion; `None` where there was none.
 #[derive(Default)]
-pub(in crate::decode) struct Choices(Option<HashMap<Occasion, Option<usize>>>);
+pub(in crate::decode) struct BranchCache(Option<HashMap<TrialKey, Option<usize>>>);
 
-impl Choices {
-    pub(super) fn recall(&self, occasion: Occasion) -> Option<Option<usize>> {
-        self.0.as_ref()?.get(&occasion).copied()
+impl BranchCache {
+    pub(super) fn recall(&self, trial: TrialKey) -> Option<Option<usize>> {
+        self.0.as_ref()?.get(&trial).copied()
     }
 
-    pub(super) fn remember(&mut self, occasion: Occasion, choice: Option<usize>) {
-        self.0.get_or_insert_default().insert(occasion, choice);
+    pub(super) fn remember(&mut self, trial: TrialKey, choice: Option<usize>) {
+        self.0.get_or_insert_default().insert(trial, choice);
     }
 }

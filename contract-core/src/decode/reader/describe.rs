@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Cursor, Reader, Walks};
+use super::{Cursor, OpensContainers, Reader};
 use crate::decode::Secrecy;
 use crate::issue::{printable, quote};
 use crate::shape::JsonTypes;
@@ -12,7 +12,7 @@ pub(in crate::decode) const HINTED_KEYS: usize = 12;
 
 impl<'a> Reader<'a> {
     /// A few words on the value at `start`.
-    pub(in crate::decode) fn glimpse(
+    pub(in crate::decode) fn describe_found(
         &self,
         start: Cursor<'a>,
         secrecy: Secrecy,

@@ -8,20 +8,24 @@ use serde_json::{Map, Value};
 use crate::shape::{Object, Shape};
 
 /// The most keys that are copied or made room for before they have been sent.
-const FORESEEN: usize = 16;
+const MAX_PREALLOCATED_KEYS: usize = 16;
 
-pub(super) struct Entries {
+pub(super) struct MapBuilder {
     map: Map<String, Value>,
     /// How many of the map's first entries have been sent. The others are still blank.
     sent: usize,
 }
 
-impl Entries {
+impl MapBuilder {
     #[inline]
     pub fn new(shape: &Shape, object: &Object) -> Self {
-        let blank = shape.node.cache.blank.get_or_init(|| blank(object));
+        let template = shape
+            .node
+            .cache
+            .map_template
+            .get_or_init(|| template(object));
         Self {
-            map: blank.clone(),
+            map: template.clone(),
             sent: 0,
         }
     }
@@ -42,12 +46,12 @@ impl Entries {
 
     #[inline(never)]
     fn insert(&mut self, key: &str, value: Value) {
-        self.drop_blanks();
+        self.drop_placeholders();
         self.map.insert(key.to_owned(), value);
     }
 
     #[inline]
-    fn drop_blanks(&mut self) {
+    fn drop_placeholders(&mut self) {
         if self.sent < self.map.len() {
             let mut kept = 0..self.sent;
             self.map.retain(|_, _| kept.next().is_some());
@@ -56,14 +60,14 @@ impl Entries {
 
     #[inline]
     pub fn into_map(mut self) -> Map<String, Value> {
-        self.drop_blanks();
+        self.drop_placeholders();
         self.map
     }
 }
 
-fn blank(object: &Object) -> Map<String, Value> {
-    let mut map = Map::with_capacity(object.properties.len().min(FORESEEN));
-    let first = object.properties.iter().take(FORESEEN);
+fn template(object: &Object) -> Map<String, Value> {
+    let mut map = Map::with_capacity(object.properties.len().min(MAX_PREALLOCATED_KEYS));
+    let first = object.properties.iter().take(MAX_PREALLOCATED_KEYS);
     for property in first.take_while(|property| property.required) {
         map.insert(property.name.to_string(), Value::Null);
         // Without `preserve_order` a map is sorted, and only keys that are too keep their places.

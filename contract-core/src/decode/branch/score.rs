@@ -7,7 +7,7 @@ use crate::issue::RepairKind;
 
 /// Worth more than the fault that its value may have: a known key shows what was meant.
 const KNOWN_KEY: i64 = 2;
-const FAULT: i64 = -1;
+const ISSUE: i64 = -1;
 /// A wrong constant, or a key or value that is ruled out, outweighs any likely count of keys.
 const OTHER_BRANCH_MEANT: i64 = -1000;
 
@@ -18,19 +18,19 @@ const NEW_ARRAY: usize = 1024;
 
 /// Counted even when no issue is kept.
 #[derive(Clone, Copy, Default)]
-pub(in crate::decode) struct Tally {
-    pub faults: usize,
+pub(in crate::decode) struct BranchScore {
+    pub issue_count: usize,
     /// How much was changed on the way, by weight.
-    pub mends: usize,
+    pub repair_cost: usize,
     closeness: i64,
     /// How many of the faults are keys that were not sent.
     missing: i64,
 }
 
-impl Tally {
-    pub fn fault(&mut self) {
-        self.faults += 1;
-        self.closeness += FAULT;
+impl BranchScore {
+    pub fn add_issue(&mut self) {
+        self.issue_count += 1;
+        self.closeness += ISSUE;
     }
 
     pub fn missing_key(&mut self) {
@@ -46,11 +46,11 @@ impl Tally {
     }
 
     pub fn dropped_null(&mut self) {
-        self.mends += DROPPED_NULL;
+        self.repair_cost += DROPPED_NULL;
     }
 
     pub fn repair(&mut self, kind: RepairKind) {
-        self.mends += match kind {
+        self.repair_cost += match kind {
             RepairKind::WrappedInArray => NEW_ARRAY,
             _ => REPAIR,
         };
@@ -66,7 +66,7 @@ impl Tally {
 
     pub(super) fn success_since(self, before: Self) -> Fit {
         Fit::Valid {
-            mends: self.mends - before.mends,
+            repair_cost: self.repair_cost - before.repair_cost,
         }
     }
 }
@@ -75,14 +75,14 @@ impl Tally {
 #[derive(Clone, Copy)]
 pub(super) enum Fit {
     Invalid { closeness: i64, missing: i64 },
-    Valid { mends: usize },
+    Valid { repair_cost: usize },
 }
 
 impl Fit {
     /// How far what was sent points to a branch that failed. What was left out points nowhere.
     pub fn evidence(self) -> Option<i64> {
         match self {
-            Self::Invalid { closeness, missing } => Some(closeness - missing * FAULT),
+            Self::Invalid { closeness, missing } => Some(closeness - missing * ISSUE),
             Self::Valid { .. } => None,
         }
     }
@@ -91,7 +91,7 @@ impl Fit {
 /// The first of the branches that fit best.
 pub(super) fn best(scores: &[(usize, Fit)]) -> Option<&(usize, Fit)> {
     scores.iter().min_by_key(|(_, fit)| match *fit {
-        Fit::Valid { mends } => (0, mends as i64),
+        Fit::Valid { repair_cost } => (0, repair_cost as i64),
         Fit::Invalid { closeness, .. } => (1, -closeness),
     })
 }

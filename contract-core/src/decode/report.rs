@@ -1,23 +1,23 @@
 //! Records issues. All of it is off the path of a valid call.
 
 use super::advice::length_advice;
-use super::{Cursor, Decoder, FAILED, Failed, Mode, Subject};
+use super::{Cursor, Decoder, FAILED, Failed, IssueMode, Subject};
 use crate::issue::{Code, Issue};
 use crate::shape::{Length, Shape, joined};
 
 impl<'a> Decoder<'a> {
     /// Whether the next issue would be kept, and so is worth wording.
-    pub(super) fn is_keeping(&self) -> bool {
+    pub(super) fn keeps_next_issue(&self) -> bool {
         self.policy.keeps_issues() && self.log.has_room()
     }
 
     /// Counts an issue here, and words it only if it is kept.
     #[cold]
-    pub(super) fn fault(&mut self, word: impl FnOnce(&mut Self) -> Issue) -> Failed {
-        self.log.tally.fault();
-        self.log.probe_failed |= self.policy.mode == Mode::Probe;
-        if self.is_keeping() {
-            let mut issue = word(self);
+    pub(super) fn report(&mut self, make_issue: impl FnOnce(&mut Self) -> Issue) -> Failed {
+        self.log.score.add_issue();
+        self.log.probe_failed |= self.policy.mode == IssueMode::Probe;
+        if self.keeps_next_issue() {
+            let mut issue = make_issue(self);
             if self.policy.subject == Subject::Key
                 && issue.advice.is_none()
                 && issue.suggestion.is_none()
@@ -32,18 +32,18 @@ impl<'a> Decoder<'a> {
     /// An issue with the value that began at `start` and has been read.
     #[cold]
     pub(crate) fn refuse(&mut self, code: Code, shape: &Shape, start: Cursor<'a>) -> Failed {
-        self.fault(|this| this.issue(code, shape, start))
+        self.report(|this| this.issue(code, shape, start))
     }
 
     pub(super) fn issue(&self, code: Code, shape: &Shape, start: Cursor<'a>) -> Issue {
         let found = self
             .reader
-            .glimpse(start, self.policy.secrecy.around(shape));
+            .describe_found(start, self.policy.secrecy.around(shape));
         Issue::new(code, shape.expected()).finding(found)
     }
 
     /// Passes over the value that an issue was just recorded for.
-    pub(super) fn abandon(&mut self, failed: Failed) -> Failed {
+    pub(super) fn skip_invalid(&mut self, failed: Failed) -> Failed {
         if !self.is_halted() {
             // An error here is fatal, and has been recorded.
             let _ = self.reader.skip();
@@ -60,7 +60,7 @@ impl<'a> Decoder<'a> {
         count: usize,
         unit: &str,
     ) -> Failed {
-        self.fault(|_| {
+        self.report(|_| {
             let too_small = count < wanted.min;
             let code = if too_small {
                 Code::TooSmall
@@ -81,9 +81,9 @@ impl<'a> Decoder<'a> {
 
     /// A hand-written type passed on a shape that is not this decoder's.
     #[cold]
-    pub(super) fn misfit(&mut self) -> Failed {
+    pub(super) fn shape_mismatch(&mut self) -> Failed {
         let message = "the type's decoder does not fit its shape; call `Decoder::read`";
-        let failed = self.fault(|_| Issue::new(Code::Custom, message));
-        self.abandon(failed)
+        let failed = self.report(|_| Issue::new(Code::Custom, message));
+        self.skip_invalid(failed)
     }
 }
