@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::event::stated;
+use super::event::non_empty;
 
 /// How a [`Turn`](crate::Turn) ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,21 +55,21 @@ pub(crate) enum Truncation {
 #[derive(Clone, Debug)]
 pub(crate) struct StopReason {
     pub(crate) ending: Ending,
-    pub(crate) reach: Truncation,
+    pub(crate) truncation: Truncation,
     pub(crate) reason: Option<String>,
 }
 
 impl StopReason {
     pub fn new(ending: Ending, reason: &Value) -> Self {
-        let reach = match ending {
+        let truncation = match ending {
             Ending::Done => Truncation::Clean,
             Ending::Paused | Ending::Unstated => Truncation::Unknown,
             _ => Truncation::CutsLast,
         };
         Self {
             ending,
-            reach,
-            reason: stated(reason).map(str::to_owned),
+            truncation,
+            reason: non_empty(reason).map(str::to_owned),
         }
     }
 
@@ -81,37 +81,37 @@ impl StopReason {
     /// The worst stands, as some servers follow `length` with `stop`. But an error after a clean
     /// ending cuts off nothing, and only casts doubt on that ending.
     pub(crate) fn follow_with(&mut self, next: Self) {
-        if self.reach == Truncation::Clean && next.ending == Ending::Interrupted {
+        if self.truncation == Truncation::Clean && next.ending == Ending::Interrupted {
             *self = next.vouching_for_no_call();
-        } else if next.reach > self.reach || self.ending == Ending::Unstated {
+        } else if next.truncation > self.truncation || self.ending == Ending::Unstated {
             *self = next;
         }
     }
 
     /// Some servers state a clean ending after each call. It says nothing of what comes after it.
-    pub(crate) fn go_on(&mut self) {
-        if self.reach == Truncation::Clean {
+    pub(crate) fn reopen(&mut self) {
+        if self.truncation == Truncation::Clean {
             *self = Self::new(Ending::Unstated, &Value::Null);
         }
     }
 
     pub fn vouching_for_no_call(self) -> Self {
         Self {
-            reach: Truncation::Unknown,
+            truncation: Truncation::Unknown,
             ..self
         }
     }
 
     pub fn cutting_last_call(self) -> Self {
         Self {
-            reach: Truncation::CutsLast,
+            truncation: Truncation::CutsLast,
             ..self
         }
     }
 
     pub fn voiding_all_calls(self) -> Self {
         Self {
-            reach: Truncation::CutsAll,
+            truncation: Truncation::CutsAll,
             ..self
         }
     }

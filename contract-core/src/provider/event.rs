@@ -12,30 +12,30 @@ pub(crate) enum Event<'e> {
     /// A call begins, and takes the place.
     Begin(BlockKey<'e>, CallHeader<'e>),
     /// The same, or it is said again of the call at the place.
-    Recall(BlockKey<'e>, CallHeader<'e>),
+    BeginOrRepeat(BlockKey<'e>, CallHeader<'e>),
     /// The same, unless the call at the place is over and has another id.
-    Conclude(BlockKey<'e>, CallHeader<'e>),
+    RepeatUnlessClosed(BlockKey<'e>, CallHeader<'e>),
     /// A call begins, unless the latest has this name and promised more.
-    Resume(CallHeader<'e>),
+    BeginOrContinue(CallHeader<'e>),
     /// Some of a call's id, name and argument text, with no sign of which call's.
     Fragment(BlockKey<'e>, CallHeader<'e>, &'e Value),
     /// More argument text.
-    Piece(BlockKey<'e>, &'e Value),
+    ArgumentPiece(BlockKey<'e>, &'e Value),
     /// All of the arguments, as text. What came in pieces gives way to it.
-    AllText(BlockKey<'e>, &'e Value),
+    FullText(BlockKey<'e>, &'e Value),
     /// All of the arguments, as a value.
-    AllValue(BlockKey<'e>, &'e Value),
+    FullValue(BlockKey<'e>, &'e Value),
     /// The latest call's arguments are `{}`, unless some have come.
-    Bare,
+    NoArguments,
     /// One value of the latest call's arguments, with its JSON path.
-    ByPath(&'e Value),
-    Mark(BlockKey<'e>, CallStatus),
+    ValueByPath(&'e Value),
+    Status(BlockKey<'e>, CallStatus),
     /// Something that needs no answer begins, so the model has moved on from what came before.
     Other(BlockKey<'e>),
     /// The same, and its text is no part of the answer.
-    Aside(BlockKey<'e>),
+    Commentary(BlockKey<'e>),
     /// What was said at the place turns out to have been an aside.
-    WasAside(BlockKey<'e>),
+    WasCommentary(BlockKey<'e>),
     /// What was being written was given up, though the turn goes on.
     Abandon,
     /// The call with this id is no longer wanted.
@@ -46,10 +46,10 @@ pub(crate) enum Event<'e> {
     /// The text so far was a remark on the way, and not the answer.
     DropText,
     /// All of the text. What came in pieces gives way to it.
-    AllSaid(&'e str),
+    FullAnswer(&'e str),
     Refusal(&'e str),
     /// A refusal, unless it has come in pieces.
-    AllRefusal(&'e str),
+    FullRefusal(&'e str),
     Stop(StopReason),
 }
 
@@ -57,7 +57,7 @@ pub(crate) enum Event<'e> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum CallStatus {
     #[default]
-    None,
+    Unstated,
     /// It has begun. Some servers never say more, and end the turn.
     Open,
     /// More is promised.
@@ -100,8 +100,8 @@ pub(crate) struct CallHeader<'e> {
 impl<'e> CallHeader<'e> {
     pub fn new(id: &'e Value, name: &'e Value) -> Self {
         Self {
-            id: stated(id),
-            name: stated(name),
+            id: non_empty(id),
+            name: non_empty(name),
             origin: CallOrigin::default(),
         }
     }
@@ -112,7 +112,7 @@ impl<'e> CallHeader<'e> {
 }
 
 /// Servers write "" for what they leave out.
-pub(crate) fn stated(value: &Value) -> Option<&str> {
+pub(crate) fn non_empty(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.is_empty())
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::by_path::PathWriter;
-use super::pieces::{Pieces, are_same, says_nothing};
+use super::pieces::{Pieces, are_same_json, is_blank_or_empty};
 use super::{CallOrigin, CallStatus, KnownTools};
 
 /// A call that is being written.
@@ -18,9 +18,9 @@ pub(crate) struct CallDraft {
     pub(super) origin: CallOrigin,
     pub(super) arguments: Pieces,
     /// The arguments, where the provider gave all of them at once.
-    pub(super) all_text: Option<String>,
-    pub(super) all_value: Option<Value>,
-    pub(super) mark: CallStatus,
+    pub(super) full_text: Option<String>,
+    pub(super) full_value: Option<Value>,
+    pub(super) status: CallStatus,
     pub(super) is_ambiguous: bool,
     pub(super) is_withdrawn: bool,
     /// The call that had its index before it.
@@ -40,12 +40,12 @@ impl CallDraft {
 
     /// The argument text so far. It only grows, but for once, when all of it is given.
     pub fn text(&self) -> &str {
-        self.all_text.as_deref().unwrap_or(self.arguments.text())
+        self.full_text.as_deref().unwrap_or(self.arguments.text())
     }
 
     /// The text to show while it arrives, and a number that changes when it starts again.
     pub fn shown(&self) -> (&str, Option<usize>) {
-        match &self.all_text {
+        match &self.full_text {
             Some(text) => (text, None),
             None => {
                 let start = self.arguments.latest_start();
@@ -56,34 +56,34 @@ impl CallDraft {
 
     /// Whether its `{}` may only hold the place of arguments to come.
     pub fn may_be_placeholder(&self) -> bool {
-        self.mark < CallStatus::Closed && self.text() == "{}"
+        self.status < CallStatus::Closed && self.text() == "{}"
     }
 
-    pub(super) fn has_all_text(&self) -> bool {
-        self.all_text.is_some()
+    pub(super) fn has_full_text(&self) -> bool {
+        self.full_text.is_some()
     }
 
     pub(super) fn restate(&mut self, text: &str) {
         // A blank or `{}` does not undo arguments that have come.
-        if says_nothing(text) && !says_nothing(self.text()) {
+        if is_blank_or_empty(text) && !is_blank_or_empty(self.text()) {
             return;
         }
         let earlier = self
-            .all_text
+            .full_text
             .as_deref()
-            .filter(|earlier| !says_nothing(earlier));
-        self.is_ambiguous |= earlier.is_some_and(|earlier| !are_same(earlier, text));
+            .filter(|earlier| !is_blank_or_empty(earlier));
+        self.is_ambiguous |= earlier.is_some_and(|earlier| !are_same_json(earlier, text));
         if !text.trim().is_empty() {
-            self.all_text = Some(text.to_owned());
+            self.full_text = Some(text.to_owned());
         }
     }
 
-    pub(super) fn mark(&mut self, mark: CallStatus) {
-        self.mark = self.mark.max(mark);
-        if mark >= CallStatus::Closed {
+    pub(super) fn set_status(&mut self, status: CallStatus) {
+        self.status = self.status.max(status);
+        if status >= CallStatus::Closed {
             match self.paths.close() {
                 Some(text) => self.arguments.push(&text),
-                None => self.mark = CallStatus::Cut,
+                None => self.status = CallStatus::Cut,
             }
         }
     }

@@ -5,6 +5,7 @@
 
 mod by_path;
 mod draft;
+mod finished;
 mod fragments;
 mod pieces;
 pub(crate) mod text;

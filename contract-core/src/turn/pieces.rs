@@ -1,49 +1,52 @@
-//! A text that came in pieces, and the ways in which servers mean them to be joined.
+//! A name or an argument text that came in pieces, and the ways in which servers mean the pieces
+//! to be joined.
+//!
+//! Most servers send each piece once. Others send all of the text so far in every piece
+//! (cumulative pieces), open with `{}` as a placeholder, or send the arguments twice.
+
+use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
+
+use crate::decode::JsonScanner;
 
 /// Pieces in the order that they came, kept as their plain concatenation.
 #[derive(Default)]
 pub(super) struct Pieces {
     text: String,
+    /// Where each piece starts in `text`.
     starts: Vec<usize>,
-    brackets: Brackets,
-    run: Run,
+    scanner: JsonScanner,
+    latest_object: LatestObject,
 }
 
-/// The pieces since the text last stood between values.
+/// What is known of the pieces since one last opened an object at the top level.
 #[derive(Default)]
-struct Run {
+struct LatestObject {
     start: usize,
-    /// A piece did not start with the one before it.
-    is_plain: bool,
-    /// A piece did, and could not be a value inside it.
-    is_cumulative: bool,
+    /// Some piece did not start with the piece before it.
+    looks_incremental: bool,
+    /// Some piece started with the piece before it, and could not be a value nested in that piece.
+    looks_cumulative: bool,
 }
 
-/// Enough of JSON to tell, without reading it again, whether the text stands between values.
-#[derive(Default)]
-struct Brackets {
-    depth: usize,
-    in_string: bool,
-    is_escaped: bool,
-}
-
-/// What the pieces of arguments come to.
-pub(super) enum Joined<'p> {
-    /// Their concatenation, valid or not.
+/// The arguments that the pieces add up to.
+#[derive(Debug, PartialEq)]
+pub(super) enum JoinedArguments<'p> {
+    /// The plain concatenation, valid or not.
     Plain,
-    /// Another join, where the concatenation is no JSON and could never become it.
-    Mended(std::borrow::Cow<'p, str>),
-    /// Another join, where the concatenation could also be the start of longer arguments.
-    MendedIfFinished(String),
+    /// The pieces joined in another way. The concatenation is not JSON, and never could be.
+    Reassembled(Cow<'p, str>),
+    /// The pieces joined in another way, which is right only if the response ended cleanly: the
+    /// concatenation could also be the start of longer arguments.
+    ReassembledIfFinished(String),
     /// Several values that differ.
     Ambiguous,
 }
 
-/// No text, or text that a server may have written in the place of none.
-pub(super) fn says_nothing(text: &str) -> bool {
+/// Whether `text` is blank, or is `null` or `{}`, which a server may write when it has no arguments.
+pub(super) fn is_blank_or_empty(text: &str) -> bool {
     let text = text.trim();
     let inside = text
         .strip_prefix('{')
@@ -55,12 +58,12 @@ fn parse(text: &str) -> serde_json::Result<IgnoredAny> {
     serde_json::from_str(text)
 }
 
-pub(super) fn is_json(text: &str) -> bool {
+fn is_json(text: &str) -> bool {
     parse(text).is_ok()
 }
 
 /// Whether two texts differ at most in spacing, escapes and the order of keys.
-pub(super) fn are_same(a: &str, b: &str) -> bool {
+pub(super) fn are_same_json(a: &str, b: &str) -> bool {
     let value = |text| serde_json::from_str::<Value>(text).ok();
     a.trim() == b.trim() || value(a).is_some_and(|a| Some(a) == value(b))
 }
@@ -68,32 +71,33 @@ pub(super) fn are_same(a: &str, b: &str) -> bool {
 impl Pieces {
     pub fn push(&mut self, piece: &str) {
         if !piece.is_empty() {
-            self.follow_run(piece);
+            self.follow_latest_object(piece);
             self.starts.push(self.text.len());
             self.text.push_str(piece);
-            piece.bytes().for_each(|byte| self.brackets.pass(byte));
+            self.scanner.push_str(piece);
         }
     }
 
-    fn follow_run(&mut self, piece: &str) {
-        if self.brackets.depth == 0 && piece.trim_start().starts_with('{') {
-            let start = self.text.len();
-            self.run = Run {
-                start,
-                ..Run::default()
+    fn follow_latest_object(&mut self, piece: &str) {
+        let last = self.last();
+        if self.scanner.depth() == 0 && piece.trim_start().starts_with('{') {
+            self.latest_object = LatestObject {
+                start: self.text.len(),
+                ..LatestObject::default()
             };
-        } else if !self.last().trim().is_empty() && piece.starts_with(self.last()) {
-            self.run.is_cumulative |= !self.last().trim_end().ends_with([':', '[', ',']);
+        } else if piece.starts_with(last) && !last.trim().is_empty() {
+            self.latest_object.looks_cumulative |= !last.trim_end().ends_with([':', '[', ',']);
         } else {
-            self.run.is_plain = true;
+            self.latest_object.looks_incremental = true;
         }
     }
 
-    /// Where the arguments seem to have started last, as far as the pieces so far can tell.
+    /// Where in the text the arguments last started, as far as the pieces so far can tell.
     pub fn latest_start(&self) -> usize {
-        match self.run.is_cumulative && !self.run.is_plain {
+        let object = &self.latest_object;
+        match object.looks_cumulative && !object.looks_incremental {
             true => self.text.len() - self.last().len(),
-            false => self.run.start,
+            false => object.start,
         }
     }
 
@@ -115,48 +119,48 @@ impl Pieces {
     /// Whether the arguments could end here, so that what comes next may be another call.
     pub fn is_whole(&self) -> bool {
         let mut latest = self.iter().rev();
-        let restates = matches!(
+        let ends_a_cumulative_run = matches!(
             (latest.next(), latest.next()),
             (Some(last), Some(before)) if last.starts_with(before) && is_json(last)
         );
-        (self.brackets.depth == 0 && self.text.trim_end().ends_with('}')) || restates
+        (self.scanner.depth() == 0 && self.text.trim_end().ends_with('}')) || ends_a_cumulative_run
     }
 
-    /// A piece that starts with all of the text before it takes the place of that text.
-    fn cumulated<'p>(pieces: impl Iterator<Item = &'p str>) -> String {
+    /// Joins pieces so that one that starts with all of the text before it replaces that text.
+    fn join_cumulative<'p>(pieces: impl Iterator<Item = &'p str>) -> String {
         pieces.fold(String::new(), |mut text, piece| {
             text.push_str(piece.strip_prefix(&text).unwrap_or(piece));
             text
         })
     }
 
-    /// As a name: plain concatenation wins if a tool has that name.
+    /// The pieces as a tool's name. The plain concatenation wins if a tool has that name.
     pub fn name(&self, is_tool: impl Fn(&str) -> bool) -> String {
         if is_tool(&self.text) {
             self.text.clone()
         } else {
-            Self::cumulated(self.iter())
+            Self::join_cumulative(self.iter())
         }
     }
 
-    /// As arguments: plain concatenation wins if it is JSON.
-    pub fn arguments(&self) -> Joined<'_> {
-        let Err(fault) = parse(&self.text) else {
-            return Joined::Plain;
+    /// The pieces as arguments. The plain concatenation wins if it is JSON.
+    pub fn arguments(&self) -> JoinedArguments<'_> {
+        let Err(error) = parse(&self.text) else {
+            return JoinedArguments::Plain;
         };
         if let Some(joined) = self.one_of_several_values() {
             return joined;
         }
-        let text = Self::cumulated(self.iter().skip_while(|piece| says_nothing(piece)));
+        let text = Self::join_cumulative(self.iter().skip_while(|piece| is_blank_or_empty(piece)));
         match is_json(&text) && text.trim_start().starts_with('{') {
-            false => Joined::Plain,
-            true if fault.is_eof() => Joined::MendedIfFinished(text),
-            true => Joined::Mended(text.into()),
+            false => JoinedArguments::Plain,
+            true if error.is_eof() => JoinedArguments::ReassembledIfFinished(text),
+            true => JoinedArguments::Reassembled(text.into()),
         }
     }
 
-    /// Whole values, one after another: `{}` to hold the place, then the same arguments each time.
-    fn one_of_several_values(&self) -> Option<Joined<'_>> {
+    /// Reads the text as whole values in a row: any placeholders, then the same arguments each time.
+    fn one_of_several_values(&self) -> Option<JoinedArguments<'_>> {
         let mut stream = Deserializer::from_str(&self.text).into_iter::<IgnoredAny>();
         let (mut values, mut start) = (Vec::new(), 0);
         while let Some(value) = stream.next() {
@@ -165,29 +169,64 @@ impl Pieces {
             start = stream.byte_offset();
         }
         let last = *values.last()?;
-        let meant = &values[values
-            .iter()
-            .take_while(|value| says_nothing(value))
-            .count()..];
-        let agree = meant.windows(2).all(|pair| are_same(pair[0], pair[1]));
-        Some(if agree {
-            Joined::Mended(last.into())
+        let placeholders = values.iter().take_while(|value| is_blank_or_empty(value));
+        let meant = &values[placeholders.count()..];
+        let all_agree = meant.windows(2).all(|pair| are_same_json(pair[0], pair[1]));
+        Some(if all_agree {
+            JoinedArguments::Reassembled(last.into())
         } else {
-            Joined::Ambiguous
+            JoinedArguments::Ambiguous
         })
     }
 }
 
-impl Brackets {
-    fn pass(&mut self, byte: u8) {
-        match byte {
-            _ if std::mem::take(&mut self.is_escaped) => {}
-            b'"' => self.in_string = !self.in_string,
-            b'\\' => self.is_escaped = self.in_string,
-            _ if self.in_string => {}
-            b'{' | b'[' => self.depth += 1,
-            b'}' | b']' => self.depth = self.depth.saturating_sub(1),
-            _ => {}
+#[cfg(test)]
+mod tests {
+    use super::JoinedArguments::{Ambiguous, Plain, Reassembled, ReassembledIfFinished};
+    use super::Pieces;
+
+    const ONE: &str = r#"{"n":1}"#;
+
+    fn pieces(texts: &[&str]) -> Pieces {
+        let mut pieces = Pieces::default();
+        texts.iter().for_each(|text| pieces.push(text));
+        pieces
+    }
+
+    #[test]
+    fn the_concatenation_wins_if_it_is_json_or_no_other_join_is() {
+        assert_eq!(pieces(&[r#"{"n":"#, ONE, "}"]).arguments(), Plain);
+        assert_eq!(pieces(&[r#"{"n""#, ":"]).arguments(), Plain);
+    }
+
+    #[test]
+    fn a_placeholder_a_repeat_and_cumulative_pieces_are_reassembled() {
+        for texts in [&["{}", ONE][..], &[ONE, ONE], &["{", r#"{"n""#, ONE]] {
+            assert_eq!(pieces(texts).arguments(), Reassembled(ONE.into()));
         }
+    }
+
+    #[test]
+    fn a_piece_that_could_be_a_nested_value_needs_a_clean_ending() {
+        let joined = ReassembledIfFinished(ONE.into());
+        assert_eq!(pieces(&[r#"{"n":"#, ONE]).arguments(), joined);
+    }
+
+    #[test]
+    fn two_different_values_are_ambiguous() {
+        assert_eq!(pieces(&[ONE, r#"{"n":2}"#]).arguments(), Ambiguous);
+        assert_eq!(pieces(&[ONE, "{}"]).arguments(), Ambiguous);
+    }
+
+    #[test]
+    fn a_brace_in_a_string_does_not_end_the_arguments() {
+        assert!(!pieces(&[r#"{"a":"}"#]).is_whole());
+        assert!(pieces(&[r#"{"a":"}"#, r#""}"#]).is_whole());
+    }
+
+    #[test]
+    fn a_name_is_concatenated_if_a_tool_has_that_name() {
+        assert_eq!(pieces(&["go", "go"]).name(|name| name == "gogo"), "gogo");
+        assert_eq!(pieces(&["go", "go"]).name(|name| name == "go"), "go");
     }
 }

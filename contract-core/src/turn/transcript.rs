@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::fragments::{Relation, relate};
-use super::pieces::says_nothing;
+use super::fragments::{FragmentRelation, relate};
+use super::pieces::is_blank_or_empty;
 use super::{BlockKey, CallDraft, CallHeader, CallOrigin, CallStatus, Ending, Event, StopReason};
 use crate::catalog::Catalog;
 use crate::provider::Dialect;
@@ -24,7 +24,7 @@ impl KnownTools<'_> {
             .is_some_and(|catalog| catalog.get(name).is_some())
     }
 
-    pub(super) fn one_starts_with(&self, start: &str) -> bool {
+    pub(super) fn any_starts_with(&self, start: &str) -> bool {
         self.has(start) || self.a_longer_one_starts_with(start)
     }
 
@@ -49,7 +49,7 @@ enum BlockKind {
     Call(usize),
     /// Something that is not for us to answer, whose pieces are passed over.
     Other,
-    Aside,
+    Commentary,
 }
 
 /// All that a response has said so far.
@@ -113,80 +113,82 @@ impl Transcript {
 
     pub(super) fn apply(&mut self, event: Event<'_>, names: &KnownTools<'_>) {
         match event {
-            Event::Begin(place, head) => {
+            Event::Begin(key, header) => {
                 let nameless = |call: &usize| self.drafts[*call].name.text().is_empty();
-                let early_pieces = place.index.and(self.call_at(place)).filter(nameless);
-                self.begin(place, head, early_pieces);
+                let early_pieces = key.index.and(self.call_at(key)).filter(nameless);
+                self.begin(key, header, early_pieces);
             }
-            Event::Recall(place, head) => {
-                let known = self.recalled(place, head.id);
-                self.begin(place, head, known);
+            Event::BeginOrRepeat(key, header) => {
+                let known = self.recalled(key, header.id);
+                self.begin(key, header, known);
             }
-            Event::Conclude(place, head) => {
+            Event::RepeatUnlessClosed(key, header) => {
                 let is_another = |call: &CallDraft| {
-                    call.mark >= CallStatus::Closed && head.id.is_some() && head.id != call.id()
+                    call.status >= CallStatus::Closed
+                        && header.id.is_some()
+                        && header.id != call.id()
                 };
-                let known = self.recalled(place, head.id);
+                let known = self.recalled(key, header.id);
                 let known = known.filter(|&call| !is_another(&self.drafts[call]));
-                self.begin(place, head, known);
+                self.begin(key, header, known);
             }
-            Event::Resume(head) => {
+            Event::BeginOrContinue(header) => {
                 let goes_on = |call: &CallDraft| {
-                    call.mark == CallStatus::Promised
-                        && head.name == Some(call.name.text())
-                        && head
+                    call.status == CallStatus::Promised
+                        && header.name == Some(call.name.text())
+                        && header
                             .id
                             .is_none_or(|id| call.id().is_none_or(|own| own == id))
                 };
                 let known = self.call_at(BlockKey::LATEST);
                 let known = known.filter(|&call| goes_on(&self.drafts[call]));
-                self.begin(BlockKey::LATEST, head, known);
+                self.begin(BlockKey::LATEST, header, known);
             }
-            Event::Fragment(place, head, text) => self.fragment(place, head, &text_of(text), names),
-            Event::Piece(place, text) => self.piece(place, &text_of(text)),
-            Event::AllText(place, text) => self.edit(place, |call| match text {
+            Event::Fragment(key, header, text) => self.fragment(key, header, &text_of(text), names),
+            Event::ArgumentPiece(key, text) => self.piece(key, &text_of(text)),
+            Event::FullText(key, text) => self.edit(key, |call| match text {
                 Value::String(text) => call.restate(text),
                 Value::Null => {}
                 value => call.restate(&value.to_string()),
             }),
-            Event::AllValue(place, value) => match self.delivery {
-                Delivery::Whole => self.edit(place, |call| {
-                    let earlier = call.all_value.replace(value.clone());
+            Event::FullValue(key, value) => match self.delivery {
+                Delivery::Whole => self.edit(key, |call| {
+                    let earlier = call.full_value.replace(value.clone());
                     call.is_ambiguous |=
                         earlier.is_some_and(|earlier| earlier != *value) || !call.text().is_empty();
                 }),
-                Delivery::Streamed => self.piece(place, &value.to_string()),
+                Delivery::Streamed => self.piece(key, &value.to_string()),
             },
-            Event::Bare => {
+            Event::NoArguments => {
                 let has_none =
-                    |call: &CallDraft| call.all_value.is_none() && call.text().is_empty();
+                    |call: &CallDraft| call.full_value.is_none() && call.text().is_empty();
                 if self
                     .call_at(BlockKey::LATEST)
                     .is_some_and(|call| has_none(&self.drafts[call]))
                 {
-                    self.apply(Event::AllValue(BlockKey::LATEST, &json!({})), names);
+                    self.apply(Event::FullValue(BlockKey::LATEST, &json!({})), names);
                 }
             }
-            Event::ByPath(part) => {
+            Event::ValueByPath(part) => {
                 self.edit(BlockKey::LATEST, |call| match call.paths.write(part) {
-                    Some(text) if call.all_value.is_none() => call.arguments.push(&text),
+                    Some(text) if call.full_value.is_none() => call.arguments.push(&text),
                     _ => call.is_ambiguous = true,
                 })
             }
-            Event::Mark(place, mark) => self.edit(place, |call| call.mark(mark)),
-            Event::Other(place) => self.move_on(place, BlockKind::Other),
-            Event::Aside(place) => self.move_on(place, BlockKind::Aside),
-            Event::WasAside(place) => {
-                if matches!(self.slot(place), Some(BlockKind::Other)) {
+            Event::Status(key, status) => self.edit(key, |call| call.set_status(status)),
+            Event::Other(key) => self.move_on(key, BlockKind::Other),
+            Event::Commentary(key) => self.move_on(key, BlockKind::Commentary),
+            Event::WasCommentary(key) => {
+                if matches!(self.block(key), Some(BlockKind::Other)) {
                     self.apply(Event::DropText, names);
                 }
-                self.move_on(place, BlockKind::Aside);
+                self.move_on(key, BlockKind::Commentary);
             }
             Event::Abandon => {
                 self.writing
                     .take()
                     .into_iter()
-                    .for_each(|call| self.drafts[call].mark = CallStatus::Cut);
+                    .for_each(|call| self.drafts[call].status = CallStatus::Cut);
             }
             Event::Withdraw(id) => {
                 self.by_id
@@ -194,23 +196,25 @@ impl Transcript {
                     .into_iter()
                     .for_each(|&call| self.drafts[call].is_withdrawn = true);
             }
-            Event::TextAt(place, _) if matches!(self.slot(place), Some(BlockKind::Aside)) => {}
+            Event::TextAt(key, _) if matches!(self.block(key), Some(BlockKind::Commentary)) => {}
             Event::Text(text) | Event::TextAt(_, text) => self.say(text),
-            Event::AllSaid(text) if text == self.text => {}
-            Event::AllSaid(text) => (self.text, self.restarts) = (text.into(), self.restarts + 1),
+            Event::FullAnswer(text) if text == self.text => {}
+            Event::FullAnswer(text) => {
+                (self.text, self.restarts) = (text.into(), self.restarts + 1)
+            }
             Event::DropText if self.text.is_empty() => {}
             Event::DropText => (self.text, self.restarts) = (String::new(), self.restarts + 1),
             Event::Refusal(text) => self.refusal.push_str(text),
-            Event::AllRefusal(text) if self.refusal.is_empty() => self.refusal.push_str(text),
-            Event::AllRefusal(_) => {}
+            Event::FullRefusal(text) if self.refusal.is_empty() => self.refusal.push_str(text),
+            Event::FullRefusal(_) => {}
             Event::Stop(stop) => self.stop.follow_with(stop),
         }
     }
 
     fn say(&mut self, text: &str) {
         let is_over = |call: &CallDraft| {
-            call.mark == CallStatus::Closed
-                || (call.arguments.is_whole() && !says_nothing(call.text()))
+            call.status == CallStatus::Closed
+                || (call.arguments.is_whole() && !is_blank_or_empty(call.text()))
         };
         if !text.trim().is_empty() {
             self.writing = self.writing.filter(|&call| !is_over(&self.drafts[call]));
@@ -222,50 +226,50 @@ impl Transcript {
 
     fn write_at(&mut self, call: usize) {
         self.writing = Some(call);
-        self.stop.go_on();
+        self.stop.reopen();
     }
 
-    fn slot(&self, place: BlockKey<'_>) -> Option<BlockKind> {
-        let by_item = place.item.and_then(|item| self.by_item.get(item));
-        match (by_item, place.index) {
-            (Some(slot), _) => Some(*slot),
+    fn block(&self, key: BlockKey<'_>) -> Option<BlockKind> {
+        let by_item = key.item.and_then(|item| self.by_item.get(item));
+        match (by_item, key.index) {
+            (Some(block), _) => Some(*block),
             (None, Some(index)) => self.by_index.get(&index).copied(),
             (None, None) => self
                 .latest
-                .filter(|_| place.item.is_none() || self.by_item.is_empty()),
+                .filter(|_| key.item.is_none() || self.by_item.is_empty()),
         }
     }
 
-    fn call_at(&self, place: BlockKey<'_>) -> Option<usize> {
-        match self.slot(place)? {
+    fn call_at(&self, key: BlockKey<'_>) -> Option<usize> {
+        match self.block(key)? {
             BlockKind::Call(call) => Some(call),
-            BlockKind::Other | BlockKind::Aside => None,
+            BlockKind::Other | BlockKind::Commentary => None,
         }
     }
 
-    fn occupy(&mut self, place: BlockKey<'_>, slot: BlockKind) {
-        self.by_index.extend(place.index.map(|index| (index, slot)));
+    fn occupy(&mut self, key: BlockKey<'_>, block: BlockKind) {
+        self.by_index.extend(key.index.map(|index| (index, block)));
         self.by_item
-            .extend(place.item.map(|item| (item.to_owned(), slot)));
-        self.latest = Some(slot);
+            .extend(key.item.map(|item| (item.to_owned(), block)));
+        self.latest = Some(block);
     }
 
-    fn move_on(&mut self, place: BlockKey<'_>, slot: BlockKind) {
-        self.occupy(place, slot);
+    fn move_on(&mut self, key: BlockKey<'_>, block: BlockKind) {
+        self.occupy(key, block);
         self.writing = None;
     }
 
-    fn open(&mut self, place: BlockKey<'_>) -> usize {
+    fn open(&mut self, key: BlockKey<'_>) -> usize {
         let call = self.drafts.len();
         self.drafts.push(CallDraft::default());
-        self.occupy(place, BlockKind::Call(call));
+        self.occupy(key, BlockKind::Call(call));
         self.write_at(call);
         self.touched.push(call);
         call
     }
 
-    fn edit(&mut self, place: BlockKey<'_>, change: impl FnOnce(&mut CallDraft)) {
-        if let Some(call) = self.call_at(place) {
+    fn edit(&mut self, key: BlockKey<'_>, change: impl FnOnce(&mut CallDraft)) {
+        if let Some(call) = self.call_at(key) {
             change(&mut self.drafts[call]);
             self.touched.push(call);
         }
@@ -280,55 +284,53 @@ impl Transcript {
 
     /// Servers reuse ids and change them, number every item 0 and renumber items at the end, so
     /// each sign alone can mislead.
-    fn recalled(&self, place: BlockKey<'_>, id: Option<&str>) -> Option<usize> {
+    fn recalled(&self, key: BlockKey<'_>, id: Option<&str>) -> Option<usize> {
         let by_id = id
             .and_then(|id| self.by_id.get(id))
             .filter(|_| self.delivery == Delivery::Streamed);
-        let is_known_item = place
-            .item
-            .is_some_and(|item| self.by_item.contains_key(item));
-        match self.call_at(place) {
+        let is_known_item = key.item.is_some_and(|item| self.by_item.contains_key(item));
+        match self.call_at(key) {
             Some(call) if is_known_item || self.drafts[call].id() == id => Some(call),
             Some(call) => by_id.copied().or(Some(call)),
             None => by_id.copied(),
         }
     }
 
-    fn begin(&mut self, place: BlockKey<'_>, head: CallHeader<'_>, known: Option<usize>) {
+    fn begin(&mut self, key: BlockKey<'_>, header: CallHeader<'_>, known: Option<usize>) {
         let is_same = |call: &usize| {
             let known = self.drafts[*call].name.text();
-            known.is_empty() || head.name.is_none_or(|name| name == known)
+            known.is_empty() || header.name.is_none_or(|name| name == known)
         };
         let call = match known {
             Some(call) if is_same(&call) => call,
             Some(other) => {
                 self.drafts[other].is_ambiguous = true;
-                let call = self.open(place);
+                let call = self.open(key);
                 self.drafts[call].is_ambiguous = true;
                 call
             }
-            None => self.open(place),
+            None => self.open(key),
         };
-        self.occupy(place, BlockKind::Call(call));
-        self.identify(call, head.id);
+        self.occupy(key, BlockKind::Call(call));
+        self.identify(call, header.id);
         let draft = &mut self.drafts[call];
         if draft.name.text().is_empty() {
-            draft.name.push(head.name.unwrap_or_default());
+            draft.name.push(header.name.unwrap_or_default());
         }
         // Once a call is known not to be a plain one, silence does not take that back.
-        if draft.origin == CallOrigin::default() || head.origin.namespace.is_some() {
-            draft.origin = head.origin;
+        if draft.origin == CallOrigin::default() || header.origin.namespace.is_some() {
+            draft.origin = header.origin;
         }
     }
 
-    fn piece(&mut self, place: BlockKey<'_>, text: &str) {
-        match self.slot(place) {
+    fn piece(&mut self, key: BlockKey<'_>, text: &str) {
+        match self.block(key) {
             _ if text.is_empty() => {}
-            Some(BlockKind::Other | BlockKind::Aside) => {}
+            Some(BlockKind::Other | BlockKind::Commentary) => {}
             Some(BlockKind::Call(call)) => self.append(call, text),
             // Its name may still come.
             None => {
-                let call = self.open(place);
+                let call = self.open(key);
                 self.append(call, text);
             }
         }
@@ -347,53 +349,58 @@ impl Transcript {
 
     fn fragment(
         &mut self,
-        place: BlockKey<'_>,
-        head: CallHeader<'_>,
+        key: BlockKey<'_>,
+        header: CallHeader<'_>,
         text: &str,
         names: &KnownTools<'_>,
     ) {
-        let by_id = head.id.and_then(|id| self.by_id.get(id)).copied();
-        let known = match self.call_at(place) {
+        let by_id = header.id.and_then(|id| self.by_id.get(id)).copied();
+        let known = match self.call_at(key) {
             // An id tells apart the calls that share an index, but calls may share an id too.
-            Some(call) if self.drafts[call].id() == head.id => Some(call),
+            Some(call) if self.drafts[call].id() == header.id => Some(call),
             Some(call) => by_id.or(Some(call)),
-            None => by_id.filter(|_| head.name.is_none()),
+            None => by_id.filter(|_| header.name.is_none()),
         };
-        let has_other_id =
-            |call: &CallDraft| head.id.zip(call.id()).is_some_and(|(new, own)| new != own);
-        let call = match known.map(|call| (call, relate(&self.drafts[call], &head, text, names))) {
-            None if head.id.or(head.name).is_none() && text.is_empty() => return,
-            None => self.open(place),
-            Some((call, Relation::Continues)) => {
+        let has_other_id = |call: &CallDraft| {
+            header
+                .id
+                .zip(call.id())
+                .is_some_and(|(new, own)| new != own)
+        };
+        let call = match known.map(|call| (call, relate(&self.drafts[call], &header, text, names)))
+        {
+            None if header.id.or(header.name).is_none() && text.is_empty() => return,
+            None => self.open(key),
+            Some((call, FragmentRelation::SameCall)) => {
                 self.changes_ids |= has_other_id(&self.drafts[call]);
                 call
             }
-            Some((call, Relation::MayAnnounce)) => {
-                self.drafts[call].next_id = head.id.map(str::to_owned);
+            Some((call, FragmentRelation::OnlyAnId)) => {
+                self.drafts[call].next_id = header.id.map(str::to_owned);
                 return;
             }
             Some((before, relation)) => {
-                let call = self.open(place);
-                let may_continue = matches!(relation, Relation::FollowsOrContinues);
+                let call = self.open(key);
+                let may_continue = matches!(relation, FragmentRelation::NextOrSameCall);
                 self.drafts[before].is_ambiguous |= may_continue;
                 self.changes_ids |= may_continue;
                 self.drafts[call].after = Some(before);
                 let announced = self.drafts[before].next_id.take();
-                self.identify(call, head.id.or(announced.as_deref()));
+                self.identify(call, header.id.or(announced.as_deref()));
                 call
             }
         };
-        self.occupy(place, BlockKind::Call(call));
-        self.identify(call, head.id);
+        self.occupy(key, BlockKind::Call(call));
+        self.identify(call, header.id);
         let draft = &mut self.drafts[call];
         draft.next_id = None;
         let is_news = |name: &&str| draft.text().is_empty() || draft.name.last() != *name;
-        if let Some(name) = head.name.filter(is_news) {
+        if let Some(name) = header.name.filter(is_news) {
             draft.is_named_late = draft.arguments.is_whole();
             draft.name.push(name);
         }
-        if head.origin != CallOrigin::default() {
-            draft.origin = head.origin;
+        if header.origin != CallOrigin::default() {
+            draft.origin = header.origin;
         }
         self.append(call, text);
     }

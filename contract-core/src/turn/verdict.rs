@@ -1,7 +1,10 @@
 //! Decides which calls the model finished asking for. In doubt, a call is withheld.
 
-use super::pieces::{Joined, are_same, says_nothing};
-use super::{CallDraft, CallStatus, Delivery, Ending, KnownTools, ToolCall, Transcript, Turn};
+use serde_json::Value;
+
+use super::finished::{ArgumentsSeen, Completion, Evidence, completion};
+use super::pieces::{JoinedArguments, are_same_json, is_blank_or_empty};
+use super::{CallDraft, Delivery, Ending, KnownTools, ToolCall, Transcript, Turn};
 use crate::issue::{Code, Invalid, Issue, quote};
 use crate::provider::{SentArguments, Truncation};
 
@@ -27,8 +30,10 @@ struct Surroundings {
 impl Transcript {
     pub fn finish(mut self, names: &KnownTools<'_>) -> Turn {
         if !self.refusal.is_empty() {
-            (self.stop.ending, self.stop.reach) =
-                (Ending::Refused, self.stop.reach.max(Truncation::CutsLast));
+            (self.stop.ending, self.stop.truncation) = (
+                Ending::Refused,
+                self.stop.truncation.max(Truncation::CutsLast),
+            );
             self.stop.reason = Some(std::mem::take(&mut self.refusal));
         }
         self.fold_echoes();
@@ -46,7 +51,7 @@ impl Transcript {
         let strays = kept().filter(|(_, draft)| is_stray(draft));
         let unclaimed: Vec<_> = strays.map(|(_, draft)| draft.text().to_owned()).collect();
         let opens_empty =
-            |draft: &CallDraft| draft.arguments.iter().next().is_some_and(says_nothing);
+            |draft: &CallDraft| draft.arguments.iter().next().is_some_and(is_blank_or_empty);
         let last_to_open_empty = self.drafts.iter().rposition(opens_empty);
         let calls = kept()
             .filter(|(_, draft)| !is_stray(draft))
@@ -57,7 +62,7 @@ impl Transcript {
                         || (at + 1 == self.drafts.len() && self.writing.is_some()),
                 };
                 let mut call = self.judge(draft, around, names);
-                if !unclaimed.is_empty() && says_nothing(draft.text()) {
+                if !unclaimed.is_empty() && is_blank_or_empty(draft.text()) {
                     call.withheld
                         .get_or_insert_with(|| self.reason(&Doubt::Ambiguous, draft));
                 }
@@ -87,9 +92,10 @@ impl Transcript {
             let (is_nameless, is_blank) =
                 (echo.name.text().is_empty(), echo.text().trim().is_empty());
             let has_same_name = echo.name.last() == call.name.last();
-            let was_only_opening = self.changes_ids && has_same_name && says_nothing(call.text());
+            let was_only_opening =
+                self.changes_ids && has_same_name && is_blank_or_empty(call.text());
             let has_same_text =
-                are_same(echo.text(), call.text()) || echo.text() == call.arguments.last();
+                are_same_json(echo.text(), call.text()) || echo.text() == call.arguments.last();
             if (is_nameless && has_same_text) || (has_same_name && is_blank && echo.id.is_none()) {
                 self.drafts[at].is_withdrawn = true;
                 self.writing = self
@@ -98,7 +104,7 @@ impl Transcript {
             } else if is_nameless || was_only_opening {
                 self.drafts[before].is_ambiguous = true;
             } else if has_same_name
-                && ((is_blank && !says_nothing(call.text()))
+                && ((is_blank && !is_blank_or_empty(call.text()))
                     || (has_same_text && echo.id.is_none()))
             {
                 self.drafts[at].is_ambiguous = true;
@@ -118,7 +124,7 @@ impl Transcript {
         let (sent, joining) = self.arguments(draft);
         let is_ours = self.is_ours(draft, names);
         let name_may_go_on = draft.is_named_late
-            && self.stop.reach != Truncation::Clean
+            && self.stop.truncation != Truncation::Clean
             && names.a_longer_one_starts_with(&name);
         let doubt = (!is_ours)
             .then_some(Doubt::NotOurs)
@@ -137,62 +143,54 @@ impl Transcript {
     }
 
     fn arguments(&self, draft: &CallDraft) -> (SentArguments, Option<Doubt>) {
-        if let Some(value) = &draft.all_value {
+        if let Some(value) = &draft.full_value {
             return (SentArguments::Value(value.clone()), None);
         }
         let plain = || SentArguments::Text(draft.text().to_owned());
-        if draft.has_all_text()
+        if draft.has_full_text()
             || draft.origin.kind.is_some()
             || draft.text().len() > self.max_bytes
         {
             return (plain(), None);
         }
         match draft.arguments.arguments() {
-            Joined::Plain => (plain(), None),
-            Joined::Mended(text) => (SentArguments::Text(text.into_owned()), None),
-            Joined::MendedIfFinished(text) if self.stop.reach == Truncation::Clean => {
+            JoinedArguments::Plain => (plain(), None),
+            JoinedArguments::Reassembled(text) => (SentArguments::Text(text.into_owned()), None),
+            JoinedArguments::ReassembledIfFinished(text)
+                if self.stop.truncation == Truncation::Clean =>
+            {
                 (SentArguments::Text(text), None)
             }
-            Joined::MendedIfFinished(_) => (plain(), Some(Doubt::Cut)),
-            Joined::Ambiguous => (plain(), Some(Doubt::Ambiguous)),
+            JoinedArguments::ReassembledIfFinished(_) => (plain(), Some(Doubt::Cut)),
+            JoinedArguments::Ambiguous => (plain(), Some(Doubt::Ambiguous)),
         }
     }
 
-    /// Text that stops short is left to the decoder, which calls it truncated. This is for what
-    /// would pass there: arguments that are empty, or that a server closed after a cut.
     fn unfinished(
         &self,
         draft: &CallDraft,
         sent: &SentArguments,
         around: Surroundings,
     ) -> Option<Doubt> {
-        let (is_blank, is_empty) = match sent {
-            SentArguments::Text(text) => (text.trim().is_empty(), says_nothing(text)),
-            SentArguments::Value(value) => (
-                value.is_null(),
-                value.as_object().is_some_and(|map| map.is_empty()),
-            ),
+        let arguments = match sent {
+            SentArguments::Text(text) if text.trim().is_empty() => ArgumentsSeen::Blank,
+            SentArguments::Text(text) if is_blank_or_empty(text) => ArgumentsSeen::Empty,
+            SentArguments::Value(Value::Null) => ArgumentsSeen::Blank,
+            SentArguments::Value(Value::Object(map)) if map.is_empty() => ArgumentsSeen::Empty,
+            _ => ArgumentsSeen::Written,
         };
-        let is_empty = is_empty || is_blank;
-        let is_finished = match (self.stop.reach, draft.mark) {
-            (Truncation::CutsAll, _) | (_, CallStatus::Cut | CallStatus::Promised) => false,
-            (Truncation::Clean, CallStatus::Open) => !is_empty,
-            (Truncation::Clean, _) => true,
-            (_, CallStatus::Open) => false,
-            // Some servers call an item completed whatever came of it.
-            (Truncation::CutsLast, CallStatus::Finished) if around.is_last => !is_empty,
-            (Truncation::CutsLast, _) if around.is_last => false,
-            (_, CallStatus::Finished) => true,
-            _ if !is_empty => true,
-            (Truncation::Unknown, _) if self.delivery == Delivery::Whole && is_blank => {
-                return Some(Doubt::Unconfirmed);
-            }
-            _ if self.delivery == Delivery::Whole => true,
-            (_, CallStatus::Closed) => !is_blank || !around.is_last,
-            // Calls may be interleaved, so one that began later does not show that this one is over.
-            _ => !is_blank && !around.is_last && !around.may_await_text,
-        };
-        (!is_finished).then_some(Doubt::Cut)
+        match completion(&Evidence {
+            delivery: self.delivery,
+            truncation: self.stop.truncation,
+            status: draft.status,
+            arguments,
+            is_last: around.is_last,
+            may_await_text: around.may_await_text,
+        }) {
+            Completion::Finished => None,
+            Completion::Cut => Some(Doubt::Cut),
+            Completion::Unconfirmed => Some(Doubt::Unconfirmed),
+        }
     }
 
     /// What the model is told.

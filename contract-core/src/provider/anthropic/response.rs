@@ -2,24 +2,26 @@
 
 use serde_json::Value;
 
-use crate::provider::event::{BlockKey, CallHeader, CallStatus, Event, EventSink, items, stated};
+use crate::provider::event::{
+    BlockKey, CallHeader, CallStatus, Event, EventSink, items, non_empty,
+};
 use crate::provider::{CallOrigin, Ending, StopReason};
 
 pub(super) fn response(message: &Value, sink: EventSink<'_>) -> Option<()> {
     let content = message.get("content")?;
-    stated(content)
+    non_empty(content)
         .into_iter()
         .for_each(|text| sink(Event::Text(text)));
     for block in items(content) {
         begin(block, BlockKey::LATEST, sink);
-        sink(Event::AllValue(BlockKey::LATEST, &block["input"]));
+        sink(Event::FullValue(BlockKey::LATEST, &block["input"]));
     }
     ending(message, sink);
     Some(())
 }
 
 pub(super) fn stream(event: &Value, sink: EventSink<'_>) {
-    let (place, block, delta) = (
+    let (key, block, delta) = (
         BlockKey::at(&event["index"]),
         &event["content_block"],
         &event["delta"],
@@ -28,38 +30,38 @@ pub(super) fn stream(event: &Value, sink: EventSink<'_>) {
         // A call that a program made is whole in the opening event.
         (Some("message_start"), _) => drop(response(&event["message"], sink)),
         (Some("content_block_start"), _) => {
-            begin(block, place, sink);
+            begin(block, key, sink);
             // The input here is `{}` whenever deltas follow.
             if block["input"]
                 .as_object()
                 .is_some_and(|input| !input.is_empty())
             {
-                sink(Event::AllValue(place, &block["input"]));
+                sink(Event::FullValue(key, &block["input"]));
             }
         }
         (Some("content_block_delta"), Some("input_json_delta")) => {
-            sink(Event::Piece(place, &delta["partial_json"]))
+            sink(Event::ArgumentPiece(key, &delta["partial_json"]))
         }
         (Some("content_block_delta"), Some("text_delta")) => {
             sink(Event::Text(delta["text"].as_str().unwrap_or_default()))
         }
-        (Some("content_block_stop"), _) => sink(Event::Mark(place, CallStatus::Closed)),
+        (Some("content_block_stop"), _) => sink(Event::Status(key, CallStatus::Closed)),
         (Some("message_delta"), _) => ending(delta, sink),
         (Some("error"), _) => sink(Event::Stop(StopReason::error(&event["error"]))),
         _ => {}
     }
 }
 
-fn begin(block: &Value, place: BlockKey<'_>, sink: EventSink<'_>) {
+fn begin(block: &Value, key: BlockKey<'_>, sink: EventSink<'_>) {
     match block["type"].as_str() {
         Some("tool_use") => {
-            let namespace = stated(&block["toolset_name"]).map(str::to_owned);
+            let namespace = non_empty(&block["toolset_name"]).map(str::to_owned);
             let origin = CallOrigin {
                 namespace,
                 ..CallOrigin::default()
             };
             return sink(Event::Begin(
-                place,
+                key,
                 CallHeader::new(&block["id"], &block["name"]).from(origin),
             ));
         }
@@ -70,13 +72,13 @@ fn begin(block: &Value, place: BlockKey<'_>, sink: EventSink<'_>) {
         // Text before the service's own tools is a remark on the way.
         _ => sink(Event::DropText),
     }
-    sink(Event::Other(place));
+    sink(Event::Other(key));
 }
 
 fn ending(message: &Value, sink: EventSink<'_>) {
     let reason = &message["stop_reason"];
     let stop = |ending| StopReason::new(ending, reason);
-    sink(Event::Stop(match stated(reason) {
+    sink(Event::Stop(match non_empty(reason) {
         Some("tool_use") => stop(Ending::Done),
         Some("end_turn") => stop(Ending::Done).vouching_for_no_call(),
         Some("stop_sequence") => stop(Ending::Done).cutting_last_call(),

@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use crate::provider::event::{BlockKey, CallHeader, CallStatus, Event, EventSink, stated};
+use crate::provider::event::{BlockKey, CallHeader, CallStatus, Event, EventSink, non_empty};
 use crate::provider::{Ending, StopReason};
 
 pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
     let message = response.pointer("/output/message").unwrap_or(response);
     for block in message.get("content")?.as_array()? {
         begin(block, BlockKey::LATEST, sink);
-        sink(Event::AllValue(
+        sink(Event::FullValue(
             BlockKey::LATEST,
             &block["toolUse"]["input"],
         ));
@@ -23,16 +23,16 @@ pub(super) fn stream(event: &Value, sink: EventSink<'_>) {
         .get("contentBlockStart")
         .or(event.get("contentBlockDelta"))
         .unwrap_or(event);
-    let (place, delta) = (BlockKey::at(&inner["contentBlockIndex"]), &inner["delta"]);
+    let (key, delta) = (BlockKey::at(&inner["contentBlockIndex"]), &inner["delta"]);
     if let Some(start) = inner.get("start") {
-        begin(start, place, sink);
+        begin(start, key, sink);
     } else if let Some(text) = delta.pointer("/toolUse/input") {
-        sink(Event::Piece(place, text));
-    } else if stated(&delta["text"]).is_some() || delta.get("reasoningContent").is_some() {
+        sink(Event::ArgumentPiece(key, text));
+    } else if non_empty(&delta["text"]).is_some() || delta.get("reasoningContent").is_some() {
         // These blocks have no start event.
-        begin(delta, place, sink);
+        begin(delta, key, sink);
     } else if let Some(stop) = event.get("contentBlockStop") {
-        sink(Event::Mark(
+        sink(Event::Status(
             BlockKey::at(&stop["contentBlockIndex"]),
             CallStatus::Closed,
         ));
@@ -47,22 +47,22 @@ pub(super) fn stream(event: &Value, sink: EventSink<'_>) {
     }
 }
 
-fn begin(block: &Value, place: BlockKey<'_>, sink: EventSink<'_>) {
+fn begin(block: &Value, key: BlockKey<'_>, sink: EventSink<'_>) {
     match block.get("toolUse") {
         Some(call) if call["type"] != "server_tool_use" => {
             return sink(Event::Begin(
-                place,
+                key,
                 CallHeader::new(&call["toolUseId"], &call["name"]),
             ));
         }
         Some(_) => sink(Event::DropText),
         None => sink(Event::Text(block["text"].as_str().unwrap_or_default())),
     }
-    sink(Event::Other(place));
+    sink(Event::Other(key));
 }
 
 fn ending(reason: &Value, sink: EventSink<'_>) {
-    let ending = match stated(reason) {
+    let ending = match non_empty(reason) {
         Some("tool_use" | "end_turn" | "stop_sequence") => Ending::Done,
         Some("max_tokens" | "model_context_window_exceeded") => Ending::OutOfTokens,
         Some("guardrail_intervened" | "content_filtered") => Ending::Refused,

@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::LIVE;
-use crate::provider::event::{BlockKey, CallHeader, CallStatus, Event, EventSink, items, stated};
+use crate::provider::event::{
+    BlockKey, CallHeader, CallStatus, Event, EventSink, items, non_empty,
+};
 use crate::provider::{CallOrigin, Ending, StopReason};
 
 /// A chunk of a stream has the form of a whole response.
@@ -45,7 +47,7 @@ fn live(message: &Value, sink: EventSink<'_>) -> Option<()> {
     } else if let Some(ids) = message.pointer("/toolCallCancellation/ids") {
         items(ids)
             .iter()
-            .filter_map(stated)
+            .filter_map(non_empty)
             .for_each(|id| sink(Event::Withdraw(id)));
     } else {
         parts(&message.get("serverContent")?["modelTurn"], sink);
@@ -57,7 +59,7 @@ fn parts(content: &Value, sink: EventSink<'_>) {
     for part in items(&content["parts"]) {
         if part["functionCall"].is_object() {
             function_call(&part["functionCall"], CallOrigin::default(), sink);
-        } else if let Some(text) = stated(&part["text"]) {
+        } else if let Some(text) = non_empty(&part["text"]) {
             sink(Event::Other(BlockKey::LATEST));
             if part["thought"] != true {
                 sink(Event::Text(text));
@@ -72,25 +74,27 @@ fn parts(content: &Value, sink: EventSink<'_>) {
 
 /// Calls come whole, or on Vertex as values by path; a part without `willContinue` ends one.
 fn function_call(call: &Value, origin: CallOrigin, sink: EventSink<'_>) {
-    let (place, continues) = (BlockKey::LATEST, call["willContinue"] == true);
-    let (head, by_path) = (
+    let (key, continues) = (BlockKey::LATEST, call["willContinue"] == true);
+    let (header, by_path) = (
         CallHeader::new(&call["id"], &call["name"]).from(origin),
         items(&call["partialArgs"]),
     );
-    let is_whole = head.name.is_some() && !continues && by_path.is_empty();
-    if head.name.is_some() {
-        sink(Event::Resume(head));
+    let is_whole = header.name.is_some() && !continues && by_path.is_empty();
+    if header.name.is_some() {
+        sink(Event::BeginOrContinue(header));
     }
     match &call["args"] {
-        Value::Null if is_whole => sink(Event::Bare),
-        Value::Object(args) if args.is_empty() && is_whole => sink(Event::Bare),
+        Value::Null if is_whole => sink(Event::NoArguments),
+        Value::Object(args) if args.is_empty() && is_whole => sink(Event::NoArguments),
         Value::Object(args) if args.is_empty() => {}
         Value::Null => {}
-        args => sink(Event::AllValue(place, args)),
+        args => sink(Event::FullValue(key, args)),
     }
-    by_path.iter().for_each(|part| sink(Event::ByPath(part)));
-    sink(Event::Mark(
-        place,
+    by_path
+        .iter()
+        .for_each(|part| sink(Event::ValueByPath(part)));
+    sink(Event::Status(
+        key,
         if continues {
             CallStatus::Promised
         } else {
@@ -100,7 +104,7 @@ fn function_call(call: &Value, origin: CallOrigin, sink: EventSink<'_>) {
 }
 
 fn ending(reason: &Value, sink: EventSink<'_>) {
-    let ending = match stated(reason) {
+    let ending = match non_empty(reason) {
         Some("STOP") => Ending::Done,
         Some("MAX_TOKENS" | "CONTINUATION") => Ending::OutOfTokens,
         Some(

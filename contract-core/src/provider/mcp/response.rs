@@ -18,7 +18,7 @@ pub(super) fn request(request: &Value, sink: EventSink<'_>) -> Option<()> {
         BlockKey::LATEST,
         CallHeader::new(&Value::Null, parameters.get("name")?),
     ));
-    sink(Event::AllValue(BlockKey::LATEST, &parameters["arguments"]));
+    sink(Event::FullValue(BlockKey::LATEST, &parameters["arguments"]));
     sink(Event::Stop(StopReason::new(Ending::Done, &Value::Null)));
     Some(())
 }

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::provider::event::{BlockKey, CallHeader, CallStatus, Event, EventSink, items, stated};
+use crate::provider::event::{
+    BlockKey, CallHeader, CallStatus, Event, EventSink, items, non_empty,
+};
 use crate::provider::{Ending, StopReason};
 
 pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
@@ -27,19 +29,19 @@ pub(super) fn stream(line: &Value, sink: EventSink<'_>) {
     let message = line.get("message").unwrap_or(line);
     sink(Event::Text(message["content"].as_str().unwrap_or_default()));
     for call in items(&message["tool_calls"]) {
-        let (function, place) = (&call["function"], BlockKey::LATEST);
+        let (function, key) = (&call["function"], BlockKey::LATEST);
         sink(Event::Begin(
-            place,
+            key,
             CallHeader::new(&call["id"], &function["name"]),
         ));
         sink(match &function["arguments"] {
-            text @ Value::String(_) => Event::AllText(place, text),
-            value => Event::AllValue(place, value),
+            text @ Value::String(_) => Event::FullText(key, text),
+            value => Event::FullValue(key, value),
         });
-        sink(Event::Mark(place, CallStatus::Closed));
+        sink(Event::Status(key, CallStatus::Closed));
     }
     let reason = &line["done_reason"];
-    sink(Event::Stop(match stated(reason) {
+    sink(Event::Stop(match non_empty(reason) {
         _ if !line["error"].is_null() => StopReason::error(&line["error"]),
         Some("stop") => StopReason::new(Ending::Done, reason),
         Some("length") => StopReason::new(Ending::OutOfTokens, reason),

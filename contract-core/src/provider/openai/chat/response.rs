@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::provider::event::{BlockKey, CallHeader, Event, EventSink, items, stated};
+use crate::provider::event::{BlockKey, CallHeader, Event, EventSink, items, non_empty};
 use crate::provider::{CallOrigin, Ending, StopReason};
 
 pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
@@ -14,11 +14,11 @@ pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
         .and(Some(choice)))?;
     words(message, sink);
     for call in items(&message["tool_calls"]) {
-        let (head, arguments) = parts_of(call);
-        sink(Event::Begin(BlockKey::LATEST, head));
+        let (header, arguments) = parts_of(call);
+        sink(Event::Begin(BlockKey::LATEST, header));
         sink(match arguments {
-            Value::String(_) => Event::AllText(BlockKey::LATEST, arguments),
-            _ => Event::AllValue(BlockKey::LATEST, arguments),
+            Value::String(_) => Event::FullText(BlockKey::LATEST, arguments),
+            _ => Event::FullValue(BlockKey::LATEST, arguments),
         });
     }
     error(response, sink);
@@ -33,10 +33,10 @@ pub(super) fn stream(chunk: &Value, sink: EventSink<'_>) {
     for choice in items(&chunk["choices"]).iter().filter(is_first) {
         words(&choice["delta"], sink);
         for call in items(&choice["delta"]["tool_calls"]) {
-            let (head, arguments) = parts_of(call);
+            let (header, arguments) = parts_of(call);
             sink(Event::Fragment(
                 BlockKey::at(&call["index"]),
-                head,
+                header,
                 arguments,
             ));
         }
@@ -68,13 +68,13 @@ fn words(message: &Value, sink: EventSink<'_>) {
         .iter()
         .filter(|part| part["type"] == "text")
         .map(|part| &part["text"]);
-    for text in texts.chain([&message["content"]]).filter_map(stated) {
+    for text in texts.chain([&message["content"]]).filter_map(non_empty) {
         sink(Event::Text(text));
     }
     for text in parts
         .iter()
         .chain([message])
-        .filter_map(|part| stated(&part["refusal"]))
+        .filter_map(|part| non_empty(&part["refusal"]))
     {
         sink(Event::Refusal(text));
     }
@@ -82,7 +82,7 @@ fn words(message: &Value, sink: EventSink<'_>) {
 
 fn ending(choice: &Value, sink: EventSink<'_>) {
     let reason = &choice["finish_reason"];
-    let ending = match stated(reason) {
+    let ending = match non_empty(reason) {
         Some("stop" | "tool_calls" | "function_call") => Ending::Done,
         Some("length" | "model_length" | "max_tokens") => Ending::OutOfTokens,
         Some("content_filter") => Ending::Refused,

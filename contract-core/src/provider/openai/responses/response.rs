@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::provider::event::{BlockKey, CallHeader, CallStatus, Event, EventSink, items, stated};
+use crate::provider::event::{
+    BlockKey, CallHeader, CallStatus, Event, EventSink, items, non_empty,
+};
 use crate::provider::{CallOrigin, Ending, StopReason};
 
 /// The items beside `function_call` that wait for an answer, each with the key of its input.
@@ -29,7 +31,7 @@ fn call_in(item: &Value) -> Option<(CallHeader<'_>, &Value)> {
     };
     let origin = CallOrigin {
         kind,
-        namespace: stated(&item["namespace"]).map(str::to_owned),
+        namespace: non_empty(&item["namespace"]).map(str::to_owned),
         notes: item["caller"].clone(),
     };
     let id = &item[if kind == Some("mcp_approval_request") {
@@ -45,19 +47,19 @@ fn call_in(item: &Value) -> Option<(CallHeader<'_>, &Value)> {
 }
 
 /// An item that will not change any more; `otherwise` is its mark if it states no status.
-fn ended_item(item: &Value, place: BlockKey<'_>, otherwise: CallStatus, sink: EventSink<'_>) {
-    let Some((head, input)) = call_in(item) else {
+fn ended_item(item: &Value, key: BlockKey<'_>, otherwise: CallStatus, sink: EventSink<'_>) {
+    let Some((header, input)) = call_in(item) else {
         return;
     };
     // Only the summary at the end says a call again.
     sink(match otherwise {
-        CallStatus::Closed => Event::Conclude(place, head),
-        _ => Event::Recall(place, head),
+        CallStatus::Closed => Event::RepeatUnlessClosed(key, header),
+        _ => Event::BeginOrRepeat(key, header),
     });
-    sink(Event::AllText(place, input));
-    sink(Event::Mark(
-        place,
-        match stated(&item["status"]) {
+    sink(Event::FullText(key, input));
+    sink(Event::Status(
+        key,
+        match non_empty(&item["status"]) {
             Some("completed") => CallStatus::Finished,
             Some(_) => CallStatus::Cut,
             None => otherwise,
@@ -71,17 +73,17 @@ pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
         return None;
     }
     for (index, item) in (0..).zip(output) {
-        let place = BlockKey {
+        let key = BlockKey {
             index: Some(index),
             item: None,
         };
         match call_in(item) {
-            Some(_) => ended_item(item, place, CallStatus::None, sink),
-            None => sink(Event::Other(place)),
+            Some(_) => ended_item(item, key, CallStatus::Unstated, sink),
+            None => sink(Event::Other(key)),
         }
     }
     messages(output, sink);
-    ending(response, stated(&response["status"]), sink);
+    ending(response, non_empty(&response["status"]), sink);
     Some(())
 }
 
@@ -91,18 +93,18 @@ fn messages(output: &[Value], sink: EventSink<'_>) {
     if let Some(answer) = all().rfind(|item| item["phase"] != "commentary") {
         let parts = items(&answer["content"]).iter();
         let texts = parts.filter(|part| part["type"] == "output_text");
-        let text = String::from_iter(texts.filter_map(|part| stated(&part["text"])));
+        let text = String::from_iter(texts.filter_map(|part| non_empty(&part["text"])));
         // Some servers leave out of the last events what they have streamed.
         if !text.is_empty() {
-            sink(Event::AllSaid(&text));
+            sink(Event::FullAnswer(&text));
         }
     } else if all().next().is_some() {
         sink(Event::DropText);
     }
     let mut parts = all().flat_map(|item| items(&item["content"]));
     if let Some(part) = parts.find(|part| part["type"] == "refusal") {
-        sink(Event::AllRefusal(
-            stated(&part["refusal"]).unwrap_or("refusal"),
+        sink(Event::FullRefusal(
+            non_empty(&part["refusal"]).unwrap_or("refusal"),
         ));
     }
 }
@@ -132,37 +134,37 @@ fn ending(response: &Value, status: Option<&str>, sink: EventSink<'_>) {
 
 pub(super) fn stream(event: &Value, sink: EventSink<'_>) {
     let item = &event["item"];
-    let place = BlockKey {
+    let key = BlockKey {
         index: event["output_index"].as_u64(),
-        item: stated(&event["item_id"]).or(stated(&item["id"])),
+        item: non_empty(&event["item_id"]).or(non_empty(&item["id"])),
     };
     let kind = event["type"].as_str().unwrap_or_default();
     match kind.strip_prefix("response.").unwrap_or(kind) {
-        "output_item.added" => added_item(item, place, sink),
+        "output_item.added" => added_item(item, key, sink),
         "function_call_arguments.delta" | "custom_tool_call_input.delta" => {
-            sink(Event::Piece(place, &event["delta"]))
+            sink(Event::ArgumentPiece(key, &event["delta"]))
         }
-        "function_call_arguments.done" => sink(Event::AllText(place, &event["arguments"])),
-        "output_item.done" if item["phase"] == "commentary" => sink(Event::WasAside(place)),
+        "function_call_arguments.done" => sink(Event::FullText(key, &event["arguments"])),
+        "output_item.done" if item["phase"] == "commentary" => sink(Event::WasCommentary(key)),
         "output_item.done" if item["type"] == "message" => {
             messages(std::slice::from_ref(item), sink)
         }
-        "output_item.done" => ended_item(item, place, CallStatus::Closed, sink),
+        "output_item.done" => ended_item(item, key, CallStatus::Closed, sink),
         "output_text.delta" => sink(Event::TextAt(
-            place,
+            key,
             event["delta"].as_str().unwrap_or_default(),
         )),
         "refusal.delta" => sink(Event::Refusal(event["delta"].as_str().unwrap_or_default())),
         status @ ("completed" | "incomplete" | "failed" | "cancelled") => {
             for (index, item) in (0..).zip(items(&event["response"]["output"])) {
-                let place = BlockKey {
+                let key = BlockKey {
                     index: Some(index),
-                    item: stated(&item["id"]),
+                    item: non_empty(&item["id"]),
                 };
-                ended_item(item, place, CallStatus::None, sink);
+                ended_item(item, key, CallStatus::Unstated, sink);
             }
             messages(items(&event["response"]["output"]), sink);
-            let stated = stated(&event["response"]["status"]).filter(|_| status == "completed");
+            let stated = non_empty(&event["response"]["status"]).filter(|_| status == "completed");
             ending(&event["response"], stated.or(Some(status)), sink);
         }
         "error" => sink(Event::Stop(StopReason::error(
@@ -172,18 +174,18 @@ pub(super) fn stream(event: &Value, sink: EventSink<'_>) {
     }
 }
 
-fn added_item(item: &Value, place: BlockKey<'_>, sink: EventSink<'_>) {
+fn added_item(item: &Value, key: BlockKey<'_>, sink: EventSink<'_>) {
     match call_in(item) {
-        Some((head, input)) => {
-            sink(Event::Begin(place, head));
-            sink(Event::Piece(place, input));
+        Some((header, input)) => {
+            sink(Event::Begin(key, header));
+            sink(Event::ArgumentPiece(key, input));
             if item["status"] == "in_progress" {
-                sink(Event::Mark(place, CallStatus::Open));
+                sink(Event::Status(key, CallStatus::Open));
             }
         }
-        None if item["phase"] == "commentary" => sink(Event::Aside(place)),
+        None if item["phase"] == "commentary" => sink(Event::Commentary(key)),
         None => {
-            sink(Event::Other(place));
+            sink(Event::Other(key));
             if item["type"] == "message" {
                 sink(Event::DropText);
             }
