@@ -1,5 +1,5 @@
 //! Generated code is clean under `clippy::pedantic`, and needs no name from the prelude. Our own
-//! imports run one way.
+//! imports run one way, and each type name has one meaning.
 #![deny(clippy::pedantic, unused_qualifications)]
 
 #[allow(dead_code, non_camel_case_types, unused_macros)]
@@ -94,14 +94,19 @@ fn shadowed_names_change_nothing() {
 }
 
 mod rooms {
+    use std::collections::BTreeMap;
     use std::fs;
     use std::path::{Path, PathBuf};
 
     /// The modules of contract-core. Each may use only those before it.
-    const ORDER: [&str; 11] = [
-        "shape", "issue", "decode", "schema", "cache", "contract", "types", "catalog", "dialect",
-        "tool", "private",
+    const ORDER: [&str; 15] = [
+        "shape", "issue", "decode", "schema", "cache", "contract", "types", "catalog", "provider",
+        "listing", "turn", "answer", "tool", "private", "topics",
     ];
+
+    fn source_folder() -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../contract-core/src")
+    }
 
     fn files_in(folder: &Path) -> Vec<PathBuf> {
         let entries = fs::read_dir(folder).unwrap();
@@ -149,17 +154,18 @@ mod rooms {
     }
 
     /// What a module that is `depth` below the crate's root takes from that root and may not.
-    fn imports_from_later(room: &str, depth: usize, source: &str, lib: &str) -> Vec<String> {
+    fn imports_from_later(room: &str, depth: usize, source: &str, exports: &str) -> Vec<String> {
         let place = |module: &str| ORDER.iter().position(|it| *it == module);
         let own = place(room).unwrap_or_else(|| panic!("`{room}` has no place in the order"));
         let exporter = |name: &str| {
-            let mut exports = lib.split("pub use crate::").skip(1);
+            let mut exports = exports.split("pub use crate::").skip(1);
             let export = exports.find(|export| {
                 let statement = export.split(';').next().unwrap();
                 statement.split(|c| !is_in_name(c)).any(|it| it == name)
             });
             place(first_word(export?))
         };
+        let source = source.split("#[cfg(test)]").next().unwrap();
         let code = without_comments(source).replace(&"super::".repeat(depth), "crate::");
         let names = code.split("crate::").skip(1).flat_map(first_segments);
         names
@@ -170,25 +176,56 @@ mod rooms {
 
     #[test]
     fn no_import_runs_back_up() {
-        let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("../contract-core/src");
-        let lib = without_comments(&fs::read_to_string(src.join("lib.rs")).unwrap());
-        let wrong = "use crate::{shape::{Link, Node}, Toolset}; fn f(_: super::dialect::Loss) {}";
+        let src = source_folder();
+        let topics = files_in(&src.join("topics")).into_iter();
+        let exports = without_comments(&String::from_iter(
+            topics.map(|file| fs::read_to_string(file).unwrap()),
+        ));
+        let wrong = "use crate::{shape::{Link, Node}, Toolset}; fn f(_: super::listing::Loss) {}";
         assert_eq!(
-            imports_from_later("decode", 1, wrong, &lib),
-            ["Toolset", "dialect"]
+            imports_from_later("decode", 1, wrong, &exports),
+            ["Toolset", "listing"]
         );
         let mut faults = Vec::new();
         for file in files_in(&src) {
             let path = file.strip_prefix(&src).unwrap().with_extension("");
             let segments = path.iter().map(|it| it.to_str().unwrap());
             let module = segments.filter(|it| *it != "mod").collect::<Vec<_>>();
-            if module != ["lib"] {
+            if !matches!(module[0], "lib" | "topics") {
                 let source = fs::read_to_string(&file).unwrap();
-                let names = imports_from_later(module[0], module.len(), &source, &lib);
+                let names = imports_from_later(module[0], module.len(), &source, &exports);
                 let module = module.join("::");
                 faults.extend(names.iter().map(|name| format!("{module} uses {name}")));
             }
         }
         assert!(faults.is_empty(), "{faults:#?}");
+    }
+
+    /// The name of the type that a line at the top level of a file defines.
+    fn type_defined_by(line: &str) -> Option<&str> {
+        let is_visibility = |word: &&str| word.starts_with("pub") || word.ends_with(')');
+        let mut words = line.split(' ').skip_while(is_visibility);
+        matches!(words.next()?, "struct" | "enum" | "trait" | "type")
+            .then(|| words.next().map(first_word))?
+    }
+
+    #[test]
+    fn no_type_name_is_defined_twice() {
+        assert_eq!(
+            type_defined_by("pub(in crate::a) struct B<'b> {"),
+            Some("B")
+        );
+        let mut homes = BTreeMap::<String, Vec<PathBuf>>::new();
+        for file in files_in(&source_folder()) {
+            for name in fs::read_to_string(&file)
+                .unwrap()
+                .lines()
+                .filter_map(type_defined_by)
+            {
+                homes.entry(name.to_owned()).or_default().push(file.clone());
+            }
+        }
+        homes.retain(|_, files| files.len() > 1);
+        assert!(homes.is_empty(), "{homes:#?}");
     }
 }
