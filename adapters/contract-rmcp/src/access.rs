@@ -12,7 +12,10 @@ use serde_json::Value;
 
 use crate::internal;
 
-/// What MCP tells of the client behind a request. Tools and hooks find it in their [`Call`].
+/// The client behind an MCP request: its name, revision and HTTP headers.
+///
+/// A [`Call`] is one run of a tool, in any host. A `Caller` is the part that only MCP has, and
+/// tools and hooks find it among the extensions of their `Call`.
 ///
 /// ```
 /// use contract_core::{Call, tool};
@@ -25,6 +28,7 @@ use crate::internal;
 /// }
 /// ```
 #[derive(Clone)]
+#[doc(alias = "RequestContext", alias = "Peer", alias = "Parts")]
 pub struct Caller(Arc<RequestContext<RoleServer>>);
 
 impl Caller {
@@ -49,13 +53,13 @@ impl Caller {
         version.map_or(McpRevision::V2025_11_25, |it| McpRevision::at(it.as_str()))
     }
 
-    /// rmcp's own view of the request, for all else.
+    /// rmcp's context of the request, with its peer and its cancellation token.
     pub fn request(&self) -> &RequestContext<RoleServer> {
         &self.0
     }
 }
 
-/// Without the headers, which may hold credentials.
+/// Leaves out the headers, which may hold credentials.
 impl fmt::Debug for Caller {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Caller")
@@ -65,14 +69,14 @@ impl fmt::Debug for Caller {
 }
 
 /// One request, with its caller identified.
-pub(crate) struct Visit {
+pub(crate) struct Incoming {
     pub caller: Caller,
     pub call: Call,
-    /// `None` if the server has no way to tell its callers apart.
+    /// The result of `with_identity`, as JSON. `None` if the server was given no such function.
     pub identity: Option<Value>,
 }
 
-impl Visit {
+impl Incoming {
     pub fn new(request: RequestContext<RoleServer>) -> Self {
         let caller = Caller(Arc::new(request));
         let call = Call::new()
@@ -87,9 +91,10 @@ impl Visit {
     }
 }
 
-type Identify = dyn Fn(Visit) -> serde_json::Result<Visit> + Send + Sync;
+type Identify = dyn Fn(Incoming) -> serde_json::Result<Incoming> + Send + Sync;
 type Filter = dyn Fn(&Definition, &Call) -> bool + Send + Sync;
 
+/// The functions given to `with_identity` and `with_filter`.
 #[derive(Clone, Default)]
 pub(crate) struct Access {
     identify: Option<Arc<Identify>>,
@@ -101,25 +106,25 @@ impl Access {
         &mut self,
         identify: impl Fn(&Caller) -> Option<T> + Send + Sync + 'static,
     ) {
-        self.identify = Some(Arc::new(move |visit: Visit| {
-            let who = identify(&visit.caller);
-            Ok(Visit {
+        self.identify = Some(Arc::new(move |incoming: Incoming| {
+            let who = identify(&incoming.caller);
+            Ok(Incoming {
                 identity: Some(serde_json::to_value(&who)?),
-                call: who.into_iter().fold(visit.call, Call::with_extension),
-                caller: visit.caller,
+                call: who.into_iter().fold(incoming.call, Call::with_extension),
+                caller: incoming.caller,
             })
         }));
     }
 
-    pub fn admit(&self, request: RequestContext<RoleServer>) -> Result<Visit, ErrorData> {
-        let visit = Visit::new(request);
+    pub fn identify(&self, request: RequestContext<RoleServer>) -> Result<Incoming, ErrorData> {
+        let incoming = Incoming::new(request);
         match &self.identify {
-            Some(identify) => identify(visit).map_err(internal),
-            None => Ok(visit),
+            Some(identify) => identify(incoming).map_err(internal),
+            None => Ok(incoming),
         }
     }
 
-    pub fn shows(&self, tool: &Definition, visit: &Visit) -> bool {
-        self.filters.iter().all(|shows| shows(tool, &visit.call))
+    pub fn shows(&self, tool: &Definition, incoming: &Incoming) -> bool {
+        self.filters.iter().all(|shows| shows(tool, &incoming.call))
     }
 }

@@ -1,4 +1,5 @@
-//! Each request of MCP: those about tools are ours, and the rest go to the user's handler.
+//! `Server` as an rmcp handler. It answers requests about tools, and delegates all other requests
+//! to the user's handler.
 
 #![allow(deprecated, reason = "clients before 2026-07-28 log and subscribe")]
 
@@ -11,15 +12,15 @@ use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use crate::call::{ArgumentText, Target, level_of};
+use crate::call::{ArgumentText, CallTarget, level_of};
 use crate::{Server, internal, lock};
 
 type Context = RequestContext<RoleServer>;
 
-/// rmcp never answers a request whose handler panics.
+/// Turns a panic into an error response, as rmcp never answers a request whose handler panics.
 ///
-/// Large futures are boxed first: the task of every request has room for the largest.
-fn answered<T>(
+/// Callers box a large future first, since every request's task is as large as the largest future.
+fn catching_panics<T>(
     work: impl Future<Output = Result<T, ErrorData>>,
 ) -> impl Future<Output = Result<T, ErrorData>> {
     AssertUnwindSafe(work)
@@ -28,22 +29,22 @@ fn answered<T>(
 }
 
 impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
-    /// Ours are all on the first page, so a cursor can only be the handler's.
+    /// The toolset is listed whole on the first page, so a cursor can only come from the handler.
     async fn list(
         &self,
         page: Option<PaginatedRequestParams>,
         request: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let (edition, access) = (self.live.edition(), &self.setup.access);
-        let visit = access.admit(request)?;
-        let revision = visit.caller.revision();
+        let (snapshot, access) = (self.live.snapshot(), &self.settings.access);
+        let incoming = access.identify(request)?;
+        let revision = incoming.caller.revision();
         let is_shown = |tool: &Tool| {
-            let ours = edition.tools.catalog().get(&tool.name);
-            ours.is_some_and(|tool| access.shows(tool, &visit))
+            let ours = snapshot.tools.catalog().get(&tool.name);
+            ours.is_some_and(|tool| access.shows(tool, &incoming))
         };
         let is_first = page.as_ref().is_none_or(|page| page.cursor.is_none());
-        let mut result = if self.setup.handler_has_tools {
-            let request = visit.caller.request().clone();
+        let mut result = if self.settings.handler_has_tools {
+            let request = incoming.caller.request().clone();
             self.handler.list_tools(page, request).await?
         } else if is_first {
             ListToolsResult::default()
@@ -53,12 +54,12 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         };
         result.tools.retain(|theirs| !is_shown(theirs));
         if is_first {
-            let listing = edition.listing(revision)?;
+            let listing = snapshot.listing(revision)?;
             let shown = listing.iter().filter(|tool| is_shown(tool));
             result.tools.splice(..0, shown.cloned());
         }
         if revision >= McpRevision::V2026_07_28 {
-            // Required there. The tools may change at any time, and differ by caller.
+            // 2026-07-28 requires cache hints. The tools may change at any time, and differ by caller.
             (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
         }
         Ok(result)
@@ -69,32 +70,33 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         mut parameters: CallToolRequestParams,
         request: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (edition, access) = (self.live.edition(), &self.setup.access);
-        let mut visit = access.admit(request)?;
-        let named = edition.tools.catalog().get(&parameters.name);
-        let is_shown = named.is_some_and(|tool| access.shows(tool, &visit));
-        if !is_shown && self.setup.handler_has_tools {
-            let mut request = visit.caller.request().clone();
+        let (snapshot, access) = (self.live.snapshot(), &self.settings.access);
+        let mut incoming = access.identify(request)?;
+        let named = snapshot.tools.catalog().get(&parameters.name);
+        let is_shown = named.is_some_and(|tool| access.shows(tool, &incoming));
+        if !is_shown && self.settings.handler_has_tools {
+            let mut request = incoming.caller.request().clone();
             if let Some(text) = request.extensions.remove::<ArgumentText>() {
                 parameters.arguments = Some(text.parse()?);
             }
             return Box::pin(self.handler.call_tool(parameters, request)).await;
         }
-        // So that hooks see the refusal, and no hidden name is suggested in it.
+        // A hidden tool is called on a set that lacks it. Hooks then see the refusal, and the
+        // refusal suggests no hidden name.
         let only_shown = (!is_shown && !access.filters.is_empty()).then(|| {
             let is_named = |name: &str| named.is_some_and(|tool| tool.name() == name);
-            let all = edition.tools.clone();
-            Box::new(all.filter(|tool| !is_named(tool.name()) && access.shows(tool, &visit)))
+            let all = snapshot.tools.clone();
+            Box::new(all.filter(|tool| !is_named(tool.name()) && access.shows(tool, &incoming)))
         });
-        visit.call = visit.call.with_extension(self.live.clone());
-        let target = Target {
-            tools: only_shown.as_deref().unwrap_or(&edition.tools),
+        incoming.call = incoming.call.with_extension(self.live.clone());
+        let target = CallTarget {
+            tools: only_shown.as_deref().unwrap_or(&snapshot.tools),
             context: &self.context,
-            form: visit.caller.revision(),
-            signer: self.setup.signer.as_ref(),
+            listed_revision: incoming.caller.revision(),
+            state_codec: self.settings.state_codec.as_ref(),
             session_level: Some(&self.session.level),
         };
-        target.call(parameters, visit).await
+        target.call(parameters, incoming).await
     }
 
     async fn subscription(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
@@ -125,11 +127,11 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
     }
 }
 
-macro_rules! handed_on {
+macro_rules! delegate_to_handler {
     (requests { $($request:ident($parameters:ty) -> $result:ty;)* }
      notifications { $($notification:ident($($name:ident: $about:ty)?);)* }) => {
         $(async fn $request(&self, parameters: $parameters, request: Context) -> Result<$result, ErrorData> {
-            answered(async { self.handler.$request(parameters, request).await }).await
+            catching_panics(async { self.handler.$request(parameters, request).await }).await
         })*
         $(async fn $notification(&self, $($name: $about,)? context: NotificationContext<RoleServer>) {
             self.handler.$notification($($name,)? context).await;
@@ -139,7 +141,7 @@ macro_rules! handed_on {
 
 impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> {
     fn get_info(&self) -> ServerConfig {
-        self.setup.config.clone()
+        self.settings.config.clone()
     }
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
@@ -153,16 +155,16 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
     ) -> Result<InitializeResult, ErrorData> {
         let (result, peer) = (self.negotiate_initialize(&parameters), request.peer.clone());
         peer.set_peer_info(parameters.clone());
-        answered(Box::pin(async {
+        catching_panics(Box::pin(async {
             self.handler.initialize(parameters, request).await
         }))
         .await?;
-        self.session.tell(peer, self.live.changes());
+        self.session.announce_changes(peer, self.live.changes());
         result
     }
 
     async fn ping(&self, request: Context) -> Result<(), ErrorData> {
-        answered(async { self.handler.ping(request).await }).await
+        catching_panics(async { self.handler.ping(request).await }).await
     }
 
     async fn set_level(
@@ -171,7 +173,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
         request: Context,
     ) -> Result<(), ErrorData> {
         *lock(&self.session.level) = level_of(parameters.level);
-        match answered(async { self.handler.set_level(parameters, request).await }).await {
+        match catching_panics(async { self.handler.set_level(parameters, request).await }).await {
             Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND => Ok(()),
             result => result,
         }
@@ -182,7 +184,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
         page: Option<PaginatedRequestParams>,
         request: Context,
     ) -> impl Future<Output = Result<ListToolsResult, ErrorData>> {
-        answered(self.list(page, request))
+        catching_panics(self.list(page, request))
     }
 
     fn call_tool(
@@ -190,16 +192,16 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
         parameters: CallToolRequestParams,
         request: Context,
     ) -> impl Future<Output = Result<CallToolResponse, ErrorData>> {
-        answered(self.call(parameters, request))
+        catching_panics(self.call(parameters, request))
     }
 
-    /// rmcp holds the `Mcp-Param-*` headers to this schema.
+    /// rmcp checks the `Mcp-Param-*` headers against this tool's schema.
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        let edition = self.live.edition();
-        let Some(ours) = edition.tools.catalog().get(name) else {
+        let snapshot = self.live.snapshot();
+        let Some(ours) = snapshot.tools.catalog().get(name) else {
             return self.handler.get_tool(name);
         };
-        let listing = edition.listing(McpRevision::V2026_07_28).ok()?;
+        let listing = snapshot.listing(McpRevision::V2026_07_28).ok()?;
         let is_it = |tool: &&Tool| tool.name == name || tool.name == ours.name();
         listing.iter().find(is_it).cloned()
     }
@@ -216,10 +218,10 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        answered(Box::pin(self.subscription(context))).await
+        catching_panics(Box::pin(self.subscription(context))).await
     }
 
-    handed_on! {
+    delegate_to_handler! {
         requests {
             complete(CompleteRequestParams) -> CompleteResult;
             get_prompt(GetPromptRequestParams) -> GetPromptResponse;

@@ -57,12 +57,12 @@ pub use crate::server::{Server, ToolsOnly};
 #[cfg(feature = "stdio")]
 pub use crate::stdio::stdio;
 
-/// For what only a fault of ours, or of the machine, can cause.
+/// The protocol error for a fault of this crate or of the machine, never of the client.
 fn internal(cause: impl std::fmt::Display) -> rmcp::ErrorData {
     rmcp::ErrorData::internal_error(cause.to_string(), None)
 }
 
-/// A panic in one call must not fail the next.
+/// Locks a mutex even if it is poisoned: a panic in one call must not fail the next call.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

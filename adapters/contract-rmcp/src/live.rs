@@ -32,10 +32,15 @@ use crate::{internal, lock};
 /// assert!(live.current().get("greet").is_some());
 /// # Ok::<(), contract_core::CatalogError>(())
 /// ```
+#[doc(
+    alias = "list_changed",
+    alias = "disable_route",
+    alias = "enable_route"
+)]
 pub struct LiveTools<C = ()>(Arc<Shared<C>>);
 
 struct Shared<C> {
-    edition: watch::Sender<Arc<Edition<C>>>,
+    snapshot: watch::Sender<Arc<Snapshot<C>>>,
     /// Held from reading the tools to replacing them, so that two changes do not undo each other.
     changing: Mutex<()>,
 }
@@ -43,14 +48,14 @@ struct Shared<C> {
 impl<C: Send + Sync + 'static> LiveTools<C> {
     pub(crate) fn new(tools: Toolset<C>) -> Self {
         Self(Arc::new(Shared {
-            edition: watch::Sender::new(Edition::new(tools)),
+            snapshot: watch::Sender::new(Snapshot::new(tools)),
             changing: Mutex::new(()),
         }))
     }
 
-    /// The tools as they are.
+    /// The tools that are being served now.
     pub fn current(&self) -> Toolset<C> {
-        self.edition().given.clone()
+        self.snapshot().original.clone()
     }
 
     /// Serves these tools, with their own hooks and settings, in place of the current ones.
@@ -62,23 +67,23 @@ impl<C: Send + Sync + 'static> LiveTools<C> {
     /// make another itself.
     ///
     /// # Errors
-    /// That of `change`. The tools then stay as they were.
+    /// The error of `change`. The tools then stay as they were.
     pub fn update<E>(
         &self,
         change: impl FnOnce(Toolset<C>) -> Result<Toolset<C>, E>,
     ) -> Result<(), E> {
         let _turn = lock(&self.0.changing);
-        let edition = Edition::new(change(self.current())?);
-        self.0.edition.send_replace(edition);
+        let snapshot = Snapshot::new(change(self.current())?);
+        self.0.snapshot.send_replace(snapshot);
         Ok(())
     }
 
-    pub(crate) fn edition(&self) -> Arc<Edition<C>> {
-        self.0.edition.borrow().clone()
+    pub(crate) fn snapshot(&self) -> Arc<Snapshot<C>> {
+        self.0.snapshot.borrow().clone()
     }
 
     pub(crate) fn changes(&self) -> Changes<C> {
-        self.0.edition.subscribe()
+        self.0.snapshot.subscribe()
     }
 }
 
@@ -90,32 +95,32 @@ impl<C> Clone for LiveTools<C> {
 
 impl<C> fmt::Debug for LiveTools<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.edition.borrow().given.fmt(f)
+        self.0.snapshot.borrow().original.fmt(f)
     }
 }
 
-pub(crate) type Changes<C> = watch::Receiver<Arc<Edition<C>>>;
+pub(crate) type Changes<C> = watch::Receiver<Arc<Snapshot<C>>>;
 
-/// The tools between two changes.
-pub(crate) struct Edition<C> {
-    given: Toolset<C>,
-    /// The same, with the sync ones on threads that may block.
+/// One version of the tools, which lasts until the next change.
+pub(crate) struct Snapshot<C> {
+    original: Toolset<C>,
+    /// `original`, with its sync tools moved to threads that may block.
     pub tools: Toolset<Arc<C>>,
     listings: Mutex<HashMap<McpRevision, Arc<[Tool]>>>,
 }
 
-impl<C: Send + Sync + 'static> Edition<C> {
-    pub fn new(given: Toolset<C>) -> Arc<Self> {
+impl<C: Send + Sync + 'static> Snapshot<C> {
+    pub fn new(original: Toolset<C>) -> Arc<Self> {
         let threads = Threads::default();
-        let tools = given.clone().off_thread(move |job| threads.run(job));
+        let tools = original.clone().off_thread(move |job| threads.run(job));
         Arc::new(Self {
-            given,
+            original,
             tools,
             listings: Mutex::default(),
         })
     }
 
-    /// Built once for each revision that is asked for. A copy of an entry shares its schemas.
+    /// The listing for a revision, built on first use. Cloning an entry does not copy its schemas.
     pub fn listing(&self, revision: McpRevision) -> Result<Arc<[Tool]>, ErrorData> {
         let mut listings = lock(&self.listings);
         if let Some(listing) = listings.get(&revision) {

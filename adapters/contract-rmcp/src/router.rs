@@ -7,12 +7,12 @@ use rmcp::handler::server::router::tool::{ToolRoute, ToolRouter};
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::CallToolRequestParams;
 
-use crate::access::Visit;
-use crate::call::Target;
-use crate::live::Edition;
+use crate::access::Incoming;
+use crate::call::CallTarget;
+use crate::live::Snapshot;
 
 /// The newest revision whose listings and results every client takes.
-const COMMON: McpRevision = McpRevision::V2025_11_25;
+const ROUTER_REVISION: McpRevision = McpRevision::V2025_11_25;
 
 /// Adds the tools to an existing rmcp router, beside its own.
 ///
@@ -32,9 +32,9 @@ where
     S: Send + Sync + 'static,
     C: Send + Sync + 'static,
 {
-    let (edition, context) = (Edition::new(tools), Arc::new(context));
-    let listed = edition
-        .listing(COMMON)
+    let (snapshot, context) = (Snapshot::new(tools), Arc::new(context));
+    let listed = snapshot
+        .listing(ROUTER_REVISION)
         .map_err(|error| CatalogError::Malformed(error.message.into()))?;
     if let Some(taken) = listed
         .iter()
@@ -43,25 +43,25 @@ where
         return Err(CatalogError::DuplicateName(taken.name.to_string()));
     }
     for tool in listed.iter().cloned() {
-        let (edition, context) = (edition.clone(), context.clone());
+        let (snapshot, context) = (snapshot.clone(), context.clone());
         router.add_route(ToolRoute::new_dyn(
             tool,
             move |request: ToolCallContext<'_, S>| {
-                let (edition, context) = (edition.clone(), context.clone());
+                let (snapshot, context) = (snapshot.clone(), context.clone());
                 let mut parameters = CallToolRequestParams::new(request.name);
                 parameters.arguments = request.arguments;
                 parameters.input_responses = request.input_responses;
                 parameters.request_state = request.request_state;
-                let visit = Visit::new(request.request_context);
+                let incoming = Incoming::new(request.request_context);
                 Box::pin(async move {
-                    let target = Target {
-                        tools: &edition.tools,
+                    let target = CallTarget {
+                        tools: &snapshot.tools,
                         context: &context,
-                        form: COMMON,
-                        signer: None,
+                        listed_revision: ROUTER_REVISION,
+                        state_codec: None,
                         session_level: None,
                     };
-                    target.call(parameters, visit).await
+                    target.call(parameters, incoming).await
                 })
             },
         ));

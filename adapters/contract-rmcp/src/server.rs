@@ -13,20 +13,35 @@ use crate::session::Session;
 
 /// A toolset with its context, as an MCP server.
 ///
-/// Clones share both. Each connection needs a clone of its own, which holds that client's log level.
+/// Clones share the tools and the context. Each connection needs a clone of its own, which holds
+/// that client's log level.
+///
+/// ```
+/// use contract_core::prelude::*;
+/// use contract_rmcp::Server;
+///
+/// /// Greet someone.
+/// #[tool(read_only)]
+/// fn greet(name: String) -> String { format!("Hello, {name}!") }
+///
+/// let server = Server::new("greeter", "1.0.0", Toolset::new().with(greet_tool())?, ())
+///     .with_instructions("Greet each person once.");
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+#[doc(alias = "tool_handler", alias = "ServerHandler", alias = "FastMCP")]
 pub struct Server<C = (), H = ToolsOnly> {
     pub(crate) live: LiveTools<C>,
     pub(crate) context: Arc<C>,
     pub(crate) handler: Arc<H>,
-    pub(crate) setup: Arc<Setup>,
+    pub(crate) settings: Arc<Settings>,
     pub(crate) session: Session<C>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Setup {
+pub(crate) struct Settings {
     pub config: ServerConfig,
     pub access: Access,
-    pub signer: Option<RequestStateCodec>,
+    pub state_codec: Option<RequestStateCodec>,
     pub handler_has_tools: bool,
 }
 
@@ -37,7 +52,7 @@ pub struct ToolsOnly;
 
 impl ServerHandler for ToolsOnly {}
 
-fn with_ours(mut capabilities: ServerCapabilities) -> ServerCapabilities {
+fn with_tools_and_logging(mut capabilities: ServerCapabilities) -> ServerCapabilities {
     capabilities.tools.get_or_insert_default().list_changed = Some(true);
     capabilities.logging.get_or_insert_default();
     capabilities
@@ -46,15 +61,15 @@ fn with_ours(mut capabilities: ServerCapabilities) -> ServerCapabilities {
 impl<C: Send + Sync + 'static> Server<C> {
     /// A server that tells clients this name and version, and calls `tools` with `context`.
     pub fn new(name: &str, version: &str, tools: Toolset<C>, context: C) -> Self {
-        let config = ServerConfig::new(with_ours(ServerCapabilities::default()));
+        let config = ServerConfig::new(with_tools_and_logging(ServerCapabilities::default()));
         Self {
             live: LiveTools::new(tools),
             context: Arc::new(context),
             handler: Arc::new(ToolsOnly),
-            setup: Arc::new(Setup {
+            settings: Arc::new(Settings {
                 config: config.with_server_info(Implementation::new(name, version)),
                 access: Access::default(),
-                signer: None,
+                state_codec: None,
                 handler_has_tools: false,
             }),
             session: Session::new(),
@@ -67,17 +82,17 @@ impl<C: Send + Sync + 'static> Server<C> {
     /// handler has tools, they are listed after ours, and it gets the calls of names that we do
     /// not show. Hooks and filters do not apply to those.
     pub fn with_handler<H: ServerHandler>(mut self, handler: H) -> Server<C, H> {
-        let (setup, theirs) = (Arc::make_mut(&mut self.setup), handler.get_info());
-        setup.handler_has_tools = theirs.capabilities.tools.is_some();
-        let config = &mut setup.config;
-        config.capabilities = with_ours(theirs.capabilities);
+        let (settings, theirs) = (Arc::make_mut(&mut self.settings), handler.get_info());
+        settings.handler_has_tools = theirs.capabilities.tools.is_some();
+        let config = &mut settings.config;
+        config.capabilities = with_tools_and_logging(theirs.capabilities);
         config.protocol_version = theirs.protocol_version;
         config.instructions = config.instructions.take().or(theirs.instructions);
         Server {
             live: self.live,
             context: self.context,
             handler: Arc::new(handler),
-            setup: self.setup,
+            settings: self.settings,
             session: self.session,
         }
     }
@@ -87,7 +102,7 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
     /// Sets what clients may tell the model about the server as a whole.
     #[must_use]
     pub fn with_instructions(self, instructions: &str) -> Self {
-        self.set(|setup| setup.config.instructions = Some(instructions.to_owned()))
+        self.set(|settings| settings.config.instructions = Some(instructions.to_owned()))
     }
 
     /// Says who is behind each request. Tools, hooks and filters get that value as
@@ -99,7 +114,7 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
         self,
         identify: impl Fn(&Caller) -> Option<T> + Send + Sync + 'static,
     ) -> Self {
-        self.set(|setup| setup.access.identify_by(identify))
+        self.set(|settings| settings.access.identify_by(identify))
     }
 
     /// Shows each caller only the tools for which `shows` holds, beside any earlier filter.
@@ -123,14 +138,14 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
         self,
         shows: impl Fn(&Definition, &Call) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.set(|setup| setup.access.filters.push(Arc::new(shows)))
+        self.set(|settings| settings.access.filters.push(Arc::new(shows)))
     }
 
     /// Sets the secret that signs a person's earlier replies, which on 2026-07-28 travel through
     /// the client. Replicas behind one address need the same; by default each process draws its own.
     #[must_use]
     pub fn with_state_key(self, key: [u8; 32]) -> Self {
-        self.set(|setup| setup.signer = Some(RequestStateCodec::new_unchecked(key)))
+        self.set(|settings| settings.state_codec = Some(RequestStateCodec::new_unchecked(key)))
     }
 
     /// The handle by which to change the tools while they are served.
@@ -138,8 +153,8 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
         self.live.clone()
     }
 
-    fn set(mut self, change: impl FnOnce(&mut Setup)) -> Self {
-        change(Arc::make_mut(&mut self.setup));
+    fn set(mut self, change: impl FnOnce(&mut Settings)) -> Self {
+        change(Arc::make_mut(&mut self.settings));
         self
     }
 }
@@ -150,7 +165,7 @@ impl<C, H> Clone for Server<C, H> {
             live: self.live.clone(),
             context: self.context.clone(),
             handler: self.handler.clone(),
-            setup: self.setup.clone(),
+            settings: self.settings.clone(),
             session: Session::new(),
         }
     }

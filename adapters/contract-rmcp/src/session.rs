@@ -10,12 +10,13 @@ use crate::live::Changes;
 use crate::lock;
 
 pub(crate) struct Session<C> {
-    /// The least that a client before 2026-07-28 wants in its log. It may change during a call.
+    /// The minimum log level that a client before 2026-07-28 has set. It may change during a call.
     pub level: Arc<Mutex<Level>>,
-    /// Taken before a subscription is acknowledged, so that a change right after is not missed.
+    /// Starts to watch the tools before a subscription is acknowledged, so that a change right
+    /// after the acknowledgement is not missed.
     pub subscribed: Mutex<Option<Changes<C>>>,
-    /// Ends with the session.
-    telling: Mutex<JoinSet<()>>,
+    /// The task that sends `list_changed`. Dropping the session aborts the task.
+    announcer: Mutex<JoinSet<()>>,
 }
 
 impl<C> Session<C> {
@@ -23,17 +24,17 @@ impl<C> Session<C> {
         Self {
             level: Arc::new(Mutex::new(Level::Info)),
             subscribed: Mutex::new(None),
-            telling: Mutex::default(),
+            announcer: Mutex::default(),
         }
     }
 }
 
 impl<C: Send + Sync + 'static> Session<C> {
     /// Tells a client before 2026-07-28, which does not subscribe, of each change of the tools.
-    pub fn tell(&self, peer: Peer<RoleServer>, mut changes: Changes<C>) {
-        lock(&self.telling).spawn(async move {
+    pub fn announce_changes(&self, peer: Peer<RoleServer>, mut changes: Changes<C>) {
+        lock(&self.announcer).spawn(async move {
             while changes.changed().await.is_ok() && !peer.is_transport_closed() {
-                // Over HTTP the client may have no stream open for this one, and one for the next.
+                // Over HTTP the client may have no stream open now, but open one before the next change.
                 let _ = peer.notify_tool_list_changed().await;
             }
         });

@@ -30,19 +30,19 @@ pub(crate) fn level_of(level: LoggingLevel) -> Level {
 }
 
 #[derive(Clone)]
-pub(super) struct Client(Arc<Shared>);
+pub(super) struct ClientHost(Arc<Shared>);
 
 struct Shared {
     caller: Caller,
     token: Option<ProgressToken>,
-    /// The least that the client wants in its log, if it wants a log.
+    /// The client's minimum log level. `None` if the client wants no log.
     level: Option<Arc<Mutex<Level>>>,
     outbox: Outbox,
-    /// From 2026-07-28, where the server may not send requests.
+    /// The questions of this run, on 2026-07-28, where the server may not send requests.
     round: Mutex<Option<Round>>,
 }
 
-impl Client {
+impl ClientHost {
     pub fn new(
         caller: &Caller,
         session_level: Option<&Arc<Mutex<Level>>>,
@@ -68,7 +68,7 @@ impl Client {
     }
 }
 
-impl Host for Client {
+impl Host for ClientHost {
     fn progress(&self, done: f64, total: Option<f64>, message: &str) {
         if let Some(token) = self.0.token.clone().filter(|_| done.is_finite()) {
             let mut report = ProgressNotificationParam::new(token, done);

@@ -9,7 +9,7 @@ use crate::Caller;
 pub(super) fn request(question: &Question<'_>, caller: &Caller) -> Result<ElicitRequest, AskError> {
     let capabilities = caller.request().client_capabilities();
     let modes = capabilities.and_then(|capabilities| capabilities.elicitation);
-    // A client that names no mode has forms.
+    // A client that declares elicitation without naming a mode supports forms.
     if !modes.is_some_and(|modes| modes.form.is_some() || modes.url.is_none()) {
         return Err(AskError::Unsupported);
     }
@@ -17,7 +17,7 @@ pub(super) fn request(question: &Question<'_>, caller: &Caller) -> Result<Elicit
     if caller.revision() < McpRevision::V2025_11_25 {
         let fields = form["properties"].as_object_mut().into_iter().flatten();
         for (name, field) in fields {
-            in_first_form(name, field)?;
+            downgrade_to_2025_06_18(name, field)?;
         }
     }
     let requested_schema =
@@ -32,7 +32,7 @@ pub(super) fn request(question: &Question<'_>, caller: &Caller) -> Result<Elicit
 }
 
 /// 2025-06-18 has no lists, and puts the titles of a choice in `enumNames`.
-fn in_first_form(name: &str, field: &mut Value) -> Result<(), AskError> {
+fn downgrade_to_2025_06_18(name: &str, field: &mut Value) -> Result<(), AskError> {
     if field["type"] == "array" {
         let cause = format!("{name:?} is a list, which this client's revision of MCP cannot show");
         return Err(AskError::NoForm(cause));

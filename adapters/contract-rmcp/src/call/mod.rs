@@ -1,4 +1,4 @@
-//! One `tools/call`: from its request, through the toolset's one path, to its response.
+//! One `tools/call`: from its request, through the toolset, to its response.
 
 mod client;
 mod form;
@@ -15,10 +15,10 @@ use rmcp::model::{
 };
 use serde_json::Value;
 
-use self::client::Client;
+use self::client::ClientHost;
 pub(crate) use self::client::level_of;
-use self::rounds::{Round, Seal};
-use crate::access::Visit;
+use self::rounds::{Round, StateSigner};
+use crate::access::Incoming;
 use crate::internal;
 
 /// The arguments as the client wrote them, in a request's extensions. A `Value` has lost repeated
@@ -35,53 +35,60 @@ impl ArgumentText {
     }
 }
 
-/// What a call goes to.
-pub(crate) struct Target<'s, C> {
+/// The tools that a call goes to, and the server's state that the call needs.
+pub(crate) struct CallTarget<'s, C> {
     pub tools: &'s Toolset<C>,
     pub context: &'s C,
     /// The revision in whose form the tools were listed.
-    pub form: McpRevision,
-    pub signer: Option<&'s RequestStateCodec>,
+    pub listed_revision: McpRevision,
+    pub state_codec: Option<&'s RequestStateCodec>,
     pub session_level: Option<&'s Arc<Mutex<Level>>>,
 }
 
-/// Tells a tool on another thread when nobody waits for it any more, as at a shutdown.
-struct Abandoned<'c>(Option<&'c Call>);
+/// Cancels the call if its future is dropped, as at a shutdown, so that a sync tool on another
+/// thread can stop.
+struct CancelOnDrop<'c>(Option<&'c Call>);
 
-impl Drop for Abandoned<'_> {
+impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
         self.0.inspect(|call| call.cancel());
     }
 }
 
-impl<C> Target<'_, C> {
+impl<C> CallTarget<'_, C> {
     pub async fn call(
         &self,
         parameters: CallToolRequestParams,
-        visit: Visit,
+        incoming: Incoming,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (name, caller) = (&*parameters.name, &visit.caller);
+        let (name, caller) = (&*parameters.name, &incoming.caller);
         let parsed = Value::Object(parameters.arguments.unwrap_or_default());
         let arguments = match caller.request().extensions.get() {
             Some(ArgumentText(text)) => Input::Text(text),
             None => Input::Value(&parsed),
         };
-        let seal = Seal {
-            signer: self.signer,
+        let signer = StateSigner {
+            state_codec: self.state_codec,
             caller,
-            identity: visit.identity.as_ref(),
+            identity: incoming.identity.as_ref(),
             name,
             arguments,
         };
         let has_rounds = caller.revision() >= McpRevision::V2026_07_28;
         let round = has_rounds
-            .then(|| Round::resume(&seal, parameters.request_state, parameters.input_responses))
+            .then(|| {
+                Round::resume(
+                    &signer,
+                    parameters.request_state,
+                    parameters.input_responses,
+                )
+            })
             .transpose()?;
-        let client = Client::new(caller, self.session_level.filter(|_| !has_rounds), round);
-        let call = visit.call.with_host(client.clone());
+        let client = ClientHost::new(caller, self.session_level.filter(|_| !has_rounds), round);
+        let call = incoming.call.with_host(client.clone());
 
         let running = async {
-            let mut abandoned = Abandoned(Some(&call));
+            let mut guard = CancelOnDrop(Some(&call));
             // rmcp discards the answer to a cancelled request, but lets its handler run on.
             let cancelling = async {
                 caller.request().ct.cancelled().await;
@@ -93,7 +100,7 @@ impl<C> Target<'_, C> {
                 never = cancelling => never,
                 outcome = self.tools.call_with(self.context, name, arguments, &call) => outcome,
             };
-            abandoned.0 = None;
+            guard.0 = None;
             client.outbox().close();
             outcome
         };
@@ -103,21 +110,21 @@ impl<C> Target<'_, C> {
             (Outcome::UnknownTool { .. }, _) => {
                 Err(ErrorData::invalid_params(outcome.text(), None))
             }
-            (Outcome::Postponed, Some(round)) => round.postpone(&seal).map(Into::into),
+            (Outcome::Postponed, Some(round)) => round.postpone(&signer).map(Into::into),
             (_, Some(round)) if round.lacked_forms && !outcome.is_success() => {
                 let needed = ClientCapabilities::builder().enable_elicitation().build();
                 let mut error = ErrorData::missing_required_client_capability(needed);
                 error.message = outcome.text().into();
                 Err(error)
             }
-            _ => result(self.form, &outcome).map(Into::into),
+            _ => result(self.listed_revision, &outcome).map(Into::into),
         }
     }
 }
 
-fn result(form: McpRevision, outcome: &Outcome) -> Result<CallToolResult, ErrorData> {
-    let mut written = Dialect::McpAt(form).result(&ToolCall::new(None, "", ""), outcome);
-    // Moved across, as deserializing would build it again.
+fn result(revision: McpRevision, outcome: &Outcome) -> Result<CallToolResult, ErrorData> {
+    let mut written = Dialect::McpAt(revision).result(&ToolCall::new(None, "", ""), outcome);
+    // The structured content is moved, as deserializing would copy all of it.
     let structured = written.get_mut("structuredContent").map(Value::take);
     let mut result: CallToolResult = serde_json::from_value(written).map_err(internal)?;
     result.structured_content = structured;

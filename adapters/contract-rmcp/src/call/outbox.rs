@@ -1,7 +1,7 @@
-//! What a tool has for the client, in order, until the request's own task sends it.
+//! A queue of a tool's progress reports, log messages and questions, which the request's task sends.
 //!
 //! A tool may report from any thread and never waits. rmcp routes a message to its request's HTTP
-//! stream by the task that sends it, and all of them must be out before the result.
+//! stream by the task that sends it, and every message must be sent before the result.
 
 #![allow(deprecated, reason = "2026-07-28 deprecates the log, and still has it")]
 
@@ -20,16 +20,16 @@ use tokio::sync::{Notify, oneshot};
 use crate::{Caller, lock};
 
 /// With this many messages waiting, a progress report takes the place of the one before it.
-const CROWDED: usize = 256;
+const MERGE_PROGRESS_AT: usize = 256;
 /// With this many waiting, log messages are only counted.
-const FULL: usize = 10_000;
+const DROP_LOGS_AT: usize = 10_000;
 
-type Asker = oneshot::Sender<Result<ElicitResult, AskError>>;
+type ReplySender = oneshot::Sender<Result<ElicitResult, AskError>>;
 
 enum Message {
     Progress(ProgressNotificationParam),
     Log(LoggingLevel, Value),
-    Question(Box<ElicitRequest>, Asker),
+    Question(Box<ElicitRequest>, ReplySender),
 }
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ pub(super) struct Outbox {
 #[derive(Default)]
 struct Queue {
     messages: VecDeque<Message>,
-    done: Option<f64>,
+    last_progress: Option<f64>,
     /// How many log messages found no room, and the level of the last.
     dropped: Option<(usize, LoggingLevel)>,
     is_closed: bool,
@@ -56,15 +56,20 @@ impl Outbox {
         }
     }
 
-    /// MCP wants each report to be above the last.
+    /// Drops a report whose progress does not rise, as MCP requires.
     pub fn progress(&self, report: ProgressNotificationParam) {
         self.change(|queue| {
-            if queue.done.is_some_and(|done| report.progress <= done) {
+            if queue
+                .last_progress
+                .is_some_and(|last| report.progress <= last)
+            {
                 return;
             }
-            queue.done = Some(report.progress);
+            queue.last_progress = Some(report.progress);
             let messages = &mut queue.messages;
-            if messages.len() >= CROWDED && matches!(messages.back(), Some(Message::Progress(_))) {
+            if messages.len() >= MERGE_PROGRESS_AT
+                && matches!(messages.back(), Some(Message::Progress(_)))
+            {
                 messages.pop_back();
             }
             messages.push_back(Message::Progress(report));
@@ -73,7 +78,7 @@ impl Outbox {
 
     pub fn log(&self, level: LoggingLevel, data: Value) {
         self.change(|queue| {
-            if queue.messages.len() < FULL {
+            if queue.messages.len() < DROP_LOGS_AT {
                 queue.messages.push_back(Message::Log(level, data));
             } else {
                 queue.dropped = Some((queue.dropped.map_or(1, |(count, _)| count + 1), level));
@@ -82,14 +87,14 @@ impl Outbox {
     }
 
     pub async fn ask(&self, request: ElicitRequest) -> Result<ElicitResult, AskError> {
-        let (asker, reply) = oneshot::channel();
-        let question = Message::Question(Box::new(request), asker);
+        let (reply_to, reply) = oneshot::channel();
+        let question = Message::Question(Box::new(request), reply_to);
         self.change(|queue| queue.messages.push_back(question));
         let ended = |_| Err(AskError::Failed("the call has ended".into()));
         reply.await.unwrap_or_else(ended)
     }
 
-    /// Takes no more.
+    /// Refuses further messages. Those already queued are still delivered.
     pub fn close(&self) {
         self.change(|queue| {
             if let Some((count, level)) = queue.dropped {
@@ -117,7 +122,7 @@ impl Outbox {
     }
 }
 
-/// A notification that the client has left before is no fault of the tool's.
+/// Errors are ignored: a notification fails only if the client has left, which is not the tool's fault.
 async fn send(message: Message, caller: &Caller) {
     let request = caller.request();
     match message {
@@ -127,23 +132,23 @@ async fn send(message: Message, caller: &Caller) {
             let message = LoggingMessageNotificationParam::new(level, data);
             drop(request.peer.notify_logging_message(message).await);
         }
-        Message::Question(question, asker) => put(*question, asker, caller).await,
+        Message::Question(question, reply_to) => send_question(*question, reply_to, caller).await,
     }
 }
 
 /// Sends a question, and withdraws it if the call ends before the person answers.
-async fn put(question: ElicitRequest, mut asker: Asker, caller: &Caller) {
+async fn send_question(question: ElicitRequest, mut reply_to: ReplySender, caller: &Caller) {
     let failed = |cause: &dyn std::fmt::Display| Err(AskError::Failed(cause.to_string()));
     let (peer, ended) = (&caller.request().peer, caller.request().ct.clone());
     let sent = peer.send_cancellable_request(question.into(), PeerRequestOptions::no_options());
     let mut open = match sent.await {
         Ok(open) => open,
-        Err(cause) => return drop(asker.send(failed(&cause))),
+        Err(cause) => return drop(reply_to.send(failed(&cause))),
     };
     tokio::spawn(async move {
         let reply = tokio::select! {
             reply = &mut open.rx => Some(reply),
-            () = asker.closed() => None,
+            () = reply_to.closed() => None,
             () = ended.cancelled() => None,
         };
         let reply = match reply {
@@ -153,6 +158,6 @@ async fn put(question: ElicitRequest, mut asker: Asker, caller: &Caller) {
             Some(Err(_)) => failed(&"the client has left"),
             None => return drop(open.cancel(Some("The call has ended.".into())).await),
         };
-        drop(asker.send(reply));
+        drop(reply_to.send(reply));
     });
 }

@@ -22,38 +22,38 @@ use crate::{Caller, internal};
 /// How long the person has for a reply.
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
 
-/// One for the process, as a host may build a server for each request.
-static OWN_SIGNER: LazyLock<Result<RequestStateCodec, getrandom::Error>> = LazyLock::new(|| {
+/// Signs states unless the user gave a key. The process has one, as a host may build a server for each request.
+static DEFAULT_CODEC: LazyLock<Result<RequestStateCodec, getrandom::Error>> = LazyLock::new(|| {
     let mut key = [0; 32];
     getrandom::fill(&mut key)?;
     Ok(RequestStateCodec::new_unchecked(key))
 });
 
 #[derive(Serialize, Deserialize)]
-struct Asked {
-    /// A digest of its message and form: a yes to deleting 3 files is no yes to deleting 30.
+struct AskedQuestion {
+    /// A digest of the question's message and form: a yes to deleting 3 files is no yes to deleting 30.
     question: u64,
     reply: Option<ElicitResult>,
 }
 
-type State = BTreeMap<String, Asked>;
+type State = BTreeMap<String, AskedQuestion>;
 
-/// What a state is signed by and for.
-pub(super) struct Seal<'c> {
-    pub signer: Option<&'c RequestStateCodec>,
+/// Signs and verifies a `requestState` for one caller, one tool and one set of arguments.
+pub(super) struct StateSigner<'c> {
+    pub state_codec: Option<&'c RequestStateCodec>,
     pub caller: &'c Caller,
     pub identity: Option<&'c Value>,
     pub name: &'c str,
     pub arguments: Input<'c>,
 }
 
-impl Seal<'_> {
-    fn signer(&self) -> Result<&RequestStateCodec, ErrorData> {
-        self.signer
-            .map_or_else(|| OWN_SIGNER.as_ref().map_err(internal), Ok)
+impl StateSigner<'_> {
+    fn state_codec(&self) -> Result<&RequestStateCodec, ErrorData> {
+        self.state_codec
+            .map_or_else(|| DEFAULT_CODEC.as_ref().map_err(internal), Ok)
     }
 
-    /// The same however the client spells the arguments the next time.
+    /// The bytes that a signature covers. Key order and spacing of the arguments do not affect them.
     fn subject(&self) -> Vec<u8> {
         let arguments = match self.arguments {
             Input::Text(text) => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
@@ -68,7 +68,7 @@ impl Seal<'_> {
     }
 
     fn open(&self, sealed: &str) -> Result<State, ErrorData> {
-        let opened = self.signer()?.open_json_with(sealed, &self.subject());
+        let opened = self.state_codec()?.open_json_with(sealed, &self.subject());
         opened.map_err(|cause| {
             let text =
                 format!("Refused, as the {cause}. Make the call again without requestState.");
@@ -79,31 +79,32 @@ impl Seal<'_> {
     fn close(&self, state: &State) -> Result<String, ErrorData> {
         let subject = self.subject();
         let options = SealOptions::new().associated_data(&subject).ttl(LIFETIME);
-        let sealed = self.signer()?.seal_json_with(state, &options);
+        let sealed = self.state_codec()?.seal_json_with(state, &options);
         sealed.map_err(internal)
     }
 }
 
-/// One run of a tool.
+/// The questions and replies of one run of a tool.
 pub(super) struct Round {
-    /// `None` if the client sent no state. It may then answer in advance.
+    /// The state from the last round. A client that sent none may answer questions in advance.
     earlier: Option<State>,
     responses: InputResponses,
     asked: State,
     open: InputRequests,
     /// The key of a response that is no reply to a form.
     malformed: Option<String>,
+    /// The tool asked a question, and the client cannot show forms.
     pub lacked_forms: bool,
 }
 
 impl Round {
     pub fn resume(
-        seal: &Seal<'_>,
+        signer: &StateSigner<'_>,
         state: Option<String>,
         responses: Option<InputResponses>,
     ) -> Result<Self, ErrorData> {
         Ok(Self {
-            earlier: state.map(|sealed| seal.open(&sealed)).transpose()?,
+            earlier: state.map(|sealed| signer.open(&sealed)).transpose()?,
             responses: responses.unwrap_or_default(),
             asked: State::new(),
             open: InputRequests::new(),
@@ -138,7 +139,7 @@ impl Round {
             let request = InputRequest::Elicitation(request);
             self.open.insert(key.clone(), request);
         }
-        let asked = Asked {
+        let asked = AskedQuestion {
             question,
             reply: reply.clone(),
         };
@@ -152,14 +153,14 @@ impl Round {
     }
 
     /// The open questions, with the state that the next round needs.
-    pub fn postpone(self, seal: &Seal<'_>) -> Result<InputRequiredResult, ErrorData> {
+    pub fn postpone(self, signer: &StateSigner<'_>) -> Result<InputRequiredResult, ErrorData> {
         if let Some(key) = self.malformed {
             let text = format!(
                 "The input response {key:?} must be an object whose action is accept, decline or cancel."
             );
             return Err(ErrorData::invalid_params(text, None));
         }
-        let state = seal.close(&self.asked)?;
+        let state = signer.close(&self.asked)?;
         Ok(InputRequiredResult::new(Some(self.open), Some(state)))
     }
 }

@@ -23,7 +23,7 @@ pub(super) enum Arguments {
 pub(super) enum Received {
     Message(Box<ClientJsonRpcMessage>),
     Refused(Answer),
-    /// Nobody waits for an answer to it.
+    /// The line is unreadable and has no id, so nobody waits for an answer.
     Nothing,
 }
 
@@ -37,7 +37,7 @@ pub(super) enum Answer {
 #[derive(Serialize)]
 pub(super) struct Refusal {
     jsonrpc: JsonRpcVersion2_0,
-    /// As it was written, even if it is none that MCP allows.
+    /// The id as the client wrote it, even if MCP does not allow such an id.
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Box<RawValue>>,
     error: ErrorData,
@@ -121,7 +121,8 @@ fn refusal(id: Option<Box<RawValue>>, error: ErrorData) -> Refusal {
     }
 }
 
-/// The error goes to whoever waits: the client if this is a request, and us if it is a response.
+/// Gives the error to whoever waits: the client if the line is a request, and the server's own
+/// pending request if the line is a response.
 pub(super) fn refuse(outline: &Outline, error: ErrorData) -> Received {
     let mut fields = outline.fields();
     let has = |key| fields.contains_key(key);

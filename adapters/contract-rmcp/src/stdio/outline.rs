@@ -3,25 +3,18 @@
 //! The outline of `{"method":"x","params":{"a":NaN},"id":7}` is its members without what is nested
 //! in them: `"method":"x"`, `"params":{}` and `"id":7`. Each is then parsed alone.
 
+use contract_core::JsonScanner;
+
 use super::message::Fields;
 
 /// No key, id or method is as long as this, and no message has as many members.
-const LONGEST: usize = 4096;
-const MOST: usize = 64;
+const MAX_MEMBER_BYTES: usize = 4096;
+const MAX_MEMBERS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Outline {
     members: Vec<Vec<u8>>,
-    depth: usize,
-    quoting: Quoting,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Quoting {
-    #[default]
-    Outside,
-    Inside,
-    AfterBackslash,
+    scanner: JsonScanner,
 }
 
 impl Outline {
@@ -33,19 +26,10 @@ impl Outline {
 
     pub fn add(&mut self, bytes: &[u8]) {
         for &byte in bytes {
-            let depth_before = self.depth;
-            match (self.quoting, byte) {
-                (Quoting::Inside, b'\\') => self.quoting = Quoting::AfterBackslash,
-                (Quoting::Inside, b'"') => self.quoting = Quoting::Outside,
-                (Quoting::AfterBackslash, _) | (Quoting::Outside, b'"') => {
-                    self.quoting = Quoting::Inside;
-                }
-                (Quoting::Outside, b'{' | b'[') => self.depth += 1,
-                (Quoting::Outside, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
-                _ => {}
-            }
-            let is_comma = self.quoting == Quoting::Outside && byte == b',';
-            match (depth_before, self.depth) {
+            let depth_before = self.scanner.depth();
+            self.scanner.push(byte);
+            let is_comma = byte == b',' && !self.scanner.in_string();
+            match (depth_before, self.scanner.depth()) {
                 (0, 1) => self.begin_member(),
                 (1, 1) if is_comma => self.begin_member(),
                 (1, 1) => self.keep(&[byte]),
@@ -56,19 +40,26 @@ impl Outline {
     }
 
     fn begin_member(&mut self) {
-        self.members.truncate(MOST);
+        self.members.truncate(MAX_MEMBERS);
         self.members.push(Vec::new());
     }
 
     fn keep(&mut self, bytes: &[u8]) {
-        if let Some(member) = self.members.last_mut().filter(|it| it.len() <= LONGEST) {
+        if let Some(member) = self
+            .members
+            .last_mut()
+            .filter(|it| it.len() <= MAX_MEMBER_BYTES)
+        {
             member.extend(bytes);
         }
     }
 
-    /// The members that are JSON.
+    /// The members that parse as JSON. Any others are left out.
     pub fn fields(&self) -> Fields {
-        let whole = self.members.iter().filter(|it| it.len() <= LONGEST);
+        let whole = self
+            .members
+            .iter()
+            .filter(|it| it.len() <= MAX_MEMBER_BYTES);
         let objects = whole.map(|member| [b"{", &member[..], b"}"].concat());
         let parsed = objects.filter_map(|object| serde_json::from_slice::<Fields>(&object).ok());
         parsed.flatten().collect()
