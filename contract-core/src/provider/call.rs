@@ -1,12 +1,33 @@
+//! One call in a model's turn.
+
 use serde_json::Value;
 
+use super::Doubt;
 use crate::decode::Input;
 use crate::issue::Invalid;
 
-/// One call that a model made.
+/// One call that a model made: an id, a tool's name, and arguments that are not yet checked.
 ///
-/// It needs an answer even if it may not run. Give it to a toolset in either case: the
+/// A call needs an answer even if it may not run. Give it to a toolset in either case: the
 /// [arguments](Self::arguments) of such a call are withheld, and the outcome tells the model why.
+///
+/// A `ToolCall` comes from a finished [`Turn`](crate::Turn). A [`PendingCall`](crate::PendingCall)
+/// is the same call while it is still streaming in, for display only. A [`Call`](crate::Call) is
+/// what a running tool gets, to report progress and to notice a cancellation.
+///
+/// ```
+/// use contract_core::Dialect;
+/// use serde_json::json;
+///
+/// let turn = Dialect::Anthropic.read(&json!({
+///     "content": [{"type": "tool_use", "id": "t1", "name": "water", "input": {"bed": 3}}],
+///     "stop_reason": "tool_use",
+/// }))?;
+/// let call = &turn.calls()[0];
+/// assert_eq!((call.id(), call.name(), call.is_runnable()), (Some("t1"), "water", true));
+/// # Ok::<(), contract_core::ResponseError>(())
+/// ```
+#[doc(alias = "tool_use", alias = "function_call", alias = "ToolCallPart")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolCall {
     pub(crate) id: Option<String>,
@@ -14,7 +35,8 @@ pub struct ToolCall {
     pub(crate) sent: SentArguments,
     pub(crate) origin: CallOrigin,
     pub(crate) is_ours: bool,
-    pub(crate) withheld: Option<Invalid>,
+    /// Why the call may not run, and what the model is told.
+    pub(crate) withheld: Option<(Doubt, Invalid)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +56,20 @@ pub(crate) struct CallOrigin {
     pub notes: Value,
 }
 
+impl CallOrigin {
+    /// Every [`kind`](Self::kind) that a provider's reader gives.
+    pub const KINDS: [&str; 8] = [
+        "custom",
+        "custom_tool_call",
+        "computer_call",
+        "shell_call",
+        "local_shell_call",
+        "apply_patch_call",
+        "tool_search_call",
+        "mcp_approval_request",
+    ];
+}
+
 impl ToolCall {
     /// A call with its arguments as JSON text.
     pub fn new(id: Option<&str>, name: &str, arguments: &str) -> Self {
@@ -48,6 +84,9 @@ impl ToolCall {
     }
 
     /// The id that the result must carry. Gemini, Ollama and MCP may give none.
+    ///
+    /// Where another provider gave none, or two calls of a turn shared one, the id is made up, and
+    /// [`Turn::messages`](crate::Turn::messages) has the same id.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }
@@ -66,7 +105,7 @@ impl ToolCall {
     pub fn arguments(&self) -> Input<'_> {
         self.withheld
             .as_ref()
-            .map_or_else(|| self.sent(), Input::Withheld)
+            .map_or_else(|| self.sent(), |(_, told)| Input::Withheld(told))
     }
 
     /// The arguments as they came, finished or not: for a log, or for a call that is yours to
@@ -78,12 +117,12 @@ impl ToolCall {
         }
     }
 
-    /// Whether it calls a function in our namespace, and not a custom or built-in tool.
+    /// Whether the call is to a function in our namespace, and not to a custom or built-in tool.
     pub fn is_ours(&self) -> bool {
         self.is_ours
     }
 
-    /// Whether it is ours, and nothing says that the model did not finish it.
+    /// Whether the call is ours, and nothing says that the model did not finish it.
     pub fn is_runnable(&self) -> bool {
         self.withheld.is_none()
     }

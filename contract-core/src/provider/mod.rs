@@ -4,27 +4,33 @@ mod answer;
 mod anthropic;
 mod bedrock;
 mod call;
+mod doubt;
 mod ending;
+pub(crate) mod error;
 pub(crate) mod event;
 mod gemini;
+pub(crate) mod history;
 mod llama_cpp;
 mod mcp;
 mod name;
 mod ollama;
 mod openai;
+mod reader;
 mod result;
 pub(crate) mod rules;
+mod usage;
 
 use serde_json::Value;
 
 pub(crate) use answer::{AnswerEnvelope, AnswerFields};
 pub use call::ToolCall;
 pub(crate) use call::{CallOrigin, SentArguments};
+pub(crate) use doubt::Doubt;
 pub use ending::Ending;
 pub(crate) use ending::{StopReason, Truncation};
-use event::EventSink;
 pub use mcp::McpRevision;
 pub use name::UnknownDialect;
+pub use usage::TokenUsage;
 
 use crate::catalog::Outcome;
 
@@ -72,20 +78,18 @@ pub enum Dialect {
     LlamaCpp,
     /// Ollama's own API, `/api/chat`.
     Ollama,
+    /// Gemini's Interactions API.
+    GeminiInteractions,
 }
 
 /// All that sets one provider apart.
 pub(crate) struct Provider {
-    /// As a program is told it, and as a message names it.
+    /// The name in flags and configuration, such as `openai-chat`.
     pub name: &'static str,
+    /// The name in messages for people, such as "OpenAI Chat".
     pub label: &'static str,
     pub rules: &'static rules::ListingRules,
-    /// Reads a whole response; `None` if it is not one of this provider's.
-    pub response: fn(&Value, EventSink<'_>) -> Option<()>,
-    /// Reads one event of a stream.
-    pub stream: fn(&Value, EventSink<'_>),
-    /// Whether a caller can list its own tools under a namespace.
-    pub has_namespaces: bool,
+    pub reader: &'static reader::TurnReader,
     pub result: fn(Dialect, &ToolCall, &Outcome) -> Value,
     /// The results of one turn, at least one, as messages.
     pub messages: fn(Vec<Value>) -> Vec<Value>,
@@ -113,6 +117,7 @@ impl Dialect {
         Self::Bedrock,
         Self::LlamaCpp,
         Self::Ollama,
+        Self::GeminiInteractions,
     ];
 
     pub(crate) fn provider(self) -> &'static Provider {
@@ -126,6 +131,7 @@ impl Dialect {
             Self::Bedrock => &bedrock::BEDROCK,
             Self::LlamaCpp => &llama_cpp::LLAMA_CPP,
             Self::Ollama => &ollama::OLLAMA,
+            Self::GeminiInteractions => &gemini::interactions::INTERACTIONS,
         }
     }
 }

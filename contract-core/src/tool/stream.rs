@@ -1,4 +1,4 @@
-//! Follows a streamed response, and shows each call's arguments as they arrive.
+//! Follows a streamed response, and shows its text, its thinking and its calls as they arrive.
 
 use serde_json::Value;
 
@@ -9,33 +9,88 @@ use crate::provider::{Dialect, ToolCall};
 use crate::shape::Shape;
 use crate::turn::{Delivery, Transcript, Turn};
 
-/// The tool calls of a streamed response, as they arrive. Parallel calls are kept apart.
+/// The one reader of a streamed response: text, thinking and calls as they arrive, and then the
+/// [`Turn`]. Parallel calls are kept apart.
 ///
 /// ```
 /// use contract_core::{CallStream, Dialect, Toolset};
 /// use serde_json::json;
 ///
 /// # let tools = Toolset::<()>::new();
-/// let mut calls = CallStream::new(Dialect::OpenAiChat, &tools);
-/// let chunk = |call| json!({"choices": [{"index": 0, "delta": {"tool_calls": [call]}}]});
-/// calls.push(&chunk(json!({"index": 0, "id": "1", "function": {"name": "write"}})));
-/// calls.push(&chunk(json!({"index": 0, "function": {"arguments": r#"{"path": "a.t"#}})));
-/// assert_eq!(calls.pending()[0].partial()["path"], "a.t");
+/// let mut stream = CallStream::new(Dialect::OpenAiChat, &tools);
+/// let chunk = |delta| json!({"choices": [{"index": 0, "delta": delta}]});
+///
+/// stream.push(&chunk(json!({"content": "Writing."})));
+/// assert_eq!(stream.new_text(), "Writing.");
+///
+/// let function = json!({"name": "write", "arguments": r#"{"path": "a.t"#});
+/// stream.push(&chunk(json!({"tool_calls": [{"index": 0, "id": "1", "function": function}]})));
+/// assert_eq!(stream.new_text(), "");
+/// assert_eq!(stream.pending()[0].partial()["path"], "a.t");
 /// ```
+#[doc(alias = "accumulator", alias = "MessageStream")]
 pub struct CallStream<'t, C: ?Sized = ()> {
     tools: &'t Toolset<C>,
+    dialect: Dialect,
     transcript: Transcript,
     pending: Vec<PendingCall>,
+    /// The transcript's attempt that `pending` belongs to.
+    pending_attempt: usize,
+    text_given: GivenUpTo,
+    thinking_given: GivenUpTo,
 }
 
-/// A call whose arguments may still be arriving.
+/// How much of a growing text has been handed out.
+#[derive(Default)]
+struct GivenUpTo {
+    length: usize,
+    restarts: usize,
+}
+
+impl GivenUpTo {
+    fn rest_of<'t>(&mut self, text: &'t str, restarts: usize) -> &'t str {
+        let start = if restarts == self.restarts {
+            self.length
+        } else {
+            0
+        };
+        (self.length, self.restarts) = (text.len(), restarts);
+        &text[start..]
+    }
+}
+
+/// A call whose arguments may still be arriving, for display.
+///
+/// It cannot be run. When the stream ends, the [`Turn`] has a [`ToolCall`] for it.
+///
+/// ```
+/// use contract_core::prelude::*;
+/// use contract_core::CallStream;
+/// use serde_json::json;
+///
+/// /// Halve a number.
+/// #[tool]
+/// fn halve(n: u8) -> u8 {
+///     n / 2
+/// }
+///
+/// let tools: Toolset = Toolset::new().with(halve_tool())?;
+/// let mut stream = CallStream::new(Dialect::OpenAiChat, &tools);
+/// let function = json!({"name": "halve", "arguments": r#"{"n": "ei"#});
+/// stream.push(&json!({"choices": [{"delta": {"tool_calls": [{"index": 0, "function": function}]}}]}));
+///
+/// let call = &mut stream.pending()[0];
+/// assert_eq!(call.partial(), &json!({"n": "ei"}));
+/// assert_eq!(call.issues()[0].path().to_string(), "/n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct PendingCall {
-    /// Its number in the transcript.
-    number: usize,
+    /// The call's position in the transcript.
+    position: usize,
     id: Option<String>,
     name: String,
     arguments: Stream<Value>,
-    /// Where the text that `arguments` has begins.
+    /// Changes whenever the argument text starts again.
     start: Option<usize>,
     may_be_placeholder: bool,
 }
@@ -56,7 +111,7 @@ impl PendingCall {
         self.arguments.partial()
     }
 
-    /// Issues with the tool's schema that no later text can mend; see [`Stream::issues`].
+    /// Issues with the tool's schema that no later text can fix; see [`Stream::issues`].
     pub fn issues(&mut self) -> &[Issue] {
         if self.may_be_placeholder {
             return &[];
@@ -68,74 +123,83 @@ impl PendingCall {
 impl<'t, C: ?Sized> CallStream<'t, C> {
     /// Starts on a response whose calls are for `tools`.
     pub fn new(dialect: Dialect, tools: &'t Toolset<C>) -> Self {
-        let transcript = Transcript::new(dialect, Delivery::Streamed, tools.max_bytes());
         Self {
             tools,
-            transcript,
+            dialect,
+            transcript: Transcript::new(dialect, Delivery::Streamed, tools.max_bytes()),
             pending: Vec::new(),
+            pending_attempt: 0,
+            text_given: GivenUpTo::default(),
+            thinking_given: GivenUpTo::default(),
         }
     }
 
-    /// Takes the next event or chunk, as JSON. Give it all of them, errors too: the last ones say
-    /// whether the calls were finished.
+    /// Takes the next event or chunk, as JSON. Push every event, errors too: the last ones say
+    /// whether the calls were finished. If the stream starts again, what came before is forgotten.
     pub fn push(&mut self, event: &Value) {
-        for number in self.transcript.push(event, &self.tools.names()) {
-            self.show(number);
-        }
+        self.transcript.push(event, &self.tools.names());
     }
 
-    fn show(&mut self, number: usize) {
-        let draft = self.transcript.draft(number);
+    /// The calls that have a name so far, in the order that they began. This is for display:
+    /// only the end of the stream tells which calls may run, and with what arguments.
+    pub fn pending(&mut self) -> &mut [PendingCall] {
+        let attempt = self.transcript.attempt();
+        if std::mem::replace(&mut self.pending_attempt, attempt) != attempt {
+            self.pending.clear();
+        }
+        for position in self.transcript.take_changed_calls() {
+            self.update_pending(position);
+        }
+        &mut self.pending
+    }
+
+    fn update_pending(&mut self, position: usize) {
+        let draft = self.transcript.draft(position);
         let name = draft.name(&self.tools.names());
         let (text, start) = draft.shown();
-        let fresh = |name: String| {
-            let tool = self
-                .tools
-                .catalog()
-                .get(&name)
-                .filter(|_| self.transcript.is_ours(draft, &self.tools.names()));
-            let shape = tool.map_or_else(Shape::unknown, |tool| tool.input().clone());
-            let arguments = shape.stream(&self.tools.options_of(&name));
-            PendingCall {
-                number,
-                id: None,
-                name,
-                arguments,
-                start,
-                may_be_placeholder: false,
-            }
-        };
         let at = match self
             .pending
-            .binary_search_by_key(&number, |call| call.number)
+            .binary_search_by_key(&position, |call| call.position)
         {
-            Err(_) if name.is_empty() => return,
+            Ok(at) if draft.is_withdrawn() => return drop(self.pending.remove(at)),
+            Err(_) if draft.is_withdrawn() || name.is_empty() => return,
             Err(at) => {
-                self.pending.insert(at, fresh(name));
+                self.pending.insert(at, self.start_call(position, &name));
                 at
             }
             Ok(at) => {
-                let call = &self.pending[at];
-                let is_other_tool = call.name != name && self.tools.get(&name).is_some();
-                if is_other_tool || call.start != start {
-                    self.pending[at] = fresh(name);
-                } else {
-                    self.pending[at].name = name;
+                let is_another_tool =
+                    self.pending[at].name != name && self.tools.get(&name).is_some();
+                if is_another_tool || self.pending[at].start != start {
+                    self.pending[at] = self.start_call(position, &name);
                 }
                 at
             }
         };
         let call = &mut self.pending[at];
+        (call.name, call.start) = (name, start);
         call.id = call.id.take().or_else(|| draft.id().map(str::to_owned));
         call.may_be_placeholder = draft.may_be_placeholder();
         let new = text.get(call.arguments.text().len()..);
         call.arguments.push(new.unwrap_or_default());
     }
 
-    /// The calls that have a name so far, in the order that they began. This is for display:
-    /// only the end of the stream tells which may run, and with what.
-    pub fn pending(&mut self) -> &mut [PendingCall] {
-        &mut self.pending
+    fn start_call(&self, position: usize, name: &str) -> PendingCall {
+        let is_ours = self.tools.names().is_ours(
+            self.dialect,
+            name,
+            self.transcript.draft(position).origin(),
+        );
+        let tool = self.tools.catalog().get(name).filter(|_| is_ours);
+        let shape = tool.map_or_else(Shape::unknown, |tool| tool.input().clone());
+        PendingCall {
+            position,
+            id: None,
+            name: String::new(),
+            arguments: shape.stream(&self.tools.options_of(name)),
+            start: None,
+            may_be_placeholder: false,
+        }
     }
 
     /// What the model has said so far, without its thinking and commentary.
@@ -143,13 +207,31 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
         self.transcript.text().0
     }
 
-    /// The calls, to give to [`Toolset::call`]. One that was or may have been cut off has its
-    /// arguments withheld, so that it is refused there.
+    /// The model's thinking so far; see [`Turn::thinking`].
+    pub fn thinking(&self) -> &str {
+        self.transcript.thinking()
+    }
+
+    /// The [text](Self::text) that has come since the last call of this method, for printing.
+    pub fn new_text(&mut self) -> &str {
+        let (text, restarts) = self.transcript.text();
+        self.text_given.rest_of(text, restarts)
+    }
+
+    /// The [thinking](Self::thinking) that has come since the last call of this method.
+    pub fn new_thinking(&mut self) -> &str {
+        self.thinking_given
+            .rest_of(self.transcript.thinking(), self.transcript.attempt())
+    }
+
+    /// The calls of [`into_turn`](Self::into_turn), to give to [`Toolset::call`]. A call that was
+    /// or may have been cut off has its arguments withheld, so that it is refused there.
     pub fn finish(self) -> Vec<ToolCall> {
         self.into_turn().into_calls()
     }
 
-    /// [`finish`](Self::finish), with the text and with how the response ended.
+    /// Ends the stream. After an error event, or if no event was of the stream's dialect, the turn
+    /// ends as [`Interrupted`](crate::Ending::Interrupted), and its [reason](Turn::reason) says why.
     pub fn into_turn(self) -> Turn {
         self.transcript.finish(&self.tools.names())
     }

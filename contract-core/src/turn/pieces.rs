@@ -19,6 +19,8 @@ pub(super) struct Pieces {
     starts: Vec<usize>,
     scanner: JsonScanner,
     latest_object: LatestObject,
+    /// The lengths of `text` the last two times that the call's opening came.
+    replay: (usize, usize),
 }
 
 /// What is known of the pieces since one last opened an object at the top level.
@@ -58,7 +60,7 @@ fn parse(text: &str) -> serde_json::Result<IgnoredAny> {
     serde_json::from_str(text)
 }
 
-fn is_json(text: &str) -> bool {
+pub(super) fn is_json(text: &str) -> bool {
     parse(text).is_ok()
 }
 
@@ -75,6 +77,13 @@ impl Pieces {
             self.starts.push(self.text.len());
             self.text.push_str(piece);
             self.scanner.push_str(piece);
+        }
+    }
+
+    /// Notes that the call's opening has come again, so that the pieces may come again too.
+    pub fn expect_replay(&mut self) {
+        if self.replay.1 < self.text.len() {
+            self.replay = (self.replay.1, self.text.len());
         }
     }
 
@@ -151,12 +160,24 @@ impl Pieces {
         if let Some(joined) = self.one_of_several_values() {
             return joined;
         }
-        let text = Self::join_cumulative(self.iter().skip_while(|piece| is_blank_or_empty(piece)));
+        let text = self.replayed().map_or_else(
+            || Self::join_cumulative(self.iter().skip_while(|piece| is_blank_or_empty(piece))),
+            str::to_owned,
+        );
         match is_json(&text) && text.trim_start().starts_with('{') {
             false => JoinedArguments::Plain,
             true if error.is_eof() => JoinedArguments::ReassembledIfFinished(text),
             true => JoinedArguments::Reassembled(text.into()),
         }
+    }
+
+    /// The text since the call's opening came again, if it is JSON and repeats the text before.
+    fn replayed(&self) -> Option<&str> {
+        let (before, after) = (
+            &self.text[self.replay.0..self.replay.1],
+            &self.text[self.replay.1..],
+        );
+        (!before.is_empty() && after.starts_with(before) && is_json(after)).then_some(after)
     }
 
     /// Reads the text as whole values in a row: any placeholders, then the same arguments each time.
@@ -210,6 +231,18 @@ mod tests {
     fn a_piece_that_could_be_a_nested_value_needs_a_clean_ending() {
         let joined = ReassembledIfFinished(ONE.into());
         assert_eq!(pieces(&[r#"{"n":"#, ONE]).arguments(), joined);
+    }
+
+    #[test]
+    fn a_replay_counts_only_if_it_repeats_the_text_before_it() {
+        let replayed = |before: &str| {
+            let mut pieces = pieces(&["{", before]);
+            pieces.expect_replay();
+            ["{", r#""n":1}"#].iter().for_each(|text| pieces.push(text));
+            pieces
+        };
+        assert_eq!(replayed(r#""n""#).arguments(), Reassembled(ONE.into()));
+        assert_eq!(replayed(r#""m":"#).arguments(), Plain);
     }
 
     #[test]

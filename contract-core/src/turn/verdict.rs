@@ -1,145 +1,142 @@
-//! Decides which calls the model finished asking for. In doubt, a call is withheld.
+//! Makes a [`Turn`] of a finished transcript, and decides which of its calls may run. In doubt, a
+//! call is withheld.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::checksum::Checksum;
 use super::finished::{ArgumentsSeen, Completion, Evidence, completion};
-use super::pieces::{JoinedArguments, are_same_json, is_blank_or_empty};
-use super::{CallDraft, Delivery, Ending, KnownTools, ToolCall, Transcript, Turn};
-use crate::issue::{Code, Invalid, Issue, quote};
-use crate::provider::{SentArguments, Truncation};
-
-const NO_ARGUMENTS: &str = "no argument text, in a response that does not say how it ended";
-
-/// Why a call may not run.
-enum Doubt {
-    Cut,
-    /// Blank arguments in a whole response: the model sent none, or they were lost.
-    Unconfirmed,
-    Ambiguous,
-    NotOurs,
-}
+use super::ids::make_ids_unique;
+use super::pieces::{JoinedArguments, is_blank_or_empty};
+use super::transcript::Recognition;
+use super::{
+    CallDraft, Delivery, Ending, KnownTools, ResponseError, StopReason, ToolCall, Transcript, Turn,
+};
+use crate::issue::quote;
+use crate::provider::{Doubt, SentArguments, Truncation};
 
 /// What the rest of the response says of one call.
 #[derive(Clone, Copy)]
-struct Surroundings {
+struct CallSurroundings {
     is_last: bool,
-    /// A later call opened with `{}`, or some text found no call: this one's may be yet to come.
+    /// A later call opened with `{}`, or some text found no call: this call's may be yet to come.
     may_await_text: bool,
 }
 
+const ASK_AGAIN: &str = "Your tool call could not be read, so nothing ran. Make the call again, \
+    through the tool-calling interface.";
+
 impl Transcript {
-    pub fn finish(mut self, names: &KnownTools<'_>) -> Turn {
-        if !self.refusal.is_empty() {
-            (self.stop.ending, self.stop.truncation) = (
-                Ending::Refused,
-                self.stop.truncation.max(Truncation::CutsLast),
-            );
-            self.stop.reason = Some(std::mem::take(&mut self.refusal));
-        }
-        self.fold_echoes();
-        let is_stray = |draft: &CallDraft| {
-            self.delivery == Delivery::Streamed
-                && draft.id.is_none()
-                && draft.name.text().is_empty()
-        };
-        let kept = || {
-            self.drafts
-                .iter()
-                .enumerate()
-                .filter(|(_, draft)| !draft.is_withdrawn)
-        };
-        let strays = kept().filter(|(_, draft)| is_stray(draft));
-        let unclaimed: Vec<_> = strays.map(|(_, draft)| draft.text().to_owned()).collect();
-        let opens_empty =
-            |draft: &CallDraft| draft.arguments.iter().next().is_some_and(is_blank_or_empty);
-        let last_to_open_empty = self.drafts.iter().rposition(opens_empty);
-        let calls = kept()
-            .filter(|(_, draft)| !is_stray(draft))
-            .map(|(at, draft)| {
-                let around = Surroundings {
-                    is_last: self.writing == Some(at),
-                    may_await_text: last_to_open_empty > Some(at)
-                        || (at + 1 == self.drafts.len() && self.writing.is_some()),
-                };
-                let mut call = self.judge(draft, around, names);
-                if !unclaimed.is_empty() && is_blank_or_empty(draft.text()) {
-                    call.withheld
-                        .get_or_insert_with(|| self.reason(&Doubt::Ambiguous, draft));
-                }
-                call
-            });
+    pub fn finish(mut self, tools: &KnownTools<'_>) -> Turn {
+        self.settle_ending();
+        self.calls.withdraw_repeats(tools);
+        let (mut calls, unclaimed) = self.judge_calls(tools);
+        let correction = self.notice_missing_calls(&calls);
+        let needs_ids = self.dialect.provider().reader.history.needs_ids;
+        // The count of input tokens grows with every turn of a conversation.
+        let salt = Checksum::EMPTY.with(&self.usage.unwrap_or_default().input.to_string());
+        make_ids_unique(&mut calls, needs_ids, salt);
         Turn {
             dialect: self.dialect,
-            calls: calls.collect(),
+            messages: self.take_messages(&calls),
+            calls,
+            correction,
             ending: self.stop.ending,
-            unclaimed,
             reason: self.stop.reason,
-            text: self.text,
+            text: self.words.text,
+            thinking: self.words.thinking,
+            usage: self.usage,
+            container: self.container,
+            unclaimed,
         }
     }
 
-    /// What looked like another call at the same index may be the call before it, said again.
-    fn fold_echoes(&mut self) {
-        for at in 0..self.drafts.len() {
-            let Some(mut before) = self.drafts[at].after else {
-                continue;
+    fn settle_ending(&mut self) {
+        if !self.words.refusal.is_empty() {
+            self.stop = StopReason::new(
+                Ending::Refused,
+                &std::mem::take(&mut self.words.refusal).into(),
+            );
+        } else if let Recognition::OnlyForeign(event) = &self.recognition
+            && !self.stop.is_error
+        {
+            self.stop = StopReason::error(
+                &ResponseError::foreign(self.dialect, "a stream", event)
+                    .to_string()
+                    .into(),
+            );
+        }
+    }
+
+    /// Argument text of a stream that came for no call that the stream named.
+    fn is_unclaimed(&self, draft: &CallDraft) -> bool {
+        self.delivery == Delivery::Streamed && draft.id.is_none() && draft.name.text().is_empty()
+    }
+
+    fn is_a_call(&self, draft: &CallDraft) -> bool {
+        !draft.is_withdrawn && !self.is_unclaimed(draft)
+    }
+
+    /// The turn's calls, and the argument text that belongs to none of them.
+    fn judge_calls(&self, tools: &KnownTools<'_>) -> (Vec<ToolCall>, Vec<String>) {
+        let (drafts, being_written) = (&self.calls.all, self.calls.being_written);
+        let strays = drafts
+            .iter()
+            .filter(|draft| !draft.is_withdrawn && self.is_unclaimed(draft));
+        let unclaimed = Vec::from_iter(strays.map(|draft| draft.text().to_owned()));
+        let opens_empty =
+            |draft: &CallDraft| draft.arguments.iter().next().is_some_and(is_blank_or_empty);
+        let last_to_open_empty = drafts.iter().rposition(opens_empty);
+        let mut calls = Vec::new();
+        for (at, draft) in drafts
+            .iter()
+            .enumerate()
+            .filter(|(_, draft)| self.is_a_call(draft))
+        {
+            let surroundings = CallSurroundings {
+                is_last: being_written == Some(at),
+                may_await_text: last_to_open_empty > Some(at)
+                    || (at + 1 == drafts.len() && being_written.is_some()),
             };
-            if self.drafts[before].is_withdrawn {
-                before = self.drafts[before].after.unwrap_or(before);
-                self.drafts[at].after = Some(before);
+            let mut call = self.judge(draft, surroundings, tools);
+            // The unclaimed text may be this call's arguments.
+            if !unclaimed.is_empty() && is_blank_or_empty(draft.text()) {
+                call.withhold(Doubt::Ambiguous, self.stop.ending);
             }
-            let (echo, call) = (&self.drafts[at], &self.drafts[before]);
-            let (is_nameless, is_blank) =
-                (echo.name.text().is_empty(), echo.text().trim().is_empty());
-            let has_same_name = echo.name.last() == call.name.last();
-            let was_only_opening =
-                self.changes_ids && has_same_name && is_blank_or_empty(call.text());
-            let has_same_text =
-                are_same_json(echo.text(), call.text()) || echo.text() == call.arguments.last();
-            if (is_nameless && has_same_text) || (has_same_name && is_blank && echo.id.is_none()) {
-                self.drafts[at].is_withdrawn = true;
-                self.writing = self
-                    .writing
-                    .map(|call| if call == at { before } else { call });
-            } else if is_nameless || was_only_opening {
-                self.drafts[before].is_ambiguous = true;
-            } else if has_same_name
-                && ((is_blank && !is_blank_or_empty(call.text()))
-                    || (has_same_text && echo.id.is_none()))
-            {
-                self.drafts[at].is_ambiguous = true;
-            }
+            calls.push(call);
         }
+        (calls, unclaimed)
     }
 
-    pub fn is_ours(&self, draft: &CallDraft, names: &KnownTools<'_>) -> bool {
-        let ours = names
-            .namespace
-            .filter(|_| self.dialect.provider().has_namespaces);
-        draft.origin.kind.is_none() && draft.origin.namespace.as_deref() == ours
-    }
-
-    fn judge(&self, draft: &CallDraft, around: Surroundings, names: &KnownTools<'_>) -> ToolCall {
-        let name = draft.name(names);
-        let (sent, joining) = self.arguments(draft);
-        let is_ours = self.is_ours(draft, names);
+    fn judge(
+        &self,
+        draft: &CallDraft,
+        surroundings: CallSurroundings,
+        tools: &KnownTools<'_>,
+    ) -> ToolCall {
+        let name = draft.name(tools);
+        let (sent, doubt_of_joining) = self.arguments(draft);
+        let is_ours = tools.is_ours(self.dialect, &name, &draft.origin);
         let name_may_go_on = draft.is_named_late
             && self.stop.truncation != Truncation::Clean
-            && names.a_longer_one_starts_with(&name);
+            && tools.a_longer_name_starts_with(&name);
         let doubt = (!is_ours)
             .then_some(Doubt::NotOurs)
-            .or_else(|| self.unfinished(draft, &sent, around))
+            .or_else(|| self.doubt_of_completion(draft, &sent, surroundings))
             .or(name_may_go_on.then_some(Doubt::Cut))
             .or(draft.is_ambiguous.then_some(Doubt::Ambiguous))
-            .or(joining);
-        ToolCall {
+            .or(doubt_of_joining);
+        let mut call = ToolCall {
             id: draft.id.clone(),
             name,
             sent,
             origin: draft.origin.clone(),
             is_ours,
-            withheld: doubt.map(|doubt| self.reason(&doubt, draft)),
-        }
+            withheld: None,
+        };
+        doubt
+            .into_iter()
+            .for_each(|doubt| call.withhold(doubt, self.stop.ending));
+        call
     }
 
     fn arguments(&self, draft: &CallDraft) -> (SentArguments, Option<Doubt>) {
@@ -147,7 +144,7 @@ impl Transcript {
             return (SentArguments::Value(value.clone()), None);
         }
         let plain = || SentArguments::Text(draft.text().to_owned());
-        if draft.has_full_text()
+        if draft.full_text.is_some()
             || draft.origin.kind.is_some()
             || draft.text().len() > self.max_bytes
         {
@@ -166,11 +163,11 @@ impl Transcript {
         }
     }
 
-    fn unfinished(
+    fn doubt_of_completion(
         &self,
         draft: &CallDraft,
         sent: &SentArguments,
-        around: Surroundings,
+        surroundings: CallSurroundings,
     ) -> Option<Doubt> {
         let arguments = match sent {
             SentArguments::Text(text) if text.trim().is_empty() => ArgumentsSeen::Blank,
@@ -184,8 +181,8 @@ impl Transcript {
             truncation: self.stop.truncation,
             status: draft.status,
             arguments,
-            is_last: around.is_last,
-            may_await_text: around.may_await_text,
+            is_last: surroundings.is_last,
+            may_await_text: surroundings.may_await_text,
         }) {
             Completion::Finished => None,
             Completion::Cut => Some(Doubt::Cut),
@@ -193,54 +190,53 @@ impl Transcript {
         }
     }
 
-    /// What the model is told.
-    fn reason(&self, doubt: &Doubt, draft: &CallDraft) -> Invalid {
-        const AGAIN: &str = "The tool did not run. Send the call again.";
-        const LESS: &str = "The tool did not run. Send the call again with less in it: shorter \
-            values, fewer calls at once, or the work split over several calls.";
-        let cut = |found: &'static str, advice: &'static str| {
-            Issue::new(Code::Truncated, "a finished call")
-                .finding(found)
-                .advising(advice)
-        };
-        Invalid::of(match (doubt, self.stop.ending) {
-            (Doubt::Cut, Ending::OutOfTokens) => cut(
-                "that your output ran out of tokens while you wrote it",
-                LESS,
-            ),
-            (Doubt::Cut, Ending::Refused) => cut(
-                "that the response was stopped while you wrote it",
-                "The tool did not run.",
-            ),
-            (Doubt::Cut, Ending::MalformedCall) => cut(
-                "one that the provider could not parse, perhaps as it was cut off",
-                LESS,
-            ),
-            (Doubt::Cut, _) => cut(
-                "that your output ran out or was cut off before its end",
-                LESS,
-            ),
-            (Doubt::Unconfirmed, _) => Issue {
-                is_unconfirmed_blank: true,
-                ..cut(
-                    NO_ARGUMENTS,
-                    "The tool did not run. Send the call again, with {} for no arguments.",
-                )
-            },
-            (Doubt::Ambiguous, _) => Issue::new(Code::Syntax, "one name and one set of arguments")
-                .finding("pieces that can be read in more than one way")
-                .advising(AGAIN),
-            (Doubt::NotOurs, _) => {
-                let message = match (&draft.origin.namespace, draft.origin.kind) {
-                    (Some(namespace), _) => {
-                        format!("no tool of {} is available here", quote(namespace))
-                    }
-                    (None, Some(_)) => "this kind of tool is not available here".to_owned(),
-                    (None, None) => "the tools here must be called in their namespace".to_owned(),
-                };
-                Issue::new(Code::Custom, message)
-                    .advising("Nothing ran. Call one of the listed functions.")
-            }
-        })
+    /// A turn in which the model made a call that we did not get is no finished answer. Changes
+    /// its ending, and gives the text that asks the model for the call again, if asking can help.
+    fn notice_missing_calls(&mut self, calls: &[ToolCall]) -> Option<String> {
+        let seems_finished = matches!(self.stop.ending, Ending::Done | Ending::Unstated);
+        if let Some(kind) = self
+            .unreadable_calls
+            .values()
+            .next()
+            .filter(|_| seems_finished)
+        {
+            self.stop.ending = Ending::MalformedCall;
+            self.stop.reason = Some(format!(
+                "the model waits for the result of a {}, which this library cannot answer",
+                quote(kind)
+            ));
+            return None;
+        }
+        if calls.is_empty() && seems_finished && self.stop.expects_calls {
+            self.stop.ending = Ending::MalformedCall;
+        }
+        (calls.is_empty() && self.stop.ending == Ending::MalformedCall)
+            .then(|| ASK_AGAIN.to_owned())
+    }
+
+    fn take_messages(&mut self, calls: &[ToolCall]) -> Vec<Value> {
+        if self.provider_keeps_history {
+            return Vec::new();
+        }
+        let history = self.dialect.provider().reader.history;
+        let is_kept = Vec::from_iter(self.calls.all.iter().map(|draft| self.is_a_call(draft)));
+        let kept = self
+            .calls
+            .all
+            .iter_mut()
+            .zip(&is_kept)
+            .filter(|(_, is_kept)| **is_kept);
+        let mut sent_json = kept.map(|(draft, _)| draft.json.take());
+        let written = calls.iter().map(|call| {
+            let mut json = sent_json
+                .next()
+                .filter(Value::is_object)
+                .unwrap_or_else(|| json!({}));
+            (history.call)(&mut json, call);
+            json
+        });
+        let blocks =
+            std::mem::take(&mut self.blocks).into_json(written.collect(), |draft| is_kept[draft]);
+        (history.messages)(blocks, self.stop.ending)
     }
 }

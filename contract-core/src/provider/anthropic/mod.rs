@@ -1,5 +1,6 @@
 //! The envelopes of Anthropic's Messages API.
 
+mod history;
 mod response;
 mod result;
 pub(super) mod rules;
@@ -14,9 +15,7 @@ pub(super) static ANTHROPIC: Provider = Provider {
     name: "anthropic",
     label: "Anthropic",
     rules: &rules::RULES,
-    response: response::response,
-    stream: response::stream,
-    has_namespaces: false,
+    reader: &response::READER,
     result: result::result,
     messages: |results| user_message("content", results),
     answers: Some(AnswerEnvelope::in_plain_messages(

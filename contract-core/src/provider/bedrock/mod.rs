@@ -1,5 +1,6 @@
 //! The envelopes of Bedrock's Converse API.
 
+mod history;
 mod response;
 mod result;
 mod rules;
@@ -7,18 +8,15 @@ mod rules;
 use serde_json::json;
 
 use super::Provider;
-use super::result::user_message;
 use crate::provider::AnswerEnvelope;
 
 pub(super) static BEDROCK: Provider = Provider {
     name: "bedrock",
     label: "Bedrock",
     rules: &rules::RULES,
-    response: response::response,
-    stream: response::stream,
-    has_namespaces: false,
+    reader: &response::READER,
     result: result::result,
-    messages: |results| user_message("content", results),
+    messages: result::messages,
     answers: Some(AnswerEnvelope {
         fields: |name, answer| {
             let structure =

@@ -1,5 +1,7 @@
 //! The envelopes of Gemini's `generateContent` and of its Live API.
 
+mod history;
+pub(super) mod interactions;
 mod response;
 mod result;
 mod rules;
@@ -13,9 +15,7 @@ pub(super) static JSON_SCHEMA: Provider = Provider {
     name: "gemini",
     label: "Gemini",
     rules: &rules::JSON_SCHEMA,
-    response: response::response,
-    stream: response::stream,
-    has_namespaces: false,
+    reader: &response::READER,
     result: result::result,
     messages: result::messages,
     answers: Some(AnswerEnvelope {

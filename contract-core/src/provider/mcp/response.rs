@@ -2,11 +2,27 @@
 
 use serde_json::Value;
 
-use crate::provider::event::{BlockKey, CallHeader, Event, EventSink};
+use crate::provider::event::{BlockKey, CallEvent, CallHeader, Event, EventSink, RestartClue};
+use crate::provider::history::HistoryWriter;
+use crate::provider::reader::TurnReader;
 use crate::provider::{Ending, StopReason};
 
-/// `prompts/get` has a name and arguments too, so the method counts.
-pub(super) fn request(request: &Value, sink: EventSink<'_>) -> Option<()> {
+pub(super) static READER: TurnReader = TurnReader {
+    response: request,
+    stream: |_, _| None,
+    restart_clue: |_| RestartClue::None,
+    has_namespaces: false,
+    // An MCP server has no conversation to send anything back to.
+    history: &HistoryWriter {
+        needs_ids: false,
+        call: |_, _| {},
+        replace_text: |_, _| {},
+        messages: |_, _| Vec::new(),
+    },
+};
+
+fn request(request: &Value, sink: EventSink<'_>) -> Option<()> {
+    // `prompts/get` has a name and arguments too, so the method counts.
     if request
         .get("method")
         .is_some_and(|method| method != "tools/call")
@@ -14,11 +30,12 @@ pub(super) fn request(request: &Value, sink: EventSink<'_>) -> Option<()> {
         return None;
     }
     let parameters = request.get("params").unwrap_or(request);
-    sink(Event::Begin(
+    let header = CallHeader::new(&Value::Null, parameters.get("name")?);
+    sink(Event::Call(BlockKey::LATEST, CallEvent::Begin(header)));
+    sink(Event::Call(
         BlockKey::LATEST,
-        CallHeader::new(&Value::Null, parameters.get("name")?),
+        CallEvent::FullValue(&parameters["arguments"]),
     ));
-    sink(Event::FullValue(BlockKey::LATEST, &parameters["arguments"]));
     sink(Event::Stop(StopReason::new(Ending::Done, &Value::Null)));
     Some(())
 }

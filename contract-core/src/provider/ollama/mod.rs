@@ -1,5 +1,6 @@
 //! The envelopes of Ollama's `/api/chat`.
 
+mod history;
 mod response;
 mod rules;
 
@@ -13,9 +14,7 @@ pub(super) static OLLAMA: Provider = Provider {
     name: "ollama",
     label: "Ollama",
     rules: &rules::RULES,
-    response: response::response,
-    stream: response::stream,
-    has_namespaces: false,
+    reader: &response::READER,
     result: |_, call, outcome| {
         compact(
             json!({"role": "tool", "content": marked_text(outcome), "tool_name": call.name(), "tool_call_id": call.id()}),

@@ -2,18 +2,50 @@
 
 use serde_json::Value;
 
+use super::history::{HISTORY, merge_message};
 use crate::provider::event::{
-    BlockKey, CallHeader, CallStatus, Event, EventSink, items, non_empty,
+    BlockKey, CallEvent, CallHeader, CallStatus, Event, EventSink, RestartClue, field, items,
+    string,
 };
+use crate::provider::reader::TurnReader;
+use crate::provider::usage::UsageKeys;
 use crate::provider::{Ending, StopReason};
 
-pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
-    let inner = response
-        .get("message")
-        .filter(|message| message.is_object());
-    inner
-        .or(response.get("role"))
-        .or(response.get("tool_calls"))?;
+pub(super) static READER: TurnReader = TurnReader {
+    response,
+    stream,
+    restart_clue: |_| RestartClue::None,
+    has_namespaces: false,
+    history: &HISTORY,
+};
+
+const USAGE: UsageKeys = UsageKeys {
+    input: &["prompt_eval_count"],
+    cached: &[],
+    output: &["eval_count"],
+    thinking: &[],
+};
+
+/// The one block that holds all of the message but its calls.
+const MESSAGE: BlockKey<'_> = BlockKey {
+    index: Some(0),
+    item: None,
+};
+
+/// The message of a response or of a line, which may also be the message alone.
+fn message_in(line: &Value) -> Option<&Value> {
+    // Anthropic's responses and events have a role or a message too, but also a type.
+    let is_bare =
+        || line.get("role").or(line.get("tool_calls")).is_some() && !line["content"].is_array();
+    match field(line, "message") {
+        _ if !field(line, "type").is_null() => None,
+        message @ Value::Object(_) => Some(message),
+        _ => is_bare().then_some(line),
+    }
+}
+
+fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
+    message_in(response)?;
     stream(response, sink);
     if response["done"] == false {
         sink(Event::Stop(StopReason::new(
@@ -25,26 +57,41 @@ pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
 }
 
 /// A line of a stream has the form of a whole response, and each call comes whole.
-pub(super) fn stream(line: &Value, sink: EventSink<'_>) {
-    let message = line.get("message").unwrap_or(line);
-    sink(Event::Text(message["content"].as_str().unwrap_or_default()));
-    for call in items(&message["tool_calls"]) {
-        let (function, key) = (&call["function"], BlockKey::LATEST);
-        sink(Event::Begin(
-            key,
-            CallHeader::new(&call["id"], &function["name"]),
-        ));
-        sink(match &function["arguments"] {
-            text @ Value::String(_) => Event::FullText(key, text),
-            value => Event::FullValue(key, value),
+fn stream(line: &Value, sink: EventSink<'_>) -> Option<()> {
+    let reason = field(line, "done_reason");
+    let is_last = *field(line, "done") == true || reason.is_string();
+    let message = message_in(line).or(is_last.then_some(&Value::Null))?;
+    sink(Event::ExtendBlock(MESSAGE, message, merge_message));
+    sink(Event::Thinking(string(field(message, "thinking"))));
+    sink(Event::Text(string(field(message, "content"))));
+    for call in items(field(message, "tool_calls")) {
+        let (function, mut say) = (&call["function"], |event| {
+            sink(Event::Call(BlockKey::LATEST, event))
         });
-        sink(Event::Status(key, CallStatus::Closed));
+        say(CallEvent::Begin(CallHeader::new(
+            &call["id"],
+            &function["name"],
+        )));
+        say(CallEvent::Json(call, &["arguments", "role"]));
+        say(match &function["arguments"] {
+            text @ Value::String(_) => CallEvent::FullText(text),
+            value => CallEvent::FullValue(value),
+        });
+        say(CallEvent::Status(CallStatus::Closed));
     }
-    let reason = &line["done_reason"];
-    sink(Event::Stop(match non_empty(reason) {
-        _ if !line["error"].is_null() => StopReason::error(&line["error"]),
-        Some("stop") => StopReason::new(Ending::Done, reason),
-        Some("length") => StopReason::new(Ending::OutOfTokens, reason),
-        _ => StopReason::new(Ending::Unstated, reason),
-    }));
+    if !field(line, "error").is_null() {
+        sink(Event::Stop(StopReason::error(&line["error"])));
+    } else if is_last {
+        USAGE
+            .read(line)
+            .into_iter()
+            .for_each(|usage| sink(Event::Usage(usage)));
+        let ending = match string(reason) {
+            "stop" => Ending::Done,
+            "length" => Ending::OutOfTokens,
+            _ => Ending::Unstated,
+        };
+        sink(Event::Stop(StopReason::new(ending, reason)));
+    }
+    Some(())
 }

@@ -91,6 +91,11 @@ pub(super) fn limits(dialect: Dialect) -> ResultLimits {
             reads_references: true,
             ..TEXT_ONLY
         },
+        Dialect::GeminiInteractions => ResultLimits {
+            image_bytes: ANY_SIZE,
+            reads_references: true,
+            ..TEXT_ONLY
+        },
         Dialect::Bedrock => ResultLimits {
             image_bytes: Some(3_750_000),
             takes_gif: true,

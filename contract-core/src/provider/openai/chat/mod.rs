@@ -1,5 +1,6 @@
 //! The envelopes of Chat Completions, as OpenAI and the servers that copy it write them.
 
+mod history;
 mod response;
 use serde_json::json;
 
@@ -12,9 +13,7 @@ pub(in crate::provider) static CHAT: Provider = Provider {
     name: "openai-chat",
     label: "OpenAI Chat",
     rules: &rules::CHAT,
-    response: response::response,
-    stream: response::stream,
-    has_namespaces: false,
+    reader: &response::READER,
     result: |_, call, outcome| json!({"role": "tool", "tool_call_id": call.id(), "content": marked_text(outcome)}),
     messages: |results| results,
     answers: Some(AnswerEnvelope::in_plain_messages(|name, answer| {

@@ -2,54 +2,118 @@
 
 use serde_json::Value;
 
-use crate::provider::event::{BlockKey, CallHeader, Event, EventSink, items, non_empty};
+use super::history::{HISTORY, merge_delta};
+use crate::provider::error::is_set;
+use crate::provider::event::{
+    BlockKey, CallEvent, CallHeader, Event, EventSink, RestartClue, field, items, non_empty, string,
+};
+use crate::provider::reader::TurnReader;
+use crate::provider::usage::UsageKeys;
 use crate::provider::{CallOrigin, Ending, StopReason};
 
-pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
+pub(super) static READER: TurnReader = TurnReader {
+    response,
+    stream,
+    restart_clue: |chunk| match first_choices(chunk).next() {
+        Some(choice) => RestartClue::Chunk {
+            id: non_empty(field(chunk, "id")),
+            has_role: non_empty(field(field(choice, "delta"), "role")).is_some(),
+        },
+        None => RestartClue::None,
+    },
+    has_namespaces: false,
+    history: &HISTORY,
+};
+
+const USAGE: UsageKeys = UsageKeys {
+    input: &["prompt_tokens"],
+    cached: &["prompt_tokens_details.cached_tokens"],
+    output: &["completion_tokens"],
+    thinking: &["completion_tokens_details.reasoning_tokens"],
+};
+
+/// The one block that holds all of the message but its calls.
+const MESSAGE: BlockKey<'_> = BlockKey {
+    index: Some(0),
+    item: None,
+};
+
+/// The keys of a call that do not go back as they came.
+const REWRITTEN: &[&str] = &["index", "arguments", "input", "role"];
+
+fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
     let choice = response.pointer("/choices/0").unwrap_or(response);
-    let inner = choice.get("message").filter(|message| message.is_object());
-    let message = inner.or(choice
-        .get("role")
-        .or(choice.get("tool_calls"))
-        .and(Some(choice)))?;
-    words(message, sink);
-    for call in items(&message["tool_calls"]) {
-        let (header, arguments) = parts_of(call);
-        sink(Event::Begin(BlockKey::LATEST, header));
-        sink(match arguments {
-            Value::String(_) => Event::FullText(BlockKey::LATEST, arguments),
-            _ => Event::FullValue(BlockKey::LATEST, arguments),
-        });
+    // Anthropic's and Ollama's responses have a role or a message too, and end in their own ways.
+    if choice.get("stop_reason").or(choice.get("done")).is_some()
+        && response.get("choices").is_none()
+        && choice.get("finish_reason").is_none()
+    {
+        return None;
     }
-    error(response, sink);
+    let is_bare_message = choice.get("role").or(choice.get("tool_calls")).is_some();
+    let inner = choice.get("message").filter(|message| message.is_object());
+    whole_message(inner.or(is_bare_message.then_some(choice))?, sink);
+    error_and_usage(response, sink);
     ending(choice, sink);
     Some(())
 }
 
-pub(super) fn stream(chunk: &Value, sink: EventSink<'_>) {
-    // First, so that a clean reason in the same chunk does not count as one that came before it.
-    error(chunk, sink);
-    let is_first = |choice: &&Value| choice["index"].as_u64().unwrap_or(0) == 0;
-    for choice in items(&chunk["choices"]).iter().filter(is_first) {
-        words(&choice["delta"], sink);
-        for call in items(&choice["delta"]["tool_calls"]) {
-            let (header, arguments) = parts_of(call);
-            sink(Event::Fragment(
-                BlockKey::at(&call["index"]),
-                header,
-                arguments,
+fn whole_message(message: &Value, sink: EventSink<'_>) {
+    all_but_calls(message, sink);
+    for call in items(&message["tool_calls"]) {
+        let (header, arguments) = header_and_arguments(call);
+        let mut say = |event| sink(Event::Call(BlockKey::LATEST, event));
+        say(CallEvent::Begin(header));
+        say(CallEvent::Json(call, REWRITTEN));
+        say(match arguments {
+            Value::String(_) => CallEvent::FullText(arguments),
+            _ => CallEvent::FullValue(arguments),
+        });
+    }
+}
+
+/// Other choices are alternatives to the first, and no part of the turn.
+fn first_choices(chunk: &Value) -> impl Iterator<Item = &Value> {
+    items(field(chunk, "choices"))
+        .iter()
+        .filter(|choice| field(choice, "index").as_u64().unwrap_or(0) == 0)
+}
+
+fn stream(chunk: &Value, sink: EventSink<'_>) -> Option<()> {
+    // First, so that a clean reason in the same chunk does not count as one that came before.
+    error_and_usage(chunk, sink);
+    for choice in first_choices(chunk) {
+        let delta = field(choice, "delta");
+        if delta.is_null() && choice["message"].is_object() {
+            // The server did not stream after all, or sums up what it streamed.
+            sink(Event::DropText);
+            sink(Event::FullBlock(MESSAGE, &Value::Null));
+            whole_message(&choice["message"], sink);
+        }
+        all_but_calls(delta, sink);
+        for call in items(field(delta, "tool_calls")) {
+            let (header, arguments) = header_and_arguments(call);
+            sink(Event::Call(
+                BlockKey::at(field(call, "index")),
+                CallEvent::Fragment(header, arguments),
+            ));
+            sink(Event::Call(
+                BlockKey::LATEST,
+                CallEvent::Json(call, REWRITTEN),
             ));
         }
         ending(choice, sink);
     }
+    field(chunk, "choices").as_array().map(drop)
 }
 
-fn parts_of(call: &Value) -> (CallHeader<'_>, &Value) {
-    let (custom, function) = (&call["custom"], &call["function"]);
-    if call["type"] != "custom" && !custom.is_object() {
+fn header_and_arguments(call: &Value) -> (CallHeader<'_>, &Value) {
+    let (id, custom) = (field(call, "id"), field(call, "custom"));
+    if *field(call, "type") != "custom" && !custom.is_object() {
+        let function = field(call, "function");
         return (
-            CallHeader::new(&call["id"], &function["name"]),
-            &function["arguments"],
+            CallHeader::new(id, field(function, "name")),
+            field(function, "arguments"),
         );
     }
     let origin = CallOrigin {
@@ -57,45 +121,71 @@ fn parts_of(call: &Value) -> (CallHeader<'_>, &Value) {
         ..CallOrigin::default()
     };
     (
-        CallHeader::new(&call["id"], &custom["name"]).from(origin),
+        CallHeader::new(id, &custom["name"]).with_origin(origin),
         &custom["input"],
     )
 }
 
-fn words(message: &Value, sink: EventSink<'_>) {
-    let parts = items(&message["content"]);
-    let texts = parts
-        .iter()
-        .filter(|part| part["type"] == "text")
-        .map(|part| &part["text"]);
-    for text in texts.chain([&message["content"]]).filter_map(non_empty) {
-        sink(Event::Text(text));
+/// Reads the text, the thinking and the refusal of a message or of a delta.
+fn all_but_calls(message: &Value, sink: EventSink<'_>) {
+    sink(Event::ExtendBlock(MESSAGE, message, merge_delta));
+    // Some servers send the same thinking under both keys.
+    let thinking =
+        non_empty(field(message, "reasoning_content")).or(non_empty(field(message, "reasoning")));
+    thinking
+        .into_iter()
+        .for_each(|text| sink(Event::Thinking(text)));
+    let content = field(message, "content");
+    non_empty(content)
+        .into_iter()
+        .for_each(|text| sink(Event::Text(text)));
+    for part in items(content) {
+        match string(&part["type"]) {
+            "text" => sink(Event::Text(string(&part["text"]))),
+            "thinking" => items(&part["thinking"])
+                .iter()
+                .for_each(|part| sink(Event::Thinking(string(&part["text"])))),
+            _ => sink(Event::Refusal(string(&part["refusal"]))),
+        }
     }
-    for text in parts
-        .iter()
-        .chain([message])
-        .filter_map(|part| non_empty(&part["refusal"]))
-    {
-        sink(Event::Refusal(text));
+    non_empty(field(message, "refusal"))
+        .into_iter()
+        .for_each(|text| sink(Event::Refusal(text)));
+    // The form of a call from before `tool_calls`, which needs a kind of result that we do not write.
+    if non_empty(field(field(message, "function_call"), "name")).is_some() {
+        sink(Event::UnreadableCall {
+            kind: "function_call",
+            id: None,
+        });
     }
 }
 
 fn ending(choice: &Value, sink: EventSink<'_>) {
-    let reason = &choice["finish_reason"];
-    let ending = match non_empty(reason) {
-        Some("stop" | "tool_calls" | "function_call") => Ending::Done,
-        Some("length" | "model_length" | "max_tokens") => Ending::OutOfTokens,
-        Some("content_filter") => Ending::Refused,
-        Some("error" | "abort" | "insufficient_system_resource") => Ending::Interrupted,
-        Some(_) => Ending::Unstated,
-        None => return error(choice, sink),
-    };
     error(choice, sink);
-    sink(Event::Stop(StopReason::new(ending, reason)));
+    let reason = field(choice, "finish_reason");
+    let stop = |ending| StopReason::new(ending, reason);
+    sink(Event::Stop(match string(reason) {
+        "" => return,
+        "stop" => stop(Ending::Done),
+        "tool_calls" | "function_call" => StopReason::in_calls(reason),
+        "length" | "model_length" | "max_tokens" => stop(Ending::OutOfTokens),
+        "content_filter" => stop(Ending::Refused),
+        "error" | "abort" | "insufficient_system_resource" => stop(Ending::Interrupted),
+        _ => stop(Ending::Unstated),
+    }));
+}
+
+fn error_and_usage(response: &Value, sink: EventSink<'_>) {
+    error(response, sink);
+    USAGE
+        .read(field(response, "usage"))
+        .into_iter()
+        .for_each(|usage| sink(Event::Usage(usage)));
 }
 
 fn error(holder: &Value, sink: EventSink<'_>) {
-    if !holder["error"].is_null() {
-        sink(Event::Stop(StopReason::error(&holder["error"])));
+    let error = field(holder, "error");
+    if is_set(error) {
+        sink(Event::Stop(StopReason::error(error)));
     }
 }

@@ -1,5 +1,6 @@
 //! The envelopes of the Responses API.
 
+mod history;
 mod response;
 mod result;
 
@@ -13,9 +14,7 @@ pub(in crate::provider) static RESPONSES: Provider = Provider {
     name: "openai-responses",
     label: "OpenAI Responses",
     rules: &rules::RESPONSES,
-    response: response::response,
-    stream: response::stream,
-    has_namespaces: true,
+    reader: &response::READER,
     result: result::result,
     messages: |results| results,
     answers: Some(AnswerEnvelope::in_plain_messages(|name, answer| {

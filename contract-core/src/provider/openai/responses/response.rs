@@ -2,13 +2,37 @@
 
 use serde_json::Value;
 
+use super::history::HISTORY;
+use crate::provider::error::is_set;
 use crate::provider::event::{
-    BlockKey, CallHeader, CallStatus, Event, EventSink, items, non_empty,
+    BlockKey, CallEvent, CallHeader, CallStatus, Event, EventSink, RestartClue, field, items,
+    non_empty, string,
 };
+use crate::provider::reader::TurnReader;
+use crate::provider::usage::UsageKeys;
 use crate::provider::{CallOrigin, Ending, StopReason};
 
-/// The items beside `function_call` that wait for an answer, each with the key of its input.
-const FOREIGN: [(&str, &str); 7] = [
+pub(super) static READER: TurnReader = TurnReader {
+    response,
+    stream,
+    restart_clue: |event| match string(field(event, "type")) {
+        "response.created" => RestartClue::Opening,
+        _ => RestartClue::None,
+    },
+    has_namespaces: true,
+    history: &HISTORY,
+};
+
+const USAGE: UsageKeys = UsageKeys {
+    input: &["input_tokens"],
+    cached: &["input_tokens_details.cached_tokens"],
+    output: &["output_tokens"],
+    thinking: &["output_tokens_details.reasoning_tokens"],
+};
+
+/// The items beside `function_call` that wait for an answer which we can write, each with the key
+/// of its input.
+const OTHER_CALLS: [(&str, &str); 7] = [
     ("custom_tool_call", "input"),
     ("computer_call", "action"),
     ("shell_call", "action"),
@@ -18,13 +42,20 @@ const FOREIGN: [(&str, &str); 7] = [
     ("mcp_approval_request", "arguments"),
 ];
 
-/// The head and the input of an item that waits for an answer.
+fn is_run_by_the_service(item: &Value) -> bool {
+    match string(&item["type"]) {
+        "tool_search_call" => item["execution"] != "client",
+        "shell_call" => item["environment"]["type"] == "container_reference",
+        _ => item["execution"] == "server",
+    }
+}
+
+/// The header and the input of an item that waits for an answer which we can write.
 fn call_in(item: &Value) -> Option<(CallHeader<'_>, &Value)> {
     let (kind, input) = match item["type"].as_str()? {
         "function_call" => (None, "arguments"),
-        "tool_search_call" if item["execution"] != "client" => return None,
-        "shell_call" if item["environment"]["type"] == "container_reference" => return None,
-        other => FOREIGN
+        _ if is_run_by_the_service(item) => return None,
+        other => OTHER_CALLS
             .iter()
             .find(|(kind, _)| *kind == other)
             .map(|(kind, input)| (Some(*kind), *input))?,
@@ -43,33 +74,67 @@ fn call_in(item: &Value) -> Option<(CallHeader<'_>, &Value)> {
         .get("name")
         .or(kind.map(|_| &item["type"]))
         .unwrap_or(&Value::Null);
-    Some((CallHeader::new(id, name).from(origin), &item[input]))
+    Some((CallHeader::new(id, name).with_origin(origin), &item[input]))
 }
 
-/// An item that will not change any more; `otherwise` is its mark if it states no status.
-fn ended_item(item: &Value, key: BlockKey<'_>, otherwise: CallStatus, sink: EventSink<'_>) {
-    let Some((header, input)) = call_in(item) else {
-        return;
+fn call_json(item: &Value) -> CallEvent<'_> {
+    let rewritten: &[&str] = if item["type"] == "function_call" {
+        &["arguments"]
+    } else {
+        &[]
     };
-    // Only the summary at the end says a call again.
-    sink(match otherwise {
-        CallStatus::Closed => Event::RepeatUnlessClosed(key, header),
-        _ => Event::BeginOrRepeat(key, header),
+    CallEvent::Json(item, rewritten)
+}
+
+/// Where an item that will not change any more was found.
+#[derive(Clone, Copy, PartialEq)]
+enum ItemSource {
+    DoneEvent,
+    /// The `output` of a whole response, or of a stream's last event.
+    Output,
+}
+
+fn ended_item(item: &Value, key: BlockKey<'_>, source: ItemSource, sink: EventSink<'_>) {
+    let Some((header, input)) = call_in(item) else {
+        sink(Event::FullBlock(key, item));
+        return unknown_call(item, sink);
+    };
+    let mut say = |event| sink(Event::Call(key, event));
+    say(match source {
+        ItemSource::DoneEvent => CallEvent::Conclude(header),
+        ItemSource::Output => CallEvent::Recall(header),
     });
-    sink(Event::FullText(key, input));
-    sink(Event::Status(
-        key,
-        match non_empty(&item["status"]) {
-            Some("completed") => CallStatus::Finished,
-            Some(_) => CallStatus::Cut,
-            None => otherwise,
+    say(call_json(item));
+    say(CallEvent::FullText(input));
+    say(CallEvent::Status(
+        match (non_empty(&item["status"]), source) {
+            (Some("completed"), _) => CallStatus::Finished,
+            (Some(_), _) => CallStatus::Cut,
+            (None, ItemSource::DoneEvent) => CallStatus::Closed,
+            (None, ItemSource::Output) => CallStatus::Unstated,
         },
     ));
 }
 
-pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
+/// An item of a kind that we do not know waits for the client if it has a `call_id`, and no other
+/// item of the response answers that id.
+fn unknown_call(item: &Value, sink: EventSink<'_>) {
+    let (kind, id) = (string(&item["type"]), non_empty(&item["call_id"]));
+    if kind.ends_with("_output") {
+        id.into_iter()
+            .for_each(|id| sink(Event::AnsweredByProvider(id)));
+    } else if item["execution"] == "client"
+        || (kind.ends_with("_call") && id.is_some() && !is_run_by_the_service(item))
+    {
+        sink(Event::UnreadableCall { kind, id });
+    }
+}
+
+fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
     let output = response.get("output").unwrap_or(response).as_array()?;
-    if !response["error"].is_null() && output.iter().all(|item| call_in(item).is_none()) {
+    let has_failed =
+        is_set(&response["error"]) && output.iter().all(|item| call_in(item).is_none());
+    if has_failed || !output.iter().all(|item| item["type"].is_string()) {
         return None;
     }
     for (index, item) in (0..).zip(output) {
@@ -77,31 +142,40 @@ pub(super) fn response(response: &Value, sink: EventSink<'_>) -> Option<()> {
             index: Some(index),
             item: None,
         };
-        match call_in(item) {
-            Some(_) => ended_item(item, key, CallStatus::Unstated, sink),
-            None => sink(Event::Other(key)),
+        if call_in(item).is_none() {
+            sink(Event::Other(key));
         }
+        ended_item(item, key, ItemSource::Output, sink);
     }
-    messages(output, sink);
+    words_of(output, sink);
     ending(response, non_empty(&response["status"]), sink);
     Some(())
 }
 
-/// What whole items say. The answer is the last message that is no commentary.
-fn messages(output: &[Value], sink: EventSink<'_>) {
-    let all = || output.iter().filter(|item| item["type"] == "message");
-    if let Some(answer) = all().rfind(|item| item["phase"] != "commentary") {
-        let parts = items(&answer["content"]).iter();
-        let texts = parts.filter(|part| part["type"] == "output_text");
-        let text = String::from_iter(texts.filter_map(|part| non_empty(&part["text"])));
+/// Reads the text, the thinking and the refusal of whole items. The answer is the last message
+/// that is not commentary.
+fn words_of(output: &[Value], sink: EventSink<'_>) {
+    let of_type = |kind| output.iter().filter(move |item| item["type"] == kind);
+    if let Some(answer) = of_type("message").rfind(|item| item["phase"] != "commentary") {
+        let texts = items(&answer["content"])
+            .iter()
+            .filter(|part| part["type"] == "output_text");
+        let text = String::from_iter(texts.map(|part| string(&part["text"])));
         // Some servers leave out of the last events what they have streamed.
         if !text.is_empty() {
             sink(Event::FullAnswer(&text));
         }
-    } else if all().next().is_some() {
+    } else if of_type("message").next().is_some() {
         sink(Event::DropText);
     }
-    let mut parts = all().flat_map(|item| items(&item["content"]));
+    let thoughts = of_type("reasoning").flat_map(|item| {
+        items(&item["summary"])
+            .iter()
+            .chain(items(&item["content"]))
+    });
+    let thoughts = Vec::from_iter(thoughts.filter_map(|part| non_empty(&part["text"])));
+    sink(Event::FullThinking(&thoughts.join("\n\n")));
+    let mut parts = of_type("message").flat_map(|item| items(&item["content"]));
     if let Some(part) = parts.find(|part| part["type"] == "refusal") {
         sink(Event::FullRefusal(
             non_empty(&part["refusal"]).unwrap_or("refusal"),
@@ -110,11 +184,15 @@ fn messages(output: &[Value], sink: EventSink<'_>) {
 }
 
 fn ending(response: &Value, status: Option<&str>, sink: EventSink<'_>) {
+    USAGE
+        .read(&response["usage"])
+        .into_iter()
+        .for_each(|usage| sink(Event::Usage(usage)));
+    if is_set(&response["error"]) {
+        return sink(Event::Stop(StopReason::error(&response["error"])));
+    }
     let detail = &response["incomplete_details"]["reason"];
     let ending = match (status, detail.as_str()) {
-        _ if !response["error"].is_null() => {
-            return sink(Event::Stop(StopReason::error(&response["error"])));
-        }
         (_, Some("max_output_tokens")) => Ending::OutOfTokens,
         (_, Some("content_filter")) => Ending::Refused,
         (_, Some(_))
@@ -132,63 +210,80 @@ fn ending(response: &Value, status: Option<&str>, sink: EventSink<'_>) {
     sink(Event::Stop(StopReason::new(ending, reason)));
 }
 
-pub(super) fn stream(event: &Value, sink: EventSink<'_>) {
-    let item = &event["item"];
+fn stream(event: &Value, sink: EventSink<'_>) -> Option<()> {
+    let (item, delta) = (field(event, "item"), field(event, "delta"));
     let key = BlockKey {
-        index: event["output_index"].as_u64(),
-        item: non_empty(&event["item_id"]).or(non_empty(&item["id"])),
+        index: field(event, "output_index").as_u64(),
+        item: non_empty(field(event, "item_id")).or(non_empty(field(item, "id"))),
     };
-    let kind = event["type"].as_str().unwrap_or_default();
-    match kind.strip_prefix("response.").unwrap_or(kind) {
-        "output_item.added" => added_item(item, key, sink),
+    match string(field(event, "type")).strip_prefix("response.")? {
+        "output_text.delta" => sink(Event::TextAt(key, string(delta))),
         "function_call_arguments.delta" | "custom_tool_call_input.delta" => {
-            sink(Event::ArgumentPiece(key, &event["delta"]))
+            sink(Event::Call(key, CallEvent::Piece(delta)))
         }
-        "function_call_arguments.done" => sink(Event::FullText(key, &event["arguments"])),
-        "output_item.done" if item["phase"] == "commentary" => sink(Event::WasCommentary(key)),
-        "output_item.done" if item["type"] == "message" => {
-            messages(std::slice::from_ref(item), sink)
+        "reasoning_summary_text.delta" | "reasoning_text.delta" => {
+            sink(Event::Thinking(string(delta)))
         }
-        "output_item.done" => ended_item(item, key, CallStatus::Closed, sink),
-        "output_text.delta" => sink(Event::TextAt(
-            key,
-            event["delta"].as_str().unwrap_or_default(),
-        )),
-        "refusal.delta" => sink(Event::Refusal(event["delta"].as_str().unwrap_or_default())),
-        status @ ("completed" | "incomplete" | "failed" | "cancelled") => {
-            for (index, item) in (0..).zip(items(&event["response"]["output"])) {
-                let key = BlockKey {
-                    index: Some(index),
-                    item: non_empty(&item["id"]),
-                };
-                ended_item(item, key, CallStatus::Unstated, sink);
+        "reasoning_summary_text.done" | "reasoning_text.done" => sink(Event::ThinkingBreak),
+        "refusal.delta" => sink(Event::Refusal(string(delta))),
+        "function_call_arguments.done" => {
+            sink(Event::Call(key, CallEvent::FullText(&event["arguments"])))
+        }
+        "output_item.added" => added_item(item, key, sink),
+        "output_item.done" => {
+            ended_item(item, key, ItemSource::DoneEvent, sink);
+            match item["phase"] == "commentary" {
+                true => sink(Event::WasCommentary(key)),
+                false => words_of(std::slice::from_ref(item), sink),
             }
-            messages(items(&event["response"]["output"]), sink);
-            let stated = non_empty(&event["response"]["status"]).filter(|_| status == "completed");
-            ending(&event["response"], stated.or(Some(status)), sink);
+        }
+        status @ ("completed" | "incomplete" | "failed" | "cancelled") => {
+            last_event(&event["response"], status, sink)
         }
         "error" => sink(Event::Stop(StopReason::error(
             event.get("error").unwrap_or(event),
         ))),
         _ => {}
     }
+    Some(())
 }
 
 fn added_item(item: &Value, key: BlockKey<'_>, sink: EventSink<'_>) {
-    match call_in(item) {
-        Some((header, input)) => {
-            sink(Event::Begin(key, header));
-            sink(Event::ArgumentPiece(key, input));
-            if item["status"] == "in_progress" {
-                sink(Event::Status(key, CallStatus::Open));
-            }
+    if let Some((header, input)) = call_in(item) {
+        let mut say = |event| sink(Event::Call(key, event));
+        say(CallEvent::Begin(header));
+        say(call_json(item));
+        say(CallEvent::Piece(input));
+        if item["status"] == "in_progress" {
+            say(CallEvent::Status(CallStatus::Open));
         }
-        None if item["phase"] == "commentary" => sink(Event::Commentary(key)),
-        None => {
-            sink(Event::Other(key));
-            if item["type"] == "message" {
-                sink(Event::DropText);
-            }
-        }
+        return;
     }
+    // This only holds the item's place: an item that is never done cannot be sent back.
+    sink(Event::OpenBlock(key, &Value::Null));
+    if item["phase"] == "commentary" {
+        return sink(Event::Commentary(key));
+    }
+    sink(Event::Other(key));
+    if item["type"] == "message" {
+        sink(Event::DropText);
+    }
+}
+
+fn last_event(response: &Value, event_status: &str, sink: EventSink<'_>) {
+    let output = items(&response["output"]);
+    if !output.is_empty() {
+        sink(Event::ForgetBlocks);
+    }
+    for (index, item) in (0..).zip(output) {
+        let key = BlockKey {
+            index: Some(index),
+            item: non_empty(&item["id"]),
+        };
+        ended_item(item, key, ItemSource::Output, sink);
+    }
+    words_of(output, sink);
+    // Some servers end every stream with `response.completed`, and give the true status inside.
+    let inner_status = non_empty(&response["status"]).filter(|_| event_status == "completed");
+    ending(response, inner_status.or(Some(event_status)), sink);
 }
