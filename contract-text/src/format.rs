@@ -1,9 +1,8 @@
 //! The string formats that are enforced.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
-use std::sync::LazyLock;
 
-use regex_automata::meta::Regex;
+use crate::uri;
 
 /// A value of JSON Schema's `format` that has a check.
 #[derive(Clone, Copy, Debug)]
@@ -65,12 +64,12 @@ const FORMATS: &[Format] = &[
     Format {
         name: "uri",
         example: "https://example.com/a%20b",
-        check: is_uri,
+        check: |text| uri::check(text).is_ok(),
     },
     Format {
         name: "uri-reference",
         example: "../a%20b",
-        check: is_uri_reference,
+        check: |text| uri::check_reference(text).is_ok(),
     },
 ];
 
@@ -149,40 +148,65 @@ fn is_date_time(text: &str) -> bool {
         .is_some_and(|(date, time)| is_date(date) && is_time(time))
 }
 
-fn compile(expression: &str) -> Regex {
-    Regex::new(expression).expect("the expression is a constant")
-}
-
 /// RFC 3339 wants `PT1H0M5S`, but `PT1H5S` is what ISO 8601, libraries and models write.
 fn is_duration(text: &str) -> bool {
-    static DURATION: LazyLock<Regex> =
-        LazyLock::new(|| compile(r"(?-u)^P(\d+W|(\d+Y)?(\d+M)?(\d+D)?(T(\d+H)?(\d+M)?(\d+S)?)?)$"));
-    DURATION.is_match(text) && !text.ends_with(['P', 'T'])
+    /// Whether `text` is one or more counts, each with one of `units`, in their order.
+    fn has_counts(mut text: &str, units: &str) -> bool {
+        let is_empty = text.is_empty();
+        for unit in units.chars() {
+            let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
+            if after_digits.len() < text.len() {
+                text = after_digits.strip_prefix(unit).unwrap_or(text);
+            }
+        }
+        text.is_empty() && !is_empty
+    }
+    text.strip_prefix('P')
+        .is_some_and(|rest| match rest.split_once('T') {
+            Some((date, time)) => {
+                (date.is_empty() || has_counts(date, "YMD")) && has_counts(time, "HMS")
+            }
+            None => has_counts(rest, "YMD") || has_counts(rest, "W"),
+        })
 }
 
 fn is_hostname(text: &str) -> bool {
-    let is_label = |label: &str| {
+    let is_label = |label: &[u8]| {
         (1..=63).contains(&label.len())
             && label
-                .bytes()
-                .all(|b| b.is_ascii_alphanumeric() || b == b'-')
-            && !label.starts_with('-')
-            && !label.ends_with('-')
+                .iter()
+                .all(|b| b.is_ascii_alphanumeric() || *b == b'-')
+            && !label.starts_with(b"-")
+            && !label.ends_with(b"-")
     };
-    text.len() <= 253 && text.split('.').all(is_label)
+    text.len() <= 253 && text.as_bytes().split(|b| *b == b'.').all(is_label)
+}
+
+/// What may stand before the `@`: words joined by dots, or printable ASCII in quotes.
+fn is_local_part(text: &[u8]) -> bool {
+    let [b'"', quoted @ .., b'"'] = text else {
+        let is_word_byte = |b: &u8| b.is_ascii_alphanumeric() || b"!#$%&'*+/=?^_`{|}~-".contains(b);
+        return text
+            .split(|b| *b == b'.')
+            .all(|word| !word.is_empty() && word.iter().all(is_word_byte));
+    };
+    let mut rest = quoted;
+    loop {
+        rest = match rest {
+            [] => return !quoted.is_empty(),
+            [b'\\', b' '..=b'~', rest @ ..] => rest,
+            [byte @ b' '..=b'~', rest @ ..] if !b"\"\\".contains(byte) => rest,
+            _ => return false,
+        };
+    }
 }
 
 fn is_email(text: &str) -> bool {
-    static LOCAL: LazyLock<Regex> = LazyLock::new(|| {
-        let atom = r"[0-9A-Za-z!#$%&'*+/=?^_`{|}~-]+";
-        compile(&format!(
-            r#"^({atom}(\.{atom})*|"([ !#-\[\]-~]|\\[ -~])+")$"#
-        ))
-    });
-    let Some((local, domain)) = text.rsplit_once('@') else {
+    let Some(at) = text.bytes().rposition(|b| b == b'@') else {
         return false;
     };
-    let known_domain = match domain
+    let (local, domain) = (&text.as_bytes()[..at], &text[at + 1..]);
+    let is_domain = match domain
         .strip_prefix('[')
         .and_then(|rest| rest.strip_suffix(']'))
     {
@@ -192,7 +216,7 @@ fn is_email(text: &str) -> bool {
         },
         None => is_hostname(domain),
     };
-    known_domain && local.len() <= 64 && LOCAL.is_match(local)
+    is_domain && local.len() <= 64 && is_local_part(local)
 }
 
 fn is_uuid(text: &str) -> bool {
@@ -201,42 +225,4 @@ fn is_uuid(text: &str) -> bool {
         _ => b.is_ascii_hexdigit(),
     };
     text.len() == 36 && text.bytes().enumerate().all(fits)
-}
-
-fn after_scheme(text: &str) -> Option<&str> {
-    let (scheme, rest) = text.split_once(':')?;
-    let allowed = scheme
-        .bytes()
-        .all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b));
-    (allowed && scheme.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(rest)
-}
-
-/// What RFC 3986 allows after the scheme: authority, path, query and fragment.
-fn is_uri_tail(text: &str) -> bool {
-    static TAIL: LazyLock<Regex> = LazyLock::new(|| {
-        let with = |extra: &str| format!("([0-9A-Za-z._~!$&'()*+,;={extra}-]|%[0-9A-Fa-f]{{2}})");
-        let (user, host, segment) = (with(":"), with(""), with(":@"));
-        let (path, query) = (with(":@/"), with(":@/?"));
-        let authority = format!(r"({user}*@)?(\[{user}+\]|{host}*)(:[0-9]*)?");
-        compile(&format!(
-            r"^(//{authority}(/{path}*)?|/?({segment}{path}*)?)(\?{query}*)?(#{query}*)?$"
-        ))
-    });
-    let literal = text
-        .split_once('[')
-        .and_then(|(_, rest)| rest.split_once(']'));
-    TAIL.is_match(text) && literal.is_none_or(|(address, _)| address.parse::<Ipv6Addr>().is_ok())
-}
-
-fn is_uri(text: &str) -> bool {
-    after_scheme(text).is_some_and(is_uri_tail)
-}
-
-fn is_uri_reference(text: &str) -> bool {
-    let first_segment = text.split(['/', '?', '#']).next().unwrap_or_default();
-    if first_segment.contains(':') {
-        is_uri(text)
-    } else {
-        is_uri_tail(text)
-    }
 }

@@ -5,6 +5,7 @@ pub mod decimal;
 pub mod format;
 mod pattern;
 pub mod spelling;
+pub mod uri;
 
 pub use format::Format;
 pub use pattern::*;

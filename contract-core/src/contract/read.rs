@@ -55,16 +55,7 @@ pub(crate) fn decode_with<T: Contract>(
 ) -> Result<Decoded<T>, Invalid> {
     let mut slot = None;
     match (decode_into(&mut slot, shape, input, options, purpose), slot) {
-        (
-            Ok(Decoded {
-                repairs, ignored, ..
-            }),
-            Some(value),
-        ) => Ok(Decoded {
-            value,
-            repairs,
-            ignored,
-        }),
+        (Ok(decoded), Some(value)) => Ok(decoded.map(|()| value)),
         (verdict, _) => Err(refusal(verdict)),
     }
 }

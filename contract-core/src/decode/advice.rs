@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use contract_text::Format;
 use serde_json::Value;
 
-use super::repair::coercion;
+use super::repair::Coercion;
+use super::wrap::LoneValue;
 use super::{Cursor, Decoder, Input, Options, Purpose, Secrecy, Subject, measure, run};
-use crate::issue::{RepairKind, printable, quote};
+use crate::issue::{printable, quote};
 use crate::shape::{JsonTypes, Length, NodeKind, Object, Place, Repairs, Shape, joined};
 
 /// The most bytes of a value that is shown corrected.
@@ -27,8 +27,8 @@ struct FoundValue<'a> {
 }
 
 impl FoundValue<'_> {
-    fn coercion(&self, shape: &Shape) -> Option<(RepairKind, Cow<'_, str>)> {
-        coercion(self.found, self.text.as_deref()?, shape.types())
+    fn coercion(&self, shape: &Shape) -> Option<(Coercion, Cow<'_, str>)> {
+        Coercion::find(self.found, self.text.as_deref()?, shape.types())
     }
 }
 
@@ -56,14 +56,23 @@ impl<'a> Decoder<'a> {
         }
         Some(Cow::Borrowed(
             match (coercion.map(|(kind, _)| kind), shape.kind()) {
-                (Some(RepairKind::TextFromInteger), _) => "Put it in quotes.",
-                (Some(RepairKind::JsonFromText), _) => "Send it as JSON, not inside a string.",
-                (Some(_), _) => "Send it without quotes.",
+                (Some(Coercion::TextFromInteger), _) => "Put it in quotes.",
+                (Some(Coercion::JsonFromText), _) => "Send it as JSON, not inside a string.",
+                (Some(Coercion::BooleanFromText | Coercion::NumberFromText), _) => {
+                    "Send it without quotes."
+                }
                 (None, NodeKind::Never) => "Leave it out.",
                 _ if found == JsonTypes::NULL => "Send a value; null is not allowed here.",
                 (None, NodeKind::Boolean) => "Send true or false.",
-                (None, NodeKind::Array(array)) if array.item(0).types().has(found) => {
-                    "Put it inside [ ]."
+                (None, NodeKind::Array(array)) => {
+                    match LoneValue::of(self.reader.fork(start), array.item(0)) {
+                        LoneValue::Item if array.item(0).types().has(found) => "Put it inside [ ].",
+                        LoneValue::Nothing if array.length.contains(0) => {
+                            "If there are no items, send []."
+                        }
+                        LoneValue::Wrapper => "Send the array itself, without an object around it.",
+                        LoneValue::Item | LoneValue::Nothing | LoneValue::Unclear => return None,
+                    }
                 }
                 _ if found == JsonTypes::ARRAY && !shape.types().has(found) => {
                     "Send one value, not an array."
@@ -137,9 +146,12 @@ impl<'a> Decoder<'a> {
             run(
                 shape,
                 input,
-                &Options::lenient()
-                    .max_issues(1)
-                    .max_depth(MAX_CORRECTION_DEPTH),
+                &Options {
+                    refuses_lookalikes: self.policy.refuses_lookalikes,
+                    ..Options::lenient()
+                        .max_issues(1)
+                        .max_depth(MAX_CORRECTION_DEPTH)
+                },
                 Purpose::Value,
                 read,
             )
@@ -156,35 +168,6 @@ pub(super) fn length_advice(wanted: Length, count: usize) -> Cow<'static, str> {
         (_, min) if count < min => format!("Add at least {} more.", min - count).into(),
         _ => format!("Remove at least {}.", count - wanted.max).into(),
     }
-}
-
-/// For a text that is nearly of its format. It quotes none of the text, which may be secret.
-pub(super) fn format_advice(format: Format, text: &str) -> Option<&'static str> {
-    const LONGEST_TIME: usize = 64;
-    if text.len() > LONGEST_TIME {
-        return None;
-    }
-    let passes = |text: &str, ending| (format.check)(&[text, ending].concat());
-    let joined = text.replacen(' ', "T", 1);
-    Some(match format.name {
-        "date-time" | "time" if passes(text, "Z") => {
-            r#"It lacks its offset: end it with "Z" for UTC, or with one like "+02:00"."#
-        }
-        "date-time" | "time" if passes(text, ":00Z") => {
-            r#"Add the seconds, then "Z" for UTC or an offset like "+02:00"."#
-        }
-        "date-time" if passes(&joined, "") => r#"Put "T" between the date and the time."#,
-        "date-time" if passes(&joined, "Z") => {
-            r#"Put "T" between the date and the time, and end with "Z" for UTC or an offset like "+02:00"."#
-        }
-        "date-time" if passes(text, "T00:00:00Z") => {
-            r#"Add the time, then "Z" for UTC or an offset like "+02:00"."#
-        }
-        "date" if passes(text.split(['T', ' ']).next()?, "") => {
-            "Send the date alone, without a time."
-        }
-        _ => return None,
-    })
 }
 
 /// The object that `shape` is, also where it has rules but no `type`.

@@ -6,9 +6,7 @@
 use serde_json::Value;
 
 use super::advice::condition_text;
-use super::{
-    Cursor, Decoder, Failed, IssueMode, OpensContainers, Purpose, ReadResult, ResultUse, Tolerance,
-};
+use super::{Cursor, Decoder, Failed, IssueMode, OpensContainers, ReadResult, ResultUse};
 use crate::issue::{Code, Issue, length_text};
 use crate::shape::{Assertion, JsonTypes, Length, NodeKind, Shape};
 
@@ -22,12 +20,12 @@ impl Shape {
 
 impl Decoder<'_> {
     pub(super) fn asserted_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
-        let unfilled = self
-            .policy
-            .with_result_use(match (self.purpose, self.policy.result_use) {
-                (Purpose::Verdict, ResultUse::Nothing | ResultUse::Judged) => ResultUse::Judged,
+        let unfilled = self.policy.with_result_use(
+            match (self.purpose.discards_value(), self.policy.result_use) {
+                (true, ResultUse::Nothing | ResultUse::Judged) => ResultUse::Judged,
                 _ => ResultUse::AsSent,
-            });
+            },
+        );
         let value = self.with_policy(unfilled, |this| {
             this.in_scope_of(shape, |this| this.settled_value(shape))
         })?;
@@ -38,7 +36,7 @@ impl Decoder<'_> {
             return Ok(value);
         }
         // A default may not be what makes the value invalid.
-        let filled = self.preview(self.policy.probing(Tolerance::Literal), |this| {
+        let filled = self.preview(self.policy.probing_schema_alone(), |this| {
             let mut filled =
                 this.read_other_input(Cursor::value(&value), |inner| inner.kind_value(shape))?;
             for assertion in &shape.node.also {

@@ -28,15 +28,19 @@ impl Shape {
     }
 
     fn verdict(&self, input: Input<'_>, options: &Options) -> Result<(), Invalid> {
-        let read = |decoder: &mut Decoder<'_>| {
-            decoder.policy.result_use = ResultUse::Nothing;
-            decoder.check_value(self)
-        };
-        run(self, input, options, Purpose::Verdict, read).map(drop)
+        run(self, input, options, Purpose::Verdict, |decoder| {
+            decoder.check_root(self)
+        })
+        .map(drop)
     }
 }
 
 impl Decoder<'_> {
+    pub(super) fn check_root(&mut self, shape: &Shape) -> ReadResult {
+        self.policy.result_use = ResultUse::Nothing;
+        self.check_value(shape)
+    }
+
     /// Reads the value here for its issues alone.
     pub(super) fn check(&mut self, shape: &Shape) -> ReadResult {
         self.with_policy(self.policy.with_result_use(ResultUse::Nothing), |this| {
@@ -46,7 +50,7 @@ impl Decoder<'_> {
 
     /// Whether the value here, which is left unread, fits `shape` to the letter.
     pub(super) fn peek_is_valid(&mut self, shape: &Shape) -> Result<bool, Failed> {
-        self.preview(self.policy.probing(Tolerance::Literal), |this| {
+        self.preview(self.policy.probing_schema_alone(), |this| {
             this.check(shape).is_ok()
         })
     }

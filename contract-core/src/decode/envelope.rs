@@ -4,15 +4,80 @@ use std::borrow::Cow;
 
 use contract_text::spelling::{closest, same_key};
 
-use super::{Cursor, Failed, OpensContainers, Reader};
-use crate::issue::{Invalid, quote};
+use super::log::Log;
+use super::rewrite::TextEdit;
+use super::{Cursor, Decoder, Failed, OpensContainers, Purpose, Reader};
+use crate::issue::{Code, Invalid, Issue, RepairKind, Segment, quote};
 use crate::shape::{JsonTypes, MASK, NodeKind, Place, Shape};
 
 pub(super) struct Envelope<'a> {
     key: Cow<'a, str>,
-    pub content: Cursor<'a>,
-    /// The content has a key that the schema declares.
-    pub has_declared_key: bool,
+    content: Cursor<'a>,
+    /// Where the content ends, as an index into the text.
+    content_end: usize,
+    /// The end of the envelope itself.
+    end: Cursor<'a>,
+    /// The content has a key that the schema declares, perhaps in another naming style.
+    has_declared_key: bool,
+}
+
+impl Decoder<'_> {
+    /// Refuses valid arguments that are valid only because every property is optional: the tool would
+    /// ignore their envelope and run on its defaults. This decoder has read nothing yet.
+    #[inline(never)]
+    pub(super) fn ignored_envelope(mut self, shape: &Shape) -> Option<Invalid> {
+        self.open(shape);
+        let reader = || self.reader.fork(self.reader.at);
+        if Envelope::is_ruled_out(reader(), shape) {
+            return None;
+        }
+        let envelope = Envelope::find(reader(), shape)
+            .ok()?
+            .filter(|found| found.has_declared_key)?;
+        let (key, mut log) = (envelope.shown_key(shape), Log::new(1));
+        log.issue(Issue::new(Code::UnknownKey, shape.expected()).finding(quote(key)));
+        log.within(0, || Segment::key(key));
+        let mut invalid = Invalid::of(log.take()?.issues.pop()?);
+        envelope.explain(shape, &mut invalid);
+        Some(invalid)
+    }
+
+    /// Invalid arguments may be valid ones in an envelope. This decoder has read nothing yet.
+    #[cold]
+    pub(super) fn retry_inside_envelope<T>(
+        &mut self,
+        mut invalid: Invalid,
+        shape: &Shape,
+        read: &mut dyn FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+    ) -> Result<T, Invalid> {
+        let is_fatal =
+            |issue: &Issue| matches!(issue.code, Code::Syntax | Code::Truncated | Code::Limit);
+        if !self.purpose.is_arguments() || invalid.issues.first().is_none_or(is_fatal) {
+            return Err(invalid);
+        }
+        self.open(shape);
+        let envelope = match Envelope::find(self.reader.fork(self.reader.at), shape) {
+            Ok(Some(envelope)) => envelope,
+            // More text may yet show that the issues so far are an envelope's, which will be repaired.
+            Err(_) if self.purpose == Purpose::Prefix && self.repairs_root(shape) => {
+                invalid.issues.clear();
+                return Err(invalid);
+            }
+            _ => return Err(invalid),
+        };
+        self.reader.at = envelope.end;
+        self.skip_stop_tokens(shape);
+        self.reader.at = envelope.content;
+        self.note_repair(RepairKind::Unwrapped, || {
+            TextEdit::Keep(envelope.content.pos..envelope.content_end)
+        });
+        match read(self).ok().filter(|_| self.is_clean()) {
+            Some(value) if self.repairs_root(shape) => return Ok(value),
+            None if !envelope.has_declared_key => {}
+            _ => envelope.explain(shape, &mut invalid),
+        }
+        Err(invalid)
+    }
 }
 
 impl<'a> Envelope<'a> {
@@ -29,7 +94,7 @@ impl<'a> Envelope<'a> {
     }
 
     /// The envelope that the whole input is. `Err` if the text ends before that can be told.
-    pub fn find(mut reader: Reader<'a>, shape: &Shape) -> Result<Option<Self>, Failed> {
+    fn find(mut reader: Reader<'a>, shape: &Shape) -> Result<Option<Self>, Failed> {
         if reader.peek()? != JsonTypes::OBJECT {
             return Ok(None);
         }
@@ -53,13 +118,20 @@ impl<'a> Envelope<'a> {
                 return Ok(None);
             }
             let (found, content) = (reader.peek()?, reader.at);
-            let keys = match found {
-                JsonTypes::OBJECT => reader.first_keys(),
-                JsonTypes::STRING => Vec::new(),
+            let is_declared = |key: &Cow<'_, str>| {
+                place.is_declared(key) || names().any(|name| same_key(name, key))
+            };
+            let quoted = reader.string_at(content);
+            let keys = match (found, &quoted) {
+                (JsonTypes::OBJECT, _) => reader.first_keys(),
+                (_, Some(json)) if json.trim_start().starts_with('{') => {
+                    reader.fork(Cursor::text(json.trim_start())).first_keys()
+                }
+                (_, Some(_)) => Vec::new(),
                 _ => return Ok(None),
             };
             reader.skip()?;
-            let has_declared_key = keys.iter().any(|key| place.is_declared(key));
+            let (content_end, has_declared_key) = (reader.at.pos, keys.iter().any(is_declared));
             // `{"optoins": {}}` is a misspelt property, not a call without arguments.
             let is_typo =
                 found == JsonTypes::OBJECT && keys.is_empty() && closest(&key, names()).is_some();
@@ -67,14 +139,20 @@ impl<'a> Envelope<'a> {
             Ok((is_lone && !is_typo).then_some(Self {
                 key,
                 content,
+                content_end,
+                end: reader.at,
                 has_declared_key,
             }))
         })
     }
 
-    /// The issues of the arguments as sent all come of this one slip, so the first says so for all.
-    pub fn explain(&self, shape: &Shape, invalid: &mut Invalid) {
-        let key = quote(if shape.node.secret { MASK } else { &self.key });
+    fn shown_key(&self, shape: &Shape) -> &str {
+        if shape.node.secret { MASK } else { &self.key }
+    }
+
+    /// Every issue of the arguments as sent comes of the envelope, so the first says so for all.
+    fn explain(&self, shape: &Shape, invalid: &mut Invalid) {
+        let key = quote(self.shown_key(shape));
         let mut issues = invalid.issues.iter_mut();
         if let Some(first) = issues.next() {
             let advice = format!(

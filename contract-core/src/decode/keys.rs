@@ -1,14 +1,16 @@
 //! Keys that are absent, unknown or nearly right.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use contract_text::spelling::Speller;
 
 use super::advice::declared;
 use super::object::ObjectPass;
 use super::reader::describe::HINTED_KEYS;
-use super::{Decoder, Failed, OpensContainers, ReadResult};
+use super::respell::Respellings;
+use super::run_on::RunOnStrings;
+use super::{Decoder, Failed, ReadResult};
 use crate::issue::{Code, Issue, Segment, key_list, quote};
 use crate::shape::{Extra, MASK, Place, Property};
 
@@ -40,7 +42,7 @@ impl SeenProperties {
         &mut self.high[at]
     }
 
-    fn contains(&self, index: usize) -> bool {
+    pub fn contains(&self, index: usize) -> bool {
         let word = if index < 64 {
             Some(&self.low)
         } else {
@@ -58,16 +60,13 @@ impl SeenProperties {
     }
 }
 
-/// The index of the property that each misspelt key is given to.
-type Renames<'a> = HashMap<Cow<'a, str>, usize>;
-
 /// The keys that are no property. The first few cost no allocation, and are named in hints.
 #[derive(Default)]
 pub(super) struct UnknownKeys<'a> {
     first: [Option<Cow<'a, str>>; HINTED_KEYS],
     rest: Option<HashSet<Cow<'a, str>>>,
-    /// The keys that a repair renames, once that has been worked out.
-    renames: Option<Renames<'a>>,
+    /// What becomes of each misspelt key, once that has been worked out.
+    pub respellings: Option<Respellings<'a>>,
     /// The properties that an `unknown_key` issue has named as what was meant.
     suggested: Vec<usize>,
 }
@@ -97,7 +96,8 @@ impl<'a> UnknownKeys<'a> {
 impl<'s> ObjectPass<'_, 's> {
     /// The absent property that a stray key was probably meant to be.
     fn closest_absent_property(&self, key: &str, speller: &mut Speller) -> Option<usize> {
-        let is_absent = |index: &usize| !self.seen.contains(*index);
+        let is_absent =
+            |index: &usize| !self.seen.contains(*index) && !self.property(*index).hidden;
         self.shape
             .spelled_like(key)
             .iter()
@@ -113,88 +113,15 @@ impl<'s> ObjectPass<'_, 's> {
     fn property(&self, index: usize) -> &'s Property {
         &self.object.properties[index]
     }
-
-    /// The only property that `key` spells in another way.
-    fn alike(&self, key: &str, taken: &SeenProperties) -> Option<usize> {
-        let mut alike = self
-            .shape
-            .spelled_like(key)
-            .iter()
-            .filter(|index| !taken.contains(**index));
-        alike.next().filter(|_| alike.next().is_none()).copied()
-    }
 }
 
 impl<'a> Decoder<'a> {
-    /// The property that the key-spelling repair gives `key` to.
-    pub(super) fn renamed(
-        &mut self,
-        pass: &mut ObjectPass<'a, '_>,
-        key: &str,
-    ) -> Result<Option<usize>, Failed> {
-        if pass.object.properties.is_empty() || pass.shape.spelled_like(key).is_empty() {
-            return Ok(None);
-        }
-        if pass.unknown_keys.get_or_insert_default().renames.is_none() {
-            let here = std::mem::replace(&mut self.reader.at, pass.start);
-            self.reader.depth -= 1;
-            let renames = self.preview(self.policy, |this| this.plan_renames(pass));
-            self.reader.depth += 1;
-            self.reader.at = here;
-            pass.unknown_keys.get_or_insert_default().renames = Some(renames??);
-        }
-        let renames = pass
-            .unknown_keys
-            .as_ref()
-            .and_then(|unknown_keys| unknown_keys.renames.as_ref());
-        Ok(renames.and_then(|renames| renames.get(key)).copied())
-    }
-
-    /// Looks at all keys first, as a later one may be the right spelling or a rival.
-    fn plan_renames(&mut self, pass: &ObjectPass<'a, '_>) -> Result<Renames<'a>, Failed> {
-        let (object, mut sent, mut unknown_keys) =
-            (pass.object, SeenProperties::default(), Vec::new());
-        self.in_object(|this, entries| {
-            while let Some(key) = this.reader.next_key(entries)? {
-                match object.find(&key) {
-                    Some(index) => drop(sent.insert(index)),
-                    None if this.matching(object, &key)?.is_empty() => unknown_keys.push(key),
-                    None => {}
-                }
-                this.reader.skip()?;
-            }
-            Ok(())
-        })?;
-        let (place, mut claims) = (self.scope.place(), HashMap::<_, Vec<_>>::new());
-        for key in unknown_keys {
-            if let Some(index) = pass.alike(&key, &sent).filter(|_| !place.has_use_for(&key)) {
-                claims.entry(index).or_default().push(key);
-            }
-        }
-        claims.retain(|_, keys| keys.len() == 1);
-        // An open object with all that it requires is valid as sent, and stays so.
-        if !object.is_closed()
-            && !claims
-                .keys()
-                .any(|index| object.properties[*index].required)
-        {
-            claims.clear();
-        }
-        Ok(claims
-            .into_iter()
-            .filter_map(|(index, mut keys)| Some((keys.pop()?, index)))
-            .collect())
-    }
-
+    /// Reports a key that a closed object does not have, and skips its value.
     #[cold]
     pub(super) fn unknown_key(&mut self, pass: &mut ObjectPass<'a, '_>, key: &str) -> Failed {
         let failed = self.report(|this| {
-            let expected = pass
-                .shape
-                .node
-                .cache
-                .key_list
-                .get_or_init(|| key_list(pass.object).into());
+            let cache = &pass.shape.node.cache;
+            let expected = cache.key_list.get_or_init(|| key_list(pass.object).into());
             let issue = Issue::new(Code::UnknownKey, expected.clone());
             if this.policy.is_secret() {
                 return issue.finding(MASK);
@@ -208,6 +135,38 @@ impl<'a> Decoder<'a> {
                 suggestion: meant.map(|index| pass.property(index).name.clone()),
                 ..issue.finding(quote(key))
             }
+        });
+        self.skip_invalid(failed)
+    }
+
+    /// Reports a key of an open object that looks like the property `meant`, and skips its value.
+    #[cold]
+    pub(super) fn lookalike_key(
+        &mut self,
+        pass: &mut ObjectPass<'a, '_>,
+        key: &str,
+        meant: usize,
+    ) -> Failed {
+        let failed = self.report(|this| {
+            let name = &pass.property(meant).name;
+            pass.unknown_keys
+                .get_or_insert_default()
+                .suggested
+                .push(meant);
+            let found = if this.policy.is_secret() {
+                MASK.to_owned()
+            } else {
+                quote(key)
+            };
+            Issue {
+                suggestion: Some(name.clone()),
+                ..Issue::new(Code::UnknownKey, quote(name))
+            }
+            .finding(found)
+            .advising(format!(
+                "Rename it to {}; spelled like this, it would be ignored.",
+                quote(name)
+            ))
         });
         self.skip_invalid(failed)
     }
@@ -227,7 +186,7 @@ impl<'a> Decoder<'a> {
         result
     }
 
-    fn hints<'p>(&mut self, pass: &'p ObjectPass<'a, '_>) -> MissingKeyHints<'p> {
+    fn hints<'p>(&mut self, pass: &'p ObjectPass<'a, 'p>) -> MissingKeyHints<'p> {
         let place = self.scope.place();
         let is_shown = !self.policy.is_secret() && !pass.object.secret_keys;
         let unknown_keys = pass.unknown_keys.iter().flat_map(UnknownKeys::named);
@@ -244,6 +203,7 @@ impl<'a> Decoder<'a> {
             place,
             unknown_keys,
             are_listed: false,
+            strings: RunOnStrings::in_object(&self.reader, pass.start, pass.object),
         }
     }
 
@@ -271,6 +231,7 @@ struct MissingKeyHints<'p> {
     unknown_keys: Vec<(&'p str, Option<usize>)>,
     /// Whether an earlier issue has listed them.
     are_listed: bool,
+    strings: RunOnStrings<'p>,
 }
 
 impl MissingKeyHints<'_> {
@@ -298,6 +259,8 @@ impl MissingKeyHints<'_> {
         if let Some(sent) = Speller::default().closest(name, resembling.map(|(key, _)| *key)) {
             issue.suggestion = Some(name.clone());
             issue.advice = Some(rename_advice(sent, name).into());
+        } else if let Some(advice) = self.strings.advice(name) {
+            issue.advice = Some(advice.into());
         }
         let is_open =
             matches!(pass.object.extra, Extra::Unstated) && pass.object.patterns.is_empty();

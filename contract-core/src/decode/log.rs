@@ -6,12 +6,14 @@
 use std::sync::Arc;
 
 use super::branch::BranchScore;
+use super::rewrite::TextEdit;
 use crate::issue::{Issue, Path, Repair, RepairKind, Segment};
 
 enum LogEntry {
     Issue,
     Repair,
     Ignored,
+    NullLeftOut,
     /// Every event from `start` on happened under `segment`.
     Within {
         start: usize,
@@ -26,6 +28,9 @@ pub(super) struct Logged {
     pub issues: Vec<Issue>,
     pub repairs: Vec<Repair>,
     pub ignored: Vec<Path>,
+    pub nulls_left_out: Vec<Path>,
+    /// When text is to be rewritten, the [`TextEdit`] of each repair.
+    pub edits: Vec<TextEdit>,
 }
 
 #[derive(Default)]
@@ -45,7 +50,7 @@ pub(super) struct Log {
 
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint {
-    lengths: [usize; 4],
+    lengths: [usize; 5],
     score: BranchScore,
 }
 
@@ -81,12 +86,13 @@ impl Log {
 
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
-        let lengths = self.kept.as_ref().map_or([0; 4], |kept| {
+        let lengths = self.kept.as_ref().map_or([0; 5], |kept| {
             [
                 self.len,
                 kept.issues.len(),
                 kept.repairs.len(),
                 kept.ignored.len(),
+                kept.nulls_left_out.len(),
             ]
         });
         Checkpoint {
@@ -100,7 +106,9 @@ impl Log {
             kept.entries.truncate(to.lengths[0]);
             kept.issues.truncate(to.lengths[1]);
             kept.repairs.truncate(to.lengths[2]);
+            kept.edits.truncate(to.lengths[2]);
             kept.ignored.truncate(to.lengths[3]);
+            kept.nulls_left_out.truncate(to.lengths[4]);
             self.len = kept.entries.len();
         }
         (self.score, self.probe_failed) = (to.score, false);
@@ -122,11 +130,16 @@ impl Log {
         self.push(LogEntry::Issue).issues.push(issue);
     }
 
-    pub fn repair(&mut self, kind: RepairKind) {
-        let path = Path::default();
-        self.push(LogEntry::Repair)
-            .repairs
-            .push(Repair { path, kind });
+    pub fn repair(&mut self, kind: RepairKind, edit: Option<TextEdit>) {
+        let (logged, path) = (self.push(LogEntry::Repair), Path::default());
+        logged.repairs.push(Repair { path, kind });
+        logged.edits.extend(edit);
+    }
+
+    pub fn null_left_out(&mut self) {
+        self.push(LogEntry::NullLeftOut)
+            .nulls_left_out
+            .push(Path::default());
     }
 
     pub fn ignore(&mut self) {
@@ -161,6 +174,7 @@ impl Logged {
         let mut issues = self.issues.iter_mut().map(|issue| &mut issue.path);
         let mut repairs = self.repairs.iter_mut().map(|repair| &mut repair.path);
         let mut ignored = self.ignored.iter_mut();
+        let mut nulls = self.nulls_left_out.iter_mut();
         let mut open: Vec<(usize, Arc<Path>)> = Vec::new();
         let mut only_child: Option<Path> = None;
         while let Some(entry) = self.entries.pop() {
@@ -171,6 +185,7 @@ impl Logged {
                 LogEntry::Issue => issues.next_back(),
                 LogEntry::Repair => repairs.next_back(),
                 LogEntry::Ignored => ignored.next_back(),
+                LogEntry::NullLeftOut => nulls.next_back(),
                 LogEntry::Within { start, segment } => {
                     let path = Path::under(parent.cloned(), segment);
                     if start + 1 == at {

@@ -25,6 +25,7 @@ mod budget;
 mod check;
 mod dynamic;
 mod envelope;
+mod format_advice;
 mod keys;
 mod log;
 mod map_builder;
@@ -35,15 +36,20 @@ mod policy;
 mod reader;
 mod repair;
 mod report;
+mod respell;
+mod rewrite;
 mod root;
+mod run_on;
 mod scalar;
 mod scanner;
 mod scope;
 mod secrets;
+mod stop_token;
 mod stream;
 mod typed;
 mod unique;
 mod validate;
+mod wrap;
 
 use std::mem;
 

@@ -329,7 +329,7 @@ impl<'a> Decoder<'a> {
         {
             let exact = ExactNumber::parse(&text);
             self.check_number(shape, rules, &exact, start)?;
-            if self.purpose == Purpose::Verdict
+            if self.purpose.discards_value()
                 && self.policy.result_use != ResultUse::AsSent
                 && exact.as_number().is_none()
             {

@@ -6,13 +6,15 @@ use serde_json::Value;
 
 use super::keys::{SeenProperties, UnknownKeys};
 use super::reader::Entries;
+use super::respell::Respelling;
+use super::rewrite::TextEdit;
 use super::{
     Cursor, Decoder, FAILED, Failed, IssueMode, OpensContainers, Purpose, ReadResult, Secrecy,
     Tolerance,
 };
 use crate::issue::{Code, Issue, RepairKind, Segment};
 use crate::shape::{
-    ANY, Assertion, Extra, JsonTypes, MASK, NodeKind, Object, Property, Repairs, Role, Shape,
+    ANY, Assertion, Extra, JsonTypes, MASK, NodeKind, Object, Property, Role, Shape,
 };
 
 /// Which entries of an object the caller reads.
@@ -236,7 +238,13 @@ impl<'a> Decoder<'a> {
             }
             _ => {
                 pass.nulls_left_out += 1;
-                self.log.score.dropped_null();
+                self.log.score.repair(RepairKind::NullLeftOut);
+                // A flattened part, or an assertion of a derived type, meets the same null again.
+                let is_first_reading =
+                    pass.object.role == Role::Whole && self.policy.mode != IssueMode::Recheck;
+                if is_first_reading && self.purpose.lists_changes() {
+                    self.log.null_left_out();
+                }
                 Some(self.reader.skip())
             }
         }
@@ -285,11 +293,12 @@ impl<'a> Decoder<'a> {
         visit: VisitEntry<'_>,
     ) -> ReadResult {
         let logged = self.log.len();
-        if self.policy.allows(Repairs::ALL)
-            && let Some(index) = self.renamed(pass, &key)?
-        {
+        let respelling = self.respelling(pass, &key)?;
+        if let Some(Respelling::Rename(index)) = respelling {
             if pass.object.role == Role::Whole {
-                self.note_repair(RepairKind::KeySpelling);
+                self.note_repair(RepairKind::KeySpelling, || {
+                    TextEdit::Rename(key.to_string())
+                });
             }
             let entry = self.property(pass, index, visit);
             self.log.within(logged, || {
@@ -311,8 +320,11 @@ impl<'a> Decoder<'a> {
             .insert(key.clone())
         {
             self.with_policy(policy, |this| {
-                this.check_name(pass.object, &key)
-                    .and_then(|()| this.extra(pass, &key, visit))
+                this.check_name(pass.object, &key)?;
+                match respelling {
+                    Some(Respelling::Refuse(meant)) => Err(this.lookalike_key(pass, &key, meant)),
+                    _ => this.extra(pass, &key, visit),
+                }
             })
         } else {
             Err(self.repeated_key(pass.object))

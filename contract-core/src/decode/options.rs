@@ -17,6 +17,7 @@ use crate::issue::{Path, Repair};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub(crate) lenient: bool,
+    pub(crate) refuses_lookalikes: bool,
     pub(crate) tolerance: Tolerance,
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
@@ -33,6 +34,7 @@ impl Default for Options {
 impl Options {
     pub(crate) const EXACT: Self = Self {
         lenient: false,
+        refuses_lookalikes: false,
         tolerance: Tolerance::Repairing,
         max_bytes: 64 << 20,
         max_depth: 128,
@@ -54,6 +56,35 @@ impl Options {
     pub fn literal(self) -> Self {
         Self {
             tolerance: Tolerance::Literal,
+            ..self
+        }
+    }
+
+    /// Refuses a key that an open object would ignore, if it is a declared and absent property in
+    /// another naming style: `dry_run` for `dryRun`. The schema allows such a key, but the tool
+    /// would run without the argument that the model meant to give.
+    ///
+    /// The same goes for an envelope, `{"input": {…}}`, around arguments that are all optional.
+    /// Both are [`Code::UnknownKey`](crate::Code::UnknownKey), and lenient decoding repairs both.
+    ///
+    /// ```
+    /// use contract_core::{Options, Shape};
+    ///
+    /// let edit = Shape::object([("dryRun", Shape::boolean().optional())]);
+    /// let sent = r#"{"dry_run": true}"#;
+    /// assert!(edit.check(sent, &Options::default()).is_ok());
+    ///
+    /// let invalid = edit.check(sent, &Options::default().refuse_lookalikes()).unwrap_err();
+    /// assert_eq!(invalid.issues()[0].suggestion(), Some("dryRun"));
+    ///
+    /// let repaired = edit.decode_with(sent, &Options::lenient().refuse_lookalikes())?;
+    /// assert_eq!(repaired.value["dryRun"], true);
+    /// # Ok::<(), contract_core::Invalid>(())
+    /// ```
+    #[must_use]
+    pub fn refuse_lookalikes(self) -> Self {
+        Self {
+            refuses_lookalikes: true,
             ..self
         }
     }
@@ -93,13 +124,44 @@ impl Options {
 }
 
 /// A decoded value, with what was done to get it.
+///
+/// ```
+/// use contract_core::{Contract, Options};
+///
+/// #[derive(Contract)]
+/// struct Search { page: u32, limit: Option<u32> }
+///
+/// let sent = r#"{"page": "2", "limit": null, "trace": 1}"#;
+/// let decoded = Search::from_json_with(sent, &Options::lenient())?;
+/// assert_eq!(decoded.value.page, 2);
+/// assert_eq!(decoded.repairs[0].to_string(), "/page: number_from_text");
+/// assert_eq!(decoded.nulls_left_out[0].to_string(), "/limit");
+/// assert_eq!(decoded.ignored[0].to_string(), "/trace");
+/// # Ok::<(), contract_core::Invalid>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Decoded<T> {
     /// The value.
     pub value: T,
-    /// The slips that were mended.
+    /// The repairs that were made, in order.
     pub repairs: Vec<Repair>,
     /// The unknown keys that were skipped.
     pub ignored: Vec<Path>,
+    /// The properties that were sent as `null`, which their shape does not allow, and were taken
+    /// for absent. Look here if `null` means "clear this field" to your tool.
+    pub nulls_left_out: Vec<Path>,
+}
+
+impl<T> Decoded<T> {
+    /// The same report, about another value.
+    #[inline]
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Decoded<U> {
+        Decoded {
+            value: convert(self.value),
+            repairs: self.repairs,
+            ignored: self.ignored,
+            nulls_left_out: self.nulls_left_out,
+        }
+    }
 }

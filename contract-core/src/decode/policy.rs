@@ -11,6 +11,8 @@ pub enum Purpose {
     Account,
     /// Arguments, of which only the verdict is wanted.
     Verdict,
+    /// Arguments whose text is to be rewritten: the repairs are wanted, but no value.
+    Rewrite,
     /// Arguments to be shown: an integer that no `Value` holds becomes a string of its digits.
     Display,
     /// The start of arguments: the issues so far are wanted, and running out of text is none.
@@ -19,6 +21,23 @@ pub enum Purpose {
     Default,
     /// What a tool returned: held to the letter, and `5.0` stays as it is.
     Output,
+}
+
+impl Purpose {
+    /// Whether the caller is told of the repairs, and of the nulls that were left out.
+    pub(super) fn lists_changes(self) -> bool {
+        matches!(self, Self::Account | Self::Rewrite)
+    }
+
+    /// Whether the caller gets no value, so that a number need not fit one.
+    pub(super) fn discards_value(self) -> bool {
+        matches!(self, Self::Verdict | Self::Rewrite)
+    }
+
+    /// Whether a model wrote the input, and not the tool or its author.
+    pub(super) fn is_arguments(self) -> bool {
+        !matches!(self, Self::Default | Self::Output)
+    }
 }
 
 /// What becomes of an issue.
@@ -91,6 +110,7 @@ pub(super) struct Policy {
     pub tolerance: Tolerance,
     /// What the options and the shapes above allow, which counts only while `Repairing`.
     pub repairs: Repairs,
+    pub refuses_lookalikes: bool,
     pub result_use: ResultUse,
     pub subject: Subject,
     pub secrecy: Secrecy,
@@ -111,6 +131,7 @@ impl Policy {
             } else {
                 Repairs::NONE
             },
+            refuses_lookalikes: options.refuses_lookalikes && purpose.is_arguments(),
             result_use: ResultUse::AsSent,
             subject: Subject::Value,
             secrecy: Secrecy::Open,
@@ -131,6 +152,14 @@ impl Policy {
             mode: IssueMode::Probe,
             tolerance: self.tolerance.max(tolerance),
             ..self
+        }
+    }
+
+    /// To learn whether JSON Schema calls a value valid, as `not`, `if` and `oneOf` ask.
+    pub fn probing_schema_alone(self) -> Self {
+        Self {
+            refuses_lookalikes: false,
+            ..self.probing(Tolerance::Literal)
         }
     }
 
@@ -170,5 +199,15 @@ impl Policy {
 
     pub fn is_secret(self) -> bool {
         self.secrecy == Secrecy::Secret
+    }
+}
+
+impl super::Options {
+    /// Whether arguments of `shape` may be repaired as a whole, as by removing a code fence.
+    #[allow(dead_code, reason = "typed answers are about to use it")]
+    pub(crate) fn repairs_root(&self, shape: &Shape) -> bool {
+        Policy::new(Purpose::Value, self)
+            .inside(&shape.resolved())
+            .allows(Repairs::ALL)
     }
 }

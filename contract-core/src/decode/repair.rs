@@ -4,50 +4,65 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
 use super::reader::is_number;
+use super::rewrite::TextEdit;
 use super::{Cursor, Decoder, Failed, IssueMode, Purpose, ReadResult};
 use crate::issue::{Code, RepairKind};
 use crate::shape::{JsonTypes, NodeKind, Repairs, Shape, joined};
 
-type Retry<'r> = &'r mut dyn FnMut(&mut Decoder<'_>) -> ReadResult;
+/// Runs the decoder that met the wrong type again, on the repaired input.
+pub(super) type Retry<'r> = &'r mut dyn FnMut(&mut Decoder<'_>) -> ReadResult;
 
-/// What a value of type `found` is a slip for, where one of `wanted` should be.
-pub(super) fn coercion(
-    found: JsonTypes,
-    text: &str,
-    wanted: JsonTypes,
-) -> Option<(RepairKind, Cow<'_, str>)> {
-    let text = text.trim();
-    if found == JsonTypes::NUMBER {
-        let fits = wanted.has(JsonTypes::STRING) && !text.contains(['.', 'e', 'E']);
-        return fits.then(|| {
-            (
-                RepairKind::TextFromInteger,
-                joined(["\"", text, "\""]).into(),
-            )
-        });
+/// A repair that makes a value of another JSON type from a string or a number.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Coercion {
+    BooleanFromText,
+    NumberFromText,
+    TextFromInteger,
+    JsonFromText,
+}
+
+impl Coercion {
+    /// The coercion that gives one of the `wanted` types, and the JSON text that it makes. `text` is
+    /// the content of a string or the digits of a number, as `found` says.
+    pub fn find(found: JsonTypes, text: &str, wanted: JsonTypes) -> Option<(Self, Cow<'_, str>)> {
+        let text = text.trim();
+        if found == JsonTypes::NUMBER {
+            let fits = wanted.has(JsonTypes::STRING) && !text.contains(['.', 'e', 'E']);
+            return fits.then(|| (Self::TextFromInteger, joined(["\"", text, "\""]).into()));
+        }
+        let word = ["true", "false"]
+            .into_iter()
+            .find(|word| word.eq_ignore_ascii_case(text));
+        if let Some(word) = word.filter(|_| wanted.has(JsonTypes::BOOLEAN)) {
+            return Some((Self::BooleanFromText, word.into()));
+        }
+        if wanted.has(JsonTypes::NUMBER) && is_number(text) {
+            return Some((Self::NumberFromText, text.into()));
+        }
+        let opens = |bracket, container| text.starts_with(bracket) && wanted.has(container);
+        (opens('[', JsonTypes::ARRAY) || opens('{', JsonTypes::OBJECT))
+            .then(|| (Self::JsonFromText, text.into()))
     }
-    let word = ["true", "false"]
-        .into_iter()
-        .find(|word| word.eq_ignore_ascii_case(text));
-    if let Some(word) = word.filter(|_| wanted.has(JsonTypes::BOOLEAN)) {
-        return Some((RepairKind::BooleanFromText, word.into()));
+
+    /// How it is reported, and the permission that it needs.
+    fn kind_and_permission(self) -> (RepairKind, Repairs) {
+        match self {
+            Self::BooleanFromText => (RepairKind::BooleanFromText, Repairs::BOOLEAN),
+            Self::NumberFromText => (RepairKind::NumberFromText, Repairs::NUMBER),
+            Self::TextFromInteger => (RepairKind::TextFromInteger, Repairs::ALL),
+            Self::JsonFromText => (RepairKind::JsonFromText, Repairs::ALL),
+        }
     }
-    if wanted.has(JsonTypes::NUMBER) && is_number(text) {
-        return Some((RepairKind::NumberFromText, text.into()));
-    }
-    let opens = |opening, container| text.starts_with(opening) && wanted.has(container);
-    (opens('[', JsonTypes::ARRAY) || opens('{', JsonTypes::OBJECT))
-        .then(|| (RepairKind::JsonFromText, text.into()))
 }
 
 impl<'a> Decoder<'a> {
-    pub(super) fn note_repair(&mut self, kind: RepairKind) {
+    /// Records a repair of the value here. `edit` says how the same repair is made to its text.
+    pub(super) fn note_repair(&mut self, kind: RepairKind, edit: impl FnOnce() -> TextEdit) {
         self.log.score.repair(kind);
-        if self.purpose == Purpose::Account && self.policy.mode == IssueMode::Report {
-            self.log.repair(kind);
+        if self.purpose.lists_changes() && self.policy.mode == IssueMode::Report {
+            self.log
+                .repair(kind, (self.purpose == Purpose::Rewrite).then(edit));
         }
     }
 
@@ -108,24 +123,12 @@ impl<'a> Decoder<'a> {
         let (found, start, checkpoint) =
             (self.reader.peek()?, self.reader.at, self.log.checkpoint());
         let text = self.reader.scalar_text(found)?;
-        let result = match text
+        let coercion = text
             .as_deref()
-            .and_then(|text| coercion(found, text, shape.types()))
-        {
-            Some((kind, repaired)) => self.decode_coerced(kind, &repaired, retry),
-            None => {
-                let content = text.as_deref().map(str::trim);
-                let is_filler = content.is_some_and(|text| {
-                    text.is_empty()
-                        || text.eq_ignore_ascii_case("null")
-                        || text.starts_with(['[', '{'])
-                });
-                if is_filler || found == JsonTypes::NULL {
-                    None
-                } else {
-                    self.wrap(shape, start, retry)?
-                }
-            }
+            .and_then(|text| Coercion::find(found, text, shape.types()));
+        let result = match coercion {
+            Some((coercion, json)) => self.decode_coerced(shape, coercion, &json, retry),
+            None => self.wrap(shape, start, retry)?,
         };
         if result.is_none() {
             self.log.roll_back(checkpoint);
@@ -134,21 +137,19 @@ impl<'a> Decoder<'a> {
         Ok(result)
     }
 
+    /// Reads `text`, which `coercion` made, in place of the value here.
     fn decode_coerced(
         &mut self,
-        kind: RepairKind,
+        shape: &Shape,
+        coercion: Coercion,
         text: &str,
         retry: Retry<'_>,
     ) -> Option<ReadResult> {
-        let needed = match kind {
-            RepairKind::BooleanFromText => Repairs::BOOLEAN,
-            RepairKind::NumberFromText => Repairs::NUMBER,
-            _ => Repairs::ALL,
-        };
-        if !self.policy.allows(needed) {
+        let (kind, permission) = coercion.kind_and_permission();
+        if !self.policy.allows(permission) {
             return None;
         }
-        self.note_repair(kind);
+        self.note_repair(kind, || TextEdit::coerced(shape, text));
         let result = self.read_other_input(Cursor::text(text), |inner| {
             let read = retry(inner);
             if inner.is_halted() {
@@ -159,45 +160,5 @@ impl<'a> Decoder<'a> {
         });
         // Text that only opens like JSON is a string in the wrong place, not a broken call.
         (!self.reader.forgive_syntax()).then_some(result)
-    }
-
-    fn wrap(
-        &mut self,
-        shape: &Shape,
-        start: Cursor<'a>,
-        retry: Retry<'_>,
-    ) -> Result<Option<ReadResult>, Failed> {
-        let NodeKind::Array(array) = shape.kind() else {
-            return Ok(None);
-        };
-        let item_types = array.item(0).types();
-        // A lone value gets one pair of brackets, never two.
-        if !self.policy.allows(Repairs::ALL)
-            || !array.length.contains(1)
-            || self.wrapped_at == Some(self.reader.depth)
-        {
-            return Ok(None);
-        }
-        self.reader.at = start;
-        let found = self.reader.peek()?;
-        self.reader.skip()?;
-        self.note_repair(RepairKind::WrappedInArray);
-        let (value, text);
-        let wrapped = match start.value {
-            Some(lone) => {
-                value = Value::Array(vec![lone.clone()]);
-                Cursor::value(&value)
-            }
-            None => {
-                text = format!("[{}]", &start.text[start.pos..self.reader.at.pos]);
-                Cursor::text(&text)
-            }
-        };
-        let result = self.read_other_input(wrapped, |inner| {
-            inner.wrapped_at = Some(inner.reader.depth + 1);
-            retry(inner)
-        });
-        // Issues inside an array that was never sent mislead, unless the value is clearly an item.
-        Ok((result.is_ok() || self.is_halted() || item_types.has(found)).then_some(result))
     }
 }

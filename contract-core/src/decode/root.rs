@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::envelope::Envelope;
-use super::log::Log;
+use super::log::{Log, Logged};
 use super::reader::too_deep;
+use super::rewrite::TextEdit;
+use super::stop_token::{strip_stop_tokens, strip_unfinished_token};
 use super::{
     BranchCache, Budget, Cursor, Decoded, Decoder, Failed, Options, Policy, Purpose, Reader,
     Tolerance,
@@ -49,14 +51,50 @@ impl<'a> From<&'a Value> for Input<'a> {
 /// JSON's white space, which has no form feed.
 const SPACE: [char; 4] = [' ', '\t', '\n', '\r'];
 
+/// Decodes `input` with `read`, which is given a decoder at the start of the value.
 #[inline]
 pub(crate) fn run<T>(
     shape: &Shape,
     input: Input<'_>,
     options: &Options,
     purpose: Purpose,
-    mut read: impl FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+    read: impl FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
 ) -> Result<Decoded<T>, Invalid> {
+    run_and_finish(
+        shape,
+        input,
+        options,
+        purpose,
+        read,
+        |value, log| match log.take() {
+            Some(logged) => Decoded::new(value, logged),
+            None => Decoded::new(value, Logged::default()),
+        },
+    )
+}
+
+/// [`run`], which gives all that was logged.
+pub(super) fn run_logged<T>(
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+    purpose: Purpose,
+    read: impl FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+) -> Result<(T, Logged), Invalid> {
+    run_and_finish(shape, input, options, purpose, read, |value, log| {
+        (value, log.take().unwrap_or_default())
+    })
+}
+
+#[inline(always)]
+fn run_and_finish<T, R>(
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+    purpose: Purpose,
+    mut read: impl FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+    finish: impl FnOnce(T, &mut Log) -> R,
+) -> Result<R, Invalid> {
     let (at, size) = match input {
         Input::Text(text) => (Cursor::text(text), Some(text.len())),
         Input::Value(value) => (Cursor::value(value), measure(value, options.max_depth)),
@@ -65,63 +103,42 @@ pub(crate) fn run<T>(
     let Some(size) = size.filter(|size| *size <= options.max_bytes) else {
         return Err(too_big(size, options, purpose));
     };
-    let mut decoder = Decoder::new(at, size, options, purpose);
+    let restart = || Decoder::new(at, size, options, purpose);
+    let mut decoder = restart();
     decoder.open(shape);
     let value = read(&mut decoder);
-    let is_valid = decoder.close();
-    match value {
-        Ok(value) if is_valid => Ok(decoder.decoded(value)),
-        _ => {
-            let invalid = decoder.invalid(shape);
-            if Envelope::is_ruled_out(decoder.reader.fork(at), shape) {
-                return Err(invalid);
+    let is_valid = decoder.close(shape);
+    let invalid = match value {
+        Ok(value) if is_valid => {
+            let refusal = decoder
+                .policy
+                .refuses_lookalikes
+                .then(|| restart().ignored_envelope(shape));
+            match refusal.flatten() {
+                Some(invalid) => invalid,
+                None => return Ok(finish(value, &mut decoder.log)),
             }
-            retry_inside_envelope(
-                invalid,
-                Decoder::new(at, size, options, purpose),
-                shape,
-                &mut read,
-            )
         }
-    }
-}
-
-/// Invalid arguments may be valid ones in an envelope. `decoder` has read nothing yet.
-#[cold]
-fn retry_inside_envelope<T>(
-    mut invalid: Invalid,
-    mut decoder: Decoder<'_>,
-    shape: &Shape,
-    read: &mut dyn FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
-) -> Result<Decoded<T>, Invalid> {
-    let is_broken =
-        |issue: &Issue| matches!(issue.code, Code::Syntax | Code::Truncated | Code::Limit);
-    if matches!(decoder.purpose, Purpose::Default | Purpose::Output)
-        || invalid.issues.first().is_none_or(is_broken)
-    {
+        _ => decoder.invalid(shape),
+    };
+    if Envelope::is_ruled_out(decoder.reader.fork(at), shape) {
         return Err(invalid);
     }
-    decoder.open(shape);
-    let found = Envelope::find(decoder.reader.fork(decoder.reader.at), shape);
-    let envelope = match found {
-        Ok(Some(envelope)) => envelope,
-        // More text may yet show that the issues so far are an envelope's, which will be repaired.
-        Err(_) if decoder.purpose == Purpose::Prefix && decoder.repairs_root(shape) => {
-            invalid.issues.clear();
-            return Err(invalid);
+    let mut decoder = restart();
+    let value = decoder.retry_inside_envelope(invalid, shape, &mut read)?;
+    Ok(finish(value, &mut decoder.log))
+}
+
+impl<T> Decoded<T> {
+    #[inline]
+    pub(super) fn new(value: T, logged: Logged) -> Self {
+        Self {
+            value,
+            repairs: logged.repairs,
+            ignored: logged.ignored,
+            nulls_left_out: logged.nulls_left_out,
         }
-        _ => return Err(invalid),
-    };
-    decoder.reader.at = envelope.content;
-    decoder.note_repair(RepairKind::Unwrapped);
-    match read(&mut decoder).ok().filter(|_| decoder.is_clean()) {
-        Some(value) if decoder.repairs_root(shape) => {
-            return Ok(decoder.decoded(value));
-        }
-        None if !envelope.has_declared_key => {}
-        _ => envelope.explain(shape, &mut invalid),
     }
-    Err(invalid)
 }
 
 impl<'a> Decoder<'a> {
@@ -141,36 +158,23 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline]
-    fn open(&mut self, shape: &Shape) {
+    pub(super) fn open(&mut self, shape: &Shape) {
         if self.reader.byte() != b'{' && self.policy.tolerance == Tolerance::Repairing {
             self.open_non_object(shape);
         }
     }
 
-    fn repairs_root(&self, shape: &Shape) -> bool {
+    /// Whether repairs of the whole text are allowed.
+    pub(super) fn repairs_root(&self, shape: &Shape) -> bool {
         self.policy.inside(&shape.resolved()).allows(Repairs::ALL)
     }
 
     #[inline]
-    fn is_clean(&self) -> bool {
+    pub(super) fn is_clean(&self) -> bool {
         !self.reader.has_stopped() && self.log.score.issue_count == 0
     }
 
-    #[inline]
-    fn decoded<T>(&mut self, value: T) -> Decoded<T> {
-        let (repairs, ignored) = self
-            .log
-            .take()
-            .map(|kept| (kept.repairs, kept.ignored))
-            .unwrap_or_default();
-        Decoded {
-            value,
-            repairs,
-            ignored,
-        }
-    }
-
-    /// Nothing at all for `{}`, and a code fence.
+    /// Takes blank text or `null` for `{}`, and removes a code fence.
     #[inline(never)]
     fn open_non_object(&mut self, shape: &Shape) {
         let purpose = self.purpose;
@@ -190,31 +194,61 @@ impl<'a> Decoder<'a> {
         {
             let json = inside.trim_start_matches(|c: char| c.is_ascii_alphabetic());
             let end = match purpose {
-                Purpose::Prefix => Some(json.trim_end_matches(SPACE).trim_end_matches('`')),
-                _ => json.trim_end_matches(SPACE).strip_suffix("```"),
+                Purpose::Prefix => Some(self.without_stop_tokens(json).trim_end_matches('`')),
+                _ => self.without_stop_tokens(json).strip_suffix("```"),
             };
             if let Some(content) = end {
                 // The text before stays, so that lines and columns are those of what was sent.
                 let pos = text.len() - json.len();
+                let end = pos + content.len();
                 self.reader.at = Cursor {
-                    text: &text[..pos + content.len()],
+                    text: &text[..end],
                     pos,
                     value: None,
                 };
-                self.note_repair(RepairKind::CodeFence);
+                self.note_repair(RepairKind::CodeFence, || TextEdit::Keep(pos..end));
+                if strip_stop_tokens(json).is_some() {
+                    self.note_repair(RepairKind::StopToken, || TextEdit::DropSuffix);
+                }
             }
         }
     }
 
+    /// `text` without the stop tokens and the white space at its end.
+    fn without_stop_tokens<'t>(&self, text: &'t str) -> &'t str {
+        let rest = strip_stop_tokens(text).or_else(|| {
+            let finished =
+                (self.purpose == Purpose::Prefix).then(|| strip_unfinished_token(text))?;
+            let before = strip_stop_tokens(finished)
+                .unwrap_or(finished)
+                .trim_end_matches(SPACE);
+            // Inside the value, `[` and `<` open no token.
+            (before.is_empty() || before.ends_with("```")).then_some(before)
+        });
+        rest.unwrap_or(text).trim_end_matches(SPACE)
+    }
+
     /// Whether the input was valid to its end.
     #[inline]
-    fn close(&mut self) -> bool {
-        if !self.is_halted() {
+    fn close(&mut self, shape: &Shape) -> bool {
+        if !self.reader.at.rest().is_empty() && !self.is_halted() {
+            self.skip_stop_tokens(shape);
             // An error is fatal, and has been recorded.
             let _ = self.reader.finish();
         }
-
         self.is_clean()
+    }
+
+    /// Repairs a text in which nothing but stop tokens follows the value that was just read.
+    #[inline(never)]
+    pub(super) fn skip_stop_tokens(&mut self, shape: &Shape) {
+        let Cursor { text, pos, .. } = self.reader.at;
+        let rest = text.get(pos..).unwrap_or_default().trim_matches(SPACE);
+        if !rest.is_empty() && self.without_stop_tokens(rest).is_empty() && self.repairs_root(shape)
+        {
+            self.note_repair(RepairKind::StopToken, || TextEdit::DropSuffix);
+            self.reader.at.pos = text.len();
+        }
     }
 
     #[cold]

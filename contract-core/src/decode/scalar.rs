@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::advice::format_advice;
+use super::format_advice::format_advice;
+use super::rewrite::TextEdit;
 use super::{Cursor, Decoder, Failed, ReadResult, ResultUse};
 use crate::issue::{Code, Issue, RepairKind, printable};
 use crate::shape::{ANY, JsonTypes, Members, NodeKind, Repairs, Role, Shape, StringRules};
@@ -91,7 +92,7 @@ impl<'a> Decoder<'a> {
             && !(format.check)(text)
         {
             result = Err(self.report(|this| Issue {
-                advice: format_advice(format, text).map(Cow::Borrowed),
+                advice: format_advice(format, text, this.policy.secrecy.around(shape)),
                 ..this.issue(Code::Format, shape, start)
             }));
         }
@@ -170,7 +171,8 @@ impl<'a> Decoder<'a> {
         if self.policy.allows(Repairs::ALL)
             && let Some(&[index]) = sent.as_deref().map(|sent| shape.spelled_like(sent))
         {
-            self.note_repair(RepairKind::EnumSpelling);
+            let edit = || TextEdit::Replace(members.values[index].to_string());
+            self.note_repair(RepairKind::EnumSpelling, edit);
             return Ok(index);
         }
         // A wrong constant says that another branch of a union was meant.

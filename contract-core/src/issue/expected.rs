@@ -43,13 +43,8 @@ fn list(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String
 }
 
 pub(crate) fn key_list(object: &Object) -> String {
-    let names = list(
-        object
-            .properties
-            .iter()
-            .map(|property| quote(&property.name)),
-        ", ",
-    );
+    let names = Vec::from_iter(object.published().map(|property| quote(&property.name)));
+    let (count, names) = (names.len(), list(names.into_iter(), ", "));
     let patterns = list(
         object
             .patterns
@@ -57,7 +52,7 @@ pub(crate) fn key_list(object: &Object) -> String {
             .map(|(pattern, _)| quote(pattern.source())),
         " or ",
     );
-    match (object.properties.len(), object.patterns.len()) {
+    match (count, object.patterns.len()) {
         (0, 0) => "no keys".to_owned(),
         (0, _) => format!("a key matching {patterns}"),
         (_, 0) => format!("only {names}"),
@@ -197,7 +192,8 @@ impl ExpectedWriter {
                 Assertion::All(more) => {
                     text += &format!(" that is also {}", self.sentence(more, depth))
                 }
-                _ => {}
+                // An issue that comes of one of these explains the rule itself.
+                Assertion::If { .. } | Assertion::Contains { .. } => {}
             }
         }
         if shape.node.nullable {
@@ -264,8 +260,7 @@ impl ExpectedWriter {
             NodeKind::Object(object) => {
                 let mut entries = Vec::new();
                 for property in object
-                    .properties
-                    .iter()
+                    .published()
                     .filter(|p| !matches!(p.shape.kind(), NodeKind::Never))
                 {
                     let mark = if property.required { "" } else { "?" };

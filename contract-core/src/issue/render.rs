@@ -28,7 +28,15 @@ fn usual_advice(code: Code) -> &'static str {
         Code::NotInEnum => "Send a listed value, spelled exactly.",
         Code::NotUnique => "Remove the repeats.",
         Code::Limit => "Send less, or with less nesting.",
-        _ => "",
+        // The advice for these depends on the value, so the decoder gives it or there is none.
+        Code::WrongType
+        | Code::TooSmall
+        | Code::TooLarge
+        | Code::NotMultiple
+        | Code::Pattern
+        | Code::Format
+        | Code::NoMatch
+        | Code::Custom => "",
     }
 }
 

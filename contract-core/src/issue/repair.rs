@@ -45,6 +45,20 @@ pub enum RepairKind {
     CodeFence,
     /// `{"input": {"a": 1}}` became `{"a": 1}`.
     Unwrapped,
+    /// A stop token or closing tag after the arguments, such as `</tool_call>`, was removed.
+    StopToken,
+    /// `{"limit": null}` became `{}`. Only [`Shape::repair_text`](crate::Shape::repair_text) reports
+    /// this: decoding always takes such a null for absent, and lists it in
+    /// [`Decoded::nulls_left_out`](crate::Decoded::nulls_left_out).
+    NullLeftOut,
+    /// Thinking around a typed answer, such as a `<think>` block, was removed.
+    ThinkingRemoved,
+    /// Prose or other values around a typed answer were removed.
+    ProseRemoved,
+    /// A typed answer was read from the reasoning field, as the content was empty.
+    AnswerInThinking,
+    /// `["a"]` was taken for the typed answer `{"value": ["a"]}`.
+    BareAnswer,
 }
 
 impl RepairKind {
@@ -60,6 +74,12 @@ impl RepairKind {
             Self::KeySpelling => "key_spelling",
             Self::CodeFence => "code_fence",
             Self::Unwrapped => "unwrapped",
+            Self::StopToken => "stop_token",
+            Self::NullLeftOut => "null_left_out",
+            Self::ThinkingRemoved => "thinking_removed",
+            Self::ProseRemoved => "prose_removed",
+            Self::AnswerInThinking => "answer_in_thinking",
+            Self::BareAnswer => "bare_answer",
         }
     }
 }

@@ -188,11 +188,7 @@ impl Sampler {
         {
             map.insert(property.name.to_string(), self.one(&property.shape)?);
         }
-        for property in object
-            .properties
-            .iter()
-            .filter(|property| !property.required)
-        {
+        for property in object.published().filter(|property| !property.required) {
             if map.len() < count {
                 map.extend(
                     self.one(&property.shape)

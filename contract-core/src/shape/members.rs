@@ -109,9 +109,11 @@ impl Shape {
         };
         let spellings = self.node.cache.spellings.get_or_init(|| {
             let names = match self.kind() {
-                NodeKind::Object(object) => {
-                    object.properties.iter().map(|p| Some(&*p.name)).collect()
-                }
+                NodeKind::Object(object) => object
+                    .properties
+                    .iter()
+                    .map(|p| (!p.hidden).then_some(&*p.name))
+                    .collect(),
                 NodeKind::Enum(members) => members.values.iter().map(Value::as_str).collect(),
                 _ => Vec::new(),
             };

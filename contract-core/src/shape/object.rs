@@ -15,6 +15,8 @@ pub(crate) struct Property {
     pub required: bool,
     /// The Rust field is an `Option`.
     pub is_option: bool,
+    /// Read and written, but never published or suggested: `#[schemars(skip)]`.
+    pub hidden: bool,
     pub literal: JsonLiteral,
 }
 
@@ -76,6 +78,7 @@ impl Property {
             shape,
             required,
             is_option: false,
+            hidden: false,
             literal,
         }
     }
@@ -175,6 +178,11 @@ impl Object {
 
     pub fn property(&self, name: &str) -> Option<&Property> {
         self.find(name).map(|index| &self.properties[index])
+    }
+
+    /// The properties that a model may be told about.
+    pub fn published(&self) -> impl Iterator<Item = &Property> {
+        self.properties.iter().filter(|property| !property.hidden)
     }
 
     /// Whether all that it says is that some keys must be there.

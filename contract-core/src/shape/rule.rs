@@ -35,6 +35,8 @@ pub enum Rule<'a> {
     Lenient,
     SemanticBool,
     SemanticNumber,
+    /// A rule of schemars, garde or validator, whose arguments are known only at run time.
+    Apply(fn(Shape) -> Shape),
 }
 
 /// A rule that narrows values of some JSON types and leaves the others alone.
@@ -153,6 +155,7 @@ impl Shape {
             },
             Rule::Format(name) => Constraint::Format(name.into()),
             Rule::Unique => Constraint::Unique,
+            Rule::Apply(apply) => return apply(self),
             Rule::Each(rules) => return self.with_each(rules),
             Rule::Doc(comment) => return self.describe(&super::unwrap_doc(comment)),
             Rule::Description(text) => return self.describe(text),
@@ -263,7 +266,17 @@ impl Shape {
                     }
                     None
                 }
-                _ => None,
+                // A constraint leaves the other kinds alone. They are listed, so that a new one
+                // cannot be forgotten here.
+                (
+                    _,
+                    Constraint::Limit(..)
+                    | Constraint::Step(_)
+                    | Constraint::Length(..)
+                    | Constraint::Pattern(_)
+                    | Constraint::Format(_)
+                    | Constraint::Unique,
+                ) => None,
             };
             node.also
                 .extend(beside.map(|shape| Assertion::All(shape.constrain(constraint))));

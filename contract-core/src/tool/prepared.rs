@@ -77,6 +77,7 @@ impl<'t> Proposal<'t> {
             value,
             repairs: self.repairs,
             ignored: self.ignored,
+            nulls_left_out: Vec::new(),
         }
     }
 

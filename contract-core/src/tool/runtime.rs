@@ -20,20 +20,11 @@ fn decode_json(
     input: Input<'_>,
     options: &Options,
 ) -> Result<Decoded<ErasedArgs>, Invalid> {
-    let Decoded {
-        value,
-        repairs,
-        ignored,
-    } = shape.decode_with(input, options)?;
-    let value = ErasedArgs {
+    let decoded = shape.decode_with(input, options)?;
+    Ok(decoded.map(|value| ErasedArgs {
         value: Box::new(value),
         encode: |value| value.downcast_ref().cloned(),
-    };
-    Ok(Decoded {
-        value,
-        repairs,
-        ignored,
-    })
+    }))
 }
 
 fn with_json<'a>(args: ErasedArgs, start: impl FnOnce(Value) -> Started<'a>) -> Started<'a> {

@@ -93,18 +93,11 @@ impl<T: Contract> ToolInput for T {
         input: Input<'_>,
         options: &Options,
     ) -> Result<Decoded<ErasedArgs>, Invalid> {
-        let Decoded {
-            value,
-            repairs,
-            ignored,
-        } = decode_with(shape, input, options, Purpose::Account)?;
-        let value = (storage.erase)(value)
-            .unwrap_or_else(|value| undecoded(shape, input, options, value.__encode()));
-        Ok(Decoded {
-            value,
-            repairs,
-            ignored,
-        })
+        let decoded = decode_with(shape, input, options, Purpose::Account)?;
+        Ok(decoded.map(|value| {
+            (storage.erase)(value)
+                .unwrap_or_else(|value| undecoded(shape, input, options, value.__encode()))
+        }))
     }
 
     fn restore(storage: ArgStorage<T>, args: ErasedArgs) -> Result<T, Invalid> {

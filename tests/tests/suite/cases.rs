@@ -9,6 +9,7 @@ fn every_case_holds_on_text_and_on_value() {
     let files = [
         include_str!("../../cases/arguments.jsonl"),
         include_str!("../../cases/more-arguments.jsonl"),
+        include_str!("../../cases/slips.jsonl"),
     ];
     let cases = files
         .into_iter()
@@ -19,11 +20,14 @@ fn every_case_holds_on_text_and_on_value() {
             Shape::from_schema(&case["schema"]).unwrap(),
             case["input"].as_str().unwrap(),
         );
-        let options = if case["mode"] == "lenient" {
+        let mut options = if case["mode"] == "lenient" {
             Options::lenient()
         } else {
             Options::default()
         };
+        if case["lookalikes"] == true {
+            options = options.refuse_lookalikes();
+        }
         let wanted = case["expect"]["issues"].as_array().into_iter().flatten();
         let mut wanted = Vec::from_iter(wanted.map(|issue| {
             format!(

@@ -11,7 +11,7 @@ const ISSUE: i64 = -1;
 /// A wrong constant, or a key or value that is ruled out, outweighs any likely count of keys.
 const OTHER_BRANCH_MEANT: i64 = -1000;
 
-const DROPPED_NULL: usize = 1;
+const NULL_LEFT_OUT: usize = 1;
 const REPAIR: usize = 256;
 /// Nearly anything fits an array of one, so that is the last resort.
 const NEW_ARRAY: usize = 1024;
@@ -45,14 +45,23 @@ impl BranchScore {
         self.closeness += OTHER_BRANCH_MEANT;
     }
 
-    pub fn dropped_null(&mut self) {
-        self.repair_cost += DROPPED_NULL;
-    }
-
     pub fn repair(&mut self, kind: RepairKind) {
         self.repair_cost += match kind {
             RepairKind::WrappedInArray => NEW_ARRAY,
-            _ => REPAIR,
+            RepairKind::NullLeftOut => NULL_LEFT_OUT,
+            RepairKind::BooleanFromText
+            | RepairKind::NumberFromText
+            | RepairKind::TextFromInteger
+            | RepairKind::JsonFromText
+            | RepairKind::EnumSpelling
+            | RepairKind::KeySpelling
+            | RepairKind::CodeFence
+            | RepairKind::Unwrapped
+            | RepairKind::StopToken
+            | RepairKind::ThinkingRemoved
+            | RepairKind::ProseRemoved
+            | RepairKind::AnswerInThinking
+            | RepairKind::BareAnswer => REPAIR,
         };
     }
 
