@@ -54,9 +54,9 @@ pub fn derive_contract(input: TokenStream) -> TokenStream {
 /// to the state that the toolset is called with, and a `#[call]` parameter is a `&Call`; neither is
 /// part of the schema. The function stays callable.
 ///
-/// Keys: `name`, `description`, `title`, `strict = false`, `rename_all`, `lenient`, `timeout`,
-/// `crate`, and the MCP hints `read_only`, `destructive`, `idempotent` and `open_world`, each alone
-/// or `= false`.
+/// Keys: `name`, `description`, `title`, `icons`, `meta`, `strict = false`, `rename_all`, `lenient`,
+/// `timeout`, `outcome`, `crate`, and the MCP hints `read_only`, `destructive`, `idempotent` and
+/// `open_world`, each alone or `= false`.
 ///
 /// ```
 /// use contract_core::prelude::*;

@@ -59,6 +59,7 @@ pub fn constructor(
         }
     };
     let (output, error) = match &signature.output {
+        _ if options.outcome.is_some() => (quote!(__contract::Outcome), quote!(())),
         ReturnType::Default => (quote!(()), quote!(())),
         ReturnType::Type(_, ty) => (without_lifetimes(ty.to_token_stream()), error_of(ty)),
     };
@@ -79,8 +80,12 @@ pub fn constructor(
     );
     // On the function's name, so that a future that is not `Send` is blamed on it.
     let name = blame(&signature.ident);
+    let conversion = options.outcome.as_ref().map(
+        |convert| quote_spanned!(blame(convert)=> let __returned = #convert(__returned, __call);),
+    );
     let outcome = quote_spanned! {name=>
         let __returned = #function(#(#arguments),*) #awaited;
+        #conversion
         match (#probe __c::Probe::<#output>::NEW).error_splitter()(__returned, __call) {
             __c::Ok(__returned) => <#output as __c::Returned>::__outcome(__returned),
             __c::Err(__outcome) => __outcome,
@@ -91,8 +96,11 @@ pub fn constructor(
         None => quote!(__c::Started::Done({ #outcome })),
     };
     let (imports, definition, timeout) = (imports(core), options.definition(), options.timeout());
-    let (is_sync, takes_call, lenient) =
-        (awaited.is_none(), parameters.takes_call, options.lenient);
+    let (is_sync, takes_call, lenient) = (
+        awaited.is_none(),
+        parameters.takes_call || conversion.is_some(),
+        options.lenient,
+    );
     quote! {
         #imports
         #[allow(unused_imports)]

@@ -86,7 +86,7 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
     });
     let core = core_path(krate.as_ref());
     let (mut constructors, mut clashes) = (Vec::new(), Vec::new());
-    let mut names: Vec<(String, TokenStream)> = Vec::new();
+    let mut names: Vec<(Option<String>, TokenStream)> = Vec::new();
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
         let Some(at) = method.attrs.iter().position(is_tool) else {
@@ -106,12 +106,18 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
                 .map(ToTokens::to_token_stream),
         );
         // Only rustc knows whether two `#[cfg]`s both hold, so the error is emitted under both.
-        for (_, earlier) in names.iter().filter(|(name, _)| *name == options.name) {
-            let message = format!("this block already has a tool named {:?}", options.name);
+        for (_, earlier) in names
+            .iter()
+            .filter(|(name, _)| *name == options.literal_name)
+        {
+            let Some(name) = &options.literal_name else {
+                break;
+            };
+            let message = format!("this block already has a tool named {name:?}");
             let error = syn::Error::new_spanned(&options.name_tokens, message).into_compile_error();
             clashes.push(quote!(#earlier #conditions #error));
         }
-        names.push((options.name.clone(), conditions.clone()));
+        names.push((options.literal_name.clone(), conditions.clone()));
         let mut parameters = Parameters::take(&mut method.sig, &mut errors);
         parameters.refuse_outer_names(&block.generics, &mut errors);
         let name = &method.sig.ident;

@@ -12,6 +12,9 @@ const KEYS: &[&str] = &[
     "name",
     "description",
     "title",
+    "icons",
+    "meta",
+    "outcome",
     "strict",
     "rename_all",
     "lenient",
@@ -24,13 +27,19 @@ const KEYS: &[&str] = &[
 ];
 
 pub struct ToolOptions {
-    pub name: String,
+    /// `None` if the name is an expression, whose value is known only at run time.
+    pub literal_name: Option<String>,
+    /// The `name` key's value, or else the function's name, for an error to underline.
     pub name_tokens: TokenStream,
+    /// A function that makes the `Outcome` from whatever the tool's function returns.
+    pub outcome: Option<Path>,
     pub lenient: bool,
     pub rename_all: Option<LitStr>,
     pub krate: Option<Path>,
     description: Option<TokenStream>,
     title: Option<Expr>,
+    icons: Option<Expr>,
+    meta: Option<Expr>,
     timeout: Option<Expr>,
     strict: Option<(Entry, bool)>,
     hints: Vec<TokenStream>,
@@ -44,13 +53,16 @@ impl ToolOptions {
         errors: &mut Errors,
     ) -> Self {
         let mut options = Self {
-            name: function.unraw().to_string(),
+            literal_name: Some(function.unraw().to_string()),
+            outcome: None,
             name_tokens: function.to_token_stream(),
             lenient: false,
             rename_all: None,
             krate: None,
-            description: docs(attributes).map(|text| quote!(&__c::unwrap_doc(#text))),
+            description: docs(attributes).map(|text| quote!(__c::unwrap_doc(#text))),
             title: None,
+            icons: None,
+            meta: None,
             timeout: None,
             strict: None,
             hints: Vec::new(),
@@ -66,7 +78,9 @@ impl ToolOptions {
         }
         // MCP's rule. A provider with a narrower rule is given a substitute name.
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
-        if !(1..=128).contains(&options.name.len()) || !options.name.chars().all(is_allowed) {
+        if let Some(name) = &options.literal_name
+            && !((1..=128).contains(&name.len()) && name.chars().all(is_allowed))
+        {
             let message =
                 "MCP refuses this tool name; use 1 to 128 ASCII letters, digits, `_`, `-` or `.`";
             errors.at(&options.name_tokens, message);
@@ -77,8 +91,8 @@ impl ToolOptions {
     fn set(&mut self, entry: &Entry) -> syn::Result<()> {
         match entry.name().as_str() {
             "name" => {
-                let name: LitStr = entry.value("\"name\"")?;
-                (self.name, self.name_tokens) = (name.value(), name.to_token_stream());
+                self.name_tokens = entry.value::<Expr>("\"name\"")?.to_token_stream();
+                self.literal_name = entry.value::<LitStr>("").ok().map(|name| name.value());
             }
             "description" => {
                 if entry
@@ -92,6 +106,9 @@ impl ToolOptions {
                 self.description = Some(entry.value::<Expr>("\"…\"")?.to_token_stream());
             }
             "title" => self.title = Some(entry.value("\"…\"")?),
+            "icons" => self.icons = Some(entry.value("json!([{\"src\": \"…\"}])")?),
+            "meta" => self.meta = Some(entry.value("json!({\"key\": 1})")?),
+            "outcome" => self.outcome = Some(entry.path_or_type("function")?),
             "timeout" => self.timeout = Some(entry.value("Duration::from_secs(30)")?),
             "strict" => self.strict = Some((entry.clone(), entry.switch()?)),
             "rename_all" => self.rename_all = Some(entry.value("\"camelCase\"")?),
@@ -133,14 +150,26 @@ impl ToolOptions {
 
     /// A closure from the input shape to the `Definition`.
     pub fn definition(&self) -> TokenStream {
-        let (name, hints) = (&self.name, &self.hints);
+        let name = self
+            .literal_name
+            .as_ref()
+            .map_or(self.name_tokens.clone(), ToTokens::to_token_stream);
+        let (hints, icons, meta) = (&self.hints, self.icons.iter(), self.meta.iter());
         let description = self.description.clone().unwrap_or(quote!(""));
-        let title = self.title.as_ref().map(|title| quote!(.with_title(#title)));
+        let title = self
+            .title
+            .as_ref()
+            .map(|title| quote!(.with_title(&(#title))));
         quote! {
             |__shape| {
                 let mut __hints: __contract::Hints = __c::Default::default();
                 #(#hints)*
-                __contract::Definition::new(#name, #description, __shape).with_hints(__hints) #title
+                let __definition = __contract::Definition::new(&(#name), &(#description), __shape)
+                    .with_hints(__hints)
+                    #title
+                    #(.with_icons(__c::serde_json::json!(#icons)))*;
+                #(let __definition = __c::with_meta(__definition, __c::serde_json::json!(#meta));)*
+                __definition
             }
         }
     }

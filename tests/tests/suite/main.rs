@@ -14,6 +14,7 @@ mod serde_keys;
 mod stream;
 mod structs;
 mod tokens;
+mod tool_keys;
 mod types;
 mod validate;
 mod wrappers;
