@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Call;
+use super::config::{ArgKind, CallConfig};
 use super::hook::InheritedHook;
 use crate::catalog::{Definition, Outcome};
 use crate::decode::{Decoded, Input, Options};
@@ -16,20 +17,27 @@ use crate::issue::Invalid;
 use crate::shape::{Shape, ShapeError};
 
 /// A boxed future that may borrow, as `Box::pin(async move { … })` makes it.
+///
+/// ```
+/// let text = String::from("tea");
+/// let length: contract_core::Running<'_, usize> = Box::pin(async { text.len() });
+/// assert_eq!(pollster::block_on(length), 3);
+/// ```
+#[doc(alias = "BoxFuture")]
 pub type Running<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// Decoded arguments of any type, between their decoding and their run.
 pub struct ErasedArgs {
     pub(super) value: Box<dyn Any + Send>,
-    /// The value as JSON, if its type can say.
+    /// Writes `value` as JSON. It gives `None` for a type whose wire form is not known.
     pub(super) encode: fn(&dyn Any) -> Option<Value>,
 }
 
-/// What calling a tool's function gives at once.
+/// What a tool's function gives when it is called.
 pub enum Started<'a> {
-    /// The function is sync.
+    /// The outcome of a sync function.
     Done(Outcome),
-    /// The function is async.
+    /// The future of an async function.
     Running(Running<'a, Outcome>),
 }
 
@@ -37,78 +45,33 @@ pub(super) type DecodeFn = fn(&Shape, Input<'_>, &Options) -> Result<Decoded<Era
 pub(super) type StartFn<C> =
     dyn for<'a> Fn(&'a C, ErasedArgs, &'a Call) -> Started<'a> + Send + Sync;
 
-/// A definition with the code that runs it, in a context `C`.
+/// A [`Definition`] together with the function that runs it, in a context `C`.
 ///
-/// [`#[tool]`](macro@crate::tool) makes one from a function. [`Tool::typed`] makes one from a
-/// closure, and [`Tool::new`] and [`Tool::dynamic`] from a runtime shape.
+/// | From | Use |
+/// |---|---|
+/// | a function's parameters | [`#[tool]`](macro@crate::tool) |
+/// | an `async fn` that takes a contract | [`Tool::from_fn`] |
+/// | an `async fn` and a runtime shape | [`Tool::from_json_fn`] |
+/// | a closure with state of its own | [`Tool::typed`], [`Tool::new`], [`Tool::dynamic`] |
+///
+/// ```
+/// use contract_core::Tool;
+/// use contract_core::prelude::*;
+///
+/// /// Greet someone.
+/// #[tool]
+/// fn greet(name: String) -> String { format!("Hello, {name}!") }
+///
+/// let tool: Tool = greet_tool();
+/// assert_eq!(tool.definition().description(), "Greet someone.");
+/// ```
+#[doc(alias("ToolRoute", "FunctionTool", "handler"))]
 pub struct Tool<C: ?Sized = ()> {
     pub(super) definition: Definition,
     pub(super) start: Arc<StartFn<C>>,
     pub(super) config: CallConfig,
-    /// Those of the sets that it was merged from.
+    /// Hooks inherited from the toolsets that this tool was merged from.
     pub(super) hooks: Vec<InheritedHook<C>>,
-}
-
-/// How a tool is called, whatever its context.
-#[derive(Clone)]
-pub(super) struct CallConfig {
-    pub decode: DecodeFn,
-    pub arguments: ArgKind,
-    pub is_sync: bool,
-    pub takes_call: bool,
-    /// The function checks its output against the definition's itself.
-    pub checks_output: bool,
-    pub lenient: bool,
-    pub timeout: Option<Duration>,
-    pub inherited: InheritedSettings,
-}
-
-/// The settings of the sets that a tool was merged from.
-#[derive(Clone, Default)]
-pub(super) struct InheritedSettings {
-    pub lenient: bool,
-    pub options: Option<Options>,
-    pub timeout: Option<Duration>,
-    pub max_text: Option<usize>,
-}
-
-impl InheritedSettings {
-    /// Adds those of a set further out.
-    pub fn extend(&mut self, outer: &Self) {
-        self.lenient |= outer.lenient;
-        self.options = self.options.take().or_else(|| outer.options.clone());
-        self.timeout = self.timeout.or(outer.timeout);
-        self.max_text = self.max_text.into_iter().chain(outer.max_text).min();
-    }
-}
-
-/// What the function takes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ArgKind {
-    Typed,
-    Json,
-}
-
-impl CallConfig {
-    pub fn new(decode: DecodeFn, arguments: ArgKind) -> Self {
-        Self {
-            decode,
-            arguments,
-            is_sync: false,
-            takes_call: true,
-            checks_output: arguments == ArgKind::Typed,
-            lenient: false,
-            timeout: None,
-            inherited: InheritedSettings::default(),
-        }
-    }
-
-    pub fn options(&self, of_set: &Options) -> Options {
-        Options {
-            lenient: self.lenient || self.inherited.lenient || of_set.lenient,
-            ..self.inherited.options.as_ref().unwrap_or(of_set).clone()
-        }
-    }
 }
 
 impl<C: ?Sized> Tool<C> {
@@ -130,12 +93,17 @@ impl<C: ?Sized> Tool<C> {
         &self.definition
     }
 
-    /// Whether it is a plain `fn`, which keeps the thread that awaits it busy until it returns.
+    /// Whether the tool is a plain `fn`, which keeps the calling thread busy until it returns.
     pub fn is_sync(&self) -> bool {
         self.config.is_sync
     }
 
-    /// Gives it this long to run, in place of its toolset's [timeout](crate::Toolset::with_timeout).
+    /// Whether the tool runs elsewhere: it came from [`Toolset::forwarding`](crate::Toolset::forwarding).
+    pub fn is_forwarding(&self) -> bool {
+        self.config.arguments == ArgKind::Forwarded
+    }
+
+    /// Gives the tool this long to run, in place of its toolset's [timeout](crate::Toolset::with_timeout).
     #[must_use]
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.config.timeout = Some(timeout);
@@ -143,7 +111,8 @@ impl<C: ?Sized> Tool<C> {
     }
 
     /// Changes what the model and the client are told: name, description, hints, icons, metadata.
-    /// The input stays the function's, and another output is checked beside the function's own.
+    /// The input cannot be changed here. A new output shape is checked in addition to the
+    /// function's return type.
     ///
     /// ```
     /// # use contract_core::prelude::*;

@@ -1,4 +1,4 @@
-//! Code that stands before and after every call of a toolset.
+//! Code that runs before and after every call of a toolset.
 
 use std::sync::Arc;
 
@@ -7,8 +7,9 @@ use crate::catalog::Outcome;
 
 /// A policy, an approval or a log around the calls of a [`Toolset`](crate::Toolset).
 ///
-/// Before a run, hooks go in the order that they were added, those of a merged set last; the first
-/// denial ends that. Afterwards all of them go in the opposite order. A hook that panics denies.
+/// The `before` methods run in the order that the hooks were added, with the hooks of a merged
+/// toolset last, until one denies the call. Every `after` method then runs, in the opposite order.
+/// A hook that panics denies the call.
 ///
 /// ```
 /// use contract_core::prelude::*;
@@ -33,7 +34,8 @@ use crate::catalog::Outcome;
 /// assert_eq!(pollster::block_on(tools.call(&(), "wipe", "{}")).as_str(), "denied");
 /// # Ok::<(), contract_core::CatalogError>(())
 /// ```
-#[allow(unused_variables, reason = "the names are for those who implement it")]
+#[doc(alias("middleware", "interceptor", "guardrail"))]
+#[allow(unused_variables, reason = "implementors read the parameters' names")]
 pub trait Hook<C: ?Sized = ()>: Send + Sync + 'static {
     /// Sees a prepared call, and may deny it with a reason that the model reads.
     fn before(
@@ -45,8 +47,8 @@ pub trait Hook<C: ?Sized = ()>: Send + Sync + 'static {
         async { Ok(()) }
     }
 
-    /// Sees what came of a call to the tool `name`, also if it never ran, and gives the outcome
-    /// to go on with.
+    /// Sees the outcome of a call to the tool `name`, even if the tool never ran, and returns that
+    /// outcome or another. [`Outcome::with_text`] changes only what the model reads.
     fn after(
         &self,
         context: &C,
@@ -60,7 +62,7 @@ pub trait Hook<C: ?Sized = ()>: Send + Sync + 'static {
 
 pub(super) type Hooks<C> = Vec<Arc<dyn DynHook<C>>>;
 
-/// [`Hook`] in a form that can stand behind `dyn`.
+/// [`Hook`] with boxed futures, so that it can be a trait object.
 pub(super) trait DynHook<C: ?Sized>: Send + Sync {
     fn before<'a>(
         &'a self,
@@ -101,7 +103,7 @@ impl<C: ?Sized, H: Hook<C>> DynHook<C> for UserHook<H> {
     }
 }
 
-/// A hook for a part of the context.
+/// A hook for the context `C`, in a toolset whose context `D` contains a `C`.
 struct ProjectedHook<C: ?Sized, D: ?Sized> {
     hook: Arc<dyn DynHook<C>>,
     part: fn(&D) -> &C,
@@ -135,10 +137,11 @@ pub(super) fn within<C: ?Sized + 'static, D: ?Sized + 'static>(
     Arc::new(ProjectedHook { hook, part })
 }
 
-/// A hook of a set that was merged. It goes on seeing the tool's name in that set, or a policy
-/// that denies by name would let the call through.
+/// A hook of a toolset that was merged into another.
 pub(super) struct InheritedHook<C: ?Sized> {
     pub hook: Arc<dyn DynHook<C>>,
+    /// The tool's name before the merge added a prefix. The hook is given this name: otherwise a
+    /// policy that denies by name would let the call through.
     pub name: String,
 }
 

@@ -1,9 +1,12 @@
-//! What runs: tools, the set that calls them, and the stages of a call.
+//! What runs: tools, the toolset that calls them, and the stages of a call.
 //!
-//! `toolset` finds a tool and has its arguments decoded, which gives a `prepared` call. `run` then
-//! takes that through each `hook`, the tool's `handler`, the check of its output and the hooks again.
+//! A `Toolset` finds the tool and decodes its arguments, which gives a `Prepared` call. `run.rs`
+//! then takes that call through the `before` hooks, the tool's function, the check of the output
+//! and the `after` hooks.
 
 mod call;
+mod config;
+mod from_fn;
 mod handler;
 mod hook;
 mod prepared;
@@ -12,6 +15,7 @@ mod run;
 mod runtime;
 mod shown;
 mod stream;
+mod supervise;
 mod toolset;
 #[doc(hidden)]
 pub(crate) mod typed;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde_json::Value;
 
-use super::handler::{ArgKind, ErasedArgs};
+use super::handler::ErasedArgs;
 use super::shown::SentArgs;
 use super::{Call, Tool, Toolset};
 use crate::catalog::{Definition, Outcome};
@@ -38,14 +38,32 @@ pub struct Prepared<'t, C: ?Sized = ()> {
 }
 
 /// All that a [`Prepared`] call shows, without the means to run it: what a [`Hook`](crate::Hook) sees.
+///
+/// ```
+/// use contract_core::Proposal;
+/// use contract_core::prelude::*;
+///
+/// /// Log in.
+/// #[tool]
+/// fn log_in(user: String, #[contract(secret)] password: String) {}
+///
+/// fn log_line(proposal: &Proposal<'_>) -> String {
+///     format!("{} {}", proposal.definition().name(), proposal.masked_arguments())
+/// }
+///
+/// let tools: Toolset = Toolset::new().with(log_in_tool())?;
+/// let prepared = tools.prepare("log_in", r#"{"user": "ada", "password": "hunter2"}"#).unwrap();
+/// assert!(!log_line(&prepared).contains("hunter2"));
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
 pub struct Proposal<'t> {
     pub(super) definition: &'t Definition,
     /// The mutex makes this `Sync` for arguments that are only `Send`.
     args: Mutex<ErasedArgs>,
-    /// What typed arguments are shown by. It is kept only if someone could ask.
+    /// The input of typed arguments, which `arguments` needs. It is kept only if someone can call that.
     sent: Option<Box<(SentArgs, Options)>>,
-    repairs: Vec<Repair>,
-    ignored: Vec<Path>,
+    /// The repairs and the keys that were skipped.
+    report: Decoded<()>,
     shown: OnceLock<Box<Value>>,
 }
 
@@ -55,12 +73,13 @@ impl<'t> Proposal<'t> {
         decoded: Decoded<ErasedArgs>,
         sent: Option<(SentArgs, Options)>,
     ) -> Self {
+        let mut args = None;
+        let report = decoded.map(|value| args = Some(value));
         Self {
             definition,
-            args: Mutex::new(decoded.value),
+            args: Mutex::new(args.expect("`map` has called its closure")),
             sent: sent.map(Box::new),
-            repairs: decoded.repairs,
-            ignored: decoded.ignored,
+            report,
             shown: OnceLock::new(),
         }
     }
@@ -73,12 +92,7 @@ impl<'t> Proposal<'t> {
         if let Some(shown) = self.shown.into_inner() {
             value.keep_to(*shown);
         }
-        Decoded {
-            value,
-            repairs: self.repairs,
-            ignored: self.ignored,
-            nulls_left_out: Vec::new(),
-        }
+        self.report.map(|()| value)
     }
 
     /// The tool's name, hints and contract.
@@ -97,7 +111,7 @@ impl<'t> Proposal<'t> {
             let encoded = (args.encode)(&*args.value);
             Box::new(match self.sent.as_deref() {
                 Some((sent, options)) => {
-                    sent.shown(self.definition.input(), options, encoded, &self.ignored)
+                    sent.shown(self.definition.input(), options, encoded, self.ignored())
                 }
                 None => encoded.unwrap_or_default(),
             })
@@ -109,14 +123,19 @@ impl<'t> Proposal<'t> {
         self.definition.input().masked(self.arguments())
     }
 
-    /// The slips in the arguments that were mended.
+    /// The slips in the arguments that were repaired.
     pub fn repairs(&self) -> &[Repair] {
-        &self.repairs
+        &self.report.repairs
     }
 
     /// The unknown keys that were skipped.
     pub fn ignored(&self) -> &[Path] {
-        &self.ignored
+        &self.report.ignored
+    }
+
+    /// The properties that were sent as `null` and taken for absent.
+    pub fn nulls_left_out(&self) -> &[Path] {
+        &self.report.nulls_left_out
     }
 }
 
@@ -131,12 +150,6 @@ impl<C: ?Sized> Prepared<'_, C> {
     pub async fn run_with(self, context: &C, call: &Call) -> Outcome {
         let (set, name) = (self.set, self.definition.name());
         set.finish(context, name, Ok(self), Some(call)).await
-    }
-}
-
-impl<C: ?Sized> Tool<C> {
-    pub(super) fn needs_sent_to_show(&self) -> bool {
-        self.config.arguments == ArgKind::Typed
     }
 }
 

@@ -9,10 +9,26 @@ use serde_json::Value;
 
 use super::Call;
 use crate::catalog::{Content, Extras, Failure, Outcome, Output, Reply};
-use crate::{Describe, Shape};
+use crate::{Describe, Invalid, Shape};
 
-/// What a tool may return: a contract that is `Serialize`, a [`Reply`] of one, [`Content`] or a
-/// `Vec` of it; or a `Result` of any of these whose error is `Display`.
+/// What a tool may return.
+///
+/// | Type | Gives |
+/// |---|---|
+/// | a contract that is `Serialize` | its value, checked; `String` is plain text, and `()` nothing |
+/// | [`Reply<T>`] | the value of a `T`, with content or `_meta` beside it |
+/// | [`Content`], `Vec<Content>` | content alone |
+/// | [`Outcome`] | that outcome, from a tool that lists no output schema |
+/// | `Result<T, E>` of these, where `E: Display` | [`Outcome::Failed`] if the error is a [`Failure`], and [`Outcome::ToolError`] for any other |
+///
+/// ```
+/// use contract_core::tool;
+///
+/// /// Read a number.
+/// #[tool]
+/// fn parse(text: String) -> Result<u8, std::num::ParseIntError> { text.parse() }
+/// ```
+#[doc(alias = "IntoCallToolResult")]
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`",
     label = "this is not a contract that can be written",
@@ -20,7 +36,7 @@ use crate::{Describe, Shape};
 )]
 pub trait Returned {
     #[doc(hidden)]
-    fn __shape() -> &'static Shape;
+    fn __shape() -> Option<&'static Shape>;
     #[doc(hidden)]
     fn __outcome(returned: Self) -> Outcome;
 }
@@ -32,40 +48,51 @@ fn success(output: Output) -> Outcome {
     }
 }
 
+/// The outcome for an output that breaks its contract. It keeps the value, since only the toolset
+/// knows whether such an output is withheld or passed on.
+#[cold]
+fn unchecked(json: serde_json::Result<String>, mut extras: Extras, invalid: Invalid) -> Outcome {
+    match json.and_then(|json| serde_json::from_str(&json)) {
+        Ok(value) => {
+            extras.broken_contract = Some(invalid);
+            success(Output::new(value, extras))
+        }
+        Err(_) => Outcome::InvalidOutput(invalid),
+    }
+}
+
 #[diagnostic::do_not_recommend]
 impl<T: Describe + Serialize> Returned for T {
-    fn __shape() -> &'static Shape {
-        T::output_shape()
+    fn __shape() -> Option<&'static Shape> {
+        Some(T::output_shape())
     }
 
     fn __outcome(returned: Self) -> Outcome {
-        returned
-            .to_checked_value()
-            .map_or_else(Outcome::InvalidOutput, |value| {
-                success(Output::plain(value))
-            })
+        match returned.to_checked_value() {
+            Ok(value) => success(Output::plain(value)),
+            Err(invalid) => unchecked(serde_json::to_string(&returned), Extras::default(), invalid),
+        }
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Describe + Serialize> Returned for Reply<T> {
-    fn __shape() -> &'static Shape {
-        T::output_shape()
+    fn __shape() -> Option<&'static Shape> {
+        Some(T::output_shape())
     }
 
     fn __outcome(Reply { value, extras }: Self) -> Outcome {
-        value
-            .to_checked_value()
-            .map_or_else(Outcome::InvalidOutput, |value| {
-                success(Output::new(value, extras))
-            })
+        match value.to_checked_value() {
+            Ok(value) => success(Output::new(value, extras)),
+            Err(invalid) => unchecked(serde_json::to_string(&value), extras, invalid),
+        }
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl Returned for Vec<Content> {
-    fn __shape() -> &'static Shape {
-        <()>::output_shape()
+    fn __shape() -> Option<&'static Shape> {
+        Some(<()>::output_shape())
     }
 
     fn __outcome(content: Self) -> Outcome {
@@ -81,7 +108,7 @@ impl Returned for Vec<Content> {
 
 #[diagnostic::do_not_recommend]
 impl Returned for Content {
-    fn __shape() -> &'static Shape {
+    fn __shape() -> Option<&'static Shape> {
         Vec::<Self>::__shape()
     }
 
@@ -91,8 +118,19 @@ impl Returned for Content {
 }
 
 #[diagnostic::do_not_recommend]
+impl Returned for Outcome {
+    fn __shape() -> Option<&'static Shape> {
+        None
+    }
+
+    fn __outcome(outcome: Self) -> Outcome {
+        outcome
+    }
+}
+
+#[diagnostic::do_not_recommend]
 impl<T: Returned, E: Display> Returned for Result<T, E> {
-    fn __shape() -> &'static Shape {
+    fn __shape() -> Option<&'static Shape> {
         T::__shape()
     }
 
@@ -101,12 +139,12 @@ impl<T: Returned, E: Display> Returned for Result<T, E> {
     }
 }
 
-/// The alternate form is where errors such as anyhow's give their causes.
+/// Uses `{:#}`, with which errors such as anyhow's print their causes.
 pub(super) fn tool_error(error: &impl Display) -> Outcome {
     Outcome::ToolError(format!("{error:#}"))
 }
 
-/// The outcome of an error that can be kept as its own type.
+/// The outcome of an error, which is also stored for `Call::error`.
 pub(super) fn stored_error<E: Display + Any + Send + Sync>(error: E, call: &Call) -> Outcome {
     let failure = (&error as &dyn Any).downcast_ref::<Failure>();
     let outcome = failure.map_or_else(

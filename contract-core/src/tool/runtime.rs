@@ -4,10 +4,10 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use super::handler::{ArgKind, CallConfig, ErasedArgs, Started};
+use super::config::{ArgKind, CallConfig};
+use super::handler::{ErasedArgs, Started};
 use super::returned::{stored_error, tool_error};
-use super::run::mismatched_arguments;
-use super::typed::{ArgStorage, ToolInput, running};
+use super::typed::{ArgStorage, ToolInput, mismatched_arguments, running};
 use super::{Call, Returned, Running, Tool};
 use crate::Contract;
 use crate::catalog::{Definition, Outcome, Reply};
@@ -15,19 +15,28 @@ use crate::decode::{Decoded, Input, Options};
 use crate::issue::Invalid;
 use crate::shape::Shape;
 
-fn decode_json(
+pub(super) fn decode_json(
     shape: &Shape,
     input: Input<'_>,
     options: &Options,
 ) -> Result<Decoded<ErasedArgs>, Invalid> {
-    let decoded = shape.decode_with(input, options)?;
-    Ok(decoded.map(|value| ErasedArgs {
-        value: Box::new(value),
-        encode: |value| value.downcast_ref().cloned(),
-    }))
+    Ok(shape.decode_with(input, options)?.map(ErasedArgs::json))
 }
 
-fn with_json<'a>(args: ErasedArgs, start: impl FnOnce(Value) -> Started<'a>) -> Started<'a> {
+impl ErasedArgs {
+    pub(super) fn json(arguments: Value) -> Self {
+        Self {
+            value: Box::new(arguments),
+            encode: |value| value.downcast_ref().cloned(),
+        }
+    }
+}
+
+/// Starts a function with the `Value` inside `args`.
+pub(super) fn with_json<'a>(
+    args: ErasedArgs,
+    start: impl FnOnce(Value) -> Started<'a>,
+) -> Started<'a> {
     match args.value.downcast() {
         Ok(arguments) => start(*arguments),
         Err(_) => Started::Done(Outcome::InvalidArguments(mismatched_arguments())),
@@ -72,7 +81,7 @@ impl<C: ?Sized> Tool<C> {
     }
 
     /// As [`new`](Self::new), for a function that borrows its context while it waits, needs the
-    /// [`Call`], or returns a [`Reply`].
+    /// [`Call`], or returns a [`Reply`]. For an `async fn`, use [`from_json_fn`](Self::from_json_fn).
     ///
     /// ```
     /// use contract_core::{Definition, Shape, Tool};
@@ -113,6 +122,7 @@ impl<C: ?Sized> Tool<C> {
     }
 
     /// A tool from a closure, whose input and output are contracts as a `#[tool]` function's are.
+    /// For an `async fn`, use [`from_fn`](Self::from_fn).
     ///
     /// ```
     /// use contract_core::{Contract, Tool, Toolset};
@@ -138,21 +148,42 @@ impl<C: ?Sized> Tool<C> {
         R: Returned + 'static,
         E: Display + Send + Sync + 'static,
     {
-        let definition = Definition::new(name, description, T::input_shape().clone())
-            .with_output(R::__shape().clone());
+        Self::from_typed_start(
+            name,
+            description,
+            R::__shape(),
+            move |context, input, call| {
+                let work = run(context, input, call);
+                running(async {
+                    work.await
+                        .map_or_else(|error| stored_error(error, call), R::__outcome)
+                })
+            },
+        )
+    }
+
+    pub(super) fn from_typed_start<T: Contract + Send + 'static>(
+        name: &str,
+        description: &str,
+        output: Option<&Shape>,
+        start: impl for<'a> Fn(&'a C, T, &'a Call) -> Started<'a> + Send + Sync + 'static,
+    ) -> Self {
+        let definition = Definition::new(name, description, T::input_shape().clone());
+        let definition = output
+            .into_iter()
+            .cloned()
+            .fold(definition, Definition::with_output);
         let config = CallConfig::new(
             |shape, input, options| T::decode_erased(ArgStorage::DECODED, shape, input, options),
             ArgKind::Typed,
         );
-        Self::from_parts(definition, config, move |context, args, call| {
-            let work = match T::restore(ArgStorage::DECODED, args) {
-                Ok(arguments) => run(context, arguments, call),
-                Err(invalid) => return Started::Done(Outcome::InvalidArguments(invalid)),
-            };
-            running(async {
-                work.await
-                    .map_or_else(|error| stored_error(error, call), R::__outcome)
-            })
-        })
+        Self::from_parts(
+            definition,
+            config,
+            move |context, args, call| match T::restore(ArgStorage::DECODED, args) {
+                Ok(input) => start(context, input, call),
+                Err(invalid) => Started::Done(Outcome::InvalidArguments(invalid)),
+            },
+        )
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use crate::decode::{Input, Options};
 use crate::issue::Path;
 use crate::shape::derived::{UNKNOWN, has_unknown};
-use crate::shape::{Place, Shape, canonical};
+use crate::shape::{Place, Shape, canonical, pointer_key};
 
 /// Arguments as they were sent, owned.
 pub(super) enum SentArgs {
@@ -64,7 +64,7 @@ fn remove(value: &mut Value, paths: &[Path]) {
     for pointer in paths.iter().map(Path::to_string) {
         let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
         let keys = by_parent.entry(parent.to_owned()).or_default();
-        keys.insert(key.replace("~1", "/").replace("~0", "~"));
+        keys.insert(pointer_key(key));
     }
     for (parent, keys) in by_parent {
         if let Some(Value::Object(entries)) = value.pointer_mut(&parent) {

@@ -8,16 +8,19 @@ use std::time::Duration;
 use serde_json::Value;
 
 pub use super::Returned;
-use super::handler::{ArgKind, CallConfig, DecodeFn};
+use super::config::{ArgKind, CallConfig};
+use super::handler::DecodeFn;
 pub use super::handler::{ErasedArgs, Started};
 use super::returned::stored_error;
 use super::{Call, Tool, Toolset};
 use crate::catalog::{Definition, Outcome};
 use crate::contract::decode_with;
 use crate::decode::{Decoded, Purpose};
+use crate::issue::{Code, Issue};
 use crate::{Class, Contract, Input, Invalid, Options, Shape};
 
-/// A tool's input. Generated code asks only this of it, so that a wrong type gives one error.
+/// A tool's input type. Generated code uses the type only through this trait, so that a type with
+/// no contract gives one compile error.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a contract that can be read",
     label = "no contract reads this type",
@@ -36,13 +39,14 @@ pub trait ToolInput: Sized {
     fn restore(storage: ArgStorage<Self>, args: ErasedArgs) -> Result<Self, Invalid>;
 }
 
-/// How decoded arguments wait for their run: as they are, if they may cross threads.
+/// How decoded arguments are stored until their tool runs. `erase` hands the value back if it cannot
+/// be stored, as it is not `Send` or not `'static`.
 pub struct ArgStorage<T> {
     erase: fn(T) -> Result<ErasedArgs, T>,
     restore: fn(Box<dyn Any + Send>) -> Option<T>,
 }
 
-/// Arguments that may not cross threads wait as they were sent, and are decoded again.
+/// Stands in for arguments that cannot be stored: the input, which is decoded again for the run.
 struct UndecodedArgs {
     shape: Shape,
     sent: super::shown::SentArgs,
@@ -111,9 +115,14 @@ impl<T: Contract> ToolInput for T {
                 let again = shown.map_or_else(|| decode(args.sent.input()), Ok);
                 again.map(|again| again.value)
             }
-            Err(value) => (storage.restore)(value).ok_or_else(super::run::mismatched_arguments),
+            Err(value) => (storage.restore)(value).ok_or_else(mismatched_arguments),
         }
     }
+}
+
+/// For arguments of another type than the function takes, which a tool's own decoder never gives.
+pub(super) fn mismatched_arguments() -> Invalid {
+    Invalid::of(Issue::new(Code::Custom, "the arguments are another tool's"))
 }
 
 fn undecoded(
@@ -135,8 +144,8 @@ fn undecoded(
     }
 }
 
-/// Asks a concrete type what it can do. `(&Probe::<T>::NEW).method()` finds the impl for `Probe<T>`
-/// if its bounds hold, and otherwise the one for `&Probe<T>`.
+/// Autoref specialization: `(&Probe::<T>::NEW).method()` finds the impl for `Probe<T>` if its bounds
+/// hold, and otherwise the fallback impl for `&Probe<T>`.
 pub struct Probe<T>(PhantomData<fn(T)>);
 
 impl<T> Probe<T> {
@@ -163,7 +172,8 @@ impl<T> Unsendable<T> for &Probe<T> {
     }
 }
 
-/// Gives the outcome of a result whose error is kept, and hands anything else back.
+/// Turns an `Err` into its outcome and stores the error in the `Call`. Any other return value is
+/// handed back.
 pub type ErrorSplitter<R> = fn(R, &Call) -> Result<R, Outcome>;
 
 pub trait StorableError<R> {
@@ -190,7 +200,7 @@ pub fn running<'a>(call: impl Future<Output = Outcome> + Send + 'a) -> Started<'
     Started::Running(Box::pin(call))
 }
 
-/// What the macro sees of a function.
+/// What the macro knows about a tool's function.
 pub struct FunctionInfo {
     pub is_sync: bool,
     pub takes_call: bool,
@@ -200,7 +210,7 @@ pub struct FunctionInfo {
 
 pub fn tool<C: ?Sized>(
     define: impl FnOnce(Shape) -> Definition,
-    (input, output): (&Shape, &Shape),
+    (input, output): (&Shape, Option<&Shape>),
     FunctionInfo {
         is_sync,
         takes_call,
@@ -217,15 +227,15 @@ pub fn tool<C: ?Sized>(
         timeout,
         ..CallConfig::new(decode, ArgKind::Typed)
     };
-    Tool::from_parts(
-        define(input.clone()).with_output(output.clone()),
-        config,
-        start,
-    )
+    let definition = define(input.clone());
+    let definition = output
+        .into_iter()
+        .cloned()
+        .fold(definition, Definition::with_output);
+    Tool::from_parts(definition, config, start)
 }
 
 pub fn toolset<C: ?Sized, const N: usize>(tools: [Tool<C>; N]) -> Toolset<C> {
-    let added = tools.into_iter().try_fold(Toolset::new(), Toolset::with);
-    // Names were compared by the macro; it cannot see into a hand-written `#[args]` type.
-    added.unwrap_or_else(|error| panic!("{error}"))
+    // The macro has ruled out duplicate names, but not a hand-written `#[args]` type that is no object.
+    Toolset::from_tools(tools).unwrap_or_else(|error| panic!("{error}"))
 }

@@ -3,7 +3,9 @@
 mod answers;
 mod cuts;
 mod edits;
+mod grace;
 mod habits;
+mod making;
 mod results;
 mod shown;
 mod stages;

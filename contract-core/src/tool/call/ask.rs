@@ -11,7 +11,26 @@ use crate::Contract;
 use crate::issue::Invalid;
 use crate::shape::Shape;
 
-/// What a [`Host`](crate::Host) is to ask the person.
+/// What a tool asks the person, as a [`Host`](crate::Host) receives it.
+///
+/// ```
+/// use contract_core::{AskError, Call, Host, Question};
+/// use serde_json::{Value, json};
+///
+/// struct Agreeable;
+///
+/// impl Host for Agreeable {
+///     async fn ask(&self, question: &Question<'_>) -> Result<Value, AskError> {
+///         assert_eq!(question.message(), "Go on?");
+///         assert_eq!(question.form()["properties"]["value"]["type"], "boolean");
+///         Ok(json!({"value": true}))
+///     }
+/// }
+///
+/// let call = Call::new().with_host(Agreeable);
+/// assert_eq!(pollster::block_on(call.ask("go", "Go on?")), Ok(true));
+/// ```
+#[doc(alias("elicitation", "ElicitRequest"))]
 #[derive(Clone, Debug)]
 pub struct Question<'a> {
     key: &'a str,
@@ -20,7 +39,7 @@ pub struct Question<'a> {
 }
 
 impl Question<'_> {
-    /// What tells this question from the others of the same call.
+    /// The name that tells this question from the other questions of the same call.
     pub fn key(&self) -> &str {
         self.key
     }
@@ -37,6 +56,14 @@ impl Question<'_> {
 }
 
 /// Why [`Call::ask`] has no reply. `Display` gives text that a model can be shown.
+///
+/// ```
+/// use contract_core::{AskError, Call};
+///
+/// let without_host = Call::new();
+/// let reply = pollster::block_on(without_host.ask::<bool>("go", "Go on?"));
+/// assert_eq!(reply, Err(AskError::Unsupported));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum AskError {
@@ -50,7 +77,7 @@ pub enum AskError {
     NoForm(String),
     /// The reply breaks the type's contract.
     Invalid(Invalid),
-    /// The question could not be put, for this reason.
+    /// The question could not be delivered, for this reason.
     Failed(String),
     /// The reply will come with a later call, which runs the tool from its start. An async tool
     /// never sees this, as it is dropped where it asked.
@@ -92,8 +119,9 @@ impl Call {
     ///
     /// # Errors
     /// If the person does not answer or cannot be asked, or no form can show `T`.
+    #[doc(alias = "elicit")]
     pub async fn ask<T: Contract>(&self, key: &str, message: &str) -> Result<T, AskError> {
-        let reply = self.reply(key, message, T::input_shape()).await?;
+        let reply = self.ask_host(key, message, T::input_shape()).await?;
         T::from_value(&reply).map_err(AskError::Invalid)
     }
 
@@ -107,11 +135,11 @@ impl Call {
         message: &str,
         shape: &Shape,
     ) -> Result<Value, AskError> {
-        let reply = self.reply(key, message, shape).await?;
+        let reply = self.ask_host(key, message, shape).await?;
         shape.decode(&reply).map_err(AskError::Invalid)
     }
 
-    async fn reply(&self, key: &str, message: &str, shape: &Shape) -> Result<Value, AskError> {
+    async fn ask_host(&self, key: &str, message: &str, shape: &Shape) -> Result<Value, AskError> {
         let FlatForm { schema, is_wrapped } = FlatForm::of(shape).map_err(AskError::NoForm)?;
         let host = self.info.host.as_ref().ok_or(AskError::Unsupported)?;
         match host

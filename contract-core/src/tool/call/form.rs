@@ -1,4 +1,4 @@
-//! A shape as the flat form that a client can show to a person.
+//! Writes a shape as the flat form that MCP's elicitation lets a client show to a person.
 
 use serde_json::{Map, Value, json};
 
@@ -17,7 +17,8 @@ const BOUNDS: [&str; 6] = [
     "minItems",
     "maxItems",
 ];
-/// Rules that a form has no keyword for. The person reads them, and the reply is held to them.
+/// Constraints that a form cannot state. They go into the field's description, and the reply is
+/// still checked against them.
 const DESCRIBED_KEYWORDS: [&str; 5] = [
     "pattern",
     "format",
@@ -25,7 +26,7 @@ const DESCRIBED_KEYWORDS: [&str; 5] = [
     "exclusiveMaximum",
     "multipleOf",
 ];
-/// What an imported field may have beside its bounds, and still be shown as it was written.
+/// An imported field that has only these keywords and bounds is shown as it was written.
 const FIELD_KEYWORDS: [&str; 8] = [
     "type",
     "title",
@@ -39,6 +40,7 @@ const FIELD_KEYWORDS: [&str; 8] = [
 
 pub(super) struct FlatForm {
     pub schema: Value,
+    /// Whether the value is no object, and so is asked for under the key `WRAPPER`.
     pub is_wrapped: bool,
 }
 
@@ -124,7 +126,8 @@ fn field(shape: &Shape, written: Option<&Value>) -> Option<Value> {
     Some(field)
 }
 
-/// Described members are shown by their descriptions.
+/// An enum as a choice. If its members have descriptions, the choices are listed under
+/// `options_keyword`, with those descriptions as their titles.
 fn choices(members: &Members, options_keyword: &str) -> Option<Value> {
     let entries = members.entries().filter(|(value, _)| !value.is_null());
     let (values, titles): (Vec<_>, Vec<_>) = entries.unzip();
@@ -140,6 +143,7 @@ fn choices(members: &Members, options_keyword: &str) -> Option<Value> {
     Some(json!({"type": "string", options_keyword: Value::from_iter(options)}))
 }
 
+/// Whether an imported schema is already a valid field of a form.
 fn is_field(schema: &Value) -> bool {
     let is_known = |key: &String| {
         FIELD_KEYWORDS

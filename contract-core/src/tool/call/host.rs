@@ -1,4 +1,4 @@
-//! What a tool tells whoever runs it, while it runs.
+//! Progress reports and log messages, and the host that receives them.
 
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -31,7 +31,8 @@ use crate::tool::Running;
 /// assert!(pollster::block_on(call.ask::<Confirm>("confirm", "Delete it?"))?.sure);
 /// # Ok::<(), AskError>(())
 /// ```
-#[allow(unused_variables, reason = "the names are for those who implement it")]
+#[allow(unused_variables, reason = "implementors read the parameters' names")]
+#[doc(alias("Peer", "elicitation"))]
 pub trait Host: Send + Sync + 'static {
     /// Takes a [progress report](Call::progress). It must not block.
     fn progress(&self, done: f64, total: Option<f64>, message: &str) {}
@@ -39,16 +40,22 @@ pub trait Host: Send + Sync + 'static {
     /// Takes a [log message](Call::log). It must not block.
     fn log(&self, level: Level, data: Value) {}
 
-    /// Asks the person, and gives what they filled in. The caller decodes and checks it.
+    /// Takes a log message [from a named logger](Call::log_as). By default the name is dropped.
+    fn log_as(&self, logger: &str, level: Level, data: Value) {
+        self.log(level, data);
+    }
+
+    /// Asks the person, and returns what they filled in. [`Call::ask`] then checks that reply.
     fn ask(&self, question: &Question<'_>) -> impl Future<Output = Result<Value, AskError>> + Send {
         async { Err(AskError::Unsupported) }
     }
 }
 
-/// [`Host`] in a form that can stand behind `dyn`.
+/// [`Host`] with a boxed future, so that it can be a trait object.
 pub(super) trait DynHost: Send + Sync {
     fn progress(&self, done: f64, total: Option<f64>, message: &str);
     fn log(&self, level: Level, data: Value);
+    fn log_as(&self, logger: &str, level: Level, data: Value);
     fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>>;
 }
 
@@ -61,12 +68,23 @@ impl<H: Host> DynHost for H {
         Host::log(self, level, data);
     }
 
+    fn log_as(&self, logger: &str, level: Level, data: Value) {
+        Host::log_as(self, logger, level, data);
+    }
+
     fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>> {
         Box::pin(Host::ask(self, question))
     }
 }
 
 /// How much a log message matters: the levels of syslog, which MCP uses.
+///
+/// ```
+/// use contract_core::Level;
+///
+/// assert!(Level::Warning > Level::Info);
+/// ```
+#[doc(alias = "LoggingLevel")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Level {
@@ -88,8 +106,18 @@ pub enum Level {
     Emergency,
 }
 
-/// A report that the host has been given. A sync tool drops it. An async tool awaits it, which
-/// lets the report go out and a cancellation take effect, even if it awaits nothing else.
+/// What [`Call::progress`] and [`Call::log`] return, once the host has the report.
+///
+/// A sync tool ignores it. An async tool awaits it, which yields to the executor once: the report
+/// can then go out, and a cancellation take effect, even if the tool awaits nothing else.
+///
+/// ```
+/// use contract_core::{Call, Level};
+///
+/// let call = Call::new();
+/// call.log(Level::Info, "from a sync tool");
+/// pollster::block_on(async { call.log(Level::Info, "from an async tool").await });
+/// ```
 #[derive(Debug)]
 pub struct Reported {
     has_yielded: bool,
@@ -126,6 +154,14 @@ impl Call {
     pub fn log(&self, level: Level, data: impl Into<Value>) -> Reported {
         if let Some(host) = &self.info.host {
             host.log(level, data.into());
+        }
+        Reported::NOW
+    }
+
+    /// As [`log`](Self::log), under a logger's name, which an MCP client can show or filter by.
+    pub fn log_as(&self, logger: &str, level: Level, data: impl Into<Value>) -> Reported {
+        if let Some(host) = &self.info.host {
+            host.log_as(logger, level, data.into());
         }
         Reported::NOW
     }

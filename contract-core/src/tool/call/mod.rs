@@ -1,4 +1,4 @@
-//! One call's surroundings.
+//! The context of one call: who is calling, cancellation, and the way back to the person.
 
 mod ask;
 mod cancel;
@@ -9,21 +9,27 @@ use std::any::Any;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 
 pub use self::ask::{AskError, Question};
 use self::cancel::Cancellation;
+pub(super) use self::cancel::cancellation_waits;
 use self::host::DynHost;
 pub use self::host::{Host, Level, Reported};
+use crate::issue::Path;
 
 type AnyValue = Arc<dyn Any + Send + Sync>;
 
-/// One call's surroundings: who is calling, cancellation, progress, the log, and a way to ask.
+/// The context of one running call: who is calling, cancellation, progress, the log, and a way to ask.
 ///
 /// A tool gets it through a `#[call]` parameter, which is no part of the schema. Clones are cheap
 /// and stand for the same call. Without a [`Host`], progress and log messages go nowhere.
+///
+/// A `Call` holds neither a tool's name nor arguments. Those are in a [`ToolCall`](crate::ToolCall),
+/// which is a request that a model made, or in a [`PendingCall`](crate::PendingCall), which is such
+/// a request while it is still being streamed.
 ///
 /// ```
 /// use contract_core::Call;
@@ -45,14 +51,18 @@ type AnyValue = Arc<dyn Any + Send + Sync>;
 /// assert_eq!(tools.call_with(&(), "count", r#"{"to": 3}"#, &call).await.as_str(), "cancelled");
 /// # Ok::<(), contract_core::CatalogError>(()) }).unwrap();
 /// ```
+#[doc(alias("RequestContext", "RunContext", "ToolContext", "CancellationToken"))]
 #[derive(Clone, Default)]
 pub struct Call {
     info: Arc<CallInfo>,
     state: Arc<RunState>,
     /// Set on the handle that a tool with a timeout gets.
     deadline: Option<Instant>,
+    /// Set on the handle that a tool gets, if its arguments had nulls that were taken for absent.
+    nulls_left_out: Option<Arc<[Path]>>,
 }
 
+/// What the caller sets before the call starts.
 #[derive(Clone, Default)]
 struct CallInfo {
     id: Option<String>,
@@ -61,6 +71,7 @@ struct CallInfo {
     host: Option<Arc<dyn DynHost>>,
 }
 
+/// What changes while the call runs.
 #[derive(Default)]
 struct RunState {
     /// Shared by the calls of one turn.
@@ -69,7 +80,7 @@ struct RunState {
     error: Mutex<Option<AnyValue>>,
 }
 
-/// For a call that no tool, hook or caller can look at, so that it costs nothing.
+/// Stands in when no tool, hook or caller can see the `Call`, which saves allocating one.
 static PLACEHOLDER: LazyLock<Call> = LazyLock::new(Call::new);
 
 impl Call {
@@ -129,7 +140,7 @@ impl Call {
 
     /// The error that the tool returned, as its own type: for a log or a status code.
     ///
-    /// It is kept if it is `Send` and `Sync` and its type names no lifetime or type parameter.
+    /// The error is kept if it is `Send` and `Sync` and its type names no lifetime or type parameter.
     ///
     /// ```
     /// use contract_core::Call;
@@ -157,6 +168,40 @@ impl Call {
         error.clone()?.downcast().ok()
     }
 
+    /// The properties that were sent as `null` and taken for absent, as their schema allows no
+    /// null. A tool for which null means "clear this field" reads them here.
+    ///
+    /// ```
+    /// use contract_core::{Call, Definition, Shape, Tool, Toolset};
+    /// use serde_json::{Value, json};
+    ///
+    /// async fn update(_: &(), _: Value, call: &Call) -> Result<Value, String> {
+    ///     Ok(call.nulls_left_out().iter().map(|path| format!("cleared {path}")).collect())
+    /// }
+    ///
+    /// let input = Shape::from_schema(&json!({"type": "object", "properties": {"note": {"type": "string"}}}))?;
+    /// let tools = Toolset::new().with(Tool::from_json_fn(Definition::new("update", "Update.", input), update))?;
+    /// let outcome = pollster::block_on(tools.call(&(), "update", r#"{"note": null}"#));
+    /// assert_eq!(outcome.text(), r#"["cleared /note"]"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn nulls_left_out(&self) -> &[Path] {
+        self.nulls_left_out.as_deref().unwrap_or_default()
+    }
+
+    /// The handle to give a tool that has `timeout` from now, or `None` if this handle will do.
+    pub(super) fn for_tool(&self, timeout: Option<Duration>, nulls: Vec<Path>) -> Option<Self> {
+        let differs = timeout.is_some() || !nulls.is_empty() || self.nulls_left_out.is_some();
+        (differs && !self.is_placeholder()).then(|| {
+            let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+            Self {
+                deadline: deadline.into_iter().chain(self.deadline).min(),
+                nulls_left_out: (!nulls.is_empty()).then(|| nulls.into()),
+                ..self.clone()
+            }
+        })
+    }
+
     pub(super) fn placeholder() -> &'static Self {
         &PLACEHOLDER
     }
@@ -175,7 +220,7 @@ impl Call {
         }
     }
 
-    /// Forgets what an earlier run with this call left in it.
+    /// Clears what an earlier run with this `Call` has stored.
     pub(super) fn reset(&self) {
         self.store_error(None);
         self.state.is_postponed.store(false, Ordering::Relaxed);
@@ -185,7 +230,7 @@ impl Call {
         self.state.is_postponed.load(Ordering::Relaxed)
     }
 
-    /// One of a turn's calls: it has its own id and error, and all else of this one.
+    /// A `Call` for one tool call of a turn. It has its own id and error, and shares the rest.
     pub(super) fn for_call_in_turn(&self, id: Option<&str>) -> Self {
         let cancellation = self.state.cancellation.clone();
         let call = Self {

@@ -13,6 +13,13 @@ use crate::turn::{ResponseError, Turn};
 /// Which calls of one turn run side by side. Their results are in order either way.
 ///
 /// Calls overlap only while they wait: they share one task, so a sync tool runs alone.
+///
+/// ```
+/// use contract_core::{Concurrency, Toolset};
+///
+/// let tools: Toolset = Toolset::new().with_concurrency(Concurrency::ReadOnlyUpTo(4));
+/// ```
+#[doc(alias = "parallel")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Concurrency {
@@ -21,8 +28,8 @@ pub enum Concurrency {
     OneAtATime,
     /// Any calls, up to this many at once.
     UpTo(usize),
-    /// Calls of `read_only` tools, up to this many at once. Any other waits for those before it,
-    /// and runs alone.
+    /// Calls of `read_only` tools, up to this many at once. A call of any other tool waits for
+    /// the calls before it, and runs alone.
     ReadOnlyUpTo(usize),
 }
 

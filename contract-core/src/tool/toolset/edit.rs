@@ -4,32 +4,26 @@ use std::sync::Arc;
 
 use super::Toolset;
 use crate::catalog::{Catalog, CatalogError, Definition};
-use crate::decode::Options;
 use crate::tool::Tool;
-use crate::tool::handler::InheritedSettings;
 use crate::tool::hook::{self, InheritedHook};
 
 /// Changing the tools.
 impl<C: ?Sized> Toolset<C> {
     /// Adds the tools of `other`, each named `{prefix}_{name}`, or as before if `prefix` is empty.
-    /// They keep the options, the timeout, the cap and the hooks that `other` was given. Those hooks
-    /// go on seeing the names that they knew.
+    ///
+    /// Those tools keep the hooks and settings of `other`, such as its options and its timeout.
+    /// The hooks of `other` still see each tool under its name without the prefix.
     ///
     /// # Errors
     /// If a name is taken.
-    pub fn merge(self, prefix: &str, other: Self) -> Result<Self, CatalogError> {
+    pub fn merge(mut self, prefix: &str, other: Self) -> Result<Self, CatalogError> {
         let Self {
             tools,
             hooks,
             settings,
             ..
         } = other;
-        let inherited = InheritedSettings {
-            lenient: settings.options.lenient,
-            options: Some(settings.options).filter(|options| *options != Options::default()),
-            timeout: settings.timeout,
-            max_text: settings.max_text,
-        };
+        self.settings.left_out.extend(settings.left_out);
         tools.into_iter().try_fold(self, |all, mut tool| {
             let merged = hooks.iter().map(|hook| InheritedHook {
                 hook: hook.clone(),
@@ -40,12 +34,12 @@ impl<C: ?Sized> Toolset<C> {
                 let name = format!("{prefix}_{}", tool.definition.name());
                 tool.definition = tool.definition.with_name(&name);
             }
-            tool.config.inherited.extend(&inherited);
+            tool.config.inherited = tool.config.inherited.inside(&settings.calls);
             all.with(tool)
         })
     }
 
-    /// The same tools and hooks for a larger context, of which `part` picks theirs.
+    /// The same tools and hooks for a larger context `D`. `part` finds their `C` in it.
     pub fn within<D: ?Sized + 'static>(self, part: fn(&D) -> &C) -> Toolset<D>
     where
         C: 'static,
@@ -80,7 +74,7 @@ impl<C: ?Sized> Toolset<C> {
         self.tools.retain(|tool| keep(&tool.definition));
         self.catalog = Catalog::new();
         for tool in &self.tools {
-            // It was added once, beside more names than these.
+            // This cannot fail: the tool was added before, among more names than these.
             let _ = self.catalog.add(tool.definition.clone());
         }
         self
@@ -89,7 +83,7 @@ impl<C: ?Sized> Toolset<C> {
     /// Without the tool of that name.
     ///
     /// # Errors
-    /// If there is none.
+    /// If there is no such tool.
     pub fn without(self, name: &str) -> Result<Self, CatalogError> {
         let name = self.tools[self.position(name)?]
             .definition
@@ -98,11 +92,11 @@ impl<C: ?Sized> Toolset<C> {
         Ok(self.filter(|tool| tool.name() != name))
     }
 
-    /// Puts `tool` in the place of the one that has its name, under the hooks, the options, the
-    /// timeout and the cap that a merge gave that.
+    /// Replaces the tool of the same name. If the old tool came from a merged toolset, the new one
+    /// inherits that toolset's hooks and settings.
     ///
     /// # Errors
-    /// If there is none, or the input is not an object.
+    /// If there is no such tool, or the input is not an object.
     pub fn replace(self, mut tool: Tool<C>) -> Result<Self, CatalogError> {
         let at = self.position(tool.definition.name())?;
         let mut hooks = self.tools[at].hooks.clone();
@@ -110,11 +104,11 @@ impl<C: ?Sized> Toolset<C> {
             .retain(|own| !hooks.iter().any(|it| Arc::ptr_eq(&it.hook, &own.hook)));
         hooks.append(&mut tool.hooks);
         let inherited = &self.tools[at].config.inherited;
-        tool.config.inherited.extend(inherited);
+        tool.config.inherited = tool.config.inherited.inside(inherited);
         self.put(at, Tool { hooks, ..tool })
     }
 
-    /// [Changes](Tool::edit) what is told of one tool: to rename it, or describe it anew.
+    /// [Changes](Tool::edit) one tool's definition, such as its name or its description.
     ///
     /// ```
     /// # use contract_core::prelude::*;

@@ -2,6 +2,8 @@
 
 mod answer;
 mod edit;
+mod forward;
+mod prepare;
 mod read;
 mod snapshot;
 mod threads;
@@ -11,9 +13,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::answer::Concurrency;
+pub(super) use self::prepare::ArgsReader;
+use super::config::CallSettings;
 use super::hook::{Hooks, UserHook};
-use super::run::ArgsReader;
-use super::{Call, Hook, Prepared, Tool};
+use super::{Call, Hook, Tool};
 use crate::catalog::{Catalog, CatalogError, Definition, Outcome};
 use crate::decode::{Input, Options};
 use crate::listing::Listing;
@@ -39,6 +42,7 @@ use crate::provider::Dialect;
 /// assert_eq!(outcome.text(), "3");
 /// # Ok::<(), contract_core::CatalogError>(()) }).unwrap();
 /// ```
+#[doc(alias("ToolRouter", "ToolSet", "registry"))]
 pub struct Toolset<C: ?Sized = ()> {
     catalog: Catalog,
     tools: Vec<Tool<C>>,
@@ -48,11 +52,11 @@ pub struct Toolset<C: ?Sized = ()> {
 
 #[derive(Clone, Default)]
 pub(super) struct ToolsetSettings {
-    pub options: Options,
-    pub timeout: Option<Duration>,
-    pub max_text: Option<usize>,
+    pub calls: CallSettings,
     reading: read::ReadSettings,
-    concurrency: Concurrency,
+    pub concurrency: Concurrency,
+    /// Why each unreadable tool of a forwarded listing was left out.
+    left_out: Vec<CatalogError>,
 }
 
 impl<C: ?Sized> Toolset<C> {
@@ -64,6 +68,31 @@ impl<C: ?Sized> Toolset<C> {
             hooks: Vec::new(),
             settings: ToolsetSettings::default(),
         }
+    }
+
+    /// A set of these tools, in their order.
+    ///
+    /// ```
+    /// use contract_core::prelude::*;
+    ///
+    /// /// Start the pump.
+    /// #[tool]
+    /// fn start() {}
+    ///
+    /// /// Stop the pump.
+    /// #[tool]
+    /// fn stop() {}
+    ///
+    /// let tools: Toolset = Toolset::from_tools([start_tool(), stop_tool()])?;
+    /// assert!(tools.get("stop").is_some());
+    /// # Ok::<(), contract_core::CatalogError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If two tools have one name, or an input is not an object.
+    #[doc(alias("from_iter", "collect"))]
+    pub fn from_tools(tools: impl IntoIterator<Item = Tool<C>>) -> Result<Self, CatalogError> {
+        tools.into_iter().try_fold(Self::new(), Self::with)
     }
 
     /// Adds a tool at the end.
@@ -86,30 +115,66 @@ impl<C: ?Sized> Toolset<C> {
     /// Allows every repair in every call.
     #[must_use]
     pub fn lenient(mut self) -> Self {
-        self.settings.options.lenient = true;
+        self.settings.calls.options.lenient = true;
+        self
+    }
+
+    /// Refuses an unknown key that looks like a declared one, such as `dry_run` for `dryRun`, in
+    /// every call: see [`Options::refuse_lookalikes`]. A lenient tool repairs the key instead.
+    #[must_use]
+    pub fn refuse_lookalikes(mut self) -> Self {
+        self.settings.calls.options.refuses_lookalikes = true;
+        self
+    }
+
+    /// Undoes [`refuse_lookalikes`](Self::refuse_lookalikes), also for the tools that were merged
+    /// in so far.
+    #[must_use]
+    pub fn allow_lookalikes(mut self) -> Self {
+        self.settings.calls.options.refuses_lookalikes = false;
+        for tool in &mut self.tools {
+            tool.config.inherited.options.refuses_lookalikes = false;
+        }
         self
     }
 
     /// Sets how every call is decoded, in place of what was set before.
     #[must_use]
     pub fn with_options(mut self, options: Options) -> Self {
-        self.settings.options = options;
+        self.settings.calls.options = options;
         self
     }
 
-    /// Gives each tool that has no timeout of its own this long to run. The time of hooks does
-    /// not count; that of [asking](Call::ask) does.
+    /// Gives each tool that has no timeout of its own this long to run. Time spent in hooks does
+    /// not count, and time spent [asking the person](Call::ask) does.
     #[must_use]
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
-        self.settings.timeout = Some(timeout);
+        self.settings.calls.timeout = Some(timeout);
+        self
+    }
+
+    /// Sets how long a tool that waits on [`Call::cancelled`] may clean up after a cancellation or
+    /// a timeout, before it is dropped. The default is two seconds.
+    #[must_use]
+    pub fn with_grace(mut self, grace: Duration) -> Self {
+        self.settings.calls.grace = Some(grace);
+        self
+    }
+
+    /// Passes on an output that breaks its contract, where by default it is withheld. The outcome
+    /// is a success, and [`Outcome::output_issues`] says what is wrong.
+    #[must_use]
+    pub fn pass_invalid_output(mut self) -> Self {
+        self.settings.calls.passes_invalid_output = true;
         self
     }
 
     /// Caps the text that a model gets of a result or an error, with a note that says how much
-    /// is missing. JSON stays valid JSON, and [`Output::value`](crate::Output::value) stays whole.
+    /// is missing. A text keeps both ends. JSON stays valid JSON, with its largest values shortened
+    /// first. [`Output::value`](crate::Output::value) stays whole.
     #[must_use]
     pub fn with_max_text(mut self, max_bytes: usize) -> Self {
-        self.settings.max_text = Some(max_bytes);
+        self.settings.calls.max_text = Some(max_bytes);
         self
     }
 
@@ -118,7 +183,7 @@ impl<C: ?Sized> Toolset<C> {
         &self.catalog
     }
 
-    /// The tool of that name, or of the name that a listing gave it instead.
+    /// The tool with this name. A name that a listing substituted for a provider works too.
     pub fn get(&self, name: &str) -> Option<&Tool<C>> {
         self.catalog.position(name).map(|index| &self.tools[index])
     }
@@ -130,32 +195,18 @@ impl<C: ?Sized> Toolset<C> {
 
     /// The options that a call of this tool is decoded with.
     pub(super) fn options_of(&self, name: &str) -> Options {
-        let of_set = &self.settings.options;
-        self.get(name)
-            .map_or_else(|| of_set.clone(), |tool| tool.config.options(of_set))
+        let settings = &self.settings.calls;
+        let of_tool = self.get(name).map(|tool| tool.config.options(settings));
+        of_tool.unwrap_or_else(|| settings.options.clone())
     }
 
     /// The most argument text that any of the tools takes.
     pub(super) fn max_bytes(&self) -> usize {
-        let own = self
-            .tools
-            .iter()
-            .filter_map(|tool| tool.config.inherited.options.as_ref());
-        own.map(|options| options.max_bytes)
-            .fold(self.settings.options.max_bytes, usize::max)
-    }
-
-    /// Decodes the arguments, text or a `Value`, and runs nothing.
-    ///
-    /// # Errors
-    /// The outcome to send back, if there is no such tool or the arguments are refused. Hooks do
-    /// not see it, as they would in [`call`](Self::call).
-    pub fn prepare<'a>(
-        &self,
-        name: &str,
-        arguments: impl Into<Input<'a>>,
-    ) -> Result<Prepared<'_, C>, Outcome> {
-        self.prepare_for(ArgsReader::Caller, name, arguments.into())
+        let settings = &self.settings.calls;
+        let of_tools = self.tools.iter().map(|tool| tool.config.options(settings));
+        of_tools
+            .map(|options| options.max_bytes)
+            .fold(settings.options.max_bytes, usize::max)
     }
 
     /// Decodes the arguments, text or a `Value`, runs the tool and checks its output.

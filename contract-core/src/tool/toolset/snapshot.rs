@@ -1,4 +1,4 @@
-//! Holds a toolset to a listing that is saved in the user's repository.
+//! Compares a toolset with a listing that is saved in the user's repository.
 
 use std::fs;
 use std::path::Path;
@@ -14,7 +14,7 @@ use crate::schema::Diff;
 const UPDATE: &str = "CONTRACT_UPDATE";
 
 impl<C: ?Sized> Toolset<C> {
-    /// For a test: holds the tools to the listing saved at `path`, a plain `tools/list` result.
+    /// For a test: compares the tools with the listing saved at `path`, a plain `tools/list` result.
     ///
     /// With `CONTRACT_UPDATE=1` in the environment the file is written instead. Safe changes
     /// pass, and are printed.
@@ -46,7 +46,7 @@ fn check_against_saved(catalog: &Catalog, path: &Path, update: bool) -> Result<(
     if !broken.is_empty() {
         return Err(broken.join("\n"));
     }
-    // This revision takes every output as it is.
+    // This MCP revision lists every output schema as it is, with no wrapper object.
     let current =
         json!({"tools": catalog.listing(Dialect::McpAt(McpRevision::V2026_07_28)).tools()});
     let with_path = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());

@@ -1,19 +1,18 @@
 //! Taking sync tools off the task that awaits their call.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::Toolset;
 use crate::catalog::Outcome;
 use crate::tool::Running;
 use crate::tool::handler::Started;
-use crate::tool::run::panicked;
+use crate::tool::supervise::{catch_panic, panic_outcome};
 
 type Job = Box<dyn FnOnce() -> Outcome + Send>;
 
 impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
     /// The same tools for a shared context, with each run of a sync tool handed to `spawn`, which
-    /// does it on another thread and gives its outcome.
+    /// runs the job on another thread and returns its outcome.
     ///
     /// A slow sync tool then holds up no other call, and a timeout or a cancellation ends its call
     /// at once. The function itself runs on until it looks at its [`Call`](crate::Call).
@@ -49,7 +48,7 @@ impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
                 Started::Running(spawn(Box::new(move || {
                     #[cfg(feature = "tracing")]
                     let _entered = span.enter();
-                    // The call may have ended while this waited for a thread.
+                    // The call may have ended while the job waited for a thread.
                     if call.is_cancelled() {
                         return Outcome::Cancelled;
                     }
@@ -57,7 +56,7 @@ impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
                         Started::Done(outcome) => outcome,
                         Started::Running(_) => unreachable!("a sync tool gave a future"),
                     };
-                    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(panicked)
+                    catch_panic(run).unwrap_or_else(panic_outcome)
                 })))
             });
         }

@@ -1,0 +1,102 @@
+//! Tools that run elsewhere, such as on another MCP server.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Toolset;
+use crate::catalog::{Catalog, CatalogError, Outcome};
+use crate::decode::{Decoded, Input, Options};
+use crate::issue::Invalid;
+use crate::shape::Shape;
+use crate::tool::config::{ArgKind, CallConfig};
+use crate::tool::handler::{ErasedArgs, Started};
+use crate::tool::runtime::with_json;
+use crate::tool::{Call, Running, Tool};
+
+/// Tools that run elsewhere.
+impl<C: ?Sized> Toolset<C> {
+    /// The tools of a listing, whose calls are checked here and then handed to `send`.
+    ///
+    /// `send` gets the tool's name in the listing, whatever the tool is renamed to later. It gets
+    /// the arguments as they were sent, with repairs made and no default filled in. An output that
+    /// breaks its schema is [reported and passed on](Self::pass_invalid_output). A tool that cannot
+    /// be read is [left out](Self::left_out).
+    ///
+    /// ```
+    /// use contract_core::{Outcome, Toolset};
+    /// use serde_json::json;
+    ///
+    /// let listing = json!({"tools": [{
+    ///     "name": "wait",
+    ///     "inputSchema": {"type": "object", "properties": {"ms": {"type": "integer"}}},
+    /// }]});
+    /// let remote = Toolset::forwarding(&listing, |_: &(), name, arguments, _call| {
+    ///     // Make the request with your client, and read its result with `Outcome::from_mcp`.
+    ///     Box::pin(async move { Outcome::success(json!(format!("{name} {arguments}"))) })
+    /// })?;
+    /// let tools = Toolset::new().merge("clock", remote.lenient())?;
+    /// let outcome = pollster::block_on(tools.call(&(), "clock_wait", r#"{"ms": "5"}"#));
+    /// assert_eq!(outcome.text(), r#"wait {"ms":5}"#);
+    /// # Ok::<(), contract_core::CatalogError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `listing` is no tool listing.
+    #[doc(alias = "proxy")]
+    pub fn forwarding(
+        listing: &Value,
+        send: impl for<'a> Fn(&'a C, &'a str, Value, &'a Call) -> Running<'a, Outcome>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Result<Self, CatalogError>
+    where
+        C: Sync,
+    {
+        let (catalog, left_out) = Catalog::from_listing_partly(listing)?;
+        let send = Arc::new(send);
+        let mut config = CallConfig::new(decode_for_forwarding, ArgKind::Forwarded);
+        config.inherited.passes_invalid_output = true;
+        let tools = Vec::from_iter(catalog.iter().map(|definition| {
+            let target = Arc::new((send.clone(), definition.name().to_owned()));
+            Tool::from_parts(
+                definition.clone(),
+                config.clone(),
+                move |context, args, call| {
+                    let target = target.clone();
+                    with_json(args, |arguments| {
+                        Started::Running(Box::pin(async move {
+                            let (send, name) = &*target;
+                            send(context, name, arguments, call).await
+                        }))
+                    })
+                },
+            )
+        }));
+        let mut toolset = Self {
+            catalog,
+            tools,
+            ..Self::new()
+        };
+        toolset.settings.left_out = left_out;
+        Ok(toolset)
+    }
+
+    /// Why each tool of a [forwarded](Self::forwarding) listing that is not in this set could not
+    /// be read. It covers the toolsets that were merged into this one.
+    pub fn left_out(&self) -> &[CatalogError] {
+        &self.settings.left_out
+    }
+}
+
+/// The other side fills in its own defaults, and may treat a default that was sent differently.
+fn decode_for_forwarding(
+    shape: &Shape,
+    input: Input<'_>,
+    options: &Options,
+) -> Result<Decoded<ErasedArgs>, Invalid> {
+    let decoded = shape.decode_with(input, options)?;
+    let unfilled = shape.repaired(input, options)?;
+    Ok(decoded.map(|_| ErasedArgs::json(unfilled)))
+}
