@@ -10,6 +10,7 @@ use rmcp::{ErrorData, RoleServer};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::call::ArgumentText;
 use crate::internal;
 
 /// The client behind an MCP request: its name, revision and HTTP headers.
@@ -51,6 +52,11 @@ impl Caller {
     pub fn revision(&self) -> McpRevision {
         let version = self.0.protocol_version();
         version.map_or(McpRevision::V2025_11_25, |it| McpRevision::at(it.as_str()))
+    }
+
+    pub(crate) fn argument_text(&self) -> Option<&ArgumentText> {
+        let over_stdio = self.request().extensions.get();
+        over_stdio.or_else(|| self.http()?.extensions.get())
     }
 
     /// rmcp's context of the request, with its peer and its cancellation token.

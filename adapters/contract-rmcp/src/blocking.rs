@@ -1,60 +1,140 @@
-//! Runs sync tools on tokio's blocking threads.
+//! The pool of threads that runs sync tools.
 //!
-//! `spawn_blocking` for each call wakes or starts a thread for each, which costs more than a quick
-//! tool does. Here a thread takes jobs until none is left. While any job waits, one more thread is
-//! on its way, so a slow job holds up no other.
+//! tokio's blocking pool does not fit. A runtime waits for its blocking threads when it shuts down,
+//! so one stuck tool would keep the process alive; and stuck tools would take the threads that
+//! `tokio::fs` needs. It also wakes a thread for every job, which costs more than a quick tool does.
+//!
+//! Here a thread takes jobs until none is left. While any job waits, one more thread is on its way,
+//! so a slow job holds up no other job.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
 
 use contract_core::{Outcome, Running};
-use tokio::sync::oneshot;
+use tokio::runtime::Handle;
+use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
+use tokio::time::timeout;
 
 use crate::lock;
 
-type Job = Box<dyn FnOnce() -> Outcome + Send>;
-type Jobs = VecDeque<(Job, oneshot::Sender<Outcome>)>;
+/// How many sync tools may run at once in a process.
+const MAX_THREADS: u32 = 512;
+/// How long a call waits for one of those threads before it is refused.
+const MAX_WAIT: Duration = Duration::from_millis(500);
+/// A thread ends after this long without a job.
+const IDLE_LIFETIME: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Default)]
-pub(crate) struct Threads(Arc<Mutex<Queue>>);
+static PERMITS: Semaphore = Semaphore::const_new(MAX_THREADS as usize);
+static WAKE: Condvar = Condvar::new();
+static QUEUE: Mutex<Queue> = Mutex::new(Queue {
+    jobs: VecDeque::new(),
+    idle_threads: 0,
+    is_thread_coming: false,
+});
 
-#[derive(Default)]
 struct Queue {
-    jobs: Jobs,
-    is_help_coming: bool,
+    jobs: VecDeque<Job>,
+    idle_threads: usize,
+    /// A thread has been woken or started, and has not looked at the queue yet.
+    is_thread_coming: bool,
 }
 
-/// A thread that was sent for. It is dropped when that arrives, or by a runtime that shuts down.
-struct Summons(Threads);
+type SyncTool = Box<dyn FnOnce() -> Outcome + Send>;
 
-impl Drop for Summons {
-    fn drop(&mut self) {
-        lock(&self.0.0).is_help_coming = false;
+struct Job {
+    tool: SyncTool,
+    /// The tool may use the runtime of its call, as it could on tokio's own blocking threads.
+    runtime: Handle,
+    reply_to: oneshot::Sender<Outcome>,
+    _permit: SemaphorePermit<'static>,
+}
+
+pub(crate) fn run(tool: SyncTool) -> Running<'static, Outcome> {
+    Box::pin(async {
+        let permit = match PERMITS.try_acquire() {
+            Ok(permit) => permit,
+            Err(_) => match Box::pin(timeout(MAX_WAIT, PERMITS.acquire())).await {
+                Ok(Ok(permit)) => permit,
+                _ => return busy(),
+            },
+        };
+        let (reply_to, outcome) = oneshot::channel();
+        submit(Job {
+            tool,
+            runtime: Handle::current(),
+            reply_to,
+            _permit: permit,
+        });
+        outcome.await.unwrap_or_else(|_| busy())
+    })
+}
+
+/// Waits until no sync tool is running.
+#[cfg(feature = "stdio")]
+pub(crate) async fn all_finished() {
+    while PERMITS.available_permits() < MAX_THREADS as usize {
+        // Acquiring every permit would make the calls of any other server in this process wait.
+        tokio::time::sleep(Duration::from_millis(5)).await;
     }
 }
 
-impl Threads {
-    pub fn run(&self, job: Job) -> Running<'static, Outcome> {
-        let (done, outcome) = oneshot::channel();
-        self.change(|jobs| jobs.push_back((job, done)));
-        Box::pin(async { outcome.await.unwrap_or(Outcome::Cancelled) })
-    }
+fn busy() -> Outcome {
+    Outcome::ToolError(format!(
+        "The server is busy with too many other calls (at most {MAX_THREADS} at once), so this one did not run. Try again later."
+    ))
+}
 
-    fn change<T>(&self, change: impl FnOnce(&mut Jobs) -> T) -> T {
-        let mut queue = lock(&self.0);
-        let result = change(&mut queue.jobs);
-        if !queue.jobs.is_empty() && !queue.is_help_coming {
-            queue.is_help_coming = true;
-            drop(queue);
-            let summons = Summons(self.clone());
-            tokio::task::spawn_blocking(move || {
-                let threads = summons.0.clone();
-                drop(summons);
-                while let Some((job, done)) = threads.change(VecDeque::pop_front) {
-                    drop(done.send(job()));
-                }
-            });
+fn submit(job: Job) {
+    let mut queue = lock(&QUEUE);
+    queue.jobs.push_back(job);
+    send_thread_if_needed(queue);
+}
+
+fn send_thread_if_needed(mut queue: MutexGuard<'_, Queue>) {
+    if queue.jobs.is_empty() || queue.is_thread_coming {
+        return;
+    }
+    queue.is_thread_coming = true;
+    let has_idle_thread = queue.idle_threads > 0;
+    drop(queue);
+    if has_idle_thread {
+        return WAKE.notify_one();
+    }
+    let builder = thread::Builder::new().name("sync-tool".into());
+    if builder.spawn(work).is_err() {
+        // The system has no more threads. Dropping the waiting jobs refuses their calls.
+        let mut queue = lock(&QUEUE);
+        queue.is_thread_coming = false;
+        queue.jobs.clear();
+    }
+}
+
+fn work() {
+    let mut queue = lock(&QUEUE);
+    loop {
+        queue.is_thread_coming = false;
+        while let Some(job) = queue.jobs.pop_front() {
+            send_thread_if_needed(queue);
+            job.run();
+            queue = lock(&QUEUE);
         }
-        result
+        queue.idle_threads += 1;
+        let woken = WAKE.wait_timeout(queue, IDLE_LIFETIME);
+        let wait;
+        (queue, wait) = woken.unwrap_or_else(PoisonError::into_inner);
+        queue.idle_threads -= 1;
+        if wait.timed_out() && queue.jobs.is_empty() {
+            queue.is_thread_coming = false;
+            return;
+        }
+    }
+}
+
+impl Job {
+    fn run(self) {
+        let _entered = self.runtime.enter();
+        drop(self.reply_to.send((self.tool)()));
     }
 }

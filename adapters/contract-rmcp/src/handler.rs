@@ -12,7 +12,7 @@ use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use crate::call::{ArgumentText, CallTarget, level_of};
+use crate::call::{CallTarget, level_of};
 use crate::{Server, internal, lock};
 
 type Context = RequestContext<RoleServer>;
@@ -36,6 +36,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         request: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         let (snapshot, access) = (self.live.snapshot(), &self.settings.access);
+        self.session.peer.get_or_init(|| request.peer.clone());
         let incoming = access.identify(request)?;
         let revision = incoming.caller.revision();
         let is_shown = |tool: &Tool| {
@@ -52,7 +53,11 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
             let cause = "This server gave no such cursor. List the tools without one.";
             return Err(ErrorData::invalid_params(cause, None));
         };
-        result.tools.retain(|theirs| !is_shown(theirs));
+        // A name that the toolset has is never the handler's, even while a filter hides it.
+        let catalog = snapshot.tools.catalog();
+        result
+            .tools
+            .retain(|tool| catalog.get(&tool.name).is_none());
         if is_first {
             let listing = snapshot.listing(revision)?;
             let shown = listing.iter().filter(|tool| is_shown(tool));
@@ -71,12 +76,13 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         request: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let (snapshot, access) = (self.live.snapshot(), &self.settings.access);
+        self.session.peer.get_or_init(|| request.peer.clone());
         let mut incoming = access.identify(request)?;
         let named = snapshot.tools.catalog().get(&parameters.name);
         let is_shown = named.is_some_and(|tool| access.shows(tool, &incoming));
-        if !is_shown && self.settings.handler_has_tools {
-            let mut request = incoming.caller.request().clone();
-            if let Some(text) = request.extensions.remove::<ArgumentText>() {
+        if named.is_none() && self.settings.handler_has_tools {
+            let request = incoming.caller.request().clone();
+            if let Some(text) = incoming.caller.argument_text() {
                 parameters.arguments = Some(text.parse()?);
             }
             return Box::pin(self.handler.call_tool(parameters, request)).await;
@@ -159,6 +165,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
             self.handler.initialize(parameters, request).await
         }))
         .await?;
+        self.session.peer.get_or_init(|| peer.clone());
         self.session.announce_changes(peer, self.live.changes());
         result
     }
@@ -177,6 +184,22 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
             Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND => Ok(()),
             result => result,
         }
+    }
+
+    /// rmcp takes a request whose parameters it cannot read for a custom request.
+    async fn on_custom_request(
+        &self,
+        custom: CustomRequest,
+        request: Context,
+    ) -> Result<CustomResult, ErrorData> {
+        let has_set_level = request
+            .protocol_version()
+            .is_none_or(|it| it.has_initialize());
+        if has_set_level && custom.method == SetLevelRequestMethod::VALUE {
+            let cause = "The level must be debug, info, notice, warning, error, critical, alert or emergency.";
+            return Err(ErrorData::invalid_params(cause, None));
+        }
+        catching_panics(async { self.handler.on_custom_request(custom, request).await }).await
     }
 
     fn list_tools(
@@ -199,7 +222,10 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
     fn get_tool(&self, name: &str) -> Option<Tool> {
         let snapshot = self.live.snapshot();
         let Some(ours) = snapshot.tools.catalog().get(name) else {
-            return self.handler.get_tool(name);
+            return self
+                .handler
+                .get_tool(name)
+                .filter(|_| self.settings.handler_has_tools);
         };
         let listing = snapshot.listing(McpRevision::V2026_07_28).ok()?;
         let is_it = |tool: &&Tool| tool.name == name || tool.name == ours.name();
@@ -237,7 +263,6 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
             cancel_task(CancelTaskParams) -> ();
             list_skills(Option<PaginatedRequestParams>) -> ListSkillsResult;
             get_skill(GetSkillRequestParams) -> GetSkillResult;
-            on_custom_request(CustomRequest) -> CustomResult;
         }
         notifications {
             on_cancelled(about: CancelledNotificationParam);

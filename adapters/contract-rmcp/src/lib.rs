@@ -36,6 +36,8 @@
 mod access;
 mod blocking;
 mod call;
+#[cfg(any(feature = "stdio", feature = "http"))]
+mod cancelled;
 mod handler;
 mod live;
 mod router;
@@ -56,6 +58,8 @@ pub use crate::router::add_to_router;
 pub use crate::server::{Server, ToolsOnly};
 #[cfg(feature = "stdio")]
 pub use crate::stdio::stdio;
+#[cfg(feature = "http")]
+pub use crate::streamable::HttpEndpoint;
 
 /// The protocol error for a fault of this crate or of the machine, never of the client.
 fn internal(cause: impl std::fmt::Display) -> rmcp::ErrorData {

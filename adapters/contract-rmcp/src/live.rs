@@ -10,8 +10,7 @@ use rmcp::model::Tool;
 use serde::Deserialize;
 use tokio::sync::watch;
 
-use crate::blocking::Threads;
-use crate::{internal, lock};
+use crate::{blocking, internal, lock};
 
 /// A handle by which to change a [`Server`](crate::Server)'s tools while it serves.
 ///
@@ -107,17 +106,37 @@ pub(crate) struct Snapshot<C> {
     /// `original`, with its sync tools moved to threads that may block.
     pub tools: Toolset<Arc<C>>,
     listings: Mutex<HashMap<McpRevision, Arc<[Tool]>>>,
+    /// The names of the tools that have an `x-mcp-header`.
+    #[cfg(feature = "http")]
+    with_headers: std::sync::OnceLock<Vec<String>>,
 }
 
 impl<C: Send + Sync + 'static> Snapshot<C> {
     pub fn new(original: Toolset<C>) -> Arc<Self> {
-        let threads = Threads::default();
-        let tools = original.clone().off_thread(move |job| threads.run(job));
+        let tools = original.clone().off_thread(blocking::run);
         Arc::new(Self {
             original,
             tools,
             listings: Mutex::default(),
+            #[cfg(feature = "http")]
+            with_headers: Default::default(),
         })
+    }
+
+    /// Whether rmcp must compare any of this tool's arguments with the request's HTTP headers.
+    #[cfg(feature = "http")]
+    pub fn has_header_parameters(&self, tool: &contract_core::Definition) -> bool {
+        let names = self.with_headers.get_or_init(|| {
+            let has_header = |entry: &&Tool| {
+                let schema = serde_json::to_string(&entry.input_schema);
+                schema.is_ok_and(|schema| schema.contains(r#""x-mcp-header":"#))
+            };
+            let listing = self.listing(McpRevision::V2026_07_28).unwrap_or_default();
+            let found = listing.iter().filter(has_header);
+            let tools = found.filter_map(|entry| self.tools.catalog().get(&entry.name));
+            tools.map(|tool| tool.name().to_owned()).collect()
+        });
+        names.iter().any(|name| name == tool.name())
     }
 
     /// The listing for a revision, built on first use. Cloning an entry does not copy its schemas.

@@ -13,8 +13,8 @@ use crate::session::Session;
 
 /// A toolset with its context, as an MCP server.
 ///
-/// Clones share the tools and the context. Each connection needs a clone of its own, which holds
-/// that client's log level.
+/// Each connection needs a clone of its own, which holds that client's log level. Clones share the
+/// tools, and they share the context unless you call [`with_session_context`](Self::with_session_context).
 ///
 /// ```
 /// use contract_core::prelude::*;
@@ -35,7 +35,13 @@ pub struct Server<C = (), H = ToolsOnly> {
     pub(crate) handler: Arc<H>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) session: Session<C>,
+    /// Makes the context of each clone, if sessions do not share one.
+    new_context: Option<Arc<dyn Fn() -> C + Send + Sync>>,
+    /// Set if the context is the handler too, so that a new context brings a new handler.
+    context_as_handler: Option<ContextAsHandler<C, H>>,
 }
+
+type ContextAsHandler<C, H> = fn(&Arc<C>) -> Arc<H>;
 
 #[derive(Clone)]
 pub(crate) struct Settings {
@@ -73,28 +79,62 @@ impl<C: Send + Sync + 'static> Server<C> {
                 handler_has_tools: false,
             }),
             session: Session::new(),
+            new_context: None,
+            context_as_handler: None,
         }
     }
 
-    /// Hands all that is not about our tools to an rmcp handler: prompts, resources, completion.
+    /// Hands all that is not about the toolset to an rmcp handler: prompts, resources, completion.
+    /// All clients share the handler.
     ///
-    /// The server takes on its capabilities, and its instructions if it has none itself. If the
-    /// handler has tools, they are listed after ours, and it gets the calls of names that we do
-    /// not show. Hooks and filters do not apply to those.
-    pub fn with_handler<H: ServerHandler>(mut self, handler: H) -> Server<C, H> {
+    /// The server takes on the handler's capabilities. It also takes the handler's instructions,
+    /// title, description, icons and website, where it has none of its own.
+    ///
+    /// If the handler has tools, they are listed after the toolset's, and hooks and filters do not
+    /// apply to them. A handler's tool is not served if the toolset has one of the same name, even
+    /// while a filter hides that name.
+    pub fn with_handler<H: ServerHandler>(self, handler: H) -> Server<C, H> {
+        self.with_shared_handler(Arc::new(handler))
+    }
+
+    fn with_shared_handler<H: ServerHandler>(mut self, handler: Arc<H>) -> Server<C, H> {
         let (settings, theirs) = (Arc::make_mut(&mut self.settings), handler.get_info());
         settings.handler_has_tools = theirs.capabilities.tools.is_some();
         let config = &mut settings.config;
         config.capabilities = with_tools_and_logging(theirs.capabilities);
         config.protocol_version = theirs.protocol_version;
+        config.meta = theirs.meta;
         config.instructions = config.instructions.take().or(theirs.instructions);
+        let (info, theirs) = (&mut config.server_info, theirs.server_info);
+        info.title = info.title.take().or(theirs.title);
+        info.description = info.description.take().or(theirs.description);
+        info.icons = info.icons.take().or(theirs.icons);
+        info.website_url = info.website_url.take().or(theirs.website_url);
         Server {
             live: self.live,
             context: self.context,
-            handler: Arc::new(handler),
+            handler,
             settings: self.settings,
             session: self.session,
+            new_context: self.new_context,
+            context_as_handler: None,
         }
+    }
+}
+
+impl<H: ServerHandler> Server<H, H> {
+    /// An existing rmcp server, with `tools` in place of its own tools.
+    ///
+    /// `handler` is the context of the tools. It also gives the server's name, version and
+    /// instructions, and answers all that is not about tools: prompts, resources, tasks.
+    /// Its own `list_tools` and `call_tool` are never called.
+    pub fn from_handler(handler: H, tools: Toolset<H>) -> Self {
+        let info = handler.get_info().server_info;
+        let server = Server::new(&info.name, &info.version, tools, handler);
+        let handler = server.context.clone();
+        let mut server = server.with_shared_handler(handler);
+        server.context_as_handler = Some(Arc::clone);
+        server.set(|settings| settings.handler_has_tools = false)
     }
 }
 
@@ -103,6 +143,45 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
     #[must_use]
     pub fn with_instructions(self, instructions: &str) -> Self {
         self.set(|settings| settings.config.instructions = Some(instructions.to_owned()))
+    }
+
+    /// Changes how the server presents itself to people: its title, description, icons and website.
+    ///
+    /// ```
+    /// # use contract_core::Toolset;
+    /// # use contract_rmcp::Server;
+    /// let server = Server::new("files", "1.0.0", Toolset::new(), ())
+    ///     .with_info(|info| info.with_title("Files").with_website_url("https://example.com"));
+    /// ```
+    #[must_use]
+    pub fn with_info(self, change: impl FnOnce(Implementation) -> Implementation) -> Self {
+        self.set(|Settings { config, .. }| config.server_info = change(config.server_info.clone()))
+    }
+
+    /// Gives each HTTP session a context of its own, as the factory of rmcp's
+    /// `StreamableHttpService` does. Without this, all clients share the one context.
+    ///
+    /// Use it if the context holds anything that belongs to one client, such as a connection that
+    /// a tool opens. Revision 2026-07-28 has no sessions, so there each request gets a new context.
+    /// `new_context` is called for every clone of the server, and should be cheap.
+    ///
+    /// ```
+    /// # use contract_core::Toolset;
+    /// # use contract_rmcp::Server;
+    /// #[derive(Default)]
+    /// struct Cart(std::sync::Mutex<Vec<String>>);
+    ///
+    /// let server = Server::new("shop", "1.0.0", Toolset::new(), Cart::default())
+    ///     .with_session_context(Cart::default);
+    /// ```
+    #[must_use]
+    #[doc(alias = "service_factory")]
+    pub fn with_session_context(
+        mut self,
+        new_context: impl Fn() -> C + Send + Sync + 'static,
+    ) -> Self {
+        self.new_context = Some(Arc::new(new_context));
+        self
     }
 
     /// Says who is behind each request. Tools, hooks and filters get that value as
@@ -159,14 +238,25 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
     }
 }
 
+/// The server for one more connection.
 impl<C, H> Clone for Server<C, H> {
     fn clone(&self) -> Self {
+        let context = match &self.new_context {
+            Some(new_context) => Arc::new(new_context()),
+            None => self.context.clone(),
+        };
+        let handler = match self.context_as_handler {
+            Some(as_handler) => as_handler(&context),
+            None => self.handler.clone(),
+        };
         Self {
             live: self.live.clone(),
-            context: self.context.clone(),
-            handler: self.handler.clone(),
+            context,
+            handler,
             settings: self.settings.clone(),
             session: Session::new(),
+            new_context: self.new_context.clone(),
+            context_as_handler: self.context_as_handler,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a server remembers of one connection.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use contract_core::Level;
 use rmcp::{Peer, RoleServer};
@@ -10,6 +10,8 @@ use crate::live::Changes;
 use crate::lock;
 
 pub(crate) struct Session<C> {
+    /// Known once rmcp has accepted the client, and has passed on its first request.
+    pub peer: OnceLock<Peer<RoleServer>>,
     /// The minimum log level that a client before 2026-07-28 has set. It may change during a call.
     pub level: Arc<Mutex<Level>>,
     /// Starts to watch the tools before a subscription is acknowledged, so that a change right
@@ -22,6 +24,7 @@ pub(crate) struct Session<C> {
 impl<C> Session<C> {
     pub fn new() -> Self {
         Self {
+            peer: OnceLock::new(),
             level: Arc::new(Mutex::new(Level::Info)),
             subscribed: Mutex::new(None),
             announcer: Mutex::default(),

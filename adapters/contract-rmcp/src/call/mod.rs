@@ -24,8 +24,8 @@ use crate::internal;
 /// The arguments as the client wrote them, in a request's extensions. A `Value` has lost repeated
 /// keys and the digits of large numbers, and cannot hold all that a model may write.
 #[derive(Clone)]
-#[cfg_attr(not(feature = "stdio"), allow(dead_code))]
-pub(crate) struct ArgumentText(pub Box<str>);
+#[cfg_attr(not(any(feature = "stdio", feature = "http")), allow(dead_code))]
+pub(crate) struct ArgumentText(pub Arc<str>);
 
 impl ArgumentText {
     pub fn parse(&self) -> Result<JsonObject, ErrorData> {
@@ -63,7 +63,7 @@ impl<C> CallTarget<'_, C> {
     ) -> Result<CallToolResponse, ErrorData> {
         let (name, caller) = (&*parameters.name, &incoming.caller);
         let parsed = Value::Object(parameters.arguments.unwrap_or_default());
-        let arguments = match caller.request().extensions.get() {
+        let arguments = match caller.argument_text() {
             Some(ArgumentText(text)) => Input::Text(text),
             None => Input::Value(&parsed),
         };

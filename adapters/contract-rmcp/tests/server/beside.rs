@@ -3,8 +3,8 @@
 use contract_core::{Call, Toolset, tool};
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::model::{
-    ListResourcesResult, PaginatedRequestParams, PromptMessage, Resource, Role, ServerCapabilities,
-    ServerConfig, SubscriptionFilter,
+    Implementation, ListResourcesResult, PaginatedRequestParams, PromptMessage, Resource, Role,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -44,6 +44,11 @@ impl ServerHandler for Theirs {
             .enable_prompts_list_changed();
         ServerConfig::new(capabilities.enable_resources().enable_tools().build())
             .with_instructions("Be kind.")
+            .with_server_info(
+                Implementation::new("theirs", "2")
+                    .with_title("Theirs")
+                    .with_description("Greets."),
+            )
     }
 
     async fn list_resources(
@@ -106,6 +111,37 @@ async fn a_handler_keeps_its_prompts_resources_and_tools() {
         client.read().await["method"],
         "notifications/tools/list_changed"
     );
+}
+
+#[tokio::test]
+async fn a_server_keeps_its_own_info_and_takes_the_rest_from_its_handler() {
+    let server = server([]).with_info(|info| info.with_title("Ours"));
+    let info = server
+        .with_handler(Theirs(Theirs::tool_router()))
+        .get_info()
+        .server_info;
+    let expected = Implementation::new("test", "1").with_title("Ours");
+    assert_eq!(info, expected.with_description("Greets."));
+}
+
+#[tokio::test]
+async fn a_hidden_tool_is_not_served_by_its_twin_in_the_handler() {
+    let server = server([look_tool()]).with_filter(|_, _| false);
+    let mut client = Client::new(server.with_handler(Theirs(Theirs::tool_router())), OLD).await;
+    assert_eq!(names(&client.list().await), ["echo"]);
+    assert_eq!(
+        client.call("look", json!({})).await["error"]["code"],
+        -32602
+    );
+}
+
+#[tokio::test]
+async fn an_invalid_log_level_is_an_invalid_parameter() {
+    let mut client = Client::new(server([]), OLD).await;
+    let answer = client
+        .request("logging/setLevel", json!({"level": "loud"}))
+        .await;
+    assert_eq!(answer["error"]["code"], -32602);
 }
 
 /// Report, and ask.

@@ -8,4 +8,6 @@ mod listing;
 #[cfg(feature = "http")]
 mod over_http;
 mod results;
+#[cfg(feature = "stdio")]
+mod under_load;
 mod wire;

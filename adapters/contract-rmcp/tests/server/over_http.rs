@@ -1,9 +1,12 @@
 //! What only HTTP has: headers, an identity, and a connection for each request.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::atomic::{AtomicU8, Ordering};
 
-use contract_core::{Call, tool};
+use contract_core::{Call, tool, tools};
 use contract_rmcp::{Caller, Server};
+use rmcp::ServerHandler;
+use rmcp::transport::StreamableHttpServerConfig;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -11,39 +14,95 @@ use tokio::net::{TcpListener, TcpStream};
 use crate::asking::{again, ordering, shop};
 use crate::during::endless;
 use crate::listing::wipe_tool;
-use crate::wire::{NEW, introduce, names, server, soon, text};
+use crate::wire::{NEW, OLD, introduce, names, server, set, soon, text};
 
-async fn serve<C: Send + Sync + 'static>(server: Server<C>) -> SocketAddr {
+pub async fn serve<C: Send + Sync + 'static>(server: Server<C, impl ServerHandler>) -> SocketAddr {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
     let address = listener.local_addr().unwrap();
     tokio::spawn(server.serve_http(listener));
     address
 }
 
-async fn send(to: SocketAddr, token: &str, method: &str, mut parameters: Value) -> TcpStream {
-    introduce(&mut parameters, &json!({"elicitation": {}}));
-    let name = parameters["name"]
-        .as_str()
-        .map(|name| format!("Mcp-Name: {name}\r\n"));
-    let body =
-        json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}).to_string();
-    let (name, length) = (name.unwrap_or_default(), body.len());
+async fn send_text(to: SocketAddr, headers: &str, body: &str) -> TcpStream {
     let request = format!(
-        "POST /mcp HTTP/1.1\r\nHost: {to}\r\nConnection: close\r\nAuthorization: {token}\r\n\
+        "POST /mcp HTTP/1.1\r\nHost: {to}\r\nConnection: close\r\n{headers}\
          Accept: application/json, text/event-stream\r\nContent-Type: application/json\r\n\
-         MCP-Protocol-Version: {NEW}\r\nMcp-Method: {method}\r\n{name}\
-         Content-Length: {length}\r\n\r\n{body}"
+         Content-Length: {}\r\n\r\n{body}",
+        body.len()
     );
     let mut stream = TcpStream::connect(to).await.unwrap();
     stream.write_all(request.as_bytes()).await.unwrap();
     stream
 }
 
-async fn post(to: SocketAddr, token: &str, method: &str, parameters: Value) -> Value {
-    let (mut stream, mut response) = (send(to, token, method, parameters).await, String::new());
+/// The headers and the body of a request of 2026-07-28.
+fn request(token: &str, method: &str, mut parameters: Value) -> (String, String) {
+    introduce(&mut parameters, &json!({"elicitation": {}}));
+    let name = parameters["name"]
+        .as_str()
+        .map(|name| format!("Mcp-Name: {name}\r\n"));
+    let headers = format!(
+        "Authorization: {token}\r\nMCP-Protocol-Version: {NEW}\r\nMcp-Method: {method}\r\n{}",
+        name.unwrap_or_default()
+    );
+    let body = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters});
+    (headers, body.to_string())
+}
+
+async fn send(to: SocketAddr, token: &str, method: &str, parameters: Value) -> TcpStream {
+    let (headers, body) = request(token, method, parameters);
+    send_text(to, &headers, &body).await
+}
+
+async fn response(mut stream: TcpStream) -> String {
+    let mut response = String::new();
     soon(stream.read_to_string(&mut response)).await.unwrap();
+    response
+}
+
+fn message(response: &str) -> Value {
     let json = &response[response.find('{').unwrap()..];
     serde_json::from_str(json.lines().next().unwrap()).unwrap()
+}
+
+async fn post(to: SocketAddr, token: &str, method: &str, parameters: Value) -> Value {
+    message(&response(send(to, token, method, parameters).await).await)
+}
+
+/// A client before 2026-07-28.
+pub struct Session {
+    to: SocketAddr,
+    header: String,
+}
+
+impl Session {
+    pub async fn open(to: SocketAddr) -> Self {
+        let about = json!({"name": "test", "version": "1"});
+        let hello = json!({"protocolVersion": OLD, "capabilities": {}, "clientInfo": about});
+        let mut session = Self {
+            to,
+            header: String::new(),
+        };
+        let head = session
+            .post(json!({"id": 0, "method": "initialize", "params": hello}))
+            .await;
+        let header = head.lines().find(|line| line.starts_with("mcp-session-id"));
+        session.header = format!("{}\r\n", header.unwrap());
+        session
+    }
+
+    async fn post(&self, mut message: Value) -> String {
+        message["jsonrpc"] = "2.0".into();
+        response(send_text(self.to, &self.header, &message.to_string()).await).await
+    }
+
+    pub async fn call(&self, id: u32, name: &str) -> Value {
+        message(
+            &self
+                .post(json!({"id": id, "method": "tools/call", "params": {"name": name}}))
+                .await,
+        )
+    }
 }
 
 #[derive(serde::Serialize)]
@@ -114,4 +173,94 @@ async fn a_tool_ends_with_its_connection() {
         drop(stream);
         assert_eq!(soon(entries.recv()).await, Some("ended"));
     }
+}
+
+/// Say two numbers back.
+#[tool]
+fn repeat(float: Option<f64>, integer: Option<u128>) -> String {
+    format!("{float:?} {integer:?}")
+}
+
+#[tokio::test]
+async fn arguments_arrive_as_they_were_written() {
+    let to = serve(server([repeat_tool()])).await;
+    let (headers, body) = request(
+        "",
+        "tools/call",
+        json!({"name": "repeat", "arguments": "HERE"}),
+    );
+    let call = async |arguments: String| {
+        let stream = send_text(to, &headers, &body.replace(r#""HERE""#, &arguments)).await;
+        text(&message(&response(stream).await)).to_owned()
+    };
+    for float in (1..40).map(|divisor| 1e6 / f64::from(divisor).sqrt()) {
+        assert_eq!(
+            call(format!(r#"{{"float": {float:?}}}"#)).await,
+            format!("Some({float:?}) None")
+        );
+    }
+    let largest = u128::MAX;
+    assert_eq!(
+        call(format!(r#"{{"integer": {largest}}}"#)).await,
+        format!("None Some({largest})")
+    );
+    for refused in [r#"{"float": 1, "float": 2}"#, r#"{"float": 1e999}"#] {
+        assert!(call(refused.into()).await.contains("- /float: "));
+    }
+}
+
+#[tokio::test]
+async fn the_limit_on_a_body_can_be_set() {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
+    let to = listener.local_addr().unwrap();
+    let (headers, body) = request("", "tools/call", json!({"name": "who"}));
+    let config = StreamableHttpServerConfig::default().with_max_request_body_bytes(body.len());
+    tokio::spawn(Server::new("test", "1", set([who_tool()]), ()).serve_http_with(listener, config));
+    for (padding, status) in [("", "200"), (" ", "413")] {
+        let answer = response(send_text(to, &headers, &(body.clone() + padding)).await).await;
+        assert!(
+            answer.starts_with(&format!("HTTP/1.1 {status}")),
+            "{answer}"
+        );
+    }
+}
+
+#[derive(Default)]
+struct Counter(AtomicU8);
+
+#[tools]
+impl Counter {
+    /// Count one more.
+    #[tool]
+    fn count(&self) -> String {
+        (self.0.fetch_add(1, Ordering::Relaxed) + 1).to_string()
+    }
+}
+
+#[tokio::test]
+async fn sessions_share_a_context_unless_each_is_given_its_own() {
+    let counter = || Server::new("test", "1", Counter::toolset(), Counter::default());
+    let separate = counter().with_session_context(Counter::default);
+    for (server, expected) in [(counter(), ["1", "2", "3"]), (separate, ["1", "1", "2"])] {
+        let to = serve(server).await;
+        let (first, second) = (Session::open(to).await, Session::open(to).await);
+        for ((session, id), count) in [(&first, 1), (&second, 1), (&first, 2)]
+            .into_iter()
+            .zip(expected)
+        {
+            assert_eq!(text(&session.call(id, "count").await), count);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_session_cannot_reuse_the_id_of_a_cancelled_request() {
+    let to = serve(server([who_tool()])).await;
+    let (first, second) = (Session::open(to).await, Session::open(to).await);
+    first
+        .post(json!({"method": "notifications/cancelled", "params": {"requestId": 1}}))
+        .await;
+    assert_eq!(first.call(1, "who").await["error"]["code"], -32600);
+    assert_eq!(text(&first.call(2, "who").await), "nobody");
+    assert_eq!(text(&second.call(1, "who").await), "nobody");
 }
