@@ -1,5 +1,7 @@
 //! What changed between two catalogs, tool by tool.
 
+use serde_json::Value;
+
 use super::{Catalog, Definition, Hints};
 use crate::schema::{Change, Diff, Impact, Side};
 
@@ -26,13 +28,20 @@ impl Diff {
 fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
     let mut changes = Vec::new();
     if old.description() != new.description() {
-        changes.push(Change::new(Impact::Wording, "the description changed"));
+        changes.push(
+            Change::new(Impact::Wording, "the description changed")
+                .with_versions(old.description(), new.description()),
+        );
     }
     if old.title() != new.title() {
-        changes.push(Change::new(Impact::Wording, "the title changed"));
+        changes.push(
+            Change::new(Impact::Wording, "the title changed")
+                .with_versions(old.title(), new.title()),
+        );
     }
     if old.hints() != new.hints() {
-        changes.push(hint_change(old.hints(), new.hints()));
+        let change = hint_change(old.hints(), new.hints());
+        changes.push(change.with_versions(annotations(old.hints()), annotations(new.hints())));
     }
     changes.extend(Diff::of_shapes(old.input(), new.input(), Side::Input).changes);
     let of_output = |impact, message| {
@@ -69,6 +78,19 @@ fn dangers(hints: Hints) -> Vec<&'static str> {
     ];
     all.into_iter()
         .filter_map(|(holds, danger)| holds.then_some(danger))
+        .collect()
+}
+
+/// The hints that are set, under MCP's names.
+fn annotations(hints: Hints) -> Value {
+    let all = [
+        ("readOnlyHint", hints.read_only),
+        ("destructiveHint", hints.destructive),
+        ("idempotentHint", hints.idempotent),
+        ("openWorldHint", hints.open_world),
+    ];
+    all.into_iter()
+        .filter_map(|(name, hint)| Some((name, hint?)))
         .collect()
 }
 

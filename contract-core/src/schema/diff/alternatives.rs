@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::branches::{is_related, target};
 use super::compare::{Comparison, Goal};
 use super::witness::as_candidates;
-use super::{Change, Impact, Side};
+use super::{Impact, Side};
 use crate::shape::{NodeKind, Notes, Shape, printable, quote_value};
 
-/// In a larger union, a trial of the likeliest counterpart is cheaper than ranking every branch.
-const MANY_ALTERNATIVES: usize = 32;
+/// How many of an enum's members are tried against a shape that the enum has replaced.
+const FIRST_CONSTANTS: usize = 16;
 
 /// A shape as a flat union: its constants (enum members, booleans and null), and its other branches.
 #[derive(Default)]
@@ -91,57 +92,11 @@ fn type_name(shape: &Shape) -> Option<Arc<str>> {
     target(shape).notes().name.clone()
 }
 
-/// What `shape` refers to, without the copy that resolving makes.
-fn target(shape: &Shape) -> Shape {
-    shape
-        .linked()
-        .map_or_else(|| shape.clone(), |next| target(&next))
-}
-
 fn value_list(values: &[Value]) -> String {
     printable(
         &Vec::from_iter(values.iter().map(quote_value)).join(", "),
         300,
     )
-}
-
-/// Whether two objects have the same tag; `None` if no property is a constant in both.
-fn share_tag(a: &Shape, b: &Shape) -> Option<bool> {
-    let (a, b) = (target(a), target(b));
-    let (NodeKind::Object(a), NodeKind::Object(b)) = (a.kind(), b.kind()) else {
-        return None;
-    };
-    a.properties.iter().find_map(|alternative| {
-        match (
-            alternative.shape.kind(),
-            b.property(&alternative.name)?.shape.kind(),
-        ) {
-            (NodeKind::Enum(alternative), NodeKind::Enum(other))
-                if alternative.values.len() == 1 && other.values.len() == 1 =>
-            {
-                Some(alternative.values == other.values)
-            }
-            _ => None,
-        }
-    })
-}
-
-fn is_related(a: &Shape, b: &Shape) -> bool {
-    a.types().has(b.types()) && share_tag(a, b) != Some(false)
-}
-
-/// How many properties only one of two objects has.
-fn unshared_keys(a: &Shape, b: &Shape) -> usize {
-    let (a, b) = (target(a), target(b));
-    let (NodeKind::Object(a), NodeKind::Object(b)) = (a.kind(), b.kind()) else {
-        return 0;
-    };
-    let shared = a
-        .properties
-        .iter()
-        .filter(|property| b.find(&property.name).is_some())
-        .count();
-    (a.properties.len() + b.properties.len()).saturating_sub(2 * shared)
 }
 
 impl Comparison<'_> {
@@ -154,11 +109,9 @@ impl Comparison<'_> {
                 printable(&old.expected(), 200),
                 printable(&new.expected(), 200)
             );
-            return self.record_with_samples_of(
-                Impact::breaking_if(!(produced.constants.is_empty() && produced.shapes.is_empty())),
-                message,
-                producer,
-            );
+            let has_values = !(produced.constants.is_empty() && produced.shapes.is_empty());
+            self.record_with_samples_of(Impact::breaking_if(has_values), message, producer);
+            return;
         }
         let (lost, gained) = self.producer_first("no longer", "now");
         let verb = if self.side == Side::Input {
@@ -219,18 +172,28 @@ impl Comparison<'_> {
                 counterpart.or_else(|| self.counterpart(alternative, position, &consumed.shapes))
             else {
                 let message = format!("{lost} {}", printable(&alternative.expected(), 200));
-                self.record_with_samples_of(Impact::Breaking, message, alternative);
+                let change = self.record_with_samples_of(Impact::Breaking, message, alternative);
+                // The consumer's constants may list every value of a small range.
+                if change.witness.is_none()
+                    && consumed
+                        .constants
+                        .iter()
+                        .take(FIRST_CONSTANTS)
+                        .any(|it| alternative.accepts(it))
+                {
+                    change.mark_undecided();
+                }
                 continue;
             };
-            (paired[index], position) = (true, index + 1);
-            match tried.filter(|_| matches!(self.goal, Goal::Trial { .. })) {
+            let index = match tried.filter(|_| matches!(self.goal, Goal::Trial { .. })) {
                 // Comparing again would double the work at each level of nested unions.
-                Some(changes) => self.changes.extend(changes),
-                None => {
-                    let (old, new) = self.producer_first(alternative, &consumed.shapes[index]);
-                    self.pair(old, new);
+                Some(changes) => {
+                    self.changes.extend(changes);
+                    index
                 }
-            }
+                None => self.compare_with_branch(alternative, &consumed.shapes, index),
+            };
+            (paired[index], position) = (true, index + 1);
         }
         for (other, _) in consumed
             .shapes
@@ -245,55 +208,8 @@ impl Comparison<'_> {
         }
     }
 
-    /// The index in `others` of the consumer's branch that is closest to `alternative`. It comes with
-    /// the changes between the two, if choosing took a trial. `position` is the likeliest index.
-    fn counterpart(
-        &mut self,
-        alternative: &Shape,
-        position: usize,
-        others: &[Shape],
-    ) -> Option<(usize, Option<Vec<Change>>)> {
-        // Keys first: an unrelated open object would seem to cover anything.
-        let distance = |other: &Shape| {
-            is_related(alternative, other).then(|| unshared_keys(alternative, other))
-        };
-        let mut ranked = Vec::new();
-        // Adds a trial of one branch to the ranking, and returns whether nothing has changed.
-        let is_unchanged = |this: &mut Self, ranked: &mut Vec<_>, index: usize| {
-            let (old, new) = this.producer_first(alternative, &others[index]);
-            let changes = this.trial(old, new);
-            let is_unchanged = changes.is_empty();
-            ranked.push((index, changes));
-            is_unchanged
-        };
-        // Most alternatives stay as and where they were, which spares looking at all the others.
-        if others.len() > MANY_ALTERNATIVES
-            && others.get(position).and_then(distance) == Some(0)
-            && is_unchanged(self, &mut ranked, position)
-        {
-            return Some((position, Some(Vec::new())));
-        }
-        self.spend(others.len() / MANY_ALTERNATIVES);
-        let distances = Vec::from_iter(others.iter().map(distance));
-        let least = Some(*distances.iter().flatten().min()?);
-        let mut nearest = Vec::from_iter((0..others.len()).filter(|at| distances[*at] == least));
-        if let ([only], []) = (&nearest[..], &ranked[..]) {
-            return Some((*only, None));
-        }
-        nearest.sort_by_key(|index| *index != position);
-        for &index in &nearest[ranked.len()..] {
-            if is_unchanged(self, &mut ranked, index) {
-                break;
-            }
-        }
-        let best = ranked.into_iter().min_by_key(|(_, changes)| {
-            let breaks = changes.iter().filter(|it| it.impact == Impact::Breaking);
-            (breaks.count(), changes.len())
-        });
-        best.map(|(index, changes)| (index, Some(changes)))
-    }
-
-    fn pair(&mut self, old: &Shape, new: &Shape) {
+    /// Compares one alternative of the old shape with one of the new shape.
+    pub(super) fn pair(&mut self, old: &Shape, new: &Shape) {
         let is_simple = |shape: &Shape| {
             shape.node.also.is_empty()
                 && !shape.node.secret

@@ -15,23 +15,22 @@ use super::{Change, Impact, Side};
 use crate::schema::sample::weight;
 use crate::shape::{ANY, Assertion, Shape, printable};
 
-/// After this many pairs of nodes, the rest counts as undecided. Trials have a second such budget.
+/// After this many pairs of nodes, the rest counts as undecided. Trials and proofs share a second such
+/// budget.
 const BUDGET: usize = 200_000;
 /// A pair that is nested deeper than this is queued and compared later, which bounds the stack.
 const MAX_RECURSION: usize = 50;
 /// How many references (`$ref`) deep a trial looks.
 const TRIAL_LINKS: usize = 2;
 
-pub(super) const UNDECIDED: &str =
-    "; whether this narrows or widens cannot be decided, so it counts as breaking";
-
 /// Why two shapes are being compared.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
     /// To list every change, with its path and witness.
     Report,
-    /// To learn only whether any change is breaking.
-    Verdict,
+    /// To prove that the consumer accepts every value of the producer. Unlike a report, a proof
+    /// assumes that an open object may hold anything under a key that it does not declare.
+    Proof,
     /// To find which branch of the consumer's union is closest to a branch of the producer's. A
     /// trial need not see everything, as the chosen pair is then compared in full.
     Trial { links_left: usize },
@@ -43,12 +42,22 @@ pub(super) struct Enclosing {
     /// An enclosing assertion, such as `oneOf` or `if`, may depend on which keys are present.
     pub has_assertions: bool,
     pub is_secret: bool,
+    /// An assertion of the producer may rule out the very values that a change seems to break.
+    pub producer_has_assertions: bool,
 }
 
 struct DeferredPair {
     pair: [Shape; 2],
     path_steps: Vec<ContainerStep>,
     enclosing: Enclosing,
+}
+
+/// How far a comparison had come, so that what it found after that can be taken back.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint {
+    pub changes: usize,
+    visits: usize,
+    deferred: usize,
 }
 
 pub(super) struct Comparison<'s> {
@@ -62,6 +71,8 @@ pub(super) struct Comparison<'s> {
     /// The pairs with a reference that have been entered. Recursion ends at such a pair, so a change
     /// in a recursive type is reported once. The shapes are kept alive, as their ids are addresses.
     visited: HashMap<[usize; 2], [Shape; 2]>,
+    /// The keys of `visited`, in the order of their entry.
+    visit_order: Vec<[usize; 2]>,
     deferred: VecDeque<DeferredPair>,
     budget: usize,
     trial_budget: usize,
@@ -105,6 +116,7 @@ impl<'s> Comparison<'s> {
             enclosing: Enclosing::default(),
             witness_budget: witness::BUDGET,
             visited: HashMap::new(),
+            visit_order: Vec::new(),
             deferred: VecDeque::new(),
             budget: BUDGET,
             trial_budget: BUDGET,
@@ -117,7 +129,8 @@ impl<'s> Comparison<'s> {
         let [old, new] = self.roots;
         self.path_steps.clear();
         if old.assertions() != new.assertions() {
-            self.record(Impact::Breaking, format!("too large to compare{UNDECIDED}"));
+            self.record(Impact::Breaking, "too large to compare".into())
+                .mark_undecided();
         } else if self.side == Side::Input && (old.holds_default() || new.holds_default()) {
             let message = "too large to compare; the rules are the same, but a default may not be";
             self.record(Impact::Behaviour, message.into());
@@ -136,13 +149,15 @@ impl<'s> Comparison<'s> {
         }
     }
 
-    pub fn record(&mut self, impact: Impact, message: String) {
+    pub fn record(&mut self, impact: Impact, message: String) -> &mut Change {
+        let index = self.changes.len();
         let steps = self.path_steps.iter().filter(|_| self.goal == Goal::Report);
         self.changes.push(Change {
             side: Some(self.side),
             path: steps.map(ContainerStep::pointer).collect(),
             ..Change::new(impact, message)
         });
+        &mut self.changes[index]
     }
 
     pub fn under(&mut self, step: ContainerStep, compare: impl FnOnce(&mut Self)) {
@@ -162,22 +177,45 @@ impl<'s> Comparison<'s> {
     pub fn trial(&mut self, old: &Shape, new: &Shape) -> Vec<Change> {
         let links_left = match self.goal {
             Goal::Trial { links_left } => links_left,
-            Goal::Report | Goal::Verdict => TRIAL_LINKS,
+            Goal::Report | Goal::Proof => TRIAL_LINKS,
         };
         self.unrecorded(Goal::Trial { links_left }, old, new)
     }
 
-    /// The impact of all changes between two shapes, which are not recorded.
-    pub fn verdict(&mut self, old: &Shape, new: &Shape) -> Impact {
-        let changes = if let Goal::Trial { .. } = self.goal {
-            self.trial(old, new)
-        } else {
-            let visited = self.visited.clone();
-            let changes = self.unrecorded(Goal::Verdict, old, new);
+    /// Whether the consumer is proven to accept every value of the producer. Nothing is recorded.
+    pub fn is_proven_safe(&mut self, old: &Shape, new: &Shape) -> bool {
+        // A pair that the report has visited may have broken, so a new proof starts with no visits.
+        let is_nested = self.goal == Goal::Proof;
+        let visits_of_report = (!is_nested).then(|| mem::take(&mut self.visited));
+        let start = self.checkpoint();
+        let changes = self.unrecorded(Goal::Proof, old, new);
+        self.roll_back(start);
+        if let Some(visited) = visits_of_report {
             self.visited = visited;
-            changes
-        };
-        Impact::breaking_if(changes.iter().any(|it| it.impact == Impact::Breaking))
+        }
+        self.trial_budget > 0 && changes.iter().all(|it| it.impact != Impact::Breaking)
+    }
+
+    /// Whether a proof that starts now could succeed.
+    pub fn can_prove(&self) -> bool {
+        self.trial_budget > 0
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            changes: self.changes.len(),
+            visits: self.visit_order.len(),
+            deferred: self.deferred.len(),
+        }
+    }
+
+    /// Forgets every change and visit since `checkpoint`.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.changes.truncate(checkpoint.changes);
+        self.deferred.truncate(checkpoint.deferred);
+        for ids in self.visit_order.drain(checkpoint.visits..) {
+            self.visited.remove(&ids);
+        }
     }
 
     /// Marks a pair as visited. Returns false if the pair has a reference and was visited before.
@@ -190,14 +228,16 @@ impl<'s> Comparison<'s> {
             shape.linked().filter(|_| is_whole).unwrap_or(shape.clone())
         });
         let ids = pair.each_ref().map(Shape::id);
-        self.visited.insert(ids, pair).is_none()
+        let is_new = self.visited.insert(ids, pair).is_none();
+        self.visit_order.extend(is_new.then_some(ids));
+        is_new
     }
 
     /// Charges the budget for `pairs` pairs of nodes, and returns whether any budget is left.
     pub fn spend(&mut self, pairs: usize) -> bool {
         let budget = match self.goal {
-            Goal::Trial { .. } => &mut self.trial_budget,
-            Goal::Report | Goal::Verdict => &mut self.budget,
+            Goal::Trial { .. } | Goal::Proof => &mut self.trial_budget,
+            Goal::Report => &mut self.budget,
         };
         *budget = budget.saturating_sub(pairs);
         *budget > 0
@@ -218,7 +258,7 @@ impl<'s> Comparison<'s> {
                 left.map(|left| *links_left = left).is_some()
             }
             Goal::Trial { .. } => true,
-            Goal::Report | Goal::Verdict => self.enter(old, new),
+            Goal::Report | Goal::Proof => self.enter(old, new),
         };
         if should_descend {
             self.contents(old, new);
@@ -231,9 +271,10 @@ impl<'s> Comparison<'s> {
         if self.depth >= MAX_RECURSION {
             return self.defer(old, new);
         }
-        let consumer = self.producer_first(old, new).1.resolved();
+        let (producer, consumer) = self.producer_first(old.resolved(), new.resolved());
         self.enclosing.has_assertions |=
             !consumer.node.also.is_empty() || consumer.counts_branches();
+        self.enclosing.producer_has_assertions |= !producer.node.also.is_empty();
         self.depth += 1;
         self.assertions(old, new);
         self.alternatives(old, new);
@@ -243,7 +284,9 @@ impl<'s> Comparison<'s> {
     fn defer(&mut self, old: &Shape, new: &Shape) {
         match self.goal {
             Goal::Trial { .. } => {}
-            Goal::Verdict => self.record(Impact::Breaking, String::new()),
+            Goal::Proof => self
+                .record(Impact::Breaking, String::new())
+                .mark_undecided(),
             Goal::Report => {
                 self.budget = self.budget.saturating_sub(self.path_steps.len() / 8);
                 self.deferred.push_back(DeferredPair {
@@ -280,9 +323,10 @@ impl<'s> Comparison<'s> {
             let rule = printable(&rule.to_string(), 160);
             self.record_with_samples_of(
                 Impact::Breaking,
-                format!("the rule {rule} differs{UNDECIDED}"),
+                format!("the rule {rule} differs"),
                 producer,
-            );
+            )
+            .mark_undecided();
         } else if before.len() != after.len() {
             let verb = if before.len() > after.len() {
                 "removed"

@@ -1,9 +1,11 @@
 //! Compares arrays and objects. See [`compare`](super::compare) for "producer" and "consumer".
 
+use std::collections::HashMap;
+
 use contract_text::spelling::closest;
 use serde_json::Value;
 
-use super::compare::{Comparison, UNDECIDED};
+use super::compare::{Comparison, Goal};
 use super::witness::{ContainerStep, as_candidates};
 use super::{Impact, Side};
 use crate::schema::sample::Sampler;
@@ -11,6 +13,8 @@ use crate::shape::{ANY, ArrayRules, Extra, NodeKind, Object, Property, Shape, qu
 
 /// Among more new properties than this, none is offered as an old one's new name.
 const MAX_RENAME_CANDIDATES: usize = 20;
+/// How many of an object's key patterns give a key to try in a witness.
+const SAMPLED_PATTERNS: usize = 8;
 
 /// What `object` asks of a key that it does not name, if anything.
 fn shape_for_unnamed_key<'o>(object: &'o Object, key: &str) -> Option<&'o Shape> {
@@ -41,8 +45,13 @@ fn with_other_key(
     consumer: &Object,
     key: &str,
 ) -> Vec<Option<Value>> {
-    let patterns = producer.patterns.iter().chain(&consumer.patterns);
-    let matching = patterns.filter_map(|(pattern, _)| pattern.sample(0));
+    // Patterns are most often added at the end.
+    let patterns =
+        [producer, consumer].map(|object| object.patterns.iter().rev().take(SAMPLED_PATTERNS));
+    let matching = patterns
+        .into_iter()
+        .flatten()
+        .filter_map(|(pattern, _)| pattern.sample(0));
     let with_key = |key: String| {
         let mut map = sampler.object(producer, producer.count.min)?;
         let value = sampler.one(shape_for_unnamed_key(producer, &key).unwrap_or(&ANY))?;
@@ -102,6 +111,11 @@ impl Comparison<'_> {
         );
         for property in old.properties.iter().chain(added.iter().copied()) {
             let (before, after) = (old.property(&property.name), new.property(&property.name));
+            // A name that only one side declares is matched against the other side's key patterns.
+            let patterns = old.patterns.len().max(new.patterns.len());
+            if before.and(after).is_none() && !self.spend(patterns / 4) {
+                return;
+            }
             self.under(
                 ContainerStep::Property(owner.clone(), property.name.to_string()),
                 |this| {
@@ -137,7 +151,8 @@ impl Comparison<'_> {
             && new.shape.admits_null()
         {
             let message = "null meant absent, and now counts in the rules on keys";
-            self.record(Impact::Breaking, format!("{message}{UNDECIDED}"));
+            self.record(Impact::Breaking, message.into())
+                .mark_undecided();
         }
         if old.required != new.required {
             let message = if new.required {
@@ -165,10 +180,7 @@ impl Comparison<'_> {
         let is_doubtful = shape_for_unnamed_key(consumer, &property.name).is_some()
             || consumer.names.is_some()
             || consumer.count.max < usize::MAX;
-        let impact = if is_refused {
-            Impact::Breaking
-        } else if is_doubtful {
-            message += UNDECIDED;
+        let impact = if is_refused || is_doubtful {
             Impact::Breaking
         } else if self.side == Side::Output || matches!(property.shape.kind(), NodeKind::Never) {
             Impact::Safe
@@ -177,14 +189,12 @@ impl Comparison<'_> {
                 message += &format!(", or renamed to {}", quote(name));
             }
             message += "; calls that send it still pass, but it is ignored";
-            // An optional argument is sent to ask for something; a required one was sent anyway.
-            if property.required && added.is_empty() {
-                Impact::Safe
-            } else {
-                Impact::Behaviour
-            }
+            Impact::Behaviour
         };
-        self.record_with_samples_of(impact, message, &property.shape);
+        let change = self.record_with_samples_of(impact, message, &property.shape);
+        if is_doubtful && !is_refused {
+            change.mark_undecided();
+        }
     }
 
     /// A property that only the consumer declares.
@@ -197,7 +207,10 @@ impl Comparison<'_> {
         self.record_with_witness(Impact::breaking_if(property.required), message, |_| {
             vec![None]
         });
-        if let Some(entry) = shape_for_unnamed_key(producer, &property.name) {
+        let may_hold_anything = self.goal == Goal::Proof
+            && (!producer.is_closed() || producer.matching(&property.name).next().is_some());
+        let entry = shape_for_unnamed_key(producer, &property.name);
+        if let Some(entry) = entry.or(may_hold_anything.then_some(&*ANY)) {
             let (old, new) = self.producer_first(entry, &property.shape);
             self.shapes(old, new);
         }
@@ -211,14 +224,24 @@ impl Comparison<'_> {
             .and_then(|names| self.with_sampler(|_, sampler| sampler.one(names)));
         let key = key.as_ref().and_then(Value::as_str).unwrap_or("other");
         let candidates = |sampler: &mut Sampler| with_other_key(sampler, producer, consumer, key);
-        let closing = Impact::breaking_if(consumer.is_closed());
         match (&old.extra, &new.extra) {
             (Extra::Refused, Extra::Refused) | (Extra::Unstated, Extra::Unstated) => {}
-            (Extra::Refused, _) => {
-                self.record_with_witness(closing, "unknown keys are now allowed".into(), candidates)
-            }
-            (_, Extra::Refused) => {
-                self.record_with_witness(closing, "unknown keys are now refused".into(), candidates)
+            (Extra::Refused, open) | (open, Extra::Refused) => {
+                let now = if new.is_closed() {
+                    "refused"
+                } else {
+                    "allowed"
+                };
+                // A map, or a nested object without properties, exists to hold undeclared keys.
+                let is_corner_case = open.shape().is_none_or(Shape::is_any)
+                    && (self.path_steps.is_empty() || !producer.properties.is_empty());
+                let impact = Impact::breaking_if(consumer.is_closed());
+                self.record_with_witness(
+                    impact,
+                    format!("unknown keys are now {now}"),
+                    candidates,
+                )
+                .is_corner_case = is_corner_case;
             }
             (before, after) => self.under(
                 ContainerStep::Entry(owner.clone(), key.to_owned()),
@@ -230,18 +253,22 @@ impl Comparison<'_> {
                 },
             ),
         }
-        let patterns = |object: &Object| {
-            let all = object.patterns.iter();
-            Vec::from_iter(all.map(|(key, _)| key.source().to_owned()))
-        };
-        if patterns(old) != patterns(new) {
-            self.record_with_witness(
-                Impact::Breaking,
-                format!("`patternProperties` changed{UNDECIDED}"),
-                candidates,
-            );
+        let new_patterns: HashMap<_, _> = new
+            .patterns
+            .iter()
+            .map(|(key, shape)| (key.source(), shape))
+            .collect();
+        let kept = old
+            .patterns
+            .iter()
+            .filter_map(|(key, before)| Some((key, before, *new_patterns.get(key.source())?)));
+        let kept = Vec::from_iter(kept);
+        if kept.len() < old.patterns.len().max(new.patterns.len()) {
+            let message = "`patternProperties` changed".into();
+            self.record_with_witness(Impact::Breaking, message, candidates)
+                .mark_undecided();
         } else {
-            for ((pattern, before), (_, after)) in old.patterns.iter().zip(&new.patterns) {
+            for (pattern, before, after) in kept {
                 let step =
                     ContainerStep::Entry(owner.clone(), pattern.sample(0).unwrap_or_default());
                 self.under(step, |this| this.shapes(before, after));
@@ -256,7 +283,7 @@ impl Comparison<'_> {
                 before.expected(),
                 after.expected()
             );
-            let impact = self.verdict(&before, &after);
+            let impact = Impact::breaking_if(!self.is_proven_safe(&before, &after));
             self.record_with_witness(impact, message, candidates);
         }
     }

@@ -1,6 +1,7 @@
 //! What changed between two contracts, and whether it breaks anyone.
 
 mod alternatives;
+mod branches;
 mod compare;
 mod containers;
 mod notes;
@@ -116,6 +117,10 @@ pub struct Change {
     impact: Impact,
     message: String,
     witness: Option<Value>,
+    /// The old and the new value of what changed.
+    versions: Option<[Value; 2]>,
+    is_undecided: bool,
+    is_corner_case: bool,
 }
 
 impl Change {
@@ -128,6 +133,22 @@ impl Change {
             impact,
             message: message.into(),
             witness: None,
+            versions: None,
+            is_undecided: false,
+            is_corner_case: false,
+        }
+    }
+
+    pub(crate) fn with_versions(mut self, old: impl Into<Value>, new: impl Into<Value>) -> Self {
+        self.versions = Some([old.into(), new.into()]);
+        self
+    }
+
+    /// Says that this breaking change is only presumed.
+    fn mark_undecided(&mut self) {
+        if !std::mem::replace(&mut self.is_undecided, true) {
+            self.message +=
+                "; whether this narrows or widens cannot be decided, so it counts as breaking";
         }
     }
 
@@ -161,6 +182,24 @@ impl Change {
     /// the later changes of a very large contract may have none.
     pub fn witness(&self) -> Option<&Value> {
         self.witness.as_ref()
+    }
+
+    /// The old and the new value, where the [message](Self::message) leaves them out: the texts of
+    /// a description or a title (null for none), or the hints as MCP's `annotations`.
+    pub fn old_and_new(&self) -> Option<(&Value, &Value)> {
+        self.versions.as_ref().map(|[old, new]| (old, new))
+    }
+
+    /// Whether the change counts as breaking only because it could not be shown to be safe.
+    pub fn is_undecided(&self) -> bool {
+        self.is_undecided
+    }
+
+    /// Whether the change concerns only values that are rarely sent: keys that the object never
+    /// declared, or numbers beyond ±(2⁵³−1). A new version of a schema generator often makes such
+    /// a change in every tool.
+    pub fn is_corner_case(&self) -> bool {
+        self.is_corner_case
     }
 
     fn side_name(&self) -> Option<&'static str> {
@@ -262,6 +301,18 @@ impl Serialize for Change {
         self.witness
             .iter()
             .try_for_each(|witness| map.serialize_entry("witness", witness))?;
+        if let Some((old, new)) = self.old_and_new() {
+            map.serialize_entry("old", old)?;
+            map.serialize_entry("new", new)?;
+        }
+        for (key, holds) in [
+            ("undecided", self.is_undecided),
+            ("corner_case", self.is_corner_case),
+        ] {
+            if holds {
+                map.serialize_entry(key, &true)?;
+            }
+        }
         map.end()
     }
 }

@@ -7,18 +7,29 @@ use super::witness::ContainerStep;
 use super::{Impact, Side};
 use crate::shape::{NodeKind, Shape, canonical, quote_value};
 
+/// A shape's description, followed by a line for each enum member that has one.
+fn full_description(shape: &Shape) -> Option<String> {
+    let mut lines = Vec::from_iter(shape.notes().description.as_deref().map(str::to_owned));
+    if let NodeKind::Enum(members) = shape.kind() {
+        lines.extend(
+            members
+                .descriptions
+                .iter()
+                .flatten()
+                .map(ToString::to_string),
+        );
+    }
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
 impl Comparison<'_> {
     pub(super) fn notes(&mut self, old: &Shape, new: &Shape) {
         self.defaults(old, new);
         let (before, after) = (old.notes(), new.notes());
-        let described = |shape: &Shape| match shape.kind() {
-            NodeKind::Enum(members) => {
-                Vec::from_iter(members.descriptions.iter().flatten().cloned())
-            }
-            _ => Vec::new(),
-        };
-        if before.description != after.description || described(old) != described(new) {
-            self.record(Impact::Wording, "the description changed".into());
+        let [old_text, new_text] = [old, new].map(full_description);
+        if old_text != new_text {
+            let change = self.record(Impact::Wording, "the description changed".into());
+            change.versions = Some([old_text.into(), new_text.into()]);
         }
         if before.examples != after.examples {
             self.record(Impact::Wording, "the examples changed".into());

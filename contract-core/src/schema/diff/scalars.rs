@@ -6,11 +6,14 @@ use std::cmp::Ordering;
 use serde_json::Value;
 
 use super::Impact;
-use super::compare::{Comparison, UNDECIDED};
+use super::compare::Comparison;
 use super::witness::as_candidates;
 use crate::issue::{bounds_text, length_text};
 use crate::schema::sample::{Sampler, numbers_near, strings_of};
 use crate::shape::{Length, Limit, Num, NumberRules, StringRules, quote};
+
+/// JavaScript's `Number.MAX_SAFE_INTEGER`, which Zod writes as the bounds of every integer.
+const MAX_SAFE_INTEGER: i128 = (1 << 53) - 1;
 
 /// Whether `consumer` takes every number of `producer`.
 fn covers(consumer: &NumberRules, producer: &NumberRules) -> bool {
@@ -44,6 +47,26 @@ fn covers(consumer: &NumberRules, producer: &NumberRules) -> bool {
             .all(keeps_step)
 }
 
+/// `rules`, limited to the range in which JavaScript's integers are exact.
+fn within_safe_integers(rules: &NumberRules) -> NumberRules {
+    let clamp = |limit: Option<Limit>, edge: i128, inside| {
+        let edge = Limit {
+            value: Num::Int(edge),
+            exclusive: false,
+        };
+        Some(
+            limit
+                .filter(|limit| edge.covers(*limit, inside))
+                .unwrap_or(edge),
+        )
+    };
+    NumberRules {
+        min: clamp(rules.min, -MAX_SAFE_INTEGER, Ordering::Greater),
+        max: clamp(rules.max, MAX_SAFE_INTEGER, Ordering::Less),
+        ..*rules
+    }
+}
+
 impl Comparison<'_> {
     pub(super) fn numbers(&mut self, old: &NumberRules, new: &NumberRules) {
         if old == new {
@@ -59,9 +82,19 @@ impl Comparison<'_> {
             format!("{noun}{}", bounds_text(rules))
         });
         let impact = Impact::breaking_if(!covers(consumer, producer));
-        self.record_with_witness(impact, format!("was {before}, is {after}"), |_| {
-            as_candidates(numbers_near(&[old, new]))
-        });
+        let candidates = |_: &mut Sampler| as_candidates(numbers_near(&[old, new]));
+        let [old_in_range, new_in_range] = [old, new].map(within_safe_integers);
+        let is_corner_case = covers(&old_in_range, &new_in_range)
+            && covers(&new_in_range, &old_in_range)
+            && !(covers(old, new) && covers(new, old));
+        if is_corner_case {
+            let message = format!("the bounds changed, but only beyond ±{MAX_SAFE_INTEGER}");
+            let change = self.record_with_witness(impact, message, candidates);
+            change.is_corner_case = true;
+            change.versions = Some([before.into(), after.into()]);
+        } else {
+            self.record_with_witness(impact, format!("was {before}, is {after}"), candidates);
+        }
     }
 
     /// `of_length` makes values of the producer with about the given length.
@@ -110,18 +143,13 @@ impl Comparison<'_> {
         };
         let patterns = [pattern, &new.pattern].map(|it| it.as_ref().map(|it| it.source()));
         if patterns[0] != patterns[1] {
-            let doubt = if patterns.contains(&None) {
-                ""
-            } else {
-                UNDECIDED
-            };
             let [before, after] = patterns.map(|pattern| pattern.map_or("none".into(), quote));
-            let message = format!("the pattern was {before} and is {after}{doubt}");
-            self.record_with_witness(
-                Impact::breaking_if(consumer.pattern.is_some()),
-                message,
-                candidates,
-            );
+            let message = format!("the pattern was {before} and is {after}");
+            let impact = Impact::breaking_if(consumer.pattern.is_some());
+            let change = self.record_with_witness(impact, message, candidates);
+            if !patterns.contains(&None) {
+                change.mark_undecided();
+            }
         }
         if *format != new.format {
             let [before, after] =

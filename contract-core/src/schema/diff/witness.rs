@@ -4,13 +4,15 @@
 use serde_json::Value;
 
 use super::compare::{Comparison, Goal};
-use super::{Impact, Side};
+use super::{Change, Impact, Side};
 use crate::decode::Options;
 use crate::schema::sample::Sampler;
 use crate::shape::{NodeKind, Shape, pointer_step};
 
 /// How many values all the witnesses of two shapes may try. After that, changes get no witness.
 pub(super) const BUDGET: usize = 100_000;
+/// What one key pattern costs of that budget, each time that a witness is checked.
+const PATTERN_COST: usize = 2;
 
 /// A step into a container of the producer.
 #[derive(Clone)]
@@ -29,6 +31,17 @@ impl ContainerStep {
             Self::Property(_, key) => format!("/{}", pointer_step(key)),
             Self::TupleItem(_, index) => format!("/{index}"),
             Self::Entry(..) | Self::Item(..) => "/*".to_owned(),
+        }
+    }
+
+    /// How many `patternProperties` the container has.
+    fn key_patterns(&self) -> usize {
+        match self {
+            Self::Property(owner, _) | Self::Entry(owner, _) => match owner.kind() {
+                NodeKind::Object(object) => object.patterns.len(),
+                _ => 0,
+            },
+            Self::TupleItem(..) | Self::Item(..) => 0,
         }
     }
 
@@ -68,22 +81,42 @@ impl Comparison<'_> {
         impact: Impact,
         message: String,
         candidates: impl FnOnce(&mut Sampler) -> Vec<Option<Value>>,
-    ) {
-        self.record(impact, message);
-        let can_be_sent = self.path_steps.len() <= Options::EXACT.max_depth;
-        if impact != Impact::Breaking || self.goal != Goal::Report || !can_be_sent {
-            return;
+    ) -> &mut Change {
+        let is_reported_break = impact == Impact::Breaking && self.goal == Goal::Report;
+        let witness = is_reported_break
+            .then(|| self.find_witness(candidates))
+            .flatten();
+        let is_doubtful =
+            is_reported_break && witness.is_none() && self.enclosing.producer_has_assertions;
+        let change = self.record(impact, message);
+        change.witness = witness;
+        if is_doubtful {
+            change.mark_undecided();
         }
-        let witness = self.with_sampler(|this, sampler| {
+        change
+    }
+
+    fn find_witness(
+        &mut self,
+        candidates: impl FnOnce(&mut Sampler) -> Vec<Option<Value>>,
+    ) -> Option<Value> {
+        if self.path_steps.len() > Options::EXACT.max_depth {
+            return None;
+        }
+        // Checking a value matches each of its keys against every key pattern of its object.
+        let patterns: usize = self
+            .path_steps
+            .iter()
+            .map(ContainerStep::key_patterns)
+            .sum();
+        self.with_sampler(|this, sampler| {
             candidates(sampler).into_iter().find_map(|local| {
+                sampler.fuel = sampler.fuel.saturating_sub(patterns * PATTERN_COST);
                 let wrap = |inner, step: &ContainerStep| step.wrap(inner, sampler).map(Some);
                 let whole = this.path_steps.iter().rev().try_fold(local, wrap)??;
                 (sampler.pays_for(&whole) && this.is_witness(&whole)).then_some(whole)
             })
-        });
-        if let Some(change) = self.changes.last_mut() {
-            change.witness = witness;
-        }
+        })
     }
 
     /// [`record_with_witness`](Self::record_with_witness), with the simplest values of
@@ -93,10 +126,10 @@ impl Comparison<'_> {
         impact: Impact,
         message: String,
         producer: &Shape,
-    ) {
+    ) -> &mut Change {
         self.record_with_witness(impact, message, |sampler| {
             as_candidates(sampler.several(producer))
-        });
+        })
     }
 
     /// Runs `sample` on half of the remaining budget, so that one huge value leaves some for others.
