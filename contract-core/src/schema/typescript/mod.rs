@@ -235,7 +235,7 @@ impl TypeWriter {
         {
             let is_word = identifier(name).trim_end_matches('_') == name.trim_end_matches('_')
                 && name.is_ascii()
-                && !name.ends_with(|c: char| !c.is_ascii_alphanumeric());
+                && name.ends_with(|c: char| c.is_ascii_alphanumeric());
             let key = if is_word {
                 name.to_string()
             } else {
