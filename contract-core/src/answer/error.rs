@@ -1,3 +1,5 @@
+//! Why a response has no typed answer.
+
 use std::fmt;
 
 use serde_json::Value;
@@ -7,8 +9,23 @@ use crate::provider::Ending;
 use crate::turn::{ResponseError, Turn};
 
 /// Why a response has no answer.
+///
+/// ```
+/// use contract_core::{AnswerError, Dialect, ResponseFormat};
+/// use serde_json::json;
+///
+/// let format = ResponseFormat::<u8>::new(Dialect::Ollama);
+/// let says = |text: &str, reason: &str| json!({"message": {"role": "assistant", "content": text}, "done_reason": reason});
+///
+/// let too_large = format.read(&says(r#"{"value": 300}"#, "stop")).unwrap_err();
+/// assert!(matches!(too_large, AnswerError::Invalid { .. }) && !too_large.retry().is_empty());
+///
+/// let cut_off = format.read(&says(r#"{"value": 3"#, "length")).unwrap_err();
+/// assert!(matches!(cut_off, AnswerError::CutOff { .. }) && cut_off.retry().is_empty());
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "UnexpectedModelBehavior", alias = "NoObjectGeneratedError")]
 pub enum AnswerError {
     /// The model or a filter refused, in these words or with this reason.
     Refused(String),
@@ -17,21 +34,27 @@ pub enum AnswerError {
     CutOff {
         /// How the turn ended.
         ending: Ending,
-        /// The provider's own words for that.
+        /// The provider's own words for the ending.
         reason: Option<String>,
     },
     /// The answer breaks its contract.
     #[non_exhaustive]
     Invalid {
-        /// Its issues.
+        /// The answer's issues.
         invalid: Invalid,
         /// The messages to append for another try.
         retry: Vec<Value>,
     },
     /// The model called tools, and waits for their results.
     Calls,
-    /// The response is not one of the provider's, or is its error.
+    /// The body is the provider's error, or is not a response in this dialect.
     Response(ResponseError),
+    /// The provider paused a long turn, and goes on when the turn is sent back.
+    #[non_exhaustive]
+    Paused {
+        /// The messages to append before you ask again.
+        retry: Vec<Value>,
+    },
 }
 
 impl AnswerError {
@@ -43,17 +66,17 @@ impl AnswerError {
     }
 
     /// The messages to append to the conversation for another try: the invalid answer, and what
-    /// to fix in it. Any other error has none.
+    /// to fix in it; or the paused turn. Any other error has none.
     pub fn retry(&self) -> &[Value] {
         match self {
-            Self::Invalid { retry, .. } => retry,
+            Self::Invalid { retry, .. } | Self::Paused { retry } => retry,
             _ => &[],
         }
     }
 }
 
-/// The message without its first line, which speaks of a call.
-pub(super) fn lines(invalid: &Invalid) -> String {
+/// The text of `invalid` without its heading, which is about a tool's arguments.
+pub(super) fn issue_lines(invalid: &Invalid) -> String {
     invalid
         .to_string()
         .split_once('\n')
@@ -76,9 +99,12 @@ impl fmt::Display for AnswerError {
             } => write!(f, "the answer was cut off: {}", printable(reason, 400)),
             Self::CutOff { .. } => f.write_str("the answer was cut off"),
             Self::Invalid { invalid, .. } => {
-                write!(f, "the answer is not valid:\n{}", lines(invalid))
+                write!(f, "the answer is not valid:\n{}", issue_lines(invalid))
             }
             Self::Calls => f.write_str("the model called a tool, and has not answered yet"),
+            Self::Paused { .. } => {
+                f.write_str("the provider paused the turn: send it back to go on")
+            }
             Self::Response(error) => error.fmt(f),
         }
     }

@@ -1,6 +1,9 @@
 //! A model's final answer, held to a contract.
 
+mod candidates;
 mod error;
+mod partial;
+mod read;
 mod stream;
 
 use std::fmt;
@@ -8,19 +11,21 @@ use std::fmt;
 use serde_json::{Value, json};
 
 pub use self::error::AnswerError;
+pub(crate) use self::partial::PartialAnswer;
+use self::read::Rejection;
 pub use self::stream::AnswerStream;
 use crate::Contract;
 use crate::catalog::portable_name;
 use crate::contract::decode_with;
 use crate::decode::{Decoded, Options, Purpose, Stream};
-use crate::issue::{Code, Invalid, Issue};
+use crate::issue::Invalid;
 use crate::listing::Loss;
 use crate::listing::{AnswerSchema, answer_schema};
 use crate::provider::{AnswerFields, Dialect, Ending};
 use crate::shape::{NodeKind, Shape};
 use crate::turn::Turn;
 
-/// The key that an answer stands under if it is not an object, which providers want at the root.
+/// Providers want an object at the root, so an answer of any other type goes under this key.
 const WRAPPER: &str = "value";
 
 /// Asks a provider for an answer of type `T`, and reads it.
@@ -49,9 +54,18 @@ const WRAPPER: &str = "value";
 /// assert_eq!(error.retry().len(), 2);
 /// # Ok::<(), contract_core::AnswerError>(())
 /// ```
+#[doc(
+    alias = "response_format",
+    alias = "structured output",
+    alias = "output_type",
+    alias = "zodResponseFormat"
+)]
 pub struct ResponseFormat<T = Value> {
     dialect: Dialect,
     shape: Shape,
+    /// The type's name, as the request gives it.
+    name: String,
+    /// The answer is asked for as `{"value": …}`.
     is_wrapped: bool,
     written: AnswerSchema,
     fields: Value,
@@ -124,6 +138,7 @@ impl<T> ResponseFormat<T> {
         Self {
             dialect,
             shape: shape.clone(),
+            name: name.to_string(),
             is_wrapped,
             written,
             fields,
@@ -133,7 +148,8 @@ impl<T> ResponseFormat<T> {
         }
     }
 
-    /// Sets how the answer is decoded, such as [`Options::lenient`].
+    /// Sets how the answer is decoded. With [`Options::lenient`], the answer is also found after
+    /// thinking, in a code fence or in prose, if exactly one whole value there is valid.
     #[must_use]
     pub fn with_options(self, options: Options) -> Self {
         Self { options, ..self }
@@ -145,7 +161,7 @@ impl<T> ResponseFormat<T> {
         &self.fields
     }
 
-    /// The schema in those fields. llama.cpp and Ollama do not show it to the model, so put it in
+    /// The schema that [`fields`](Self::fields) holds. llama.cpp and Ollama do not show it to the model, so put it in
     /// the prompt if its descriptions matter.
     pub fn schema(&self) -> &Value {
         &self.written.schema
@@ -155,7 +171,7 @@ impl<T> ResponseFormat<T> {
         &self.written
     }
 
-    /// What the schema could not express, and why strict mode is off if it is.
+    /// What the schema could not express, and the reason if strict mode is off.
     pub fn losses(&self) -> &[Loss] {
         &self.written.losses
     }
@@ -163,7 +179,7 @@ impl<T> ResponseFormat<T> {
     /// Reads the answer from a response.
     ///
     /// # Errors
-    /// If the model refused, was cut off, called tools, or wrote something invalid.
+    /// If the model refused, was cut off or paused, called tools, or wrote something invalid.
     pub fn read(&self, response: &Value) -> Result<Decoded<T>, AnswerError> {
         self.read_turn(&self.dialect.read(response).map_err(AnswerError::Response)?)
     }
@@ -180,66 +196,45 @@ impl<T> ResponseFormat<T> {
                 ));
             }
             _ if !turn.calls().is_empty() => return Err(AnswerError::Calls),
+            Ending::Paused => {
+                return Err(AnswerError::Paused {
+                    retry: turn.messages(),
+                });
+            }
             Ending::Done | Ending::Unstated => {}
             ending => return Err(AnswerError::cut_off(ending, turn)),
         }
-        self.decode(turn.text()).map_err(|(invalid, within)| {
-            let stops_short = invalid
-                .issues()
-                .iter()
-                .any(|issue| issue.code() == Code::Truncated);
-            if turn.ending() == Ending::Unstated && (stops_short || turn.text().trim().is_empty()) {
+        self.read_text(turn).map_err(|rejection| {
+            if turn.ending() == Ending::Unstated && rejection.may_be_cut {
                 return AnswerError::cut_off(Ending::Unstated, turn);
             }
-            let retry = self.retry(turn.text(), &invalid, within);
-            AnswerError::Invalid { invalid, retry }
+            let retry = self.retry(turn, &rejection);
+            AnswerError::Invalid {
+                invalid: rejection.invalid,
+                retry,
+            }
         })
     }
 
-    /// The error has the key that its paths start under, if they do not start at the root.
-    fn decode(&self, text: &str) -> Result<Decoded<T>, (Invalid, Option<&'static str>)> {
-        // Arguments may be left out altogether. An answer may not.
-        if matches!(text.trim(), "" | "null") {
-            let issue = Issue::new(Code::Syntax, "a JSON object")
-                .finding("no answer")
-                .advising("Write it.");
-            return Err((Invalid::of(issue), None));
-        }
-        if !self.is_wrapped {
-            return (self.decode)(&self.shape, text, &self.options)
-                .map_err(|invalid| (invalid, None));
-        }
-        let (outer, at_root) = (wrapper(Shape::unknown()), |invalid| (invalid, None));
-        outer.check(text, &self.options).map_err(at_root)?;
-        // The wrapper has one key, so all between its colon and its brace is the value. That is
-        // left to its own type, which may hold a number that no `Value` can.
-        let (before, rest) = text.split_once(':').unwrap_or_default();
-        let (inner, after) = rest.rsplit_once('}').unwrap_or_default();
-        let outer = outer
-            .decode_with(&format!("{before}:0}}{after}"), &self.options)
-            .map_err(at_root)?;
-        let mut decoded = (self.decode)(&self.shape, inner, &self.options)
-            .map_err(|invalid| (invalid, Some(WRAPPER)))?;
-        decoded.repairs.splice(..0, outer.repairs);
-        Ok(decoded)
-    }
-
-    fn retry(&self, text: &str, invalid: &Invalid, within: Option<&str>) -> Vec<Value> {
+    fn retry(&self, turn: &Turn, rejection: &Rejection) -> Vec<Value> {
         let Some(answers) = self.dialect.provider().answers else {
             return Vec::new();
         };
-        let place = within.map(|key| format!(" in {key:?}")).unwrap_or_default();
+        let place = match rejection.is_inside_wrapper {
+            true => format!(" in {WRAPPER:?}"),
+            false => String::new(),
+        };
         let advice = format!(
             "The answer is not valid. Fix this{place} and write the whole JSON again:\n{}",
-            error::lines(invalid)
+            error::issue_lines(&rejection.invalid)
         );
-        // Providers refuse a blank message.
-        let said = Some(text)
-            .filter(|text| !text.trim().is_empty())
-            .map(answers.model_says);
-        said.into_iter()
-            .chain([(answers.user_says)(&advice)])
-            .collect()
+        // Providers refuse a turn in which the model said nothing.
+        let mut messages = match turn.text().trim() {
+            "" => Vec::new(),
+            _ => turn.messages(),
+        };
+        messages.push((answers.user_says)(&advice));
+        messages
     }
 }
 

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use super::{AnswerError, ResponseFormat, WRAPPER};
-use crate::decode::{Decoded, Stream};
+use super::{AnswerError, PartialAnswer, ResponseFormat};
+use crate::decode::Decoded;
 use crate::issue::Issue;
 use crate::turn::{Delivery, KnownTools, Transcript};
 
-/// Follows a streamed answer, at a cost that grows with its length and no faster.
+/// Follows a streamed answer, at a cost that is linear in its length. This is for a request without
+/// tools: a [`CallStream`](crate::CallStream) follows calls and an answer together.
 ///
 /// ```
 /// use contract_core::{Dialect, ResponseFormat};
@@ -24,26 +25,7 @@ use crate::turn::{Delivery, KnownTools, Transcript};
 pub struct AnswerStream<'f, T> {
     format: &'f ResponseFormat<T>,
     transcript: Transcript,
-    view: View<T>,
-}
-
-/// What has been shown of the text since it last started.
-struct View<T> {
-    value: Stream<T>,
-    restarts: usize,
-    /// How much of the text has been looked at.
-    seen: usize,
-    place: Place,
-}
-
-enum Place {
-    /// The text is the value.
-    Bare,
-    BeforeValue,
-    /// The text up to here has gone to the value.
-    InValue(usize),
-    /// The text does not start as the wrapper does, which the end will report.
-    Astray,
+    answer: PartialAnswer<T>,
 }
 
 impl<T> ResponseFormat<T> {
@@ -53,45 +35,31 @@ impl<T> ResponseFormat<T> {
         AnswerStream {
             format: self,
             transcript,
-            view: self.view(0),
-        }
-    }
-
-    fn view(&self, restarts: usize) -> View<T> {
-        let place = if self.is_wrapped {
-            Place::BeforeValue
-        } else {
-            Place::Bare
-        };
-        View {
-            value: (self.stream)(&self.shape, &self.options),
-            restarts,
-            seen: 0,
-            place,
+            answer: PartialAnswer::new(self, self.stream),
         }
     }
 }
 
 impl<T> AnswerStream<'_, T> {
-    /// Takes the next event or chunk, as JSON. Give it all of them: the last say how it ended.
+    /// Takes the next event or chunk, as JSON. Push every event: the last ones say how the response
+    /// ended.
     pub fn push(&mut self, event: &Value) {
         self.transcript.push(event, &KnownTools::default());
         let (text, restarts) = self.transcript.text();
-        if restarts != self.view.restarts {
-            self.view = self.format.view(restarts);
-        }
-        self.view.advance(text);
+        self.answer.advance(text, restarts);
     }
 
-    /// What has arrived, unchecked; see [`Stream::partial`].
+    /// What has arrived, unchecked; see [`Stream::partial`](crate::Stream::partial). Nothing is
+    /// shown from thinking, nor after prose, which may turn out to be thinking.
     pub fn partial(&self) -> &Value {
-        self.view.value.partial()
+        self.answer.partial()
     }
 
-    /// Issues that no later text can mend, so that the request can be given up early; see
-    /// [`Stream::issues`].
+    /// Issues that no later text can correct, so that the request can be given up early; see
+    /// [`Stream::issues`](crate::Stream::issues). Lenient reading has none before the end, since a
+    /// valid answer may yet follow an invalid one.
     pub fn issues(&mut self) -> &[Issue] {
-        self.view.value.issues()
+        self.answer.issues()
     }
 
     /// Exactly what [`read`](ResponseFormat::read) gives for the whole response.
@@ -101,36 +69,5 @@ impl<T> AnswerStream<'_, T> {
     pub fn finish(self) -> Result<Decoded<T>, AnswerError> {
         self.format
             .read_turn(&self.transcript.finish(&KnownTools::default()))
-    }
-}
-
-impl<T> View<T> {
-    fn advance(&mut self, text: &str) {
-        let from = std::mem::replace(&mut self.seen, text.len());
-        let new = &text[from..];
-        if let Place::BeforeValue = self.place
-            && let Some(colon) = new.find(':').map(|at| from + at)
-        {
-            let key = text[..colon]
-                .split_once('{')
-                .map(|(_, key)| key.trim().trim_matches('"'));
-            self.place = if key == Some(WRAPPER) {
-                Place::InValue(colon + 1)
-            } else {
-                Place::Astray
-            };
-        }
-        match &mut self.place {
-            Place::Bare => self.value.push(new),
-            Place::InValue(given) => {
-                // A last brace may be the wrapper's, and so waits until more follows it.
-                let solid = new.trim_end_matches(|c: char| c.is_whitespace() || c == '`');
-                let end = from + solid.strip_suffix('}').unwrap_or(solid).len();
-                if !solid.is_empty() && end > *given {
-                    self.value.push(&text[std::mem::replace(given, end)..end]);
-                }
-            }
-            Place::BeforeValue | Place::Astray => {}
-        }
     }
 }

@@ -1,5 +1,7 @@
 //! Typed answers. The providers' own SDKs judge the requests, in `judges/`.
 
+mod wrapped;
+
 use contract_core::prelude::*;
 use contract_core::{AnswerError, Ending, ResponseFormat};
 use serde_json::{Value, json};
@@ -125,7 +127,7 @@ fn refused_cut_off_and_invalid_answers_are_told_apart() {
                 || dialect == Dialect::Ollama
         );
         let invalid = read(r#"{"total": 0}"#, End::Clean).unwrap_err();
-        let [said, told] = invalid.retry() else {
+        let [.., said, told] = invalid.retry() else {
             panic!("{invalid}")
         };
         assert!(
