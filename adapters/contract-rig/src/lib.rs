@@ -44,28 +44,30 @@ pub fn dynamic_tools<C: Send + Sync + 'static>(
     };
     let listing = tools.catalog().listing_without_strict(dialect);
     let shared = Arc::new((tools, context));
-    let each =
-        shared
-            .0
-            .catalog()
-            .iter()
-            .zip(listing.entries())
-            .filter_map(|(definition, entry)| {
-                let (shared, name) = (shared.clone(), definition.name().to_owned());
-                let run = move |arguments: Value| {
-                    let (shared, name) = (shared.clone(), name.clone());
-                    Box::pin(async move {
-                        reply(&shared.0.call(&shared.1, &name, &arguments).await, dialect)
-                    }) as _
-                };
-                // rig refuses only an empty name, which no listing has.
-                Some(DynamicTool::new(
-                    ToolName::new(entry.name()).ok()?,
-                    definition.description(),
-                    entry.input_schema().clone(),
-                    run,
-                ))
-            });
+    let each = shared
+        .0
+        .catalog()
+        .iter()
+        .filter(|definition| {
+            definition.is_for_model() || matches!(dialect, Dialect::Mcp | Dialect::McpAt(_))
+        })
+        .zip(listing.entries())
+        .filter_map(|(definition, entry)| {
+            let (shared, name) = (shared.clone(), definition.name().to_owned());
+            let run = move |arguments: Value| {
+                let (shared, name) = (shared.clone(), name.clone());
+                Box::pin(async move {
+                    reply(&shared.0.call(&shared.1, &name, &arguments).await, dialect)
+                }) as _
+            };
+            // rig refuses only an empty name, which no listing has.
+            Some(DynamicTool::new(
+                ToolName::new(entry.name()).ok()?,
+                definition.description(),
+                entry.input_schema().clone(),
+                run,
+            ))
+        });
     each.collect()
 }
 

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::Form;
+use super::settings::ProviderSettings;
 use crate::shape::{JsonTypes, NodeKind, Shape};
 
 /// All that a model is told of a tool. A [`Tool`](crate::Tool) is a definition with a function to
@@ -32,6 +33,7 @@ pub struct Definition {
     pub(crate) other_fields: Map<String, Value>,
     pub(crate) other_annotations: Map<String, Value>,
     pub(crate) form: Form,
+    pub(crate) for_providers: ProviderSettings,
 }
 
 /// MCP's hints on how a tool behaves. `None` leaves the client to its default.
@@ -91,6 +93,7 @@ impl Definition {
             other_fields: Map::new(),
             other_annotations: Map::new(),
             form: Form::Unstated,
+            for_providers: ProviderSettings::default(),
         }
     }
 

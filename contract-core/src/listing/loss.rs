@@ -33,7 +33,7 @@ pub struct Loss {
 }
 
 impl Loss {
-    pub(super) fn new(tool: &str, loss: SchemaLoss) -> Self {
+    pub(crate) fn new(tool: &str, loss: SchemaLoss) -> Self {
         Self {
             tool: tool.to_owned(),
             path: loss.path,

@@ -1,33 +1,44 @@
 //! A catalog in a provider's form.
 
+mod entry;
 pub(crate) mod import;
 pub(crate) mod lint;
 mod loss;
+mod options;
 mod schema;
 
 use serde_json::{Value, json};
 
+pub(crate) use self::entry::EntryWriter;
+pub use self::entry::Listed;
 pub use self::loss::Loss;
+pub use self::options::ListingOptions;
 pub(crate) use self::schema::{AnswerSchema, StrictBudget, answer_schema, input_schema};
-use crate::catalog::{Catalog, Definition, portable_name};
-use crate::issue::quote;
-use crate::provider::rules::ToolToList;
-use crate::provider::{Dialect, compact};
+use crate::catalog::{Catalog, Definition};
+use crate::provider::Dialect;
 use crate::schema::SchemaLoss;
 
 impl Catalog {
     /// The tools as a provider takes them, with strict mode on for each that fits.
     pub fn listing(&self, dialect: Dialect) -> Listing {
-        Listing::new(self, dialect, StrictBudget::where_it_fits())
+        self.listing_with(dialect, ListingOptions::new())
     }
 
     /// The tools as a provider takes them, with strict mode off.
     pub fn listing_without_strict(&self, dialect: Dialect) -> Listing {
-        Listing::new(self, dialect, StrictBudget::Off)
+        self.listing_with(dialect, ListingOptions::new().without_strict())
+    }
+
+    /// The tools as a provider takes them, written as `options` say.
+    pub fn listing_with(&self, dialect: Dialect, options: ListingOptions) -> Listing {
+        let mut writer = EntryWriter::new(dialect, options, StrictBudget::where_it_fits());
+        Listing::new(self.iter(), &mut writer)
     }
 }
 
-/// Tools in a provider's form, with what that form could not express. No tool is left out.
+/// Tools in a provider's form, with what that form could not express.
+///
+/// No tool is left out, except that a model API gets none that is [not for a model](Definition::is_for_model).
 ///
 /// ```
 /// use contract_core::{Catalog, Dialect};
@@ -47,118 +58,45 @@ pub struct Listing {
     losses: Vec<Loss>,
 }
 
-/// One tool of a [`Listing`], for a client library that builds the envelope itself.
-///
-/// ```
-/// use contract_core::{Catalog, Dialect};
-/// use serde_json::json;
-///
-/// let catalog = Catalog::from_listing(&json!([{"name": "clock.now", "description": "The time."}]))?;
-/// let listing = catalog.listing(Dialect::Gemini);
-/// let clock = &listing.entries()[0];
-/// assert_eq!((clock.name(), clock.is_strict()), ("clock.now", false));
-/// assert_eq!(clock.input_schema()["type"], "object");
-/// # Ok::<(), contract_core::CatalogError>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct Listed {
-    name: String,
-    input_schema: Value,
-    is_strict: bool,
-    json: Value,
-}
-
-impl Listed {
-    /// The entry, and what it does not say.
-    fn new(
-        dialect: Dialect,
-        tool: &Definition,
-        budget: &mut StrictBudget,
-    ) -> (Self, Vec<SchemaLoss>) {
-        let rules = dialect.provider().rules;
-        let (mut name, mut losses) = (tool.name().to_owned(), Vec::new());
-        if !(rules.accepts_name)(&name) {
-            name = portable_name(&name);
-            losses.push(SchemaLoss::of_whole(
-                "name",
-                format!("listed as {}", quote(&name)),
-            ));
-        }
-        let mut input = input_schema(dialect, tool.input(), budget);
-        losses.append(&mut input.losses);
-        let json = compact((rules.write_entry)(ToolToList {
-            dialect,
-            definition: tool,
-            name: &name,
-            input: &input.schema,
-            is_strict: input.is_strict,
-            losses: &mut losses,
-        }));
-        let left_out = tool
-            .carried()
-            .into_iter()
-            .filter(|(key, _)| json.get(key).is_none());
-        losses.extend(left_out.map(|(key, _)| SchemaLoss::of_whole(&key, "left out")));
-        let annotations = tool.other_annotations.keys();
-        let left_out = annotations.filter(|key| json["annotations"].get(key).is_none());
-        losses.extend(left_out.map(|key| SchemaLoss::of_whole(key, "left out of the annotations")));
-        let listed = Self {
-            name,
-            input_schema: input.schema,
-            is_strict: input.is_strict,
-            json,
-        };
-        (listed, losses)
-    }
-
-    /// The tool's name, or one that stands in for it if the provider refuses that.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The schema of the arguments, in the provider's subset.
-    pub fn input_schema(&self) -> &Value {
-        &self.input_schema
-    }
-
-    /// Whether strict mode is on.
-    pub fn is_strict(&self) -> bool {
-        self.is_strict
-    }
-
-    /// The whole definition; for Gemini, the function declaration.
-    pub fn json(&self) -> &Value {
-        &self.json
-    }
-}
-
 impl Listing {
-    fn new(catalog: &Catalog, dialect: Dialect, mut budget: StrictBudget) -> Self {
-        let provider = dialect.provider();
+    pub(crate) fn new<'d>(
+        tools: impl Iterator<Item = &'d Definition>,
+        writer: &mut EntryWriter,
+    ) -> Self {
+        let (dialect, provider) = (writer.dialect, writer.dialect.provider());
         let (mut entries, mut losses) = (Vec::new(), Vec::new());
-        for definition in catalog.iter() {
-            let (entry, of_tool) = Listed::new(dialect, definition, &mut budget);
-            entries.push(entry);
-            losses.extend(Loss::each_once(definition.name(), of_tool));
+        for tool in tools {
+            if dialect.is_mcp() || tool.is_for_model() {
+                let (entry, of_tool) = writer.write(tool);
+                entries.push(entry);
+                losses.extend(of_tool);
+            } else {
+                let detail = "the tool is left out, as its `ui.visibility` leaves out the model";
+                losses.push(Loss::new(
+                    tool.name(),
+                    SchemaLoss::of_whole("_meta", detail),
+                ));
+            }
         }
-        let names = Vec::from_iter(catalog.iter().map(Definition::name));
+        let names = Vec::from_iter(entries.iter().map(|entry| entry.own_name.as_str()));
         if let Some((tool, rule)) = provider.rules.tool_count_violation(&names) {
             let detail = format!("{} {rule}", provider.label);
             losses.push(Loss::new(tool, SchemaLoss::of_whole("tools", detail)));
         }
-        let definitions = Vec::from_iter(entries.iter().map(|entry| entry.json.clone()));
-        let tools = match provider.rules.grouping {
-            Some(group) => {
-                let chunks = definitions.chunks(group.most);
-                chunks.map(|chunk| json!({group.key: chunk})).collect()
-            }
-            None => definitions.into(),
-        };
+        let tools = grouped(
+            dialect,
+            entries.iter().map(|entry| entry.json().clone()).collect(),
+        );
         Self {
             entries,
             tools,
             losses,
         }
+    }
+
+    /// The bytes of [`tools`](Self::tools), written without spaces. Every request pays for them.
+    pub fn size(&self) -> usize {
+        self.tools.to_string().len()
     }
 
     /// The value of `tools` in a request, in a `tools/list` result, or in Bedrock's `toolConfig`.
@@ -174,5 +112,16 @@ impl Listing {
     /// What could not be expressed, and why strict mode is off where it is.
     pub fn losses(&self) -> &[Loss] {
         &self.losses
+    }
+}
+
+/// Entries as the value of `tools`.
+pub(crate) fn grouped(dialect: Dialect, entries: Vec<Value>) -> Value {
+    match dialect.provider().rules.grouping {
+        Some(group) => entries
+            .chunks(group.most)
+            .map(|chunk| json!({group.key: chunk}))
+            .collect(),
+        None => entries.into(),
     }
 }

@@ -6,10 +6,11 @@ use super::loss::Loss;
 use crate::issue::quote;
 use crate::provider::Dialect;
 use crate::provider::rules::StrictRules;
-use crate::schema::{ExportedSchema, Exporter, SchemaLoss, SchemaUsage};
+use crate::schema::{ExportedSchema, Exporter, SchemaLoss, SchemaUsage, Subset};
 use crate::shape::{NodeKind, Shape};
 
 /// Whether one request asks for strict mode.
+#[derive(Clone, Copy)]
 pub(crate) enum StrictBudget {
     Off,
     /// Strict mode is on for each schema that fits. `spent` sums the `tools` strict tools so far.
@@ -73,13 +74,14 @@ fn strict_or_else(
     }
 }
 
-/// The schema of a tool's arguments.
+/// The schema of a tool's arguments. `subset` applies outside strict mode.
 pub(crate) fn input_schema(
     dialect: Dialect,
+    subset: &Subset,
     shape: &Shape,
     budget: &mut StrictBudget,
 ) -> ExportedSchema {
-    let loose = || (dialect.provider().rules.write_input)(dialect, shape);
+    let loose = || (dialect.provider().rules.write_input)(dialect, subset, shape);
     let mut exported = strict_or_else(dialect, shape, budget, loose);
     note_keys_that_may_be_refused(dialect, shape, &mut exported.losses);
     exported
@@ -116,14 +118,21 @@ pub(crate) struct AnswerSchema {
     pub schema: Value,
     pub is_strict: bool,
     pub losses: Vec<Loss>,
+    /// The strict budget that the answer leaves for the tools of its request.
+    pub budget_left: StrictBudget,
 }
 
 /// `shape` must be an object. The losses carry `name` in place of a tool's name.
 pub(crate) fn answer_schema(dialect: Dialect, name: &str, shape: &Shape) -> AnswerSchema {
     let rules = dialect.provider().rules;
     let loose = || ExportedSchema::within(rules.answers.unwrap_or(rules.subset), shape);
-    let exported = strict_or_else(dialect, shape, &mut StrictBudget::where_it_fits(), loose);
+    let mut budget_left = StrictBudget::where_it_fits();
+    let exported = strict_or_else(dialect, shape, &mut budget_left, loose);
+    if let StrictBudget::WhereItFits { tools, .. } = &mut budget_left {
+        *tools = 0;
+    }
     AnswerSchema {
+        budget_left,
         schema: exported.schema,
         is_strict: exported.is_strict,
         losses: Loss::each_once(name, exported.losses),

@@ -21,5 +21,5 @@
 //! [`Finding`]s on one.
 
 pub use crate::catalog::{Catalog, CatalogError, Definition, Finding, Hints, Severity};
-pub use crate::listing::{Listed, Listing, Loss};
+pub use crate::listing::{Listed, Listing, ListingOptions, Loss};
 pub use crate::provider::{Dialect, McpRevision, UnknownDialect};

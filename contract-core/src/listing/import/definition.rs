@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{WrittenTool, normalize};
-use crate::catalog::{CatalogError, Definition, Finding, Hints, Severity};
+use crate::catalog::{CatalogError, Definition, Finding, Hints, PROVIDER_KEYS, Severity};
 use crate::decode::{Options, measure};
 use crate::issue::{quote, quote_value};
 use crate::provider::rules::envelope::{INPUT_KEYS, OUTPUT_KEYS, own_name};
@@ -12,7 +12,7 @@ use crate::shape::{Shape, ShapeError};
 /// Deeper than any schema that import takes, and shallow enough to copy.
 const DEEPEST: usize = 4 * Options::EXACT.max_depth;
 
-/// The keys that are read, and those that set up one provider's request and say nothing of the tool.
+/// The keys that are read elsewhere, or that a listing decides anew.
 const KNOWN: &[&str] = &[
     "name",
     "title",
@@ -20,11 +20,6 @@ const KNOWN: &[&str] = &[
     "annotations",
     "type",
     "strict",
-    "cache_control",
-    "defer_loading",
-    "allowed_callers",
-    "eager_input_streaming",
-    "behavior",
 ];
 
 impl WrittenTool<'_> {
@@ -57,7 +52,11 @@ impl WrittenTool<'_> {
             self.with_other_fields(self.with_annotations(definition, &mut corrections));
         let mut findings = Vec::new();
         match self.output().map(|schema| import(schema, &mut corrections)) {
-            Some(Ok(output)) => definition = definition.with_structured_output(output),
+            Some(Ok(output)) => {
+                definition = definition.with_structured_output(output);
+                // MCP's output schemas are for the client, and cost tokens at a provider.
+                definition.for_providers.lists_output = self.fields["outputSchema"].is_null();
+            }
             Some(Err(cause)) => {
                 let message = format!("the output schema is passed over: {cause}");
                 findings.push(Finding::new(
@@ -127,6 +126,12 @@ impl WrittenTool<'_> {
             match (key.as_str(), value) {
                 (_, Value::Null) => {}
                 (key, _) if is_read.iter().any(|keys| keys.contains(&key)) => {}
+                (key, _) if PROVIDER_KEYS.contains(&key) => {
+                    definition
+                        .for_providers
+                        .keys
+                        .insert(key.to_owned(), value.clone());
+                }
                 ("icons", _) => definition = definition.with_icons(value.clone()),
                 ("_meta", Value::Object(meta)) => {
                     let add = |tool: Definition, (key, value): (&String, &Value)| {

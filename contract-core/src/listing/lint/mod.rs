@@ -2,6 +2,7 @@
 
 mod pitfalls;
 mod samples;
+mod unused;
 
 use std::collections::{HashMap, HashSet};
 
@@ -66,6 +67,7 @@ pub(crate) fn lint(listing: &Value, chosen: Option<Dialect>) -> Result<Vec<Findi
         let Some(definition) = definition else {
             continue;
         };
+        findings.extend(schemas(entry).filter_map(|(_, schema)| unused(entry, schema)));
         findings.extend(broken_samples(&definition));
         findings.extend(pitfalls::pitfalls(&definition));
         // A listing that asks for no strict mode is judged without it.
@@ -200,11 +202,28 @@ fn undeclared(entry: &WrittenTool<'_>) -> Vec<Finding> {
     findings
 }
 
+fn unused(entry: &WrittenTool<'_>, schema: &Value) -> Option<Finding> {
+    let (names, bytes) = unused::unused_definitions(schema);
+    let (first, count) = (quote(names.first()?), names.len());
+    let message = format!("unused definitions take {bytes} bytes: {first}, of {count} in all");
+    Some(Finding::new(
+        &entry.name,
+        "#/$defs",
+        Severity::Note,
+        message,
+    ))
+}
+
 /// The rules that the provider would not see.
 fn losses(dialect: Dialect, tool: &Definition, budget: &mut StrictBudget) -> Vec<Finding> {
     let (label, written) = (
         dialect.provider().label,
-        input_schema(dialect, tool.input(), budget),
+        input_schema(
+            dialect,
+            dialect.provider().rules.subset,
+            tool.input(),
+            budget,
+        ),
     );
     let mode = if written.is_strict {
         " in strict mode"

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::provider::event::items;
 use crate::provider::rules::checks::root_combinators;
 use crate::provider::rules::envelope::built_in_by_type;
 use crate::provider::rules::patterns::{counts_to, suits_grammars, with_escaped_brackets};
@@ -86,6 +87,11 @@ pub(super) static RULES: ListingRules = ListingRules {
         is_off_by_default: |entry| entry.get("input_schema").is_some(),
     }),
     accepts_name: |name| is_word(name, "_-", 128),
+    takes_key: |key, value| match key {
+        "allowed_callers" => !items(value).iter().any(|caller| caller == "programmatic"),
+        "cache_control" | "defer_loading" | "eager_input_streaming" | "input_examples" => true,
+        _ => false,
+    },
     open_envelope: |item| Vec::from_iter(built_in_by_type(item)),
     input_checks: &[root_combinators],
     ..ListingRules::usual(|tool| {

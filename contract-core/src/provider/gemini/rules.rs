@@ -108,14 +108,17 @@ fn outside_protobuf_schema(subschema: &Subschema<'_>) -> Vec<Objection> {
 pub(super) const JSON_SCHEMA: ListingRules = ListingRules {
     subset: &JSON_SUBSET,
     answers: Some(&JSON_SUBSET),
-    accepts_name: |name| is_word(name, "_.:-", 64) && starts_like_a_name(name),
+    accepts_name: |name| is_word(name, "_.:-", 128) && starts_like_a_name(name),
     grouping: Some(GROUPING),
+    takes_key: |key, _| key == "behavior",
+    output_key: Some("responseJsonSchema"),
     open_envelope,
     ..ListingRules::usual(|tool| declaration(&tool, "parametersJsonSchema", Some(tool.input)))
 };
 
 pub(super) const OPEN_API: ListingRules = ListingRules {
     subset: &OPEN_API_SUBSET,
+    output_key: Some("response"),
     // The documents leave out the hyphen too, which is taken.
     may_refuse_key: Some(|key| !is_word(key, "_-", 64) || !starts_like_a_name(key)),
     // A function without arguments has no `parameters`: an object with no properties is refused.
@@ -128,5 +131,13 @@ pub(super) const OPEN_API: ListingRules = ListingRules {
         array_without_items,
         outside_protobuf_schema,
     ],
+    ..JSON_SCHEMA
+};
+
+pub(super) const INTERACTIONS: ListingRules = ListingRules {
+    grouping: None,
+    takes_key: |key, _| key == "defer_loading",
+    output_key: None,
+    write_entry: |tool| json!({"type": "function", "name": tool.name, "description": tool.description(), "parameters": tool.input}),
     ..JSON_SCHEMA
 };

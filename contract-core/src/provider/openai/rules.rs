@@ -4,6 +4,7 @@ use contract_text::Pattern;
 use serde_json::{Value, json};
 
 use crate::provider::compact;
+use crate::provider::event::items;
 use crate::provider::rules::checks::{array_without_items, root_combinators};
 use crate::provider::rules::envelope::{ToolsItem, built_in_by_type};
 use crate::provider::rules::patterns::{
@@ -127,6 +128,14 @@ pub(crate) const CHAT: ListingRules = ListingRules {
 
 pub(super) const RESPONSES: ListingRules = ListingRules {
     tool_count: [0, usize::MAX],
+    takes_key: |key, value| match key {
+        "allowed_callers" => items(value)
+            .iter()
+            .all(|caller| caller == "direct" || caller == "programmatic"),
+        "defer_loading" | "async" => true,
+        _ => false,
+    },
+    output_key: Some("output_schema"),
     write_entry: |tool| {
         let fields = function(&tool).as_object().cloned().unwrap_or_default();
         let kind = ("type".to_owned(), "function".into());

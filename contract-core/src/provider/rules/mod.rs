@@ -27,7 +27,7 @@ pub(crate) struct ListingRules {
     /// The schemas that it takes for a final answer, if they differ from `subset`.
     pub answers: Option<&'static Subset>,
     /// Writes an input's schema outside strict mode.
-    pub write_input: fn(Dialect, &Shape) -> ExportedSchema,
+    pub write_input: fn(Dialect, &Subset, &Shape) -> ExportedSchema,
     pub accepts_name: fn(&str) -> bool,
     /// The property names that its documents rule out, though it is not known to refuse them.
     pub may_refuse_key: Option<fn(&str) -> bool>,
@@ -35,6 +35,10 @@ pub(crate) struct ListingRules {
     pub tool_count: [usize; 2],
     pub grouping: Option<Grouping>,
     pub write_entry: fn(ToolToList<'_>) -> Value,
+    /// Whether an entry can have this further key, such as `cache_control`, with this value.
+    pub takes_key: fn(&str, &Value) -> bool,
+    /// The key of an entry's output schema, for a model API that takes one.
+    pub output_key: Option<&'static str>,
     /// What an item of `tools` holds, if it is in one of this provider's own envelopes.
     pub open_envelope: fn(&Value) -> Vec<ToolsItem<'_>>,
     /// Lint's checks of an input schema, in addition to those that follow from the subsets.
@@ -75,14 +79,14 @@ impl ListingRules {
             subset: &LOOSE,
             strict: None,
             answers: None,
-            write_input: |dialect, shape| {
-                ExportedSchema::within(dialect.provider().rules.subset, shape)
-            },
+            write_input: |_, subset, shape| ExportedSchema::within(subset, shape),
             accepts_name: |name| is_word(name, "_-", 64),
             may_refuse_key: None,
             tool_count: [0, usize::MAX],
             grouping: None,
             write_entry,
+            takes_key: |_, _| false,
+            output_key: None,
             open_envelope: |_| Vec::new(),
             input_checks: &[],
             output_checks: None,

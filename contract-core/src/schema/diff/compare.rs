@@ -54,7 +54,7 @@ struct DeferredPair {
 
 /// How far a comparison had come, so that what it found after that can be taken back.
 #[derive(Clone, Copy)]
-pub(super) struct Checkpoint {
+pub(super) struct BeforeTrial {
     pub changes: usize,
     visits: usize,
     deferred: usize,
@@ -201,8 +201,8 @@ impl<'s> Comparison<'s> {
         self.trial_budget > 0
     }
 
-    pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint {
+    pub fn checkpoint(&self) -> BeforeTrial {
+        BeforeTrial {
             changes: self.changes.len(),
             visits: self.visit_order.len(),
             deferred: self.deferred.len(),
@@ -210,7 +210,7 @@ impl<'s> Comparison<'s> {
     }
 
     /// Forgets every change and visit since `checkpoint`.
-    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+    pub fn roll_back(&mut self, checkpoint: BeforeTrial) {
         self.changes.truncate(checkpoint.changes);
         self.deferred.truncate(checkpoint.deferred);
         for ids in self.visit_order.drain(checkpoint.visits..) {

@@ -8,7 +8,7 @@ use crate::shape::{JsonTypes, NodeKind, Shape, Union};
 impl Exporter<'_> {
     pub(super) fn write_any(&mut self, out: &mut NodeSchema) {
         self.rule_out_strict("takes any value");
-        if self.subset.open_api {
+        if self.subset.open_api || self.subset.is_portable {
             self.write_types(out, JsonTypes::ALL.without(JsonTypes::NULL));
             self.lose("type", "any value is offered as a choice of types");
             out.for_description.push("any JSON value".into());
@@ -39,7 +39,7 @@ impl Exporter<'_> {
 
     pub(super) fn write_never(&mut self, out: &mut NodeSchema) {
         self.rule_out_strict("takes no value");
-        if self.subset.open_api {
+        if self.subset.open_api || self.subset.is_portable {
             self.set_type(out, "null");
         }
         self.put(out, "not", json!({}));
@@ -53,6 +53,11 @@ impl Exporter<'_> {
             routes: _,
             pinned: _,
         } = union;
+        let mut branches = Vec::from_iter(branches);
+        if self.subset.is_portable && shape.admits_null() && shape.types() != JsonTypes::NULL {
+            branches.retain(|branch| branch.types() != JsonTypes::NULL);
+            self.move_null_to_description(out);
+        }
         match &branches[..] {
             [] => return self.write_never(out),
             [only] if shape.node.also.is_empty() && !matches!(only.kind(), NodeKind::Link(_)) => {
@@ -109,6 +114,14 @@ impl Exporter<'_> {
         }
     }
 
+    fn move_null_to_description(&mut self, out: &mut NodeSchema) {
+        const OR_NULL: &str = "may be null";
+        if !out.for_description.iter().any(|rule| rule == OR_NULL) {
+            out.for_description.push(OR_NULL.into());
+            self.lose("type", "null moved into the description");
+        }
+    }
+
     pub(super) fn admit_null(&mut self, out: &mut NodeSchema, shape: &Shape) {
         if shape.node.also.is_empty()
             && matches!(
@@ -121,6 +134,9 @@ impl Exporter<'_> {
         }
         if self.subset.open_api {
             return out.set("nullable", true);
+        }
+        if self.subset.is_portable {
+            return self.move_null_to_description(out);
         }
         let null = json!({"type": "null"});
         let is_only_union = out

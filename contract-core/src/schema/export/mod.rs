@@ -66,6 +66,12 @@ impl SchemaLoss {
         }
     }
 
+    /// The same loss, said of a tool's output.
+    pub fn of_output(mut self) -> Self {
+        self.detail += " of the output";
+        self
+    }
+
     /// Whether the loss lets the schema accept more values. A lost annotation does not.
     pub fn is_rule(&self) -> bool {
         !is_extension(&self.keyword)

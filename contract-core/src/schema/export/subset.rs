@@ -5,6 +5,7 @@ use contract_text::Pattern;
 use crate::shape::{JsonTypes, NodeKind};
 
 /// The part of JSON Schema that a reader takes.
+#[derive(Clone, Copy)]
 pub(crate) struct Subset {
     pub keywords: Keywords,
     /// Whether the reader enforces a keyword of `keywords` on this particular node.
@@ -32,9 +33,12 @@ pub(crate) struct Subset {
     pub open_api: bool,
     /// What is left unsaid is read narrowly: an object is closed, and `{}` is an object.
     pub reads_narrowly: bool,
+    /// See [`Subset::portable`].
+    pub is_portable: bool,
 }
 
 /// The keywords that a reader takes. Any other moves into the description.
+#[derive(Clone, Copy)]
 pub(crate) enum Keywords {
     /// All of JSON Schema, and `x-…` keys.
     Extended,
@@ -109,10 +113,47 @@ impl Subset {
         all_required: false,
         open_api: false,
         reads_narrowly: false,
+        is_portable: false,
     };
+
+    /// The keywords that some common client, or the model API behind it, refuses.
+    const NOT_PORTABLE: &[&str] = &[
+        "allOf",
+        "oneOf",
+        "not",
+        "if",
+        "then",
+        "else",
+        "const",
+        "prefixItems",
+        "contains",
+        "minContains",
+        "maxContains",
+        "patternProperties",
+        "propertyNames",
+        "dependentSchemas",
+        "dependentRequired",
+        "unevaluatedItems",
+        "unevaluatedProperties",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+    ];
+
+    /// The part of this subset that the strictest common clients take: no choice at the root, no
+    /// references, no null beside another type, and on each node either `type` or `anyOf`.
+    pub fn portable(&self) -> Self {
+        Self {
+            recursion: Recursion::None,
+            root_combinators: false,
+            needs_items: true,
+            is_portable: true,
+            ..*self
+        }
+    }
 
     pub fn has(&self, keyword: &str) -> bool {
         match self.keywords {
+            _ if self.is_portable && Self::NOT_PORTABLE.contains(&keyword) => false,
             Keywords::Extended => true,
             Keywords::Standard => !is_extension(keyword),
             Keywords::Only(groups) => {
@@ -129,7 +170,7 @@ impl Subset {
 
     /// Whether every node must have a `type`.
     pub fn needs_types(&self) -> bool {
-        self.refuses_unknown_keywords() || self.reads_narrowly
+        self.refuses_unknown_keywords() || self.reads_narrowly || self.is_portable
     }
 }
 

@@ -10,18 +10,20 @@ use crate::provider::mcp::{McpRevision, WRAPPER, revision};
 use crate::provider::rules::checks::undeclared;
 use crate::provider::rules::review::SchemaReview;
 use crate::provider::rules::walk::walk;
-use crate::schema::{ExportedSchema, Exporter, SchemaLoss, Side};
+use crate::schema::{ExportedSchema, Exporter, SchemaLoss, Side, Subset};
 use crate::shape::Shape;
 
-pub(super) fn input(dialect: Dialect, shape: &Shape) -> ExportedSchema {
-    if let Some(schema) = as_written(dialect, Side::Input, shape).and_then(with_properties) {
+pub(super) fn input(dialect: Dialect, subset: &Subset, shape: &Shape) -> ExportedSchema {
+    if !subset.is_portable
+        && let Some(schema) = as_written(dialect, Side::Input, shape).and_then(with_properties)
+    {
         return ExportedSchema {
             schema,
             is_strict: false,
             losses: Vec::new(),
         };
     }
-    let mut written = ExportedSchema::within(&SUBSET, shape);
+    let mut written = ExportedSchema::within(subset, shape);
     for objection in bad_headers(&written.schema) {
         let node = written.schema.pointer_mut(&objection.pointer);
         if let Some(node) = node.and_then(Value::as_object_mut) {
@@ -78,10 +80,7 @@ pub(super) fn output(
         }
         Form::Unstated | Form::Nothing | Form::Text => return None,
     };
-    losses.extend(exporter.losses.into_iter().map(|mut loss| {
-        loss.detail += " of the output";
-        loss
-    }));
+    losses.extend(exporter.losses.into_iter().map(SchemaLoss::of_output));
     Some(schema)
 }
 

@@ -1,0 +1,68 @@
+//! The choices that a listing is written with.
+
+/// How to write a listing. The default is what [`Catalog::listing`](crate::Catalog::listing) does.
+///
+/// ```
+/// use contract_core::{Catalog, Dialect, ListingOptions};
+/// use serde_json::json;
+///
+/// let input = json!({"type": "object", "properties": {"note": {"type": ["string", "null"]}}});
+/// let catalog = Catalog::from_listing(&json!([{"name": "save", "inputSchema": input}]))?;
+/// let listing = catalog.listing_with(Dialect::Mcp, ListingOptions::new().portable());
+/// assert_eq!(listing.tools()[0]["inputSchema"]["properties"]["note"]["type"], "string");
+/// assert_eq!(listing.losses()[0].to_string(), "save /note: `type`: null moved into the description");
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct ListingOptions {
+    pub(super) is_never_strict: bool,
+    pub(super) is_portable: bool,
+    pub(super) has_input_examples: bool,
+    pub(super) has_output_schemas: bool,
+}
+
+impl ListingOptions {
+    /// Strict mode for each tool that fits, and everything that the provider is known to take.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Turns strict mode off. [`Definition::without_strict`](crate::Definition::without_strict)
+    /// does so for one tool.
+    pub fn without_strict(self) -> Self {
+        Self {
+            is_never_strict: true,
+            ..self
+        }
+    }
+
+    /// Writes names and input schemas that the strictest common MCP clients and OpenAI-compatible
+    /// servers take. Strict mode is off, each change is a named loss, and calls are checked as before.
+    ///
+    /// A choice at the root is merged into one object, references are written out in place, null
+    /// moves into the description, and every schema has either `type` or `anyOf`.
+    #[doc(alias = "sanitize")]
+    pub fn portable(self) -> Self {
+        Self {
+            is_portable: true,
+            ..self.without_strict()
+        }
+    }
+
+    /// Gives Anthropic the valid examples of each input type as `input_examples`.
+    pub fn with_input_examples(self) -> Self {
+        Self {
+            has_input_examples: true,
+            ..self
+        }
+    }
+
+    /// Gives OpenAI's Responses API and Gemini each tool's output schema. MCP always gets it.
+    pub fn with_output_schemas(self) -> Self {
+        Self {
+            has_output_schemas: true,
+            ..self
+        }
+    }
+}
