@@ -9,9 +9,12 @@ mod header;
 mod name;
 mod outcome;
 mod samples;
+mod search;
+mod settings;
 mod typescript;
 
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use contract_text::spelling::closest;
 
@@ -23,6 +26,8 @@ pub(crate) use self::header::{HEADER_KEY, header_fault};
 pub(crate) use self::name::portable_name;
 pub use self::outcome::*;
 pub(crate) use self::samples::{for_each_broken_sample, has_broken_samples};
+pub(crate) use self::search::{found_in, found_text};
+pub(crate) use self::settings::PROVIDER_KEYS;
 
 /// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
 /// saved listing. A [`Toolset`](crate::Toolset) is a catalog with the functions to run, and a
@@ -48,6 +53,9 @@ pub struct Catalog {
     /// By name, and by the name that stands in for it where a provider refuses that.
     index: HashMap<String, usize>,
     pub(crate) findings: Vec<Finding>,
+    /// Made on first use, and forgotten when a tool is added.
+    search_index: OnceLock<Arc<search::SearchIndex>>,
+    search_tool: OnceLock<Option<Box<Definition>>>,
 }
 
 impl Catalog {
@@ -71,6 +79,7 @@ impl Catalog {
         self.index
             .extend(names.map(|name| (name, self.definitions.len())));
         self.definitions.push(definition);
+        (self.search_index, self.search_tool) = Default::default();
         Ok(())
     }
 
@@ -85,7 +94,8 @@ impl Catalog {
 
     /// The name that an unknown one was probably meant to be.
     pub fn suggest(&self, name: &str) -> Option<&str> {
-        closest(name, self.iter().map(Definition::name))
+        let visible = self.iter().filter(|tool| tool.is_for_model());
+        closest(name, visible.map(Definition::name))
     }
 
     /// The definitions, in order.
