@@ -68,6 +68,11 @@ impl CallOrigin {
         "tool_search_call",
         "mcp_approval_request",
     ];
+
+    /// Whether the call is OpenAI's search for deferred tools, which the client answers.
+    pub fn is_search(&self) -> bool {
+        self.kind == Some("tool_search_call")
+    }
 }
 
 impl ToolCall {

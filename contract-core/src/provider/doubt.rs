@@ -14,6 +14,12 @@ pub(crate) enum Doubt {
     Ambiguous,
     /// The call is to a tool in another namespace, or of a kind that we do not run.
     NotOurs,
+    /// The tool is only for an MCP App to call.
+    NotForModel,
+    /// The call was written as text, and breaks its format.
+    BrokenText,
+    /// The call has no arguments, and the turn's text has what look like them.
+    ArgumentsInText,
 }
 
 const SEND_AGAIN: &str = "The tool did not run. Send the call again.";
@@ -61,6 +67,16 @@ impl ToolCall {
             (Doubt::Ambiguous, _) => Issue::new(Code::Syntax, "one name and one set of arguments")
                 .finding("pieces that can be read in more than one way")
                 .advising(SEND_AGAIN),
+            (Doubt::NotForModel, _) => Issue::new(Code::Custom, "this tool is not available here")
+                .advising("Nothing ran. Call one of the listed functions."),
+            (Doubt::BrokenText, _) => Issue::new(Code::Syntax, "a whole tool call")
+                .finding("a call with a tag or bracket missing, or text left over")
+                .advising("Neither this call nor any after it ran. Send them again."),
+            (Doubt::ArgumentsInText, _) => {
+                Issue::new(Code::Syntax, "the arguments inside the call")
+                    .finding("none there, and what look like arguments in the text of your message")
+                    .advising(SEND_AGAIN)
+            }
             (Doubt::NotOurs, _) => {
                 let message = match (&self.origin.namespace, self.origin.kind) {
                     (Some(namespace), _) => {

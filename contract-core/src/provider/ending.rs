@@ -135,7 +135,9 @@ impl StopReason {
     /// doubt on that ending.
     pub fn follow_with(&mut self, next: Self) {
         let is_late_error = self.truncation == Truncation::Clean && next.is_error;
-        if is_late_error {
+        if self.is_error && next.is_error {
+            // The first error is the cause, and may only be repeated here.
+        } else if is_late_error {
             *self = next.with_truncation(Truncation::Unknown);
         } else if next.truncation > self.truncation || self.ending == Ending::Unstated {
             *self = next;

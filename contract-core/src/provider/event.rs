@@ -82,6 +82,8 @@ pub(crate) enum CallEvent<'e> {
     Conclude(CallHeader<'e>),
     /// A call begins, unless the latest call has this name and promised more.
     BeginOrContinue(CallHeader<'e>),
+    /// The event only opens the call. If arguments have come already, the stream is being replayed.
+    BareOpening,
     /// Any of a call's id, name and argument text, with no sure sign of which call's.
     Fragment(CallHeader<'e>, &'e Value),
     /// More argument text.

@@ -81,6 +81,9 @@ impl CallDrafts {
                 self.introduce(key, header, known);
             }
             CallEvent::BeginOrContinue(header) => self.begin_or_continue(header),
+            CallEvent::BareOpening => {
+                self.edit(key, |call| call.is_ambiguous |= !call.has_no_arguments())
+            }
             CallEvent::Fragment(header, text) => self.fragment(key, header, &text_of(text), tools),
             CallEvent::Piece(text) => self.piece(key, &text_of(text)),
             CallEvent::FullText(Value::Null) => {}

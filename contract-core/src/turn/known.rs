@@ -9,12 +9,20 @@ pub(crate) struct KnownTools<'t> {
     pub catalog: Option<&'t Catalog>,
     /// The namespace that the request lists the tools in.
     pub namespace: Option<&'t str>,
+    /// Whether calls that the model wrote in its text may run.
+    pub reads_text_calls: bool,
 }
 
 impl KnownTools<'_> {
     pub(super) fn has(&self, name: &str) -> bool {
         self.catalog
-            .is_some_and(|catalog| catalog.get(name).is_some())
+            .is_some_and(|catalog| catalog.get_for_model(name).is_some())
+    }
+
+    /// Whether the tool exists, but is not for a model to call.
+    pub(super) fn hides(&self, name: &str) -> bool {
+        let tool = self.catalog.and_then(|catalog| catalog.get(name));
+        tool.is_some_and(|tool| !tool.is_for_model())
     }
 
     pub(super) fn any_starts_with(&self, start: &str) -> bool {
@@ -39,6 +47,8 @@ impl KnownTools<'_> {
         );
         // A deferred function outside any namespace is called in a namespace of its own name.
         let is_deferred = has_namespaces && ours.is_none() && theirs == Some(name);
-        origin.kind.is_none() && (theirs == ours || is_deferred)
+        let is_our_search =
+            origin.is_search() && self.catalog.and_then(Catalog::search_tool).is_some();
+        is_our_search || (origin.kind.is_none() && (theirs == ours || is_deferred))
     }
 }

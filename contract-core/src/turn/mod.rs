@@ -12,6 +12,7 @@ mod drafts;
 mod finished;
 mod fragments;
 mod ids;
+mod in_text;
 mod known;
 mod pieces;
 mod read;
@@ -25,9 +26,11 @@ mod words;
 
 use serde_json::Value;
 
+pub(crate) use self::checksum::Checksum;
 pub(crate) use self::draft::CallDraft;
 pub(crate) use self::known::KnownTools;
 pub use self::read::ResponseError;
+pub(crate) use self::saved::exact_value;
 pub(crate) use self::transcript::Transcript;
 use crate::provider::event::{BlockKey, CallEvent, CallHeader, CallStatus, Event};
 use crate::provider::{CallOrigin, Dialect, Ending, StopReason, TokenUsage, ToolCall};
@@ -116,7 +119,7 @@ impl Turn {
     /// A user message that asks the model to make its call again. There is one if the turn ended
     /// as [`Ending::MalformedCall`] and has no call whose result could say so.
     pub fn correction(&self) -> Option<Value> {
-        Some((self.dialect.provider().answers?.user_says)(
+        Some((self.dialect.provider().request?.user_says)(
             self.correction.as_deref()?,
         ))
     }

@@ -1,6 +1,6 @@
 //! A turn as it is saved. Every version of this format must load in every later release.
 //!
-//! A checksum covers all that decides what runs. It is made of strings alone, so that a store may
+//! A checksum covers all that decides what runs, and what goes back. It is made of strings alone, so that a store may
 //! reorder keys and respell numbers, as a `jsonb` column does.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -14,11 +14,14 @@ use crate::shape::Shape;
 
 const VERSION: u64 = 1;
 
-const DOUBTS: [(Doubt, &str); 4] = [
+const DOUBTS: [(Doubt, &str); 7] = [
     (Doubt::Cut, "cut"),
     (Doubt::Unconfirmed, "unconfirmed"),
     (Doubt::Ambiguous, "ambiguous"),
     (Doubt::NotOurs, "not_ours"),
+    (Doubt::NotForModel, "not_for_model"),
+    (Doubt::BrokenText, "broken_text"),
+    (Doubt::ArgumentsInText, "arguments_in_text"),
 ];
 
 /// The keys of a saved call that the checksum covers.
@@ -43,7 +46,7 @@ impl Serialize for Turn {
             "calls": Value::from_iter(self.calls.iter().map(save_call)),
             "text": self.text,
             "thinking": self.thinking,
-            "messages": self.messages,
+            "messages": Value::from_iter(self.messages.iter().map(Value::to_string)),
             "correction": self.correction,
             "usage": usage,
             "container": self.container,
@@ -94,9 +97,11 @@ fn save_call(call: &ToolCall) -> Value {
 
 fn checksum(saved: &Value) -> String {
     let calls = saved["calls"].as_array().into_iter().flatten();
+    let messages = saved["messages"].as_array().into_iter().flatten();
     let checked = calls
         .flat_map(|call| CHECKED.map(|key| &call[key]))
-        .chain([&saved["dialect"], &saved["ending"]]);
+        .chain([&saved["dialect"], &saved["ending"]])
+        .chain(messages);
     let sum = checked.fold(Checksum::EMPTY, |sum, value| sum.with(&value.to_string()));
     format!("{:016x}", sum.value())
 }
@@ -144,7 +149,11 @@ fn load(saved: &Value) -> Result<Turn, String> {
         reason: get(saved, "reason")?,
         text: get(saved, "text")?,
         thinking: get(saved, "thinking")?,
-        messages: get(saved, "messages")?,
+        messages: get::<Vec<String>>(saved, "messages")?
+            .iter()
+            .map(|text| exact_value(text))
+            .collect::<Option<_>>()
+            .ok_or("a message is not JSON")?,
         correction: get(saved, "correction")?,
         usage: get::<Option<Value>>(saved, "usage")?
             .map(usage)
@@ -162,7 +171,9 @@ fn load_call(saved: &Value, ending: Ending) -> Result<ToolCall, String> {
     let word = |key| get::<Option<String>>(saved, key);
     let sent = match (word("text")?, word("value")?) {
         (Some(text), None) => SentArguments::Text(text),
-        (None, Some(text)) => SentArguments::Value(exact_value(&text)?),
+        (None, Some(text)) => {
+            SentArguments::Value(exact_value(&text).ok_or("a call's \"value\" is not JSON")?)
+        }
         _ => return Err("a call must have either \"text\" or \"value\"".to_owned()),
     };
     let doubt = word("withheld")?
@@ -189,9 +200,9 @@ fn load_call(saved: &Value, ending: Ending) -> Result<ToolCall, String> {
 
 /// Our decoder reads every double exactly, which serde_json does only with a feature. The value is
 /// put in a list, since the decoder takes a bare `null` for no arguments.
-fn exact_value(text: &str) -> Result<Value, String> {
+pub(crate) fn exact_value(text: &str) -> Option<Value> {
     match Shape::unknown().decode(&format!("[{text}]")) {
-        Ok(mut list) if list.as_array().is_some_and(|list| list.len() == 1) => Ok(list[0].take()),
-        _ => serde_json::from_str(text).map_err(|_| "a call's \"value\" is not JSON".to_owned()),
+        Ok(mut list) if list.as_array().is_some_and(|list| list.len() == 1) => Some(list[0].take()),
+        _ => serde_json::from_str(text).ok(),
     }
 }

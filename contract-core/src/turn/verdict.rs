@@ -30,14 +30,16 @@ impl Transcript {
         self.settle_ending();
         self.calls.withdraw_repeats(tools);
         let (mut calls, unclaimed) = self.judge_calls(tools);
-        let correction = self.notice_missing_calls(&calls);
+        let reading = self.read_text(&mut calls, tools);
+        let ask_again = self.notice_missing_calls(&calls);
+        let correction = ask_again.map(|general| reading.correction.unwrap_or(general));
         let needs_ids = self.dialect.provider().reader.history.needs_ids;
         // The count of input tokens grows with every turn of a conversation.
         let salt = Checksum::EMPTY.with(&self.usage.unwrap_or_default().input.to_string());
         make_ids_unique(&mut calls, needs_ids, salt);
         Turn {
             dialect: self.dialect,
-            messages: self.take_messages(&calls),
+            messages: self.take_messages(&calls, reading.has_replaced_text),
             calls,
             correction,
             ending: self.stop.ending,
@@ -121,6 +123,7 @@ impl Transcript {
             && tools.a_longer_name_starts_with(&name);
         let doubt = (!is_ours)
             .then_some(Doubt::NotOurs)
+            .or((tools.hides(&name) && !self.dialect.is_mcp()).then_some(Doubt::NotForModel))
             .or_else(|| self.doubt_of_completion(draft, &sent, surroundings))
             .or(name_may_go_on.then_some(Doubt::Cut))
             .or(draft.is_ambiguous.then_some(Doubt::Ambiguous))
@@ -214,7 +217,7 @@ impl Transcript {
             .then(|| ASK_AGAIN.to_owned())
     }
 
-    fn take_messages(&mut self, calls: &[ToolCall]) -> Vec<Value> {
+    fn take_messages(&mut self, calls: &[ToolCall], has_replaced_text: bool) -> Vec<Value> {
         if self.provider_keeps_history {
             return Vec::new();
         }
@@ -235,8 +238,14 @@ impl Transcript {
             (history.call)(&mut json, call);
             json
         });
-        let blocks =
-            std::mem::take(&mut self.blocks).into_json(written.collect(), |draft| is_kept[draft]);
+        let (mut written, blocks) = (Vec::from_iter(written), std::mem::take(&mut self.blocks));
+        // Calls that were taken out of the text follow what is left of it.
+        let mut from_text = written.split_off(if has_replaced_text { 0 } else { written.len() });
+        let mut blocks = blocks.into_json(written, |draft| is_kept[draft]);
+        if has_replaced_text {
+            (history.replace_text)(&mut blocks, &self.words.text);
+            blocks.append(&mut from_text);
+        }
         (history.messages)(blocks, self.stop.ending)
     }
 }

@@ -21,7 +21,7 @@ enum Verdict {
     Wrong { why: String },
 }
 
-fn dialects() -> impl Iterator<Item = Dialect> {
+pub fn dialects() -> impl Iterator<Item = Dialect> {
     Dialect::ALL
         .iter()
         .copied()
@@ -57,6 +57,13 @@ fn response(dialect: Dialect, text: &str, end: End) -> Value {
             "content": {"parts": [{"text": "Hm", "thought": true}, {"text": text}]},
             "finishReason": reason(["STOP", "MAX_TOKENS", "SAFETY"]),
         }]}),
+        Dialect::GeminiInteractions => json!({
+            "steps": [
+                {"type": "thought", "signature": "s", "summary": [{"type": "text", "text": "Hm"}]},
+                {"type": "model_output", "content": [{"type": "text", "text": text}]},
+            ],
+            "status": reason(["completed", "incomplete", "incomplete"]),
+        }),
         Dialect::Bedrock => json!({
             "output": {"message": {"content": [{"reasoningContent": {"reasoningText": {"text": "Hm"}}}, {"text": text}]}},
             "stopReason": reason(["end_turn", "max_tokens", "content_filtered"]),
@@ -69,6 +76,11 @@ fn response(dialect: Dialect, text: &str, end: End) -> Value {
             "finish_reason": reason(["stop", "length", "content_filter"]),
         }]}),
     }
+}
+
+/// A finished response with this text.
+pub fn says(dialect: Dialect, text: &str) -> Value {
+    response(dialect, text, End::Clean)
 }
 
 /// The same as events, a character at a time, without its ending.
@@ -90,6 +102,7 @@ fn events(dialect: Dialect, text: &str) -> Vec<Value> {
         Dialect::OpenAiResponses => said(1, &text.to_string()),
         Dialect::Anthropic => json!({"type": "content_block_delta", "index": 1, "delta": {"type": "text_delta", "text": text}}),
         Dialect::Gemini | Dialect::GeminiOpenApi => json!({"candidates": [{"content": {"parts": [{"text": text}]}}]}),
+        Dialect::GeminiInteractions => json!({"event_type": "step.delta", "index": 0, "delta": {"type": "text", "text": text}}),
         Dialect::Bedrock => json!({"contentBlockDelta": {"contentBlockIndex": 0, "delta": {"text": text}}}),
         Dialect::Ollama => json!({"message": {"content": text}, "done": false}),
         _ => json!({"choices": [{"delta": {"content": text}}]}),
@@ -124,7 +137,7 @@ fn refused_cut_off_and_invalid_answers_are_told_apart() {
         ));
         assert!(
             matches!(read("", End::Filter), Err(AnswerError::Refused(_)))
-                || dialect == Dialect::Ollama
+                || matches!(dialect, Dialect::Ollama | Dialect::GeminiInteractions)
         );
         let invalid = read(r#"{"total": 0}"#, End::Clean).unwrap_err();
         let [.., said, told] = invalid.retry() else {

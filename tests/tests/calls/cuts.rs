@@ -1,4 +1,4 @@
-//! A valid stream, cut after any event, never runs a call with other arguments than the whole one.
+//! A valid stream that is cut, repeated or replayed never runs more than the whole one does.
 
 use contract_core::Dialect;
 use proptest::collection::{btree_map, vec};
@@ -156,6 +156,11 @@ fn events_of(dialect: Dialect, at: usize, call: &Asked) -> Vec<Value> {
             pieces.map(|text| json!({"contentBlockDelta": {"contentBlockIndex": at, "delta": {"toolUse": {"input": text}}}})).collect(),
             json!({"contentBlockStop": {"contentBlockIndex": at}}),
         ),
+        Dialect::GeminiInteractions => around(
+            json!({"event_type": "step.start", "index": at, "step": {"type": "function_call", "id": id, "name": name, "arguments": {}}}),
+            pieces.map(|text| json!({"event_type": "step.delta", "index": at, "delta": {"type": "arguments_delta", "arguments": text}})).collect(),
+            json!({"event_type": "step.stop", "index": at}),
+        ),
         Dialect::Ollama => vec![json!({"message": {"tool_calls": [{"function": {"name": name, "arguments": call.arguments}}]}, "done": false})],
         _ if call.piece % 2 == 1 => vec![gemini(json!({"name": name, "args": call.arguments}))],
         _ => {
@@ -183,8 +188,40 @@ fn endings(dialect: Dialect) -> [Value; 2] {
         Dialect::Ollama => {
             ["stop", "length"].map(|reason| json!({"done": true, "done_reason": reason}))
         }
+        Dialect::GeminiInteractions => ["requires_action", "incomplete"]
+            .map(|status| json!({"event_type": "interaction.completed", "interaction": {"status": status}})),
         _ => ["STOP", "MAX_TOKENS"].map(|reason| json!({"candidates": [{"finishReason": reason}]})),
     }
+}
+
+/// A whole stream in which every call has an id, for a dialect that may leave ids out.
+fn stream_with_ids(dialect: Dialect, calls: &[Asked]) -> Vec<Value> {
+    let each = calls.iter().enumerate().flat_map(|(at, call)| {
+        let mut events = events_of(dialect, at, call);
+        for pointer in [
+            "/message/tool_calls/0",
+            "/candidates/0/content/parts/0/functionCall",
+        ] {
+            if let Some(call) = events[0].pointer_mut(pointer) {
+                call["id"] = format!("id{at}").into();
+            }
+        }
+        events
+    });
+    let mut events = match dialect {
+        Dialect::OpenAiChat | Dialect::LlamaCpp => chat(calls, Habit::Plain),
+        _ => each.collect(),
+    };
+    let [clean, _] = endings(dialect);
+    events.push(clean);
+    events
+}
+
+fn model_dialects() -> impl Iterator<Item = Dialect> {
+    Dialect::ALL
+        .iter()
+        .copied()
+        .filter(|dialect| *dialect != Dialect::Mcp)
 }
 
 proptest! {
@@ -216,6 +253,39 @@ proptest! {
                     let early = runs(end, last);
                     prop_assert!(early.iter().all(|run| rest.any(|whole| whole == run)), "{} {:?} cut at {}: {:?}", dialect, habit, end, early);
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn repeating_any_event_never_makes_more_run(calls in vec(asked(), 1..4), distance in 0..4usize) {
+        let tools = recorders(&NAMES);
+        for dialect in model_dialects() {
+            let events = stream_with_ids(dialect, &calls);
+            for at in 0..events.len() {
+                let mut repeated = events.clone();
+                repeated.insert((at + 1 + distance).min(events.len()), events[at].clone());
+                let runs = runs_of(&tools, &streamed(&tools, dialect, &repeated));
+                // A repeated piece may change a value, which no reader can tell. It adds no call and empties none.
+                let mut asked = calls.iter();
+                let was_asked = |run: &Value| asked.any(|call| run["name"] == call.name && (run["arguments"] != json!({}) || call.arguments == json!({})));
+                prop_assert!(runs.iter().all(was_asked), "{} event {} again: {:?} of {}", dialect, at, runs, json!(repeated));
+            }
+        }
+    }
+
+    #[test]
+    fn a_stream_that_is_replayed_or_starts_again_runs_each_call_at_most_once(calls in vec(asked(), 1..4)) {
+        let tools = recorders(&NAMES);
+        let wanted = Vec::from_iter(calls.iter().map(|call| json!({"name": call.name, "arguments": call.arguments})));
+        for dialect in model_dialects() {
+            let events = stream_with_ids(dialect, &calls);
+            for end in 1..=events.len() {
+                let again = [&events[..end], &events].concat();
+                let runs = runs_of(&tools, &streamed(&tools, dialect, &again));
+                let mut rest = wanted.iter();
+                prop_assert!(runs.iter().all(|run| rest.any(|whole| whole == run)), "{} again after {}: {:?} of {}", dialect, end, runs, json!(again));
+                prop_assert!(end < events.len() || runs == wanted, "{} twice: {:?} of {}", dialect, runs, json!(again));
             }
         }
     }

@@ -42,7 +42,7 @@ pub fn runs_of(tools: &Toolset<Runs>, turn: &Turn) -> Vec<Value> {
     runs.into_inner().unwrap()
 }
 
-fn cases(text: &str) -> impl Iterator<Item = (Value, Dialect, Toolset<Runs>)> {
+pub fn cases(text: &str) -> impl Iterator<Item = (Value, Dialect, Toolset<Runs>)> {
     text.lines().map(|line| {
         let case: Value = serde_json::from_str(line).unwrap();
         let names = case["tools"]
@@ -224,7 +224,7 @@ fn endings_are_told_apart() {
 }
 
 #[test]
-fn anthropic_voids_all_calls_or_the_one_before_a_fallback() {
+fn anthropic_voids_all_calls_or_those_before_a_fallback() {
     let tools = recorders(&["a"]);
     let call =
         |n: u8| json!({"type": "tool_use", "id": n.to_string(), "name": "a", "input": {"n": n}});
@@ -247,7 +247,7 @@ fn anthropic_voids_all_calls_or_the_one_before_a_fallback() {
             json!([call(1), call(2), {"type": "fallback"}, call(3)]),
             "tool_use"
         ),
-        json!([1, 3])
+        json!([3])
     );
 }
 

@@ -129,6 +129,9 @@ fn function_call(call: &Value, origin: CallOrigin, sink: EventSink<'_>) {
     let is_whole = header.name.is_some() && !continues && by_path.is_empty();
     if header.name.is_some() {
         say(CallEvent::BeginOrContinue(header));
+        if continues && by_path.is_empty() {
+            say(CallEvent::BareOpening);
+        }
     }
     let args = field(call, "args");
     if !args.is_null() && args.as_object().is_none_or(|args| !args.is_empty()) {

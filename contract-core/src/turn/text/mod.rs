@@ -21,7 +21,8 @@ use self::arguments::WrittenArguments;
 use self::cursor::TextCursor;
 use self::unquoted::Unquoted;
 use crate::catalog::{Catalog, Definition};
-use crate::issue::{Code, Invalid, Issue, quote};
+use crate::issue::quote;
+use crate::provider::Doubt;
 use crate::shape::Place;
 
 /// How often a reading may fail before the search gives up. A failure may have read the whole rest
@@ -53,7 +54,7 @@ pub(crate) struct TextCalls {
 pub(crate) struct TextCall {
     pub name: String,
     /// The arguments as JSON text, or why the call is withheld.
-    pub arguments: Result<String, Invalid>,
+    pub arguments: Result<String, Doubt>,
 }
 
 /// A call as its format gives it.
@@ -176,14 +177,14 @@ impl<'t> CallSearch<'t> {
     fn is_listed(&self, call: &FlawedCall) -> bool {
         call.name
             .as_ref()
-            .is_none_or(|name| self.catalog.get(name).is_some())
+            .is_none_or(|name| self.catalog.get_for_model(name).is_some())
     }
 
     fn finish(self) -> TextCalls {
         let listed = self
             .whole
             .iter()
-            .find(|call| self.catalog.get(&call.name).is_some());
+            .find(|call| self.catalog.get_for_model(&call.name).is_some());
         let correction = match (listed, &self.flawed) {
             (Some(call), _) => Some(correction(Some(&call.name), CallFlaw::UnreadFormat)),
             (None, Some(call)) if self.is_listed(call) => {
@@ -198,13 +199,15 @@ impl<'t> CallSearch<'t> {
             };
         }
         let whole = self.whole.into_iter().map(|call| TextCall {
-            arguments: Ok(call.arguments.into_json(self.catalog.get(&call.name))),
+            arguments: Ok(call
+                .arguments
+                .into_json(self.catalog.get_for_model(&call.name))),
             name: call.name,
         });
         let withheld = self.flawed.and_then(|call| {
             Some(TextCall {
                 name: call.name?,
-                arguments: Err(call.flaw.invalid()),
+                arguments: Err(call.flaw.doubt()),
             })
         });
         let (mut prose, mut from) = (String::new(), 0);
@@ -257,19 +260,11 @@ pub(crate) fn holds_arguments(text: &str, tool: &Definition) -> bool {
 }
 
 impl CallFlaw {
-    fn invalid(self) -> Invalid {
-        let (code, found) = match self {
-            Self::Unclosed => (Code::Truncated, "text that ends before the call does"),
-            Self::Malformed => (
-                Code::Syntax,
-                "a call with a tag or bracket missing, or text left over",
-            ),
-            Self::UnreadFormat | Self::MayBeQuoted => {
-                (Code::Syntax, "a call that was written as text")
-            }
-        };
-        let issue = Issue::new(code, "a whole tool call").finding(found);
-        Invalid::of(issue.advising("Neither this call nor any after it ran. Send them again."))
+    fn doubt(self) -> Doubt {
+        match self {
+            Self::Unclosed => Doubt::Cut,
+            Self::Malformed | Self::UnreadFormat | Self::MayBeQuoted => Doubt::BrokenText,
+        }
     }
 }
 

@@ -63,7 +63,7 @@ pub(super) fn marked<'t>(cursor: &mut TextCursor<'t>) -> FormatReading<'t> {
 /// they must be all of `text`, and name a listed tool.
 pub(super) fn unmarked(text: &str, catalog: &Catalog) -> Option<FlawedCall> {
     let text = text.trim_end();
-    let is_listed = |name: &String| catalog.get(name).is_some();
+    let is_listed = |name: &String| catalog.get_for_model(name).is_some();
     let name = python_name(text)
         .filter(is_listed)
         .or_else(|| json_names(text)?.into_iter().find(is_listed))?;
