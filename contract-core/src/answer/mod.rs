@@ -21,7 +21,8 @@ use crate::decode::{Decoded, Options, Purpose, Stream};
 use crate::issue::Invalid;
 use crate::listing::Loss;
 use crate::listing::{AnswerSchema, answer_schema};
-use crate::provider::{AnswerFields, Dialect, Ending};
+use crate::provider::request::AnswerFields;
+use crate::provider::{Dialect, Ending};
 use crate::shape::{NodeKind, Shape};
 use crate::turn::Turn;
 
@@ -61,7 +62,7 @@ const WRAPPER: &str = "value";
     alias = "zodResponseFormat"
 )]
 pub struct ResponseFormat<T = Value> {
-    dialect: Dialect,
+    pub(crate) dialect: Dialect,
     shape: Shape,
     /// The type's name, as the request gives it.
     name: String,
@@ -122,19 +123,13 @@ impl<T> ResponseFormat<T> {
             ),
             false => answer_schema(dialect, &name, shape),
         };
-        let answers = dialect.provider().answers;
-        let fields = answers.map_or_else(
-            || json!({}),
-            |answers| {
-                (answers.fields)(
-                    &name,
-                    &AnswerFields {
-                        schema: &written.schema,
-                        is_strict: written.is_strict,
-                    },
-                )
-            },
-        );
+        let answer = AnswerFields {
+            name: &name,
+            schema: &written.schema,
+            is_strict: written.is_strict,
+        };
+        let request = dialect.provider().request;
+        let fields = request.map_or_else(|| json!({}), |request| (request.answer)(&answer));
         Self {
             dialect,
             shape: shape.clone(),
@@ -217,7 +212,7 @@ impl<T> ResponseFormat<T> {
     }
 
     fn retry(&self, turn: &Turn, rejection: &Rejection) -> Vec<Value> {
-        let Some(answers) = self.dialect.provider().answers else {
+        let Some(request) = self.dialect.provider().request else {
             return Vec::new();
         };
         let place = match rejection.is_inside_wrapper {
@@ -233,7 +228,7 @@ impl<T> ResponseFormat<T> {
             "" => Vec::new(),
             _ => turn.messages(),
         };
-        messages.push((answers.user_says)(&advice));
+        messages.push((request.user_says)(&advice));
         messages
     }
 }

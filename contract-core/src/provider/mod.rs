@@ -1,6 +1,5 @@
 //! Providers. Each has a folder with a [`Provider`] table: what it takes, and its envelopes.
 
-mod answer;
 mod anthropic;
 mod bedrock;
 mod call;
@@ -16,13 +15,13 @@ mod name;
 mod ollama;
 mod openai;
 mod reader;
+pub(crate) mod request;
 mod result;
 pub(crate) mod rules;
 mod usage;
 
 use serde_json::Value;
 
-pub(crate) use answer::{AnswerEnvelope, AnswerFields};
 pub use call::ToolCall;
 pub(crate) use call::{CallOrigin, SentArguments};
 pub(crate) use doubt::Doubt;
@@ -93,7 +92,8 @@ pub(crate) struct Provider {
     pub result: fn(Dialect, &ToolCall, &Outcome) -> Value,
     /// The results of one turn, at least one, as messages.
     pub messages: fn(Vec<Value>) -> Vec<Value>,
-    pub answers: Option<AnswerEnvelope>,
+    /// `None` for MCP, where the other side makes the requests.
+    pub request: Option<&'static request::RequestWriter>,
 }
 
 /// An object without the entries that are null.
@@ -119,6 +119,11 @@ impl Dialect {
         Self::Ollama,
         Self::GeminiInteractions,
     ];
+
+    /// Whether the other side is an MCP client, and not a model API.
+    pub(crate) fn is_mcp(self) -> bool {
+        matches!(self, Self::Mcp | Self::McpAt(_))
+    }
 
     pub(crate) fn provider(self) -> &'static Provider {
         match self {

@@ -3,14 +3,15 @@
 use serde_json::Value;
 
 use super::Toolset;
+use crate::answer::{PartialAnswer, ResponseFormat};
 use crate::decode::Stream;
 use crate::issue::Issue;
 use crate::provider::{Dialect, ToolCall};
 use crate::shape::Shape;
 use crate::turn::{Delivery, Transcript, Turn};
 
-/// The one reader of a streamed response: text, thinking and calls as they arrive, and then the
-/// [`Turn`]. Parallel calls are kept apart.
+/// The one reader of a streamed response: text, thinking, calls and a typed answer as they
+/// arrive, and then the [`Turn`]. Parallel calls are kept apart.
 ///
 /// ```
 /// use contract_core::{CallStream, Dialect, Toolset};
@@ -38,6 +39,7 @@ pub struct CallStream<'t, C: ?Sized = ()> {
     pending_attempt: usize,
     text_given: GivenUpTo,
     thinking_given: GivenUpTo,
+    answer: Option<PartialAnswer>,
 }
 
 /// How much of a growing text has been handed out.
@@ -131,7 +133,28 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
             pending_attempt: 0,
             text_given: GivenUpTo::default(),
             thinking_given: GivenUpTo::default(),
+            answer: None,
         }
+    }
+
+    /// Also follows the typed answer that the request asked for; see [`partial_answer`](Self::partial_answer).
+    #[must_use]
+    pub fn with_answer<T>(self, format: &ResponseFormat<T>) -> Self {
+        Self {
+            answer: Some(PartialAnswer::untyped(format)),
+            ..self
+        }
+    }
+
+    /// The typed answer so far, unchecked; null without [`with_answer`](Self::with_answer). Read
+    /// the checked answer from the finished turn, with [`ResponseFormat::read_turn`].
+    pub fn partial_answer(&mut self) -> &Value {
+        let Some(answer) = &mut self.answer else {
+            return &Value::Null;
+        };
+        let (text, restarts) = self.transcript.text();
+        answer.advance(text, restarts);
+        answer.partial()
     }
 
     /// Takes the next event or chunk, as JSON. Push every event, errors too: the last ones say
@@ -190,7 +213,7 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
             name,
             self.transcript.draft(position).origin(),
         );
-        let tool = self.tools.catalog().get(name).filter(|_| is_ours);
+        let tool = self.tools.catalog().get_for_model(name).filter(|_| is_ours);
         let shape = tool.map_or_else(Shape::unknown, |tool| tool.input().clone());
         PendingCall {
             position,

@@ -32,5 +32,5 @@
 //! given a stream's events. Only the calls that the model finished asking for run, and each runs once.
 
 pub use crate::provider::{Ending, TokenUsage, ToolCall};
-pub use crate::tool::{CallStream, PendingCall};
+pub use crate::tool::{CallStream, PendingCall, Request, RequestBuilder, RequestError};
 pub use crate::turn::{ResponseError, Turn};

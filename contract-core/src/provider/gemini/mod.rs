@@ -2,14 +2,12 @@
 
 mod history;
 pub(super) mod interactions;
+mod request;
 mod response;
 mod result;
 mod rules;
 
-use serde_json::json;
-
 use super::Provider;
-use crate::provider::AnswerEnvelope;
 
 pub(super) static JSON_SCHEMA: Provider = Provider {
     name: "gemini",
@@ -18,14 +16,7 @@ pub(super) static JSON_SCHEMA: Provider = Provider {
     reader: &response::READER,
     result: result::result,
     messages: result::messages,
-    answers: Some(AnswerEnvelope {
-        fields: |_, answer| {
-            let config = json!({"responseMimeType": "application/json", "responseJsonSchema": answer.schema});
-            json!({"generationConfig": config})
-        },
-        model_says: |text| json!({"role": "model", "parts": [{"text": text}]}),
-        user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
-    }),
+    request: Some(&request::WRITER),
 };
 
 pub(super) static OPEN_API: Provider = Provider {

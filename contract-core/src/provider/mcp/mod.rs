@@ -53,7 +53,7 @@ pub(super) static MCP: Provider = Provider {
     reader: &response::READER,
     result: result::result,
     messages: |results| results,
-    answers: None,
+    request: None,
 };
 
 fn revision(dialect: Dialect) -> McpRevision {

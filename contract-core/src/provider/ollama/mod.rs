@@ -1,6 +1,7 @@
 //! The envelopes of Ollama's `/api/chat`.
 
 mod history;
+mod request;
 mod response;
 mod rules;
 
@@ -8,7 +9,6 @@ use serde_json::json;
 
 use super::result::marked_text;
 use super::{Provider, compact};
-use crate::provider::AnswerEnvelope;
 
 pub(super) static OLLAMA: Provider = Provider {
     name: "ollama",
@@ -21,7 +21,5 @@ pub(super) static OLLAMA: Provider = Provider {
         )
     },
     messages: |results| results,
-    answers: Some(AnswerEnvelope::in_plain_messages(
-        |_, answer| json!({"format": answer.schema}),
-    )),
+    request: Some(&request::WRITER),
 };

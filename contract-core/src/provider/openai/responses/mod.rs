@@ -1,13 +1,11 @@
 //! The envelopes of the Responses API.
 
 mod history;
+mod request;
 mod response;
 mod result;
 
-use serde_json::json;
-
 use super::rules;
-use crate::provider::AnswerEnvelope;
 use crate::provider::Provider;
 
 pub(in crate::provider) static RESPONSES: Provider = Provider {
@@ -17,10 +15,5 @@ pub(in crate::provider) static RESPONSES: Provider = Provider {
     reader: &response::READER,
     result: result::result,
     messages: |results| results,
-    answers: Some(AnswerEnvelope::in_plain_messages(|name, answer| {
-        let (schema, strict) = (&answer.schema, answer.is_strict);
-        let format =
-            json!({"type": "json_schema", "name": name, "schema": schema, "strict": strict});
-        json!({"text": {"format": format}})
-    })),
+    request: Some(&request::WRITER),
 };
