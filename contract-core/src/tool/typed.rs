@@ -9,7 +9,7 @@ use serde_json::Value;
 
 pub use super::Returned;
 use super::config::{ArgKind, CallConfig};
-use super::handler::DecodeFn;
+use super::handler::DecodeArgs;
 pub use super::handler::{ErasedArgs, Started};
 use super::returned::stored_error;
 use super::{Call, Tool, Toolset};
@@ -107,13 +107,19 @@ impl<T: Contract> ToolInput for T {
     fn restore(storage: ArgStorage<T>, args: ErasedArgs) -> Result<T, Invalid> {
         match args.value.downcast::<UndecodedArgs>() {
             Ok(args) => {
-                let decode = |input| decode_with(&args.shape, input, &args.options, Purpose::Value);
-                let shown = args
-                    .shown
-                    .as_ref()
-                    .and_then(|shown| decode(shown.into()).ok());
-                let again = shown.map_or_else(|| decode(args.sent.input()), Ok);
-                again.map(|again| again.value)
+                let (shape, options) = (&args.shape, &args.options);
+                let again = decode_with::<T>(shape, args.sent.input(), options, Purpose::Account)?;
+                let shown_now = || {
+                    args.sent
+                        .shown(shape, options, again.value.__encode(), &again.ignored)
+                };
+                match args.shown.as_ref().filter(|shown| **shown != shown_now()) {
+                    // A default was computed anew, and the one that was shown must run.
+                    Some(shown) => {
+                        Ok(decode_with(shape, shown.into(), options, Purpose::Value)?.value)
+                    }
+                    None => Ok(again.value),
+                }
             }
             Err(value) => (storage.restore)(value).ok_or_else(mismatched_arguments),
         }
@@ -217,7 +223,7 @@ pub fn tool<C: ?Sized>(
         lenient,
         timeout,
     }: FunctionInfo,
-    decode: DecodeFn,
+    decode: DecodeArgs,
     start: impl for<'a> Fn(&'a C, ErasedArgs, &'a Call) -> Started<'a> + Send + Sync + 'static,
 ) -> Tool<C> {
     let config = CallConfig {

@@ -175,3 +175,78 @@ fn arguments_that_stay_on_their_thread_keep_the_default_that_was_shown() {
     let tools = Toolset::new().with(tell_tool()).unwrap();
     assert!(shown(&tools, &json!({"text": "a"}))["ticket"].is_u64());
 }
+
+#[test]
+fn the_items_of_a_set_keep_their_own_parts() {
+    #[derive(Contract, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    struct Move {
+        name: String,
+        from_to: (String, String),
+        #[contract(default)]
+        force: bool,
+    }
+    #[derive(Contract, Debug)]
+    struct Input {
+        #[allow(dead_code, reason = "read through `Debug`")]
+        moves: BTreeSet<Move>,
+    }
+    let sent = json!({"moves": [{"name": "z", "from_to": ["a", "b"]}, {"name": "m", "from_to": ["b", "a"]}]});
+    assert_eq!(
+        shown(&telling::<Input>(debug), &sent)["moves"],
+        json!([{"name": "z", "from_to": ["a", "b"], "force": false}, {"name": "m", "from_to": ["b", "a"], "force": false}])
+    );
+}
+
+#[derive(Contract, Debug)]
+#[serde(untagged)]
+#[allow(dead_code, reason = "read through `Debug`")]
+enum Target {
+    Forced {
+        path: String,
+        force: bool,
+    },
+    Plain {
+        path: String,
+        #[contract(default)]
+        force: bool,
+    },
+    Text(String),
+    Big(u128),
+}
+
+fn plain_target() -> Target {
+    Target::Plain {
+        path: "a".into(),
+        force: true,
+    }
+}
+
+/// Tell.
+#[tool(name = "tell")]
+fn tell_target(target: Rc<Target>, #[serde(default = "plain_target")] other: Target) -> String {
+    debug((target, other))
+}
+
+#[test]
+fn reading_the_arguments_changes_no_variant() {
+    let tools = Toolset::new().with(tell_target_tool()).unwrap();
+    for target in [
+        r#"{"path": "a"}"#,
+        r#"{"path": "a", "force": true}"#,
+        r#"{"path": "a", "force": null}"#,
+        "18446744073709551617",
+    ] {
+        let sent = format!(r#"{{"target": {target}}}"#);
+        let unread = block_on(tools.call(&(), "tell", sent.as_str())).text();
+        let prepared = tools.prepare("tell", sent.as_str()).unwrap();
+        let arguments = prepared.arguments().clone();
+        assert_eq!(block_on(prepared.run(&())).text(), unread, "{arguments}");
+        if target.starts_with('{') {
+            assert_eq!(
+                block_on(tools.call(&(), "tell", &arguments)).text(),
+                unread,
+                "{arguments}"
+            );
+        }
+    }
+}
