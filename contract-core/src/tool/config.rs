@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::handler::DecodeFn;
+use super::handler::DecodeArgs;
 use crate::decode::Options;
 
 /// How long a tool that waits on `Call::cancelled` may clean up, unless a toolset says otherwise.
@@ -65,7 +65,7 @@ pub(super) enum ArgKind {
 /// How a tool is called, whatever its context.
 #[derive(Clone)]
 pub(super) struct CallConfig {
-    pub decode: DecodeFn,
+    pub decode: DecodeArgs,
     pub arguments: ArgKind,
     pub is_sync: bool,
     pub takes_call: bool,
@@ -81,7 +81,7 @@ pub(super) struct CallConfig {
 
 /// Each method takes the settings of the toolset that holds the tool now.
 impl CallConfig {
-    pub fn new(decode: DecodeFn, arguments: ArgKind) -> Self {
+    pub fn new(decode: DecodeArgs, arguments: ArgKind) -> Self {
         Self {
             decode,
             arguments,

@@ -41,7 +41,8 @@ pub enum Started<'a> {
     Running(Running<'a, Outcome>),
 }
 
-pub(super) type DecodeFn = fn(&Shape, Input<'_>, &Options) -> Result<Decoded<ErasedArgs>, Invalid>;
+pub(super) type DecodeArgs =
+    fn(&Shape, Input<'_>, &Options) -> Result<Decoded<ErasedArgs>, Invalid>;
 pub(super) type StartFn<C> =
     dyn for<'a> Fn(&'a C, ErasedArgs, &'a Call) -> Started<'a> + Send + Sync;
 

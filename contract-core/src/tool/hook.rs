@@ -64,6 +64,10 @@ pub(super) type Hooks<C> = Vec<Arc<dyn DynHook<C>>>;
 
 /// [`Hook`] with boxed futures, so that it can be a trait object.
 pub(super) trait DynHook<C: ?Sized>: Send + Sync {
+    fn wants_approval(&self, _: &Proposal<'_>) -> bool {
+        false
+    }
+
     fn before<'a>(
         &'a self,
         context: &'a C,
@@ -103,6 +107,35 @@ impl<C: ?Sized, H: Hook<C>> DynHook<C> for UserHook<H> {
     }
 }
 
+/// The rule of [`Toolset::with_approval`](crate::Toolset::with_approval). As a hook, the rule
+/// stays with its tools when their toolset is merged into another.
+pub(super) struct ApprovalRule<F>(pub F);
+
+impl<C: ?Sized, F: Fn(&Proposal<'_>) -> bool + Send + Sync> DynHook<C> for ApprovalRule<F> {
+    fn wants_approval(&self, proposal: &Proposal<'_>) -> bool {
+        self.0(proposal)
+    }
+
+    fn before<'a>(
+        &'a self,
+        _: &'a C,
+        _: &'a Proposal<'_>,
+        _: &'a Call,
+    ) -> Running<'a, Result<(), String>> {
+        Box::pin(async { Ok(()) })
+    }
+
+    fn after<'a>(
+        &'a self,
+        _: &'a C,
+        _: &'a str,
+        outcome: Outcome,
+        _: &'a Call,
+    ) -> Running<'a, Outcome> {
+        Box::pin(async { outcome })
+    }
+}
+
 /// A hook for the context `C`, in a toolset whose context `D` contains a `C`.
 struct ProjectedHook<C: ?Sized, D: ?Sized> {
     hook: Arc<dyn DynHook<C>>,
@@ -110,6 +143,10 @@ struct ProjectedHook<C: ?Sized, D: ?Sized> {
 }
 
 impl<C: ?Sized + 'static, D: ?Sized> DynHook<D> for ProjectedHook<C, D> {
+    fn wants_approval(&self, proposal: &Proposal<'_>) -> bool {
+        self.hook.wants_approval(proposal)
+    }
+
     fn before<'a>(
         &'a self,
         context: &'a D,

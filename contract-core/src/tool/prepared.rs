@@ -35,6 +35,7 @@ pub struct Prepared<'t, C: ?Sized = ()> {
     pub(super) set: &'t Toolset<C>,
     pub(super) tool: &'t Tool<C>,
     pub(super) proposal: Proposal<'t>,
+    pub(super) needs_approval: bool,
 }
 
 /// All that a [`Prepared`] call shows, without the means to run it: what a [`Hook`](crate::Hook) sees.
@@ -81,6 +82,24 @@ impl<'t> Proposal<'t> {
             sent: sent.map(Box::new),
             report,
             shown: OnceLock::new(),
+        }
+    }
+
+    /// The same call, as a hook that knows the tool under another definition sees it.
+    pub(super) fn with_definition(self, definition: &Definition) -> Proposal<'_> {
+        let Self {
+            args,
+            sent,
+            report,
+            shown,
+            ..
+        } = self;
+        Proposal {
+            definition,
+            args,
+            sent,
+            report,
+            shown,
         }
     }
 
@@ -140,6 +159,20 @@ impl<'t> Proposal<'t> {
 }
 
 impl<C: ?Sized> Prepared<'_, C> {
+    /// Whether the toolset [asks for approval](Toolset::with_approval) of this call. Until it is
+    /// [approved](Self::approve), running the call denies it.
+    pub fn needs_approval(&self) -> bool {
+        self.needs_approval
+    }
+
+    /// Says that a person has approved the call. Hooks may still deny it.
+    pub fn approve(self) -> Self {
+        Self {
+            needs_approval: false,
+            ..self
+        }
+    }
+
     /// Takes the call through the toolset's hooks, runs the tool and checks its output.
     pub async fn run(self, context: &C) -> Outcome {
         let (set, name) = (self.set, self.definition.name());

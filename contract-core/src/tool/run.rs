@@ -8,6 +8,8 @@ use super::supervise::{CatchPanic, catch_panic, panic_outcome, until_call_ends};
 use super::{Call, Prepared, Tool, Toolset};
 use crate::catalog::{Definition, Form, Outcome};
 
+const NOT_APPROVED: &str = "It needs a person's approval, and none was given.";
+
 impl<C: ?Sized> Toolset<C> {
     pub(super) fn has_hooks_for(&self, tool: Option<&Tool<C>>) -> bool {
         !self.hooks.is_empty() || tool.is_some_and(|tool| !tool.hooks.is_empty())
@@ -61,6 +63,7 @@ impl<C: ?Sized> Toolset<C> {
 
         // The hooks' futures are boxed so that a call without hooks has a small future.
         let mut outcome = match prepared {
+            Ok(prepared) if prepared.needs_approval => Outcome::Denied(NOT_APPROVED.into()),
             Ok(prepared) if has_hooks => {
                 Box::pin(self.run_if_hooks_allow(context, prepared, call)).await
             }

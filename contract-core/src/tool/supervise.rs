@@ -39,9 +39,8 @@ impl<'a, T> CatchPanic<'a, T> {
     where
         T: 'a,
     {
-        let rethrow = |payload| -> Running<'a, T> {
-            Box::pin(async { std::panic::resume_unwind(payload) })
-        };
+        let rethrow =
+            |payload| -> Running<'a, T> { Box::pin(async { std::panic::resume_unwind(payload) }) };
         Self::new(catch_panic(start).unwrap_or_else(rethrow))
     }
 }

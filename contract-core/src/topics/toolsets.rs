@@ -37,6 +37,6 @@
 pub use contract_derive::{tool, tools};
 
 pub use crate::tool::{
-    AskError, Call, Concurrency, Hook, Host, Level, Prepared, Proposal, Question, Reported,
-    Returned, Running, Tool, Toolset,
+    AskError, Call, Concurrency, Hook, Host, Level, NotWaiting, Pending, Prepared, Proposal,
+    Question, Reported, Returned, Running, Tool, Toolset, Waiting,
 };

@@ -1,15 +1,20 @@
 //! Tools, and the call around them. A module for each feature.
 
 mod answers;
+mod approvals;
 mod cuts;
+mod deferred;
 mod edits;
 mod grace;
 mod habits;
+mod history;
 mod making;
+mod requests;
 mod results;
 mod shown;
 mod stages;
 mod surroundings;
+mod text_calls;
 mod tools;
 mod turns;
 mod wire;

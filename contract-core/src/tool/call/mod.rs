@@ -226,6 +226,10 @@ impl Call {
         self.state.is_postponed.store(false, Ordering::Relaxed);
     }
 
+    pub(super) fn has_host(&self) -> bool {
+        self.info.host.is_some()
+    }
+
     pub(super) fn is_postponed(&self) -> bool {
         self.state.is_postponed.load(Ordering::Relaxed)
     }

@@ -1,13 +1,12 @@
 //! From a model's turn to the messages that answer it.
 
-use std::future::poll_fn;
-use std::task::Poll;
-
 use serde_json::Value;
 
 use super::Toolset;
+use crate::catalog::Outcome;
 use crate::provider::{Dialect, ToolCall};
 use crate::tool::Call;
+use crate::tool::pending::{CallState, TurnRun, save_nothing};
 use crate::turn::{ResponseError, Turn};
 
 /// Which calls of one turn run side by side. Their results are in order either way.
@@ -60,79 +59,25 @@ impl<C: ?Sized> Toolset<C> {
 
     /// [`answer`](Self::answer), for a turn that was read or streamed. Each of its calls gets the
     /// host, the extensions and the cancellation of `call`, and its own id.
+    ///
+    /// Nothing can wait here. A call that needs approval or is postponed gets an error, and so do
+    /// the calls that had to wait for it. To wait, use [`advance`](Self::advance).
     pub async fn answer_turn(&self, context: &C, turn: &Turn, call: &Call) -> Vec<Value> {
-        let is_read_only = |asked: &ToolCall| {
-            self.get(asked.name())
-                .is_some_and(|tool| tool.definition.hints().read_only == Some(true))
+        let mut states = vec![CallState::New; turn.calls().len()];
+        let run = TurnRun {
+            tools: self,
+            context,
+            turn,
+            call,
+            can_wait: false,
         };
-        let (bound, any_may_overlap) = match self.settings.concurrency {
-            Concurrency::OneAtATime => (1, true),
-            Concurrency::UpTo(bound) => (bound, true),
-            Concurrency::ReadOnlyUpTo(bound) => (bound, false),
+        let Ok(()) = run.advance(&mut states, save_nothing).await;
+        let never_ran = Outcome::Denied("An earlier call of this turn waits for a person.".into());
+        let result = |(state, asked): (CallState, &ToolCall)| match state {
+            CallState::Finished(result) => result,
+            _ => turn.dialect().result(asked, &never_ran),
         };
-        let mut results = Vec::new();
-        let together =
-            |a: &ToolCall, b: &ToolCall| any_may_overlap || (is_read_only(a) && is_read_only(b));
-        for group in Vec::from_iter(turn.calls().chunk_by(together)) {
-            let mut work = Vec::new();
-            for asked in group {
-                work.push(self.answer_one(context, turn.dialect(), asked, call));
-            }
-            results.extend(in_order(work, bound.max(1)).await);
-        }
-        turn.dialect().messages(results)
+        turn.dialect()
+            .messages(states.into_iter().zip(turn.calls()).map(result).collect())
     }
-
-    async fn answer_one(
-        &self,
-        context: &C,
-        dialect: Dialect,
-        asked: &ToolCall,
-        turn: &Call,
-    ) -> Value {
-        let call = turn.for_call_in_turn(asked.id());
-        dialect.result(
-            asked,
-            &self
-                .call_with(context, asked.name(), asked.arguments(), &call)
-                .await,
-        )
-    }
-}
-
-/// Starts the futures in order, with at most `bound` unfinished.
-async fn in_order(work: Vec<impl Future<Output = Value>>, bound: usize) -> Vec<Value> {
-    let mut results = vec![Value::Null; work.len()];
-    let (mut waiting, mut running) = (work.into_iter().enumerate(), Vec::new());
-    poll_fn(|task| {
-        let mut next = 0;
-        loop {
-            if next == running.len() {
-                let room = usize::from(running.len() < bound);
-                running.extend(
-                    waiting
-                        .by_ref()
-                        .take(room)
-                        .map(|(at, work)| (at, Box::pin(work))),
-                );
-            }
-            let Some((at, work)) = running.get_mut(next) else {
-                break;
-            };
-            match work.as_mut().poll(task) {
-                Poll::Ready(result) => {
-                    results[*at] = result;
-                    drop(running.remove(next));
-                }
-                Poll::Pending => next += 1,
-            }
-        }
-        if running.is_empty() {
-            Poll::Ready(())
-        } else {
-            Poll::Pending
-        }
-    })
-    .await;
-    results
 }

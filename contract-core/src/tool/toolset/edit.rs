@@ -65,6 +65,7 @@ impl<C: ?Sized> Toolset<C> {
             tools: self.tools.into_iter().map(lift).collect(),
             hooks: Vec::from_iter(self.hooks.into_iter().map(|it| hook::within(it, part))),
             settings: self.settings,
+            ..Toolset::new()
         }
     }
 
@@ -73,6 +74,7 @@ impl<C: ?Sized> Toolset<C> {
     pub fn filter(mut self, mut keep: impl FnMut(&Definition) -> bool) -> Self {
         self.tools.retain(|tool| keep(&tool.definition));
         self.catalog = Catalog::new();
+        self.search_tool.take();
         for tool in &self.tools {
             // This cannot fail: the tool was added before, among more names than these.
             let _ = self.catalog.add(tool.definition.clone());

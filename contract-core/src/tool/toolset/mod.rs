@@ -1,6 +1,7 @@
 //! A set of tools, and its settings.
 
 mod answer;
+mod defer;
 mod edit;
 mod forward;
 mod prepare;
@@ -9,7 +10,7 @@ mod snapshot;
 mod threads;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use self::answer::Concurrency;
@@ -46,6 +47,8 @@ use crate::provider::Dialect;
 pub struct Toolset<C: ?Sized = ()> {
     catalog: Catalog,
     tools: Vec<Tool<C>>,
+    /// It holds a copy of the catalog, so it is forgotten whenever that changes.
+    search_tool: defer::SearchTool<C>,
     pub(super) hooks: Hooks<C>,
     pub(super) settings: ToolsetSettings,
 }
@@ -65,6 +68,7 @@ impl<C: ?Sized> Toolset<C> {
         Self {
             catalog: Catalog::new(),
             tools: Vec::new(),
+            search_tool: OnceLock::new(),
             hooks: Vec::new(),
             settings: ToolsetSettings::default(),
         }
@@ -102,6 +106,7 @@ impl<C: ?Sized> Toolset<C> {
     pub fn with(mut self, tool: Tool<C>) -> Result<Self, CatalogError> {
         self.catalog.add(tool.definition.clone())?;
         self.tools.push(tool);
+        self.search_tool.take();
         Ok(self)
     }
 
@@ -244,6 +249,7 @@ impl<C: ?Sized> Clone for Toolset<C> {
         Self {
             catalog: self.catalog.clone(),
             tools: self.tools.clone(),
+            search_tool: self.search_tool.clone(),
             hooks: self.hooks.clone(),
             settings: self.settings.clone(),
         }

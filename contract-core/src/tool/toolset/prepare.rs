@@ -5,7 +5,7 @@ use crate::catalog::Outcome;
 use crate::decode::Input;
 use crate::tool::config::ArgKind;
 use crate::tool::supervise::{catch_panic, panic_outcome};
-use crate::tool::{Prepared, Proposal};
+use crate::tool::{Prepared, Proposal, Tool};
 
 /// Who may read the arguments before the tool gets them. If nobody can, the input is not copied.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +34,18 @@ impl<C: ?Sized> Toolset<C> {
         name: &str,
         input: Input<'_>,
     ) -> Result<Prepared<'_, C>, Outcome> {
-        let Some(tool) = self.get(name) else {
+        self.prepare_tool(reader, self.get(name), name, input)
+    }
+
+    /// Prepares a call to `tool`, which is what was found under `name`.
+    pub(in crate::tool) fn prepare_tool<'t>(
+        &'t self,
+        reader: ArgsReader,
+        tool: Option<&'t Tool<C>>,
+        name: &str,
+        input: Input<'_>,
+    ) -> Result<Prepared<'t, C>, Outcome> {
+        let Some(tool) = tool else {
             return Err(match input {
                 // The name may be cut off too, or belong to another namespace.
                 Input::Withheld(reason) if !reason.issues()[0].is_unconfirmed_blank => {
@@ -58,13 +69,39 @@ impl<C: ?Sized> Toolset<C> {
         let decoded = decoded
             .map_err(panic_outcome)?
             .map_err(Outcome::InvalidArguments)?;
-        let may_be_read = reader == ArgsReader::Caller || self.has_hooks_for(Some(tool));
+        let has_hooks = self.has_hooks_for(Some(tool));
+        let may_be_read = reader == ArgsReader::Caller || has_hooks;
         let needs_input = may_be_read && tool.config.arguments == ArgKind::Typed;
         let sent = needs_input.then(|| (input.into(), options.clone()));
+        let proposal = Proposal::new(&tool.definition, decoded, sent);
+        let (proposal, needs_approval) = match has_hooks {
+            true => self.apply_approval_rules(tool, proposal),
+            false => (proposal, false),
+        };
         Ok(Prepared {
             set: self,
             tool,
-            proposal: Proposal::new(&tool.definition, decoded, sent),
+            proposal,
+            needs_approval,
         })
+    }
+
+    /// Gives the proposal back, and whether any rule asks for approval. A rule that panics does.
+    fn apply_approval_rules<'t>(
+        &self,
+        tool: &'t Tool<C>,
+        mut proposal: Proposal<'t>,
+    ) -> (Proposal<'t>, bool) {
+        let definition = &tool.definition;
+        for (hook, name) in self.hooks_for(definition.name(), Some(tool)) {
+            let renamed = (name != definition.name()).then(|| definition.clone().with_name(name));
+            let seen = proposal.with_definition(renamed.as_ref().unwrap_or(definition));
+            let is_wanted = catch_panic(|| hook.wants_approval(&seen)).unwrap_or(true);
+            proposal = seen.with_definition(definition);
+            if is_wanted {
+                return (proposal, true);
+            }
+        }
+        (proposal, false)
     }
 }
