@@ -127,7 +127,7 @@ impl<'a> Envelope<'a> {
                 (_, Some(json)) if json.trim_start().starts_with('{') => {
                     reader.fork(Cursor::text(json.trim_start())).first_keys()
                 }
-                (_, Some(_)) => Vec::new(),
+                (JsonTypes::STRING, _) => Vec::new(),
                 _ => return Ok(None),
             };
             reader.skip()?;
