@@ -89,11 +89,6 @@ fn narrowing_breaks_an_input_and_widening_an_output() {
             "/x/a",
         ),
         (
-            object(json!({}), &[]),
-            object(json!({"a": {"type": "string"}}), &["a"]),
-            "/x/a",
-        ),
-        (
             json!({"oneOf": [variant("a", "number"), variant("b", "number")]}),
             json!({"oneOf": [variant("b", "integer"), variant("a", "number")]}),
             "/x/size",
@@ -365,4 +360,62 @@ fn a_break_is_not_hidden_by_an_open_branch_or_by_the_null_rule() {
         )
         .is_breaking()
     );
+}
+
+fn impacts(old: &Value, new: &Value) -> Vec<Impact> {
+    let changes = diff(old, new, Side::Input);
+    changes
+        .changes()
+        .iter()
+        .map(|change| change.impact())
+        .collect()
+}
+
+#[test]
+fn a_removed_input_changes_behaviour_whether_or_not_it_was_required() {
+    let without = object(json!({}), &[]);
+    for required in [&["a"][..], &[]] {
+        let with = object(json!({"a": {"type": "string"}}), required);
+        assert_eq!(impacts(&with, &without), [Impact::Behaviour], "{with}");
+    }
+    let with = object(json!({"a": {"type": "string"}}), &["a"]);
+    assert_eq!(impacts(&without, &with), [Impact::Breaking]);
+}
+
+#[test]
+fn an_object_that_widens_into_a_union_is_not_breaking() {
+    let closed = |properties| json!({"type": "object", "properties": properties, "additionalProperties": false});
+    let old = closed(json!({"a": {"type": "string"}, "b": {"type": "string"}}));
+    let branches = [
+        closed(json!({"a": {"type": "string"}})),
+        json!({"type": "object"}),
+    ];
+    for branches in [branches.to_vec(), branches.iter().rev().cloned().collect()] {
+        let [old, new] =
+            [&old, &json!({"anyOf": branches})].map(|inner| object(json!({"x": inner}), &["x"]));
+        assert!(
+            !impacts(&old, &new).contains(&Impact::Breaking),
+            "{}",
+            diff(&old, &new, Side::Input)
+        );
+    }
+}
+
+#[test]
+fn a_widened_union_under_unevaluated_properties_is_safe_or_said_to_be_undecided() {
+    let union = |count: usize| {
+        let branch = |at| json!({"properties": {"kind": {"const": at}, format!("p{at}"): {"type": "string"}}, "required": ["kind"]});
+        json!({"type": "object", "anyOf": Value::from_iter((0..count).map(branch)), "unevaluatedProperties": false})
+    };
+    for count in [5, 60, 70, 120] {
+        let changes = diff(&union(count), &union(count + 1), Side::Input);
+        let mut breaking = changes
+            .changes()
+            .iter()
+            .filter(|change| change.impact() == Impact::Breaking);
+        assert!(
+            breaking.all(|change| change.to_string().contains("cannot be")),
+            "{count}: {changes}"
+        );
+    }
 }
