@@ -42,16 +42,20 @@ pub fn property<S: Strategy>(cases: u64, inputs: S, test: impl Fn(S::Value)) {
 }
 
 /// Runs every check, and also compares with serde in both directions.
-pub fn check<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>() {
+pub fn check<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug + Send + 'static>() {
     check_with_serde::<T>(Declares::Nothing);
 }
 
 /// [`check`] for a type with a rule in code, which alone may give `custom` issues.
-pub fn check_ruled<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>() {
+pub fn check_ruled<
+    T: Contract + Serialize + DeserializeOwned + PartialEq + Debug + Send + 'static,
+>() {
     check_with_serde::<T>(Declares::Rules);
 }
 
-fn check_with_serde<T: Contract + Serialize + DeserializeOwned + PartialEq + Debug>(
+fn check_with_serde<
+    T: Contract + Serialize + DeserializeOwned + PartialEq + Debug + Send + 'static,
+>(
     declares: Declares,
 ) {
     let (output_judge, compared) = (judge(T::output_schema()), Cell::new(0));
@@ -80,17 +84,17 @@ fn check_with_serde<T: Contract + Serialize + DeserializeOwned + PartialEq + Deb
 }
 
 /// Runs every check on a type without serde impls.
-pub fn check_input<T: Contract + PartialEq + Debug>() {
+pub fn check_input<T: Contract + PartialEq + Debug + Send + 'static>() {
     each_valid::<T>(Declares::Nothing, |_, _| ());
 }
 
 /// [`check_input`] for a type whose attributes allow repairs.
-pub fn check_repairing<T: Contract + PartialEq + Debug>() {
+pub fn check_repairing<T: Contract + PartialEq + Debug + Send + 'static>() {
     each_valid::<T>(Declares::Repairs, |_, _| ());
 }
 
 /// [`check_input`] for a type with a rule in code.
-pub fn check_ruled_input<T: Contract + PartialEq + Debug>() {
+pub fn check_ruled_input<T: Contract + PartialEq + Debug + Send + 'static>() {
     each_valid::<T>(Declares::Rules, |_, _| ());
 }
 
@@ -130,7 +134,10 @@ fn streamed<T: Contract>(
     result
 }
 
-fn each_valid<T: Contract + PartialEq + Debug>(declares: Declares, visit: impl Fn(&Value, T)) {
+fn each_valid<T: Contract + PartialEq + Debug + Send + 'static>(
+    declares: Declares,
+    visit: impl Fn(&Value, T),
+) {
     let schema = T::input_schema();
     assert_readable(schema);
     assert!(jsonschema::meta::is_valid(schema), "{schema}");
@@ -208,6 +215,7 @@ fn each_valid<T: Contract + PartialEq + Debug>(declares: Declares, visit: impl F
                     }
                 }
             }
+            crate::shown::assert_shown_is_what_runs::<T>(&sent);
             if let (true, Ok(decoded)) = (is_valid, result) {
                 visit(&sent, decoded.value);
             }

@@ -3,6 +3,7 @@
 pub mod deep;
 pub mod harness;
 pub mod schemas;
+mod shown;
 pub mod values;
 
 use std::collections::BTreeSet;

@@ -341,8 +341,15 @@ impl<'a> Decoder<'a> {
                 }));
             }
             if (rules.integer && self.purpose != Purpose::Output) || in_digits {
+                // In an untagged enum, `5.0` and `5` may select different variants.
+                let stays_a_float =
+                    self.purpose == Purpose::Display && !in_digits && float.abs() < 2f64.powi(53);
                 if let Some(number) = exact.as_number() {
-                    return Ok(number.into());
+                    return Ok(if stays_a_float {
+                        float.into()
+                    } else {
+                        number.into()
+                    });
                 }
                 let survives = keeps_digits() || Decimal::of_float(float) == exact.decimal;
                 if !(survives || is_float || self.policy.result_use == ResultUse::Nothing) {

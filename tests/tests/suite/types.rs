@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDequ
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::num::{NonZeroI8, NonZeroI128, NonZeroU16, NonZeroUsize};
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use contract_core::prelude::*;
@@ -20,7 +19,7 @@ contracts! {
     enum Day { Mon, Tue }
     #[derive(Eq, PartialOrd, Ord)]
     struct Code(#[contract(length(max = 2))] String);
-    struct Pointers { a: Box<Option<u8>>, b: Rc<str>, c: Arc<[bool]>, d: Cow<'static, str>, e: Box<Path>, f: Option<Value>, g: () }
+    struct Pointers { a: Box<Option<u8>>, b: Arc<str>, c: Arc<[bool]>, d: Cow<'static, str>, e: Box<Path>, f: Option<Value>, g: () }
 }
 
 invariant! {
