@@ -27,7 +27,7 @@ pub use crate::tool::typed::*;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::json_schema;
 use crate::{
-    Class, Context, Contract, Decoder, Definition, Describe, Failed, Invalid, Options, Shape,
+    Bound, Class, Context, Contract, Decoder, Definition, Describe, Failed, Invalid, Options, Shape,
 };
 
 /// The error for a required field that was not sent. The decoder has already reported the issue.
@@ -261,3 +261,33 @@ macro_rules! __with_schemars {
         );
     };
 }
+
+/// A constant in another crate's `range` or `length`, which may be of any type. By autoref,
+/// `(&Constant(&value)).bound()` finds [`NumberConstant`] for a number, and else [`OtherConstant`].
+pub struct Constant<'a, T>(pub &'a T);
+
+pub trait NumberConstant {
+    fn bound(&self) -> Option<Bound>;
+
+    fn length(&self) -> Option<usize> {
+        self.bound().map(|bound| bound.0.to_f64() as usize)
+    }
+}
+
+impl<T: Copy + Into<Bound>> NumberConstant for Constant<'_, T> {
+    fn bound(&self) -> Option<Bound> {
+        Some((*self.0).into())
+    }
+}
+
+pub trait OtherConstant {
+    fn bound(&self) -> Option<Bound> {
+        None
+    }
+
+    fn length(&self) -> Option<usize> {
+        None
+    }
+}
+
+impl<T> OtherConstant for &Constant<'_, T> {}

@@ -216,8 +216,11 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
     if field.serde.flatten() {
         field.attrs.rules.retain(|rule| {
             let is_count = matches!(rule.kind, RuleKind::Constraint(Constraint::Length(_)));
-            if is_count {
-                errors.at(&rule.tokens, "a flattened field shares its owner's keys, so they cannot be counted; use `validate`");
+            let message = "a flattened field shares its owner's keys, so they cannot be counted; use `validate`";
+            match (is_count, rule.is_foreign) {
+                (true, true) => errors.warn(&rule.tokens, message),
+                (true, false) => errors.at(&rule.tokens, message),
+                (false, _) => {}
             }
             !is_count
         });
@@ -277,7 +280,10 @@ fn check_default(field: &Field<'_>, errors: &mut Errors) {
     else {
         return;
     };
-    let breaks = |rule: &&Rule| matches!(&rule.kind, RuleKind::Constraint(constraint) if constraint.refuses(default));
+    let breaks = |rule: &&Rule| {
+        !rule.is_foreign
+            && matches!(&rule.kind, RuleKind::Constraint(constraint) if constraint.refuses(default))
+    };
     // With a serde function, the constraints are on the wire value and the default is not.
     if let Some(rule) = field
         .attrs

@@ -18,7 +18,8 @@ use syn::parse_macro_input;
 /// Makes a struct or enum its own JSON Schema, validator and decoder.
 ///
 /// Doc comments become descriptions. Wire names and layout come from `#[serde(…)]`, with or
-/// without a serde derive. Everything else is a key of `#[contract(…)]`, and the manual's
+/// without a serde derive. The rules of `#[schemars(…)]`, `#[garde(…)]` and `#[validate(…)]` are
+/// honoured where we have the same, and are warnings elsewhere. Everything else is a key of `#[contract(…)]`, and the manual's
 /// page `contract_core::manual::attributes` explains each:
 ///
 /// | On | Keys |
@@ -42,7 +43,7 @@ use syn::parse_macro_input;
 /// assert!(Page::from_json(r#"{"limit": 51}"#).is_err());
 /// # Ok::<(), contract_core::Invalid>(())
 /// ```
-#[proc_macro_derive(Contract, attributes(contract, serde))]
+#[proc_macro_derive(Contract, attributes(contract, serde, schemars, garde, validate))]
 pub fn derive_contract(input: TokenStream) -> TokenStream {
     expand::derive(parse_macro_input!(input)).into()
 }

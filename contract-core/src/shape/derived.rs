@@ -177,6 +177,7 @@ impl DerivedField<'_> {
         Property {
             aliases: aliases(context, options.aliases),
             is_option: ty.present.is_some(),
+            hidden: self.rules.iter().any(|rule| matches!(rule, Rule::Hidden)),
             ..Property::new(name, shape, required)
         }
     }

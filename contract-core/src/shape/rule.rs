@@ -29,6 +29,11 @@ pub enum Rule<'a> {
     Each(&'a [Rule<'a>]),
     Doc(&'a [super::Doc<'a>]),
     Description(&'a str),
+    Title(&'a str),
+    /// For a field's `Property::hidden`. It leaves the field's shape alone.
+    Hidden,
+    /// Another crate's rule, whose argument may turn out to be of no use to us.
+    IfUsable(Option<&'a Rule<'a>>),
     Example(fn() -> Value),
     Deprecated,
     Secret,
@@ -159,6 +164,19 @@ impl Shape {
             Rule::Each(rules) => return self.with_each(rules),
             Rule::Doc(comment) => return self.describe(&super::unwrap_doc(comment)),
             Rule::Description(text) => return self.describe(text),
+            Rule::Title(text) => {
+                return self.edit(|node| {
+                    node.notes.extensions.retain(|(key, _)| key != "title");
+                    node.notes.extensions.push(("title".into(), text.into()));
+                });
+            }
+            Rule::Hidden => return self,
+            Rule::IfUsable(Some(Rule::Pattern(source))) if Pattern::new(source).is_err() => {
+                let description = self.notes().description.as_deref().unwrap_or_default();
+                let description = format!("{description} (pattern: {source})");
+                return self.describe(description.trim_start());
+            }
+            Rule::IfUsable(rule) => return rule.into_iter().copied().fold(self, Self::with_rule),
             Rule::Example(make) => return self.example(make()),
             Rule::Deprecated => return self.edit(|node| node.notes.deprecated = true),
             Rule::Secret => return self.edit(|node| node.secret = true).without_shown_secrets(),

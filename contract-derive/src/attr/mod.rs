@@ -2,6 +2,7 @@
 
 mod constraint;
 mod docs;
+mod foreign;
 mod limits;
 mod rule;
 mod serde_hints;
@@ -14,6 +15,8 @@ use syn::{Attribute, Expr, LitStr, Path, Token, Type, WherePredicate};
 
 pub use constraint::Constraint;
 pub use docs::docs;
+pub use foreign::CRATES as FOREIGN_ATTRIBUTES;
+use foreign::Position;
 pub use limits::Number;
 use rule::rule_keys;
 pub use rule::{Rule, RuleKind};
@@ -48,8 +51,8 @@ fn advice_for(key: &str) -> Option<&'static str> {
     })
 }
 
-/// The doc comment and `#[deprecated]`, as rules.
-fn implied_rules(attributes: &[Attribute]) -> Vec<Rule> {
+/// The doc comment, `#[deprecated]` and other crates' attributes, as rules.
+fn implied_rules(attributes: &[Attribute], position: Position, errors: &mut Errors) -> Vec<Rule> {
     let doc = docs(attributes).map(RuleKind::Doc);
     let deprecated = attributes
         .iter()
@@ -60,7 +63,9 @@ fn implied_rules(attributes: &[Attribute]) -> Vec<Rule> {
         .map(|kind| Rule {
             kind,
             tokens: TokenStream::new(),
+            is_foreign: false,
         })
+        .chain(foreign::rules(attributes, position, errors))
         .collect()
 }
 
@@ -94,7 +99,7 @@ impl TypeAttrs {
             "crate",
         ];
         let mut found = Self {
-            rules: implied_rules(attributes),
+            rules: implied_rules(attributes, Position::Type, errors),
             ..Self::default()
         };
         for_each_entry(
@@ -130,7 +135,7 @@ impl TypeAttrs {
 
 pub fn variant_rules(attributes: &[Attribute], errors: &mut Errors) -> Vec<Rule> {
     const KEYS: &[&str] = &["description", "example", "deprecated", "lenient"];
-    let mut rules = implied_rules(attributes);
+    let mut rules = implied_rules(attributes, Position::Variant, errors);
     for_each_entry(
         &entries_of(attributes, "contract", errors),
         errors,
@@ -157,7 +162,7 @@ pub struct FieldAttrs {
 impl FieldAttrs {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
         let mut found = Self {
-            rules: implied_rules(attributes),
+            rules: implied_rules(attributes, Position::Field, errors),
             ..Self::default()
         };
         for_each_entry(

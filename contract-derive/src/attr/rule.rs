@@ -26,6 +26,8 @@ pub struct Rule {
     pub kind: RuleKind,
     /// The key and its argument as the user wrote them, for an error to underline.
     pub tokens: TokenStream,
+    /// The rule came from another crate's attribute, so a misfit is a warning and no error.
+    pub is_foreign: bool,
 }
 
 pub enum RuleKind {
@@ -39,6 +41,8 @@ pub enum RuleKind {
     Lenient,
     SemanticBool,
     SemanticNumber,
+    /// A variant of contract-core's `Rule`, already written out.
+    Written(TokenStream),
 }
 
 impl Rule {
@@ -67,6 +71,7 @@ impl Rule {
         Ok(Self {
             kind,
             tokens: entry.tokens.clone(),
+            is_foreign: false,
         })
     }
 }

@@ -113,6 +113,14 @@ impl Entry {
         }
     }
 
+    /// `key(value)`.
+    pub fn list_as<T: Parse>(&self) -> Option<T> {
+        match &self.argument {
+            Argument::List(inner) => syn::parse2(inner.clone()).ok(),
+            _ => None,
+        }
+    }
+
     /// The error for a key that is not among `known`.
     pub fn unknown(&self, place: &str, known: &[&str]) -> Error {
         let name = self.name();

@@ -15,6 +15,8 @@ use crate::model::{Data, Field, Item, Style};
 struct Assertion {
     at: TokenStream,
     conditions: Vec<(TokenStream, String)>,
+    /// For another crate's rule, which must not fail a build that worked.
+    only_warns: bool,
 }
 
 impl Assertion {
@@ -22,6 +24,7 @@ impl Assertion {
         Self {
             at: at.to_token_stream(),
             conditions: vec![(condition, message.to_owned())],
+            only_warns: false,
         }
     }
 
@@ -39,6 +42,26 @@ impl Assertion {
             quote!(if !(#condition) { #name #arguments })
         });
         quote!({ #(#checks)* })
+    }
+
+    /// Uses a deprecated function if the rule does not fit its field's kind of type, which is the
+    /// first condition. A macro has no other way to warn of what depends on a type.
+    fn warning(&self) -> TokenStream {
+        let Some((condition, message)) = self.conditions.first() else {
+            return TokenStream::new();
+        };
+        let message = format!("`Contract` does not apply this rule: {message}");
+        let span = syn::spanned::Spanned::span(&self.at);
+        let attribute = quote_spanned!(span=> attribute);
+        quote! {
+            #[warn(deprecated)]
+            const _: () = {
+                struct Fits<const FITS: __c::bool>;
+                impl Fits<true> { const fn attribute() {} }
+                impl Fits<false> { #[deprecated = #message] const fn attribute() {} }
+                Fits::<{ #condition }>::#attribute()
+            };
+        }
     }
 }
 
@@ -118,8 +141,13 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
         }
     }
     let (mut outer, mut inner) = (TokenStream::new(), TokenStream::new());
-    for tokens in all.iter().map(Assertion::tokens) {
-        if item.is_generic(&tokens) || needs_impl(tokens.clone()) {
+    for assertion in &all {
+        let tokens = assertion.tokens();
+        let is_inner = item.is_generic(&tokens) || needs_impl(tokens.clone());
+        if assertion.only_warns {
+            // A warning is given before the generic parameters are known.
+            outer.extend((!is_inner).then(|| assertion.warning()));
+        } else if is_inner {
             inner.extend(quote!(const #tokens;));
         } else {
             outer.extend(quote!(const _: () = #tokens;));
@@ -154,6 +182,7 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
             RuleKind::Constraint(constraint) => Assertion {
                 at: rule.tokens.clone(),
                 conditions: constraint.conditions(class),
+                only_warns: false,
             },
             RuleKind::SemanticBool => {
                 anywhere(quote!(is_boolean), "`semantic_bool` applies to booleans")
@@ -184,6 +213,9 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
             }
             _ => continue,
         };
-        all.push(assertion);
+        all.push(Assertion {
+            only_warns: rule.is_foreign,
+            ..assertion
+        });
     }
 }

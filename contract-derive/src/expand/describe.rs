@@ -279,6 +279,7 @@ fn rules(all: &[Rule]) -> TokenStream {
             RuleKind::Example(value) => {
                 out.push(quote!(Example(|| __c::serde_json::json!(#value))))
             }
+            RuleKind::Written(variant) => out.push(variant.clone()),
             RuleKind::Deprecated => out.push(quote!(Deprecated)),
             RuleKind::Secret => out.push(quote!(Secret)),
             RuleKind::Lenient => out.push(quote!(Lenient)),

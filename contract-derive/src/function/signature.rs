@@ -128,6 +128,7 @@ impl Parameters {
         let is_ours = |attribute: &Attribute| {
             ["doc", "contract", "serde"]
                 .iter()
+                .chain(&crate::attr::FOREIGN_ATTRIBUTES)
                 .any(|name| attribute.path().is_ident(name))
         };
         let (ours, others): (Vec<_>, _) = parameter.attrs.drain(..).partition(is_ours);

@@ -7,6 +7,7 @@ mod cases;
 mod decoding;
 mod enums;
 mod flatten;
+mod foreign_attributes;
 mod limits;
 mod messages;
 mod secrets;

@@ -91,7 +91,7 @@ impl Exporter<'_> {
 
     fn write_properties(&mut self, out: &mut NodeSchema, all: &[Property], extra: &Extra) {
         let (mut properties, mut required) = (Schema::new(), Vec::new());
-        for property in all {
+        for property in all.iter().filter(|it| !it.hidden) {
             if !(self.subset.accepts_key)(&property.name) {
                 self.move_property_to_description(out, property);
             } else if let Some((schema, is_required)) = self.write_property(out, property) {

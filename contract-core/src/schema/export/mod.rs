@@ -75,7 +75,7 @@ impl SchemaLoss {
     /// Whether the loss lets the schema accept more values. A lost annotation does not.
     pub fn is_rule(&self) -> bool {
         !is_extension(&self.keyword)
-            && !["default", "examples", "deprecated"].contains(&self.keyword.as_str())
+            && !["default", "examples", "deprecated", "title"].contains(&self.keyword.as_str())
     }
 }
 

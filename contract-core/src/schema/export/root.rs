@@ -22,7 +22,7 @@ fn alternatives(shape: &Shape, nodes_left: &mut usize, found: &mut Vec<Object>) 
 /// One object with the properties of all; a property is required if all require it.
 fn merged(objects: &[Object]) -> Object {
     let mut properties: Vec<Property> = Vec::new();
-    for first in objects.iter().flat_map(|object| &object.properties) {
+    for first in objects.iter().flat_map(Object::published) {
         if properties.iter().any(|known| known.name == first.name)
             || matches!(first.shape.kind(), NodeKind::Never)
         {

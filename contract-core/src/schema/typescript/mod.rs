@@ -231,7 +231,7 @@ impl TypeWriter {
             shape,
             required,
             ..
-        } in properties
+        } in properties.iter().filter(|it| !it.hidden)
         {
             let is_word = identifier(name).trim_end_matches('_') == name.trim_end_matches('_')
                 && name.is_ascii()
