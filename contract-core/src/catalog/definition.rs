@@ -1,5 +1,7 @@
 //! One tool's name, description, schemas and hints.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 
 use super::Form;
@@ -34,6 +36,8 @@ pub struct Definition {
     pub(crate) other_annotations: Map<String, Value>,
     pub(crate) form: Form,
     pub(crate) for_providers: ProviderSettings,
+    /// For a forwarded tool: the MCP entry that it was read from, and the definition that gave.
+    origin: Option<Arc<(Value, Definition)>>,
 }
 
 /// MCP's hints on how a tool behaves. `None` leaves the client to its default.
@@ -93,6 +97,7 @@ impl Definition {
             other_fields: Map::new(),
             other_annotations: Map::new(),
             form: Form::Unstated,
+            origin: None,
             for_providers: ProviderSettings::default(),
         }
     }
@@ -219,6 +224,21 @@ impl Definition {
         let meta = (!self.meta.is_empty()).then(|| ("_meta".to_owned(), self.meta.clone().into()));
         let others = self.other_fields.clone();
         icons.into_iter().chain(meta).chain(others).collect()
+    }
+
+    pub(crate) fn remember_entry(&mut self, entry: &Value) {
+        self.origin = Some(Arc::new((entry.clone(), self.clone())));
+    }
+
+    /// The MCP entry that a forwarded tool was read from, if nothing but its name has changed since.
+    pub(crate) fn unedited_entry(&self) -> Option<&Value> {
+        let (entry, original) = self.origin.as_deref()?;
+        let shapes = |tool: &Self| (tool.input.id(), tool.output.as_ref().map(Shape::id));
+        let is_unedited = shapes(self) == shapes(original)
+            && (&self.title, &self.description, self.hints)
+                == (&original.title, &original.description, original.hints)
+            && (&self.icons, &self.meta) == (&original.icons, &original.meta);
+        is_unedited.then_some(entry)
     }
 
     /// How it behaves.

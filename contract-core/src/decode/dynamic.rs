@@ -68,6 +68,15 @@ impl Shape {
         run(self, input, options, Purpose::Display, read).map(|decoded| decoded.value)
     }
 
+    /// The arguments for a tool that runs elsewhere: repaired, with no default filled in.
+    pub(crate) fn decode_for_forwarding(
+        &self,
+        input: Input<'_>,
+        options: &Options,
+    ) -> Result<Decoded<Value>, Invalid> {
+        self.interpret(input, options, Purpose::Forward)
+    }
+
     /// Whether JSON Schema would call the value valid.
     pub(crate) fn accepts(&self, value: &Value) -> bool {
         let fits = |decoder: &mut Decoder<'_>| decoder.peek_is_valid(self);

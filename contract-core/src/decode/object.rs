@@ -379,7 +379,9 @@ impl<'a> Decoder<'a> {
     }
 
     fn ignore(&mut self) -> ReadResult {
-        if self.purpose == Purpose::Account && self.policy.mode != IssueMode::Score {
+        if matches!(self.purpose, Purpose::Account | Purpose::Forward)
+            && self.policy.mode != IssueMode::Score
+        {
             self.log.ignore();
         }
         // A repeated key is an issue wherever it is, as it is for a shape that keeps the value.

@@ -13,8 +13,10 @@ pub enum Purpose {
     Verdict,
     /// Arguments whose text is to be rewritten: the repairs are wanted, but no value.
     Rewrite,
-    /// Arguments to be shown: an integer that no `Value` holds becomes a string of its digits.
+    /// Arguments to be shown: `5.0` stays, and an integer that no `Value` holds becomes a string of its digits.
     Display,
+    /// Like `Account`, for a tool that runs elsewhere and fills in its own defaults.
+    Forward,
     /// The start of arguments: the issues so far are wanted, and running out of text is none.
     Prefix,
     /// A default, which is taken as it is but for nulls that mean absent.
@@ -26,7 +28,7 @@ pub enum Purpose {
 impl Purpose {
     /// Whether the caller is told of the repairs, and of the nulls that were left out.
     pub(super) fn lists_changes(self) -> bool {
-        matches!(self, Self::Account | Self::Rewrite)
+        matches!(self, Self::Account | Self::Rewrite | Self::Forward)
     }
 
     /// Whether the caller gets no value, so that a number need not fit one.

@@ -7,7 +7,7 @@ use super::{ListingOptions, Loss, StrictBudget, input_schema};
 use crate::catalog::{Definition, Form, portable_name};
 use crate::issue::quote;
 use crate::provider::rules::ToolToList;
-use crate::provider::{Dialect, compact};
+use crate::provider::{Dialect, McpRevision, compact};
 use crate::schema::{Exporter, SchemaLoss, Subset};
 use crate::shape::Shape;
 
@@ -103,6 +103,18 @@ impl EntryWriter {
                 format!("listed as {}", quote(&name)),
             ));
         }
+        if let Some(entry) = self.forwarded_entry(tool) {
+            let mut json = entry.clone();
+            json["name"] = name.as_str().into();
+            let listed = Listed {
+                own_name: tool.name().to_owned(),
+                name,
+                input_schema: json["inputSchema"].clone(),
+                is_strict: false,
+                json,
+            };
+            return (listed, Loss::each_once(tool.name(), losses));
+        }
         let subset = match self.options.is_portable {
             true => rules.subset.portable(),
             false => *rules.subset,
@@ -144,6 +156,20 @@ impl EntryWriter {
             json,
         };
         (listed, Loss::each_once(tool.name(), losses))
+    }
+
+    /// The entry that another server wrote for the tool, if this listing's clients can take it.
+    fn forwarded_entry<'t>(&self, tool: &'t Definition) -> Option<&'t Value> {
+        let fits_revision = match self.dialect {
+            Dialect::McpAt(revision) if revision >= McpRevision::V2026_07_28 => true,
+            Dialect::McpAt(revision) if revision < McpRevision::V2025_06_18 => false,
+            // Before 2026-07-28, an output that is not an object travels in a wrapper.
+            dialect => dialect.is_mcp() && tool.form != Form::Other,
+        };
+        let entry = tool
+            .unedited_entry()
+            .filter(|entry| entry["inputSchema"]["type"] == "object");
+        entry.filter(|_| fits_revision && !self.options.is_portable)
     }
 
     fn add_output(

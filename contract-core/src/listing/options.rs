@@ -13,7 +13,7 @@
 /// assert_eq!(listing.losses()[0].to_string(), "save /note: `type`: null moved into the description");
 /// # Ok::<(), contract_core::CatalogError>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct ListingOptions {
     pub(super) is_never_strict: bool,

@@ -12,6 +12,14 @@ use self::parameters::is_placeholder;
 use crate::catalog::{Catalog, CatalogError, Finding, Severity};
 use crate::provider::rules::envelope::{INPUT_KEYS, OUTPUT_KEYS, first_of, own_name};
 
+/// What an import keeps of each tool.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum KeepFromImport {
+    Definitions,
+    /// Also each MCP entry as it was written, for tools that are served again.
+    Entries,
+}
+
 impl Catalog {
     /// Reads a `tools/list` result, a bare array of tools, or a listing in any dialect. A mistake
     /// whose meaning is plain, such as `"type": "dict"`, is corrected, and is among the [`findings`](Self::findings).
@@ -28,11 +36,21 @@ impl Catalog {
     /// # Errors
     /// If it is no listing, as when none of its entries can be read.
     pub fn from_listing_partly(listing: &Value) -> Result<(Self, Vec<CatalogError>), CatalogError> {
+        Self::read_listing(listing, KeepFromImport::Definitions)
+    }
+
+    pub(crate) fn read_listing(
+        listing: &Value,
+        keeping: KeepFromImport,
+    ) -> Result<(Self, Vec<CatalogError>), CatalogError> {
         let contents = entries(listing)?;
         let (mut catalog, mut refused) = (Self::new(), Vec::new());
         catalog.findings = contents.built_ins;
         for entry in &contents.entries {
-            let added = entry.definition().and_then(|(definition, normalized)| {
+            let added = entry.definition().and_then(|(mut definition, normalized)| {
+                if keeping == KeepFromImport::Entries && entry.fields["inputSchema"].is_object() {
+                    definition.remember_entry(entry.fields);
+                }
                 catalog.add(definition)?;
                 catalog
                     .findings

@@ -226,6 +226,18 @@ impl Call {
         self.state.is_postponed.store(false, Ordering::Relaxed);
     }
 
+    /// Whether both calls report to one host. The adapters use this. It is not a stable API.
+    #[doc(hidden)]
+    pub fn shares_host_with(&self, other: &Self) -> bool {
+        let address = |call: &Self| {
+            call.info
+                .host
+                .as_ref()
+                .map(|host| Arc::as_ptr(host).cast::<()>())
+        };
+        address(self) == address(other)
+    }
+
     pub(super) fn has_host(&self) -> bool {
         self.info.host.is_some()
     }

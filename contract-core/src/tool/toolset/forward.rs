@@ -8,6 +8,7 @@ use super::Toolset;
 use crate::catalog::{Catalog, CatalogError, Outcome};
 use crate::decode::{Decoded, Input, Options};
 use crate::issue::Invalid;
+use crate::listing::import::KeepFromImport;
 use crate::shape::Shape;
 use crate::tool::config::{ArgKind, CallConfig};
 use crate::tool::handler::{ErasedArgs, Started};
@@ -21,7 +22,8 @@ impl<C: ?Sized> Toolset<C> {
     /// `send` gets the tool's name in the listing, whatever the tool is renamed to later. It gets
     /// the arguments as they were sent, with repairs made and no default filled in. An output that
     /// breaks its schema is [reported and passed on](Self::pass_invalid_output). A tool that cannot
-    /// be read is [left out](Self::left_out).
+    /// be read is [left out](Self::left_out). MCP clients get each tool's entry as it was written,
+    /// unless you edit the tool.
     ///
     /// ```
     /// use contract_core::{Outcome, Toolset};
@@ -54,7 +56,7 @@ impl<C: ?Sized> Toolset<C> {
     where
         C: Sync,
     {
-        let (catalog, left_out) = Catalog::from_listing_partly(listing)?;
+        let (catalog, left_out) = Catalog::read_listing(listing, KeepFromImport::Entries)?;
         let send = Arc::new(send);
         let mut config = CallConfig::new(decode_for_forwarding, ArgKind::Forwarded);
         config.inherited.passes_invalid_output = true;
@@ -83,6 +85,14 @@ impl<C: ?Sized> Toolset<C> {
         Ok(toolset)
     }
 
+    /// Whether a hook or a cap may read or change this tool's outcome. The adapters use this to
+    /// skip a conversion. It is not a stable API.
+    #[doc(hidden)]
+    pub fn watches_outcome_of(&self, tool: &Tool<C>) -> bool {
+        let caps = [tool.config.inherited.max_text, self.settings.calls.max_text];
+        self.has_hooks_for(Some(tool)) || caps.iter().any(Option::is_some)
+    }
+
     /// Why each tool of a [forwarded](Self::forwarding) listing that is not in this set could not
     /// be read. It covers the toolsets that were merged into this one.
     pub fn left_out(&self) -> &[CatalogError] {
@@ -96,7 +106,7 @@ fn decode_for_forwarding(
     input: Input<'_>,
     options: &Options,
 ) -> Result<Decoded<ErasedArgs>, Invalid> {
-    let decoded = shape.decode_with(input, options)?;
-    let unfilled = shape.repaired(input, options)?;
-    Ok(decoded.map(|_| ErasedArgs::json(unfilled)))
+    Ok(shape
+        .decode_for_forwarding(input, options)?
+        .map(ErasedArgs::json))
 }
