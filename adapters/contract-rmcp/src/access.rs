@@ -1,7 +1,7 @@
 //! Who is calling, and which tools they may see.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use contract_core::{Call, Definition, McpRevision};
 use rmcp::model::Implementation;
@@ -10,8 +10,9 @@ use rmcp::{ErrorData, RoleServer};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::adopt::RmcpExchange;
 use crate::call::ArgumentText;
-use crate::internal;
+use crate::{internal, lock};
 
 /// The client behind an MCP request: its name, revision and HTTP headers.
 ///
@@ -30,7 +31,12 @@ use crate::internal;
 /// ```
 #[derive(Clone)]
 #[doc(alias = "RequestContext", alias = "Peer", alias = "Parts")]
-pub struct Caller(Arc<RequestContext<RoleServer>>);
+pub struct Caller(Arc<CallerParts>);
+
+struct CallerParts {
+    request: RequestContext<RoleServer>,
+    exchange: Mutex<RmcpExchange>,
+}
 
 impl Caller {
     /// The first HTTP header of this name, if it is ASCII text. There is none over stdio.
@@ -40,17 +46,17 @@ impl Caller {
 
     /// The head of the HTTP request, with the extensions that your middleware put there.
     pub fn http(&self) -> Option<&http::request::Parts> {
-        self.0.extensions.get()
+        self.0.request.extensions.get()
     }
 
     /// The name and version that the client gives itself, which nothing proves.
     pub fn client(&self) -> Option<Implementation> {
-        self.0.client_info()
+        self.0.request.client_info()
     }
 
     /// The revision of MCP that the client speaks.
     pub fn revision(&self) -> McpRevision {
-        let version = self.0.protocol_version();
+        let version = self.0.request.protocol_version();
         version.map_or(McpRevision::V2025_11_25, |it| McpRevision::at(it.as_str()))
     }
 
@@ -59,9 +65,13 @@ impl Caller {
         over_stdio.or_else(|| self.http()?.extensions.get())
     }
 
+    pub(crate) fn exchange(&self) -> MutexGuard<'_, RmcpExchange> {
+        lock(&self.0.exchange)
+    }
+
     /// rmcp's context of the request, with its peer and its cancellation token.
     pub fn request(&self) -> &RequestContext<RoleServer> {
-        &self.0
+        &self.0.request
     }
 }
 
@@ -84,10 +94,13 @@ pub(crate) struct Incoming {
 
 impl Incoming {
     pub fn new(request: RequestContext<RoleServer>) -> Self {
-        let caller = Caller(Arc::new(request));
+        let caller = Caller(Arc::new(CallerParts {
+            request,
+            exchange: Mutex::default(),
+        }));
         let call = Call::new()
-            .with_id(caller.0.id.to_string())
-            .with_meta(caller.0.meta.0.0.clone())
+            .with_id(caller.request().id.to_string())
+            .with_meta(caller.request().meta.0.0.clone())
             .with_extension(caller.clone());
         Self {
             caller,

@@ -59,7 +59,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
             .tools
             .retain(|tool| catalog.get(&tool.name).is_none());
         if is_first {
-            let listing = snapshot.listing(revision)?;
+            let listing = snapshot.listing(revision, self.settings.listing)?;
             let shown = listing.iter().filter(|tool| is_shown(tool));
             result.tools.splice(..0, shown.cloned());
         }
@@ -227,7 +227,9 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
                 .get_tool(name)
                 .filter(|_| self.settings.handler_has_tools);
         };
-        let listing = snapshot.listing(McpRevision::V2026_07_28).ok()?;
+        let listing = snapshot
+            .listing(McpRevision::V2026_07_28, self.settings.listing)
+            .ok()?;
         let is_it = |tool: &&Tool| tool.name == name || tool.name == ours.name();
         listing.iter().find(is_it).cloned()
     }

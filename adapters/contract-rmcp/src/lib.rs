@@ -29,17 +29,23 @@
 //! | know who is calling | [`Caller`], [`Server::with_identity`] |
 //! | show each caller other tools | [`Server::with_filter`] |
 //! | change the tools while serving | [`LiveTools`] |
+//! | keep the tools of a `#[tool_router]` | [`adopt`], [`Server::from_handler`] |
+//! | use another server's tools | `mount` |
 //! | add prompts and resources | [`Server::with_handler`] |
 //!
-//! The features `stdio` and `http`, both on by default, add the two transports.
+//! The features `stdio` and `http` add the two transports, and `mount` adds rmcp's client. All three
+//! are on by default.
 
 mod access;
+mod adopt;
 mod blocking;
 mod call;
 #[cfg(any(feature = "stdio", feature = "http"))]
 mod cancelled;
 mod handler;
 mod live;
+#[cfg(feature = "mount")]
+mod mount;
 mod router;
 mod server;
 mod session;
@@ -53,7 +59,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use rmcp;
 
 pub use crate::access::Caller;
+pub use crate::adopt::{adopt, from_rmcp};
 pub use crate::live::LiveTools;
+#[cfg(feature = "mount")]
+pub use crate::mount::{MountClient, MountError, ToolChanges, mount};
 pub use crate::router::add_to_router;
 pub use crate::server::{Server, ToolsOnly};
 #[cfg(feature = "stdio")]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use contract_core::{Dialect, McpRevision, Toolset};
+use contract_core::{Dialect, ListingOptions, McpRevision, Toolset};
 use rmcp::ErrorData;
 use rmcp::model::Tool;
 use serde::Deserialize;
@@ -105,7 +105,7 @@ pub(crate) struct Snapshot<C> {
     original: Toolset<C>,
     /// `original`, with its sync tools moved to threads that may block.
     pub tools: Toolset<Arc<C>>,
-    listings: Mutex<HashMap<McpRevision, Arc<[Tool]>>>,
+    listings: Mutex<HashMap<(McpRevision, ListingOptions), Arc<[Tool]>>>,
     /// The names of the tools that have an `x-mcp-header`.
     #[cfg(feature = "http")]
     with_headers: std::sync::OnceLock<Vec<String>>,
@@ -131,7 +131,9 @@ impl<C: Send + Sync + 'static> Snapshot<C> {
                 let schema = serde_json::to_string(&entry.input_schema);
                 schema.is_ok_and(|schema| schema.contains(r#""x-mcp-header":"#))
             };
-            let listing = self.listing(McpRevision::V2026_07_28).unwrap_or_default();
+            let listing = self
+                .listing(McpRevision::V2026_07_28, ListingOptions::new())
+                .unwrap_or_default();
             let found = listing.iter().filter(has_header);
             let tools = found.filter_map(|entry| self.tools.catalog().get(&entry.name));
             tools.map(|tool| tool.name().to_owned()).collect()
@@ -140,13 +142,23 @@ impl<C: Send + Sync + 'static> Snapshot<C> {
     }
 
     /// The listing for a revision, built on first use. Cloning an entry does not copy its schemas.
-    pub fn listing(&self, revision: McpRevision) -> Result<Arc<[Tool]>, ErrorData> {
+    pub fn listing(
+        &self,
+        revision: McpRevision,
+        options: ListingOptions,
+    ) -> Result<Arc<[Tool]>, ErrorData> {
         let mut listings = lock(&self.listings);
-        if let Some(listing) = listings.get(&revision) {
+        if let Some(listing) = listings.get(&(revision, options)) {
             return Ok(listing.clone());
         }
-        let listing = self.tools.listing(Dialect::McpAt(revision));
+        let listing = self
+            .tools
+            .catalog()
+            .listing_with(Dialect::McpAt(revision), options);
         let listing = Vec::<Tool>::deserialize(listing.tools()).map_err(internal)?;
-        Ok(listings.entry(revision).or_insert(listing.into()).clone())
+        Ok(listings
+            .entry((revision, options))
+            .or_insert(listing.into())
+            .clone())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use contract_core::{CatalogError, McpRevision, Toolset};
+use contract_core::{CatalogError, ListingOptions, McpRevision, Toolset};
 use rmcp::handler::server::router::tool::{ToolRoute, ToolRouter};
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::CallToolRequestParams;
@@ -34,7 +34,7 @@ where
 {
     let (snapshot, context) = (Snapshot::new(tools), Arc::new(context));
     let listed = snapshot
-        .listing(ROUTER_REVISION)
+        .listing(ROUTER_REVISION, ListingOptions::new())
         .map_err(|error| CatalogError::Malformed(error.message.into()))?;
     if let Some(taken) = listed
         .iter()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use contract_core::{Call, Definition, Toolset};
+use contract_core::{Call, Definition, ListingOptions, Toolset};
 use rmcp::ServerHandler;
 use rmcp::model::{Implementation, RequestStateCodec, ServerCapabilities, ServerConfig};
 use serde::Serialize;
@@ -47,6 +47,7 @@ type ContextAsHandler<C, H> = fn(&Arc<C>) -> Arc<H>;
 pub(crate) struct Settings {
     pub config: ServerConfig,
     pub access: Access,
+    pub listing: ListingOptions,
     pub state_codec: Option<RequestStateCodec>,
     pub handler_has_tools: bool,
 }
@@ -75,6 +76,7 @@ impl<C: Send + Sync + 'static> Server<C> {
             settings: Arc::new(Settings {
                 config: config.with_server_info(Implementation::new(name, version)),
                 access: Access::default(),
+                listing: ListingOptions::new(),
                 state_codec: None,
                 handler_has_tools: false,
             }),
@@ -156,6 +158,14 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
     #[must_use]
     pub fn with_info(self, change: impl FnOnce(Implementation) -> Implementation) -> Self {
         self.set(|Settings { config, .. }| config.server_info = change(config.server_info.clone()))
+    }
+
+    /// Lists the tools in the [portable](ListingOptions::portable) form, which the strictest common
+    /// clients take. Calls are checked as before. `contract export --to mcp --portable` prints the
+    /// losses, as does `Catalog::listing_with`.
+    #[must_use]
+    pub fn with_portable_listing(self) -> Self {
+        self.set(|settings| settings.listing = settings.listing.portable())
     }
 
     /// Gives each HTTP session a context of its own, as the factory of rmcp's

@@ -5,7 +5,9 @@
 use std::sync::{Arc, Mutex};
 
 use contract_core::{AskError, Host, Level, Question};
-use rmcp::model::{LoggingLevel, ProgressNotificationParam, ProgressToken};
+use rmcp::model::{
+    LoggingLevel, LoggingMessageNotificationParam, ProgressNotificationParam, ProgressToken,
+};
 use serde_json::Value;
 
 use super::form;
@@ -66,6 +68,16 @@ impl ClientHost {
     pub fn take_round(&self) -> Option<Round> {
         lock(&self.0.round).take()
     }
+
+    fn send_log(&self, logger: Option<&str>, level: Level, data: Value) {
+        let least = self.0.level.as_deref().map(|least| *lock(least));
+        let is_wanted = least.is_some_and(|least| level >= least);
+        if is_wanted && let Some(pair) = LEVELS.into_iter().find(|pair| pair.0 == level) {
+            let mut message = LoggingMessageNotificationParam::new(pair.1, data);
+            message.logger = logger.map(str::to_owned);
+            self.0.outbox.log(message);
+        }
+    }
 }
 
 impl Host for ClientHost {
@@ -79,11 +91,11 @@ impl Host for ClientHost {
     }
 
     fn log(&self, level: Level, data: Value) {
-        let least = self.0.level.as_deref().map(|least| *lock(least));
-        let is_wanted = least.is_some_and(|least| level >= least);
-        if is_wanted && let Some(pair) = LEVELS.into_iter().find(|pair| pair.0 == level) {
-            self.0.outbox.log(pair.1, data);
-        }
+        self.send_log(None, level, data);
+    }
+
+    fn log_as(&self, logger: &str, level: Level, data: Value) {
+        self.send_log(Some(logger), level, data);
     }
 
     async fn ask(&self, question: &Question<'_>) -> Result<Value, AskError> {

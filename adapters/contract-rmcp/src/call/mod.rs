@@ -7,7 +7,7 @@ mod rounds;
 
 use std::sync::{Arc, Mutex};
 
-use contract_core::{Call, Dialect, Input, Level, McpRevision, Outcome, ToolCall, Toolset};
+use contract_core::{Call, Dialect, Input, Level, McpRevision, Outcome, Tool, ToolCall, Toolset};
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ClientCapabilities, JsonObject,
@@ -75,14 +75,16 @@ impl<C> CallTarget<'_, C> {
             arguments,
         };
         let has_rounds = caller.revision() >= McpRevision::V2026_07_28;
+        let tool = self.tools.get(name);
+        let is_forwarding = tool.is_some_and(Tool::is_forwarding);
+        let (state, responses) = (parameters.request_state, parameters.input_responses);
+        if let Some(tool) = tool.filter(|_| is_forwarding) {
+            let mut exchange = caller.exchange();
+            exchange.is_unwatched = !self.tools.watches_outcome_of(tool);
+            (exchange.request_state, exchange.input_responses) = (state.clone(), responses.clone());
+        }
         let round = has_rounds
-            .then(|| {
-                Round::resume(
-                    &signer,
-                    parameters.request_state,
-                    parameters.input_responses,
-                )
-            })
+            .then(|| Round::resume(&signer, state, responses, is_forwarding))
             .transpose()?;
         let client = ClientHost::new(caller, self.session_level.filter(|_| !has_rounds), round);
         let call = incoming.call.with_host(client.clone());
@@ -106,18 +108,37 @@ impl<C> CallTarget<'_, C> {
         };
         let (outcome, ()) = tokio::join!(running, client.outbox().deliver(caller));
 
-        match (&outcome, client.take_round()) {
+        let (own_response, round) = (
+            caller.exchange().response_for(&outcome),
+            client.take_round(),
+        );
+        match (own_response, round) {
+            (Some(Ok(CallToolResponse::InputRequired(asked))), Some(round)) => {
+                round.around(asked, &signer).map(Into::into)
+            }
+            (Some(response), _) => response,
+            (None, round) => self.response(&outcome, round, &signer),
+        }
+    }
+
+    fn response(
+        &self,
+        outcome: &Outcome,
+        round: Option<Round>,
+        signer: &StateSigner<'_>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        match (outcome, round) {
             (Outcome::UnknownTool { .. }, _) => {
                 Err(ErrorData::invalid_params(outcome.text(), None))
             }
-            (Outcome::Postponed, Some(round)) => round.postpone(&signer).map(Into::into),
+            (Outcome::Postponed, Some(round)) => round.postpone(signer).map(Into::into),
             (_, Some(round)) if round.lacked_forms && !outcome.is_success() => {
                 let needed = ClientCapabilities::builder().enable_elicitation().build();
                 let mut error = ErrorData::missing_required_client_capability(needed);
                 error.message = outcome.text().into();
                 Err(error)
             }
-            _ => result(self.listed_revision, &outcome).map(Into::into),
+            _ => result(self.listed_revision, outcome).map(Into::into),
         }
     }
 }

@@ -14,7 +14,6 @@ use rmcp::model::{
     ProgressNotificationParam,
 };
 use rmcp::service::PeerRequestOptions;
-use serde_json::Value;
 use tokio::sync::{Notify, oneshot};
 
 use crate::{Caller, lock};
@@ -28,7 +27,7 @@ type ReplySender = oneshot::Sender<Result<ElicitResult, AskError>>;
 
 enum Message {
     Progress(ProgressNotificationParam),
-    Log(LoggingLevel, Value),
+    Log(LoggingMessageNotificationParam),
     Question(Box<ElicitRequest>, ReplySender),
 }
 
@@ -76,12 +75,15 @@ impl Outbox {
         });
     }
 
-    pub fn log(&self, level: LoggingLevel, data: Value) {
+    pub fn log(&self, message: LoggingMessageNotificationParam) {
         self.change(|queue| {
             if queue.messages.len() < DROP_LOGS_AT {
-                queue.messages.push_back(Message::Log(level, data));
+                queue.messages.push_back(Message::Log(message));
             } else {
-                queue.dropped = Some((queue.dropped.map_or(1, |(count, _)| count + 1), level));
+                queue.dropped = Some((
+                    queue.dropped.map_or(1, |(count, _)| count + 1),
+                    message.level,
+                ));
             }
         });
     }
@@ -99,7 +101,12 @@ impl Outbox {
         self.change(|queue| {
             if let Some((count, level)) = queue.dropped {
                 let note = format!("{count} log messages were dropped, as they came too fast.");
-                queue.messages.push_back(Message::Log(level, note.into()));
+                queue
+                    .messages
+                    .push_back(Message::Log(LoggingMessageNotificationParam::new(
+                        level,
+                        note.into(),
+                    )));
             }
             queue.is_closed = true;
         });
@@ -128,10 +135,7 @@ async fn send(message: Message, caller: &Caller) {
     match message {
         _ if request.ct.is_cancelled() => {}
         Message::Progress(report) => drop(request.peer.notify_progress(report).await),
-        Message::Log(level, data) => {
-            let message = LoggingMessageNotificationParam::new(level, data);
-            drop(request.peer.notify_logging_message(message).await);
-        }
+        Message::Log(message) => drop(request.peer.notify_logging_message(message).await),
         Message::Question(question, reply_to) => send_question(*question, reply_to, caller).await,
     }
 }

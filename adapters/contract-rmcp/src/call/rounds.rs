@@ -36,7 +36,19 @@ struct AskedQuestion {
     reply: Option<ElicitResult>,
 }
 
-type State = BTreeMap<String, AskedQuestion>;
+type Questions = BTreeMap<String, AskedQuestion>;
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    questions: Questions,
+    /// Set if an rmcp tool asked in this round, after a hook had.
+    of_tool: Option<ToolState>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ToolState {
+    request_state: Option<String>,
+}
 
 /// Signs and verifies a `requestState` for one caller, one tool and one set of arguments.
 pub(super) struct StateSigner<'c> {
@@ -87,9 +99,9 @@ impl StateSigner<'_> {
 /// The questions and replies of one run of a tool.
 pub(super) struct Round {
     /// The state from the last round. A client that sent none may answer questions in advance.
-    earlier: Option<State>,
+    earlier: Option<Questions>,
     responses: InputResponses,
-    asked: State,
+    asked: Questions,
     open: InputRequests,
     /// The key of a response that is no reply to a form.
     malformed: Option<String>,
@@ -98,15 +110,28 @@ pub(super) struct Round {
 }
 
 impl Round {
+    /// `tool_may_have_state` is for an rmcp tool, which gets any state that is not ours.
     pub fn resume(
         signer: &StateSigner<'_>,
         state: Option<String>,
         responses: Option<InputResponses>,
+        tool_may_have_state: bool,
     ) -> Result<Self, ErrorData> {
+        let earlier = match state.map(|sealed| signer.open(&sealed)) {
+            Some(Ok(State { questions, of_tool })) => {
+                let mut exchange = signer.caller.exchange();
+                exchange.input_responses.take_if(|_| of_tool.is_none());
+                exchange.request_state = of_tool.and_then(|state| state.request_state);
+                Some(questions)
+            }
+            Some(Err(_)) if tool_may_have_state => Some(Questions::new()),
+            Some(Err(refusal)) => return Err(refusal),
+            None => None,
+        };
         Ok(Self {
-            earlier: state.map(|sealed| signer.open(&sealed)).transpose()?,
+            earlier,
             responses: responses.unwrap_or_default(),
-            asked: State::new(),
+            asked: Questions::new(),
             open: InputRequests::new(),
             malformed: None,
             lacked_forms: false,
@@ -160,7 +185,29 @@ impl Round {
             );
             return Err(ErrorData::invalid_params(text, None));
         }
-        let state = signer.close(&self.asked)?;
+        let state = signer.close(&State {
+            questions: self.asked,
+            of_tool: None,
+        })?;
         Ok(InputRequiredResult::new(Some(self.open), Some(state)))
+    }
+
+    /// An rmcp tool's own input request. If a hook asked before it, the replies to the hook must
+    /// come back with the next round too, so our state is put around the tool's.
+    pub fn around(
+        self,
+        mut asked: InputRequiredResult,
+        signer: &StateSigner<'_>,
+    ) -> Result<InputRequiredResult, ErrorData> {
+        if !self.asked.is_empty() {
+            let of_tool = Some(ToolState {
+                request_state: asked.request_state.take(),
+            });
+            asked.request_state = Some(signer.close(&State {
+                questions: self.asked,
+                of_tool,
+            })?);
+        }
+        Ok(asked)
     }
 }

@@ -1,10 +1,15 @@
 //! `Server` as a client sees it on the wire. The official clients and suite judge it in `judges/`
 //! and `.ci/conformance`, and `examples/mcp-server` tests it as a process.
 
+mod adopted;
 mod asking;
 mod beside;
 mod during;
 mod listing;
+#[cfg(feature = "mount")]
+mod mounted;
+#[cfg(feature = "mount")]
+mod official;
 #[cfg(feature = "http")]
 mod over_http;
 mod results;
