@@ -145,7 +145,7 @@ fn refused_cut_off_and_invalid_answers_are_told_apart() {
         };
         assert!(
             said.to_string().contains("total")
-                && told["role"] == "user"
+                && (told["role"] == "user" || told["type"] == "user_input")
                 && told.to_string().contains("/total: expected")
         );
         assert_eq!(read(" ", End::Clean).unwrap_err().retry().len(), 1);

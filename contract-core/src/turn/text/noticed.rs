@@ -45,7 +45,7 @@ pub(super) fn marked<'t>(cursor: &mut TextCursor<'t>) -> FormatReading<'t> {
     } else {
         let name = cursor.name();
         // Anything else after the marker is a sentence that mentions it.
-        let goes_on = ["<", "{", "[", "(", "\"", ">", ":", "json"];
+        let goes_on = ["<", "{", "[", "(", "\"", ">", ":", "json", "```"];
         if !goes_on.iter().any(|token| cursor.may_come(token)) {
             return None;
         }
