@@ -3,7 +3,7 @@
 mod tool;
 mod words;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub(crate) use self::tool::{found_in, found_text};
@@ -12,10 +12,10 @@ use super::{Catalog, Definition};
 use crate::shape::NodeKind;
 
 /// The weights of a tool's name, its description, and its parameters.
-const FIELD_WEIGHTS: [f32; 3] = [3.0, 1.0, 0.3];
-/// BM25's usual constants: how soon repeats of a word stop counting, and how much length counts.
-const SATURATION: f32 = 1.2;
-const LENGTH_PENALTY: f32 = 0.75;
+const FIELD_WEIGHTS: [f32; 3] = [5.0, 1.0, 0.5];
+/// BM25's `k1` and `b`: how soon repeats of a word stop counting, and how much length counts.
+const SATURATION: f32 = 1.5;
+const LENGTH_PENALTY: f32 = 0.5;
 
 impl Catalog {
     /// The tools that best match `query`, best first and at most `limit`.
@@ -114,17 +114,19 @@ impl SearchIndex {
         }
     }
 
-    /// Each tool's score, by position.
+    /// Each tool's score, by position. A word counts as often as the query has it.
     fn scores(&self, query: &str, tool_count: usize) -> Vec<f32> {
-        let mut known = Vec::new();
+        let mut repeats = BTreeMap::<_, (f32, _)>::new();
         for_each_word(query, &mut |word| {
-            known.extend(self.postings.get_key_value(word))
+            if let Some((word, tools)) = self.postings.get_key_value(word) {
+                repeats.entry(word).or_insert((0.0, tools)).0 += 1.0;
+            }
         });
-        known.sort_unstable_by_key(|(word, _)| *word);
-        known.dedup_by_key(|(word, _)| *word);
         let mut scores = vec![0.0; tool_count];
-        for (at, score) in known.into_iter().flat_map(|(_, tools)| tools) {
-            scores[*at] += score;
+        for (times, tools) in repeats.into_values() {
+            tools
+                .iter()
+                .for_each(|(at, score)| scores[*at] += times * score);
         }
         scores
     }
