@@ -7,7 +7,7 @@ use super::{ListingOptions, Loss, StrictBudget, input_schema};
 use crate::catalog::{Definition, Form, portable_name};
 use crate::issue::quote;
 use crate::provider::rules::ToolToList;
-use crate::provider::{Dialect, McpRevision, compact};
+use crate::provider::{Dialect, McpRevision, compact, portable};
 use crate::schema::{Exporter, SchemaLoss, Subset};
 use crate::shape::Shape;
 
@@ -116,7 +116,7 @@ impl EntryWriter {
             return (listed, Loss::each_once(tool.name(), losses));
         }
         let subset = match self.options.is_portable {
-            true => rules.subset.portable(),
+            true => portable(rules.subset),
             false => *rules.subset,
         };
         let is_called_by_code = tool.may_be_called_by_code() && rules.strict.is_some();

@@ -14,6 +14,7 @@ mod mcp;
 mod name;
 mod ollama;
 mod openai;
+mod portable;
 mod reader;
 pub(crate) mod request;
 mod result;
@@ -29,6 +30,7 @@ pub use ending::Ending;
 pub(crate) use ending::{StopReason, Truncation};
 pub use mcp::McpRevision;
 pub use name::UnknownDialect;
+pub(crate) use portable::portable;
 pub use usage::TokenUsage;
 
 use crate::catalog::Outcome;

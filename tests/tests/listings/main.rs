@@ -6,9 +6,11 @@ mod lint;
 mod live;
 mod local;
 mod mcp;
+mod portable;
 mod reading;
 mod refused;
 mod schema;
+mod search;
 mod typescript;
 
 use contract_core::{Catalog, Dialect, Severity};

@@ -30,7 +30,7 @@ fn has_unicode_property(pattern: &Pattern) -> bool {
 }
 
 /// Patterns are checked outside strict mode too.
-const LOOSE: Subset = Subset {
+pub(crate) const LOOSE: Subset = Subset {
     spell_pattern: |pattern| {
         with_escaped_brackets(pattern, |it| is_common(it) && !has_unicode_property(it))
     },

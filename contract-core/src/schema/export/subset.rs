@@ -33,7 +33,8 @@ pub(crate) struct Subset {
     pub open_api: bool,
     /// What is left unsaid is read narrowly: an object is closed, and `{}` is an object.
     pub reads_narrowly: bool,
-    /// See [`Subset::portable`].
+    /// No null stands beside another type, each node has either `type` or `anyOf`, and the
+    /// keywords of `NOT_PORTABLE` are left out.
     pub is_portable: bool,
 }
 
@@ -138,18 +139,6 @@ impl Subset {
         "exclusiveMinimum",
         "exclusiveMaximum",
     ];
-
-    /// The part of this subset that the strictest common clients take: no choice at the root, no
-    /// references, no null beside another type, and on each node either `type` or `anyOf`.
-    pub fn portable(&self) -> Self {
-        Self {
-            recursion: Recursion::None,
-            root_combinators: false,
-            needs_items: true,
-            is_portable: true,
-            ..*self
-        }
-    }
 
     pub fn has(&self, keyword: &str) -> bool {
         match self.keywords {
