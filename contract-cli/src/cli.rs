@@ -4,14 +4,17 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValue, TypedValueParser};
-use clap::{Arg, ArgGroup, Args, Parser, Subcommand, ValueHint};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
-use contract_core::{Dialect, Options, UnknownDialect};
+use contract_core::{Dialect, Impact, UnknownDialect};
 
-use crate::list::Header;
+use crate::client::{Address, Header, Server, revisions};
+use crate::enforce::Policy;
+use crate::guard;
+use crate::input::MAX_BYTES;
 
-/// List, guard, check, replay, export, lint and diff the contracts of language-model tools.
+/// List, call, guard, check, replay, export, lint and diff the contracts of language-model tools.
 ///
 /// TOOLS is a `tools/list` result, a bare array of tools, or a listing in any dialect. `-` for a
 /// file is standard input.
@@ -30,56 +33,47 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Print a live MCP server's whole listing, as the server wrote it.
-    #[command(group = ArgGroup::new("server").required(true).args(["url", "program"]))]
     #[command(
         override_usage = "contract list [OPTIONS] -- <PROGRAM>...\n       contract list [OPTIONS] --url <URL>"
     )]
-    List {
-        /// The server's URL.
-        #[arg(long, value_hint = ValueHint::Url)]
-        url: Option<String>,
-        /// A header to send to the URL. May be repeated.
-        #[arg(
-            long = "header",
-            value_name = "NAME: VALUE",
-            conflicts_with = "program"
-        )]
-        headers: Vec<Header>,
-        /// Ask in this revision of MCP alone, such as 2026-07-28.
-        #[arg(long, value_name = "DATE", value_parser = revision)]
-        revision: Option<String>,
-        /// How long the whole listing may take.
-        #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-        timeout: Duration,
-        /// The command that starts a stdio server.
-        #[arg(last = true)]
-        program: Vec<OsString>,
+    List(ServerFlags),
+    /// Check one call against a live server's listing, make it, and print the result.
+    #[command(
+        override_usage = "contract call [OPTIONS] <TOOL> [ARGS] -- <PROGRAM>...\n       contract call [OPTIONS] <TOOL> [ARGS] --url <URL>"
+    )]
+    Call {
+        /// The tool's name.
+        tool: String,
+        /// The arguments: a JSON object, a file, or - for standard input.
+        #[arg(default_value = "{}")]
+        args: String,
+        #[command(flatten)]
+        decoding: DecodingFlags,
+        /// Report this kind of finding, and make the call. May be repeated.
+        #[arg(long, value_name = "KIND", value_parser = allowed(&["format", "pattern"]))]
+        allow: Vec<Allowed>,
+        #[command(flatten)]
+        server: ServerFlags,
     },
     /// Run a stdio MCP server, and hold each call to its own listing. Exits with its status.
     Guard {
         #[command(flatten)]
-        repairs: Repairs,
-        /// Refuse calls to tools that are new or have changed since this saved listing.
-        #[arg(long, value_name = "TOOLS")]
-        pin: Option<PathBuf>,
-        /// Append each call, with its arguments as sent, and its verdict, for `replay`.
-        #[arg(long, value_name = "FILE")]
-        log: Option<PathBuf>,
-        /// How long to wait for the listing, and for answers once the client has closed its end.
-        #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
-        timeout: Duration,
+        flags: GuardFlags,
         /// The command that starts the server.
         #[arg(last = true, required = true)]
         program: Vec<OsString>,
     },
     /// Decode one argument text against a JSON Schema.
     Check {
-        /// File with the schema.
+        /// File with the schema, or with --tool a listing.
         schema: PathBuf,
         /// File with the argument text.
         args: PathBuf,
+        /// Use the input schema of this tool in the listing.
+        #[arg(long, value_name = "NAME")]
+        tool: Option<String>,
         #[command(flatten)]
-        repairs: Repairs,
+        decoding: DecodingFlags,
     },
     /// Check a log of calls, and sum up by tool and cause.
     Replay {
@@ -88,7 +82,7 @@ pub enum Command {
         /// JSON Lines or an array of calls: {"name", "arguments"}, a provider's form, or JSON-RPC.
         calls: PathBuf,
         #[command(flatten)]
-        repairs: Repairs,
+        decoding: DecodingFlags,
     },
     /// Print the tools in a provider's form, or as TypeScript. Losses go to standard error.
     Export {
@@ -100,6 +94,9 @@ pub enum Command {
         /// Leave strict mode off, even for tools that fit it.
         #[arg(long)]
         no_strict: bool,
+        /// Write only what the strictest MCP clients and OpenAI-compatible servers take.
+        #[arg(long)]
+        portable: bool,
         /// Put the TypeScript declarations in this namespace.
         #[arg(long, value_name = "NAME")]
         namespace: Option<String>,
@@ -111,6 +108,12 @@ pub enum Command {
         /// Judge for this provider alone, and add what its form would lose.
         #[arg(long = "for", value_name = "DIALECT", value_parser = Targets(&[]))]
         target: Option<Target>,
+        /// Leave out warnings and notes, which then do not affect the exit status.
+        #[arg(long)]
+        errors_only: bool,
+        /// Make it an error if the listing, as compact JSON, is larger than this.
+        #[arg(long, value_name = "BYTES", value_parser = bytes)]
+        max_bytes: Option<usize>,
     },
     /// Compare two listings. Findings are changes that may fail or alter a call, or break a reader.
     Diff {
@@ -118,6 +121,9 @@ pub enum Command {
         old: PathBuf,
         /// File with the later listing.
         new: PathBuf,
+        /// The mildest impact that gives exit status 1.
+        #[arg(long, value_name = "IMPACT", default_value = "behaviour", value_parser = impact())]
+        fail_on: Impact,
     },
     /// Print the script that completes this command in a shell.
     Completions {
@@ -127,20 +133,136 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Repairs {
-    /// Repair harmless slips, such as "true" for true.
-    #[arg(long)]
-    pub lenient: bool,
+#[command(group = ArgGroup::new("server").required(true).args(["url", "program"]))]
+pub struct ServerFlags {
+    /// The server's URL.
+    #[arg(long, value_hint = ValueHint::Url)]
+    url: Option<String>,
+    /// A header to send to the URL. May be repeated.
+    #[arg(
+        long = "header",
+        value_name = "NAME: VALUE",
+        conflicts_with = "program"
+    )]
+    headers: Vec<Header>,
+    /// Ask in this revision of MCP alone, such as 2026-07-28.
+    #[arg(long, value_name = "DATE", value_parser = revision)]
+    revision: Option<String>,
+    /// How long the server may take in all.
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    timeout: Duration,
+    /// The command that starts a stdio server.
+    #[arg(last = true)]
+    program: Vec<OsString>,
 }
 
-impl Repairs {
-    pub fn options(&self) -> Options {
-        if self.lenient {
-            Options::lenient()
-        } else {
-            Options::default()
+impl ServerFlags {
+    pub fn server(self) -> Server {
+        Server {
+            address: self.url.map_or(Address::Program(self.program), |url| {
+                Address::Url(url, self.headers)
+            }),
+            revision: self.revision,
+            timeout: self.timeout,
         }
     }
+}
+
+#[derive(Args)]
+pub struct DecodingFlags {
+    /// Repair harmless slips, such as "true" for true.
+    #[arg(long)]
+    lenient: bool,
+    /// Refuse a key that looks like a declared one, such as dry_run for dryRun. With --lenient, repair it.
+    #[arg(long)]
+    lookalikes: bool,
+}
+
+impl DecodingFlags {
+    pub fn policy(&self, allowed: &[Allowed]) -> Policy {
+        Policy {
+            is_lenient: self.lenient,
+            refuses_lookalikes: self.lookalikes,
+            allows_format: allowed.contains(&Allowed::Format),
+            allows_pattern: allowed.contains(&Allowed::Pattern),
+            max_bytes: MAX_BYTES,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Allowed {
+    /// A string that lacks its format, such as a date-time without an offset.
+    Format,
+    /// A string that does not match its pattern.
+    Pattern,
+    /// A call to a tool that the server does not list.
+    Unlisted,
+}
+
+/// Takes only the kinds with these names.
+fn allowed(names: &'static [&'static str]) -> impl TypedValueParser<Value = Allowed> {
+    PossibleValuesParser::new(names).try_map(|name| Allowed::from_str(&name, false))
+}
+
+#[derive(Args)]
+pub struct GuardFlags {
+    /// Refuse and change nothing. Report on standard error what the guard would have done.
+    #[arg(long)]
+    report_only: bool,
+    /// Report this kind of finding, and pass the call. May be repeated.
+    #[arg(long, value_name = "KIND")]
+    allow: Vec<Allowed>,
+    #[command(flatten)]
+    decoding: DecodingFlags,
+    /// Refuse calls to tools that are new or have changed since this saved listing.
+    #[arg(long, value_name = "TOOLS")]
+    pin: Option<PathBuf>,
+    /// If the pin does not exist, save there the first listing that this client gets.
+    #[arg(long, requires = "pin")]
+    trust_first: bool,
+    /// Take new and changed tools out of the listing that the client sees.
+    #[arg(long, requires = "pin")]
+    hide_changed: bool,
+    /// Append each call, with its arguments as sent, and its verdict, for `replay`.
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// The largest message, in either direction.
+    #[arg(long, value_name = "BYTES", default_value = "64MiB", value_parser = bytes)]
+    max_bytes: usize,
+    /// How long to wait for the listing, and for answers once the client has closed its end.
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+}
+
+impl GuardFlags {
+    pub fn settings(self) -> guard::Settings {
+        guard::Settings {
+            policy: Policy {
+                max_bytes: self.max_bytes,
+                ..self.decoding.policy(&self.allow)
+            },
+            is_report_only: self.report_only,
+            allows_unlisted: self.allow.contains(&Allowed::Unlisted),
+            pin: self.pin,
+            trusts_first: self.trust_first,
+            hides_changed: self.hide_changed,
+            log: self.log,
+            timeout: self.timeout,
+        }
+    }
+}
+
+fn impact() -> impl TypedValueParser<Value = Impact> {
+    const ALL: [Impact; 4] = [
+        Impact::Breaking,
+        Impact::Behaviour,
+        Impact::Safe,
+        Impact::Wording,
+    ];
+    let named = |name: String| ALL.into_iter().find(|impact| impact.as_str() == name);
+    PossibleValuesParser::new(ALL.map(Impact::as_str))
+        .try_map(move |name| named(name).ok_or("not an impact"))
 }
 
 const TYPESCRIPT: &str = "typescript";
@@ -151,7 +273,7 @@ pub enum Target {
     Typescript,
 }
 
-/// Reads any dialect's name. Help and completions offer these others too.
+/// Reads any dialect's name. The field has further names, which help and completions offer too.
 #[derive(Clone)]
 struct Targets(&'static [&'static str]);
 
@@ -203,9 +325,26 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a number of seconds above 0")
 }
 
+fn bytes(text: &str) -> Result<usize, &'static str> {
+    let units = [
+        ("KiB", 1 << 10),
+        ("MiB", 1 << 20),
+        ("GiB", 1 << 30),
+        ("", 1),
+    ];
+    let read = |(suffix, unit): (&str, usize)| {
+        text.strip_suffix(suffix)?
+            .trim()
+            .parse::<usize>()
+            .ok()?
+            .checked_mul(unit)
+    };
+    let count = units.into_iter().find_map(read).filter(|count| *count > 0);
+    count.ok_or("expected a number of bytes above 0, such as 50000, 64KiB or 128MiB")
+}
+
 fn revision(date: &str) -> Result<String, &'static str> {
-    let known = format!("{}-{date}", Dialect::Mcp).parse::<Dialect>();
-    known
-        .map(|_| date.to_owned())
-        .map_err(|_| "expected the date of a revision, such as 2025-11-25 or 2026-07-28")
+    revisions::is_known(date)
+        .then(|| date.to_owned())
+        .ok_or("expected the date of a revision, such as 2025-11-25 or 2026-07-28")
 }

@@ -81,3 +81,11 @@ fn fault(text: &str, error: &serde_json::Error) -> String {
         _ => error.to_string(),
     }
 }
+
+/// A number of bytes, in MiB where that is exact.
+pub fn size(bytes: usize) -> String {
+    match bytes % (1 << 20) {
+        0 => format!("{} MiB", bytes >> 20),
+        _ => format!("{bytes} bytes"),
+    }
+}

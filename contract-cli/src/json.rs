@@ -119,3 +119,9 @@ pub fn error_in_line(error: &serde_json::Error) -> String {
     }
     fault
 }
+
+/// `text` with `new` in place of `old`, which must be a slice of `text`.
+pub fn spliced(text: &str, old: &str, new: &str) -> String {
+    let start = old.as_ptr().addr() - text.as_ptr().addr();
+    [&text[..start], new, &text[start + old.len()..]].concat()
+}

@@ -2,8 +2,6 @@
 
 use std::io::{self, BufRead, Read};
 
-use crate::input::MAX_BYTES;
-
 /// How much of each end is kept of a line that is too long.
 pub const KEPT_END: usize = 4096;
 
@@ -17,23 +15,31 @@ pub enum Line<'a> {
 pub struct Lines<R> {
     reader: R,
     line: Vec<u8>,
+    /// The longest line that is given whole, without its line feed.
+    max_bytes: usize,
 }
 
 impl<R: BufRead> Lines<R> {
-    pub fn new(reader: R) -> Self {
+    pub fn new(reader: R, max_bytes: usize) -> Self {
         let line = Vec::new();
-        Self { reader, line }
+        Self {
+            reader,
+            line,
+            max_bytes,
+        }
     }
 
     pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
         self.line.clear();
         self.line.shrink_to(1 << 20);
-        if self.extend(MAX_BYTES + 1)? {
+        if self.extend(self.max_bytes.saturating_add(1))? {
             return Ok((!self.line.is_empty()).then_some(Line::Whole(&self.line)));
         }
         loop {
             let has_ended = self.extend(1 << 20)?;
-            self.line.drain(KEPT_END..self.line.len() - KEPT_END);
+            if self.line.len() > 2 * KEPT_END {
+                self.line.drain(KEPT_END..self.line.len() - KEPT_END);
+            }
             if has_ended {
                 return Ok(Some(Line::TooLong(&self.line)));
             }

@@ -1,14 +1,19 @@
 //! The `contract` command, for people who run tools that they did not write, in any language.
 
+mod call;
 mod check;
 mod cli;
+mod client;
 mod diff;
+mod enforce;
+mod excerpt;
+mod export;
 mod guard;
 mod input;
 mod json;
 mod lines;
+mod lint;
 mod list;
-mod listing;
 mod mcp;
 mod output;
 mod replay;
@@ -19,70 +24,86 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
+use contract_core::ListingOptions;
 
 use crate::cli::{Cli, Command, Target};
-use crate::list::Source;
 use crate::output::{Format, Printer, Status};
 
 fn run(command: Command, out: &mut Printer) -> Result<Status> {
     match command {
-        Command::List {
-            url,
-            headers,
-            revision,
-            timeout,
-            program,
-        } => {
-            let source = url.map_or(Source::Program(program), |url| Source::Url(url, headers));
-            list::run(&source, revision.as_deref(), timeout, out)
-        }
-        Command::Guard {
-            repairs,
-            pin,
-            log,
-            timeout,
-            program,
-        } => {
-            let options = repairs.options();
-            guard::run(
-                &program,
-                &guard::Settings {
-                    options,
-                    pin,
-                    log,
-                    timeout,
-                },
-            )
-        }
+        Command::List(flags) => list::run(&flags.server(), out),
+        Command::Call {
+            tool,
+            args,
+            decoding,
+            allow,
+            server,
+        } => call::run(&server.server(), &tool, &args, decoding.policy(&allow), out),
+        Command::Guard { flags, program } => guard::run(&program, flags.settings()),
         Command::Check {
             schema,
             args,
-            repairs,
-        } => check::run(&schema, &args, &repairs.options(), out),
+            tool,
+            decoding,
+        } => check::run(
+            &schema,
+            tool.as_deref(),
+            &args,
+            &decoding.policy(&[]).options(),
+            out,
+        ),
         Command::Replay {
             tools,
             calls,
-            repairs,
-        } => replay::run(&tools, &calls, &repairs.options(), out),
+            decoding,
+        } => replay::run(&tools, &calls, decoding.policy(&[]), out),
         Command::Export {
             tools,
             to,
             no_strict,
+            portable,
             namespace,
         } => match to {
-            Target::Typescript => listing::typescript(&tools, namespace.as_deref(), out),
-            _ if namespace.is_some() => bail!("--namespace goes with --to typescript"),
-            Target::Dialect(to) if no_strict => {
-                listing::export(&tools, |all| all.listing_without_strict(to), out)
+            Target::Typescript if portable => {
+                bail!("--portable goes with a dialect, not with typescript")
             }
-            Target::Dialect(to) => listing::export(&tools, |all| all.listing(to), out),
+            Target::Typescript => export::typescript(&tools, namespace.as_deref(), out),
+            Target::Dialect(_) if namespace.is_some() => {
+                bail!("--namespace goes with --to typescript")
+            }
+            Target::Dialect(dialect) => {
+                let mut options = ListingOptions::new();
+                if no_strict {
+                    options = options.without_strict();
+                }
+                if portable {
+                    options = options.portable();
+                }
+                export::definitions(&tools, dialect, options, out)
+            }
         },
-        Command::Lint { tools, target } => match target {
-            Some(Target::Typescript) => bail!("--for takes a provider, and typescript is none"),
-            Some(Target::Dialect(dialect)) => listing::lint(&tools, Some(dialect), out),
-            None => listing::lint(&tools, None, out),
-        },
-        Command::Diff { old, new } => diff::run(&old, &new, out),
+        Command::Lint {
+            tools,
+            target,
+            errors_only,
+            max_bytes,
+        } => {
+            let dialect = match target {
+                Some(Target::Typescript) => bail!("--for takes a provider, and typescript is none"),
+                Some(Target::Dialect(dialect)) => Some(dialect),
+                None => None,
+            };
+            lint::run(
+                &tools,
+                &lint::Settings {
+                    dialect,
+                    shows_errors_only: errors_only,
+                    max_bytes,
+                },
+                out,
+            )
+        }
+        Command::Diff { old, new, fail_on } => diff::run(&old, &new, fail_on, out),
         Command::Completions { shell } => completions(shell, out),
     }
 }

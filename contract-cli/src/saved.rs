@@ -25,7 +25,11 @@ pub struct SavedListing {
 
 impl SavedListing {
     pub fn read(path: &Path) -> Result<Self> {
-        let (file, listing) = (input::name(path), input::json(path)?);
+        Self::new(input::name(path), input::json(path)?)
+    }
+
+    /// `file` names the listing in messages.
+    pub fn new(file: String, listing: Value) -> Result<Self> {
         let (mut catalog, refused) =
             Catalog::from_listing_partly(&listing).context(file.clone())?;
         let findings = catalog.findings().to_vec();

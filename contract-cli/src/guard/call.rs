@@ -3,29 +3,31 @@
 use std::borrow::Cow;
 
 use contract_core::Invalid;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::repair::Repaired;
+use crate::enforce::Accepted;
 use crate::json::{self, Members, quoted};
 use crate::mcp::{self, Failure, Message, STATELESS, codes, meta};
 
 pub struct Call<'a> {
     pub id: Option<&'a str>,
     pub name: Cow<'a, str>,
-    /// A part of the message's own text; `None` if absent or null.
+    /// A slice of the message's text; `None` if absent or null.
     pub arguments: Option<&'a str>,
     meta: Option<&'a str>,
+    /// The client asks for a task to poll, in place of a result.
+    wants_task: bool,
 }
 
+/// What checking a call found. Whether the call is then refused also depends on the flags.
 pub enum Verdict<'f> {
-    Valid,
-    Repaired(Repaired),
+    Accepted(Accepted),
     /// The tool's schema cannot be enforced.
     Unchecked,
     Invalid(Invalid),
-    /// With the message.
+    /// The listing has no such tool. The string is the message for the model.
     UnknownTool(String),
-    /// The tool is not as it was pinned; with the message.
+    /// The tool is not as it was pinned. The string is the message for the model.
     Changed(String),
     NoListing(&'f Failure),
 }
@@ -88,6 +90,7 @@ impl<'a> Call<'a> {
             name: name.ok_or("A call needs \"params\" with the tool's \"name\", as a string.")?,
             arguments: params.get("arguments").filter(|text| *text != "null"),
             meta: params.get("_meta"),
+            wants_task: params.get("task").is_some_and(|task| task != "null"),
         })
     }
 
@@ -95,15 +98,13 @@ impl<'a> Call<'a> {
         Members::of(self.meta)
     }
 
-    /// The guard's own answer, if the call is not to reach the server.
+    /// The guard's own answer to the call, if the verdict is one that refuses it.
     pub fn refusal(&self, verdict: &Verdict<'_>) -> Option<String> {
         let id = self.id.unwrap_or("null");
         Some(match verdict {
-            Verdict::Valid | Verdict::Repaired(_) | Verdict::Unchecked => return None,
-            Verdict::Invalid(invalid) => {
-                mcp::succeeded(id, &self.error_result(&invalid.to_string()))
-            }
-            Verdict::Changed(message) => mcp::succeeded(id, &self.error_result(message)),
+            Verdict::Accepted(_) | Verdict::Unchecked => return None,
+            Verdict::Invalid(invalid) => self.tool_error(id, &invalid.to_string()),
+            Verdict::Changed(message) => self.tool_error(id, message),
             Verdict::UnknownTool(message) => mcp::failed(id, codes::INVALID_PARAMS, message),
             Verdict::NoListing(Failure::Refused(error))
                 if codes::NEGOTIATION.iter().any(|code| error["code"] == *code) =>
@@ -120,16 +121,17 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// A result and not a protocol error on every revision, since only results reach the model.
-    fn error_result(&self, text: &str) -> Value {
+    /// An answer with text for the model. That is a result, since clients often keep a protocol
+    /// error from the model. But a client that asked for a task discards any result that is not a
+    /// task, and so gets the text as an error.
+    fn tool_error(&self, id: &str, text: &str) -> String {
         let mut result = json!({"content": [{"type": "text", "text": text}], "isError": true});
-        if self
-            .meta()
-            .string(meta::REVISION)
-            .is_some_and(|revision| *revision >= *STATELESS)
-        {
+        let revision = self.meta().string(meta::REVISION);
+        if revision.is_some_and(|revision| *revision >= *STATELESS) {
             result["resultType"] = "complete".into();
+        } else if self.wants_task {
+            return mcp::failed(id, codes::INVALID_PARAMS, text);
         }
-        result
+        mcp::succeeded(id, &result)
     }
 }

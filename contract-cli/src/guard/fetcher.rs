@@ -32,38 +32,44 @@ enum Subscription {
 pub struct ListingFetcher {
     server: Outbox,
     timeout: Duration,
+    max_bytes: usize,
     /// Starts each of our ids. It is random, so that no client has it, not even another guard.
     prefix: String,
     requests: u64,
-    /// Who is asking, in the revisions that want this with each request.
+    /// The client's revision, name and capabilities, which each request carries from 2026-07-28.
     meta: Map<String, Value>,
     attempt: Option<Attempt>,
     subscription: Subscription,
     is_current: bool,
+    /// When the last listing's `ttlMs` runs out.
+    expiry: Option<Instant>,
     /// A server that announces a change after each listing must not keep us asking.
     has_client_spoken: bool,
 }
 
 impl ListingFetcher {
-    pub fn new(server: Outbox, timeout: Duration) -> Self {
+    pub fn new(server: Outbox, timeout: Duration, max_bytes: usize) -> Self {
         Self {
             server,
             timeout,
+            max_bytes,
             prefix: format!("contract-guard-{:016x}-", RandomState::new().hash_one(())),
             requests: 0,
             meta: Map::new(),
             attempt: None,
             subscription: Subscription::None,
             is_current: false,
+            expiry: None,
             has_client_spoken: false,
         }
     }
 
-    /// Whether the last listing holds, as far as the server has said.
+    /// Whether the last listing may still be used: it has not expired, and no change is known.
     pub fn is_current(&self) -> bool {
-        self.is_current
+        self.is_current && self.expiry.is_none_or(|expiry| Instant::now() < expiry)
     }
 
+    /// Whether `id`, as written, belongs to one of the guard's own requests.
     pub fn owns(&self, id: Option<&str>) -> bool {
         id.and_then(json::string)
             .is_some_and(|id| id.starts_with(&self.prefix))
@@ -85,7 +91,8 @@ impl ListingFetcher {
         self.server.send(message.to_string());
     }
 
-    /// Asks for the listing in the name of a request with this `_meta`, unless that is under way.
+    /// Starts to fetch the listing, unless that is under way. `request_meta` is the `_meta` of the
+    /// client's request, since a server may list other tools for other clients.
     pub fn fetch_for(&mut self, request_meta: &Members<'_>) {
         let keys = [meta::REVISION, meta::CLIENT, meta::CAPABILITIES];
         let copy = |key: &str| {
@@ -113,7 +120,7 @@ impl ListingFetcher {
     fn begin(&mut self, start: Instant, restarts: u32) {
         self.attempt = Some(Attempt {
             id: self.ask("tools/list", json!({})),
-            pages: Pages::default(),
+            pages: Pages::new(self.max_bytes),
             start,
             restarts,
             is_outdated: false,
@@ -124,7 +131,7 @@ impl ListingFetcher {
         self.has_client_spoken = true;
     }
 
-    /// The next call waits for a new listing.
+    /// Makes the next call wait for a new listing.
     pub fn invalidate(&mut self) {
         self.is_current = false;
     }
@@ -167,6 +174,8 @@ impl ListingFetcher {
             // Some servers end with an empty cursor, which leads back to the first page.
             Ok(Next::End | Next::RepeatedCursor(_)) => {
                 self.is_current = !attempt.is_outdated;
+                let time_to_live = attempt.pages.time_to_live;
+                self.expiry = time_to_live.and_then(|time| Instant::now().checked_add(time));
                 return Some(Ok(attempt.pages.tools));
             }
             Err(failure) => {

@@ -1,56 +1,147 @@
 //! What becomes of a line from the server.
 
+use std::borrow::Cow;
+
 use super::session::{PendingRequest, Session};
-use super::tools::Shown;
+use crate::input;
 use crate::json::{self, Members};
 use crate::lines::Line;
 use crate::mcp::{self, Failure, Id, Message, PartialMessage, codes, meta};
-
-const TOO_LONG: &str = "longer than the limit of 64 MiB";
 
 impl Session {
     pub fn take_from_server(&mut self, line: Line<'_>) {
         self.lines_from_server += 1;
         let bytes = match line {
-            Line::Whole(bytes) => bytes,
-            Line::TooLong(ends) => return self.replace_with_error(ends),
+            Line::Whole(bytes) if !self.settings.is_too_long(bytes) => bytes,
+            Line::Whole(bytes) | Line::TooLong(bytes) => return self.take_too_long(bytes),
         };
         let text =
             str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
         let text = text.trim_start_matches('\u{feff}');
         if let Ok(message) = Message::parse(text) {
-            // The client has the message before any time is spent on it.
-            if !self.is_ours(&message) {
-                self.to.client.send(bytes);
+            // The client has a result before any time is spent on checking it.
+            match self.for_client(&message) {
+                Some(Cow::Borrowed(_)) => self.to.client.send(bytes),
+                Some(Cow::Owned(changed)) => self.to.client.send(changed),
+                None => {}
             }
             self.note(&message);
         } else if let Ok(items) = json::items(text) {
             self.take_batch(bytes, &items);
-        } else if !self.note_unreadable(&PartialMessage::of(bytes), "not JSON") {
-            self.to.client.send(bytes);
+        } else {
+            self.take_unreadable(bytes);
         }
     }
 
     fn take_batch(&mut self, line: &[u8], items: &[&str]) {
-        let is_theirs =
-            |text: &&str| !Message::parse(text).is_ok_and(|message| self.is_ours(&message));
-        let theirs = Vec::from_iter(items.iter().copied().filter(is_theirs));
-        if theirs.len() == items.len() {
+        let passed = Vec::from_iter(items.iter().filter_map(|text| match Message::parse(text) {
+            Ok(message) => self.for_client(&message),
+            Err(_) => Some(Cow::Borrowed(*text)),
+        }));
+        if passed.len() == items.len() && passed.iter().all(|text| matches!(text, Cow::Borrowed(_)))
+        {
             self.to.client.send(line);
-        } else if !theirs.is_empty() {
-            self.to.client.send(format!("[{}]", theirs.join(",")));
+        } else if !passed.is_empty() {
+            self.to.client.send(format!("[{}]", passed.join(",")));
         }
         for message in items.iter().flat_map(|text| Message::parse(text)) {
             self.note(&message);
         }
     }
 
-    /// Sends an error to whichever side would wait for ever otherwise.
-    fn replace_with_error(&mut self, ends: &[u8]) {
-        self.to
-            .warn(format_args!("a message from the server is {TOO_LONG}"));
-        let partial = PartialMessage::of(ends);
-        if let (false, Some(id)) = (self.note_unreadable(&partial, TOO_LONG), &partial.id) {
+    /// The text that the client gets of a message; `None` if the message is for the guard.
+    fn for_client<'a>(&mut self, message: &Message<'a>) -> Option<Cow<'a, str>> {
+        if self.is_ours(message) {
+            return None;
+        }
+        let changed = message
+            .id()
+            .filter(|id| self.may_be_listing(id))
+            .and_then(|_| self.take_shown_page(message));
+        Some(changed.map_or(message.text.into(), Cow::Owned))
+    }
+
+    /// A client may take an id that we do not expect, such as `"1"` for `1`, as its listing's id.
+    fn may_be_listing(&self, id: &str) -> bool {
+        matches!(
+            self.pending.get(&Id::new(id)),
+            Some(PendingRequest::Listing) | None
+        )
+    }
+
+    /// Notes the page of the listing that a message may hold. Returns the message without its
+    /// changed tools, if there are some to hide.
+    fn take_shown_page(&mut self, message: &Message<'_>) -> Option<String> {
+        let page = Members::of(message.members.get("result"));
+        let array = page.get("tools")?;
+        let tools = json::items(array).ok()?;
+        if let Some(first) = &mut self.first_listing {
+            first.add(tools.iter().copied());
+            if page.get("nextCursor").is_none_or(|cursor| cursor == "null") {
+                self.pin_first_listing();
+            }
+        }
+        let shown = self.tools.note_shown(&tools);
+        self.print_tool_warnings();
+        if shown.has_news {
+            self.fetcher.invalidate();
+        }
+        let hidden = tools.len() - shown.pinned_tools.len();
+        if !self.settings.hides_changed || self.first_listing.is_some() || hidden == 0 {
+            return None;
+        }
+        let verb = if self.settings.is_report_only {
+            "would hide"
+        } else {
+            "hid"
+        };
+        self.to.warn(format_args!(
+            "{verb} {hidden} of {} tools from the client (--hide-changed)",
+            tools.len()
+        ));
+        let kept = format!("[{}]", shown.pinned_tools.join(","));
+        (!self.settings.is_report_only).then(|| json::spliced(message.text, array, &kept))
+    }
+
+    /// A line that is not JSON passes, since it is most often a server's logging.
+    fn take_unreadable(&mut self, line: &[u8]) {
+        let partial = PartialMessage::of(line);
+        // A tolerant client could read changed tools out of it.
+        let may_show_tools = self.settings.hides_changed
+            && partial.is_response
+            && partial
+                .id
+                .as_deref()
+                .is_some_and(|id| self.may_be_listing(id) && !self.fetcher.owns(Some(id)));
+        if may_show_tools {
+            self.replace_with_error(line, "not JSON", None);
+        } else if !self.note_unreadable(&partial, "not JSON") {
+            self.to.client.send(line);
+        }
+    }
+
+    fn take_too_long(&mut self, line: &[u8]) {
+        let cause = format!(
+            "longer than the limit of {}",
+            input::size(self.settings.policy.max_bytes)
+        );
+        self.replace_with_error(line, &cause, Some("a larger --max-bytes"));
+    }
+
+    /// Drops a line, and sends an error to whichever side waits for it.
+    fn replace_with_error(&mut self, line: &[u8], cause: &str, flags: Option<&str>) {
+        self.report_refusal(
+            "a message from the server",
+            &format!("it is {cause}"),
+            flags,
+        );
+        let partial = PartialMessage::of(line);
+        if self.note_unreadable(&partial, cause) {
+            return;
+        }
+        if self.settings.is_report_only {
+            self.to.client.send(line);
+        } else if let Some(id) = &partial.id {
             let waiting = if partial.is_response {
                 &self.to.client
             } else {
@@ -59,12 +150,13 @@ impl Session {
             waiting.send(mcp::failed(
                 id,
                 codes::INTERNAL_ERROR,
-                format_args!("The server's message is {TOO_LONG}."),
+                format_args!("The server's message is {cause}."),
             ));
         }
     }
 
-    /// Whether it was meant for the guard.
+    /// Ends the wait for the request that an unreadable line answers, and returns whether that
+    /// request was the guard's own.
     fn note_unreadable(&mut self, partial: &PartialMessage, cause: &str) -> bool {
         let Some(id) = partial.id.as_deref().filter(|_| partial.is_response) else {
             return false;
@@ -76,6 +168,7 @@ impl Session {
         self.fetcher.owns(Some(id))
     }
 
+    /// Whether a message belongs to one of the guard's own requests.
     fn is_ours(&self, message: &Message<'_>) -> bool {
         match message.method() {
             None => self.fetcher.owns(message.id()),
@@ -101,14 +194,14 @@ impl Session {
 
     fn note_answer(&mut self, id: &str, result: Result<&str, Failure>) {
         match (self.pending.remove(&Id::new(id)), result) {
-            (Some(PendingRequest::Output(tool)), Ok(result)) => {
-                if let Some(fault) = tool.output_violation(result) {
-                    self.to.warn(fault);
-                }
-            }
-            (Some(PendingRequest::Listing), Ok(page)) => {
-                if self.tools.note_shown(page) == Shown::News {
-                    self.fetcher.invalidate();
+            (Some(PendingRequest::Call(tool)), Ok(result)) => {
+                if let Some(violation) = tool
+                    .live
+                    .as_ref()
+                    .ok()
+                    .and_then(|live| live.output_violation(result))
+                {
+                    self.to.warn(violation);
                 }
             }
             (Some(_), _) => {}

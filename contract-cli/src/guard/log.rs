@@ -1,7 +1,7 @@
 //! Each call and its verdict, as a line that `replay` reads.
 
 use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -9,11 +9,15 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::call::{Call, Verdict};
+use crate::enforce::Accepted;
 use crate::input;
 
 pub struct Log {
     file: File,
+    /// A second handle, to see how the file ends. A pipe or a terminal has none.
+    reader: Option<File>,
     name: String,
+    is_failing: bool,
 }
 
 impl Log {
@@ -32,11 +36,41 @@ impl Log {
             .append(true)
             .open(path)
             .context(name.clone())?;
-        Ok(Self { file, name })
+        let is_regular = file.metadata().is_ok_and(|metadata| metadata.is_file());
+        let reader = is_regular.then(|| File::open(path).ok()).flatten();
+        Ok(Self {
+            file,
+            reader,
+            name,
+            is_failing: false,
+        })
     }
 
-    /// In one write, so that several guards can share a file.
-    pub fn append(&mut self, call: &Call<'_>, verdict: &Verdict<'_>) -> Result<()> {
+    /// Whether a write was cut short, as by a full disk, in this guard or in another.
+    fn ends_in_mid_line(&mut self) -> bool {
+        let last_byte = |reader: &mut File| -> io::Result<u8> {
+            let mut byte = [0];
+            reader.seek(SeekFrom::End(-1))?;
+            reader.read_exact(&mut byte).map(|()| byte[0])
+        };
+        let last = self
+            .reader
+            .as_mut()
+            .and_then(|reader| last_byte(reader).ok());
+        last.is_some_and(|byte| byte != b'\n')
+    }
+
+    /// Adds the entry in one write, so that several guards can share a file. `is_enforced` is false
+    /// if the call went to the server as it was sent, in spite of the verdict.
+    ///
+    /// # Errors
+    /// For the first of a run of failed writes.
+    pub fn append(
+        &mut self,
+        call: &Call<'_>,
+        verdict: &Verdict<'_>,
+        is_enforced: bool,
+    ) -> Result<()> {
         let time = SystemTime::now()
             .duration_since(UNIX_EPOCH)
             .unwrap_or_default()
@@ -47,25 +81,42 @@ impl Log {
             string if string.starts_with('"') => Value::from(string).to_string(),
             other => other.replace('\r', " "),
         };
-        let (word, detail) = account(verdict);
+        let (word, detail) = verdict_fields(verdict);
         let detail = detail
             .map(|(key, value)| format!(r#","{key}":{value}"#))
             .unwrap_or_default();
+        let unenforced = if is_enforced {
+            ""
+        } else {
+            r#","enforced":false"#
+        };
         let line = format!(
-            r#"{{"time":{time},"name":{name},"arguments":{arguments},"literal":true,"verdict":"{word}"{detail}}}"#
+            r#"{{"time":{time},"name":{name},"arguments":{arguments},"literal":true,"verdict":"{word}"{detail}{unenforced}}}"#
         );
-        let written = self.file.write_all((line + "\n").as_bytes());
+        let start = if self.ends_in_mid_line() { "\n" } else { "" };
+        let written = self.file.write_all(format!("{start}{line}\n").as_bytes());
+        if std::mem::replace(&mut self.is_failing, written.is_err()) {
+            return Ok(());
+        }
         written.with_context(|| self.name.clone())
     }
 }
 
-fn account(verdict: &Verdict<'_>) -> (&'static str, Option<(&'static str, Value)>) {
+/// The value of `verdict`, and the key and value that explain it.
+fn verdict_fields(verdict: &Verdict<'_>) -> (&'static str, Option<(&'static str, Value)>) {
     let message = |text: String| Some(("message", text.into()));
     match verdict {
-        Verdict::Valid => ("valid", None),
-        Verdict::Repaired(repaired) => ("repaired", Some(("repairs", json!(repaired.repairs)))),
+        Verdict::Accepted(Accepted {
+            repaired: Some(repaired),
+            ..
+        }) => ("repaired", Some(("repairs", json!(repaired.repairs)))),
+        Verdict::Accepted(Accepted { allowed: None, .. }) => ("valid", None),
         Verdict::Unchecked => ("unenforceable_tool", None),
-        Verdict::Invalid(invalid) => ("invalid", Some(("issues", crate::check::issues(invalid)))),
+        Verdict::Invalid(invalid)
+        | Verdict::Accepted(Accepted {
+            allowed: Some(invalid),
+            ..
+        }) => ("invalid", Some(("issues", crate::check::issues(invalid)))),
         Verdict::UnknownTool(_) => ("unknown_tool", None),
         Verdict::Changed(change) => ("changed_tool", message(change.clone())),
         Verdict::NoListing(failure) => ("no_listing", message(failure.to_string())),

@@ -1,38 +1,45 @@
 //! A saved listing that the server is held to.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use anyhow::{Result, ensure};
-use contract_core::{Catalog, Change, Definition, Diff};
+use contract_core::{Catalog, Change, Definition, Diff, Side};
 use serde_json::Value;
 
+use crate::excerpt;
 use crate::json::quoted;
 use crate::saved::SavedListing;
 
 /// How many changes a message names.
-const MOST: usize = 10;
+const MAX_CHANGES: usize = 10;
 
-pub struct Pin(SavedListing);
+pub struct Pin(pub SavedListing);
+
+/// How a tool differs from its pinned version.
+#[derive(Clone)]
+pub struct Mismatch {
+    /// The end of a sentence about the tool. It may reach the model, so it quotes no description.
+    pub summary: String,
+    /// The old and the new texts, as indented lines for the user.
+    pub texts: String,
+}
+
+impl Mismatch {
+    pub fn without_texts(summary: &str) -> Self {
+        Self {
+            summary: summary.to_owned(),
+            texts: String::new(),
+        }
+    }
+}
 
 impl Pin {
-    pub fn read(path: &Path) -> Result<Self> {
-        ensure!(
-            path != Path::new("-"),
-            "--pin takes a file: standard input is the client's"
-        );
-        SavedListing::read(path).map(Self)
-    }
-
-    /// How a tool differs from its pinned self, as the end of a sentence about it.
-    ///
-    /// This reaches the model, so it does not quote a changed description.
-    pub fn change(
+    /// `entry` is the tool as the server lists it now, and `definition` is that entry as it was read.
+    pub fn mismatch(
         &self,
         name: &str,
         entry: Option<&Value>,
         definition: Option<&Definition>,
-    ) -> Option<String> {
+    ) -> Option<Mismatch> {
         let pinned = self
             .0
             .catalog
@@ -40,65 +47,81 @@ impl Pin {
             .filter(|pinned| pinned.name() == name);
         let pinned_entry = self.0.entry(name);
         if pinned.is_none() && pinned_entry.is_none() {
-            return Some("is new: it is not in the pinned listing".into());
+            let description = entry.map_or(&Value::Null, |entry| &entry["description"]);
+            return Some(Mismatch {
+                summary: "is new: it is not in the pinned listing".into(),
+                texts: labelled("description", &Value::Null, description),
+            });
         }
-        let mut changes = pinned
-            .zip(definition)
-            .map(|(old, new)| meaning(old, new))
-            .unwrap_or_default();
+        let (mut changes, mut texts) = (Vec::new(), Vec::new());
+        let diff = pinned.zip(definition).map(|(old, new)| diff(old, new));
+        for change in diff.iter().flat_map(Diff::changes) {
+            changes.push(describe(change));
+            texts.extend(
+                change
+                    .old_and_new()
+                    .map(|(old, new)| labelled(&describe(change), old, new)),
+            );
+        }
         // A diff is silent on what it cannot read or does not enforce, but a model reads it all.
-        match pinned_entry
-            .filter(|entry| entry.get("inputSchema").is_some())
-            .zip(entry)
-        {
-            Some((old, new)) if differing_keys(old, new).is_empty() => return None,
-            Some((old, new)) if changes.is_empty() => {
-                changes.extend(
-                    differing_keys(old, new)
-                        .iter()
-                        .map(|key| format!("its {} changed", quoted(key))),
-                );
+        let pinned_in_mcp_form = pinned_entry.filter(|entry| entry.get("inputSchema").is_some());
+        match pinned_in_mcp_form.zip(entry) {
+            Some((old, new)) => {
+                let keys = differing_keys(old, new);
+                if keys.is_empty() {
+                    return None;
+                }
+                if changes.is_empty() {
+                    changes.extend(
+                        keys.iter()
+                            .map(|key| format!("its {} changed", quoted(key))),
+                    );
+                }
+                let rest = keys
+                    .into_iter()
+                    .filter(|key| !SHOWN_BY_DIFF.contains(key) || diff.is_none());
+                texts.extend(rest.map(|key| labelled(&quoted(key), &old[key], &new[key])));
             }
             None if pinned_entry.is_some() && pinned_entry == entry => return None,
-            None if pinned.is_none() || definition.is_none() => {
-                changes.push("its schemas cannot be compared".into())
-            }
-            _ => {}
+            None if diff.is_none() => changes.push("its schemas cannot be compared".into()),
+            None => {}
         }
-        if changes.len() > MOST {
-            let more = changes.drain(MOST..).count();
+        if changes.len() > MAX_CHANGES {
+            let more = changes.drain(MAX_CHANGES..).count();
             changes.push(format!("and {more} more"));
         }
-        (!changes.is_empty())
-            .then(|| format!("has changed since it was pinned: {}", changes.join("; ")))
+        (!changes.is_empty()).then(|| Mismatch {
+            summary: format!("has changed since it was pinned: {}", changes.join("; ")),
+            texts: texts.concat(),
+        })
     }
 }
 
-fn meaning(old: &Definition, new: &Definition) -> Vec<String> {
+/// The keys of a tool whose whole old and new text is in a [`Change`].
+const SHOWN_BY_DIFF: [&str; 2] = ["description", "title"];
+
+fn labelled(label: &str, old: &Value, new: &Value) -> String {
+    format!("\n  {label}:{}", excerpt::old_and_new(old, new))
+}
+
+fn diff(old: &Definition, new: &Definition) -> Diff {
     let [old, new] = [old, new].map(|definition| {
         let mut catalog = Catalog::new();
-        // It comes from a catalog, so it fits in an empty one.
+        // The definition comes from a catalog, so it fits in an empty one.
         let _ = catalog.add(definition.clone());
         catalog
     });
     Diff::of_catalogs(&old, &new)
-        .changes()
-        .iter()
-        .map(describe)
-        .collect()
 }
 
 fn describe(change: &Change) -> String {
-    let side = change
-        .side()
-        .map(|side| format!("{side:?} ").to_lowercase());
-    let path = Some(change.path()).filter(|path| !path.is_empty());
-    let path = path.map(|path| format!("{:.80}: ", path.escape_debug().to_string()));
-    let place = match (side, path) {
-        (Some(side), None) => format!("{}: ", side.trim_end()),
-        (side, path) => side.unwrap_or_default() + &path.unwrap_or_default(),
+    let side = match change.side() {
+        None => return format!("{:.200}", change.message()),
+        Some(Side::Input) => "input",
+        Some(_) => "output",
     };
-    format!("{place}{:.200}", change.message())
+    let location = format!("{side} {:.80}", excerpt::escaped(change.path()));
+    format!("{}: {:.200}", location.trim_end(), change.message())
 }
 
 /// `_meta` is for programs, and may hold what changes with each start.

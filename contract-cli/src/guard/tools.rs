@@ -1,210 +1,208 @@
-//! The server's tools, and the verdict on a call to one.
+//! The server's tools as the guard knows them, and the verdict on a call to one.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock};
+use std::mem;
+use std::sync::Arc;
 
-use contract_core::{Catalog, Definition, Options, Shape};
 use contract_text::spelling::closest;
-use serde_json::{Value, json};
 
 use super::call::{Call, Verdict};
-use super::pin::Pin;
-use super::repair;
-use crate::json::{self, Members, quoted};
-
-/// Whether the client was told anything that the guard did not know.
-#[derive(PartialEq)]
-pub enum Shown {
-    Known,
-    News,
-}
+use super::pin::{Mismatch, Pin};
+use crate::enforce::{LiveTool, Policy, name_of};
+use crate::json::quoted;
 
 pub struct Tool {
-    name: String,
-    written: String,
-    /// Or why its schema cannot be enforced.
-    definition: Result<Definition, String>,
-    /// What reading it mended or passed over.
-    findings: Vec<String>,
-    /// How it differs from the pin.
-    change: Option<String>,
+    /// The tool's entry in the listing; `None` if it is listed twice, in different ways.
+    written: Option<String>,
+    /// The tool as it was read, or why its schema cannot be enforced.
+    pub live: Result<LiveTool, String>,
+    mismatch: Option<Mismatch>,
 }
 
 impl Tool {
-    /// Each tool is read alone, so that no other's slip or stand-in name can touch it.
-    fn read(name: &str, written: &str, pin: Option<&Pin>) -> Self {
-        let entry = serde_json::from_str::<Value>(written);
-        let catalog = entry
-            .as_ref()
-            .map_err(ToString::to_string)
-            .and_then(|entry| {
-                Catalog::from_listing(&json!([entry])).map_err(|error| error.to_string())
-            });
-        let findings = catalog.iter().flat_map(Catalog::findings);
-        let findings = findings.map(ToString::to_string).collect();
-        let definition = catalog.and_then(|catalog| {
-            catalog
-                .get(name)
-                .cloned()
-                .ok_or("it is not in MCP's form".into())
+    fn read(name: &str, written: Option<&str>, pin: Option<&Pin>) -> Self {
+        const LISTED_TWICE: &str = "is listed twice, in different ways";
+        let Some(written) = written else {
+            return Self {
+                written: None,
+                live: Err(format!("it {LISTED_TWICE}")),
+                mismatch: pin.map(|_| Mismatch::without_texts(LISTED_TWICE)),
+            };
+        };
+        let live = LiveTool::read(name, written);
+        let mismatch = pin.and_then(|pin| {
+            let definition = live.as_ref().ok().map(|live| &live.definition);
+            pin.mismatch(
+                name,
+                serde_json::from_str(written).ok().as_ref(),
+                definition,
+            )
         });
         Self {
-            name: name.to_owned(),
-            written: written.to_owned(),
-            change: pin
-                .and_then(|pin| pin.change(name, entry.as_ref().ok(), definition.as_ref().ok())),
-            definition,
-            findings,
+            written: Some(written.to_owned()),
+            live,
+            mismatch,
         }
     }
 
-    fn listed_twice(name: &str, pin: Option<&Pin>) -> Self {
-        const CAUSE: &str = "is listed twice, in different ways";
-        Self {
-            name: name.to_owned(),
-            written: String::new(),
-            definition: Err(format!("it {CAUSE}")),
-            findings: Vec::new(),
-            change: pin.map(|_| CAUSE.to_owned()),
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        let name = quoted(&self.name);
-        match (&self.change, &self.definition) {
-            (Some(change), _) => vec![format!("calls are refused: the tool {name} {change}")],
-            (None, Err(cause)) if cause.contains(&name) => vec![format!(
-                "calls pass unchecked, as a schema cannot be enforced: {cause}"
-            )],
-            (None, Err(cause)) => vec![format!(
-                "calls pass unchecked, as a schema cannot be enforced: tool {name}: {cause}"
-            )],
-            (None, Ok(_)) => self.findings.clone(),
-        }
-    }
-
-    /// How a result breaks the output schema, if it does.
-    pub fn output_violation(&self, result: &str) -> Option<String> {
-        let shape = self.definition.as_ref().ok()?.output()?;
-        let result = Members::of(Some(result));
-        let is_interim = result
-            .string("resultType")
-            .is_some_and(|kind| kind != "complete")
-            || (result.get("task").is_some() && result.get("content").is_none());
-        if is_interim || result.get("isError") == Some("true") {
-            return None;
-        }
-        let fault = match result.get("structuredContent") {
-            None => "it has no structuredContent".to_owned(),
-            Some(output) => {
-                // A number or a depth that no `Value` holds is no breach of the schema.
-                let invalid = shape
-                    .check_output(&serde_json::from_str(output).ok()?)
-                    .err()?;
-                let issues = invalid.issues().iter().take(5).map(ToString::to_string);
-                Vec::from_iter(issues).join(" ")
+    fn warnings(&self, name: &str) -> Vec<String> {
+        let name = quoted(name);
+        match (&self.mismatch, &self.live) {
+            (Some(Mismatch { summary, texts }), _) => {
+                vec![format!("the tool {name} {summary}{texts}")]
             }
-        };
-        Some(format!(
-            "a result of {} breaks its output schema: {fault}",
-            quoted(&self.name)
-        ))
+            (None, Err(cause)) => {
+                vec![format!(
+                    "calls to {name} pass unchecked, as its schema cannot be enforced: {cause}"
+                )]
+            }
+            (None, Ok(live)) => live.findings.clone(),
+        }
     }
 }
 
-pub struct Tools {
-    /// By their exact names: the server knows no stand-in.
-    known: HashMap<String, Arc<Tool>>,
-    options: Options,
-    pin: Option<Pin>,
-    /// How tools differed from the pin when the client last saw them. A server could show the
-    /// guard the pinned listing and the model another.
-    shown_changed: HashMap<String, String>,
-    warned: HashSet<String>,
+/// What a page of the listing that the client asked for comes to.
+pub struct ShownPage<'p> {
+    /// The page has a tool that the guard's own listing lacks, or has in another form.
+    pub has_news: bool,
+    /// The page's tools that are as they were pinned.
+    pub pinned_tools: Vec<&'p str>,
 }
 
-fn name_of(tool: &str) -> Option<String> {
-    Members::of(Some(tool)).string("name").map(Into::into)
+#[derive(Default)]
+pub struct Tools {
+    /// By their exact names, since the server knows none of the names that providers need.
+    known: HashMap<String, Arc<Tool>>,
+    pin: Option<Pin>,
+    /// The tools that differed from the pin when the client last saw them. A server could show the
+    /// guard the pinned listing, and the model another.
+    shown_mismatches: HashMap<String, Mismatch>,
+    /// Every warning so far, so that each is given once.
+    warned: HashSet<String>,
+    new_warnings: Vec<String>,
 }
 
 impl Tools {
-    pub fn new(options: Options, pin: Option<Pin>) -> Self {
-        Self {
-            known: HashMap::new(),
-            options,
-            pin,
-            shown_changed: HashMap::new(),
-            warned: HashSet::new(),
-        }
-    }
-
     pub fn get(&self, name: &str) -> Option<&Arc<Tool>> {
         self.known.get(name)
     }
 
-    /// Whether any differs from the pin.
-    pub fn has_changed_tool(&self) -> bool {
-        self.known.values().any(|tool| tool.change.is_some())
+    /// The text of each tool, in the order of their names.
+    pub fn written(&self) -> Vec<&str> {
+        let mut tools = Vec::from_iter(&self.known);
+        tools.sort_unstable_by_key(|(name, _)| *name);
+        tools
+            .into_iter()
+            .filter_map(|(_, tool)| tool.written.as_deref())
+            .collect()
     }
 
-    fn unchanged(&self, name: &str, written: &str) -> Option<&Arc<Tool>> {
-        self.get(name).filter(|tool| tool.written == written)
+    pub fn set_pin(&mut self, pin: Pin) {
+        self.pin = Some(pin);
+        for (name, tool) in mem::take(&mut self.known) {
+            let tool = self.read(&name, tool.written.as_deref());
+            self.known.insert(name, tool);
+        }
     }
 
-    /// Takes a whole listing, and gives the warnings that have not been given yet.
-    pub fn replace(&mut self, listing: Vec<String>) -> Vec<String> {
-        let (mut known, mut warnings) = (HashMap::<_, Arc<Tool>>::new(), Vec::new());
+    pub fn has_mismatch(&self) -> bool {
+        self.known.values().any(|tool| tool.mismatch.is_some())
+    }
+
+    /// The warnings since this was last called.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        mem::take(&mut self.new_warnings)
+    }
+
+    fn read(&mut self, name: &str, written: Option<&str>) -> Arc<Tool> {
+        let tool = Tool::read(name, written, self.pin.as_ref());
+        let warnings = tool.warnings(name).into_iter();
+        self.new_warnings
+            .extend(warnings.filter(|warning| self.warned.insert(warning.clone())));
+        tool.into()
+    }
+
+    fn unchanged(&self, name: &str, written: &str) -> Option<Arc<Tool>> {
+        self.get(name)
+            .filter(|tool| tool.written.as_deref() == Some(written))
+            .cloned()
+    }
+
+    /// Takes a whole listing that the guard has fetched.
+    pub fn replace(&mut self, listing: &[String]) {
+        let mut known = HashMap::<_, Arc<Tool>>::new();
         for (name, written) in listing
             .iter()
             .filter_map(|tool| Some((name_of(tool)?, tool)))
         {
-            let tool = match (known.get(&name), self.unchanged(&name, written)) {
-                (Some(first), _) if first.written == *written => continue,
-                (Some(_), _) => Tool::listed_twice(&name, self.pin.as_ref()).into(),
-                (None, Some(tool)) => tool.clone(),
-                (None, None) => Tool::read(&name, written, self.pin.as_ref()).into(),
+            let tool = match known.get(&name) {
+                Some(first) if first.written.as_ref() == Some(written) => continue,
+                Some(_) => self.read(&name, None),
+                None => self
+                    .unchanged(&name, written)
+                    .unwrap_or_else(|| self.read(&name, Some(written))),
             };
-            warnings.extend(tool.warnings());
             known.insert(name, tool);
         }
         self.known = known;
-        warnings.retain(|warning| self.warned.insert(warning.clone()));
-        warnings
     }
 
-    /// Takes a page of the listing that the client asked for.
-    pub fn note_shown(&mut self, page: &str) -> Shown {
-        let tools = Members::of(Some(page))
-            .get("tools")
-            .and_then(|tools| json::items(tools).ok());
-        let (mut shown, mut seen) = (Shown::Known, HashSet::new());
+    /// Takes the tools of a page that the client asked for.
+    pub fn note_shown<'p>(&mut self, tools: &[&'p str]) -> ShownPage<'p> {
+        let mut page = ShownPage {
+            has_news: false,
+            pinned_tools: Vec::new(),
+        };
+        let mut seen = HashSet::new();
         for (name, written) in tools
             .iter()
-            .flatten()
             .filter_map(|tool| Some((name_of(tool)?, *tool)))
         {
-            let change = match self.unchanged(&name, written) {
-                Some(tool) => tool.change.clone(),
-                None => {
-                    shown = Shown::News;
-                    self.pin
-                        .as_ref()
-                        .and_then(|pin| Tool::read(&name, written, Some(pin)).change)
-                }
-            };
-            if seen.insert(name.clone()) {
-                self.shown_changed.remove(&name);
+            let known = self.unchanged(&name, written);
+            page.has_news |= known.is_none();
+            if self.pin.is_none() {
+                continue;
             }
-            self.shown_changed
-                .extend(change.map(|change| (name, change)));
+            let tool = known.unwrap_or_else(|| self.read(&name, Some(written)));
+            if seen.insert(name.clone()) {
+                self.shown_mismatches.remove(&name);
+            }
+            match &tool.mismatch {
+                Some(mismatch) => drop(self.shown_mismatches.insert(name, mismatch.clone())),
+                None => page.pinned_tools.push(written),
+            }
         }
-        shown
+        page
     }
 
-    pub fn judge(&self, call: &Call<'_>) -> Verdict<'static> {
+    fn mismatch(&self, name: &str) -> Option<&Mismatch> {
+        let fetched = self.get(name).and_then(|tool| tool.mismatch.as_ref());
+        fetched.or(self.shown_mismatches.get(name))
+    }
+
+    /// With `hides_changed`, the verdict's message has none of a changed tool's words.
+    pub fn verdict(
+        &self,
+        call: &Call<'_>,
+        policy: Policy,
+        hides_changed: bool,
+    ) -> Verdict<'static> {
         let name = || quoted(&call.name);
+        if let Some(mismatch) = self.mismatch(&call.name) {
+            // A summary may quote a new property's name or a new enum member.
+            let summary = if hides_changed {
+                "is new or has changed since the listing was pinned"
+            } else {
+                &mismatch.summary
+            };
+            return Verdict::Changed(format!(
+                "The call was refused: the tool {} {summary}. It cannot be used until the user has reviewed it and pinned the listing again.",
+                name()
+            ));
+        }
         let Some(tool) = self.get(&call.name) else {
             let mut names = Vec::from_iter(self.known.keys().map(String::as_str));
+            names.retain(|name| !hides_changed || self.mismatch(name).is_none());
             names.sort_unstable();
             let hint =
                 closest(&call.name, names).map(|meant| format!(" Did you mean {}?", quoted(meant)));
@@ -214,43 +212,11 @@ impl Tools {
                 hint.unwrap_or_default()
             ));
         };
-        if let Some(change) = tool.change.as_ref().or(self.shown_changed.get(&tool.name)) {
-            return Verdict::Changed(format!(
-                "The call was refused: the tool {} {change}. It cannot be used until the user has reviewed it and pinned the listing again.",
-                name()
-            ));
-        }
-        match &tool.definition {
-            Ok(definition) => self.check(definition.input(), call.arguments.unwrap_or("{}")),
+        match &tool.live {
+            Ok(live) => live
+                .check(call.arguments.unwrap_or("{}"), policy)
+                .map_or_else(Verdict::Invalid, Verdict::Accepted),
             Err(_) => Verdict::Unchecked,
         }
     }
-
-    fn check(&self, shape: &Shape, arguments: &str) -> Verdict<'static> {
-        let Err(invalid) = check_as_sent(shape, arguments) else {
-            return Verdict::Valid;
-        };
-        if self.options == Options::default() {
-            return Verdict::Invalid(invalid);
-        }
-        // Without the slips that would have been mended.
-        if let Err(invalid) = shape.check(arguments, &self.options) {
-            return Verdict::Invalid(invalid);
-        }
-        repair::repaired(shape, arguments)
-            .filter(|repaired| check_as_sent(shape, &repaired.arguments).is_ok())
-            .map_or(Verdict::Invalid(invalid), Verdict::Repaired)
-    }
-}
-
-/// The server gets the text and not our reading of it, so null does not stand for absent.
-fn check_as_sent(shape: &Shape, arguments: &str) -> Result<(), contract_core::Invalid> {
-    /// MCP wants an object, even of a schema that does not say so.
-    static OBJECT: LazyLock<Shape> = LazyLock::new(|| Shape::object::<&str>([]));
-    let options = Options::default().literal();
-    shape.check(arguments, &options)?;
-    if !arguments.starts_with('{') {
-        OBJECT.check(arguments, &options)?;
-    }
-    Ok(())
 }

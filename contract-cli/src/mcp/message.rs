@@ -79,13 +79,32 @@ pub enum Failure {
     Other(String),
 }
 
+impl Failure {
+    /// The revisions of MCP that a refusal offers in place of the one that was asked for.
+    pub fn supported_revisions(&self) -> Vec<&str> {
+        let supported = match self {
+            Self::Refused(error) => error["data"]["supported"].as_array(),
+            Self::Other(_) => None,
+        };
+        supported
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .collect()
+    }
+}
+
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Refused(error) => {
                 let message = format!("{:.400}", error["message"].as_str().unwrap_or_default());
                 let code = error["code"].as_i64().unwrap_or_default();
-                write!(f, "the server answered with error {code}: {message:?}")
+                write!(f, "the server answered with error {code}: {message:?}")?;
+                match self.supported_revisions().join(", ") {
+                    revisions if revisions.is_empty() => Ok(()),
+                    revisions => write!(f, " (it supports {})", json::quoted(&revisions)),
+                }
             }
             Self::Other(cause) => f.write_str(cause),
         }
@@ -122,8 +141,12 @@ impl PartialMessage {
     }
 }
 
-pub fn request(id: impl Into<Value>, method: &str, params: Value) -> String {
-    json!({"jsonrpc": "2.0", "id": id.into(), "method": method, "params": params}).to_string()
+/// `params` must display as JSON.
+pub fn request(id: impl Into<Value>, method: &str, params: impl Display) -> String {
+    format!(
+        r#"{{"jsonrpc":"2.0","id":{},"method":"{method}","params":{params}}}"#,
+        id.into()
+    )
 }
 
 /// The response to the request whose id was written as `id`.

@@ -1,4 +1,4 @@
-//! What `list` and `guard` need of MCP. Messages stay text: a typed model would drop unknown
+//! What `list`, `call` and `guard` need of MCP. Messages stay text: a typed model would drop unknown
 //! fields and round large numbers.
 
 mod message;

@@ -2,7 +2,11 @@
 
 use std::io::Write;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 use std::{mem, thread};
+
+/// The backlog is updated after each piece of this size, so that a slow reader shows progress.
+const PIECE: usize = 1 << 16;
 
 #[cfg(unix)]
 pub trait Pipe: Write + std::os::fd::AsFd + Send + 'static {}
@@ -83,7 +87,10 @@ impl Outbox {
             let bytes = mem::take(&mut queue.waiting);
             queue.being_written = bytes.len();
             drop(queue);
-            let written = pipe.write_all(&bytes);
+            let written = bytes.chunks(PIECE).try_for_each(|piece| {
+                pipe.write_all(piece)
+                    .map(|()| self.queue().being_written -= piece.len())
+            });
             let mut queue = self.queue();
             queue.being_written = 0;
             match written {
@@ -101,6 +108,13 @@ impl Outbox {
 
     pub fn wait_for_backlog_under(&self, bytes: usize) {
         drop(self.wait_while(|queue| queue.backlog() >= bytes));
+    }
+
+    /// Waits until the backlog is under `bytes`, but no longer than `timeout`. Returns the backlog.
+    pub fn backlog_after_waiting(&self, bytes: usize, timeout: Duration) -> usize {
+        let is_full = |queue: &mut Queue| queue.backlog() >= bytes;
+        let woken = self.0.1.wait_timeout_while(self.queue(), timeout, is_full);
+        woken.unwrap_or_else(PoisonError::into_inner).0.backlog()
     }
 
     /// Closes the pipe after what is queued.

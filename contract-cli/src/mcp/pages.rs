@@ -1,11 +1,12 @@
 //! Gathers the pages of a listing.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use serde_json::Value;
 
 use super::Failure;
-use crate::input::MAX_BYTES;
+use crate::input;
 use crate::json::{self, Members};
 
 const MAX_PAGES: usize = 10_000;
@@ -19,17 +20,31 @@ pub enum Next {
     RepeatedCursor(String),
 }
 
-#[derive(Default)]
 pub struct Pages {
     /// The text of each tool, as the server wrote it.
     pub tools: Vec<String>,
     /// The other members of the first page, as `"key":value`.
     pub rest: Vec<String>,
     cursors: HashSet<String>,
+    /// The shortest `ttlMs` of any page: how long the listing may be used without asking again.
+    pub time_to_live: Option<Duration>,
     bytes: usize,
+    max_bytes: usize,
 }
 
 impl Pages {
+    /// `max_bytes` is the limit for all pages together.
+    pub fn new(max_bytes: usize) -> Self {
+        Self {
+            tools: Vec::new(),
+            rest: Vec::new(),
+            cursors: HashSet::new(),
+            time_to_live: None,
+            bytes: 0,
+            max_bytes,
+        }
+    }
+
     /// Takes a `tools/list` result.
     pub fn add(&mut self, result: &str) -> Result<Next, Failure> {
         let fail = |cause: &str| Failure::Other(format!("the server's listing {cause}"));
@@ -37,10 +52,17 @@ impl Pages {
         let tools = page.get("tools").and_then(|tools| json::items(tools).ok());
         let tools = tools.ok_or_else(|| fail("has no array under \"tools\""))?;
         self.bytes += result.len();
-        if self.bytes > MAX_BYTES {
-            return Err(fail("is larger than the limit of 64 MiB"));
+        if self.bytes > self.max_bytes {
+            let limit = input::size(self.max_bytes);
+            return Err(fail(&format!("is larger than the limit of {limit}")));
         }
         self.tools.extend(tools.into_iter().map(str::to_owned));
+        let milliseconds = page
+            .get("ttlMs")
+            .and_then(|number| number.parse::<f64>().ok());
+        // The cast makes a negative time zero, which is what MCP asks for.
+        let time_to_live = milliseconds.map(|number| Duration::from_millis(number as u64));
+        self.time_to_live = self.time_to_live.into_iter().chain(time_to_live).min();
         if self.cursors.is_empty() {
             let rest = page
                 .iter()

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use contract_core::{Definition, Invalid, Options, Repair};
+use contract_core::{Definition, Invalid, Repair};
 use serde_json::Value;
 
 use super::call::{self, Call};
+use crate::enforce::Policy;
+use crate::excerpt;
 use crate::json::quoted;
 use crate::saved::SavedListing;
 
@@ -34,18 +36,14 @@ pub enum Wanted {
 
 pub struct Checker<'a> {
     listing: &'a SavedListing,
-    options: &'a Options,
+    policy: Policy,
     wanted: Wanted,
-    /// Of the tools whose parameters have been looked up.
+    /// The input schemas of the tools whose parameters have been looked up.
     schemas: HashMap<&'a str, Value>,
 }
 
 fn unreadable(cause: &str) -> Verdict {
-    let cause = cause
-        .escape_debug()
-        .to_string()
-        .replace("\\\"", "\"")
-        .replace("\\'", "'");
+    let cause = excerpt::escaped(cause);
     Verdict::Unchecked {
         code: "unreadable_line",
         message: format!("unreadable: {cause:.200}"),
@@ -53,11 +51,11 @@ fn unreadable(cause: &str) -> Verdict {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(listing: &'a SavedListing, options: &'a Options, wanted: Wanted) -> Self {
+    pub fn new(listing: &'a SavedListing, policy: Policy, wanted: Wanted) -> Self {
         let schemas = HashMap::new();
         Self {
             listing,
-            options,
+            policy,
             wanted,
             schemas,
         }
@@ -115,13 +113,13 @@ impl<'a> Checker<'a> {
 
     fn check(&self, tool: &Definition, call: &Call<'_>) -> Result<Accepted, Invalid> {
         let (shape, text) = (tool.input(), &*call.arguments);
+        let exact = self.policy.exact_options();
         let exact = if call.is_literal {
-            Options::default().literal()
+            exact.literal()
         } else {
-            Options::default()
+            exact
         };
         let checked = shape.check(text, &exact);
-        let may_repair = *self.options != Options::default();
         match checked {
             Ok(()) if self.wanted == Wanted::Verdicts => {
                 return Ok(Accepted {
@@ -129,10 +127,10 @@ impl<'a> Checker<'a> {
                     value: None,
                 });
             }
-            Err(invalid) if !may_repair => return Err(invalid),
+            Err(invalid) if !self.policy.is_lenient => return Err(invalid),
             _ => {}
         }
-        match shape.decode_with(text, self.options) {
+        match shape.decode_with(text, &self.policy.options()) {
             Ok(decoded) => Ok(Accepted {
                 repairs: decoded.repairs,
                 value: Some(decoded.value.to_string()),

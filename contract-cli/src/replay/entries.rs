@@ -71,7 +71,7 @@ pub fn for_each(mut log: impl BufRead, visit: Visit<'_>) -> io::Result<()> {
 }
 
 fn lines(log: impl BufRead, mut line: u64, visit: Visit<'_>) -> io::Result<()> {
-    let mut lines = Lines::new(log);
+    let mut lines = Lines::new(log, MAX_BYTES);
     while let Some(read) = lines.next()? {
         line += 1;
         let text = match read {

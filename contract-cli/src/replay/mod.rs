@@ -9,13 +9,13 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use contract_core::Options;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use self::checker::{Checker, Verdict, Wanted};
 use self::entries::EntryPosition;
 use self::summary::Summary;
+use crate::enforce::Policy;
 use crate::input;
 use crate::output::{Printer, Status, warn};
 use crate::saved::SavedListing;
@@ -68,7 +68,7 @@ fn print(place: EntryPosition, verdict: &Verdict, out: &mut Printer) -> io::Resu
     }
 }
 
-pub fn run(tools: &Path, calls: &Path, options: &Options, out: &mut Printer) -> Result<Status> {
+pub fn run(tools: &Path, calls: &Path, policy: Policy, out: &mut Printer) -> Result<Status> {
     input::distinct(tools, calls)?;
     let listing = SavedListing::read(tools)?;
     listing.report(out);
@@ -77,7 +77,7 @@ pub fn run(tools: &Path, calls: &Path, options: &Options, out: &mut Printer) -> 
     } else {
         Wanted::Verdicts
     };
-    let (mut checker, mut summary) = (Checker::new(&listing, options, wanted), Summary::default());
+    let (mut checker, mut summary) = (Checker::new(&listing, policy, wanted), Summary::default());
     let style = ProgressStyle::with_template("{spinner} {human_pos} calls, {elapsed}")?;
     let progress = ProgressBar::new_spinner().with_style(style);
     entries::for_each(input::open(calls)?, &mut |place, entry| {

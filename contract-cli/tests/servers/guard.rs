@@ -152,7 +152,7 @@ fn a_schema_that_cannot_be_enforced_costs_one_warning() {
     stage.tells_model(call(3, "water", "{}"));
     let err = stage.end();
     assert!(
-        err.lines().count() == 1 && err.contains("\"odd\"") && err.contains("unchecked"),
+        err.matches("unchecked").count() == 1 && err.contains("\"odd\""),
         "{err}"
     );
 }

@@ -138,7 +138,12 @@ fn pages_that_go_in_a_circle_are_the_whole_listing() {
     stage.server.answer("tools/list", &page);
     assert_eq!(stage.server.line(), call(1, "water", BED));
     stage.tells_model(call(2, "water", "{}"));
-    assert_eq!(stage.end(), "");
+    assert!(
+        stage
+            .end()
+            .lines()
+            .all(|line| line.contains("refused a call"))
+    );
 }
 
 #[test]

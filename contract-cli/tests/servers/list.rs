@@ -89,11 +89,15 @@ fn a_faulty_listing_is_named() {
 fn a_faulty_server_is_named_and_leaves_nothing_running() {
     for (arguments, script, cause) in [
         (
-            "list",
+            "list --timeout 1",
             "echo Starting up; wait",
             "\"Starting up\", which is not JSON-RPC",
         ),
-        ("list", r#"echo '{"level":30}'; wait"#, "not JSON-RPC"),
+        (
+            "list --timeout 1",
+            r#"echo '{"level":30}'; wait"#,
+            "not JSON-RPC",
+        ),
         ("list", "exit 4", "exit status: 4"),
         ("list --timeout 1", "trap '' TERM; wait", "timed out"),
     ] {

@@ -140,3 +140,48 @@ fn a_failure_is_named() {
     let (mut list, _silent) = start("--timeout 0.2");
     assert!(list.end().2.contains("timed out"));
 }
+
+#[test]
+fn a_stream_is_read_however_it_is_spelt_and_resumed_when_it_is_closed() {
+    let (mut list, server) = start("--revision 2025-11-25");
+    let greeting = format!(
+        "\u{feff}data: {}\r\r",
+        response(1, r#"{"protocolVersion":"2025-11-25"}"#)
+    );
+    serve(
+        &server,
+        &["initialize"],
+        "200 OK\r\nContent-Type: Text/Event-Stream; charset=utf-8",
+        &greeting,
+    );
+    serve(&server, &["initialized"], "202 Accepted", "");
+    serve(
+        &server,
+        &["tools/list"],
+        STREAM,
+        "id: e1\nretry: 10\ndata:\n\n",
+    );
+    serve(
+        &server,
+        &["GET /mcp ", "last-event-id: e1"],
+        STREAM,
+        &format!("data: {}\n\n", response(2, TOOLS)),
+    );
+    assert_eq!(list.end(), (0, format!("{TOOLS}\n"), String::new()));
+}
+
+#[test]
+fn a_refused_revision_is_followed_by_one_that_the_server_supports() {
+    let (mut list, server) = start("");
+    let refusal = r#"{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"Unsupported.","data":{"supported":["2025-03-26"]}}}"#;
+    serve(&server, &["2025-11-25"], JSON, refusal);
+    serve(
+        &server,
+        &["initialize", "2025-03-26"],
+        JSON,
+        &response(1, r#"{"protocolVersion":"2025-03-26"}"#),
+    );
+    serve(&server, &["initialized"], "202 Accepted", "");
+    serve(&server, &["tools/list"], JSON, &response(2, TOOLS));
+    assert_eq!(list.end().1, format!("{TOOLS}\n"));
+}

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 /// It ends when the test closes the server's output.
 const RELAY: &str = "exec 3<&0; cat <&3 >in & exec cat out";
 /// Only a hang takes this long.
-const PATIENCE: u64 = 120;
+const PATIENCE: u64 = 60;
 
 /// One party's ends of two pipes. Nothing is read until the test asks.
 pub struct Peer {

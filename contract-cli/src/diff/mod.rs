@@ -1,12 +1,15 @@
-//! Compares two listings, and says so where it cannot.
+//! `contract diff`: compares two listings, and says so where it cannot.
+
+mod groups;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
-use contract_core::{Change, Diff, Finding, Side};
+use contract_core::{Change, Diff, Finding, Impact, Side};
 use serde_json::{Value, json};
 
+use self::groups::Group;
 use crate::input;
 use crate::output::{Printer, Status};
 use crate::saved::SavedListing;
@@ -26,7 +29,7 @@ fn written_output<'s>(listing: &'s SavedListing, tool: &str) -> Option<&'s Value
         .map(|(_, schema)| schema)
 }
 
-/// What is written alike on both sides is unchanged, whether or not it can be read.
+/// A tool that is written alike on both sides is unchanged, whether or not it can be read.
 fn incomparable<'s>(
     old: &'s SavedListing,
     new: &'s SavedListing,
@@ -70,7 +73,8 @@ fn incomparable<'s>(
     incomparable
 }
 
-pub fn run(old: &Path, new: &Path, out: &mut Printer) -> Result<Status> {
+/// `fail_on` is the mildest impact that counts as a finding.
+pub fn run(old: &Path, new: &Path, fail_on: Impact, out: &mut Printer) -> Result<Status> {
     input::distinct(old, new)?;
     let (old, new) = (SavedListing::read(old)?, SavedListing::read(new)?);
     old.report(out);
@@ -79,26 +83,27 @@ pub fn run(old: &Path, new: &Path, out: &mut Printer) -> Result<Status> {
         Diff::of_catalogs(&old.catalog, &new.catalog),
         incomparable(&old, &new),
     );
-    let is_sure = |change: &&Change| {
+    let is_comparable = |change: &&Change| {
         let gap = change.tool().and_then(|tool| incomparable.get(tool));
         gap.is_none_or(|gap| gap.side.is_some() && gap.side != change.side())
     };
-    let mut changes = Vec::from_iter(diff.changes().iter().filter(is_sure));
-    let findings = incomparable.len() + usize::from(diff.is_breaking());
+    let groups = groups::of(diff.changes().iter().filter(is_comparable));
+    let failing = groups
+        .iter()
+        .filter(|group| group.first().impact() <= fail_on);
+    let findings = incomparable.len() + failing.count();
     if out.is_json() {
-        let incomparable = incomparable.iter().map(|(tool, gap)| {
+        let changes = groups
+            .iter()
+            .flat_map(Group::changes)
+            .map(|change| json!(change));
+        let unread = incomparable.iter().map(|(tool, gap)| {
             let side = gap.side.map(|_| "output");
-            json!({"tool": tool, "side": side, "path": "", "impact": "breaking", "message": gap.message})
+            json!({"tool": tool, "side": side, "path": "", "impact": "breaking", "message": gap.message, "undecided": true})
         });
-        let changes = Vec::from_iter(
-            changes
-                .iter()
-                .map(|change| json!(change))
-                .chain(incomparable),
-        );
-        out.json(&json!({"ok": findings == 0, "changes": changes}))?;
-    } else if incomparable.is_empty() {
-        out.verdicts(&diff)?;
+        let changes = Vec::from_iter(changes.chain(unread));
+        let groups = Vec::from_iter(groups.iter().map(Group::to_json));
+        out.json(&json!({"ok": findings == 0, "changes": changes, "groups": groups}))?;
     } else {
         for (tool, gap) in &incomparable {
             out.verdicts(format_args!(
@@ -107,13 +112,14 @@ pub fn run(old: &Path, new: &Path, out: &mut Printer) -> Result<Status> {
                 gap.message
             ))?;
         }
-        changes.sort_by_key(|change| change.impact());
-        changes.iter().try_for_each(|change| out.verdicts(change))?;
-        out.line(format_args!(
-            "not compared: {}, other changes: {}",
-            incomparable.len(),
-            changes.len()
-        ))?;
+        groups.iter().try_for_each(|group| out.verdicts(group))?;
+        out.line(match incomparable.len() {
+            0 => groups::totals(&groups),
+            count => {
+                let others = groups.iter().flat_map(Group::changes).count();
+                format!("not compared: {count}, other changes: {others}")
+            }
+        })?;
     }
     Ok(Status::of_findings(findings))
 }

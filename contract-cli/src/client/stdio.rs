@@ -6,9 +6,10 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
-use super::{Incoming, Transport};
+use super::{Header, Incoming, Transport};
+use crate::input::MAX_BYTES;
 use crate::lines::{Line, Lines};
 use crate::mcp::{Outbox, Process};
 
@@ -29,12 +30,17 @@ pub fn connect(command: &[OsString]) -> Result<(Box<dyn Transport>, Incoming)> {
 }
 
 fn read(output: impl Read, sender: &SyncSender<Result<String>>) -> Result<()> {
-    let mut lines = Lines::new(BufReader::new(output));
+    let mut lines = Lines::new(BufReader::new(output), MAX_BYTES);
     while let Some(line) = lines.next()? {
         let Line::Whole(line) = line else {
             bail!("the server wrote a line longer than the limit of 64 MiB");
         };
-        let line = str::from_utf8(line).context("the server wrote a line that is not UTF-8")?;
+        // A banner may be in any encoding, but a message must not be changed.
+        ensure!(
+            !line.starts_with(b"{") || str::from_utf8(line).is_ok(),
+            "the server wrote a line that is not UTF-8"
+        );
+        let line = String::from_utf8_lossy(line);
         let line = line.trim_start_matches('\u{feff}').trim();
         if !line.is_empty() && sender.send(Ok(line.to_owned())).is_err() {
             break;
@@ -44,7 +50,7 @@ fn read(output: impl Read, sender: &SyncSender<Result<String>>) -> Result<()> {
 }
 
 impl Transport for Stdio {
-    fn send(&mut self, message: &str) {
+    fn send(&mut self, message: &str, _: Vec<Header>) {
         self.input.send(message);
     }
 

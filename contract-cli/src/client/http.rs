@@ -1,42 +1,28 @@
 //! A server at a URL: Streamable HTTP, or the HTTP with SSE of 2024-11-05.
 
 use std::io::{BufRead, BufReader, Read};
-use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Response};
+use ureq::http::{HeaderMap, Method, Request, Response};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 use url::Url;
 
-use super::events::{Event, Events};
-use super::{Incoming, Transport};
+use super::events::Events;
+use super::{Header, Incoming, Transport};
 use crate::input::MAX_BYTES;
 use crate::json::quoted;
-use crate::mcp::{Failure, Message, STATELESS};
+use crate::mcp::{Failure, Message};
 
 const SESSION: &str = "mcp-session-id";
 const REVISION: &str = "mcp-protocol-version";
 
-/// `Name: value`.
-#[derive(Clone)]
-pub struct Header(HeaderName, HeaderValue);
-
-impl FromStr for Header {
-    type Err = anyhow::Error;
-
-    fn from_str(header: &str) -> Result<Self> {
-        let (name, value) = header.split_once(':').context("expected \"Name: value\"")?;
-        Ok(Self(name.trim().parse()?, value.trim().parse()?))
-    }
-}
-
 enum Job {
-    Send(String),
+    Send(String, Vec<Header>),
     SetRevision(String),
 }
 
@@ -71,7 +57,7 @@ pub fn connect(url: &str, headers: &[Header]) -> Result<(Box<dyn Transport>, Inc
             .map(|Header(name, value)| (name.clone(), value.clone()))
             .collect(),
         received,
-        old_stream: None,
+        has_old_stream: false,
     };
     let ((jobs, queue), (finishing, finished)) = (mpsc::channel(), mpsc::channel());
     thread::spawn(move || {
@@ -93,8 +79,8 @@ impl Http {
 }
 
 impl Transport for Http {
-    fn send(&mut self, message: &str) {
-        self.hand_over(Job::Send(message.to_owned()));
+    fn send(&mut self, message: &str, headers: Vec<Header>) {
+        self.hand_over(Job::Send(message.to_owned(), headers));
     }
 
     fn set_revision(&mut self, revision: &str) {
@@ -109,32 +95,36 @@ impl Drop for Http {
     }
 }
 
+/// Each thread that makes requests has a copy.
+#[derive(Clone)]
 struct Session {
     agent: Agent,
     address: Url,
     headers: HeaderMap,
     received: SyncSender<Result<String>>,
-    /// Reads the one stream on which a server of 2024-11-05 answers.
-    old_stream: Option<JoinHandle<()>>,
+    /// A thread reads the one stream on which a server of 2024-11-05 gives all its answers.
+    has_old_stream: bool,
 }
 
 impl Session {
     fn work(&mut self, job: Job) -> Result<()> {
         match job {
             Job::SetRevision(revision) => {
-                if *revision >= *STATELESS {
-                    self.headers
-                        .insert("mcp-method", HeaderValue::from_static("tools/list"));
-                }
                 self.headers.insert(REVISION, revision.parse()?);
                 Ok(())
             }
-            Job::Send(message) => self.post(&message),
+            Job::Send(message, headers) => self.post(&message, &headers),
         }
     }
 
     /// Follows redirects within the origin, such as from `/mcp` to `/mcp/`.
-    fn fetch(&mut self, method: &Method, accept: &str, body: &str) -> Result<Response<Body>> {
+    fn fetch(
+        &mut self,
+        method: &Method,
+        accept: &str,
+        body: &str,
+        headers: &[Header],
+    ) -> Result<Response<Body>> {
         for _ in 0..5 {
             let mut request = Request::builder()
                 .method(method)
@@ -143,6 +133,11 @@ impl Session {
                 .header("content-type", "application/json")
                 .body(())?;
             request.headers_mut().extend(self.headers.clone());
+            request.headers_mut().extend(
+                headers
+                    .iter()
+                    .map(|Header(name, value)| (name.clone(), value.clone())),
+            );
             let response = match body {
                 "" => self.agent.run(request),
                 _ => self.agent.run(request.map(|()| body)),
@@ -169,8 +164,13 @@ impl Session {
         Ok(())
     }
 
-    fn post(&mut self, text: &str) -> Result<()> {
-        let response = self.fetch(&Method::POST, "application/json, text/event-stream", text)?;
+    fn post(&mut self, text: &str, headers: &[Header]) -> Result<()> {
+        let response = self.fetch(
+            &Method::POST,
+            "application/json, text/event-stream",
+            text,
+            headers,
+        )?;
         let message = Message::parse(text)?;
         if !response.status().is_success() {
             let is_first = message
@@ -178,26 +178,25 @@ impl Session {
                 .is_some_and(|method| method == "initialize");
             let may_be_old = [400, 404, 405].contains(&response.status().as_u16());
             let error = refusal(response);
-            if is_first && may_be_old && self.old_stream.is_none() && self.open_old_stream().is_ok()
-            {
-                return self.post(text);
+            if is_first && may_be_old && !self.has_old_stream && self.open_old_stream().is_ok() {
+                return self.post(text, headers);
             }
             return Err(error);
         }
         if let Some(id) = response.headers().get(SESSION) {
             self.headers.insert(SESSION, id.clone());
         }
-        if message.method().is_none() || message.id().is_none() || self.old_stream.is_some() {
+        if message.method().is_none() || message.id().is_none() || self.has_old_stream {
             return Ok(());
         }
         if is_stream(&response) {
-            self.follow(events(response));
+            self.follow(Events::new(reader(response)));
             return Ok(());
         }
         let status = response.status();
         let body = body(response)?;
         ensure!(
-            body.trim_start().starts_with(['{', '[']),
+            body.trim_start().starts_with('[') || is_response(&body),
             "the server answered HTTP {status} with {}, which is not JSON-RPC",
             quoted(body.trim())
         );
@@ -205,45 +204,62 @@ impl Session {
         Ok(())
     }
 
+    fn get_stream(&mut self, headers: &[Header]) -> Result<Box<dyn BufRead + Send>> {
+        let response = self.fetch(&Method::GET, "text/event-stream", "", headers)?;
+        if !response.status().is_success() || !is_stream(&response) {
+            return Err(refusal(response));
+        }
+        Ok(reader(response))
+    }
+
     fn open_old_stream(&mut self) -> Result<()> {
-        let response = self.fetch(&Method::GET, "text/event-stream", "")?;
-        ensure!(is_stream(&response), "no stream");
-        let mut events = events(response);
-        let first = events.next()?.filter(|event| event.name == "endpoint");
-        self.move_to(&first.context("no endpoint")?.data)?;
-        self.old_stream = Some(self.follow(events));
+        let mut events = Events::new(self.get_stream(&[])?);
+        let first = events.next()?.filter(|event| event.event == "endpoint");
+        self.move_to(first.context("no endpoint")?.data.trim())?;
+        self.has_old_stream = true;
+        self.follow(events);
         Ok(())
     }
 
-    /// On a thread of its own, as the server may wait for our answer to a request in the stream.
-    fn follow(&self, mut events: Events<impl BufRead + Send + 'static>) -> JoinHandle<()> {
-        let received = self.received.clone();
+    /// Reads a stream on a thread of its own, as the server may wait for our answer to a request
+    /// that it has put in the stream.
+    fn follow(&self, events: Events) {
+        let mut session = self.clone();
         thread::spawn(move || {
-            let mut is_answered = false;
-            let ending = loop {
-                match events.next() {
-                    Ok(Some(event)) if !["", "message"].contains(&&*event.name) => {}
-                    Ok(Some(Event { data, .. })) => {
-                        is_answered |=
-                            Message::parse(&data).is_ok_and(|message| message.method().is_none());
-                        if received.send(Ok(data)).is_err() {
-                            return;
-                        }
-                    }
-                    Ok(None) => break anyhow!("the server ended its stream before it answered"),
-                    Err(error) => break error,
-                }
-            };
-            if !is_answered {
-                let _ = received.send(Err(ending));
-            }
-        })
+            session
+                .relay(events)
+                .or_else(|error| session.received.send(Err(error)))
+        });
     }
 
-    /// A courtesy, so it does not matter how the server takes it.
+    /// Hands on each message, until the answer to the stream's request has come.
+    fn relay(&mut self, mut events: Events) -> Result<()> {
+        const ENDED: &str = "the server ended its stream before it answered";
+        loop {
+            while let Some(event) = events.next()? {
+                let is_last = !self.has_old_stream && is_response(&event.data);
+                if event.event == "message"
+                    && (self.received.send(Ok(event.data)).is_err() || is_last)
+                {
+                    return Ok(());
+                }
+            }
+            // A server may close a stream whose events have ids, and expect to be asked for the rest.
+            let id = events
+                .last_id()
+                .filter(|_| !self.has_old_stream)
+                .context(ENDED)?;
+            let last_event = [Header("last-event-id".parse()?, id.parse()?)];
+            thread::sleep(events.retry);
+            let rest = self.get_stream(&last_event);
+            events.resume(rest.with_context(|| format!("{ENDED}, and it cannot be resumed"))?);
+        }
+    }
+
+    /// Ends the session. This is a courtesy, so it does not matter how the server answers.
     fn end(&mut self) {
         if self.headers.contains_key(SESSION) {
-            let _ = self.fetch(&Method::DELETE, "*/*", "");
+            let _ = self.fetch(&Method::DELETE, "*/*", "", &[]);
         }
     }
 }
@@ -253,11 +269,16 @@ fn header<'r>(response: &'r Response<Body>, name: &str) -> Option<&'r str> {
 }
 
 fn is_stream(response: &Response<Body>) -> bool {
-    header(response, "content-type").is_some_and(|kind| kind.starts_with("text/event-stream"))
+    let media_type = header(response, "content-type").and_then(|value| value.split(';').next());
+    media_type.is_some_and(|media_type| media_type.trim().eq_ignore_ascii_case("text/event-stream"))
 }
 
-fn events(response: Response<Body>) -> Events<impl BufRead + Send + 'static> {
-    Events::new(BufReader::new(response.into_body().into_reader()))
+fn is_response(text: &str) -> bool {
+    Message::parse(text).is_ok_and(|message| message.method().is_none() && message.id().is_some())
+}
+
+fn reader(response: Response<Body>) -> Box<dyn BufRead + Send> {
+    Box::new(BufReader::new(response.into_body().into_reader()))
 }
 
 fn body(response: Response<Body>) -> Result<String> {
@@ -273,7 +294,7 @@ fn body(response: Response<Body>) -> Result<String> {
         text.len() <= MAX_BYTES,
         "the server's answer is larger than the limit of 64 MiB"
     );
-    Ok(text)
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 fn refusal(response: Response<Body>) -> anyhow::Error {

@@ -1,0 +1,222 @@
+//! Holds calls and results to the schemas in a live server's listing, for `guard` and `call`.
+
+mod relax;
+
+use std::sync::{LazyLock, OnceLock};
+
+use contract_core::{Catalog, Decoded, Definition, Invalid, Options, Shape};
+use serde_json::{Value, json};
+
+use crate::json::{Members, quoted};
+
+/// How strictly arguments are checked. Each field is a flag of the command.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Policy {
+    pub is_lenient: bool,
+    pub refuses_lookalikes: bool,
+    pub allows_format: bool,
+    pub allows_pattern: bool,
+    pub max_bytes: usize,
+}
+
+/// A flag that lets more calls pass, with its effect on a policy.
+type Concession = (&'static str, fn(&mut Policy));
+
+const CONCESSIONS: [Concession; 4] = [
+    ("--allow format", |policy| policy.allows_format = true),
+    ("--allow pattern", |policy| policy.allows_pattern = true),
+    ("--lenient", |policy| policy.is_lenient = true),
+    ("no --lookalikes", |policy| {
+        policy.refuses_lookalikes = false
+    }),
+];
+
+impl Policy {
+    pub fn options(self) -> Options {
+        let options = if self.is_lenient {
+            Options::lenient()
+        } else {
+            Options::default()
+        };
+        let options = options.max_bytes(self.max_bytes);
+        if self.refuses_lookalikes {
+            options.refuse_lookalikes()
+        } else {
+            options
+        }
+    }
+
+    /// The options without repairs, even if the policy is lenient.
+    pub fn exact_options(self) -> Options {
+        Self {
+            is_lenient: false,
+            ..self
+        }
+        .options()
+    }
+
+    /// Every more tolerant policy, with the flags that give it. The fewest flags come first.
+    fn with_concessions(self) -> Vec<(Vec<&'static str>, Self)> {
+        let mut all = vec![(Vec::new(), self)];
+        for (flag, concede) in CONCESSIONS {
+            for (mut flags, before) in all.clone() {
+                let mut after = before;
+                concede(&mut after);
+                flags.push(flag);
+                all.extend((after != before).then_some((flags, after)));
+            }
+        }
+        all.sort_by_key(|(flags, _)| flags.len());
+        all.split_off(1)
+    }
+}
+
+/// Arguments that may go to the server.
+#[derive(Default)]
+pub struct Accepted {
+    /// The text to send in place of the original, if it needed repairs.
+    pub repaired: Option<Decoded<String>>,
+    /// The issues that `--allow` excused.
+    pub allowed: Option<Invalid>,
+}
+
+/// A tool of a live server.
+pub struct LiveTool {
+    pub definition: Definition,
+    /// What was normalized or skipped while the tool was read.
+    pub findings: Vec<String>,
+    /// The input without its formats, without its patterns, and without both.
+    relaxed_inputs: [OnceLock<Option<Shape>>; 3],
+}
+
+impl LiveTool {
+    /// Reads one entry of a listing, or says why its schema cannot be enforced. Each tool is read
+    /// alone, so that a fault or a clashing name in another tool cannot affect it.
+    pub fn read(name: &str, written: &str) -> Result<Self, String> {
+        let entry: Value = serde_json::from_str(written).map_err(|error| error.to_string())?;
+        let catalog = Catalog::from_listing(&json!([entry])).map_err(|error| error.to_string())?;
+        Ok(Self {
+            definition: catalog
+                .get(name)
+                .cloned()
+                .ok_or("it is not in MCP's form")?,
+            findings: catalog.findings().iter().map(ToString::to_string).collect(),
+            relaxed_inputs: Default::default(),
+        })
+    }
+
+    /// The input without the keywords that `policy` excuses; `None` if it excuses none.
+    fn relaxed_input(&self, policy: Policy) -> Option<&Shape> {
+        let (index, keywords): (_, &[_]) = match (policy.allows_format, policy.allows_pattern) {
+            (false, false) => return None,
+            (true, false) => (0, &["format"]),
+            (false, true) => (1, &["pattern"]),
+            (true, true) => (2, &["format", "pattern"]),
+        };
+        let relax = || relax::without_keywords(self.definition.input(), keywords);
+        self.relaxed_inputs[index].get_or_init(relax).as_ref()
+    }
+
+    /// # Errors
+    /// The issues that `policy` neither repairs nor excuses.
+    pub fn check(&self, arguments: &str, policy: Policy) -> Result<Accepted, Invalid> {
+        let input = self.definition.input();
+        let Err(mut invalid) = check_as_sent(input, arguments, policy) else {
+            return Ok(Accepted::default());
+        };
+        let relaxed = self.relaxed_input(policy);
+        match relaxed.map(|relaxed| check_as_sent(relaxed, arguments, policy)) {
+            Some(Ok(())) => {
+                return Ok(Accepted {
+                    repaired: None,
+                    allowed: Some(invalid),
+                });
+            }
+            Some(Err(remaining)) => invalid = remaining,
+            None => {}
+        }
+        if !policy.is_lenient {
+            return Err(invalid);
+        }
+        let repair = |shape: &Shape| shape.repair_text(arguments, &policy.options());
+        let repaired = repair(input).or_else(|invalid| relaxed.map_or(Err(invalid), repair))?;
+        ensure_object(&repaired.value, policy)?;
+        Ok(Accepted {
+            allowed: relaxed.and_then(|_| check_as_sent(input, &repaired.value, policy).err()),
+            repaired: Some(repaired),
+        })
+    }
+
+    /// The fewest flags with which arguments that `policy` refuses would pass.
+    pub fn flags_to_pass(&self, arguments: &str, policy: Policy) -> Option<String> {
+        let mut candidates = policy.with_concessions().into_iter();
+        let (flags, _) = candidates.find(|(_, policy)| self.check(arguments, *policy).is_ok())?;
+        Some(flags.join(" and "))
+    }
+
+    /// How a call's result breaks the output schema, if it does.
+    pub fn output_violation(&self, result: &str) -> Option<String> {
+        let shape = self.definition.output()?;
+        let result = Members::of(Some(result));
+        let is_interim = result
+            .string("resultType")
+            .is_some_and(|kind| kind != "complete")
+            || (result.get("task").is_some() && result.get("content").is_none());
+        if is_interim || result.get("isError") == Some("true") {
+            return None;
+        }
+        let violation = match result.get("structuredContent") {
+            None => "it has no structuredContent".to_owned(),
+            Some(output) => {
+                // A number or a depth that no `Value` holds is no breach of the schema.
+                let invalid = shape
+                    .check_output(&serde_json::from_str(output).ok()?)
+                    .err()?;
+                let issues = invalid.issues().iter().take(5).map(ToString::to_string);
+                Vec::from_iter(issues).join(" ")
+            }
+        };
+        Some(format!(
+            "a result of {} breaks its output schema: {violation}",
+            quoted(self.definition.name())
+        ))
+    }
+}
+
+/// The server gets the text and not our reading of it, so null does not stand for absent.
+fn check_as_sent(shape: &Shape, arguments: &str, policy: Policy) -> Result<(), Invalid> {
+    shape.check(arguments, &policy.exact_options().literal())?;
+    ensure_object(arguments, policy)
+}
+
+/// MCP wants the arguments to be an object, even if their schema does not say so.
+fn ensure_object(arguments: &str, policy: Policy) -> Result<(), Invalid> {
+    static OBJECT: LazyLock<Shape> = LazyLock::new(|| Shape::object::<&str>([]));
+    if arguments.starts_with('{') {
+        return Ok(());
+    }
+    OBJECT.check(arguments, &policy.exact_options().literal())
+}
+
+/// The first issues, on one line. The values are left out, as clients keep a server's standard
+/// error in their logs.
+pub fn summary(invalid: &Invalid) -> String {
+    const SHOWN: usize = 3;
+    let mut parts = Vec::from_iter(invalid.issues().iter().take(SHOWN).map(|issue| {
+        let path = issue.path().to_string().escape_debug().to_string();
+        let at = if path.is_empty() { "the root" } else { &path };
+        format!(
+            "{} at {at:.120} (expected {:.160})",
+            issue.code().as_str(),
+            issue.expected()
+        )
+    }));
+    let more = invalid.issues().len() + invalid.omitted() - parts.len();
+    parts.extend((more > 0).then(|| format!("and {more} more")));
+    parts.join(", ")
+}
+
+/// The `name` of a listing's entry.
+pub fn name_of(tool: &str) -> Option<String> {
+    Members::of(Some(tool)).string("name").map(Into::into)
+}
