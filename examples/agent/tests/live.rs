@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use clap::Parser;
 use contract_core::prelude::*;
-use contract_core::{AnswerError, Call, CallStream, Ending, ResponseFormat, Turn};
+use contract_core::{AnswerError, Call, CallStream, Ending, Request, ResponseFormat, Turn};
 use file_agent::Model;
 use serde_json::{Value, json};
 
@@ -19,29 +19,40 @@ fn options(dialect: Dialect, tokens: usize, mut with: Value) -> Vec<String> {
         with["options"] = json!({"num_predict": tokens, "temperature": 0});
         base("CONTRACT_OLLAMA")
     } else {
-        (with["max_tokens"], with["temperature"]) = (json!(tokens), json!(0));
+        with["temperature"] = json!(0);
         base("CONTRACT_LLAMA_CPP") + "/v1"
     };
     vec![
         format!("--url={url}"),
         format!("--dialect={dialect}"),
+        format!("--max-tokens={tokens}"),
         format!("--with={with}"),
         "--model=tiny".into(),
     ]
 }
 
-fn model(dialect: Dialect, tokens: usize) -> Model {
+fn model(dialect: Dialect, tokens: usize, is_streamed: bool) -> Model {
     #[derive(Parser)]
     struct Cli {
         #[command(flatten)]
         model: Model,
     }
     let options = options(dialect, tokens, json!({}));
-    Cli::parse_from(["live".to_owned()].into_iter().chain(options)).model
+    let mut model = Cli::parse_from(["live".to_owned()].into_iter().chain(options)).model;
+    model.stream = is_streamed;
+    model
 }
 
 fn user(text: &str) -> Value {
     json!({"role": "user", "content": text})
+}
+
+fn asking_for<T>(model: &Model, format: &ResponseFormat<T>) -> Request {
+    model
+        .request(&Toolset::<()>::new())
+        .answer(format)
+        .build()
+        .unwrap()
 }
 
 #[derive(Contract, Debug, PartialEq)]
@@ -65,24 +76,28 @@ fn live_answers_are_typed_whole_and_streamed() {
     let question = [user("Describe a parcel as JSON.")];
     for dialect in SERVERS {
         // The prompt names no rule, so only the server's grammar can have kept them.
-        let (model, format) = (model(dialect, 200), ResponseFormat::<Parcel>::new(dialect));
-        let response = model.ask(&question, format.fields()).unwrap();
+        let (streaming, model) = (model(dialect, 200, true), model(dialect, 200, false));
+        let format = ResponseFormat::<Parcel>::new(dialect);
+        let response = model.ask(&asking_for(&model, &format), &question).unwrap();
         let parcel = format.read(&response).unwrap().value;
         assert!(parcel.code.len() == 5 && (10..=20).contains(&parcel.weight));
 
         let (mut answer, mut partials) = (format.stream(), Vec::new());
-        for event in model.stream(&question, format.fields()).unwrap() {
-            answer.push(&event.unwrap());
+        let follow = |event| {
+            answer.push(&event);
             assert_eq!(answer.issues(), []);
             partials.push(answer.partial().clone());
-        }
+        };
+        streaming
+            .follow(&asking_for(&streaming, &format), &question, follow)
+            .unwrap();
         partials.dedup();
         assert!(partials.len() > 3, "{partials:?}");
         let parcel = answer.finish().unwrap().value;
         assert_eq!(partials.last().unwrap()["code"], parcel.code);
 
         let format = ResponseFormat::<[Size; 2]>::new(dialect);
-        let response = model.ask(&question, format.fields()).unwrap();
+        let response = model.ask(&asking_for(&model, &format), &question).unwrap();
         assert!(format.read(&response).is_ok(), "{response}");
     }
 }
@@ -92,7 +107,8 @@ fn live_answers_are_typed_whole_and_streamed() {
 fn live_answers_that_run_out_of_tokens_are_cut_off() {
     for dialect in SERVERS {
         let format = ResponseFormat::<Parcel>::new(dialect);
-        let response = model(dialect, 5).ask(&[user("Describe a parcel.")], format.fields());
+        let model = model(dialect, 5, false);
+        let response = model.ask(&asking_for(&model, &format), &[user("Describe a parcel.")]);
         let error = format.read(&response.unwrap()).unwrap_err();
         assert!(matches!(error, AnswerError::CutOff { .. }), "{error}");
     }
@@ -106,7 +122,7 @@ fn prune(folder: Option<String>, #[context] runs: &AtomicUsize) -> String {
 }
 
 /// Asks for a call of `prune`, after three that show the model how.
-fn turn(tools: &Toolset<AtomicUsize>, model: &Model, is_streamed: bool) -> Turn {
+fn turn(tools: &Toolset<AtomicUsize>, model: &Model) -> Turn {
     let dialect = model.dialect;
     let earlier = ["music", "mail", "games"].into_iter().flat_map(|folder| {
         let arguments = match dialect {
@@ -121,17 +137,108 @@ fn turn(tools: &Toolset<AtomicUsize>, model: &Model, is_streamed: bool) -> Turn 
             json!({"role": "tool", "tool_call_id": folder, "content": "Done."}),
         ]
     });
-    let messages = Vec::from_iter(earlier.chain([user("Prune photos.")]));
-    let fields = json!({"tools": tools.listing(dialect).tools(), "tool_choice": "required"});
-    if !is_streamed {
-        let response = model.ask(&messages, &fields).unwrap();
-        return tools.read(dialect, &response).unwrap();
+    let history = Vec::from_iter(earlier.chain([user("Prune photos.")]));
+    next_turn(
+        tools,
+        model,
+        &model.request(tools).require_call().build().unwrap(),
+        &history,
+    )
+}
+
+fn next_turn<C>(tools: &Toolset<C>, model: &Model, request: &Request, history: &[Value]) -> Turn {
+    if !model.stream {
+        return tools
+            .read(model.dialect, &model.ask(request, history).unwrap())
+            .unwrap();
     }
-    let mut stream = CallStream::new(dialect, tools);
-    for event in model.stream(&messages, &fields).unwrap() {
-        stream.push(&event.unwrap());
-    }
+    let mut stream = CallStream::new(model.dialect, tools);
+    model
+        .follow(request, history, |event| stream.push(&event))
+        .unwrap();
     stream.into_turn()
+}
+
+#[test]
+#[ignore = "needs llama-server and ollama"]
+fn live_servers_take_back_whole_and_cut_off_turns() {
+    let tools = Toolset::new().with(prune_tool()).unwrap();
+    for dialect in SERVERS {
+        for is_streamed in [false, true] {
+            let (mut history, mut ran) = (vec![user("Prune photos.")], 0);
+            let mut turns = vec![turn(&tools, &model(dialect, 100, is_streamed))];
+            // These limits cut the turns at different places.
+            for tokens in [14, 60, 18, 60] {
+                let (runs, last) = (AtomicUsize::new(0), turns.last().unwrap());
+                history.extend(last.messages());
+                history.extend(pollster::block_on(tools.answer_turn(
+                    &runs,
+                    last,
+                    &Call::new(),
+                )));
+                history.push(user("Prune mail."));
+                ran += runs.into_inner();
+                let model = model(dialect, tokens, is_streamed);
+                turns.push(next_turn(
+                    &tools,
+                    &model,
+                    &model.request(&tools).require_call().build().unwrap(),
+                    &history,
+                ));
+            }
+            let endings = Vec::from_iter(turns.iter().map(Turn::ending));
+            println!("{dialect}, streamed {is_streamed}: {ran} calls ran in {endings:?}");
+            assert!(ran >= 1 && !endings.contains(&Ending::Interrupted));
+            assert!(
+                turns
+                    .iter()
+                    .all(|turn| turn.usage().is_some_and(|usage| usage.input > 0))
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs llama-server and the public data"]
+fn live_model_searches_527_deferred_tools_and_calls_one_that_it_found() {
+    let corpus = std::path::PathBuf::from(std::env::var_os("CONTRACT_CORPUS").unwrap());
+    let listing =
+        serde_json::from_slice(&std::fs::read(corpus.join("mcp-tools.json")).unwrap()).unwrap();
+    let all = Toolset::forwarding(&listing, |(), _, _, _| {
+        Box::pin(async { Outcome::success(json!("Done.")) })
+    })
+    .unwrap();
+    let (tools, model) = (
+        all.clone().defer(|_| true),
+        model(Dialect::LlamaCpp, 80, false),
+    );
+    let request = model.request(&tools).require_call().build().unwrap();
+    let mut history = vec![user(r#"Call search_tools with {"query": "current time"}"#)];
+    let bytes = [&model.request(&all).build().unwrap(), &request]
+        .map(|request| request.body(&history).to_string().len());
+    println!("the first request has {bytes:?} bytes, without and with deferral");
+    assert!(bytes[1] < 1000);
+
+    let search = next_turn(&tools, &model, &request, &history);
+    history.extend(search.messages());
+    history.extend(pollster::block_on(tools.answer_turn(
+        &(),
+        &search,
+        &Call::new(),
+    )));
+    let found = request.body(&history)["tools"][1]["function"]["name"].take();
+    let found = found
+        .as_str()
+        .unwrap_or_else(|| panic!("nothing was found: {history:?}"));
+    history.push(user(&format!("Call {found} with {{}}")));
+    let turn = next_turn(&tools, &model, &request, &history);
+    let called = turn
+        .calls()
+        .first()
+        .unwrap_or_else(|| panic!("{turn:?}"))
+        .name();
+    println!("{}, and then a call of {called}", history[2]["content"]);
+    assert!(history[2]["content"].as_str().unwrap().contains(called));
 }
 
 #[test]
@@ -146,13 +253,13 @@ fn live_calls_run_only_with_enough_tokens_to_finish() {
     };
     for dialect in SERVERS {
         for is_streamed in [false, true] {
-            let whole = turn(&tools, &model(dialect, 100), is_streamed);
+            let whole = turn(&tools, &model(dialect, 100, is_streamed));
             let finished = results(&whole);
             assert_eq!((whole.ending(), finished.0), (Ending::Done, 1), "{whole:?}");
             assert_ne!(finished.1, [""], "the call has an argument to lose");
 
             let (mut cuts, mut refused) = (0, 0);
-            let turns = (1..100).map(|tokens| turn(&tools, &model(dialect, tokens), is_streamed));
+            let turns = (1..100).map(|tokens| turn(&tools, &model(dialect, tokens, is_streamed)));
             for cut in turns.take_while(|turn| turn.ending() != Ending::Done) {
                 let (runs, texts) = results(&cut);
                 assert_eq!(cut.ending(), Ending::OutOfTokens, "{cut:?}");

@@ -38,9 +38,13 @@ fn run(program: &str, script: Script, arguments: &[&str], typed: &str) -> Ran {
         let last = request["messages"].as_array().unwrap().last().unwrap();
         let (message, reason) = script(last, &request);
         if request["stream"] == true {
-            return events(&message, reason);
+            return (
+                [("content-type", "text/event-stream")],
+                events(&message, reason),
+            );
         }
-        json!({"choices": [{"message": message, "finish_reason": reason}]}).to_string()
+        let whole = json!({"choices": [{"message": message, "finish_reason": reason}]});
+        ([("content-type", "application/json")], whole.to_string())
     };
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"));

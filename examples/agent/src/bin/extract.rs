@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Parser;
-use contract_core::{Contract, ResponseFormat};
+use contract_core::{Contract, ResponseFormat, Toolset};
 use file_agent::Model;
 use serde_json::json;
 
@@ -28,14 +28,24 @@ struct Order {
 fn main() -> Result<()> {
     let Cli { model, text } = Cli::parse();
     let format = ResponseFormat::<Order>::new(model.dialect);
+    let no_tools = Toolset::<()>::new();
+    let request = model.request(&no_tools).answer(&format).build()?;
     let task = format!("{text}\n\nWrite that order as JSON: {}", format.schema());
-    let mut messages = vec![json!({"role": "user", "content": task})];
+    let mut history = vec![request.user_message(&task)];
+    let ask = |history: &[_]| -> Result<_> {
+        if !model.stream {
+            return Ok(format.read(&model.ask(&request, history)?));
+        }
+        let mut answer = format.stream();
+        model.follow(&request, history, |event| answer.push(&event))?;
+        Ok(answer.finish())
+    };
 
-    let order = match format.read(&model.ask(&messages, format.fields())?) {
+    let order = match ask(&history)? {
         Err(error) if !error.retry().is_empty() => {
             eprintln!("Asking again, as {error}");
-            messages.extend_from_slice(error.retry());
-            format.read(&model.ask(&messages, format.fields())?)?
+            history.extend_from_slice(error.retry());
+            ask(&history)??
         }
         first => first?,
     };
