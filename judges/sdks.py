@@ -12,10 +12,11 @@ from anthropic.types.message_create_params import MessageCreateParamsNonStreamin
 from botocore.validate import validate_parameters
 from google.ai import generativelanguage_v1beta as glm
 from google.genai import types as genai
+from google.genai._gaos.types.interactions.createmodelinteraction import CreateModelInteraction
 from ollama._types import ChatRequest, Message
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 Json = dict[str, Any]
 adapter = cache(TypeAdapter)
@@ -23,6 +24,8 @@ adapter = cache(TypeAdapter)
 
 def settled(value: object) -> object:
     """Pydantic judges the items of an `Iterable` only when they are read."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_unset=True)
     if isinstance(value, dict):
         return {key: settled(inner) for key, inner in value.items()}
     if isinstance(value, list | Iterator):
@@ -53,6 +56,23 @@ def gemini(messages: list[Json], fields: Json) -> None:
     genai.GenerateContentConfig.model_validate(fields.get("generationConfig", {}))
     for message in messages:
         genai.Content.model_validate_json(json.dumps(message))
+
+
+def assert_all_known(value: object) -> None:
+    if isinstance(value, BaseModel):
+        assert not value.model_extra, value.model_extra
+        assert "Unknown" not in type(value).__name__, value
+        value = [inner for _, inner in value]
+    for item in value if isinstance(value, list) else []:
+        assert_all_known(item)
+
+
+def gemini_interactions(messages: list[Json], fields: Json) -> None:
+    """The SDK keeps the items and keys that it does not know, and marks them."""
+    body = {"model": "m", "input": messages, **fields}
+    request = CreateModelInteraction.model_validate(body)
+    assert_all_known(request)
+    assert request.model_dump(by_alias=True, exclude_unset=True, mode="json") == body
 
 
 @cache
@@ -94,7 +114,15 @@ JUDGES = {
     "anthropic": anthropic,
     "gemini": gemini,
     "gemini-openapi": gemini,
+    "gemini-interactions": gemini_interactions,
     "bedrock": bedrock,
     "llama-cpp": openai_chat,
     "ollama": ollama,
 }
+
+
+def judge_body(dialect: str, body: Json) -> None:
+    """A whole request. Those types of the SDKs that are used here are for one that is not streamed."""
+    fields = {key: value for key, value in body.items() if not key.startswith("stream")}
+    [key] = fields.keys() & {"messages", "input", "contents"}
+    JUDGES[dialect](fields.pop(key), fields)

@@ -31,6 +31,8 @@ def name_and_schema(dialect, fields):
             return asked["name"], json.loads(asked["schema"])
         case "ollama":
             asked = {"schema": fields["format"]}
+        case "gemini-interactions":
+            asked = fields["response_format"]
         case _:
             asked = {"schema": fields["generationConfig"]["responseJsonSchema"]}
     return asked.get("name", "unnamed"), asked["schema"]

@@ -15,14 +15,18 @@ enum Größe {
 fn saying(dialect: Dialect, text: &str) -> Value {
     match dialect {
         Dialect::OpenAiResponses => {
-            let content = json!([{"type": "output_text", "text": text}]);
-            json!({"status": "completed", "output": [{"type": "message", "content": content}]})
+            let content = json!([{"type": "output_text", "text": text, "annotations": []}]);
+            let message = json!({"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content});
+            json!({"status": "completed", "output": [message]})
         }
         Dialect::Anthropic => {
             json!({"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"})
         }
         Dialect::Gemini | Dialect::GeminiOpenApi => {
             json!({"candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": "STOP"}]})
+        }
+        Dialect::GeminiInteractions => {
+            json!({"steps": [{"type": "model_output", "content": [{"type": "text", "text": text}]}], "status": "completed"})
         }
         Dialect::Bedrock => {
             json!({"output": {"message": {"content": [{"text": text}]}}, "stopReason": "end_turn"})

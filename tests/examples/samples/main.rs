@@ -1,6 +1,7 @@
 //! Prints what the library sends and accepts, as JSON, for the judges in `judges/`.
 
 mod answers;
+mod requests;
 mod results;
 
 use contract_core::{Catalog, Definition, Options};
@@ -20,9 +21,10 @@ fn main() {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let samples: Value = match &arguments[..] {
         [kind] if kind == "results" => results::all(),
+        [kind, path] if kind == "requests" => requests::all(&read_json(path)),
         [kind, path] if kind == "answers" => answers::all(&catalog(path)),
         [kind, path] if kind == "arguments" => catalog(path).iter().map(accepted).collect(),
-        _ => panic!("expected `results`, `answers TOOLS` or `arguments TOOLS`"),
+        _ => panic!("expected `results`, `requests TOOLS`, `answers TOOLS` or `arguments TOOLS`"),
     };
     println!("{samples}");
 }

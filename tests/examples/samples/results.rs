@@ -103,6 +103,9 @@ fn calling(dialect: Dialect, name: &str) -> Value {
             let part = json!({"functionCall": {"id": "a", "name": name, "args": {}}});
             json!({"candidates": [{"content": {"parts": [part]}}]})
         }
+        Dialect::GeminiInteractions => {
+            json!({"steps": [{"type": "function_call", "id": "a", "name": name, "arguments": {}}]})
+        }
         Dialect::Bedrock => {
             let block = json!({"toolUse": {"toolUseId": "a", "name": name, "input": {}}});
             json!({"output": {"message": {"content": [block]}}})
