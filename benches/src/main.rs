@@ -10,20 +10,28 @@ mod limits;
 mod mcp;
 mod measure;
 mod payloads;
+mod rules;
 mod schemas;
+mod search;
 mod speed;
 mod stream;
+mod turn;
 
 fn main() {
     let sections: &[(&str, fn())] = &[
         ("speed", speed::run),
+        ("rules", rules::run),
         ("call", call::run),
         ("corpus", corpus::run),
         ("stream", stream::run),
+        ("turn", turn::run),
         ("limits", limits::run),
         ("schemas", schemas::run),
         ("growth", growth::run),
-        ("mcp", mcp::run),
+        ("search", search::run),
+        ("mcp", mcp::over_stdio),
+        ("http", mcp::over_http),
+        ("release", build::since_release),
         ("build", build::run),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).collect();

@@ -45,6 +45,11 @@ fn unevaluated(count: usize) -> Value {
     json!({"anyOf": Value::from_iter((0..count).map(branch)), "unevaluatedProperties": false})
 }
 
+fn patterned(count: usize, leaf: &Value) -> Value {
+    let patterns = Value::from_iter((0..count).map(|n| (format!("^p{n}_"), leaf.clone())));
+    json!({"type": "object", "patternProperties": patterns})
+}
+
 fn import(schema: &Value) -> Shape {
     Shape::from_schema(schema).expect("the schema can be enforced")
 }
@@ -121,6 +126,12 @@ pub fn run() {
         &narrowed,
     );
     diff_growth("diff, narrowed properties", [1000, 10_000], wide, &narrowed);
+    diff_growth(
+        "diff, narrowed `patternProperties`",
+        [20, 200],
+        patterned,
+        &narrowed,
+    );
     diff_growth(
         "diff, definitions that refer to each other",
         [4, 32],

@@ -3,6 +3,7 @@
 //! The figures are processor time, user and system, of cargo and all that it starts. Unlike the
 //! time on the clock, that hardly depends on the number of cores or on other work.
 
+mod release;
 mod server;
 mod structs;
 
@@ -12,6 +13,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
+
+pub use self::release::since_release;
 
 pub fn run() {
     structs::run();
@@ -28,13 +31,18 @@ struct Project(TempDir);
 impl Project {
     fn new(dependencies: &str) -> Self {
         let folder = tempfile::tempdir().expect("a scratch folder");
+        fs::create_dir(folder.path().join("src")).unwrap();
+        fs::copy(in_workspace("Cargo.lock"), folder.path().join("Cargo.lock")).unwrap();
+        let project = Self(folder);
+        project.depend_on(dependencies);
+        project
+    }
+
+    fn depend_on(&self, dependencies: &str) {
         let manifest = format!(
             "[package]\nname = \"measured\"\nedition = \"2024\"\n[dependencies]\n{dependencies}\n"
         );
-        fs::create_dir(folder.path().join("src")).unwrap();
-        fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
-        fs::copy(in_workspace("Cargo.lock"), folder.path().join("Cargo.lock")).unwrap();
-        Self(folder)
+        fs::write(self.0.path().join("Cargo.toml"), manifest).unwrap();
     }
 
     fn write_main(&self, source: &str) {

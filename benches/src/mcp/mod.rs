@@ -1,155 +1,185 @@
-//! An MCP server over stdio with 200 requests in flight, beside the same tools on rmcp's macros.
+//! An MCP server under load, beside the same tools on rmcp's macros.
 //!
 //! Each server is this program again, in a process of its own. Memory is read from Linux's `/proc`.
 
+mod http;
 mod ours;
+mod servers;
+mod stdio;
 mod theirs;
 mod work;
 
-use std::io::{BufRead, BufReader, BufWriter, Write};
-use std::process::{Command, Stdio};
-use std::time::Instant;
-
-use rmcp::transport::{stdio, stdio_pipes};
 use serde_json::{Value, json};
 
-use crate::measure::{heading, row};
+use self::servers::Stack;
+use crate::measure::{duration, heading, row};
 
-const SERVE: &str = "CONTRACT_BENCH_SERVE";
-const SERVERS: [&str; 3] = ["contract", "stdio", "stdio_pipes"];
-const IN_FLIGHT: usize = 200;
-const REQUESTS: usize = 10_000;
 const ROUNDS: usize = 7;
 
-pub fn run() {
-    if let Ok(server) = std::env::var(SERVE) {
-        return serve(&server);
+/// The request that a client sends again and again.
+struct Load {
+    label: &'static str,
+    method: &'static str,
+    parameters: Value,
+}
+
+impl Load {
+    fn call(label: &'static str, name: &str, arguments: Value) -> Self {
+        let (method, parameters) = ("tools/call", json!({"name": name, "arguments": arguments}));
+        Self {
+            label,
+            method,
+            parameters,
+        }
     }
-    let call = |name, arguments| json!({"name": name, "arguments": arguments});
-    let query = json!({"query": "green tea", "limit": 10, "tags": ["drink", "hot"]});
-    let loads = [
-        (
-            "async, two numbers",
-            "tools/call",
-            call("add", json!({"a": 2, "b": 3})),
-        ),
-        (
-            "sync, two numbers",
-            "tools/call",
-            call("subtract", json!({"a": 2, "b": 3})),
-        ),
-        ("sync, ten records", "tools/call", call("search", query)),
-        (
-            "async, waits 5 ms",
-            "tools/call",
-            call("wait", json!({"ms": 5})),
-        ),
-        ("`tools/list`", "tools/list", json!({})),
-    ];
-    heading(
-        "MCP over stdio, 200 requests in flight. Ratios are ours to rmcp's macros on each of its transports.",
-        &[
-            "Tool",
-            "Calls a second",
-            "to `stdio`",
-            "to `stdio_pipes`",
-            "Peak memory",
-            "to `stdio`",
-            "to `stdio_pipes`",
-        ],
-    );
-    for (label, method, parameters) in loads {
-        let rounds = [(); ROUNDS].map(|()| SERVERS.map(|server| load(server, method, &parameters)));
-        let outputs = rounds[0].each_ref().map(|run| &run.output);
-        assert!(outputs.iter().all(|it| *it == outputs[0]), "{outputs:?}");
-        let cells = |of: fn(&Run) -> f64, show: fn(f64) -> String| {
-            let ratio =
-                |to: usize| median(rounds.each_ref().map(|runs| of(&runs[0]) / of(&runs[to])));
-            let own = median(rounds.each_ref().map(|runs| of(&runs[0])));
-            [
-                show(own),
-                format!("{:.2}×", ratio(1)),
-                format!("{:.2}×", ratio(2)),
-            ]
-        };
-        let speed = cells(|run| run.per_second, |rate| format!("{rate:.0}"));
-        let memory = cells(|run| run.peak_kib, |kib| format!("{:.1} MiB", kib / 1024.0));
-        row([label.to_owned()].into_iter().chain(speed).chain(memory));
+
+    /// The request's text, up to its id.
+    fn head(&self) -> String {
+        let Self {
+            method, parameters, ..
+        } = self;
+        format!(r#"{{"jsonrpc":"2.0","method":"{method}","params":{parameters},"id":"#)
     }
 }
 
-#[tokio::main]
-async fn serve(server: &str) {
-    let running = match server {
-        "stdio" => rmcp::serve_server(theirs::Tools::new(), stdio()).await,
-        "stdio_pipes" => rmcp::serve_server(theirs::Tools::new(), stdio_pipes()).await,
-        _ => return ours::server().serve_stdio().await.unwrap(),
-    };
-    running.unwrap().waiting().await.unwrap();
-}
-
-fn median(mut samples: [f64; ROUNDS]) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[ROUNDS / 2]
-}
-
+/// What one server did under one load.
 struct Run {
     per_second: f64,
     peak_kib: f64,
-    /// Of the last call, to show that the servers did the same work.
+    /// The 99th percentile of the round trips, in seconds, where one request is sent at a time.
+    slow_round_trip: f64,
+    /// The last answer's structured content, to show that the servers did the same work.
     output: Value,
 }
 
-fn load(server: &str, method: &str, parameters: &Value) -> Run {
-    let mut child = Command::new(std::env::current_exe().unwrap())
-        .arg("mcp")
-        .env(SERVE, server)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut requests = BufWriter::new(child.stdin.take().unwrap());
-    let mut answers = BufReader::with_capacity(1 << 16, child.stdout.take().unwrap());
+fn hello() -> Value {
     let client = json!({"name": "bench", "version": "1"});
-    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
-    let hello = json!({"jsonrpc": "2.0", "id": "hello", "method": "initialize", "params": hello});
-    writeln!(requests, "{hello}")
-        .and_then(|()| requests.flush())
-        .unwrap();
-    let mut answer = String::new();
-    answers.read_line(&mut answer).unwrap();
+    let offer = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    json!({"jsonrpc": "2.0", "id": "hello", "method": "initialize", "params": offer})
+}
 
-    let head = format!(r#"{{"jsonrpc":"2.0","method":"{method}","params":{parameters},"id":"#);
-    let (start, mut unsent) = (Instant::now(), 0..REQUESTS);
-    for answered in 0..REQUESTS {
-        for id in unsent
-            .by_ref()
-            .take(if answered == 0 { IN_FLIGHT } else { 1 })
-        {
-            writeln!(requests, "{head}{id}}}").unwrap();
-        }
-        if !answers.buffer().contains(&b'\n') {
-            requests.flush().unwrap();
-        }
-        answer.clear();
-        answers.read_line(&mut answer).unwrap();
-        let is_result = answer.contains(r#""result":"#) && !answer.contains(r#""isError":true"#);
-        assert!(is_result, "{server}: {answer}");
+fn assert_is_result(answer: &str) {
+    assert!(
+        answer.contains(r#""result":"#) && !answer.contains(r#""isError":true"#),
+        "{answer}"
+    );
+}
+
+fn output_of(answer: &str) -> Value {
+    serde_json::from_str::<Value>(answer).unwrap()["result"]["structuredContent"].take()
+}
+
+/// Rounds in which two servers take turns.
+struct Comparison([[Run; 2]; ROUNDS]);
+
+impl Comparison {
+    fn of(stacks: [Stack; 2], run: impl Fn(Stack) -> Run) -> Self {
+        let rounds = [(); ROUNDS].map(|()| stacks.map(&run));
+        assert_eq!(rounds[0][0].output, rounds[0][1].output);
+        Self(rounds)
     }
-    let per_second = REQUESTS as f64 / start.elapsed().as_secs_f64();
-    let peak_kib = peak_kib(child.id()).unwrap_or(f64::NAN);
-    drop(requests);
-    child.wait().unwrap();
-    let last: Value = serde_json::from_str(&answer).unwrap();
-    Run {
-        per_second,
-        peak_kib,
-        output: last["result"]["structuredContent"].clone(),
+
+    /// The first server's median figure, and the median of its ratios to the second server's.
+    fn cells(&self, figure: fn(&Run) -> f64, show: fn(f64) -> String) -> [String; 2] {
+        let median = |of: &dyn Fn(&[Run; 2]) -> f64| {
+            let mut samples = self.0.each_ref().map(of);
+            samples.sort_by(f64::total_cmp);
+            samples[ROUNDS / 2]
+        };
+        let ratio = median(&|[ours, theirs]| figure(ours) / figure(theirs));
+        [
+            show(median(&|[ours, _]| figure(ours))),
+            format!("{ratio:.2}"),
+        ]
+    }
+
+    fn speed_and_memory(&self) -> impl Iterator<Item = String> {
+        let speed = self.cells(|run| run.per_second, |rate| format!("{rate:.0}"));
+        let memory = self.cells(|run| run.peak_kib, |kib| format!("{:.1} MiB", kib / 1024.0));
+        speed.into_iter().chain(memory)
     }
 }
 
-fn peak_kib(process: u32) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let (_, rest) = status.split_once("VmHWM:")?;
-    rest.split_whitespace().next()?.parse().ok()
+fn loads() -> [Load; 5] {
+    let query = json!({"query": "green tea", "limit": 10, "tags": ["drink", "hot"]});
+    [
+        Load::call("async, two numbers", "add", json!({"a": 2, "b": 3})),
+        Load::call("async, waits 5 ms", "wait", json!({"ms": 5})),
+        Load::call("sync, two numbers", "subtract", json!({"a": 2, "b": 3})),
+        Load::call("sync, ten records", "search", query),
+        Load {
+            label: "`tools/list`",
+            method: "tools/list",
+            parameters: json!({}),
+        },
+    ]
+}
+
+pub fn over_stdio() {
+    if servers::serve_if_asked() {
+        return;
+    }
+    use Stack::{Adopted, Contract, Rmcp, RmcpOnThreads};
+    let [add, wait, subtract, search, list] = &loads();
+    heading(
+        "MCP over stdio, 200 requests in flight. rmcp has `stdio_pipes`.",
+        &[
+            "work",
+            "ours",
+            "beside",
+            "calls a second",
+            "ratio",
+            "peak memory",
+            "ratio",
+        ],
+    );
+    for (load, stacks) in [
+        (add, [Contract, Rmcp]),
+        (wait, [Contract, Rmcp]),
+        (list, [Contract, Rmcp]),
+        (subtract, [Contract, RmcpOnThreads]),
+        (search, [Contract, RmcpOnThreads]),
+        (subtract, [Contract, Rmcp]),
+        (search, [Contract, Rmcp]),
+        (add, [Adopted, Rmcp]),
+        (search, [Adopted, Rmcp]),
+    ] {
+        let comparison = Comparison::of(stacks, |stack| stdio::run(stack, load));
+        let names = [load.label, stacks[0].name(), stacks[1].name()].map(String::from);
+        row(names.into_iter().chain(comparison.speed_and_memory()));
+    }
+}
+
+pub fn over_http() {
+    let [add, _, _, search, list] = &loads();
+    heading(
+        "MCP over HTTP, beside rmcp's service. Its sync tool has `spawn_blocking`.",
+        &[
+            "work",
+            "connections",
+            "calls a second",
+            "ratio",
+            "peak memory",
+            "ratio",
+            "99th percentile",
+            "ratio",
+        ],
+    );
+    for (load, rival) in [
+        (add, Stack::Rmcp),
+        (search, Stack::RmcpOnThreads),
+        (list, Stack::Rmcp),
+    ] {
+        for connections in [1, 64] {
+            let comparison = Comparison::of([Stack::Contract, rival], |stack| {
+                http::run(stack, load, connections)
+            });
+            let latency = comparison.cells(|run| run.slow_round_trip, duration);
+            let names = [load.label.to_owned(), connections.to_string()];
+            row(names
+                .into_iter()
+                .chain(comparison.speed_and_memory())
+                .chain(latency));
+        }
+    }
 }
