@@ -22,6 +22,7 @@ from openai.lib.streaming.chat import ChatCompletionStreamState
 from openai.lib.streaming.responses import ResponseStreamState
 from openai.types.chat import ChatCompletionChunk
 from openai.types.responses import ResponseStreamEvent
+from pydantic import BaseModel
 
 from programs import HERE
 from sdks import JUDGES, adapter, judge_body
@@ -107,6 +108,8 @@ def history_of(body):
 
 
 def without_nulls(value):
+    if isinstance(value, BaseModel):
+        value = value.model_dump(exclude_unset=True)
     if isinstance(value, dict):
         return {key: without_nulls(it) for key, it in value.items() if it is not None}
     return [without_nulls(it) for it in value] if isinstance(value, list) else value
