@@ -6,8 +6,7 @@ use super::format_advice::format_advice;
 use super::rewrite::TextEdit;
 use super::{Cursor, Decoder, Failed, ReadResult, ResultUse};
 use crate::issue::{Code, Issue, RepairKind, printable};
-use crate::shape::{ANY, JsonTypes, Members, NodeKind, Repairs, Role, Shape, StringRules};
-use contract_text::Pattern;
+use crate::shape::{ANY, JsonTypes, Members, NodeKind, Pattern, Repairs, Role, Shape, StringRules};
 
 impl<'a> Decoder<'a> {
     #[inline]

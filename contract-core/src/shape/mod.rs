@@ -13,6 +13,7 @@ mod link;
 mod members;
 mod number;
 mod object;
+mod pattern;
 mod place;
 mod pointer;
 mod quote;
@@ -24,7 +25,7 @@ mod union;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use contract_text::{Format, Pattern};
+use contract_text::Format;
 use serde_json::Value;
 
 pub use build::ShapeError;
@@ -39,6 +40,7 @@ pub(crate) use members::{Members, canonical};
 pub use number::Bound;
 pub(crate) use number::{Limit, Num, NumberRules};
 pub(crate) use object::{Extra, JsonLiteral, Object, Property, Role};
+pub(crate) use pattern::Pattern;
 pub(crate) use place::Place;
 pub(crate) use pointer::{pointer_key, pointer_step};
 pub(crate) use quote::{joined, printable, quote, quote_value};

@@ -1,10 +1,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use contract_text::Pattern;
-
 use super::members::MAX_LINEAR_SEARCH;
-use super::{Length, Shape};
+use super::{Length, Pattern, Shape};
 
 #[derive(Clone)]
 pub(crate) struct Property {

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use contract_text::{Format, Pattern};
+use contract_text::Format;
 use serde_json::Value;
 
 use super::{
     ANY, ArrayRules, Assertion, Bound, Extra, JsonTypes, Length, Limit, Members, NodeKind, Num,
-    NumberRules, Object, Repairs, Shape, ShapeError, StringRules, Union,
+    NumberRules, Object, Pattern, Repairs, Shape, ShapeError, StringRules, Union,
 };
 
 /// One `#[contract(…)]` key.

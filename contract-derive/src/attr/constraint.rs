@@ -2,7 +2,7 @@
 //! wildcard arm, so the compiler lists the places that a new constraint needs.
 
 use contract_text::spelling::distance;
-use contract_text::{Format, Pattern};
+use contract_text::{Expression, Format};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -67,7 +67,7 @@ impl Constraint {
                 }
             }
             Self::Pattern(source) => {
-                if let Err(cause) = Pattern::new(&source.value()) {
+                if let Err(cause) = Expression::new(&source.value()) {
                     errors.at(source, format!("this pattern cannot be enforced: {cause}"));
                 }
             }
@@ -103,7 +103,7 @@ impl Constraint {
                 .zip(Number::of(step))
                 .is_some_and(|(number, step)| !number.decimal().is_multiple_of(step.decimal())),
             Self::Pattern(source) => text.is_some_and(|text| {
-                Pattern::new(&source.value()).is_ok_and(|p| p.try_match(&text) == Ok(false))
+                Expression::new(&source.value()).is_ok_and(|it| it.surely_refuses(&text))
             }),
             Self::Format(name) => text
                 .zip(Format::named(&name.value()))

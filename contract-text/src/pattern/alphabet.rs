@@ -26,14 +26,7 @@ pub(super) struct Alphabet {
 fn weight(tree: &Tree) -> usize {
     match tree {
         Tree::Set(set) => set.ranges().len(),
-        Tree::Repeat(count, body) => {
-            let copies = if count.max == u32::MAX {
-                count.min
-            } else {
-                count.max
-            };
-            weight(body).saturating_mul(copies.max(1) as usize)
-        }
+        Tree::Repeat(count, body) => weight(body).saturating_mul(count.copies()),
         _ => tree
             .children()
             .iter()

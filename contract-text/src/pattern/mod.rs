@@ -1,47 +1,44 @@
-//! JSON Schema's `pattern`: ECMA-262 with the `u` flag, on engines that have another syntax.
+//! JSON Schema's `pattern`: ECMA-262 with the `u` flag, for engines that have another syntax.
 //!
-//! An expression is [parsed](parse) to a [tree], and [written](write) again for an [engine].
+//! An expression is [parsed](parse) to a [tree], and [written](write) again for an engine. The
+//! engines are in contract-core, so that a build does not compile them for the macros too.
 
 mod alphabet;
-mod engine;
+mod condition;
 mod parse;
 mod plain;
 mod properties;
 mod sets;
 mod tree;
+mod walk;
 mod write;
 
+use std::borrow::Cow;
+
+pub use condition::{Condition, Matching};
 pub use plain::Plain;
 
 use self::alphabet::Alphabet;
-use self::engine::Engine;
-use self::tree::{Anchor, Direction, Tree};
+use self::tree::{Direction, Tree};
 
-/// A compiled `pattern`. It takes time linear in the text, or stops at a limit.
+/// A parsed `pattern` that can be enforced.
 #[derive(Clone, Debug)]
-pub struct Pattern {
+pub struct Expression {
     source: Box<str>,
     tree: Tree,
     alphabet: Option<Alphabet>,
-    /// Each expression, and whether the text must match it or must not.
-    conditions: Vec<(Engine, bool)>,
+    conditions: Vec<Condition>,
     portable: bool,
 }
 
-/// Backtracking reached its limit before there was a verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooCostly;
-
-impl Pattern {
-    /// Compiles an ECMA-262 expression, or says why it cannot be enforced.
+impl Expression {
+    /// Parses an ECMA-262 expression, or says why it cannot be enforced.
     pub fn new(source: &str) -> Result<Self, String> {
         let (tree, portable) = parse::parse(source)?;
         let alphabet = Alphabet::if_needed(&tree);
-        let compile = |(tree, wanted)| Ok((Engine::new(&tree, alphabet.as_ref())?, wanted));
-        let conditions = conditions(&tree).into_iter().map(compile);
         Ok(Self {
             source: source.into(),
-            conditions: conditions.collect::<Result<_, String>>()?,
+            conditions: condition::all_of(&tree, alphabet.as_ref())?,
             tree,
             alphabet,
             portable,
@@ -53,33 +50,30 @@ impl Pattern {
         &self.source
     }
 
-    /// Whether the expression matches anywhere in `text`.
+    /// A text matches if it meets all of these, once it is [in their alphabet](Self::in_alphabet).
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// The text in the alphabet that the conditions are written in.
     #[inline]
-    pub fn try_match(&self, text: &str) -> Result<bool, TooCostly> {
+    pub fn in_alphabet<'t>(&self, text: &'t str) -> Cow<'t, str> {
         match &self.alphabet {
-            Some(alphabet) if !text.is_ascii() => self.meets_conditions(&alphabet.spell(text)),
-            _ => self.meets_conditions(text),
+            Some(alphabet) if !text.is_ascii() => alphabet.spell(text).into(),
+            _ => text.into(),
         }
     }
 
-    fn meets_conditions(&self, text: &str) -> Result<bool, TooCostly> {
-        for (engine, wanted) in &self.conditions {
-            if engine.try_match(text)? != *wanted {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+    /// Whether a short text is sure not to match. This needs no engine, and is slow.
+    pub fn surely_refuses(&self, text: &str) -> bool {
+        walk::matches(&self.tree, text) == Some(false)
     }
 
-    /// Whether `text` is known to match. What judges input must use [`try_match`](Self::try_match).
-    pub fn is_match(&self, text: &str) -> bool {
-        self.try_match(text) == Ok(true)
-    }
-
-    /// Whether [`try_match`](Self::try_match) can fail.
+    /// Whether matching it takes a backtracking engine, which may stop at a limit.
     pub fn backtracks(&self) -> bool {
-        let mut engines = self.conditions.iter().map(|(engine, _)| engine);
-        engines.any(|engine| matches!(engine, Engine::Backtracking(_)))
+        self.conditions
+            .iter()
+            .any(|it| it.matching != Matching::Linear)
     }
 
     /// A short text that probably matches; an open repetition runs `extra` more times than it must.
@@ -111,28 +105,4 @@ impl Pattern {
     pub fn is_regular(&self) -> bool {
         self.tree.is_regular()
     }
-}
-
-/// Lookaheads right after a leading `^` become conditions of their own, which need no
-/// backtracking: `^(?!a)b` holds when `^a` does not match and `^b` does. Generators write e-mail
-/// and password rules that way.
-fn conditions(tree: &Tree) -> Vec<(Tree, bool)> {
-    let mut rest = match tree {
-        Tree::Sequence(parts) if !tree.refers_back() => match &parts[..] {
-            [Tree::Anchor(Anchor::Start), rest @ ..] => rest,
-            _ => return vec![(tree.clone(), true)],
-        },
-        _ => return vec![(tree.clone(), true)],
-    };
-    let anchored =
-        |parts: &[Tree]| Tree::Sequence([&[Tree::Anchor(Anchor::Start)], parts].concat());
-    let mut found = Vec::new();
-    while let [Tree::Look(look, body), after @ ..] = rest
-        && look.direction == Direction::Ahead
-    {
-        found.push((anchored(std::slice::from_ref(body)), look.wanted));
-        rest = after;
-    }
-    found.push((anchored(rest), true));
-    found
 }

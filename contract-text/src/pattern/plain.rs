@@ -3,7 +3,7 @@
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
-use super::Pattern;
+use super::Expression;
 use super::sets::{self, LINE_ENDS, complement, contains};
 use super::tree::{Anchor, Count, Tree};
 
@@ -21,7 +21,7 @@ pub struct Plain {
     pub is_exact: bool,
 }
 
-impl Pattern {
+impl Expression {
     /// `None` if it has no plain spelling, or if counts multiply to more than `largest_count`.
     pub fn plain(&self, largest_count: u32) -> Option<Plain> {
         let mut writer = Writer {

@@ -38,6 +38,18 @@ pub(super) struct Count {
     pub lazy: bool,
 }
 
+impl Count {
+    /// How many copies of the repeated part an automaton has.
+    pub fn copies(self) -> usize {
+        let copies = if self.max == u32::MAX {
+            self.min
+        } else {
+            self.max
+        };
+        copies.max(1) as usize
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Look {
     pub direction: Direction,

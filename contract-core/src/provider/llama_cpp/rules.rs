@@ -1,7 +1,7 @@
 //! The schemas that llama.cpp makes a grammar of. It fails a request over some keywords, drops the
 //! whole grammar over others, and passes over the rest.
 
-use contract_text::{Pattern, Plain};
+use contract_text::Plain;
 use serde_json::{Value, json};
 
 use crate::issue::quote;
@@ -10,7 +10,7 @@ use crate::provider::rules::ListingRules;
 use crate::provider::rules::objection::{Objection, Subschema};
 use crate::provider::rules::patterns::{counts_to, has_other_escapes};
 use crate::schema::{Keywords, PatternSpelling, Recursion, Subset};
-use crate::shape::{JsonTypes, Length, Limit, NodeKind, Object, StringRules};
+use crate::shape::{JsonTypes, Length, Limit, NodeKind, Object, Pattern, StringRules};
 
 /// A grammar may repeat fewer than 2,000 rules, a few of which are its own.
 const LARGEST_COUNT: u32 = 1990;

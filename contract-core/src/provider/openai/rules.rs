@@ -1,6 +1,5 @@
 //! The schemas and names that OpenAI takes, and a tool's entry in its listings.
 
-use contract_text::Pattern;
 use serde_json::{Value, json};
 
 use crate::provider::compact;
@@ -12,6 +11,7 @@ use crate::provider::rules::patterns::{
 };
 use crate::provider::rules::{self, ListingRules, StrictRules, ToolToList};
 use crate::schema::{Keywords, SchemaUsage, Subset};
+use crate::shape::Pattern;
 
 const FORMATS: &[&str] = &[
     "date-time",

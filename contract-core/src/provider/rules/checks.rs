@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use contract_text::Pattern;
 use serde_json::Value;
 
 use super::keywords::keyword_value;
 use super::objection::{Objection, SchemaCheck, Subschema};
 use crate::issue::quote;
 use crate::schema::{PatternSpelling, Subset};
+use crate::shape::Pattern;
 
 /// What follows from a provider's [`Subset`].
 pub(super) const OF_SUBSETS: &[SchemaCheck] = &[

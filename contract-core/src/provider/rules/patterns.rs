@@ -1,8 +1,7 @@
 //! What in a pattern's text the providers' regular expressions lack.
 
-use contract_text::Pattern;
-
 use crate::schema::PatternSpelling;
+use crate::shape::Pattern;
 
 /// A character of a pattern, by whether it is escaped or inside a character class.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use contract_text::Pattern;
 use serde_json::{Value, json};
 
 use super::{Exporter, NodeSchema, PatternSpelling, Recursion, Schema};
 use crate::issue::{pointer_step, quote};
-use crate::shape::{ArrayRules, Extra, NodeKind, Object, Property, Shape};
+use crate::shape::{ArrayRules, Extra, NodeKind, Object, Pattern, Property, Shape};
 
 impl Exporter<'_> {
     pub(super) fn write_array(&mut self, out: &mut NodeSchema, array: &ArrayRules) {

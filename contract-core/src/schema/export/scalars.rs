@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 
-use contract_text::Pattern;
 use serde_json::Value;
 
 use super::{Exporter, NodeSchema, PatternSpelling};
-use crate::shape::{JsonTypes, Length, Members, NodeKind, Num, NumberRules, Shape, StringRules};
+use crate::shape::{
+    JsonTypes, Length, Members, NodeKind, Num, NumberRules, Pattern, Shape, StringRules,
+};
 
 impl Exporter<'_> {
     pub(super) fn write_number(&mut self, out: &mut NodeSchema, rules: &NumberRules) {

@@ -1,8 +1,6 @@
 //! Describes the part of JSON Schema that one reader (a provider, or its strict mode) takes.
 
-use contract_text::Pattern;
-
-use crate::shape::{JsonTypes, NodeKind};
+use crate::shape::{JsonTypes, NodeKind, Pattern};
 
 /// The part of JSON Schema that a reader takes.
 #[derive(Clone, Copy)]

@@ -3,13 +3,12 @@
 
 use std::sync::Arc;
 
-use contract_text::Pattern;
 use serde_json::Value;
 
 use super::combine::intersect_all;
 use super::draft::SchemaDraft;
 use super::{Imported, Importer, MAX_DEPTH, SchemaObject, requiring};
-use crate::shape::{Assertion, Shape, pointer_step};
+use crate::shape::{Assertion, Pattern, Shape, pointer_step};
 
 /// How many subschemas, names and conditions the `unevaluated*` keywords of a document may use.
 pub(super) const MAX_EVALUATION_COST: usize = 200_000;

@@ -4,15 +4,15 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use contract_text::{Format, Pattern};
+use contract_text::Format;
 use serde_json::Value;
 
 use super::combine::intersect;
 use super::{Imported, Importer, SchemaObject};
 use crate::issue::pointer_step;
 use crate::shape::{
-    ANY, ArrayRules, Extra, JsonTypes, Limit, NodeKind, Num, NumberRules, Object, Property, Shape,
-    StringRules, Union,
+    ANY, ArrayRules, Extra, JsonTypes, Limit, NodeKind, Num, NumberRules, Object, Pattern,
+    Property, Shape, StringRules, Union,
 };
 
 pub(super) fn names(values: &[Value]) -> Option<Vec<&str>> {

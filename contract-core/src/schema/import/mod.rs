@@ -11,7 +11,6 @@ mod unevaluated;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use contract_text::Pattern;
 use serde_json::{Map, Value};
 
 pub(super) use self::combine::intersect;
@@ -22,7 +21,7 @@ use self::resources::Resources;
 use crate::decode::{Options, measure};
 use crate::issue::pointer_step;
 use crate::shape::{
-    ANY, Assertion, Extra, JsonTypes, Length, Members, NodeKind, Object, Property, Shape,
+    ANY, Assertion, Extra, JsonTypes, Length, Members, NodeKind, Object, Pattern, Property, Shape,
     ShapeError, Union,
 };
 
