@@ -51,7 +51,7 @@ impl Decoder<'_> {
         }
         if unique && count > 1 && !self.is_halted() {
             result = self
-                .check_unique(shape, array, start, repair_cost)
+                .check_unique(shape, array, start, count, repair_cost)
                 .and(result);
         }
         result

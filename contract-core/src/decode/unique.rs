@@ -1,8 +1,8 @@
 //! `uniqueItems`, in time linear in the array, and for item types that have no `Eq`.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::reader::shortcut::plain_integer;
 use super::{
     Cursor, Decoder, Failed, IssueMode, OpensContainers, ReadResult, Reader, ResultUse, ScopeStep,
 };
@@ -12,26 +12,39 @@ use crate::shape::{ANY, ArrayRules, JsonTypes, Shape, canonical};
 /// Up to this many items are compared without allocating.
 const MAX_ITEMS_ON_STACK: usize = 32;
 
-fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+/// A quick hash. A collision only means that the items are then compared in full, once.
+fn mix(print: u64, word: u64) -> u64 {
+    (print.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+fn hash_of(text: &str) -> u64 {
+    let (words, rest) = text.as_bytes().as_chunks();
+    let last = rest
+        .iter()
+        .fold(1, |word, byte| word << 8 | u64::from(*byte));
+    words
+        .iter()
+        .map(|word| u64::from_le_bytes(*word))
+        .fold(mix(0, last), mix)
 }
 
 impl<'a> Decoder<'a> {
-    /// Checks the array that began at `start`. If anything was mended since `repair_cost_before`, items
+    /// Checks the array of `length` items that began at `start`. If anything was mended since `repair_cost_before`, items
     /// that were sent as different may have become equal.
     pub(super) fn check_unique(
         &mut self,
         shape: &Shape,
         array: &ArrayRules,
         start: Cursor<'a>,
+        length: usize,
         repair_cost_before: usize,
     ) -> ReadResult {
         let end = self.reader.at;
         self.rewind(start)?;
         let mut repeat = None;
-        if self.log.score.repair_cost != repair_cost_before || self.reader.fingerprints_collide()? {
+        if self.log.score.repair_cost != repair_cost_before
+            || self.reader.fingerprints_collide(length)?
+        {
             self.reader.at = start;
             let policy = self
                 .policy
@@ -81,27 +94,25 @@ impl<'a> Decoder<'a> {
 }
 
 impl Reader<'_> {
-    fn fingerprints_collide(&mut self) -> Result<bool, Failed> {
-        let (mut few, mut many, mut count) = ([0; MAX_ITEMS_ON_STACK], Vec::new(), 0);
+    fn fingerprints_collide(&mut self, length: usize) -> Result<bool, Failed> {
+        let (mut few, mut many) = ([0; MAX_ITEMS_ON_STACK], Vec::new());
+        let prints = few.get_mut(..length).unwrap_or_else(|| {
+            many.resize(length, 0);
+            &mut many
+        });
         self.in_array(|this, items| {
-            while this.next_item(items)? {
-                let print = this.fingerprint()?;
-                match few.get_mut(count) {
-                    Some(slot) => *slot = print,
-                    None => many.push(print),
-                }
-                count += 1;
+            for print in &mut *prints {
+                this.next_item(items)?;
+                *print = match plain_integer(this.at.rest()) {
+                    Some((integer, length)) => {
+                        this.at.pos += length;
+                        (integer as f64).to_bits()
+                    }
+                    None => this.fingerprint()?,
+                };
             }
             Ok(())
         })?;
-        if count > MAX_ITEMS_ON_STACK {
-            many.extend(few);
-        }
-        let prints = if count > MAX_ITEMS_ON_STACK {
-            &mut many[..]
-        } else {
-            &mut few[..count]
-        };
         prints.sort_unstable();
         Ok(prints.windows(2).any(|pair| pair[0] == pair[1]))
     }
@@ -109,20 +120,20 @@ impl Reader<'_> {
     /// Equal values have equal fingerprints.
     fn fingerprint(&mut self) -> Result<u64, Failed> {
         match self.peek()? {
-            JsonTypes::STRING => Ok(hash_of(self.known_string()?)),
+            JsonTypes::STRING => Ok(hash_of(&self.known_string()?)),
             JsonTypes::NUMBER => Ok((self.known_float()? + 0.0).to_bits()),
             JsonTypes::BOOLEAN => Ok(1 + u64::from(self.known_boolean()?)),
             JsonTypes::ARRAY => self.in_array(|this, items| {
                 let mut print = 3;
                 while this.next_item(items)? {
-                    print = hash_of((print, this.fingerprint()?));
+                    print = mix(print, this.fingerprint()?);
                 }
                 Ok(print)
             }),
             JsonTypes::OBJECT => self.in_object(|this, entries| {
                 let mut print = 4_u64;
                 while let Some(key) = this.next_key(entries)? {
-                    print = print.wrapping_add(hash_of((key, this.fingerprint()?)));
+                    print = print.wrapping_add(mix(mix(this.fingerprint()?, 0), hash_of(&key)));
                 }
                 Ok(print)
             }),

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{JsonTypes, Members, NodeKind, Object, Shape};
+use super::{JsonLiteral, JsonTypes, Members, NodeKind, Object, Shape};
 
 #[derive(Clone, Default)]
 pub(crate) struct Union {
@@ -38,6 +38,8 @@ pub(crate) enum Dispatch {
     /// By the value of one property. `branches` has the branch of each member of `tags`.
     Tag {
         key: Arc<str>,
+        /// The key as JSON, with its colon.
+        literal: JsonLiteral,
         tags: Shape,
         branches: Vec<usize>,
     },
@@ -130,6 +132,7 @@ fn find_dispatch(union: &Union) -> Option<Dispatch> {
         let is_tag = objects.len() > 1 || branches.len() == 1;
         is_tag.then(|| Dispatch::Tag {
             key: candidate.name.clone(),
+            literal: candidate.literal.clone(),
             tags,
             branches,
         })

@@ -4,7 +4,7 @@ use super::score::{Fit, best};
 use crate::decode::keys::rename_advice;
 use crate::decode::{Cursor, Decoder, FAILED, Failed, OpensContainers, Visit};
 use crate::issue::{Code, Issue, quote};
-use crate::shape::{Dispatch, JsonTypes, Members, NodeKind, Shape, Union};
+use crate::shape::{Dispatch, JsonLiteral, JsonTypes, Members, NodeKind, Shape, Union};
 
 impl<'a> Decoder<'a> {
     /// Looks ahead for the tag, which may be anywhere in the object, and comes back.
@@ -17,9 +17,13 @@ impl<'a> Decoder<'a> {
         let (key, tags, branches) = match shape.dispatch() {
             Dispatch::Tag {
                 key,
+                literal,
                 tags,
                 branches,
-            } => (Some(key), tags, branches),
+            } => match self.leading_tag(literal, tags) {
+                Some(index) => return Ok(branches[index]),
+                None => (Some(key), tags, branches),
+            },
             Dispatch::Key { tags, branches } => (None, tags, branches),
             Dispatch::None => return Err(self.shape_mismatch()),
         };
@@ -74,6 +78,23 @@ impl<'a> Decoder<'a> {
             }),
         };
         Err(self.skip_invalid(FAILED))
+    }
+
+    /// The index of the tag, if the object starts with it and it has no escapes, as is usual.
+    #[inline]
+    fn leading_tag(&self, key: &JsonLiteral, tags: &Shape) -> Option<usize> {
+        let NodeKind::Enum(members) = tags.kind() else {
+            return None;
+        };
+        let found = self
+            .reader
+            .fork(self.reader.at)
+            .in_object(|reader, entries| {
+                Ok(reader
+                    .next_key_is(entries, key)
+                    .then(|| reader.one_of(&members.literals)))
+            });
+        found.ok()??
     }
 
     fn unknown_tag(
