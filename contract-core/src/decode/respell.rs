@@ -4,7 +4,7 @@
 //! object are looked at first, as a later one may be the right spelling or a second wrong one.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::VecDeque;
 
 use super::keys::SeenProperties;
 use super::object::ObjectPass;
@@ -18,7 +18,16 @@ pub(super) enum Respelling {
     Refuse(usize),
 }
 
-pub(super) type Respellings<'a> = HashMap<Cow<'a, str>, Respelling>;
+/// The misspelt keys that are still to be read, in the order that they were sent.
+pub(super) type Respellings<'a> = VecDeque<MisspeltKey<'a>>;
+
+pub(super) struct MisspeltKey<'a> {
+    key: Cow<'a, str>,
+    /// The only property that the key can mean, if it may be renamed.
+    rename_to: Option<usize>,
+    /// The property that the refusal names, if the key is refused unless it is renamed.
+    refuse_for: Option<usize>,
+}
 
 /// The keys of one object, sorted by what they are.
 #[derive(Default)]
@@ -60,9 +69,13 @@ impl<'a> Decoder<'a> {
         }
         let plan = pass
             .unknown_keys
-            .as_ref()
-            .and_then(|keys| keys.respellings.as_ref());
-        Ok(plan.and_then(|plan| plan.get(key)).copied())
+            .as_mut()
+            .and_then(|keys| keys.respellings.as_mut());
+        let next = plan.filter(|plan| plan.front().is_some_and(|next| next.key == key));
+        Ok(next.and_then(VecDeque::pop_front).and_then(|next| {
+            let refusal = next.refuse_for.map(Respelling::Refuse);
+            next.rename_to.map(Respelling::Rename).or(refusal)
+        }))
     }
 
     /// A closed object refuses every unknown key anyway, and a flattened part leaves keys to its owner.
@@ -102,8 +115,6 @@ impl<'a> Decoder<'a> {
         let is_typed_map = object.extra.shape().is_some_and(|value| !value.is_any());
         let refuses = self.refuses_lookalikes_in(object) && !is_typed_map;
         let mut plan = Respellings::with_capacity(sent.undeclared.len());
-        // For each key that looks like exactly one property that was not sent, that property.
-        let mut renames = Vec::new();
         let (mut claimed, mut contested) = (SeenProperties::default(), SeenProperties::default());
         for key in sent.undeclared {
             if place.has_use_for(&key) {
@@ -115,29 +126,31 @@ impl<'a> Decoder<'a> {
                 .filter(|index| !sent.properties.contains(*index));
             let (first, second) = (unsent.next(), unsent.next());
             let absent = first.or_else(|| alike.clone().find(|index| sent.nulls.contains(*index)));
-            if let Some(index) = absent.filter(|_| refuses) {
-                plan.insert(key.clone(), Respelling::Refuse(index));
+            let (rename_to, refuse_for) = (
+                first.filter(|_| second.is_none()),
+                absent.filter(|_| refuses),
+            );
+            if let Some(index) = rename_to.filter(|index| !claimed.insert(*index)) {
+                contested.insert(index);
             }
-            if let (Some(index), None) = (first, second) {
-                if !claimed.insert(index) {
-                    contested.insert(index);
-                }
-                renames.push((key, index));
+            if rename_to.or(refuse_for).is_some() {
+                plan.push_back(MisspeltKey {
+                    key,
+                    rename_to,
+                    refuse_for,
+                });
             }
         }
-        renames.retain(|(_, index)| !contested.contains(*index));
+        let mut renames = plan.iter().filter_map(|misspelt| misspelt.rename_to);
         // Otherwise the object is valid as it was sent, and a repair may not change it.
         let is_invalid = object.is_closed()
             || (self.policy.refuses_lookalikes && !is_typed_map)
-            || renames
-                .iter()
-                .any(|(_, index)| object.properties[*index].required);
-        if is_invalid && self.policy.allows(Repairs::ALL) {
-            plan.extend(
-                renames
-                    .into_iter()
-                    .map(|(key, index)| (key, Respelling::Rename(index))),
-            );
+            || renames.any(|index| !contested.contains(index) && object.properties[index].required);
+        let may_rename = is_invalid && self.policy.allows(Repairs::ALL);
+        for misspelt in &mut plan {
+            misspelt
+                .rename_to
+                .take_if(|index| !may_rename || contested.contains(*index));
         }
         plan
     }
