@@ -1,6 +1,9 @@
 //! Payloads with patterns, formats, `unique` and tagged unions, beside serde_json and garde.
 #![allow(dead_code, reason = "the fields are decoded, never read")]
-#![allow(deprecated, reason = "the derive warns that it does not apply garde's `custom`")]
+#![allow(
+    deprecated,
+    reason = "the derive warns that it does not apply garde's `custom`"
+)]
 
 use std::collections::HashSet;
 use std::hint::black_box;

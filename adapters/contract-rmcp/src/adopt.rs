@@ -36,6 +36,7 @@ impl RmcpExchange {
     pub fn response_for(&mut self, outcome: &Outcome) -> Option<RmcpResponse> {
         let (response, original) = self.response.take()?;
         let is_unchanged = match (original.output(), outcome.output()) {
+            (Some(_), Some(_)) if self.is_unwatched => true,
             (Some(old), Some(new)) => {
                 (
                     old.value(),
@@ -180,15 +181,19 @@ pub fn from_rmcp(returned: impl IntoCallToolResult, call: &Call) -> Outcome {
         return outcome_of(&response);
     };
     let mut exchange = caller.exchange();
-    let outcome = match &response {
+    let (outcome, original) = match &response {
         Ok(CallToolResponse::Complete(result))
             if exchange.is_unwatched && result.is_error != Some(true) =>
         {
-            Outcome::success(result.structured_content.clone().unwrap_or_default())
+            let value = result.structured_content.clone().unwrap_or_default();
+            (Outcome::success(value), Outcome::success(Value::Null))
         }
-        _ => outcome_of(&response),
+        _ => {
+            let outcome = outcome_of(&response);
+            (outcome.clone(), outcome)
+        }
     };
-    exchange.response = Some((response, outcome.clone()));
+    exchange.response = Some((response, original));
     outcome
 }
 

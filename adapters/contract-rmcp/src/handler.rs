@@ -215,7 +215,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
         parameters: CallToolRequestParams,
         request: Context,
     ) -> impl Future<Output = Result<CallToolResponse, ErrorData>> {
-        catching_panics(self.call(parameters, request))
+        catching_panics(Box::pin(self.call(parameters, request)))
     }
 
     /// rmcp checks the `Mcp-Param-*` headers against this tool's schema.

@@ -39,7 +39,11 @@ impl Shape {
     /// # Errors
     /// Every way in which the value breaks the contract.
     pub fn check_output(&self, value: &Value) -> Result<(), Invalid> {
-        self.checked_output(value.into()).map(drop)
+        let options = Options::EXACT.max_bytes(usize::MAX);
+        run(self, value.into(), &options, Purpose::Output, |decoder| {
+            decoder.check(self)
+        })
+        .map(drop)
     }
 
     pub(crate) fn checked_output(&self, output: Input<'_>) -> Result<Value, Invalid> {

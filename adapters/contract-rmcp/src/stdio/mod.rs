@@ -83,13 +83,14 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ToolRunner for Arc<Server<C, H>
         context.ct = responder.token().clone();
         context.meta = std::mem::take(request.request.get_meta_mut());
         context.extensions = std::mem::take(request.request.extensions_mut());
-        tokio::spawn(async move {
+        // Boxed, as spawning would copy the large future several times.
+        tokio::spawn(Box::pin(async move {
             let Request { id, request, .. } = *request;
             // rmcp still checks the request's `_meta`, and fits the result to the client's revision.
             responder.send(&match server.handle_request(request, context).await {
                 Ok(result) => ServerJsonRpcMessage::response(result, id),
                 Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
             });
-        });
+        }));
     }
 }
