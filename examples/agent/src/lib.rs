@@ -66,8 +66,8 @@ impl Model {
             .stream(self.stream)
     }
 
-    /// The path, and the header for the key with the text before the key. Nothing else depends on
-    /// the dialect.
+    /// The path, and the header for the key with the text before the key. Only the URL and the
+    /// headers depend on the dialect.
     fn endpoint(&self) -> Result<(String, [&str; 2])> {
         const BEARER: [&str; 2] = ["authorization", "Bearer "];
         const GOOGLE: [&str; 2] = ["x-goog-api-key", ""];
@@ -89,6 +89,14 @@ impl Model {
             Dialect::Ollama => ("api/chat".into(), BEARER),
             other => bail!("{other} is not a model's API"),
         })
+    }
+
+    /// OpenAI's own variable serves too, for its API and for servers that imitate it.
+    fn key(&self) -> Option<String> {
+        use Dialect::{LlamaCpp, OpenAiChat, OpenAiResponses};
+        let is_openai = matches!(self.dialect, OpenAiChat | OpenAiResponses | LlamaCpp);
+        let openai_key = std::env::var("OPENAI_API_KEY").ok().filter(|_| is_openai);
+        self.key.clone().or(openai_key)
     }
 
     /// Sends a conversation, and gives the whole response.
@@ -130,7 +138,7 @@ impl Model {
                 .post(&url)
                 .content_type("application/json")
                 .header("anthropic-version", "2023-06-01");
-            if let Some(key) = &self.key {
+            if let Some(key) = self.key() {
                 post = post.header(header, format!("{prefix}{key}"));
             }
             let mut response = post
