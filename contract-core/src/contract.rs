@@ -20,6 +20,21 @@ use crate::shape::{Class, Context, Keys, Shape};
     label = "no contract describes this type",
     note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`"
 )]
+///
+/// ```
+/// use contract_core::prelude::*;
+///
+/// #[derive(Contract, serde::Serialize)]
+/// #[contract(output)]
+/// struct Reading<'a> {
+///     sensor: &'a str,
+///     #[contract(range(max = 100))]
+///     humidity: u8,
+/// }
+///
+/// assert_eq!(Reading::output_schema()["required"][0], "sensor");
+/// assert!(Reading { sensor: "cellar", humidity: 140 }.to_checked_value().is_err());
+/// ```
 pub trait Describe {
     /// Which constraints a field of this type may take; by default, none.
     const CLASS: Class = Class::OTHER;

@@ -76,6 +76,10 @@ pub use validate::Violation;
 use crate::shape::Shape;
 
 /// Proof that an issue has been recorded. Only a [`Decoder`] makes one.
+///
+/// It is the error of a hand-written [`Contract`](crate::Contract), whose page has an example. It
+/// has nothing to do with a tool's errors, which are [`Failure`](crate::Failure) and
+/// [`Outcome::ToolError`](crate::Outcome::ToolError).
 #[derive(Debug)]
 pub struct Failed(pub(crate) ());
 
@@ -87,7 +91,7 @@ pub(crate) type Visit<'v> = &'v mut dyn FnMut(&mut Decoder<'_>, usize, &Shape) -
 
 /// A place in the input, and the issues found so far.
 ///
-/// Only a hand-written [`Contract`](crate::Contract) meets it.
+/// Only a hand-written [`Contract`](crate::Contract) meets it. That trait's page has an example.
 pub struct Decoder<'a> {
     pub(crate) reader: Reader<'a>,
     purpose: Purpose,

@@ -18,6 +18,14 @@ use crate::issue::{Code, Invalid, Issue, RepairKind};
 use crate::shape::{JsonTypes, NodeKind, Repairs, Shape};
 
 /// Arguments as a provider gives them: JSON text, or a parsed `Value`.
+///
+/// ```
+/// use contract_core::Shape;
+///
+/// let shape = Shape::array(Shape::integer());
+/// assert_eq!(shape.decode("[1, 2]")?, shape.decode(&serde_json::json!([1, 2]))?);
+/// # Ok::<(), contract_core::Invalid>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Input<'a> {

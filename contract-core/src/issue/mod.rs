@@ -21,6 +21,14 @@ pub use repair::{Repair, RepairKind};
 /// `Display` gives the text to send back to the model, always under 8 KB, with a line for each
 /// slip: a misspelt key has one, though it is both unknown and missing. It serialises as
 /// `{"issues": […], "omitted": 0}`.
+///
+/// ```
+/// use contract_core::Contract;
+///
+/// let invalid = Vec::<u8>::from_json(r#"[1, "two", 300]"#).unwrap_err();
+/// assert_eq!(invalid.issues().len(), 2);
+/// assert!(invalid.to_string().starts_with("Invalid arguments. Fix these 2 issues and call again:"));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Invalid {
     pub(crate) issues: Vec<Issue>,
@@ -52,6 +60,13 @@ impl Invalid {
 impl std::error::Error for Invalid {}
 
 /// One thing that is wrong, in one place. `Display` gives its line of the message.
+///
+/// ```
+/// use contract_core::Shape;
+///
+/// let invalid = Shape::enumeration(["red", "green"]).decode(r#""gren""#).unwrap_err();
+/// assert_eq!(invalid.issues()[0].suggestion(), Some("green"));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Issue {
     pub(crate) path: Path,
@@ -133,6 +148,14 @@ impl Issue {
 }
 
 /// The kind of an [`Issue`].
+///
+/// ```
+/// use contract_core::{Code, Contract};
+///
+/// let invalid = u8::from_json("300").unwrap_err();
+/// assert_eq!(invalid.issues()[0].code(), Code::TooLarge);
+/// assert_eq!(Code::TooLarge.as_str(), "too_large");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Code {

@@ -5,6 +5,14 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::{Path, printable};
 
 /// One harmless slip that was mended. It serialises as `{"path": …, "kind": …}`.
+///
+/// ```
+/// use contract_core::{Contract, Options};
+///
+/// let decoded = Vec::<bool>::from_json_with(r#"[true, "false"]"#, &Options::lenient())?;
+/// assert_eq!(decoded.repairs[0].path().to_string(), "/1");
+/// # Ok::<(), contract_core::Invalid>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repair {
     pub(crate) path: Path,
@@ -24,6 +32,14 @@ impl Repair {
 }
 
 /// What a [`Repair`] did.
+///
+/// ```
+/// use contract_core::{Contract, Options, RepairKind};
+///
+/// let decoded = u8::from_json_with(r#""42""#, &Options::lenient())?;
+/// assert_eq!(decoded.repairs[0].kind(), RepairKind::NumberFromText);
+/// # Ok::<(), contract_core::Invalid>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RepairKind {

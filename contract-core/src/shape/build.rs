@@ -10,6 +10,13 @@ use super::{
 };
 
 /// Why a shape could not be built or imported.
+///
+/// ```
+/// use contract_core::Shape;
+///
+/// let error = Shape::from_schema(&serde_json::json!({"$ref": "#/$defs/Gone"})).unwrap_err();
+/// assert!(error.to_string().contains("Gone"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShapeError {
     keyword: String,

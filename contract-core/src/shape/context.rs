@@ -5,6 +5,15 @@ use std::sync::Arc;
 use super::{NodeKind, Shape, Target};
 
 /// Which way values flow through a shape.
+///
+/// ```
+/// use contract_core::{Diff, Shape, Side};
+///
+/// // A wider input harms no caller, but a wider output may break a reader.
+/// let (old, new) = (Shape::integer(), Shape::number());
+/// assert!(!Diff::of_shapes(&old, &new, Side::Input).is_breaking());
+/// assert!(Diff::of_shapes(&old, &new, Side::Output).is_breaking());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     /// Sent to the tool.
@@ -21,7 +30,10 @@ pub(crate) enum Placement {
     Flattened,
 }
 
-/// The state of describing one type: which view is wanted, and which types are under way.
+/// The state of describing one type: which [`Side`] is wanted, and which types are being described.
+///
+/// Only a hand-written [`Describe`](crate::Describe) meets it, and passes it on to its inner types.
+/// The page of [`Contract`](crate::Contract) has an example.
 pub struct Context {
     side: Side,
     /// The types being described, outermost first, with a target once one is met inside itself.

@@ -5,6 +5,13 @@ use contract_text::decimal::Decimal;
 use serde_json::{Number, Value};
 
 /// A number in a constraint. Every primitive number converts into it, and integers stay exact.
+///
+/// ```
+/// use contract_core::Shape;
+///
+/// let share = Shape::number().minimum(0).exclusive_maximum(0.5);
+/// assert!(share.decode("0.5").is_err());
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Bound(pub(crate) Num);
 

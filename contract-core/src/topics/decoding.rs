@@ -1,4 +1,24 @@
 //! Types as contracts: decoding and validating JSON, and the issues and repairs that result.
+//!
+//! ```
+//! use contract_core::{Code, Contract, Options};
+//!
+//! #[derive(Contract, Debug)]
+//! struct Water {
+//!     #[contract(range(max = 60))]
+//!     minutes: u8,
+//! }
+//!
+//! let invalid = Water::from_json(r#"{"minutes": "5"}"#).unwrap_err();
+//! assert_eq!(invalid.issues()[0].code(), Code::WrongType);
+//!
+//! let decoded = Water::from_json_with(r#"{"minutes": "5"}"#, &Options::lenient())?;
+//! assert_eq!((decoded.value.minutes, decoded.repairs.len()), (5, 1));
+//! # Ok::<(), contract_core::Invalid>(())
+//! ```
+//!
+//! A [`Contract`](trait@Contract) decodes an [`Input`] under some [`Options`]. The result is a
+//! [`Decoded`] value with each [`Repair`] that was made, or an [`Invalid`] with every [`Issue`].
 
 pub use contract_derive::Contract;
 

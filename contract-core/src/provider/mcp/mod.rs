@@ -7,6 +7,14 @@ mod rules;
 use super::{Dialect, Provider};
 
 /// A revision of the Model Context Protocol.
+///
+/// ```
+/// use contract_core::{Dialect, McpRevision};
+///
+/// let revision = McpRevision::at("2025-06-18");
+/// assert!(revision < McpRevision::V2026_07_28);
+/// let dialect = Dialect::McpAt(revision);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum McpRevision {
