@@ -178,9 +178,10 @@ mod rooms {
     fn no_import_runs_back_up() {
         let src = source_folder();
         let topics = files_in(&src.join("topics")).into_iter();
-        let exports = without_comments(&String::from_iter(
-            topics.map(|file| fs::read_to_string(file).unwrap()),
-        ));
+        let exports: String = topics
+            .map(|file| fs::read_to_string(file).unwrap())
+            .collect();
+        let exports = without_comments(&exports);
         let wrong = "use crate::{shape::{Link, Node}, Toolset}; fn f(_: super::listing::Loss) {}";
         assert_eq!(
             imports_from_later("decode", 1, wrong, &exports),

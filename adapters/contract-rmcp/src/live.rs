@@ -100,12 +100,14 @@ impl<C> fmt::Debug for LiveTools<C> {
 
 pub(crate) type Changes<C> = watch::Receiver<Arc<Snapshot<C>>>;
 
+type Listings = HashMap<(McpRevision, ListingOptions), Arc<[Tool]>>;
+
 /// One version of the tools, which lasts until the next change.
 pub(crate) struct Snapshot<C> {
     original: Toolset<C>,
     /// `original`, with its sync tools moved to threads that may block.
     pub tools: Toolset<Arc<C>>,
-    listings: Mutex<HashMap<(McpRevision, ListingOptions), Arc<[Tool]>>>,
+    listings: Mutex<Listings>,
     /// The names of the tools that have an `x-mcp-header`.
     #[cfg(feature = "http")]
     with_headers: std::sync::OnceLock<Vec<String>>,

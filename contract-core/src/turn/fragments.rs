@@ -110,8 +110,10 @@ mod tests {
             let input = Shape::map(Shape::unknown());
             catalog.add(Definition::new(name, "", input)).unwrap();
         }
-        let mut call = CallDraft::default();
-        call.id = Some("a".into());
+        let mut call = CallDraft {
+            id: Some("a".into()),
+            ..CallDraft::default()
+        };
         call.name.push("prune");
         call.arguments.push(sent);
         let tools = KnownTools {
