@@ -24,5 +24,5 @@ fn a_tool_that_was_called_is_among_the_best_five() {
         "{found} of {} queries find a tool that was called",
         searches.lines().count()
     );
-    assert!(found >= 62);
+    assert!(found >= 65);
 }
