@@ -73,6 +73,7 @@ mod docs {
         command: "docs/command.md",
         decoding: "docs/decoding.md",
         guide: "docs/guide.md",
+        many_tools: "docs/many-tools.md",
         mcp: "docs/mcp.md",
         migrating: "docs/migrating.md",
         performance: "docs/performance.md",
