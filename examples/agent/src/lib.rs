@@ -141,9 +141,14 @@ impl Model {
             if let Some(key) = self.key() {
                 post = post.header(header, format!("{prefix}{key}"));
             }
-            let mut response = post
-                .send(&body)
-                .with_context(|| format!("cannot reach {url}"))?;
+            let mut response = match post.send(&body) {
+                // A server may close a kept connection just as it is used again.
+                Err(ureq::Error::Io(_)) if failures == 0 => {
+                    failures += 1;
+                    continue;
+                }
+                sent => sent.with_context(|| format!("cannot reach {url}"))?,
+            };
             let status = response.status();
             if status.is_success() {
                 return Ok(response);
