@@ -121,21 +121,30 @@ fn prune(folder: Option<String>, #[context] runs: &AtomicUsize) -> String {
     folder.unwrap_or_default()
 }
 
+/// An earlier exchange, from which a tiny model learns how to call a tool.
+fn example(dialect: Dialect, request: &str, name: &str, mut arguments: Value) -> [Value; 3] {
+    if dialect != Dialect::Ollama {
+        arguments = arguments.to_string().into();
+    }
+    let function = json!({"name": name, "arguments": arguments});
+    let call = json!({"id": request, "type": "function", "function": function});
+    [
+        user(request),
+        json!({"role": "assistant", "content": "", "tool_calls": [call]}),
+        json!({"role": "tool", "tool_call_id": request, "content": "Done."}),
+    ]
+}
+
 /// Asks for a call of `prune`, after three that show the model how.
 fn turn(tools: &Toolset<AtomicUsize>, model: &Model) -> Turn {
     let dialect = model.dialect;
     let earlier = ["music", "mail", "games"].into_iter().flat_map(|folder| {
-        let arguments = match dialect {
-            Dialect::Ollama => json!({"folder": folder}),
-            _ => json!(json!({"folder": folder}).to_string()),
-        };
-        let function = json!({"name": "prune", "arguments": arguments});
-        let call = json!({"id": folder, "type": "function", "function": function});
-        [
-            user(&format!("Prune {folder}.")),
-            json!({"role": "assistant", "content": "", "tool_calls": [call]}),
-            json!({"role": "tool", "tool_call_id": folder, "content": "Done."}),
-        ]
+        example(
+            dialect,
+            &format!("Prune {folder}."),
+            "prune",
+            json!({"folder": folder}),
+        )
     });
     let history = Vec::from_iter(earlier.chain([user("Prune photos.")]));
     next_turn(
@@ -219,6 +228,17 @@ fn live_model_searches_527_deferred_tools_and_calls_one_that_it_found() {
     println!("the first request has {bytes:?} bytes, without and with deferral");
     assert!(bytes[1] < 1000);
 
+    let examples =
+        [("water", "roses"), ("mow", "lawn"), ("pick", "apples")].map(|(name, query)| {
+            let arguments = json!({"query": query});
+            example(
+                model.dialect,
+                &format!("Call {name} with {arguments}"),
+                name,
+                arguments,
+            )
+        });
+    history.splice(..0, examples.concat());
     let search = next_turn(&tools, &model, &request, &history);
     history.extend(search.messages());
     history.extend(pollster::block_on(tools.answer_turn(
@@ -226,8 +246,11 @@ fn live_model_searches_527_deferred_tools_and_calls_one_that_it_found() {
         &search,
         &Call::new(),
     )));
-    let found = request.body(&history)["tools"][1]["function"]["name"].take();
-    let found = found
+    let (body, result) = (
+        request.body(&history),
+        history.last().unwrap()["content"].clone(),
+    );
+    let found = body["tools"][1]["function"]["name"]
         .as_str()
         .unwrap_or_else(|| panic!("nothing was found: {history:?}"));
     history.push(user(&format!("Call {found} with {{}}")));
@@ -237,8 +260,8 @@ fn live_model_searches_527_deferred_tools_and_calls_one_that_it_found() {
         .first()
         .unwrap_or_else(|| panic!("{turn:?}"))
         .name();
-    println!("{}, and then a call of {called}", history[2]["content"]);
-    assert!(history[2]["content"].as_str().unwrap().contains(called));
+    println!("{result}, and then a call of {called}");
+    assert!(result.as_str().unwrap().contains(called));
 }
 
 #[test]
