@@ -55,7 +55,7 @@ impl Transport for Stdio {
     }
 
     fn idle(&mut self) {
-        // What an ended server leaves running would hold its output open.
+        // Once the server has exited, stop its child processes, which would keep its stdout open.
         if self.process.status().is_some() {
             self.process.stop(None);
         }

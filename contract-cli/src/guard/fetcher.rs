@@ -179,7 +179,8 @@ impl ListingFetcher {
                 return Some(Ok(attempt.pages.tools));
             }
             Err(failure) => {
-                // What was refused may have been the revision, which the client can change.
+                // Allow another try at subscribing: the server may have refused only the MCP
+                // revision, which the client can change.
                 if matches!(self.subscription, Subscription::Refused) {
                     self.subscription = Subscription::None;
                 }

@@ -1,4 +1,4 @@
-//! What becomes of a line from the server.
+//! Handles each line from the server: forwards, filters or replaces it, and updates the session.
 
 use std::borrow::Cow;
 
@@ -19,7 +19,7 @@ impl Session {
             str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
         let text = text.trim_start_matches('\u{feff}');
         if let Ok(message) = Message::parse(text) {
-            // The client has a result before any time is spent on checking it.
+            // Forward first, so that validating a result does not delay the client.
             match self.for_client(&message) {
                 Some(Cow::Borrowed(_)) => self.to.client.send(bytes),
                 Some(Cow::Owned(changed)) => self.to.client.send(changed),
@@ -49,7 +49,7 @@ impl Session {
         }
     }
 
-    /// The text that the client gets of a message; `None` if the message is for the guard.
+    /// The text to forward to the client; `None` if the message belongs to the guard's own request.
     fn for_client<'a>(&mut self, message: &Message<'a>) -> Option<Cow<'a, str>> {
         if self.is_ours(message) {
             return None;
@@ -61,7 +61,8 @@ impl Session {
         Some(changed.map_or(message.text.into(), Cow::Owned))
     }
 
-    /// A client may take an id that we do not expect, such as `"1"` for `1`, as its listing's id.
+    /// Whether a response with this id may answer the client's `tools/list`. An unknown id counts,
+    /// since a client may match ids loosely, such as `"1"` for `1`.
     fn may_be_listing(&self, id: &str) -> bool {
         matches!(
             self.pending.get(&Id::new(id)),
@@ -69,8 +70,8 @@ impl Session {
         )
     }
 
-    /// Notes the page of the listing that a message may hold. Returns the message without its
-    /// changed tools, if there are some to hide.
+    /// Records the `tools/list` page in `message`, if it has one. If `--hide-changed` hides any
+    /// tools, returns the message without them; `None` means to forward it unchanged.
     fn take_shown_page(&mut self, message: &Message<'_>) -> Option<String> {
         let page = Members::of(message.members.get("result"));
         let array = page.get("tools")?;
@@ -103,10 +104,11 @@ impl Session {
         (!self.settings.is_report_only).then(|| json::spliced(message.text, array, &kept))
     }
 
-    /// A line that is not JSON passes, since it is most often a server's logging.
+    /// Forwards a line that is not JSON, since it is most often a server's logging, unless it
+    /// answers the guard's own request or could bypass `--hide-changed`.
     fn take_unreadable(&mut self, line: &[u8]) {
         let partial = PartialMessage::of(line);
-        // A tolerant client could read changed tools out of it.
+        // A client with a tolerant parser could still read changed tools from this line.
         let may_show_tools = self.settings.hides_changed
             && partial.is_response
             && partial
@@ -128,7 +130,8 @@ impl Session {
         self.replace_with_error(line, &cause, Some("a larger --max-bytes"));
     }
 
-    /// Drops a line, and sends an error to whichever side waits for it.
+    /// Drops a line, and sends an error to the client for a response, or to the server for a
+    /// request. `--report-only` forwards the line instead. `flags` names what would let it pass.
     fn replace_with_error(&mut self, line: &[u8], cause: &str, flags: Option<&str>) {
         self.report_refusal(
             "a message from the server",

@@ -22,7 +22,7 @@ pub mod codes {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Id {
     Text(String),
-    /// As written, so that no two long numbers are alike.
+    /// A non-string id, kept as text so that rounding cannot make two long numbers equal.
     Other(String),
 }
 

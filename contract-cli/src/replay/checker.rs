@@ -13,7 +13,7 @@ use crate::saved::SavedListing;
 
 pub struct Accepted {
     pub repairs: Vec<Repair>,
-    /// As JSON text, if it is wanted.
+    /// The decoded arguments as JSON text, if the caller asked for them.
     pub value: Option<String>,
 }
 

@@ -12,7 +12,8 @@ use crate::shape::{JsonTypes, Length, NodeKind, Object, Place, Repairs, Shape, j
 
 /// The most bytes of a value that is shown corrected.
 const MAX_CORRECTION_BYTES: usize = 200;
-/// It is read on top of the stack that the call has used already.
+/// The deepest value that is shown corrected. Small, as correcting it starts a second decode on
+/// top of the stack that the first is using.
 const MAX_CORRECTION_DEPTH: usize = 8;
 /// The most alternatives that are spelled out, and the characters that they share.
 const MAX_ALTERNATIVES: usize = 8;

@@ -75,7 +75,7 @@ impl Decoder<'_> {
 
     fn final_checks(&mut self, shape: &Shape, repair_cost_before: usize) -> ReadResult {
         let start = self.reader.at;
-        // What one part mended, an earlier one may not accept.
+        // A repair made for one assertion may break an earlier one, so check the value again.
         if self.log.score.repair_cost != repair_cost_before && !self.peek_is_valid(shape)? {
             return Err(self.refuse(Code::NoMatch, shape, start));
         }

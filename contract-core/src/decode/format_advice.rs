@@ -59,7 +59,7 @@ fn uri_advice(text: &str, error: uri::UriError, secrecy: Secrecy) -> String {
 
 fn time_advice(format: Format, text: &str) -> Option<String> {
     const MAX_TIME_BYTES: usize = 64;
-    /// Not "Z": a model adds that to a local time, which then means another moment.
+    /// Does not suggest "Z": a model would append it to a local time, and so change the instant.
     const OFFSET: &str =
         r#"the UTC offset of the time zone that is meant, like "+02:00" or "-05:00""#;
     if text.len() > MAX_TIME_BYTES {

@@ -47,7 +47,7 @@ impl Purpose {
 pub(super) enum IssueMode {
     /// It is kept.
     Report,
-    /// It is kept, but a repair is not listed: the value has been read once, and it was then.
+    /// Issues are kept, but repairs are not listed, as the first read of the value listed them.
     Recheck,
     /// It is counted, to find the closest branch.
     Score,

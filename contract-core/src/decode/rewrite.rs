@@ -141,7 +141,7 @@ impl EditTree {
                     value_text(&mut reader)?.to_owned().into()
                 }
                 TextEdit::Wrap => format!("[{text}]").into(),
-                // These change the parent.
+                // These edits are applied when the parent is rewritten.
                 TextEdit::Rename(_) | TextEdit::LeaveOut => text,
             };
         }

@@ -78,7 +78,7 @@ pub struct Issue {
     pub(crate) advice: Option<Cow<'static, str>>,
     /// What the property is for.
     pub(crate) description: Option<Arc<str>>,
-    /// It comes of the same slip as another issue, whose line in the message stands for both.
+    /// Whether another issue reports the same mistake. If so, the message leaves this one out.
     pub(crate) repeats_another: bool,
     /// Why blank arguments are withheld, when all that stands against the call is that they may
     /// have been cut off. If the tool would refuse blank arguments anyway, that refusal says more.

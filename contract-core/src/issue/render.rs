@@ -6,13 +6,14 @@ use std::fmt;
 
 use super::{Code, Invalid, Issue, printable, quote};
 
-/// Leaves room under 8 KB for the first and last lines, and for what a toolset adds.
+/// The most bytes of issue lines. It leaves room under 8 KB for the heading, the "and N more" line
+/// and any text that a toolset adds.
 const LINES_BUDGET: usize = 7400;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
     Full,
-    /// When full lines would not all fit.
+    /// Shortened, with no description or stock advice. Used when the full lines would not all fit.
     Brief,
 }
 
@@ -92,7 +93,7 @@ fn line(issue: &Issue, detail: Detail) -> String {
         .filter(|(at, _)| *at > 100)
     {
         _ if issue.path.is_root() => "(root)".to_owned(),
-        // Of a long path, both ends say something.
+        // Shorten a long path in the middle, keeping its start and its end.
         Some((at, _)) => printable(&pointer[..at], 60) + &printable(&pointer[at..], 101),
         None => printable(&pointer, 201),
     };
@@ -121,7 +122,8 @@ impl fmt::Display for Invalid {
             .iter()
             .map(|issue| line(issue, Detail::Full))
             .collect();
-        // Later lines give way first: they often repeat what an earlier one spells out.
+        // Shorten lines from the last one back, since later lines often repeat an earlier one.
+        // The first line always stays full.
         let mut size: usize = lines.iter().map(|line| line.len() + 3).sum();
         for (full, issue) in lines.iter_mut().zip(&distinct).skip(1).rev() {
             if size > LINES_BUDGET {

@@ -11,7 +11,7 @@ use crate::provider::{Dialect, McpRevision, compact, portable};
 use crate::schema::{Exporter, SchemaLoss, Subset};
 use crate::shape::Shape;
 
-/// One tool of a [`Listing`], for a client library that builds the envelope itself.
+/// One tool of a [`Listing`](crate::Listing), for a client library that builds the envelope itself.
 ///
 /// ```
 /// use contract_core::{Catalog, Dialect};

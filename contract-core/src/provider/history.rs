@@ -145,7 +145,7 @@ pub(super) fn message_and_calls(blocks: Vec<Value>) -> (Value, Vec<Value>) {
     )
 }
 
-/// [`HistoryWriter::replace_text`] for those providers.
+/// [`HistoryWriter::replace_text`] for providers whose message has its text in `content`.
 pub(super) fn replace_content(blocks: &mut Vec<Value>, text: &str) {
     if let Some(at) = blocks.iter().position(|block| block["role"].is_string()) {
         let mut message = blocks.remove(at);

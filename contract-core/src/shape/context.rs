@@ -24,9 +24,9 @@ pub enum Side {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Placement {
-    /// A value of its own.
+    /// The type is a separate JSON value.
     Apart,
-    /// It shares its owner's object. Its properties are needed, so a link won't do.
+    /// The type's properties are merged into the enclosing object, so it cannot be a link.
     Flattened,
 }
 

@@ -82,7 +82,7 @@ impl Shape {
 }
 
 impl super::Notes {
-    /// Takes whatever `outer` says in place of its own.
+    /// Overrides these notes with each one that `outer` sets. Examples are appended.
     pub(crate) fn overlay(&mut self, outer: &Self) {
         if outer.name.is_some() {
             self.name.clone_from(&outer.name);

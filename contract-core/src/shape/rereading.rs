@@ -11,7 +11,7 @@ type Validate = fn(&Value) -> Vec<(String, Vec<String>)>;
 #[doc(hidden)]
 #[derive(Clone, Copy, Default)]
 pub enum Rereading {
-    /// The type has no function of its own.
+    /// The type has no `validate` function to run.
     #[default]
     Needless,
     By(Validate),

@@ -77,7 +77,7 @@ fn remove(value: &mut Value, paths: &[Path]) {
     }
 }
 
-/// `encoded`, in the order that it was sent and without the nulls that were not. `whole` is `sent`
+/// `encoded`, with keys in the order of `sent` and without nulls for unsent keys. `whole` is `sent`
 /// with its skipped keys.
 fn reconciled(place: &Place, encoded: Value, sent: Value, whole: &Value) -> Value {
     let shown = match (encoded, sent) {
@@ -90,7 +90,7 @@ fn reconciled(place: &Place, encoded: Value, sent: Value, whole: &Value) -> Valu
                     shown.insert(key, value);
                 }
             }
-            // What was taken above has left a null.
+            // `take` above left null for the keys that were sent, so only defaults remain.
             for (key, value) in encoded.into_iter().filter(|(_, value)| !value.is_null()) {
                 let default = sendable_default(&place.entry(&key), value);
                 shown.extend(default.map(|default| (key, default)));

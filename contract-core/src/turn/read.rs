@@ -1,4 +1,4 @@
-//! Reads a whole response as a turn.
+//! Reads a complete (not streamed) response into a `Turn`: its text, calls and ending.
 
 use std::fmt;
 
@@ -30,7 +30,7 @@ impl ResponseError {
         ))
     }
 
-    /// For JSON that is not `what` it was read as, such as "a response".
+    /// The error for JSON of the wrong form. `what` names the expected form, as in "a response".
     pub(super) fn foreign(dialect: Dialect, what: &str, json: &Value) -> Self {
         Self(format!(
             "not {what} of {}: {}",
@@ -79,6 +79,7 @@ impl Dialect {
         {
             transcript.stop.follow_with(StopReason::error(error));
         }
+        // After a provider error, the turn is still returned if it has any text or calls.
         let has_failed = transcript.stop.is_error;
         let turn = transcript.finish(tools);
         match has_failed && turn.calls.is_empty() && turn.text.is_empty() {
@@ -90,16 +91,17 @@ impl Dialect {
         }
     }
 
-    /// The calls of [`read`](Self::read).
+    /// Like [`read`](Self::read), but returns only the tool calls.
     ///
     /// # Errors
-    /// As `read`; and if the prompt was blocked, so that the model never had its turn.
+    /// If `read` fails, or if the provider blocked the prompt before the model could answer.
     pub fn calls(self, response: &Value) -> Result<Vec<ToolCall>, ResponseError> {
-        self.calls_for(response, &KnownTools::default())
+        self.read_unless_blocked(response, &KnownTools::default())
             .map(Turn::into_calls)
     }
 
-    pub(crate) fn calls_for(
+    /// Like `read_for`, but a blocked prompt is an error. Returns the whole turn.
+    pub(crate) fn read_unless_blocked(
         self,
         response: &Value,
         tools: &KnownTools<'_>,

@@ -31,7 +31,7 @@ plain_text! {
     Path {}
     PathBuf {}
     String {
-        /// It has no rule to break, so the commonest output is not written and read back.
+        /// A `String` has no constraints, so this skips serialising and checking it.
         fn to_checked_value(&self) -> Result<Value, Invalid> {
             Ok(Value::String(self.clone()))
         }

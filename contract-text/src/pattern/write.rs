@@ -184,7 +184,7 @@ impl Writer<'_> {
         let (first, outer) = (self.opened(), self.in_lookbehind);
         self.in_lookbehind |= look.direction == Direction::Behind;
         match (look.direction, look.wanted) {
-            // What a lookahead captured is not tried again in another way.
+            // JavaScript never backtracks into a lookahead to capture differently: make it atomic.
             (Direction::Ahead, true) if self.groups.is_some() => {
                 self.group("(?=(?>", body)?;
                 self.out.push(')');

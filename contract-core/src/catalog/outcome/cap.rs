@@ -34,7 +34,8 @@ impl Output {
             && self.form != Form::Nothing
             && (self.is_structured() || !self.value.is_string());
         let extras = self.extras.get_or_insert_default();
-        // A server's copy of the value as text gives way to the value, which shrinks as JSON.
+        // If a server repeated the value as a text block, drop that block and use the value,
+        // which stays valid JSON when it is shortened.
         if extras.text.is_none()
             && extras.relayed == Some(Relayed::ValueInContent)
             && let Some(at) = extras

@@ -127,7 +127,7 @@ impl Output {
     }
 }
 
-/// A lead and the words of the content that is meant for the model, each on its own line.
+/// Joins `lead` and the text of each piece of content meant for the model, with line breaks.
 pub(super) fn joined_text(lead: Option<String>, content: &[Content]) -> String {
     if content.is_empty() {
         return lead.unwrap_or_default();

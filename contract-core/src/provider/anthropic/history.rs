@@ -65,7 +65,7 @@ fn messages(blocks: Vec<Value>, ending: Ending) -> Vec<Value> {
         .filter_map(|block| block["tool_use_id"].as_str())
         .map(str::to_owned)
         .collect();
-    // The service goes on with a call of its own only in a turn that it has not given up.
+    // Anthropic resumes an unanswered server-side tool call only after these endings.
     let will_go_on = matches!(ending, Ending::Done | Ending::Paused | Ending::Unstated);
     let mut kept = Vec::new();
     for (at, mut block) in blocks.into_iter().enumerate() {

@@ -29,7 +29,7 @@ fn has_unicode_property(pattern: &Pattern) -> bool {
     has_escape(pattern.source(), "pP")
 }
 
-/// Patterns are checked outside strict mode too.
+/// The JSON Schema that OpenAI accepts outside strict mode. It validates patterns even there.
 pub(crate) const LOOSE: Subset = Subset {
     spell_pattern: |pattern| {
         with_escaped_brackets(pattern, |it| is_common(it) && !has_unicode_property(it))
@@ -37,8 +37,8 @@ pub(crate) const LOOSE: Subset = Subset {
     ..rules::LOOSE
 };
 
-/// What strict mode can put in its grammar as a literal.
-fn is_literal(text: &str) -> bool {
+/// Whether strict mode accepts `text` as an enum value or a property name.
+fn fits_strict_mode(text: &str) -> bool {
     !text.contains(|c: char| c == '"' || c.is_ascii_control())
 }
 
@@ -64,14 +64,16 @@ static STRICT: Subset = Subset {
             suits_grammars(it) && !has_unicode_property(it)
         })
     },
-    accepts_member: is_literal,
-    accepts_key: is_literal,
+    accepts_member: fits_strict_mode,
+    accepts_key: fits_strict_mode,
     ref_siblings: false,
     closed: true,
     all_required: true,
     ..LOOSE
 };
 
+/// Names the first of strict mode's size limits that a schema exceeds. The limits are per schema,
+/// so the totals of earlier tools (the unused parameters) do not matter.
 fn over_budget(usage: &SchemaUsage, _: &SchemaUsage, _: usize) -> Option<String> {
     let budgets = [
         (usage.properties, 5000, "properties"),
@@ -95,11 +97,12 @@ fn function(tool: &ToolToList<'_>) -> Value {
     })
 }
 
-/// A tool as Chat Completions and the servers that copy it have it.
+/// Wraps a function definition as an item of `tools`, for Chat Completions and compatible servers.
 pub(crate) fn chat_entry(function: Value) -> Value {
     json!({"type": "function", "function": compact(function)})
 }
 
+/// Unwraps an item of `tools`: a `function` wrapper, a namespace of tools, or a built-in tool.
 fn open_envelope(item: &Value) -> Vec<ToolsItem<'_>> {
     if let Some(function) = item.get("function").filter(|inner| !inner.is_null()) {
         return vec![ToolsItem::Tool(function)];

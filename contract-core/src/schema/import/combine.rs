@@ -12,7 +12,8 @@ impl Shape {
         NodeKind::Null.into()
     }
 
-    /// Adds an assertion that null must pass too, which the `nullable` flag would let by.
+    /// Adds an assertion that also applies to null. The `nullable` flag would bypass it, so a
+    /// nullable shape first becomes a union with null.
     pub(super) fn asserting(mut self, assertion: Assertion) -> Self {
         if self.node.nullable {
             let notes = self.notes().clone();

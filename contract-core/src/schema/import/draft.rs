@@ -30,7 +30,7 @@ impl SchemaDraft {
 
     pub fn has(self, keyword: &str) -> bool {
         match keyword {
-            // Elsewhere it is too common a word to be taken for an address.
+            // `id` is too common a key to read as a schema's URI unless draft-04 is named.
             "id" => self == Self::Four,
             _ if self == Self::Unnamed => true,
             "divisibleBy" | "disallow" | "extends" => false,

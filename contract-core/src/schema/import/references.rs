@@ -16,7 +16,7 @@ const MAX_INLINED_NODES: usize = 5000;
 const MAX_INLINED_DEFINITION: usize = 1000;
 /// How many references may follow each other without moving into the value.
 const MAX_CHAIN: usize = 32;
-/// So many levels that are written in place between two of them count as one more.
+/// This many inlined levels between two references count as one more reference in `MAX_CHAIN`.
 const LEVELS_AS_LINK: usize = 8;
 
 struct ReferencedSchema {
@@ -34,7 +34,7 @@ pub(super) struct References {
     waiting: Vec<(String, Arc<Target>)>,
 }
 
-/// Nodes, and levels.
+/// The size of a shape: its number of nodes (eight enum values count as one), and its depth.
 pub(super) fn extent(shape: &Shape) -> (usize, usize) {
     let own = if let NodeKind::Enum(members) = shape.kind() {
         1 + members.values.len() / 8
@@ -76,7 +76,7 @@ impl<'j> Importer<'j> {
         }
         let last = pointer.rsplit_once('/').map_or("Root", |(_, last)| last);
         let target = Target::new(&pointer_key(last));
-        // Else many definitions that refer to each other would count as one deep schema.
+        // Import deep references later, or a chain of definitions would exceed the depth limit.
         let waits = self.depth >= MAX_DEPTH / 2;
         let definition = ReferencedSchema {
             target: target.clone(),

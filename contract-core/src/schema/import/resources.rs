@@ -37,7 +37,8 @@ const SCHEMA_MAP_KEYWORDS: &[&str] = &[
     "patternProperties",
     "properties",
 ];
-/// A longer `$id` is no address. Each inner one repeats those around it.
+/// An `$id` is ignored if it and the enclosing URI have more bytes than this. A nested `$id`
+/// is resolved against the enclosing ones, so each repeats their text.
 const LONGEST_URI: usize = 2048;
 
 /// The root, or a schema with an `$id`: what the references inside it start from.

@@ -1,4 +1,5 @@
-//! `unevaluatedProperties` and `unevaluatedItems`, as rules that shapes already have.
+//! Rewrites `unevaluatedProperties` and `unevaluatedItems` as ordinary object, array and `if`
+//! rules. `Evaluator` and `Coverage` are defined in `evaluated.rs`.
 //!
 //! With `a` beside `oneOf: [B, C]`, where `B` names `b` and `C` names `c`, forbidding the rest
 //! gives one closed object for each branch: `{a, b}` or `{a, c}`. That needs branches that exclude
@@ -16,11 +17,12 @@ use crate::shape::{
     ANY, ArrayRules, Assertion, Extra, JsonTypes, Length, NodeKind, Object, Property, Shape,
 };
 
-/// How many cases the conditions on patterns and items, which multiply, may come to.
+/// The limit on the cases that `Importer::cases` builds. Each conditional subschema that evaluates
+/// more than named keys can double their number.
 const MAX_CASES: usize = 64;
 /// Up to this many branches or groups of names, each gets a closed object of its own.
 const MAX_CLOSED_OBJECTS: usize = 64;
-/// How many nodes the copies of the shared properties, one for each branch, may come to.
+/// The most nodes that `by_branch` may create by copying the shared properties into each branch.
 const COPIED_NODES: usize = 2000;
 
 /// One of the two keywords in one schema.
@@ -29,13 +31,13 @@ struct UnevaluatedRule<'j, 'p> {
     children: Children,
     /// What an unevaluated child must be.
     rest: Shape,
-    /// Whether the rule may meet values of other types, which it lets by.
+    /// Whether the schema also allows non-objects (for items, non-arrays), which the rule accepts.
     is_typeless: bool,
     cases: usize,
 }
 
 impl<'j> Importer<'j> {
-    /// `shape`, which is all else that `keywords` say, with their rules for what it does not evaluate.
+    /// Adds the `unevaluated*` rules of `keywords` to `shape`, which holds their other rules.
     pub(super) fn without_unevaluated(
         &mut self,
         keywords: SchemaObject<'j, '_>,
@@ -78,7 +80,7 @@ impl<'j> Importer<'j> {
         named
             .names
             .extend(conditional.iter().flat_map(|it| &it.coverage.names));
-        // The widest first, which makes most of the others moot.
+        // Widest coverage first: where it applies, most of the others add nothing and need no case.
         let mut wider = Vec::from_iter(
             conditional
                 .iter()
@@ -94,7 +96,7 @@ impl<'j> Importer<'j> {
                 cost += conditional[*index].conditions.len();
             }
             self.spend(rule.keywords, rule.children, cost)?;
-            // A closed object has the better message, where it means the same.
+            // Prefer a closed object where it is equivalent, since its error message is clearer.
             let otherwise =
                 if rule.is_closing() && wider.is_empty() && groups.len() <= MAX_CLOSED_OBJECTS {
                     let (mut others, names) = (named.clone(), HashSet::<_>::from_iter(names));
@@ -117,7 +119,7 @@ impl<'j> Importer<'j> {
         Ok(shape)
     }
 
-    /// The rule's schema once more, counted against what references may add.
+    /// Another copy of the schema for unevaluated children, charged to the limit on inlined nodes.
     fn rest(&mut self, rule: &UnevaluatedRule<'j, '_>) -> Imported {
         if rule.is_closing() {
             return Ok(rule.rest.clone());
@@ -129,7 +131,8 @@ impl<'j> Importer<'j> {
         ))
     }
 
-    /// The rule for what `known` leaves, for each way that the `open` evaluators can turn out.
+    /// Nested `if`s over the undecided evaluators in `open`. Each leaf restricts the children that
+    /// neither `known` nor a matching evaluator covers.
     fn cases(
         &mut self,
         rule: &mut UnevaluatedRule<'j, '_>,
@@ -159,7 +162,7 @@ impl<'j> Importer<'j> {
         }))
     }
 
-    /// The rule for what `coverage` leaves.
+    /// A shape that applies `rule.rest` to the keys or items that `coverage` does not include.
     fn rest_rule(
         &mut self,
         rule: &mut UnevaluatedRule<'j, '_>,
@@ -198,11 +201,12 @@ fn is_never(shape: &Shape) -> bool {
 }
 
 impl<'j> UnevaluatedRule<'j, '_> {
+    /// Whether unevaluated children are forbidden, as by `unevaluatedProperties: false`.
     fn is_closing(&self) -> bool {
         is_never(&self.rest)
     }
 
-    /// An object that takes anything under what is covered.
+    /// An object that accepts any value for the keys in `coverage`, and applies `rest` to others.
     fn object(&self, coverage: &Coverage<'j>) -> Shape {
         let mut seen = HashSet::new();
         let names = coverage.names.iter().filter(|name| seen.insert(**name));
@@ -217,6 +221,7 @@ impl<'j> UnevaluatedRule<'j, '_> {
         NodeKind::Object(object).into()
     }
 
+    /// If `is_typeless`, widens `shape` so that values of every other JSON type pass.
     fn for_its_type(&self, shape: Shape) -> Shape {
         if !self.is_typeless {
             return shape;
@@ -283,9 +288,10 @@ impl<'j> UnevaluatedRule<'j, '_> {
         let mut closed = Vec::new();
         for (index, (branch, coverage)) in union.branches.iter().zip(coverages).enumerate() {
             let coverage = coverage.filter(|it| it.patterns.is_empty())?;
-            // Of two `anyOf` branches that both fit, each would evaluate keys for the other.
+            // Branches must exclude each other: if two `anyOf` branches both fit, the keys of both
+            // count as evaluated, and neither closed object would accept them all.
             let excludes = |other: &Shape| {
-                have_other_tags(branch, other)
+                have_disjoint_tags(branch, other)
                     || (union.exclusive
                         && required(other).any(|it| !coverage.names.contains(&&*it.name)))
             };
@@ -314,8 +320,8 @@ fn required(shape: &Shape) -> impl Iterator<Item = &Property> {
     properties.iter().filter(|property| property.required)
 }
 
-/// Whether two objects require one property to be different constants.
-fn have_other_tags(a: &Shape, b: &Shape) -> bool {
+/// Whether `a` requires a property whose enum values are disjoint from that property's in `b`.
+fn have_disjoint_tags(a: &Shape, b: &Shape) -> bool {
     let NodeKind::Object(b) = b.kind() else {
         return false;
     };
@@ -335,7 +341,8 @@ fn have_other_tags(a: &Shape, b: &Shape) -> bool {
         })
 }
 
-/// Both as one shape; a tuple takes the rule for its other items as its own.
+/// Intersects the two shapes. A tuple with unrestricted extra items gets the `items` and length
+/// of `rest_rule` directly.
 fn with_rest_rule(shape: Shape, rest_rule: Shape) -> Shape {
     match (shape.kind(), rest_rule.kind()) {
         (NodeKind::Array(own), NodeKind::Array(rule))
@@ -353,7 +360,8 @@ fn with_rest_rule(shape: Shape, rest_rule: Shape) -> Shape {
     }
 }
 
-/// The names that are evaluated only under conditions, by the evaluators that may do it.
+/// Groups the names that are evaluated only conditionally. A group's key lists the indices in
+/// `conditional` of the evaluators that cover its names.
 fn groups_of_names<'j>(
     unconditional: &Coverage<'j>,
     conditional: &[Evaluator<'j>],

@@ -53,7 +53,7 @@ impl<C: ?Sized> Toolset<C> {
         dialect: Dialect,
         response: &Value,
     ) -> Result<Vec<Value>, ResponseError> {
-        let turn = dialect.calls_for(response, &self.names())?;
+        let turn = dialect.read_unless_blocked(response, &self.names())?;
         Ok(self.answer_turn(context, &turn, &Call::new()).await)
     }
 

@@ -47,7 +47,7 @@ use crate::provider::Dialect;
 pub struct Toolset<C: ?Sized = ()> {
     catalog: Catalog,
     tools: Vec<Tool<C>>,
-    /// It holds a copy of the catalog, so it is forgotten whenever that changes.
+    /// Holds a copy of the catalog, so it is reset whenever the catalog changes.
     search_tool: defer::SearchTool<C>,
     pub(super) hooks: Hooks<C>,
     pub(super) settings: ToolsetSettings,

@@ -50,7 +50,7 @@ pub(super) fn translate(key: &ForeignKey<'_>, errors: &mut Errors) -> Translatio
                 .flat_map(|entry| ForeignKey { entry, ..*key }.rules(errors));
             Ok(vec![RuleKind::Each(rules.collect())])
         }
-        // These say nothing about the values, or what we do anyway.
+        // Ignored: these keys either put no constraint on values, or ask for what we already do.
         ("crate" | "inline" | "bound", _) if is_schemars => Ok(Vec::new()),
         (
             "skip" | "dive" | "nested" | "allow_unvalidated" | "transparent" | "context" | "rename",
