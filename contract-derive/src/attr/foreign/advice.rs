@@ -19,7 +19,7 @@ pub(super) fn advice(key: &ForeignKey<'_>) -> String {
         "deny_unknown_fields" => "write `#[contract(strict)]`",
         "required" => "take the field out of its `Option`, or write `#[contract(nullable)]`",
         "extend" | "transform" => {
-            "say it with the keys of `#[contract(…)]`, or with `Tool::narrow`"
+            "replace it with the keys of `#[contract(…)]`, or with `Tool::narrow`"
         }
         "ip" => "give the field the type `IpAddr`, or write `#[contract(format = \"ipv4\")]`",
         "ascii" => "write `#[contract(pattern = r\"^[\\x00-\\x7f]*$\")]`",
