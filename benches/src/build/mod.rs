@@ -39,8 +39,16 @@ impl Project {
     }
 
     fn depend_on(&self, dependencies: &str) {
+        // Cargo builds a dependency incrementally only if it is given by path, as ours are here.
+        // That slows a clean build, and a user who depends on the repository does not pay for it.
         let manifest = format!(
-            "[package]\nname = \"measured\"\nedition = \"2024\"\n[dependencies]\n{dependencies}\n"
+            r#"[package]
+            name = "measured"
+            edition = "2024"
+            [profile.dev.package."*"]
+            incremental = false
+            [dependencies]
+            {dependencies}"#
         );
         fs::write(self.0.path().join("Cargo.toml"), manifest).unwrap();
     }
