@@ -47,51 +47,61 @@
 //! `url` and `uuid` add contracts for those crates' types. `schemars` adds `Foreign` and
 //! `#[contract(json_schema)]`. `tracing` gives each tool call a span.
 
-mod answer;
 mod cache;
-mod catalog;
 mod contract;
 mod decode;
+mod export;
 mod issue;
-mod listing;
-mod provider;
-mod schema;
 mod shape;
-mod tool;
-mod turn;
 mod types;
+
+mod agent;
+mod import;
+mod inspect;
+mod tools;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
 #[cfg(all(doc, not(doctest)))] // The crate in `tests/` runs the manual's snippets.
-#[path = "topics/manual.rs"]
 pub mod manual;
 
-// Each public name belongs to one topic, which has its page in rustdoc.
-#[path = "topics/answers.rs"]
-pub mod answers;
-#[path = "topics/changes.rs"]
-pub mod changes;
-#[path = "topics/decoding.rs"]
-pub mod decoding;
-#[path = "topics/listings.rs"]
-pub mod listings;
-#[path = "topics/results.rs"]
-pub mod results;
-#[path = "topics/shapes.rs"]
-pub mod shapes;
-#[path = "topics/toolsets.rs"]
-pub mod toolsets;
-#[path = "topics/turns.rs"]
-pub mod turns;
+pub use contract_derive::Contract;
 
-// Every name is also at the root.
-#[doc(no_inline)]
-pub use self::{
-    answers::*, changes::*, decoding::*, listings::*, results::*, shapes::*, toolsets::*, turns::*,
+pub use crate::contract::{Contract, Describe};
+#[doc(hidden)]
+pub use crate::decode::JsonScanner;
+pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
+pub use crate::issue::{Code, Invalid, Issue, Path, PathSegment, Repair, RepairKind};
+pub use crate::shape::{Bound, Class, Context, Shape, ShapeError, Side};
+pub use crate::types::Base64;
+#[cfg(feature = "schemars")]
+pub use crate::types::foreign::Foreign;
+
+pub use contract_derive::{tool, tools};
+
+pub use crate::tools::{
+    AskError, Call, Hook, Host, Level, Prepared, Proposal, Question, Reported, Returned, Running,
+    Tool, Toolset,
+    catalog::{Catalog, CatalogError, Definition, Finding, Hints, Severity},
+    content::{Audience, Content, Reply},
+    dialect::{Dialect, McpRevision, UnknownDialect},
+    listing::{Listed, Listing, ListingOptions, Loss},
+    outcome::{Failure, Outcome, Output},
 };
+
+pub use crate::agent::{
+    answer::{AnswerError, AnswerStream, ResponseFormat},
+    pending::{NotWaiting, Pending, Waiting},
+    provider::{Ending, TokenUsage, ToolCall},
+    request::{Request, RequestBuilder, RequestError},
+    stream::{CallStream, PendingCall},
+    toolset::Concurrency,
+    turn::{ResponseError, Turn},
+};
+
+pub use crate::inspect::diff::{Change, Diff, Impact};
 
 /// The names that nearly every user needs.
 pub mod prelude {

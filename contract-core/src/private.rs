@@ -23,7 +23,7 @@ pub use crate::shape::derived::{
     Tagging,
 };
 pub use crate::shape::{Doc, Keys, Rereading, Rule, unwrap_doc};
-pub use crate::tool::typed::*;
+pub use crate::tools::typed::*;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::json_schema;
 use crate::{

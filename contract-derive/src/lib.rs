@@ -9,7 +9,6 @@ mod check;
 mod errors;
 mod expand;
 mod function;
-mod manual;
 mod model;
 
 use proc_macro::TokenStream;
@@ -103,11 +102,4 @@ pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn tools(attribute: TokenStream, item: TokenStream) -> TokenStream {
     function::tools(attribute.into(), parse_macro_input!(item)).into()
-}
-
-/// The pages of contract-core's manual, as modules. Not API.
-#[doc(hidden)]
-#[proc_macro]
-pub fn __manual_pages(_: TokenStream) -> TokenStream {
-    manual::modules().into()
 }

@@ -99,9 +99,9 @@ mod rooms {
     use std::path::{Path, PathBuf};
 
     /// The modules of contract-core. Each may use only those before it.
-    const ORDER: [&str; 15] = [
-        "shape", "issue", "decode", "schema", "cache", "contract", "types", "catalog", "provider",
-        "listing", "turn", "answer", "tool", "private", "topics",
+    const ORDER: [&str; 13] = [
+        "shape", "issue", "decode", "export", "cache", "contract", "types", "import", "tools",
+        "inspect", "agent", "private", "manual",
     ];
 
     fn source_folder() -> PathBuf {
@@ -177,22 +177,19 @@ mod rooms {
     #[test]
     fn no_import_runs_back_up() {
         let src = source_folder();
-        let topics = files_in(&src.join("topics")).into_iter();
-        let exports: String = topics
-            .map(|file| fs::read_to_string(file).unwrap())
-            .collect();
+        let exports = fs::read_to_string(src.join("lib.rs")).unwrap();
         let exports = without_comments(&exports);
-        let wrong = "use crate::{shape::{Link, Node}, Toolset}; fn f(_: super::listing::Loss) {}";
+        let wrong = "use crate::{shape::{Link, Node}, Toolset}; fn f(_: super::export::Subset) {}";
         assert_eq!(
             imports_from_later("decode", 1, wrong, &exports),
-            ["Toolset", "listing"]
+            ["Toolset", "export"]
         );
         let mut faults = Vec::new();
         for file in files_in(&src) {
             let path = file.strip_prefix(&src).unwrap().with_extension("");
             let segments = path.iter().map(|it| it.to_str().unwrap());
             let module = segments.filter(|it| *it != "mod").collect::<Vec<_>>();
-            if !matches!(module[0], "lib" | "topics") {
+            if module[0] != "lib" {
                 let source = fs::read_to_string(&file).unwrap();
                 let names = imports_from_later(module[0], module.len(), &source, &exports);
                 let module = module.join("::");

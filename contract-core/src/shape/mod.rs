@@ -3,6 +3,7 @@
 
 mod build;
 mod class;
+pub(crate) mod combine;
 mod context;
 #[doc(hidden)]
 pub(crate) mod derived;

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::decode::{Decoder, Failed};
-use crate::schema::Exporter;
+use crate::export::Exporter;
 use crate::shape::{Context, Shape};
 use crate::{Contract, Describe};
 

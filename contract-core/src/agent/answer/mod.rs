@@ -1,0 +1,245 @@
+//! A model's final answer, held to a contract.
+
+mod candidates;
+mod error;
+mod partial;
+mod read;
+mod stream;
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+pub use self::error::AnswerError;
+pub(crate) use self::partial::PartialAnswer;
+use self::read::Rejection;
+pub use self::stream::AnswerStream;
+use crate::Contract;
+use crate::agent::provider::Ending;
+use crate::agent::provider::request::AnswerFields;
+use crate::agent::turn::Turn;
+use crate::contract::decode_with;
+use crate::decode::{Decoded, Options, Purpose, Stream};
+use crate::issue::Invalid;
+use crate::shape::{NodeKind, Shape};
+use crate::tools::catalog::portable_name;
+use crate::tools::dialect::Dialect;
+use crate::tools::listing::Loss;
+use crate::tools::listing::{AnswerSchema, answer_schema};
+
+/// Providers want an object at the root, so an answer of any other type goes under this key.
+const WRAPPER: &str = "value";
+
+/// Asks a provider for an answer of type `T`, and reads it.
+///
+/// The answer goes through the same decoder as a tool's arguments, so what the provider cannot
+/// express is still enforced. MCP has no such request: its fields are empty, and no answer reads.
+///
+/// ```
+/// use contract_core::{Contract, Dialect, ResponseFormat};
+/// use serde_json::json;
+///
+/// #[derive(Contract, Debug)]
+/// struct Invoice {
+///     #[contract(range(min = 1))]
+///     total: u32,
+/// }
+///
+/// let format = ResponseFormat::<Invoice>::new(Dialect::Anthropic);
+/// assert_eq!(format.fields()["output_config"]["format"]["type"], "json_schema");
+///
+/// let says = |text: &str| json!({"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"});
+/// assert_eq!(format.read(&says(r#"{"total": 12}"#))?.value.total, 12);
+///
+/// // Anthropic's schemas have no bounds. Append these two messages, and ask again.
+/// let error = format.read(&says(r#"{"total": 0}"#)).unwrap_err();
+/// assert_eq!(error.retry().len(), 2);
+/// # Ok::<(), contract_core::AnswerError>(())
+/// ```
+#[doc(
+    alias = "response_format",
+    alias = "structured output",
+    alias = "output_type",
+    alias = "zodResponseFormat"
+)]
+pub struct ResponseFormat<T = Value> {
+    pub(crate) dialect: Dialect,
+    shape: Shape,
+    /// The type's name, as the request gives it.
+    name: String,
+    /// The answer is asked for as `{"value": …}`.
+    is_wrapped: bool,
+    written: AnswerSchema,
+    fields: Value,
+    options: Options,
+    decode: fn(&Shape, &str, &Options) -> Result<Decoded<T>, Invalid>,
+    stream: fn(&Shape, &Options) -> Stream<T>,
+}
+
+impl<T: Contract> ResponseFormat<T> {
+    /// For a type, in strict mode if it fits.
+    pub fn new(dialect: Dialect) -> Self {
+        Self::over(
+            dialect,
+            T::input_shape(),
+            |shape, text, options| decode_with(shape, text.into(), options, Purpose::Account),
+            |_, options| Stream::new(options),
+        )
+    }
+}
+
+impl ResponseFormat {
+    /// For a shape that is known only at run time, in strict mode if it fits.
+    pub fn from_shape(dialect: Dialect, shape: &Shape) -> Self {
+        Self::over(
+            dialect,
+            shape,
+            |shape, text, options| shape.decode_with(text, options),
+            Shape::stream,
+        )
+    }
+}
+
+impl<T> ResponseFormat<T> {
+    fn over(
+        dialect: Dialect,
+        shape: &Shape,
+        decode: fn(&Shape, &str, &Options) -> Result<Decoded<T>, Invalid>,
+        stream: fn(&Shape, &Options) -> Stream<T>,
+    ) -> Self {
+        let root = shape.resolved();
+        let is_wrapped = !matches!(root.kind(), NodeKind::Object(_)) || shape.admits_null();
+        let name = portable_name(
+            root.notes()
+                .name
+                .as_deref()
+                .filter(|name| !name.is_empty())
+                .unwrap_or("answer"),
+        );
+        let written = match is_wrapped {
+            true => answer_schema(
+                dialect,
+                &name,
+                &wrapper(shape.clone().edit(|node| node.optional = false)),
+            ),
+            false => answer_schema(dialect, &name, shape),
+        };
+        let answer = AnswerFields {
+            name: &name,
+            schema: &written.schema,
+            is_strict: written.is_strict,
+        };
+        let request = dialect.provider().request;
+        let fields = request.map_or_else(|| json!({}), |request| (request.answer)(&answer));
+        Self {
+            dialect,
+            shape: shape.clone(),
+            name: name.to_string(),
+            is_wrapped,
+            written,
+            fields,
+            options: Options::default(),
+            decode,
+            stream,
+        }
+    }
+
+    /// Sets how the answer is decoded. With [`Options::lenient`], the answer is also found after
+    /// thinking, in a code fence or in prose, if exactly one whole value there is valid.
+    #[must_use]
+    pub fn with_options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// The object to merge into the request's body. Its one key may hold other settings of yours,
+    /// as Gemini's `generationConfig` does, so merge that level too.
+    pub fn fields(&self) -> &Value {
+        &self.fields
+    }
+
+    /// The schema that [`fields`](Self::fields) holds. llama.cpp and Ollama do not show it to the model, so put it in
+    /// the prompt if its descriptions matter.
+    pub fn schema(&self) -> &Value {
+        &self.written.schema
+    }
+
+    pub(crate) fn exported(&self) -> &AnswerSchema {
+        &self.written
+    }
+
+    /// What the schema could not express, and the reason if strict mode is off.
+    pub fn losses(&self) -> &[Loss] {
+        &self.written.losses
+    }
+
+    /// Reads the answer from a response.
+    ///
+    /// # Errors
+    /// If the model refused, was cut off or paused, called tools, or wrote something invalid.
+    pub fn read(&self, response: &Value) -> Result<Decoded<T>, AnswerError> {
+        self.read_turn(&self.dialect.read(response).map_err(AnswerError::Response)?)
+    }
+
+    /// [`read`](Self::read), for a turn that you have read or streamed to look for calls.
+    ///
+    /// # Errors
+    /// As `read`.
+    pub fn read_turn(&self, turn: &Turn) -> Result<Decoded<T>, AnswerError> {
+        match turn.ending() {
+            Ending::Refused | Ending::Blocked => {
+                return Err(AnswerError::Refused(
+                    turn.reason().unwrap_or_default().to_owned(),
+                ));
+            }
+            _ if !turn.calls().is_empty() => return Err(AnswerError::Calls),
+            Ending::Paused => {
+                return Err(AnswerError::Paused {
+                    retry: turn.messages(),
+                });
+            }
+            Ending::Done | Ending::Unstated => {}
+            ending => return Err(AnswerError::cut_off(ending, turn)),
+        }
+        self.read_text(turn).map_err(|rejection| {
+            if turn.ending() == Ending::Unstated && rejection.may_be_cut {
+                return AnswerError::cut_off(Ending::Unstated, turn);
+            }
+            let retry = self.retry(turn, &rejection);
+            AnswerError::Invalid {
+                invalid: rejection.invalid,
+                retry,
+            }
+        })
+    }
+
+    fn retry(&self, turn: &Turn, rejection: &Rejection) -> Vec<Value> {
+        let Some(request) = self.dialect.provider().request else {
+            return Vec::new();
+        };
+        let place = match rejection.is_inside_wrapper {
+            true => format!(" in {WRAPPER:?}"),
+            false => String::new(),
+        };
+        let advice = format!(
+            "The answer is not valid. Fix this{place} and write the whole JSON again:\n{}",
+            error::issue_lines(&rejection.invalid)
+        );
+        // Providers refuse a turn in which the model said nothing.
+        let mut messages = match turn.text().trim() {
+            "" => Vec::new(),
+            _ => turn.messages(),
+        };
+        messages.push((request.user_says)(&advice));
+        messages
+    }
+}
+
+fn wrapper(value: Shape) -> Shape {
+    Shape::object([(WRAPPER, value)]).strict()
+}
+
+impl<T> fmt::Debug for ResponseFormat<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ResponseFormat({})", self.fields)
+    }
+}

@@ -1,0 +1,12 @@
+//! Talking to a model: requests, turns, typed answers, streams and calls that wait for a person.
+//!
+//! Nothing here does I/O. `provider` has each provider's wire format, and the rest is the same for all.
+
+pub(crate) mod answer;
+pub(crate) mod pending;
+pub(crate) mod provider;
+pub(crate) mod request;
+pub(crate) mod search;
+pub(crate) mod stream;
+pub(crate) mod toolset;
+pub(crate) mod turn;

@@ -1,0 +1,32 @@
+//! Writes a request to Bedrock's Converse API, whose URL says the model and whether to stream.
+
+use serde_json::{Value, json};
+
+use crate::agent::provider::request::{Lacks, RequestParts, RequestWriter, ToolChoice, group};
+
+pub(super) static WRITER: RequestWriter = RequestWriter {
+    fields,
+    history_key: "messages",
+    system_is_message: false,
+    user_says: |text| json!({"role": "user", "content": [{"text": text}]}),
+    lacks: &[Lacks::Forbidding, Lacks::OneCallAtATime],
+    deferral: None,
+    answer: |answer| {
+        let structure =
+            json!({"jsonSchema": {"name": answer.name, "schema": answer.schema.to_string()}});
+        json!({"outputConfig": {"textFormat": {"type": "json_schema", "structure": structure}}})
+    },
+};
+
+fn fields(request: RequestParts<'_>) -> Value {
+    let choice = match request.choice {
+        ToolChoice::Auto | ToolChoice::None => Value::Null,
+        ToolChoice::AtLeastOne => json!({"any": {}}),
+        ToolChoice::Only(name) => json!({"tool": {"name": name}}),
+    };
+    json!({
+        "system": request.system.map(|text| json!([{"text": text}])),
+        "inferenceConfig": group(json!({"maxTokens": request.max_tokens})),
+        "toolConfig": group(json!({"tools": request.tools, "toolChoice": choice})),
+    })
+}

@@ -1,0 +1,31 @@
+//! Writes a request to Ollama's `/api/chat`.
+
+use serde_json::{Value, json};
+
+use crate::agent::provider::request::{
+    Lacks, RequestParts, RequestWriter, group, plain_user_message,
+};
+
+pub(super) static WRITER: RequestWriter = RequestWriter {
+    fields,
+    history_key: "messages",
+    system_is_message: true,
+    user_says: plain_user_message,
+    lacks: &[
+        Lacks::Choice,
+        Lacks::Forcing,
+        Lacks::OneCallAtATime,
+        Lacks::CallsBesideAnswer,
+    ],
+    deferral: None,
+    answer: |answer| json!({"format": answer.schema}),
+};
+
+fn fields(request: RequestParts<'_>) -> Value {
+    json!({
+        "model": request.model,
+        "stream": request.stream,
+        "options": group(json!({"num_predict": request.max_tokens})),
+        "tools": request.tools,
+    })
+}

@@ -1,0 +1,32 @@
+//! Writes a request to Chat Completions.
+
+use serde_json::{Value, json};
+
+use crate::agent::provider::request::{RequestParts, RequestWriter, plain_user_message};
+
+pub(in crate::agent::provider) static WRITER: RequestWriter = RequestWriter {
+    fields,
+    history_key: "messages",
+    system_is_message: true,
+    user_says: plain_user_message,
+    lacks: &[],
+    deferral: None,
+    answer: |answer| {
+        let format =
+            json!({"name": answer.name, "schema": answer.schema, "strict": answer.is_strict});
+        json!({"response_format": {"type": "json_schema", "json_schema": format}})
+    },
+};
+
+fn fields(request: RequestParts<'_>) -> Value {
+    json!({
+        "model": request.model,
+        "max_completion_tokens": request.max_tokens,
+        "stream": request.stream,
+        // A stream has no token counts unless they are asked for.
+        "stream_options": (request.stream == Some(true)).then(|| json!({"include_usage": true})),
+        "tools": request.tools,
+        "tool_choice": request.choice.for_openai(|name| json!({"type": "function", "function": {"name": name}})),
+        "parallel_tool_calls": request.is_one_call_at_a_time.then_some(false),
+    })
+}

@@ -1,0 +1,4 @@
+//! OpenAI's two APIs.
+
+pub(super) mod chat;
+pub(super) mod responses;

@@ -1,0 +1,99 @@
+//! How a provider is asked: the table that each provider fills in, and what its writer is given.
+
+use serde_json::{Value, json};
+
+/// Which calls the model may make.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ToolChoice<'a> {
+    Auto,
+    AtLeastOne,
+    None,
+    /// The tool that is listed under this name.
+    Only(&'a str),
+}
+
+impl ToolChoice<'_> {
+    /// The choice in OpenAI's words. `function` writes the choice of one tool.
+    pub(super) fn for_openai(self, function: fn(&str) -> Value) -> Value {
+        match self {
+            Self::Auto => Value::Null,
+            Self::AtLeastOne => "required".into(),
+            Self::None => "none".into(),
+            Self::Only(name) => function(name),
+        }
+    }
+}
+
+/// What a request says beside its conversation and its answer's format.
+pub(crate) struct RequestParts<'a> {
+    /// Null if the request has no tools.
+    pub tools: Value,
+    pub choice: ToolChoice<'a>,
+    pub is_one_call_at_a_time: bool,
+    pub model: Option<&'a str>,
+    pub system: Option<&'a str>,
+    pub max_tokens: Option<u32>,
+    pub stream: Option<bool>,
+}
+
+/// The ways to steer a model's calls that a provider lacks.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lacks {
+    /// A choice that names a tool.
+    Forcing,
+    /// Any tool choice.
+    Choice,
+    /// The choice of no call. The tools cannot be left out either, once the conversation has calls.
+    Forbidding,
+    OneCallAtATime,
+    /// Calls in a request that also has an answer's format.
+    CallsBesideAnswer,
+}
+
+/// How a provider keeps deferred tools out of the prompt.
+#[derive(Clone, Copy)]
+pub(crate) struct Deferral {
+    /// The entry of the provider's own search.
+    pub provider_search: fn() -> Value,
+    /// The entry of a search that the client answers, from our search tool's ordinary entry.
+    pub client_search: fn(Value) -> Value,
+    /// Puts the entries of the tools that were found into the result of a client's search.
+    pub reveal: fn(&mut Value, Vec<Value>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RequestWriter {
+    /// Writes the request's fields. Entries that are null are dropped afterwards.
+    pub fields: fn(RequestParts<'_>) -> Value,
+    /// The key of the conversation.
+    pub history_key: &'static str,
+    /// Whether the system prompt is the conversation's first message, and not a field.
+    pub system_is_message: bool,
+    pub user_says: fn(&str) -> Value,
+    pub lacks: &'static [Lacks],
+    pub deferral: Option<Deferral>,
+    /// Writes the fields that ask for a typed answer.
+    pub answer: fn(&AnswerFields<'_>) -> Value,
+}
+
+/// What a request says of a typed answer.
+pub(crate) struct AnswerFields<'a> {
+    pub name: &'a str,
+    pub schema: &'a Value,
+    pub is_strict: bool,
+}
+
+/// [`RequestWriter::user_says`], for a provider whose messages are a role and a string.
+pub(super) fn plain_user_message(text: &str) -> Value {
+    json!({"role": "user", "content": text})
+}
+
+/// An object without its null entries, or null if no entry is left.
+pub(super) fn group(object: Value) -> Value {
+    let object = crate::tools::dialect::compact(object);
+    if object == json!({}) {
+        Value::Null
+    } else {
+        object
+    }
+}

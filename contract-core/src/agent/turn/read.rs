@@ -1,0 +1,118 @@
+//! Reads a complete (not streamed) response into a `Turn`: its text, calls and ending.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use super::{Delivery, Ending, KnownTools, StopReason, ToolCall, Transcript, Turn};
+use crate::agent::provider::error::{any_error, error_message, marked_error};
+use crate::issue::printable;
+use crate::tools::dialect::Dialect;
+
+/// A body that is the provider's error, or is not a response of the dialect that it was read in.
+///
+/// ```
+/// use contract_core::Dialect;
+/// use serde_json::json;
+///
+/// let error = Dialect::Anthropic.read(&json!({"error": {"message": "Bad key."}})).unwrap_err();
+/// assert_eq!(error.to_string(), "Anthropic answered with an error: Bad key.");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ResponseError(String);
+
+impl ResponseError {
+    fn reported(dialect: Dialect, message: &str) -> Self {
+        Self(format!(
+            "{} answered with an error: {}",
+            dialect.label(),
+            printable(message, 400)
+        ))
+    }
+
+    /// The error for JSON of the wrong form. `what` names the expected form, as in "a response".
+    pub(super) fn foreign(dialect: Dialect, what: &str, json: &Value) -> Self {
+        Self(format!(
+            "not {what} of {}: {}",
+            dialect.label(),
+            printable(&json.to_string(), 200)
+        ))
+    }
+}
+
+impl fmt::Display for ResponseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for ResponseError {}
+
+/// Reading responses.
+impl Dialect {
+    /// Reads a response, or its assistant message; for MCP, a `tools/call` request or its
+    /// parameters. A bare message does not say how it ended, so give the response if you have it.
+    ///
+    /// [`Toolset::read`](crate::Toolset::read) does the same, and knows which tools there are.
+    ///
+    /// # Errors
+    /// If `response` is an error body, or is not one of this provider's responses.
+    pub fn read(self, response: &Value) -> Result<Turn, ResponseError> {
+        self.read_for(response, &KnownTools::default())
+    }
+
+    pub(crate) fn read_for(
+        self,
+        response: &Value,
+        tools: &KnownTools<'_>,
+    ) -> Result<Turn, ResponseError> {
+        let mut transcript = Transcript::new(self, Delivery::Whole, usize::MAX);
+        let read = self.provider().reader.response;
+        if read(response, &mut |event| transcript.apply(event, tools)).is_none() {
+            return Err(match any_error(response) {
+                Some(error) => ResponseError::reported(self, &error_message(error)),
+                None => ResponseError::foreign(self, "a response", response),
+            });
+        }
+        if let Some(error) =
+            marked_error(response).filter(|_| response.is_object() && !transcript.stop.is_error)
+        {
+            transcript.stop.follow_with(StopReason::error(error));
+        }
+        // After a provider error, the turn is still returned if it has any text or calls.
+        let has_failed = transcript.stop.is_error;
+        let turn = transcript.finish(tools);
+        match has_failed && turn.calls.is_empty() && turn.text.is_empty() {
+            true => Err(ResponseError::reported(
+                self,
+                turn.reason().unwrap_or_default(),
+            )),
+            false => Ok(turn),
+        }
+    }
+
+    /// Like [`read`](Self::read), but returns only the tool calls.
+    ///
+    /// # Errors
+    /// If `read` fails, or if the provider blocked the prompt before the model could answer.
+    pub fn calls(self, response: &Value) -> Result<Vec<ToolCall>, ResponseError> {
+        self.read_unless_blocked(response, &KnownTools::default())
+            .map(Turn::into_calls)
+    }
+
+    /// Like `read_for`, but a blocked prompt is an error. Returns the whole turn.
+    pub(crate) fn read_unless_blocked(
+        self,
+        response: &Value,
+        tools: &KnownTools<'_>,
+    ) -> Result<Turn, ResponseError> {
+        let turn = self.read_for(response, tools)?;
+        match turn.ending {
+            Ending::Blocked => Err(ResponseError::reported(
+                self,
+                turn.reason().unwrap_or_default(),
+            )),
+            _ => Ok(turn),
+        }
+    }
+}

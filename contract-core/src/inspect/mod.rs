@@ -1,0 +1,7 @@
+//! Looking at contracts: what changed between two, what a provider would refuse, and TypeScript.
+
+pub(crate) mod diff;
+mod lint;
+mod sample;
+mod snapshot;
+mod typescript;

@@ -1,0 +1,65 @@
+//! Tools as TypeScript functions.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use crate::inspect::typescript::{
+    TypeWriter, claim_name, comment, comment_text, identifier, literal,
+};
+use crate::shape::NodeKind;
+use crate::tools::catalog::{Catalog, Definition};
+
+impl Catalog {
+    /// TypeScript declarations: each named type once, and a function for each tool.
+    pub fn to_typescript(&self, namespace: Option<&str>) -> String {
+        let Some(namespace) = namespace else {
+            return self.declarations("export declare function");
+        };
+        let indent = |line: &str| match line {
+            "" => "\n".to_owned(),
+            _ => format!("  {line}\n"),
+        };
+        let body = String::from_iter(self.declarations("export function").lines().map(indent));
+        format!(
+            "export declare namespace {} {{\n{body}}}\n",
+            identifier(namespace)
+        )
+    }
+
+    fn declarations(&self, keyword: &str) -> String {
+        let mut writer = TypeWriter::default();
+        // A tool whose name is an identifier keeps it, whatever others are changed to.
+        let kept = self
+            .iter()
+            .map(Definition::name)
+            .filter(|name| identifier(name) == *name);
+        let mut names = HashSet::from_iter(kept.map(str::to_owned));
+        let functions = Vec::from_iter(self.iter().map(|tool| {
+            let mut lines = Vec::from_iter(tool.description().lines().map(comment_text));
+            let mut name = identifier(tool.name());
+            if name != tool.name() {
+                name = claim_name(&mut names, &name);
+                lines.push(format!("@tool {}", literal(&tool.name().into())));
+            }
+            let signature = signature(&mut writer, tool);
+            format!("{}{keyword} {name}{signature};\n", comment(&lines, ""))
+        }));
+        [writer.finish(), functions].concat().join("\n")
+    }
+}
+
+fn signature(writer: &mut TypeWriter, tool: &Definition) -> String {
+    let mark = if tool.input().accepts(&json!({})) {
+        "?"
+    } else {
+        ""
+    };
+    let input = writer.type_of(tool.input(), "");
+    let output = match tool.output() {
+        Some(output) if matches!(output.kind(), NodeKind::Void) => "void".into(),
+        Some(output) => writer.type_of(output, ""),
+        None => "unknown".into(),
+    };
+    format!("(args{mark}: {input}): Promise<{output}>")
+}

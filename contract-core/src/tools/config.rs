@@ -1,0 +1,115 @@
+//! How a tool is called: its own settings, and those inherited from the toolsets that held it.
+
+use std::time::Duration;
+
+use super::handler::DecodeArgs;
+use crate::decode::Options;
+
+/// How long a tool that waits on `Call::cancelled` may clean up, unless a toolset says otherwise.
+const DEFAULT_GRACE: Duration = Duration::from_secs(2);
+
+/// The settings of a toolset that apply to each call. A tool keeps them when its toolset is merged
+/// into another.
+#[derive(Clone, Default)]
+pub(crate) struct CallSettings {
+    pub options: Options,
+    pub timeout: Option<Duration>,
+    pub grace: Option<Duration>,
+    pub max_text: Option<usize>,
+    pub passes_invalid_output: bool,
+}
+
+impl CallSettings {
+    /// These settings, for a tool that is now inside a toolset with the settings `outer`.
+    pub fn inside(&self, outer: &Self) -> Self {
+        Self {
+            options: self.options_inside(outer),
+            timeout: self.timeout.or(outer.timeout),
+            grace: self.grace.or(outer.grace),
+            max_text: self.max_text.into_iter().chain(outer.max_text).min(),
+            passes_invalid_output: self.passes_invalid_output || outer.passes_invalid_output,
+        }
+    }
+
+    /// Either toolset can turn a switch on. The limits are the inner toolset's, if it set any.
+    fn options_inside(&self, outer: &Self) -> Options {
+        let (inner, outer) = (&self.options, &outer.options);
+        let limits = Options {
+            lenient: false,
+            refuses_lookalikes: false,
+            ..inner.clone()
+        };
+        Options {
+            lenient: inner.lenient || outer.lenient,
+            refuses_lookalikes: inner.refuses_lookalikes || outer.refuses_lookalikes,
+            ..if limits == Options::EXACT {
+                outer.clone()
+            } else {
+                limits
+            }
+        }
+    }
+}
+
+/// What a tool's function takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ArgKind {
+    /// A Rust type that is a contract.
+    Typed,
+    /// A `Value` with its defaults filled in.
+    Json,
+    /// A `Value` as it was sent, for a tool that runs elsewhere.
+    Forwarded,
+}
+
+/// How a tool is called, whatever its context.
+#[derive(Clone)]
+pub(crate) struct CallConfig {
+    pub decode: DecodeArgs,
+    pub arguments: ArgKind,
+    pub is_sync: bool,
+    pub takes_call: bool,
+    /// Whether the function's return type has already checked the output against the definition.
+    pub checks_output: bool,
+    /// The tool's own `lenient`.
+    pub lenient: bool,
+    /// The tool's own timeout.
+    pub timeout: Option<Duration>,
+    /// The settings of the toolsets that this tool was merged from.
+    pub inherited: CallSettings,
+}
+
+/// Each method takes the settings of the toolset that holds the tool now.
+impl CallConfig {
+    pub fn new(decode: DecodeArgs, arguments: ArgKind) -> Self {
+        Self {
+            decode,
+            arguments,
+            is_sync: false,
+            takes_call: true,
+            checks_output: arguments == ArgKind::Typed,
+            lenient: false,
+            timeout: None,
+            inherited: CallSettings::default(),
+        }
+    }
+
+    pub fn options(&self, toolset: &CallSettings) -> Options {
+        let mut options = self.inherited.options_inside(toolset);
+        options.lenient |= self.lenient;
+        options
+    }
+
+    pub fn timeout(&self, toolset: &CallSettings) -> Option<Duration> {
+        self.timeout.or(self.inherited.timeout).or(toolset.timeout)
+    }
+
+    pub fn grace(&self, toolset: &CallSettings) -> Duration {
+        let set = self.inherited.grace.or(toolset.grace);
+        set.unwrap_or(DEFAULT_GRACE)
+    }
+
+    pub fn passes_invalid_output(&self, toolset: &CallSettings) -> bool {
+        self.inherited.passes_invalid_output || toolset.passes_invalid_output
+    }
+}

@@ -1,0 +1,217 @@
+//! How a call ended, and what the model is told of it.
+
+mod cap;
+mod failure;
+mod output;
+mod shrink;
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub use self::failure::Failure;
+pub(crate) use self::output::Form;
+pub use self::output::Output;
+use super::content::{Content, Reply};
+use crate::issue::{Invalid, Path, Repair, quote};
+
+/// What came of calling a tool. Every outcome has a [text](Self::text) for the model.
+///
+/// ```
+/// use contract_core::prelude::*;
+///
+/// /// Share twelve apples.
+/// #[tool]
+/// fn share(among: u8) -> Result<u8, &'static str> {
+///     12_u8.checked_div(among).ok_or("There is nobody to share with.")
+/// }
+///
+/// let tools = Toolset::new().with(share_tool())?;
+/// let call = |arguments: &str| pollster::block_on(tools.call(&(), "share", arguments));
+///
+/// assert_eq!(call(r#"{"among": 4}"#).text(), "3");
+/// assert!(matches!(call(r#"{"among": 0}"#), Outcome::ToolError(_)));
+/// assert!(matches!(call(r#"{"among": -1}"#), Outcome::InvalidArguments(_)));
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+///
+/// A tool's own error has two variants. The model and [`as_str`](Self::as_str) treat them alike.
+///
+/// | The tool returned | The outcome is | It keeps |
+/// |---|---|---|
+/// | `Err` of a [`Failure`] | [`Failed`](Self::Failed) | the message, data, content and `_meta` |
+/// | `Err` of any other type | [`ToolError`](Self::ToolError) | the error's text |
+///
+/// The struct [`Failed`](crate::Failed) is unrelated: it is the mark that a hand-written decoder
+/// returns once it has recorded an issue.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[must_use]
+#[doc(alias = "CallToolResult", alias = "ToolResult")]
+pub enum Outcome {
+    /// The tool ran, and its output keeps its contract.
+    #[non_exhaustive]
+    Success {
+        /// What it returned.
+        output: Output,
+        /// The slips in the arguments that were repaired before it ran.
+        repairs: Vec<Repair>,
+    },
+    /// No tool has the name.
+    #[non_exhaustive]
+    UnknownTool {
+        /// The name that was called.
+        name: String,
+        /// The name that was probably meant.
+        suggestion: Option<String>,
+    },
+    /// The arguments were refused, and the tool never ran.
+    InvalidArguments(Invalid),
+    /// The tool returned an error that is not a [`Failure`]. This is the error's text.
+    ToolError(String),
+    /// The tool panicked, with this message. It is for your log: the model is not shown it.
+    Panic(String),
+    /// The tool ran, but its output breaks its contract and is withheld.
+    InvalidOutput(Invalid),
+    /// The tool returned a [`Failure`], an error that may carry data.
+    Failed(Failure),
+    /// A hook did not allow the call, for this reason.
+    Denied(String),
+    /// The call was cancelled, and may be partly done.
+    Cancelled,
+    /// The tool did not finish in this time, and may be partly done.
+    TimedOut(Duration),
+    /// The tool [asked](crate::Call::ask) for something that comes only with a later call.
+    Postponed,
+}
+
+impl Outcome {
+    /// A success with this value or [`Reply`], for a hook to put in another outcome's place.
+    /// The value is then held to the tool's output contract.
+    pub fn success(reply: impl Into<Reply<Value>>) -> Self {
+        let Reply { value, extras } = reply.into();
+        let output = Output::new(value, extras);
+        Self::Success {
+            output,
+            repairs: Vec::new(),
+        }
+    }
+
+    /// Replaces the text that the model reads of a result, a tool's error or a denial: for a hook
+    /// that redacts or summarises. The value, the repairs, `_meta`, images, audio and files stay,
+    /// and an MCP client still gets the value as `structuredContent`. Any other outcome keeps the
+    /// library's own message.
+    ///
+    /// ```
+    /// use contract_core::Outcome;
+    /// use serde_json::json;
+    ///
+    /// let outcome = Outcome::success(json!({"rows": [1, 2, 3]})).with_text("Three rows.");
+    /// assert_eq!(outcome.text(), "Three rows.");
+    /// assert_eq!(outcome.output().unwrap().value()["rows"][2], 3);
+    /// ```
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        let (replaced, content) = match &mut self {
+            Self::Success { output, .. } => {
+                let extras = output.extras.get_or_insert_default();
+                (&mut extras.text, &mut extras.content)
+            }
+            Self::Failed(failure) => {
+                let details = failure.details.get_or_insert_default();
+                (&mut details.text, &mut details.content)
+            }
+            Self::ToolError(message) | Self::Denied(message) => {
+                *message = text.into();
+                return self;
+            }
+            _ => return self,
+        };
+        *replaced = Some(text.into());
+        content.retain(|content: &Content| content.bytes().is_some() || !content.is_for_model());
+        self
+    }
+
+    /// The unknown keys that were skipped in the arguments of a success.
+    pub fn ignored(&self) -> &[Path] {
+        let extras = self.output().and_then(|output| output.extras.as_ref());
+        extras.map_or(&[], |extras| &extras.ignored)
+    }
+
+    /// How the output of a success breaks the tool's output contract. Only a toolset that passes
+    /// such outputs on gives a success with issues.
+    pub fn output_issues(&self) -> Option<&Invalid> {
+        self.output()?.extras.as_ref()?.broken_contract.as_ref()
+    }
+
+    /// Whether this is [`Success`](Self::Success).
+    pub fn is_success(&self) -> bool {
+        self.output().is_some()
+    }
+
+    /// The output of a success.
+    pub fn output(&self) -> Option<&Output> {
+        match self {
+            Self::Success { output, .. } => Some(output),
+            _ => None,
+        }
+    }
+
+    /// What the model should read: the output, or what went wrong.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Success { output, .. } => output.text(),
+            Self::UnknownTool {
+                name,
+                suggestion: Some(meant),
+            } => {
+                format!(
+                    "There is no tool named {}. Did you mean {}?",
+                    quote(name),
+                    quote(meant)
+                )
+            }
+            Self::UnknownTool {
+                name,
+                suggestion: None,
+            } => {
+                format!("There is no tool named {}.", quote(name))
+            }
+            Self::InvalidArguments(invalid) => invalid.to_string(),
+            Self::ToolError(message) if message.is_empty() => "The tool failed.".into(),
+            Self::ToolError(message) => message.clone(),
+            Self::Failed(failure) => failure.text(),
+            Self::Denied(reason) => format!("The call was denied. {reason}").trim_end().into(),
+            Self::Cancelled => "The call was cancelled. Its work may be partly done.".into(),
+            Self::TimedOut(limit) => {
+                format!(
+                    "The tool did not finish within {limit:?}. Its work may be partly done: check before you call it again."
+                )
+            }
+            Self::Postponed => "The tool is waiting for an answer from the user.".into(),
+            Self::Panic(_) => {
+                "The tool failed unexpectedly, perhaps after doing part of its work.".into()
+            }
+            Self::InvalidOutput(invalid) => {
+                format!(
+                    "The tool ran, but has a fault of its own; your arguments were valid. {invalid}"
+                )
+            }
+        }
+    }
+
+    /// The variant as a word for logs, such as `invalid_arguments`.
+    pub fn as_str(&self) -> &'static str {
+        match self {
+            Self::Success { .. } => "success",
+            Self::UnknownTool { .. } => "unknown_tool",
+            Self::InvalidArguments(_) => "invalid_arguments",
+            Self::ToolError(_) | Self::Failed(_) => "tool_error",
+            Self::Panic(_) => "panic",
+            Self::InvalidOutput(_) => "invalid_output",
+            Self::Denied(_) => "denied",
+            Self::Cancelled => "cancelled",
+            Self::TimedOut(_) => "timed_out",
+            Self::Postponed => "postponed",
+        }
+    }
+}
