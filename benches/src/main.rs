@@ -31,7 +31,6 @@ fn main() {
         ("search", search::run),
         ("mcp", mcp::over_stdio),
         ("http", mcp::over_http),
-        ("release", build::since_release),
         ("build", build::run),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).collect();

@@ -3,7 +3,6 @@
 //! The figures are processor time, user and system, of cargo and all that it starts. Unlike the
 //! time on the clock, that hardly depends on the number of cores or on other work.
 
-mod release;
 mod server;
 mod structs;
 
@@ -13,8 +12,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
-
-pub use self::release::since_release;
 
 pub fn run() {
     structs::run();
@@ -33,12 +30,6 @@ impl Project {
         let folder = tempfile::tempdir().expect("a scratch folder");
         fs::create_dir(folder.path().join("src")).unwrap();
         fs::copy(in_workspace("Cargo.lock"), folder.path().join("Cargo.lock")).unwrap();
-        let project = Self(folder);
-        project.depend_on(dependencies);
-        project
-    }
-
-    fn depend_on(&self, dependencies: &str) {
         // Cargo builds a dependency incrementally only if it is given by path, as ours are here.
         // That slows a clean build, and a user who depends on the repository does not pay for it.
         let manifest = format!(
@@ -50,7 +41,8 @@ impl Project {
             [dependencies]
             {dependencies}"#
         );
-        fs::write(self.0.path().join("Cargo.toml"), manifest).unwrap();
+        fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
+        Self(folder)
     }
 
     fn write_main(&self, source: &str) {
