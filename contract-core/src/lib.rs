@@ -43,9 +43,26 @@
 //!
 //! # Features
 //!
-//! `preserve_order` (default) keeps properties in declaration order. `chrono`, `indexmap`, `jiff`,
-//! `url` and `uuid` add contracts for those crates' types. `schemars` adds `Foreign` and
-//! `#[contract(json_schema)]`. `tracing` gives each tool call a span.
+//! The first six are on by default. Without any, you have the derive, shapes, decoding and schemas.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `regex` | `pattern`, with the engines that match it |
+//! | `import` | shapes from JSON Schema, and with `tools`, catalogs from listings; needs `regex` |
+//! | `tools` | `#[tool]`, toolsets, hooks, listings and MCP results |
+//! | `agent` | requests, turns, streams, approvals, typed answers and conversations; needs `tools` |
+//! | `inspect` | diffs, lint and TypeScript; needs `tools` and `import` |
+//! | `preserve_order` | properties in declaration order |
+//! | `chrono`, `indexmap`, `jiff`, `url`, `uuid` | contracts for those crates' types |
+//! | `schemars` | `Foreign` and `#[contract(json_schema)]`; needs `import` |
+//! | `tracing` | a span for each tool call |
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
+// A folder's private helpers serve the folders above it. The full build finds those that serve none.
+#![cfg_attr(
+    not(all(feature = "agent", feature = "inspect")),
+    allow(dead_code, unused_imports)
+)]
 
 mod cache;
 mod contract;
@@ -55,14 +72,22 @@ mod issue;
 mod shape;
 mod types;
 
+#[cfg(feature = "agent")]
 mod agent;
+#[cfg(feature = "import")]
 mod import;
+#[cfg(feature = "inspect")]
 mod inspect;
+#[cfg(feature = "tools")]
 mod tools;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+
+#[doc(hidden)]
+#[path = "adapter.rs"]
+pub mod __adapter;
 
 #[cfg(all(doc, not(doctest)))] // The crate in `tests/` runs the manual's snippets.
 pub mod manual;
@@ -70,8 +95,6 @@ pub mod manual;
 pub use contract_derive::Contract;
 
 pub use crate::contract::{Contract, Describe};
-#[doc(hidden)]
-pub use crate::decode::JsonScanner;
 pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
 pub use crate::issue::{Code, Invalid, Issue, Path, PathSegment, Repair, RepairKind};
 pub use crate::shape::{Bound, Class, Context, Shape, ShapeError, Side};
@@ -79,8 +102,10 @@ pub use crate::types::Base64;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::Foreign;
 
+#[cfg(feature = "tools")]
 pub use contract_derive::{tool, tools};
 
+#[cfg(feature = "tools")]
 pub use crate::tools::{
     AskError, Call, Hook, Host, Level, Prepared, Proposal, Question, Reported, Returned, Running,
     Tool, Toolset,
@@ -91,6 +116,7 @@ pub use crate::tools::{
     outcome::{Failure, Outcome, Output},
 };
 
+#[cfg(feature = "agent")]
 pub use crate::agent::{
     answer::{AnswerError, AnswerStream, ResponseFormat},
     pending::{NotWaiting, Pending, Waiting},
@@ -101,9 +127,12 @@ pub use crate::agent::{
     turn::{ResponseError, Turn},
 };
 
+#[cfg(feature = "inspect")]
 pub use crate::inspect::diff::{Change, Diff, Impact};
 
 /// The names that nearly every user needs.
 pub mod prelude {
-    pub use crate::{Contract, Describe, Dialect, Options, Outcome, Shape, Toolset, tool, tools};
+    pub use crate::{Contract, Describe, Options, Shape};
+    #[cfg(feature = "tools")]
+    pub use crate::{Dialect, Outcome, Toolset, tool, tools};
 }

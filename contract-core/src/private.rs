@@ -23,12 +23,11 @@ pub use crate::shape::derived::{
     Tagging,
 };
 pub use crate::shape::{Doc, Keys, Rereading, Rule, unwrap_doc};
+#[cfg(feature = "tools")]
 pub use crate::tools::typed::*;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::json_schema;
-use crate::{
-    Bound, Class, Context, Contract, Decoder, Definition, Describe, Failed, Invalid, Options, Shape,
-};
+use crate::{Bound, Class, Context, Contract, Decoder, Describe, Failed, Invalid, Options, Shape};
 
 /// The error for a required field that was not sent. The decoder has already reported the issue.
 pub const FAILED: Failed = crate::decode::FAILED;
@@ -138,22 +137,6 @@ fn custom_issues(invalid: Option<Invalid>) -> Vec<(String, Vec<String>)> {
             .collect();
         (issue.expected().to_owned(), keys)
     }))
-}
-
-/// Adds the keys of `#[tool(meta = …)]`.
-pub fn with_meta(definition: Definition, meta: Value) -> Definition {
-    match meta {
-        Value::Null => definition,
-        Value::Object(keys) => keys
-            .into_iter()
-            .fold(definition, |definition, (key, value)| {
-                definition.with_meta(&key, value)
-            }),
-        other => panic!(
-            "the `meta` of the tool {:?} must be a JSON object, and is {other}",
-            definition.name()
-        ),
-    }
 }
 
 /// An object from its fields. A field without a name is flattened.

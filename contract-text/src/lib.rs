@@ -3,9 +3,11 @@
 
 pub mod decimal;
 pub mod format;
+#[cfg(feature = "pattern")]
 mod pattern;
 pub mod spelling;
 pub mod uri;
 
 pub use format::Format;
+#[cfg(feature = "pattern")]
 pub use pattern::*;

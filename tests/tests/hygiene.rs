@@ -99,9 +99,9 @@ mod rooms {
     use std::path::{Path, PathBuf};
 
     /// The modules of contract-core. Each may use only those before it.
-    const ORDER: [&str; 13] = [
+    const ORDER: [&str; 14] = [
         "shape", "issue", "decode", "export", "cache", "contract", "types", "import", "tools",
-        "inspect", "agent", "private", "manual",
+        "inspect", "agent", "private", "adapter", "manual",
     ];
 
     fn source_folder() -> PathBuf {
@@ -166,7 +166,9 @@ mod rooms {
             place(first_word(export?))
         };
         let source = source.split("#[cfg(test)]").next().unwrap();
-        let code = without_comments(source).replace(&"super::".repeat(depth), "crate::");
+        // A toolset and a catalog hold the agent's settings, if there is that feature.
+        let source = source.replace("feature = \"agent\")]\nuse crate::agent", "");
+        let code = without_comments(&source).replace(&"super::".repeat(depth), "crate::");
         let names = code.split("crate::").skip(1).flat_map(first_segments);
         names
             .filter(|name| place(name).or(exporter(name)).is_none_or(|it| it > own))

@@ -23,6 +23,7 @@ pub enum Rule<'a> {
     MinLength(usize),
     MaxLength(usize),
     /// Compiled once already, by the macro.
+    #[cfg(feature = "regex")]
     Pattern(&'a str),
     Format(&'a str),
     Unique,
@@ -114,6 +115,7 @@ impl Shape {
     ///
     /// # Errors
     /// If the expression is malformed.
+    #[cfg(feature = "regex")]
     pub fn pattern(self, expression: &str) -> Result<Self, ShapeError> {
         let pattern = Pattern::new(expression).map_err(|cause| {
             ShapeError::new("pattern", "#", format!("cannot be enforced: {cause}"))
@@ -135,6 +137,12 @@ impl Shape {
 }
 
 impl Shape {
+    /// See [`Pattern::built_in`].
+    pub(crate) fn with_built_in_pattern(self, source: &str, matches: fn(&str) -> bool) -> Self {
+        let pattern = Pattern::built_in(source, matches);
+        self.constrain(&Constraint::Pattern(Arc::new(pattern)))
+    }
+
     pub(crate) fn with_rules(self, rules: &[Rule<'_>]) -> Self {
         rules
             .iter()
@@ -154,6 +162,7 @@ impl Shape {
             Rule::MultipleOf(Bound(step)) => Constraint::Step(step),
             Rule::MinLength(min) => length(min, usize::MAX),
             Rule::MaxLength(max) => length(0, max),
+            #[cfg(feature = "regex")]
             Rule::Pattern(source) => match Pattern::new(source) {
                 Ok(pattern) => Constraint::Pattern(Arc::new(pattern)),
                 Err(_) => return NodeKind::Never.into(),
@@ -171,6 +180,7 @@ impl Shape {
                 });
             }
             Rule::Hidden => return self,
+            #[cfg(feature = "regex")]
             Rule::IfUsable(Some(Rule::Pattern(source))) if Pattern::new(source).is_err() => {
                 let description = self.notes().description.as_deref().unwrap_or_default();
                 let description = format!("{description} (pattern: {source})");

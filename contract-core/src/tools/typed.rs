@@ -246,3 +246,19 @@ pub fn toolset<C: ?Sized, const N: usize>(tools: [Tool<C>; N]) -> Toolset<C> {
     // The macro has ruled out duplicate names, but not a hand-written `#[args]` type that is no object.
     Toolset::from_tools(tools).unwrap_or_else(|error| panic!("{error}"))
 }
+
+/// Adds the keys of `#[tool(meta = …)]`.
+pub fn with_meta(definition: Definition, meta: Value) -> Definition {
+    match meta {
+        Value::Null => definition,
+        Value::Object(keys) => keys
+            .into_iter()
+            .fold(definition, |definition, (key, value)| {
+                definition.with_meta(&key, value)
+            }),
+        other => panic!(
+            "the `meta` of the tool {:?} must be a JSON object, and is {other}",
+            definition.name()
+        ),
+    }
+}

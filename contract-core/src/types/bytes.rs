@@ -9,12 +9,18 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::text::parsed_text;
-use crate::shape::{Rule, Shape};
+use crate::shape::Shape;
 
 /// The unused bits of the last character may be anything, as the pattern lets them be.
 const ENGINE: GeneralPurpose =
     GeneralPurpose::new(&STANDARD, PAD.with_decode_allow_trailing_bits(true));
 const PATTERN: &str = "^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$";
+
+fn is_base64(text: &str) -> bool {
+    let digits = text.trim_end_matches('=');
+    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/';
+    text.len().is_multiple_of(4) && text.len() - digits.len() <= 2 && digits.bytes().all(is_digit)
+}
 
 /// Bytes that are a base64 string on the wire: RFC 4648's standard alphabet, with padding.
 ///
@@ -34,7 +40,7 @@ parsed_text!(
     Base64,
     Shape::string()
         .describe("Bytes in base64.")
-        .with_rule(Rule::Pattern(PATTERN))
+        .with_built_in_pattern(PATTERN, is_base64)
         .edit(|node| node.notes.encoding = Some("base64".into())),
     |text| ENGINE.decode(text).ok().map(Base64),
     |bytes| ENGINE.encode(bytes)

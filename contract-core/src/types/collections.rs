@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 use serde_json::{Map, Value};
 
 use crate::decode::{Audit, Decoder, EntryFilter, FAILED, Failed};
-use crate::shape::{Class, Context, NodeKind, Placement, Rule, Shape, Sort};
+use crate::shape::{Class, Context, NodeKind, Placement, Shape, Sort};
 use crate::{Contract, Describe};
 
 fn item_shape<T: Describe>(context: &mut Context) -> Shape {
@@ -139,12 +139,11 @@ fn map_shape(key: &Shape, value: Shape) -> Shape {
     let names = match key.kind() {
         NodeKind::Number(rules) => {
             let is_signed = rules.sure_integers.0 < 0 || rules.step.is_some();
-            let digits = if is_signed {
-                "^(0|-?[1-9][0-9]*)$"
+            Some(if is_signed {
+                Shape::string().with_built_in_pattern("^(0|-?[1-9][0-9]*)$", is_integer)
             } else {
-                "^(0|[1-9][0-9]*)$"
-            };
-            Some(Shape::string().with_rule(Rule::Pattern(digits)))
+                Shape::string().with_built_in_pattern("^(0|[1-9][0-9]*)$", is_natural)
+            })
         }
         _ if key.to_schema() == Shape::string().to_schema() => None,
         _ => Some(key.clone()),
@@ -154,6 +153,15 @@ fn map_shape(key: &Shape, value: Shape) -> Shape {
             (object.names, object.secret_keys) = (names, key.node.secret);
         }
     })
+}
+
+fn is_natural(text: &str) -> bool {
+    let starts_well = text.starts_with(|digit| matches!(digit, '1'..='9'));
+    text == "0" || (starts_well && text.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+fn is_integer(text: &str) -> bool {
+    text != "-0" && is_natural(text.strip_prefix('-').unwrap_or(text))
 }
 
 fn key_text(key: &impl Describe) -> Option<String> {

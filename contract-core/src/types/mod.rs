@@ -6,6 +6,8 @@ mod duration;
 mod external;
 #[cfg(feature = "schemars")]
 pub(crate) mod foreign;
+#[cfg(any(feature = "chrono", feature = "jiff"))]
+mod local_time;
 mod scalars;
 mod socket;
 mod text;

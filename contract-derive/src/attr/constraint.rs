@@ -1,15 +1,15 @@
 //! Everything that the macros know about each constraint. No `match` on [`Constraint`] has a
 //! wildcard arm, so the compiler lists the places that a new constraint needs.
 
+use contract_text::Format;
 use contract_text::spelling::distance;
-use contract_text::{Expression, Format};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit, LitStr, Result};
 
-use super::Entry;
 use super::limits::{self, Limit, Number, typed_number};
+use super::{Entry, pattern};
 use crate::errors::Errors;
 
 const STEP_ABOVE_ZERO: &str = "`multiple_of` must be above zero";
@@ -67,8 +67,8 @@ impl Constraint {
                 }
             }
             Self::Pattern(source) => {
-                if let Err(cause) = Expression::new(&source.value()) {
-                    errors.at(source, format!("this pattern cannot be enforced: {cause}"));
+                if let Err(cause) = pattern::check(&source.value()) {
+                    errors.at(source, cause);
                 }
             }
             Self::Format(name) => {
@@ -102,9 +102,9 @@ impl Constraint {
             Self::MultipleOf(step) => number
                 .zip(Number::of(step))
                 .is_some_and(|(number, step)| !number.decimal().is_multiple_of(step.decimal())),
-            Self::Pattern(source) => text.is_some_and(|text| {
-                Expression::new(&source.value()).is_ok_and(|it| it.surely_refuses(&text))
-            }),
+            Self::Pattern(source) => {
+                text.is_some_and(|text| pattern::surely_refuses(&source.value(), &text))
+            }
             Self::Format(name) => text
                 .zip(Format::named(&name.value()))
                 .is_some_and(|(text, format)| !(format.check)(&text)),

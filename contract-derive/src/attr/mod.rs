@@ -4,6 +4,7 @@ mod constraint;
 mod docs;
 mod foreign;
 mod limits;
+mod pattern;
 mod rule;
 mod serde_hints;
 mod syntax;

@@ -3,6 +3,7 @@
 mod advice;
 mod bridges;
 mod builder;
+mod built_in_patterns;
 mod cases;
 mod decoding;
 mod enums;

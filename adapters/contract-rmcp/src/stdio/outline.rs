@@ -3,7 +3,7 @@
 //! The outline of `{"method":"x","params":{"a":NaN},"id":7}` is its members without what is nested
 //! in them: `"method":"x"`, `"params":{}` and `"id":7`. Each is then parsed alone.
 
-use contract_core::JsonScanner;
+use contract_core::__adapter::JsonScanner;
 
 use super::message::Fields;
 

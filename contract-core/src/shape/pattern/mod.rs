@@ -1,20 +1,31 @@
-//! A `pattern` with the engines that match it. contract-text parses the pattern.
+//! A `pattern`, and what matches it. contract-text parses the pattern.
 
+#[cfg(feature = "regex")]
 mod engine;
+#[cfg(feature = "regex")]
 mod table;
 
-use std::ops::Deref;
-
+#[cfg(any(feature = "regex", feature = "tools"))]
 use contract_text::Expression;
 
+#[cfg(feature = "regex")]
 use self::engine::Engine;
 
 /// A compiled `pattern`. It takes time linear in the text, or stops at a limit.
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
+    source: Box<str>,
+    #[cfg(any(feature = "regex", feature = "tools"))]
     expression: Expression,
+    matcher: Matcher,
+}
+
+#[derive(Clone, Debug)]
+enum Matcher {
+    Function(fn(&str) -> bool),
     /// One for each of the expression's conditions.
-    engines: Vec<Engine>,
+    #[cfg(feature = "regex")]
+    Engines(Vec<Engine>),
 }
 
 /// Backtracking reached its limit before there was a verdict.
@@ -23,25 +34,54 @@ pub(crate) struct TooCostly;
 
 impl Pattern {
     /// Compiles an ECMA-262 expression, or says why it cannot be enforced.
+    #[cfg(feature = "regex")]
     pub fn new(source: &str) -> Result<Self, String> {
         let expression = Expression::new(source)?;
         let engines = expression.conditions().iter().map(Engine::new);
         Ok(Self {
-            engines: engines.collect::<Result<_, _>>()?,
+            source: source.into(),
+            matcher: Matcher::Engines(engines.collect::<Result<_, _>>()?),
             expression,
         })
+    }
+
+    #[cfg(not(feature = "regex"))]
+    pub fn new(_: &str) -> Result<Self, String> {
+        Err("it needs contract-core's `regex` feature".to_owned())
+    }
+
+    /// The pattern of one of our own types, such as `Base64`. `matches` takes exactly the texts
+    /// that `source` does, so those types need no regex engine.
+    pub fn built_in(source: &str, matches: fn(&str) -> bool) -> Self {
+        Self {
+            source: source.into(),
+            #[cfg(any(feature = "regex", feature = "tools"))]
+            expression: Expression::new(source).expect("a built-in pattern is well formed"),
+            matcher: Matcher::Function(matches),
+        }
+    }
+
+    /// The expression as it was written.
+    pub fn source(&self) -> &str {
+        &self.source
     }
 
     /// Whether the expression matches anywhere in `text`.
     #[inline]
     pub fn try_match(&self, text: &str) -> Result<bool, TooCostly> {
-        let text = self.in_alphabet(text);
-        for (engine, condition) in self.engines.iter().zip(self.conditions()) {
-            if engine.try_match(&condition.written, &text)? != condition.wanted {
-                return Ok(false);
+        match &self.matcher {
+            Matcher::Function(matches) => Ok(matches(text)),
+            #[cfg(feature = "regex")]
+            Matcher::Engines(engines) => {
+                let text = self.in_alphabet(text);
+                for (engine, condition) in engines.iter().zip(self.conditions()) {
+                    if engine.try_match(&condition.written, &text)? != condition.wanted {
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
             }
         }
-        Ok(true)
     }
 
     /// Whether `text` is known to match. Input is judged with [`try_match`](Self::try_match).
@@ -50,7 +90,8 @@ impl Pattern {
     }
 }
 
-impl Deref for Pattern {
+#[cfg(any(feature = "regex", feature = "tools"))]
+impl std::ops::Deref for Pattern {
     type Target = Expression;
 
     fn deref(&self) -> &Expression {
@@ -58,7 +99,7 @@ impl Deref for Pattern {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "regex"))]
 mod tests {
     use super::{Expression, Pattern};
 

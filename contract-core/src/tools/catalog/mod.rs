@@ -20,6 +20,8 @@ pub(crate) use self::header::{HEADER_KEY, header_fault};
 pub(crate) use self::name::portable_name;
 pub(crate) use self::samples::{for_each_broken_sample, has_broken_samples};
 pub(crate) use self::settings::PROVIDER_KEYS;
+#[cfg(feature = "agent")]
+use crate::agent::search::SearchIndex;
 
 /// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
 /// saved listing. A [`Toolset`](crate::Toolset) is a catalog with the functions to run, and a
@@ -46,7 +48,9 @@ pub struct Catalog {
     index: HashMap<String, usize>,
     pub(crate) findings: Vec<Finding>,
     /// Made on first use, and forgotten when a tool is added.
-    pub(crate) search_index: OnceLock<Arc<crate::agent::search::SearchIndex>>,
+    #[cfg(feature = "agent")]
+    pub(crate) search_index: OnceLock<Arc<SearchIndex>>,
+    #[cfg(feature = "agent")]
     pub(crate) search_tool: OnceLock<Option<Box<Definition>>>,
 }
 
@@ -71,7 +75,10 @@ impl Catalog {
         self.index
             .extend(names.map(|name| (name, self.definitions.len())));
         self.definitions.push(definition);
-        (self.search_index, self.search_tool) = Default::default();
+        #[cfg(feature = "agent")]
+        {
+            (self.search_index, self.search_tool) = Default::default();
+        }
         Ok(())
     }
 

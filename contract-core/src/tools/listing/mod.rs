@@ -1,6 +1,7 @@
 //! A catalog in a provider's form.
 
 mod entry;
+#[cfg(feature = "import")]
 pub(crate) mod import;
 mod loss;
 mod options;

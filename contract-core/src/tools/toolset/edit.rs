@@ -75,6 +75,7 @@ impl<C: ?Sized> Toolset<C> {
     pub fn filter(mut self, mut keep: impl FnMut(&Definition) -> bool) -> Self {
         self.tools.retain(|tool| keep(&tool.definition));
         self.catalog = Catalog::new();
+        #[cfg(feature = "agent")]
         self.search_tool.take();
         for tool in &self.tools {
             // This cannot fail: the tool was added before, among more names than these.

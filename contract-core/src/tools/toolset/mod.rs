@@ -1,6 +1,7 @@
 //! A set of tools, and its settings.
 
 mod edit;
+#[cfg(feature = "import")]
 mod forward;
 mod prepare;
 mod threads;
@@ -13,6 +14,7 @@ pub(crate) use self::prepare::ArgsReader;
 use super::config::CallSettings;
 use super::hook::{Hooks, UserHook};
 use super::{Call, Hook, Tool};
+#[cfg(feature = "agent")]
 use crate::agent::toolset::{Concurrency, ReadSettings, SearchTool};
 use crate::decode::{Input, Options};
 use crate::tools::catalog::{Catalog, CatalogError, Definition};
@@ -45,6 +47,7 @@ pub struct Toolset<C: ?Sized = ()> {
     pub(crate) catalog: Catalog,
     pub(crate) tools: Vec<Tool<C>>,
     /// Holds a copy of the catalog, so it is reset whenever the catalog changes.
+    #[cfg(feature = "agent")]
     pub(crate) search_tool: SearchTool<C>,
     pub(crate) hooks: Hooks<C>,
     pub(crate) settings: ToolsetSettings,
@@ -53,7 +56,9 @@ pub struct Toolset<C: ?Sized = ()> {
 #[derive(Clone, Default)]
 pub(crate) struct ToolsetSettings {
     pub calls: CallSettings,
+    #[cfg(feature = "agent")]
     pub reading: ReadSettings,
+    #[cfg(feature = "agent")]
     pub concurrency: Concurrency,
     /// Why each unreadable tool of a forwarded listing was left out.
     left_out: Vec<CatalogError>,
@@ -65,6 +70,7 @@ impl<C: ?Sized> Toolset<C> {
         Self {
             catalog: Catalog::new(),
             tools: Vec::new(),
+            #[cfg(feature = "agent")]
             search_tool: OnceLock::new(),
             hooks: Vec::new(),
             settings: ToolsetSettings::default(),
@@ -103,6 +109,7 @@ impl<C: ?Sized> Toolset<C> {
     pub fn with(mut self, tool: Tool<C>) -> Result<Self, CatalogError> {
         self.catalog.add(tool.definition.clone())?;
         self.tools.push(tool);
+        #[cfg(feature = "agent")]
         self.search_tool.take();
         Ok(self)
     }
@@ -246,6 +253,7 @@ impl<C: ?Sized> Clone for Toolset<C> {
         Self {
             catalog: self.catalog.clone(),
             tools: self.tools.clone(),
+            #[cfg(feature = "agent")]
             search_tool: self.search_tool.clone(),
             hooks: self.hooks.clone(),
             settings: self.settings.clone(),
