@@ -55,9 +55,11 @@ fn answer<T: Contract + 'static>(text: &str) -> Job<'_> {
 }
 
 fn call<T: Contract + Send + 'static>(text: &str) -> Job<'_> {
-    let tool = Tool::typed("take", "Take it.", |_: &(), _: T, _| {
-        Box::pin(async { Ok::<_, String>(()) })
-    });
+    let tool = Tool::from_fn(
+        "take",
+        "Take it.",
+        |_: &(), _: T, _: &contract_core::Call| async {},
+    );
     let tools = Toolset::new().with(tool).unwrap();
     job(move || {
         let mut stream = CallStream::new(DIALECT, &tools);

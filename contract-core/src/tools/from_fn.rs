@@ -3,10 +3,11 @@
 use std::fmt::Display;
 
 use serde::Serialize;
-use serde_json::Value;
 
+use super::config::{ArgKind, CallConfig};
+use super::handler::Started;
 use super::returned::stored_error;
-use super::typed::running;
+use super::typed::{ArgStorage, ToolInput, running};
 use super::{Call, Returned, Tool};
 use crate::tools::catalog::Definition;
 use crate::tools::content::{Content, Reply};
@@ -17,7 +18,7 @@ use crate::{Contract, Describe};
 #[diagnostic::on_unimplemented(
     message = "this function cannot be a tool",
     note = "write `async fn(context: &C, input: T, call: &Call) -> R`, whose future is `Send`",
-    note = "for a closure whose future borrows, use `Tool::typed` or `Tool::dynamic`"
+    note = "a closure needs its parameters' types written out, and its future may borrow from none of them"
 )]
 pub trait ToolFn<'a, C: ?Sized, T, R>: Send + Sync + 'static {
     fn start(&self, context: &'a C, input: T, call: &'a Call) -> Self::Future;
@@ -62,7 +63,7 @@ impl<T: Returned + 'static, E: Display + Send + Sync + 'static> OwnedReturn for 
 /// Tools from functions.
 impl<C: ?Sized + 'static> Tool<C> {
     /// A tool from an `async fn(&C, T, &Call)`. Its input `T` is a contract, and it may return
-    /// whatever a `#[tool]` function [may](Returned).
+    /// whatever a `#[tool]` function [may](Returned). A closure will do, if its future borrows nothing.
     ///
     /// ```
     /// use contract_core::{Call, Contract, Tool, Toolset};
@@ -88,41 +89,24 @@ impl<C: ?Sized + 'static> Tool<C> {
         T: Contract + Send + 'static,
         R: OwnedReturn,
     {
-        Self::from_typed_start(
-            name,
-            description,
-            R::__shape(),
-            move |context, input, call| {
-                let work = run.start(context, input, call);
-                running(async { work.await.into_outcome(call) })
+        let mut definition = Definition::new(name, description, T::input_shape().clone());
+        if let Some(output) = R::__shape() {
+            definition = definition.with_output(output.clone());
+        }
+        let config = CallConfig::new(
+            |shape, input, options| T::decode_erased(ArgStorage::DECODED, shape, input, options),
+            ArgKind::Typed,
+        );
+        Self::from_parts(
+            definition,
+            config,
+            move |context, args, call| match T::restore(ArgStorage::DECODED, args) {
+                Ok(input) => {
+                    let work = run.start(context, input, call);
+                    running(async { work.await.into_outcome(call) })
+                }
+                Err(invalid) => Started::Done(Outcome::InvalidArguments(invalid)),
             },
         )
-    }
-
-    /// A tool from an `async fn(&C, Value, &Call)`, for a contract that is known only at run time.
-    /// What the function returns is checked against the definition's output.
-    ///
-    /// ```
-    /// use contract_core::{Call, Definition, Shape, Tool};
-    /// use serde_json::Value;
-    ///
-    /// async fn echo(_: &(), arguments: Value, _: &Call) -> Result<Value, String> {
-    ///     Ok(arguments["text"].clone())
-    /// }
-    ///
-    /// let definition = Definition::new("echo", "Say it back.", Shape::object([("text", Shape::string())]));
-    /// let echo = Tool::from_json_fn(definition, echo);
-    /// ```
-    pub fn from_json_fn<R, E>(
-        definition: Definition,
-        run: impl for<'a> ToolFn<'a, C, Value, Result<R, E>>,
-    ) -> Self
-    where
-        R: Into<Reply<Value>> + 'static,
-        E: Display + Send + Sync + 'static,
-    {
-        Self::dynamic(definition, move |context, arguments, call| {
-            Box::pin(run.start(context, arguments, call))
-        })
     }
 }

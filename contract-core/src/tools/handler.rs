@@ -54,7 +54,7 @@ pub(crate) type StartFn<C> =
 /// | a function's parameters | [`#[tool]`](macro@crate::tool) |
 /// | an `async fn` that takes a contract | [`Tool::from_fn`] |
 /// | an `async fn` and a runtime shape | [`Tool::from_json_fn`] |
-/// | a closure with state of its own | [`Tool::typed`], [`Tool::new`], [`Tool::dynamic`] |
+/// | the same, with no need of the [`Call`] | [`Tool::new`] |
 ///
 /// ```
 /// use contract_core::Tool;

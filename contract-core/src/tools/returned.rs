@@ -141,17 +141,21 @@ impl<T: Returned, E: Display> Returned for Result<T, E> {
 }
 
 /// Uses `{:#}`, with which errors such as anyhow's print their causes.
-pub(super) fn tool_error(error: &impl Display) -> Outcome {
+fn tool_error(error: &impl Display) -> Outcome {
     Outcome::ToolError(format!("{error:#}"))
+}
+
+/// A [`Failure`] keeps its data and its content. Any other error is its text.
+pub(super) fn error_outcome<E: Display + Any>(error: &E) -> Outcome {
+    match (error as &dyn Any).downcast_ref::<Failure>() {
+        Some(failure) => Outcome::Failed(failure.clone()),
+        None => tool_error(error),
+    }
 }
 
 /// The outcome of an error, which is also stored for `Call::error`.
 pub(super) fn stored_error<E: Display + Any + Send + Sync>(error: E, call: &Call) -> Outcome {
-    let failure = (&error as &dyn Any).downcast_ref::<Failure>();
-    let outcome = failure.map_or_else(
-        || tool_error(&error),
-        |failure| Outcome::Failed(failure.clone()),
-    );
+    let outcome = error_outcome(&error);
     call.store_error(Some(Arc::new(error)));
     outcome
 }

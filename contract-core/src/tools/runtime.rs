@@ -5,11 +5,11 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::config::{ArgKind, CallConfig};
+use super::from_fn::ToolFn;
 use super::handler::{ErasedArgs, Started};
-use super::returned::{stored_error, tool_error};
-use super::typed::{ArgStorage, ToolInput, mismatched_arguments, running};
-use super::{Call, Returned, Running, Tool};
-use crate::Contract;
+use super::returned::{error_outcome, stored_error};
+use super::typed::{mismatched_arguments, running};
+use super::{Call, Tool};
 use crate::decode::{Decoded, Input, Options};
 use crate::issue::Invalid;
 use crate::shape::Shape;
@@ -65,127 +65,57 @@ impl<C: ?Sized> Tool<C> {
     ) -> Self
     where
         F: Future<Output = Result<Value, E>> + Send + 'static,
-        E: Display,
+        E: Display + 'static,
     {
-        let config = CallConfig {
-            takes_call: false,
-            ..CallConfig::new(decode_json, ArgKind::Json)
-        };
-        Self::from_parts(definition, config, move |context, args, _| {
-            with_json(args, |arguments| {
-                let work = run(context, arguments);
-                running(async {
-                    work.await
-                        .map_or_else(|error| tool_error(&error), Outcome::success)
-                })
+        Self::from_json_start(definition, move |context, arguments, _| {
+            let work = run(context, arguments);
+            running(async {
+                work.await
+                    .map_or_else(|error| error_outcome(&error), Outcome::success)
             })
         })
     }
 
-    /// As [`new`](Self::new), for a function that borrows its context while it waits, needs the
-    /// [`Call`], or returns a [`Reply`]. For an `async fn`, use [`from_json_fn`](Self::from_json_fn).
+    fn from_json_start(
+        definition: Definition,
+        start: impl for<'a> Fn(&'a C, Value, &'a Call) -> Started<'a> + Send + Sync + 'static,
+    ) -> Self {
+        let config = CallConfig::new(decode_json, ArgKind::Json);
+        Self::from_parts(definition, config, move |context, args, call| {
+            with_json(args, |arguments| start(context, arguments, call))
+        })
+    }
+}
+
+impl<C: ?Sized + 'static> Tool<C> {
+    /// A tool from an `async fn(&C, Value, &Call)`, for a contract that is known only at run time.
+    /// What the function returns is checked against the definition's output.
     ///
     /// ```
-    /// use contract_core::{Definition, Shape, Tool};
+    /// use contract_core::{Call, Definition, Shape, Tool};
     /// use serde_json::Value;
     ///
-    /// let definition = Definition::new("greet", "Greet someone.", Shape::object([("name", Shape::string())]));
-    /// let greet = Tool::dynamic(definition, |greeting: &String, arguments, call| {
-    ///     Box::pin(async move {
-    ///         call.progress(1.0, None, "greeting").await;
-    ///         Ok::<_, String>(Value::from(format!("{greeting}, {}!", arguments["name"])))
-    ///     })
-    /// });
+    /// async fn echo(_: &(), arguments: Value, _: &Call) -> Result<Value, String> {
+    ///     Ok(arguments["text"].clone())
+    /// }
+    ///
+    /// let definition = Definition::new("echo", "Say it back.", Shape::object([("text", Shape::string())]));
+    /// let echo = Tool::from_json_fn(definition, echo);
     /// ```
-    pub fn dynamic<R, E>(
+    pub fn from_json_fn<R, E>(
         definition: Definition,
-        run: impl for<'a> Fn(&'a C, Value, &'a Call) -> Running<'a, Result<R, E>>
-        + Send
-        + Sync
-        + 'static,
+        run: impl for<'a> ToolFn<'a, C, Value, Result<R, E>>,
     ) -> Self
     where
         R: Into<Reply<Value>> + 'static,
         E: Display + Send + Sync + 'static,
     {
-        Self::from_parts(
-            definition,
-            CallConfig::new(decode_json, ArgKind::Json),
-            move |context, args, call| {
-                with_json(args, |arguments| {
-                    let work = run(context, arguments, call);
-                    running(async {
-                        work.await
-                            .map_or_else(|error| stored_error(error, call), Outcome::success)
-                    })
-                })
-            },
-        )
-    }
-
-    /// A tool from a closure, whose input and output are contracts as a `#[tool]` function's are.
-    /// For an `async fn`, use [`from_fn`](Self::from_fn).
-    ///
-    /// ```
-    /// use contract_core::{Contract, Tool, Toolset};
-    ///
-    /// #[derive(Contract)]
-    /// struct Scale { number: f64 }
-    ///
-    /// let factor = 2.5;
-    /// let scale = Tool::typed("scale", "Scale a number.", move |_: &(), input: Scale, _call| {
-    ///     Box::pin(async move { Ok::<_, String>(input.number * factor) })
-    /// });
-    /// let tools = Toolset::new().with(scale)?;
-    /// assert_eq!(pollster::block_on(tools.call(&(), "scale", r#"{"number": 3}"#)).text(), "7.5");
-    /// # Ok::<(), contract_core::CatalogError>(())
-    /// ```
-    pub fn typed<T, R, E>(
-        name: &str,
-        description: &str,
-        run: impl for<'a> Fn(&'a C, T, &'a Call) -> Running<'a, Result<R, E>> + Send + Sync + 'static,
-    ) -> Self
-    where
-        T: Contract + Send + 'static,
-        R: Returned + 'static,
-        E: Display + Send + Sync + 'static,
-    {
-        Self::from_typed_start(
-            name,
-            description,
-            R::__shape(),
-            move |context, input, call| {
-                let work = run(context, input, call);
-                running(async {
-                    work.await
-                        .map_or_else(|error| stored_error(error, call), R::__outcome)
-                })
-            },
-        )
-    }
-
-    pub(crate) fn from_typed_start<T: Contract + Send + 'static>(
-        name: &str,
-        description: &str,
-        output: Option<&Shape>,
-        start: impl for<'a> Fn(&'a C, T, &'a Call) -> Started<'a> + Send + Sync + 'static,
-    ) -> Self {
-        let definition = Definition::new(name, description, T::input_shape().clone());
-        let definition = output
-            .into_iter()
-            .cloned()
-            .fold(definition, Definition::with_output);
-        let config = CallConfig::new(
-            |shape, input, options| T::decode_erased(ArgStorage::DECODED, shape, input, options),
-            ArgKind::Typed,
-        );
-        Self::from_parts(
-            definition,
-            config,
-            move |context, args, call| match T::restore(ArgStorage::DECODED, args) {
-                Ok(input) => start(context, input, call),
-                Err(invalid) => Started::Done(Outcome::InvalidArguments(invalid)),
-            },
-        )
+        Self::from_json_start(definition, move |context, arguments, call| {
+            let work = run.start(context, arguments, call);
+            running(async {
+                work.await
+                    .map_or_else(|error| stored_error(error, call), Outcome::success)
+            })
+        })
     }
 }

@@ -91,12 +91,11 @@ fn tools_are_filtered_removed_renamed_and_replaced() {
     struct Times {
         times: usize,
     }
-    let get = Tool::typed("get", "Repeat.", |store: &Store, input: Times, call| {
-        Box::pin(async move {
-            call.progress(1.0, None, "").await;
-            Ok::<_, String>(store.0.repeat(input.times))
-        })
-    });
+    async fn repeat(store: &Store, input: Times, call: &contract_core::Call) -> String {
+        call.progress(1.0, None, "").await;
+        store.0.repeat(input.times)
+    }
+    let get = Tool::from_fn("get", "Repeat.", repeat);
     let tools = tools.replace(get).unwrap();
     assert_eq!(
         (format!("{tools:?}"), text(&tools, "get", r#"{"times": 2}"#)),

@@ -129,10 +129,21 @@ fn a_reply_is_checked_as_its_value_and_may_have_another_text() {
 
 fn returning(reply: Result<Reply<Value>, Failure>, output: Option<Shape>) -> Tool {
     let definition = Definition::new("a", "Return.", Shape::object::<&str>([]));
-    Tool::dynamic(
+    Tool::from_json_fn(
         output.into_iter().fold(definition, Definition::with_output),
-        move |_, _, _| Box::pin(std::future::ready(reply.clone())),
+        move |_: &(), _: Value, _: &contract_core::Call| std::future::ready(reply.clone()),
     )
+}
+
+#[test]
+fn a_failure_is_the_same_from_either_kind_of_runtime_tool() {
+    let failure = || Failure::new("Taken.").with(Content::text("Try seat 2."));
+    let definition = Definition::new("a", "Fail.", Shape::object::<&str>([]));
+    let short = Tool::new(definition, move |_: &(), _| async move { Err(failure()) });
+    let [short, long] = [short, returning(Err(failure()), None)]
+        .map(|tool| result(Dialect::Mcp, &called(tool, json!({}))));
+    assert_eq!(short["content"][1]["text"], "Try seat 2.");
+    assert_eq!(short, long);
 }
 
 #[test]

@@ -16,9 +16,11 @@ fn ticket() -> usize {
 }
 
 fn telling<T: Contract + Send + 'static>(tell: fn(T) -> String) -> Toolset {
-    let tool = Tool::typed("tell", "Tell.", move |_: &(), input: T, _| {
-        Box::pin(std::future::ready(Ok::<_, String>(tell(input))))
-    });
+    let tool = Tool::from_fn(
+        "tell",
+        "Tell.",
+        move |_: &(), input: T, _: &contract_core::Call| std::future::ready(tell(input)),
+    );
     Toolset::new().with(tool).unwrap()
 }
 
