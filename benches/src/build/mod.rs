@@ -1,4 +1,5 @@
-//! Compile times, in scratch projects that use the workspace's lock file.
+//! Compile times, in scratch projects that use the workspace's lock file. Ours have the guide's
+//! lean set-ups.
 //!
 //! The figures are processor time, user and system, of cargo and all that it starts. Unlike the
 //! time on the clock, that hardly depends on the number of cores or on other work.

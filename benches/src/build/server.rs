@@ -72,7 +72,7 @@ fn on_rmcp() -> (String, String) {
 
 fn on_contract() -> (String, String) {
     let dependencies = format!(
-        "contract-core = {{ path = {:?} }}
+        "contract-core = {{ path = {:?}, default-features = false, features = [\"tools\"] }}
         contract-rmcp = {{ path = {:?}, default-features = false, features = [\"stdio\"] }}",
         in_workspace("contract-core"),
         in_workspace("adapters/contract-rmcp"),

@@ -71,7 +71,7 @@ pub fn run() {
     let ours = Stack {
         name: "Contract",
         dependencies: format!(
-            "contract-core = {{ path = {:?} }}",
+            "contract-core = {{ path = {:?}, default-features = false }}",
             in_workspace("contract-core")
         ),
         derive: "contract_core::Contract",
