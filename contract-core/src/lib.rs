@@ -110,7 +110,7 @@ pub use crate::tools::{
     AskError, Call, Hook, Host, Level, Prepared, Proposal, Question, Reported, Returned, Running,
     Tool, Toolset,
     catalog::{Catalog, CatalogError, Definition, Finding, Hints, Severity},
-    content::{Audience, Content, Reply},
+    content::{Audience, Content, ContentKind, Reply},
     dialect::{Dialect, McpRevision, UnknownDialect},
     listing::{Listed, Listing, ListingOptions, Loss},
     outcome::{Failure, Outcome, Output},

@@ -135,6 +135,15 @@ fn returning(reply: Result<Reply<Value>, Failure>, output: Option<Shape>) -> Too
     )
 }
 
+/// A tool on another server, which answers with this result.
+fn relaying(result: Value, output: Option<Value>) -> Toolset {
+    let tool = json!({"name": "a", "inputSchema": {"type": "object"}, "outputSchema": output});
+    Toolset::forwarding(&json!([tool]), move |_, _, _, _| {
+        Box::pin(std::future::ready(Outcome::from_mcp(result.clone())))
+    })
+    .unwrap()
+}
+
 #[test]
 fn a_failure_is_the_same_from_either_kind_of_runtime_tool() {
     let failure = || Failure::new("Taken.").with(Content::text("Try seat 2."));
@@ -284,8 +293,10 @@ fn a_cap_shrinks_the_largest_value_and_keeps_both_ends_of_a_text() {
     let page = json!({"total": 900, "page": {"rows": rows, "next_cursor": "p2"}, "log": log, "keys": keys, "done": false});
     let as_sent = json!({"content": [{"type": "text", "text": format!("{page:#}")}], "structuredContent": page});
     for max in [1000, 1500, 4000, 20_000] {
-        for reply in [Ok(page.clone().into()), Reply::from_mcp(as_sent.clone())] {
-            let text = capped(reply, max).text();
+        let relayed = relaying(as_sent.clone(), None).with_max_text(max);
+        let relayed = block_on(relayed.call(&(), "a", ""));
+        for outcome in [capped(Ok(page.clone().into()), max), relayed] {
+            let text = outcome.text();
             assert!((max * 2 / 3..=max).contains(&text.len()), "{max}: {text}");
             let kept = &serde_json::from_str::<Value>(&text).unwrap()["start"];
             assert_eq!(
@@ -433,11 +444,11 @@ fn an_mcp_result_is_written_back_as_it_came() {
             json!({"content": [{"type": "text", "text": "{ \"a\": 1 }"}], "structuredContent": {"a": 1}}),
         ] {
             sent["isError"] = is_error.into();
-            for output in [None, Some(Shape::map(Shape::integer()))] {
+            for output in [None, Some(Shape::map(Shape::integer()).to_schema())] {
                 if output.is_some() && sent.get("structuredContent").is_none() {
                     continue;
                 }
-                let outcome = called(returning(Reply::from_mcp(sent.clone()), output), json!({}));
+                let outcome = block_on(relaying(sent.clone(), output).call(&(), "a", ""));
                 assert_eq!(result(Dialect::Mcp, &outcome), sent);
                 assert!(!outcome.text().is_empty() && !outcome.text().contains("c291bmQ="));
             }

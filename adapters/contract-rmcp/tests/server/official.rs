@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use contract_core::{Call, Content, Dialect, Outcome, Toolset};
+use contract_core::{Call, ContentKind, Dialect, Outcome, Toolset};
 use contract_rmcp::{MountClient, ToolChanges, mount};
 use rmcp::RoleClient;
 use rmcp::model::ProtocolVersion;
@@ -142,7 +142,7 @@ async fn official_everything_server_sends_images_progress_and_questions() {
                 .unwrap()
                 .content()
                 .iter()
-                .any(|content| matches!(content, Content::Image { .. }))
+                .any(|content| matches!(content.kind(), ContentKind::Image { .. }))
         );
         let weather = call(
             &tools,

@@ -1,6 +1,6 @@
 //! What an MCP client is told about a piece of content: whom it is for, and how much it matters.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Content;
 
@@ -62,7 +62,8 @@ impl Content {
 
     /// Whom the content is meant for.
     pub fn audience(&self) -> Audience {
-        let roles = self.annotation("audience").and_then(Value::as_array);
+        let annotations = self.fields.get("annotations");
+        let roles = annotations.and_then(|all| all["audience"].as_array());
         let has = |role: &str| roles.is_some_and(|roles| roles.iter().any(|it| it == role));
         match (has("user"), has("assistant")) {
             (true, false) => Audience::User,
@@ -71,40 +72,16 @@ impl Content {
         }
     }
 
-    /// How much the content matters, if that was stated.
-    pub fn priority(&self) -> Option<f64> {
-        self.annotation("priority")?.as_f64()
-    }
-
-    /// The content without its annotations, to match on its kind.
-    pub fn bare(&self) -> &Self {
-        match self {
-            Self::Annotated { content, .. } => content.bare(),
-            bare => bare,
-        }
-    }
-
     pub(crate) fn is_for_model(&self) -> bool {
         self.audience() != Audience::User
     }
 
-    fn annotation(&self, key: &str) -> Option<&Value> {
-        match self {
-            Self::Annotated { fields, .. } => fields.get("annotations")?.get(key),
-            _ => None,
-        }
-    }
-
     /// Sets `key` in the object that the MCP block has under `group`.
-    fn with_field(self, group: &str, key: &str, value: Value) -> Self {
-        let (content, mut fields) = match self {
-            Self::Annotated { content, fields } => (content, fields),
-            bare => (Box::new(bare), Map::new()),
-        };
-        match fields.get_mut(group) {
+    fn with_field(mut self, group: &str, key: &str, value: Value) -> Self {
+        match self.fields.get_mut(group) {
             Some(Value::Object(entries)) => entries.insert(key.to_owned(), value),
-            _ => fields.insert(group.to_owned(), json!({key: value})),
+            _ => self.fields.insert(group.to_owned(), json!({key: value})),
         };
-        Self::Annotated { content, fields }
+        self
     }
 }

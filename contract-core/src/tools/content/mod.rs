@@ -28,10 +28,25 @@ use crate::issue::printable;
 /// }
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[doc(alias = "ContentBlock", alias = "RawContent", alias = "BinaryContent")]
+pub struct Content {
+    pub(crate) kind: ContentKind,
+    /// The keys that the MCP block has beside those of its kind, such as `annotations`.
+    pub(crate) fields: Map<String, Value>,
+}
+
+/// What a piece of [`Content`] holds, to match on.
+///
+/// ```
+/// use contract_core::{Audience, Content, ContentKind};
+///
+/// let log = Content::text("2 failed").with_audience(Audience::User);
+/// assert!(matches!(log.kind(), ContentKind::Text(text) if text == "2 failed"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "the constructors say what the fields are")]
-pub enum Content {
+pub enum ContentKind {
     /// See [`Content::text`].
     Text(String),
     /// See [`Content::image`].
@@ -61,65 +76,67 @@ pub enum Content {
         name: String,
         mime_type: Option<String>,
     },
-    /// Content with an [audience](Content::with_audience), a priority or other fields for an MCP
-    /// client. Match on [`Content::bare`] to see its kind.
-    #[non_exhaustive]
-    Annotated {
-        content: Box<Content>,
-        /// The keys that the MCP block has beside those of its kind, such as `annotations`.
-        fields: Map<String, Value>,
-    },
     /// An MCP block that is of no known kind, or is malformed. An MCP client gets it unchanged.
     Other(Value),
 }
 
 impl Content {
+    pub(crate) fn of(kind: ContentKind) -> Self {
+        let fields = Map::new();
+        Self { kind, fields }
+    }
+
     /// Plain text.
     pub fn text(text: impl Into<String>) -> Self {
-        Self::Text(text.into())
+        Self::of(ContentKind::Text(text.into()))
     }
 
     /// An image, from its raw bytes and a media type such as `image/png`.
     pub fn image(data: impl Into<Vec<u8>>, mime_type: &str) -> Self {
-        Self::Image {
+        Self::of(ContentKind::Image {
             data: data.into(),
             mime_type: mime_type.to_owned(),
-        }
+        })
     }
 
     /// A sound, from its raw bytes and a media type such as `audio/wav`.
     pub fn audio(data: impl Into<Vec<u8>>, mime_type: &str) -> Self {
-        Self::Audio {
+        Self::of(ContentKind::Audio {
             data: data.into(),
             mime_type: mime_type.to_owned(),
-        }
+        })
     }
 
     /// The text of the resource at `uri`.
     pub fn resource(uri: &str, text: impl Into<String>, mime_type: &str) -> Self {
-        Self::Resource {
+        Self::of(ContentKind::Resource {
             uri: uri.to_owned(),
             mime_type: mime_type.to_owned(),
             text: text.into(),
-        }
+        })
     }
 
     /// The raw bytes of the resource at `uri`, such as a PDF.
     pub fn blob(uri: &str, data: impl Into<Vec<u8>>, mime_type: &str) -> Self {
-        Self::Blob {
+        Self::of(ContentKind::Blob {
             uri: uri.to_owned(),
             mime_type: mime_type.to_owned(),
             data: data.into(),
-        }
+        })
     }
 
     /// A resource that the client may fetch itself, with the name that people see.
     pub fn link(uri: &str, name: &str, mime_type: Option<&str>) -> Self {
-        Self::Link {
+        Self::of(ContentKind::Link {
             uri: uri.to_owned(),
             name: name.to_owned(),
             mime_type: mime_type.map(str::to_owned),
-        }
+        })
+    }
+
+    /// What the content holds.
+    pub fn kind(&self) -> &ContentKind {
+        &self.kind
     }
 
     /// The content as a model that takes only text gets it: its text, or a line that names it.
@@ -138,21 +155,20 @@ impl Content {
             Some((start, _)) => printable(start, 2000) + ";…",
             None => printable(uri, 2000),
         };
-        match self {
-            Self::Text(text) => text.clone(),
-            Self::Image { data, mime_type } => left_out("an image", mime_type, data),
-            Self::Audio { data, mime_type } => left_out("audio", mime_type, data),
-            Self::Resource { uri, text, .. } => format!("[Resource {}]\n{text}", named(uri)),
-            Self::Blob {
+        match &self.kind {
+            ContentKind::Text(text) => text.clone(),
+            ContentKind::Image { data, mime_type } => left_out("an image", mime_type, data),
+            ContentKind::Audio { data, mime_type } => left_out("audio", mime_type, data),
+            ContentKind::Resource { uri, text, .. } => format!("[Resource {}]\n{text}", named(uri)),
+            ContentKind::Blob {
                 uri,
                 mime_type,
                 data,
             } => left_out(&format!("the resource {}", named(uri)), mime_type, data),
-            Self::Link { uri, name, .. } => {
+            ContentKind::Link { uri, name, .. } => {
                 format!("[Link to {}: {}]", printable(name, 200), named(uri))
             }
-            Self::Annotated { content, .. } => content.words_or_left_out(reason),
-            Self::Other(block) => {
+            ContentKind::Other(block) => {
                 let kind = printable(block["type"].as_str().unwrap_or("unknown"), 100);
                 format!("[Left out, as it cannot be read: content of the type {kind}]")
             }
@@ -161,10 +177,10 @@ impl Content {
 
     /// The media type and the bytes, of the kinds that have bytes.
     pub(crate) fn bytes(&self) -> Option<(&str, &[u8])> {
-        match self.bare() {
-            Self::Image { data, mime_type }
-            | Self::Audio { data, mime_type }
-            | Self::Blob {
+        match &self.kind {
+            ContentKind::Image { data, mime_type }
+            | ContentKind::Audio { data, mime_type }
+            | ContentKind::Blob {
                 data, mime_type, ..
             } => Some((mime_type, data)),
             _ => None,
@@ -173,18 +189,17 @@ impl Content {
 
     /// The text, of the kinds that have one.
     pub(crate) fn text_mut(&mut self) -> Option<&mut String> {
-        match self {
-            Self::Text(text) | Self::Resource { text, .. } => Some(text),
-            Self::Annotated { content, .. } => content.text_mut(),
+        match &mut self.kind {
+            ContentKind::Text(text) | ContentKind::Resource { text, .. } => Some(text),
             _ => None,
         }
     }
 
     pub(crate) fn uri(&self) -> Option<&str> {
-        match self.bare() {
-            Self::Resource { uri, .. } | Self::Blob { uri, .. } | Self::Link { uri, .. } => {
-                Some(uri)
-            }
+        match &self.kind {
+            ContentKind::Resource { uri, .. }
+            | ContentKind::Blob { uri, .. }
+            | ContentKind::Link { uri, .. } => Some(uri),
             _ => None,
         }
     }

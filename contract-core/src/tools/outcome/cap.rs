@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::shrink::{SMALLEST_SHARE, json_within, share, text_within};
 use super::{Failure, Form, Outcome, Output};
-use crate::tools::content::{Content, Relayed};
+use crate::tools::content::{Content, ContentKind, Relayed};
 
 /// Room for the line that counts the content that is left out whole.
 const LAST_NOTE: usize = 60;
@@ -85,7 +85,7 @@ impl Failure {
 }
 
 fn is_copy_of(value: &Value, content: &Content) -> bool {
-    matches!(content.bare(), Content::Text(text)
+    matches!(content.kind(), ContentKind::Text(text)
         if content.is_for_model() && serde_json::from_str::<Value>(text).is_ok_and(|it| it == *value))
 }
 

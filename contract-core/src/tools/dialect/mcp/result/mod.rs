@@ -5,7 +5,7 @@ mod read;
 use serde_json::{Value, json};
 
 use super::{McpRevision, WRAPPER};
-use crate::tools::content::{Content, Relayed, base64};
+use crate::tools::content::{Content, ContentKind, Relayed, base64};
 use crate::tools::dialect::compact;
 use crate::tools::outcome::{Failure, Form, Outcome, Output};
 
@@ -93,54 +93,53 @@ fn failure_lead(failure: &Failure, outcome: &Outcome) -> Option<String> {
     }
 }
 
-/// A kind that the revision lacks goes as text.
 fn block(content: &Content, revision: McpRevision) -> Value {
+    let mut block = block_of_kind(content, revision);
+    if let Value::Object(entries) = &mut block {
+        for (key, field) in &content.fields {
+            match (entries.get_mut(key), field) {
+                // An embedded resource has fields of its own.
+                (Some(Value::Object(inner)), Value::Object(more)) => inner.extend(more.clone()),
+                _ => drop(entries.insert(key.clone(), field.clone())),
+            }
+        }
+    }
+    block
+}
+
+/// A kind that the revision lacks goes as text.
+fn block_of_kind(content: &Content, revision: McpRevision) -> Value {
     // An MCP server may state no media type for a resource.
     let resource = |uri: &str, mime_type: &str, key: &str, body: &str| {
         let mime_type = Some(mime_type).filter(|it| !it.is_empty());
         json!({"type": "resource", "resource": compact(json!({"uri": uri, "mimeType": mime_type, key: body}))})
     };
-    match content {
-        Content::Text(words) => text(words.clone()),
-        Content::Image { data, mime_type } => {
+    match content.kind() {
+        ContentKind::Text(words) => text(words.clone()),
+        ContentKind::Image { data, mime_type } => {
             json!({"type": "image", "data": base64(data), "mimeType": mime_type})
         }
-        Content::Audio { data, mime_type } if revision >= McpRevision::V2025_03_26 => {
+        ContentKind::Audio { data, mime_type } if revision >= McpRevision::V2025_03_26 => {
             json!({"type": "audio", "data": base64(data), "mimeType": mime_type})
         }
-        Content::Resource {
+        ContentKind::Resource {
             uri,
             mime_type,
             text,
         } => resource(uri, mime_type, "text", text),
-        Content::Blob {
+        ContentKind::Blob {
             uri,
             mime_type,
             data,
         } => resource(uri, mime_type, "blob", &base64(data)),
-        Content::Link {
+        ContentKind::Link {
             uri,
             name,
             mime_type,
         } if revision >= McpRevision::V2025_06_18 => compact(
             json!({"type": "resource_link", "uri": uri, "name": name, "mimeType": mime_type}),
         ),
-        Content::Audio { .. } | Content::Link { .. } => text(content.words()),
-        Content::Annotated { content, fields } => {
-            let mut block = block(content, revision);
-            if let Value::Object(entries) = &mut block {
-                for (key, field) in fields {
-                    match (entries.get_mut(key), field) {
-                        // An embedded resource has fields of its own.
-                        (Some(Value::Object(inner)), Value::Object(more)) => {
-                            inner.extend(more.clone())
-                        }
-                        _ => drop(entries.insert(key.clone(), field.clone())),
-                    }
-                }
-            }
-            block
-        }
-        Content::Other(block) => block.clone(),
+        ContentKind::Audio { .. } | ContentKind::Link { .. } => text(content.words()),
+        ContentKind::Other(block) => block.clone(),
     }
 }

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use serde_json::{Map, Value};
 
 use crate::issue::printable;
-use crate::tools::content::{Content, Extras, Relayed, Reply};
+use crate::tools::content::{Content, ContentKind, Extras, Relayed, Reply};
 use crate::tools::outcome::{Failure, Outcome};
 
 /// Reading another server's results.
@@ -34,11 +34,7 @@ impl Outcome {
 }
 
 impl Reply<Value> {
-    /// [`Outcome::from_mcp`], as the result that a runtime [`Tool`](crate::Tool) returns.
-    ///
-    /// # Errors
-    /// If the result has `isError`, or is not a finished result.
-    pub fn from_mcp(result: Value) -> Result<Self, Failure> {
+    fn from_mcp(result: Value) -> Result<Self, Failure> {
         let mut result = finished_result(result)?;
         let blocks = match result.remove("content") {
             Some(Value::Array(blocks)) => blocks,
@@ -127,24 +123,18 @@ fn repeats(blocks: &[Value], value: &Value) -> bool {
 
 impl Content {
     /// Reads one content block of MCP, with its annotations and any other fields. A block that is
-    /// of no known kind, or is malformed, is kept as [`Content::Other`].
-    pub fn from_mcp(block: Value) -> Self {
+    /// of no known kind, or is malformed, is kept as [`ContentKind::Other`].
+    fn from_mcp(block: Value) -> Self {
         let (content, own_keys) = match read_block(&block) {
             Some(read) => read,
-            None => return Self::Other(block),
+            None => return Self::of(ContentKind::Other(block)),
         };
         let mut fields = without(block, own_keys);
         if let Some(resource) = fields.remove("resource") {
             let rest = without(resource, &["uri", "mimeType", "text", "blob"]);
             fields.extend((!rest.is_empty()).then(|| ("resource".to_owned(), rest.into())));
         }
-        if fields.is_empty() {
-            return content;
-        }
-        Self::Annotated {
-            content: Box::new(content),
-            fields,
-        }
+        Self { fields, ..content }
     }
 }
 
