@@ -47,27 +47,18 @@ fn an_async_fn_is_a_tool_and_an_iterator_a_toolset() {
 }
 
 #[test]
-fn a_host_gets_a_loggers_name_or_else_the_message_alone() {
-    struct Named(Arc<Mutex<Vec<String>>>);
-    impl Host for Named {
-        fn log_as(&self, logger: &str, _: Level, data: Value) {
-            self.0.lock().unwrap().push(format!("{logger}: {data}"));
-        }
-    }
-    struct Plain(Arc<Mutex<Vec<String>>>);
-    impl Host for Plain {
-        fn log(&self, _: Level, data: Value) {
-            self.0.lock().unwrap().push(data.to_string());
+fn a_host_gets_a_loggers_name_if_there_is_one() {
+    struct Lines(Arc<Mutex<Vec<String>>>);
+    impl Host for Lines {
+        fn log(&self, logger: Option<&str>, _: Level, data: Value) {
+            self.0.lock().unwrap().push(format!("{logger:?}: {data}"));
         }
     }
     let lines = Arc::new(Mutex::new(Vec::new()));
-    Call::new()
-        .with_host(Named(lines.clone()))
-        .log_as("db", Level::Info, 1);
-    Call::new()
-        .with_host(Plain(lines.clone()))
-        .log_as("db", Level::Info, 2);
-    assert_eq!(*lines.lock().unwrap(), ["db: 1", "2"]);
+    let call = Call::new().with_host(Lines(lines.clone()));
+    call.log_as("db", Level::Info, 1);
+    call.log(Level::Info, 2);
+    assert_eq!(*lines.lock().unwrap(), [r#"Some("db"): 1"#, "None: 2"]);
 }
 
 #[test]

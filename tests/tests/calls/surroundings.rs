@@ -37,7 +37,7 @@ impl Host for Person {
             .push(json!([done, total, message]));
     }
 
-    fn log(&self, level: Level, data: Value) {
+    fn log(&self, _: Option<&str>, level: Level, data: Value) {
         self.heard
             .lock()
             .unwrap()

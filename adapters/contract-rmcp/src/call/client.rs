@@ -68,16 +68,6 @@ impl ClientHost {
     pub fn take_round(&self) -> Option<Round> {
         lock(&self.0.round).take()
     }
-
-    fn send_log(&self, logger: Option<&str>, level: Level, data: Value) {
-        let least = self.0.level.as_deref().map(|least| *lock(least));
-        let is_wanted = least.is_some_and(|least| level >= least);
-        if is_wanted && let Some(pair) = LEVELS.into_iter().find(|pair| pair.0 == level) {
-            let mut message = LoggingMessageNotificationParam::new(pair.1, data);
-            message.logger = logger.map(str::to_owned);
-            self.0.outbox.log(message);
-        }
-    }
 }
 
 impl Host for ClientHost {
@@ -90,12 +80,14 @@ impl Host for ClientHost {
         }
     }
 
-    fn log(&self, level: Level, data: Value) {
-        self.send_log(None, level, data);
-    }
-
-    fn log_as(&self, logger: &str, level: Level, data: Value) {
-        self.send_log(Some(logger), level, data);
+    fn log(&self, logger: Option<&str>, level: Level, data: Value) {
+        let least = self.0.level.as_deref().map(|least| *lock(least));
+        let is_wanted = least.is_some_and(|least| level >= least);
+        if is_wanted && let Some(pair) = LEVELS.into_iter().find(|pair| pair.0 == level) {
+            let mut message = LoggingMessageNotificationParam::new(pair.1, data);
+            message.logger = logger.map(str::to_owned);
+            self.0.outbox.log(message);
+        }
     }
 
     async fn ask(&self, question: &Question<'_>) -> Result<Value, AskError> {

@@ -76,7 +76,8 @@ impl Host for Person {
         self.0.lock().unwrap().push(format!("{done} {message}"));
     }
 
-    fn log_as(&self, logger: &str, _: Level, data: Value) {
+    fn log(&self, logger: Option<&str>, _: Level, data: Value) {
+        let logger = logger.unwrap_or_default();
         self.0.lock().unwrap().push(format!("{logger} {data}"));
     }
 

@@ -37,13 +37,9 @@ pub trait Host: Send + Sync + 'static {
     /// Takes a [progress report](Call::progress). It must not block.
     fn progress(&self, done: f64, total: Option<f64>, message: &str) {}
 
-    /// Takes a [log message](Call::log). It must not block.
-    fn log(&self, level: Level, data: Value) {}
-
-    /// Takes a log message [from a named logger](Call::log_as). By default the name is dropped.
-    fn log_as(&self, logger: &str, level: Level, data: Value) {
-        self.log(level, data);
-    }
+    /// Takes a [log message](Call::log), with the name of its [logger](Call::log_as) if it has one.
+    /// It must not block.
+    fn log(&self, logger: Option<&str>, level: Level, data: Value) {}
 
     /// Asks the person, and returns what they filled in. [`Call::ask`] then checks that reply.
     fn ask(&self, question: &Question<'_>) -> impl Future<Output = Result<Value, AskError>> + Send {
@@ -54,8 +50,7 @@ pub trait Host: Send + Sync + 'static {
 /// [`Host`] with a boxed future, so that it can be a trait object.
 pub(super) trait DynHost: Send + Sync {
     fn progress(&self, done: f64, total: Option<f64>, message: &str);
-    fn log(&self, level: Level, data: Value);
-    fn log_as(&self, logger: &str, level: Level, data: Value);
+    fn log(&self, logger: Option<&str>, level: Level, data: Value);
     fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>>;
 }
 
@@ -64,12 +59,8 @@ impl<H: Host> DynHost for H {
         Host::progress(self, done, total, message);
     }
 
-    fn log(&self, level: Level, data: Value) {
-        Host::log(self, level, data);
-    }
-
-    fn log_as(&self, logger: &str, level: Level, data: Value) {
-        Host::log_as(self, logger, level, data);
+    fn log(&self, logger: Option<&str>, level: Level, data: Value) {
+        Host::log(self, logger, level, data);
     }
 
     fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>> {
@@ -153,7 +144,7 @@ impl Call {
     /// Sends text or JSON to the client's log, if the client wants that level.
     pub fn log(&self, level: Level, data: impl Into<Value>) -> Reported {
         if let Some(host) = &self.info.host {
-            host.log(level, data.into());
+            host.log(None, level, data.into());
         }
         Reported::NOW
     }
@@ -161,7 +152,7 @@ impl Call {
     /// As [`log`](Self::log), under a logger's name, which an MCP client can show or filter by.
     pub fn log_as(&self, logger: &str, level: Level, data: impl Into<Value>) -> Reported {
         if let Some(host) = &self.info.host {
-            host.log_as(logger, level, data.into());
+            host.log(Some(logger), level, data.into());
         }
         Reported::NOW
     }
