@@ -107,7 +107,7 @@ pub use contract_derive::{tool, tools};
 
 #[cfg(feature = "tools")]
 pub use crate::tools::{
-    AskError, Call, Hook, Host, Level, Prepared, Proposal, Question, Reported, Returned, Running,
+    AskError, BoxFuture, Call, Hook, Host, Level, Prepared, Proposal, Question, Reported, Returned,
     Tool, Toolset,
     catalog::{Catalog, CatalogError, Definition, Finding, Hints, Severity},
     content::{Audience, Content, ContentKind, Reply},

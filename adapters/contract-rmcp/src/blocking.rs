@@ -12,7 +12,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use contract_core::{Outcome, Running};
+use contract_core::{BoxFuture, Outcome};
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 use tokio::time::timeout;
@@ -51,7 +51,7 @@ struct Job {
     _permit: SemaphorePermit<'static>,
 }
 
-pub(crate) fn run(tool: SyncTool) -> Running<'static, Outcome> {
+pub(crate) fn run(tool: SyncTool) -> BoxFuture<'static, Outcome> {
     Box::pin(async {
         let permit = match PERMITS.try_acquire() {
             Ok(permit) => permit,

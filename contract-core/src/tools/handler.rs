@@ -21,11 +21,10 @@ use crate::tools::outcome::Outcome;
 ///
 /// ```
 /// let text = String::from("tea");
-/// let length: contract_core::Running<'_, usize> = Box::pin(async { text.len() });
+/// let length: contract_core::BoxFuture<'_, usize> = Box::pin(async { text.len() });
 /// assert_eq!(pollster::block_on(length), 3);
 /// ```
-#[doc(alias = "BoxFuture")]
-pub type Running<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// Decoded arguments of any type, between their decoding and their run.
 pub struct ErasedArgs {
@@ -39,7 +38,7 @@ pub enum Started<'a> {
     /// The outcome of a sync function.
     Done(Outcome),
     /// The future of an async function.
-    Running(Running<'a, Outcome>),
+    Running(BoxFuture<'a, Outcome>),
 }
 
 pub(crate) type DecodeArgs =

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Call, Proposal, Running};
+use super::{BoxFuture, Call, Proposal};
 use crate::tools::outcome::Outcome;
 
 /// A policy, an approval or a log around the calls of a [`Toolset`](crate::Toolset).
@@ -73,14 +73,14 @@ pub(crate) trait DynHook<C: ?Sized>: Send + Sync {
         context: &'a C,
         proposal: &'a Proposal<'_>,
         call: &'a Call,
-    ) -> Running<'a, Result<(), String>>;
+    ) -> BoxFuture<'a, Result<(), String>>;
     fn after<'a>(
         &'a self,
         context: &'a C,
         name: &'a str,
         outcome: Outcome,
         call: &'a Call,
-    ) -> Running<'a, Outcome>;
+    ) -> BoxFuture<'a, Outcome>;
 }
 
 /// A user's hook.
@@ -92,7 +92,7 @@ impl<C: ?Sized, H: Hook<C>> DynHook<C> for UserHook<H> {
         context: &'a C,
         proposal: &'a Proposal<'_>,
         call: &'a Call,
-    ) -> Running<'a, Result<(), String>> {
+    ) -> BoxFuture<'a, Result<(), String>> {
         Box::pin(self.0.before(context, proposal, call))
     }
 
@@ -102,7 +102,7 @@ impl<C: ?Sized, H: Hook<C>> DynHook<C> for UserHook<H> {
         name: &'a str,
         outcome: Outcome,
         call: &'a Call,
-    ) -> Running<'a, Outcome> {
+    ) -> BoxFuture<'a, Outcome> {
         Box::pin(self.0.after(context, name, outcome, call))
     }
 }
@@ -121,7 +121,7 @@ impl<C: ?Sized, F: Fn(&Proposal<'_>) -> bool + Send + Sync> DynHook<C> for Appro
         _: &'a C,
         _: &'a Proposal<'_>,
         _: &'a Call,
-    ) -> Running<'a, Result<(), String>> {
+    ) -> BoxFuture<'a, Result<(), String>> {
         Box::pin(async { Ok(()) })
     }
 
@@ -131,7 +131,7 @@ impl<C: ?Sized, F: Fn(&Proposal<'_>) -> bool + Send + Sync> DynHook<C> for Appro
         _: &'a str,
         outcome: Outcome,
         _: &'a Call,
-    ) -> Running<'a, Outcome> {
+    ) -> BoxFuture<'a, Outcome> {
         Box::pin(async { outcome })
     }
 }
@@ -152,7 +152,7 @@ impl<C: ?Sized + 'static, D: ?Sized> DynHook<D> for ProjectedHook<C, D> {
         context: &'a D,
         proposal: &'a Proposal<'_>,
         call: &'a Call,
-    ) -> Running<'a, Result<(), String>> {
+    ) -> BoxFuture<'a, Result<(), String>> {
         self.hook.before((self.part)(context), proposal, call)
     }
 
@@ -162,7 +162,7 @@ impl<C: ?Sized + 'static, D: ?Sized> DynHook<D> for ProjectedHook<C, D> {
         name: &'a str,
         outcome: Outcome,
         call: &'a Call,
-    ) -> Running<'a, Outcome> {
+    ) -> BoxFuture<'a, Outcome> {
         self.hook.after((self.part)(context), name, outcome, call)
     }
 }

@@ -27,7 +27,7 @@ pub(crate) mod toolset;
 pub(crate) mod typed;
 
 pub use call::{AskError, Call, Host, Level, Question, Reported};
-pub use handler::{Running, Tool};
+pub use handler::{BoxFuture, Tool};
 pub use hook::Hook;
 pub use prepared::{Prepared, Proposal};
 pub use returned::Returned;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use futures_timer::Delay;
 
 use super::call::cancellation_waits;
-use super::{Call, Running};
+use super::{BoxFuture, Call};
 use crate::tools::outcome::Outcome;
 
 pub(crate) type PanicPayload = Box<dyn Any + Send>;
@@ -27,20 +27,21 @@ pub(crate) fn panic_outcome(payload: PanicPayload) -> Outcome {
 
 /// A tool's or a hook's future. A panic while it is polled becomes an `Err`, and a panic while it
 /// is dropped is ignored.
-pub(crate) struct CatchPanic<'a, T>(Option<Running<'a, T>>);
+pub(crate) struct CatchPanic<'a, T>(Option<BoxFuture<'a, T>>);
 
 impl<'a, T> CatchPanic<'a, T> {
-    pub fn new(work: Running<'a, T>) -> Self {
+    pub fn new(work: BoxFuture<'a, T>) -> Self {
         Self(Some(work))
     }
 
     /// Makes the future with `start`, which may panic too.
-    pub fn start(start: impl FnOnce() -> Running<'a, T>) -> Self
+    pub fn start(start: impl FnOnce() -> BoxFuture<'a, T>) -> Self
     where
         T: 'a,
     {
-        let rethrow =
-            |payload| -> Running<'a, T> { Box::pin(async { std::panic::resume_unwind(payload) }) };
+        let rethrow = |payload| -> BoxFuture<'a, T> {
+            Box::pin(async { std::panic::resume_unwind(payload) })
+        };
         Self::new(catch_panic(start).unwrap_or_else(rethrow))
     }
 }

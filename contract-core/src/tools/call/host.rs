@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 use serde_json::Value;
 
 use super::{AskError, Call, Question};
-use crate::tools::Running;
+use crate::tools::BoxFuture;
 
 /// Where a [`Call`]'s progress, log messages and questions go. The MCP server is one; an agent
 /// writes its own.
@@ -51,7 +51,7 @@ pub trait Host: Send + Sync + 'static {
 pub(super) trait DynHost: Send + Sync {
     fn progress(&self, done: f64, total: Option<f64>, message: &str);
     fn log(&self, logger: Option<&str>, level: Level, data: Value);
-    fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>>;
+    fn ask<'a>(&'a self, question: &'a Question<'_>) -> BoxFuture<'a, Result<Value, AskError>>;
 }
 
 impl<H: Host> DynHost for H {
@@ -63,7 +63,7 @@ impl<H: Host> DynHost for H {
         Host::log(self, logger, level, data);
     }
 
-    fn ask<'a>(&'a self, question: &'a Question<'_>) -> Running<'a, Result<Value, AskError>> {
+    fn ask<'a>(&'a self, question: &'a Question<'_>) -> BoxFuture<'a, Result<Value, AskError>> {
         Box::pin(Host::ask(self, question))
     }
 }

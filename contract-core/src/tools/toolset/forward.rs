@@ -14,7 +14,7 @@ use crate::tools::handler::{ErasedArgs, Started};
 use crate::tools::listing::import::KeepFromImport;
 use crate::tools::outcome::Outcome;
 use crate::tools::runtime::with_json;
-use crate::tools::{Call, Running, Tool};
+use crate::tools::{BoxFuture, Call, Tool};
 
 /// Tools that run elsewhere.
 impl<C: ?Sized> Toolset<C> {
@@ -49,7 +49,7 @@ impl<C: ?Sized> Toolset<C> {
     #[doc(alias = "proxy")]
     pub fn forwarding(
         listing: &Value,
-        send: impl for<'a> Fn(&'a C, &'a str, Value, &'a Call) -> Running<'a, Outcome>
+        send: impl for<'a> Fn(&'a C, &'a str, Value, &'a Call) -> BoxFuture<'a, Outcome>
         + Send
         + Sync
         + 'static,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Toolset;
-use crate::tools::Running;
+use crate::tools::BoxFuture;
 use crate::tools::handler::Started;
 use crate::tools::outcome::Outcome;
 use crate::tools::supervise::{catch_panic, panic_outcome};
@@ -34,7 +34,7 @@ impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
     /// ```
     pub fn off_thread(
         self,
-        spawn: impl Fn(Job) -> Running<'static, Outcome> + Send + Sync + 'static,
+        spawn: impl Fn(Job) -> BoxFuture<'static, Outcome> + Send + Sync + 'static,
     ) -> Toolset<Arc<C>> {
         let spawn = Arc::new(spawn);
         let mut set = self.within::<Arc<C>>(|context| context);
