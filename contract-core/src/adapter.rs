@@ -1,3 +1,8 @@
 //! What is public only for our own crates, which pin this one with `=`. None of it is API.
 
 pub use crate::decode::JsonScanner;
+#[cfg(feature = "tools")]
+pub use crate::tools::adapter::*;
+
+#[cfg(feature = "agent")]
+pub use crate::agent::provider::result::{image_or_words, json_of};

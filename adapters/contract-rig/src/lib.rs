@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use contract_core::__adapter::{image_or_words, json_of, lead};
 use contract_core::{Audience, Dialect, Outcome, Output, Toolset};
 pub use rig_core;
 use rig_core::message::{ImageMediaType, MimeType, ToolName, ToolResultContent};
@@ -91,18 +92,18 @@ fn reply(outcome: &Outcome, dialect: Dialect) -> Result<ToolOutput, ToolExecutio
 }
 
 fn parts(output: &Output, dialect: Dialect) -> Vec<ToolResultContent> {
-    let lead = match dialect.json_of(output) {
+    let first = match json_of(dialect, output) {
         Some(value) => Some(ToolResultContent::Json {
             value: value.clone(),
         }),
-        None => output.lead().map(ToolResultContent::text),
+        None => lead(output).map(ToolResultContent::text),
     };
     let shown = output
         .content()
         .iter()
         .filter(|content| content.audience() != Audience::User);
     // rig fails the whole request if a result has an image that its provider cannot take.
-    let rest = shown.filter_map(|content| match dialect.image_or_words(content) {
+    let rest = shown.filter_map(|content| match image_or_words(dialect, content) {
         Ok((mime_type, data)) => {
             let format = ImageMediaType::from_mime_type(&mime_type);
             Some(ToolResultContent::image_base64(
@@ -114,7 +115,7 @@ fn parts(output: &Output, dialect: Dialect) -> Vec<ToolResultContent> {
         // Several providers refuse a blank block.
         Err(words) => (!words.trim().is_empty()).then(|| ToolResultContent::text(words)),
     });
-    let mut parts = Vec::from_iter(lead.into_iter().chain(rest));
+    let mut parts = Vec::from_iter(first.into_iter().chain(rest));
     if parts.is_empty() {
         parts.push(ToolResultContent::text(output.text()));
     }

@@ -7,7 +7,7 @@
 use std::pin::pin;
 use std::sync::Arc;
 
-use contract_core::{Call, CatalogError, Failure, Outcome, Toolset};
+use contract_core::{__adapter, Call, CatalogError, Failure, Outcome, Toolset};
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::tool::{IntoCallToolResult, ToolCallContext};
 use rmcp::model::{CallToolRequestParams, CallToolResponse, InputResponses, RequestId};
@@ -37,19 +37,7 @@ impl RmcpExchange {
         let (response, original) = self.response.take()?;
         let is_unchanged = match (original.output(), outcome.output()) {
             (Some(_), Some(_)) if self.is_unwatched => true,
-            (Some(old), Some(new)) => {
-                (
-                    old.value(),
-                    old.content(),
-                    old.meta(),
-                    old.speaks_for_itself(),
-                ) == (
-                    new.value(),
-                    new.content(),
-                    new.meta(),
-                    new.speaks_for_itself(),
-                ) && old.lead() == new.lead()
-            }
+            (Some(old), Some(new)) => __adapter::is_sent_alike(old, new),
             _ => original.text() == outcome.text() && has_same_data(&original, outcome),
         };
         is_unchanged.then_some(response)

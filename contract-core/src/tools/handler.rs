@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Call;
-use super::config::{ArgKind, CallConfig};
+use super::config::CallConfig;
 use super::hook::InheritedHook;
 use crate::decode::{Decoded, Input, Options};
 use crate::issue::Invalid;
@@ -92,16 +92,6 @@ impl<C: ?Sized> Tool<C> {
     /// What the model is told.
     pub fn definition(&self) -> &Definition {
         &self.definition
-    }
-
-    /// Whether the tool is a plain `fn`, which keeps the calling thread busy until it returns.
-    pub fn is_sync(&self) -> bool {
-        self.config.is_sync
-    }
-
-    /// Whether the tool runs elsewhere: it came from [`Toolset::forwarding`](crate::Toolset::forwarding).
-    pub fn is_forwarding(&self) -> bool {
-        self.config.arguments == ArgKind::Forwarded
     }
 
     /// Gives the tool this long to run, in place of its toolset's [timeout](crate::Toolset::with_timeout).

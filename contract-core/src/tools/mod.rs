@@ -5,6 +5,7 @@
 //! then takes that call through the `before` hooks, the tool's function, the check of the output
 //! and the `after` hooks.
 
+pub(crate) mod adapter;
 mod call;
 pub(crate) mod catalog;
 pub(crate) mod config;

@@ -163,7 +163,9 @@ fn a_forwarded_call_leaves_as_it_was_sent_under_its_first_name() {
         Vec::from_iter(tools.left_out().iter().map(CatalogError::tool)),
         [Some("broken")]
     );
-    assert!(tools.get("fs_edit").unwrap().is_forwarding());
+    assert!(contract_core::__adapter::is_forwarding(
+        tools.get("fs_edit").unwrap()
+    ));
     let outcome = block_on(tools.call(&(), "fs_edit", r#"{"note": null, "more": 1}"#));
     assert_eq!(
         outcome.output().unwrap().value(),

@@ -198,7 +198,10 @@ fn hooks_go_in_order_deny_replace_and_survive_merging() {
     );
     assert_eq!(call("in_step", json!(2)).1, log);
     let replaced = call("in_step", json!(3)).0;
-    assert!(replaced.text() == "30" && replaced.output().unwrap().is_structured());
+    assert!(
+        replaced.text() == "30"
+            && replaced.to_mcp(contract_core::McpRevision::V2026_07_28)["structuredContent"] == 30
+    );
     assert_eq!(call("in_step", json!(4)).0.as_str(), "invalid_output");
     assert_eq!(call("in_step", json!(5)).0.as_str(), "denied");
     assert_eq!(

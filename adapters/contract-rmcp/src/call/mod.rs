@@ -7,7 +7,9 @@ mod rounds;
 
 use std::sync::{Arc, Mutex};
 
-use contract_core::{Call, Dialect, Input, Level, McpRevision, Outcome, Tool, ToolCall, Toolset};
+use contract_core::{
+    __adapter, Call, Dialect, Input, Level, McpRevision, Outcome, ToolCall, Toolset,
+};
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ClientCapabilities, JsonObject,
@@ -76,11 +78,11 @@ impl<C> CallTarget<'_, C> {
         };
         let has_rounds = caller.revision() >= McpRevision::V2026_07_28;
         let tool = self.tools.get(name);
-        let is_forwarding = tool.is_some_and(Tool::is_forwarding);
+        let is_forwarding = tool.is_some_and(__adapter::is_forwarding);
         let (state, responses) = (parameters.request_state, parameters.input_responses);
         if let Some(tool) = tool.filter(|_| is_forwarding) {
             let mut exchange = caller.exchange();
-            exchange.is_unwatched = !self.tools.watches_outcome_of(tool);
+            exchange.is_unwatched = !__adapter::watches_outcome_of(&self.tools, tool);
             (exchange.request_state, exchange.input_responses) = (state.clone(), responses.clone());
         }
         let round = has_rounds

@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use contract_core::Call;
+use contract_core::{__adapter, Call};
 use rmcp::model::{ElicitRequestParams, ElicitResult, ProgressToken};
 use rmcp::{ErrorData, Peer, RoleClient};
 use tokio::sync::{Notify, mpsc, oneshot};
@@ -76,6 +76,6 @@ pub(super) fn sole_recipient(listeners: &[Arc<Listener>]) -> Option<&RunningCall
         .filter_map(|listener| listener.call.as_ref());
     let first = calls.next()?;
     calls
-        .all(|other| other.call.shares_host_with(&first.call))
+        .all(|other| __adapter::shares_host_with(&other.call, &first.call))
         .then_some(first)
 }

@@ -15,7 +15,7 @@ mod ollama;
 mod openai;
 mod reader;
 pub(crate) mod request;
-mod result;
+pub(crate) mod result;
 mod usage;
 
 use serde_json::Value;

@@ -226,16 +226,9 @@ impl Call {
         self.state.is_postponed.store(false, Ordering::Relaxed);
     }
 
-    /// Whether both calls report to one host. The adapters use this. It is not a stable API.
-    #[doc(hidden)]
-    pub fn shares_host_with(&self, other: &Self) -> bool {
-        let address = |call: &Self| {
-            call.info
-                .host
-                .as_ref()
-                .map(|host| Arc::as_ptr(host).cast::<()>())
-        };
-        address(self) == address(other)
+    pub(super) fn host_address(&self) -> Option<*const ()> {
+        let host = self.info.host.as_ref()?;
+        Some(Arc::as_ptr(host).cast())
     }
 
     pub(crate) fn has_host(&self) -> bool {

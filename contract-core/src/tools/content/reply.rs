@@ -84,11 +84,6 @@ impl<T> Reply<T> {
         self.extras.meta.insert(key.to_owned(), value.into());
         self
     }
-
-    /// The value.
-    pub fn value(&self) -> &T {
-        &self.value
-    }
 }
 
 impl<T> From<T> for Reply<T> {

@@ -75,15 +75,14 @@ impl Output {
         self.extras.as_ref().map_or(&NONE, |extras| &extras.meta)
     }
 
-    /// The whole output as text: the [lead](Self::lead), then the [words](Content::words) of the
-    /// content that is meant for the model.
+    /// What a model that takes only text reads: the value, then the content that is meant for it.
     pub fn text(&self) -> String {
         joined_text(self.lead(), self.content())
     }
 
     /// What the model reads before the content: plain text as it is, anything else as JSON, and
     /// `Done.` for `()`; or the text that was given in their place. `None` for content alone.
-    pub fn lead(&self) -> Option<String> {
+    pub(crate) fn lead(&self) -> Option<String> {
         if let Some(text) = self.replaced_text() {
             return Some(text.to_owned());
         }
@@ -103,7 +102,7 @@ impl Output {
 
     /// Whether the value is structured content: the tool has an output schema that the value
     /// satisfies, or an MCP server sent the value as `structuredContent`.
-    pub fn is_structured(&self) -> bool {
+    pub(crate) fn is_structured(&self) -> bool {
         match self.relayed() {
             Some(relayed) => relayed != Relayed::ContentOnly,
             None => matches!(self.form, Form::Object | Form::Other),
@@ -112,7 +111,7 @@ impl Output {
 
     /// Whether the model may be given the value itself: no other text stands for it, and it was
     /// not cut.
-    pub fn speaks_for_itself(&self) -> bool {
+    pub(crate) fn speaks_for_itself(&self) -> bool {
         self.replaced_text().is_none()
             && matches!(self.relayed(), None | Some(Relayed::ValueBesideContent))
     }

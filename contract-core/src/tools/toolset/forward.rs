@@ -86,14 +86,6 @@ impl<C: ?Sized> Toolset<C> {
         Ok(toolset)
     }
 
-    /// Whether a hook or a cap may read or change this tool's outcome. The adapters use this to
-    /// skip a conversion. It is not a stable API.
-    #[doc(hidden)]
-    pub fn watches_outcome_of(&self, tool: &Tool<C>) -> bool {
-        let caps = [tool.config.inherited.max_text, self.settings.calls.max_text];
-        self.has_hooks_for(Some(tool)) || caps.iter().any(Option::is_some)
-    }
-
     /// Why each tool of a [forwarded](Self::forwarding) listing that is not in this set could not
     /// be read. It covers the toolsets that were merged into this one.
     pub fn left_out(&self) -> &[CatalogError] {

@@ -38,7 +38,7 @@ impl<C: ?Sized + Send + Sync + 'static> Toolset<C> {
     ) -> Toolset<Arc<C>> {
         let spawn = Arc::new(spawn);
         let mut set = self.within::<Arc<C>>(|context| context);
-        for tool in set.tools.iter_mut().filter(|tool| tool.is_sync()) {
+        for tool in set.tools.iter_mut().filter(|tool| tool.config.is_sync) {
             let (start, spawn) = (tool.start.clone(), spawn.clone());
             (tool.config.is_sync, tool.config.takes_call) = (false, true);
             tool.start = Arc::new(move |context, args, call| {

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use serde_json::{Value, json};
 
 use crate::agent::provider::ToolCall;
-use crate::agent::provider::result::{Media, ResultPart, base64, parts, user_message};
+use crate::agent::provider::result::{Media, ResultPart, base64, json_of, parts, user_message};
 use crate::tools::content::Content;
 use crate::tools::dialect::{Dialect, compact};
 use crate::tools::outcome::Outcome;
@@ -21,7 +21,7 @@ pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Va
     };
     let mut content = Vec::new();
     if let Some(output) = outcome.output() {
-        let object = dialect.json_of(output).filter(|value| value.is_object());
+        let object = json_of(dialect, output).filter(|value| value.is_object());
         content.extend(
             object
                 .map(|value| json!({"json": value}))

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::LIVE;
 use crate::agent::provider::ToolCall;
 use crate::agent::provider::result::{
-    Media, ResultPart, base64, blocks_or_text, parts, user_message,
+    Media, ResultPart, base64, blocks_or_text, json_of, parts, user_message,
 };
 use crate::tools::content::Content;
 use crate::tools::dialect::{Dialect, compact};
@@ -41,7 +41,7 @@ pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Va
 }
 
 fn response(dialect: Dialect, output: &Output, words: Vec<String>) -> Value {
-    match dialect.json_of(output) {
+    match json_of(dialect, output) {
         Some(value) if words.is_empty() => json!({"output": value}),
         Some(value) => json!({"output": value, "text": words.join("\n")}),
         None => {

@@ -28,25 +28,24 @@ impl Dialect {
             (self.provider().messages)(results)
         }
     }
+}
 
-    /// The output's value, if the provider can be given it as JSON in place of the output's
-    /// [lead](Output::lead). The adapters share this. It is not a stable API.
-    #[doc(hidden)]
-    pub fn json_of(self, output: &Output) -> Option<&Value> {
-        let value = output.value();
-        let is_data = output.is_structured() || !(value.is_null() || value.is_string());
-        let is_misread = media::limits(self).reads_references && has_reference(value);
-        (is_data && output.speaks_for_itself() && !is_misread).then_some(value)
-    }
+/// The output's value, if the provider can be given it as JSON in place of text.
+pub fn json_of(dialect: Dialect, output: &Output) -> Option<&Value> {
+    let value = output.value();
+    let is_data = output.is_structured() || !(value.is_null() || value.is_string());
+    let is_misread = media::limits(dialect).reads_references && has_reference(value);
+    (is_data && output.speaks_for_itself() && !is_misread).then_some(value)
+}
 
-    /// The media type and bytes of an image that the provider takes in a result; or else the text
-    /// that stands for the content. The adapters share this. It is not a stable API.
-    #[doc(hidden)]
-    pub fn image_or_words(self, content: &Content) -> Result<(String, &[u8]), String> {
-        match media::admit(self, content)? {
-            image @ Media::Image(..) => Ok((image.mime_type(), image.data())),
-            Media::Pdf(_) | Media::Audio(..) => Err(content.words()),
-        }
+/// The media type and bytes of an image that the provider takes in a result.
+///
+/// # Errors
+/// For any other content, the text that stands for it.
+pub fn image_or_words(dialect: Dialect, content: &Content) -> Result<(String, &[u8]), String> {
+    match media::admit(dialect, content)? {
+        image @ Media::Image(..) => Ok((image.mime_type(), image.data())),
+        Media::Pdf(_) | Media::Audio(..) => Err(content.words()),
     }
 }
 
