@@ -116,9 +116,14 @@ pub use crate::tools::{
     outcome::{Failure, Outcome, Output},
 };
 
+/// The `http` crate, whose types [`Request::http`] and [`BodyDecoder`] use.
+#[cfg(feature = "agent")]
+pub use ::http;
+
 #[cfg(feature = "agent")]
 pub use crate::agent::{
     answer::{AnswerError, AnswerStream, ResponseFormat},
+    http::{BodyDecoder, HttpError},
     pending::{NotWaiting, Pending, Waiting},
     provider::{Ending, TokenUsage, ToolCall},
     request::{Request, RequestBuilder, RequestError},

@@ -3,6 +3,7 @@
 //! Nothing here does I/O. `provider` has each provider's wire format, and the rest is the same for all.
 
 pub(crate) mod answer;
+pub(crate) mod http;
 pub(crate) mod pending;
 pub(crate) mod provider;
 pub(crate) mod request;

@@ -8,6 +8,7 @@ mod edits;
 mod grace;
 mod habits;
 mod history;
+mod http;
 mod making;
 mod requests;
 mod results;

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::agent::http::Route;
+
 /// Which calls the model may make.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ToolChoice<'a> {
@@ -65,6 +67,7 @@ pub(crate) struct Deferral {
 pub(crate) struct RequestWriter {
     /// Writes the request's fields. Entries that are null are dropped afterwards.
     pub fields: fn(RequestParts<'_>) -> Value,
+    pub route: Route,
     /// The key of the conversation.
     pub history_key: &'static str,
     /// Whether the system prompt is the conversation's first message, and not a field.

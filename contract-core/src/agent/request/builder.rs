@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{CallChoice, Request, RequestError, RequestSettings, Unlisted};
 use crate::agent::answer::ResponseFormat;
+use crate::agent::http::Endpoint;
 use crate::agent::provider::request::{Lacks, RequestWriter};
 use crate::export::SchemaLoss;
 use crate::issue::quote;
@@ -38,6 +39,8 @@ pub struct RequestBuilder<'a> {
     /// The answer's dialect, fields and schema.
     answer: Option<(Dialect, &'a Value, &'a AnswerSchema)>,
     searches_locally: bool,
+    /// The base URL, and the key for it.
+    endpoint: Option<(String, Option<String>)>,
 }
 
 /// Asking a model.
@@ -52,6 +55,7 @@ impl<C: ?Sized> Toolset<C> {
             options: ListingOptions::new(),
             answer: None,
             searches_locally: false,
+            endpoint: None,
         }
     }
 }
@@ -121,10 +125,28 @@ impl<'a> RequestBuilder<'a> {
         self
     }
 
-    /// Says whether to stream. Ollama streams unless it is told not to. Gemini's `generateContent`
-    /// and Bedrock take this from the URL instead.
+    /// Says whether to stream. Gemini's `generateContent` and Bedrock take this from the URL.
+    /// Without it [`Request::http`] asks for a whole response, though a bare body makes Ollama stream.
     pub fn stream(mut self, stream: bool) -> Self {
         self.settings.stream = Some(stream);
+        self
+    }
+
+    /// Adds a field of the provider's own to the body, such as `temperature`. An object is merged
+    /// into one that is already there, and null takes a field out.
+    pub fn field(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.settings.extra.insert(key.to_owned(), value.into());
+        self
+    }
+
+    /// Says where [`Request::http`] goes: the base URL as the provider's SDK takes it, such as
+    /// `https://api.openai.com/v1`, `https://api.anthropic.com` or `http://localhost:11434`.
+    ///
+    /// `key` goes to this URL alone. There is no default URL, and no key is read from the
+    /// environment. Bedrock takes an API key here; without one, sign the request yourself.
+    #[doc(alias("base_url", "api_key"))]
+    pub fn endpoint(mut self, base_url: &str, key: Option<&str>) -> Self {
+        self.endpoint = Some((base_url.to_owned(), key.map(str::to_owned)));
         self
     }
 
@@ -132,9 +154,11 @@ impl<'a> RequestBuilder<'a> {
     ///
     /// # Errors
     /// If the dialect is MCP or is not the answer's, if a call is required that no tool can take,
-    /// or if calls are forbidden for Bedrock, which has no way to say so.
+    /// if calls are forbidden for Bedrock, which has no way to say so, or if the
+    /// [endpoint](Self::endpoint) is no URL or lacks the model that its path names.
     pub fn build(self) -> Result<Request, RequestError> {
         let writer = self.checked_writer()?;
+        let endpoint = self.checked_endpoint(writer)?;
         let budget = self
             .answer
             .map_or(StrictBudget::where_it_fits(), |(.., schema)| {
@@ -191,6 +215,7 @@ impl<'a> RequestBuilder<'a> {
         let mut request = Request {
             dialect: self.dialect,
             writer,
+            endpoint,
             settings,
             answer: self
                 .answer
@@ -233,6 +258,19 @@ impl<'a> RequestBuilder<'a> {
             }
             (Some(writer), _) => return Ok(writer),
         }))
+    }
+
+    fn checked_endpoint(&self, writer: &RequestWriter) -> Result<Option<Endpoint>, RequestError> {
+        let Some((base_url, key)) = &self.endpoint else {
+            return Ok(None);
+        };
+        let (model, streams) = (
+            self.settings.model.as_deref(),
+            self.settings.stream == Some(true),
+        );
+        Endpoint::new(&writer.route, base_url, key.as_deref(), model, streams)
+            .map(Some)
+            .map_err(|cause| RequestError(cause.to_owned()))
     }
 
     fn forced_tool(&self) -> Result<Option<&'a Definition>, RequestError> {

@@ -4,12 +4,13 @@ mod builder;
 mod deferred;
 mod error;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 pub use self::builder::RequestBuilder;
 pub(super) use self::builder::in_namespace;
 use self::deferred::Unlisted;
 pub use self::error::RequestError;
+use crate::agent::http::Endpoint;
 use crate::agent::provider::request::{RequestParts, RequestWriter, ToolChoice};
 use crate::tools::dialect::{Dialect, compact};
 use crate::tools::listing::{Loss, grouped};
@@ -36,6 +37,7 @@ use crate::tools::listing::{Loss, grouped};
 pub struct Request {
     dialect: Dialect,
     writer: &'static RequestWriter,
+    endpoint: Option<Endpoint>,
     settings: RequestSettings,
     /// The fields that ask for a typed answer.
     answer: Value,
@@ -55,6 +57,8 @@ struct RequestSettings {
     system: Option<String>,
     max_tokens: Option<u32>,
     stream: Option<bool>,
+    /// The user's own fields.
+    extra: Map<String, Value>,
 }
 
 /// An owned [`ToolChoice`].
@@ -89,6 +93,38 @@ impl Request {
         let system = system.map(|text| json!({"role": "system", "content": text}));
         body[self.writer.history_key] = system.into_iter().chain(history.iter().cloned()).collect();
         body
+    }
+
+    /// The [body](Self::body) with its URL and headers, as reqwest, ureq and hyper take it. Read
+    /// the response with a [`BodyDecoder`](crate::BodyDecoder).
+    ///
+    /// The key's header is marked sensitive, so `Debug` does not show it. Turn your client's
+    /// redirects off, as most pass on any key that is not in `authorization`.
+    ///
+    /// ```
+    /// use contract_core::{Dialect, Toolset};
+    ///
+    /// # let tools = Toolset::<()>::new();
+    /// let builder = tools.request(Dialect::Anthropic).model("claude-opus-5");
+    /// let request = builder.endpoint("https://api.anthropic.com", Some("my-key")).build()?;
+    /// let http = request.http(&[request.user_message("Hello")])?;
+    /// assert_eq!(http.uri(), "https://api.anthropic.com/v1/messages");
+    /// # Ok::<(), contract_core::RequestError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the request has no [endpoint](RequestBuilder::endpoint).
+    pub fn http(&self, history: &[Value]) -> Result<http::Request<String>, RequestError> {
+        let Some(endpoint) = &self.endpoint else {
+            let cause = "the request has no URL: give its builder an `endpoint`";
+            return Err(RequestError(cause.to_owned()));
+        };
+        let mut body = self.body(history);
+        // Only Ollama streams unless it is told not to.
+        if self.dialect == Dialect::Ollama && body["stream"].is_null() {
+            body["stream"] = false.into();
+        }
+        Ok(endpoint.post(body.to_string()))
     }
 
     /// A message from the user, to append to the conversation.
@@ -133,14 +169,20 @@ impl Request {
             max_tokens: settings.max_tokens,
             stream: settings.stream,
         }));
-        // Gemini keeps the answer's format and the token limit under one key.
-        for (key, of_answer) in self.answer.as_object().into_iter().flatten() {
-            match (&mut fields[key], of_answer) {
-                (Value::Object(group), Value::Object(more)) => group.extend(more.clone()),
-                (field, _) => *field = of_answer.clone(),
-            }
+        let of_answer = self.answer.as_object().into_iter().flatten();
+        merge(&mut fields, of_answer.chain(&settings.extra));
+        compact(fields)
+    }
+}
+
+/// Sets each of `more` in `fields`. Objects are merged, since Gemini keeps the answer's format, the
+/// token limit and the temperature under one key.
+fn merge<'m>(fields: &mut Value, more: impl IntoIterator<Item = (&'m String, &'m Value)>) {
+    for (key, value) in more {
+        match (&mut fields[key], value) {
+            (group @ Value::Object(_), Value::Object(more)) => merge(group, more),
+            (field, _) => *field = value.clone(),
         }
-        fields
     }
 }
 

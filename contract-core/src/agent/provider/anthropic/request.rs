@@ -2,12 +2,19 @@
 
 use serde_json::{Value, json};
 
+use crate::agent::http::Route;
 use crate::agent::provider::request::{
     Deferral, RequestParts, RequestWriter, ToolChoice, plain_user_message,
 };
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
+    route: Route {
+        version: Some("v1"),
+        path: |_, _| Some("messages".into()),
+        key_header: ("x-api-key", ""),
+        headers: &[("anthropic-version", "2023-06-01")],
+    },
     history_key: "messages",
     system_is_message: false,
     user_says: plain_user_message,

@@ -2,10 +2,19 @@
 
 use serde_json::{Value, json};
 
+use crate::agent::http::{Route, path_segment};
 use crate::agent::provider::request::{Lacks, RequestParts, RequestWriter, ToolChoice, group};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
+    route: Route::bearer(|model, streams| {
+        let action = if streams {
+            "converse-stream"
+        } else {
+            "converse"
+        };
+        Some(format!("model/{}/{action}", path_segment(model?)))
+    }),
     history_key: "messages",
     system_is_message: false,
     user_says: |text| json!({"role": "user", "content": [{"text": text}]}),

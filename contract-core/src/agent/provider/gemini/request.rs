@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::agent::http::{Route, path_segment};
 use crate::agent::provider::request::{Lacks, RequestParts, RequestWriter, ToolChoice, group};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
+    route: ROUTE,
     history_key: "contents",
     system_is_message: false,
     user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
@@ -13,6 +15,27 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     deferral: None,
     answer: |answer| json!({"generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": answer.schema}}),
 };
+
+pub(super) const ROUTE: Route = Route {
+    version: Some("v1beta"),
+    path,
+    key_header: ("x-goog-api-key", ""),
+    headers: &[],
+};
+
+/// Google's own lists name a model with its collection, as in `models/gemini-3-pro`.
+fn path(model: Option<&str>, streams: bool) -> Option<String> {
+    let (collection, name) = match model?.split_once('/') {
+        Some((collection @ ("models" | "tunedModels"), name)) => (collection, name),
+        _ => ("models", model?),
+    };
+    let action = if streams {
+        "streamGenerateContent?alt=sse"
+    } else {
+        "generateContent"
+    };
+    Some(format!("{collection}/{}:{action}", path_segment(name)))
+}
 
 fn fields(request: RequestParts<'_>) -> Value {
     let choice = match request.choice {

@@ -2,12 +2,17 @@
 
 use serde_json::{Value, json};
 
+use crate::agent::http::Route;
 use crate::agent::provider::request::{
     Lacks, RequestParts, RequestWriter, group, plain_user_message,
 };
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
+    route: Route {
+        version: Some("api"),
+        ..Route::bearer(|_, _| Some("chat".into()))
+    },
     history_key: "messages",
     system_is_message: true,
     user_says: plain_user_message,

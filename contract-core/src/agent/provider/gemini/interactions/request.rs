@@ -2,10 +2,16 @@
 
 use serde_json::{Value, json};
 
+use crate::agent::http::Route;
+use crate::agent::provider::gemini::request::ROUTE;
 use crate::agent::provider::request::{Lacks, RequestParts, RequestWriter, ToolChoice, group};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
+    route: Route {
+        path: |_, _| Some("interactions".into()),
+        ..ROUTE
+    },
     history_key: "input",
     system_is_message: false,
     user_says: |text| json!({"type": "user_input", "content": [{"type": "text", "text": text}]}),

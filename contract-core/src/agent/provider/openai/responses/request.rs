@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::agent::http::Route;
 use crate::agent::provider::request::{Deferral, RequestParts, RequestWriter, plain_user_message};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
+    route: Route::bearer(|_, _| Some("responses".into())),
     history_key: "input",
     system_is_message: false,
     user_says: plain_user_message,
