@@ -15,6 +15,7 @@ mod results;
 mod shown;
 mod stages;
 mod surroundings;
+mod taken;
 mod text_calls;
 mod tools;
 mod turns;

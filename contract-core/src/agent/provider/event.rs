@@ -70,6 +70,8 @@ pub(crate) enum Event<'e> {
     Usage(TokenUsage),
     /// The id of the container that the next request must name.
     Container(&'e str),
+    /// A field with which the next request goes on from this turn, if the turn ends as paused.
+    Continuation(&'static str, &'e str),
     Stop(StopReason),
 }
 

@@ -72,6 +72,8 @@ pub(crate) struct RequestWriter {
     pub history_key: &'static str,
     /// Whether the system prompt is the conversation's first message, and not a field.
     pub system_is_message: bool,
+    /// Changes a whole body, where the provider would refuse it as it is.
+    pub fit_body: fn(&mut Value),
     pub user_says: fn(&str) -> Value,
     pub lacks: &'static [Lacks],
     pub deferral: Option<Deferral>,

@@ -1,6 +1,6 @@
 //! Gathers what a request is to say, and fits that to what its provider can do.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{CallChoice, Request, RequestError, RequestSettings, Unlisted};
 use crate::agent::answer::ResponseFormat;
@@ -222,6 +222,7 @@ impl<'a> RequestBuilder<'a> {
                 .map_or(Value::Null, |(_, fields, _)| fields.clone()),
             entries,
             unlisted,
+            carried: Map::new(),
             fields: Value::Null,
             losses,
         };

@@ -12,6 +12,7 @@ use self::deferred::Unlisted;
 pub use self::error::RequestError;
 use crate::agent::http::Endpoint;
 use crate::agent::provider::request::{RequestParts, RequestWriter, ToolChoice};
+use crate::agent::turn::Turn;
 use crate::tools::dialect::{Dialect, compact};
 use crate::tools::listing::{Loss, grouped};
 
@@ -45,6 +46,8 @@ pub struct Request {
     entries: Vec<Value>,
     /// The deferred tools that are listed only once a search has found them.
     unlisted: Option<Unlisted>,
+    /// The fields that the last turn asks for.
+    carried: Map<String, Value>,
     fields: Value,
     losses: Vec<Loss>,
 }
@@ -92,6 +95,7 @@ impl Request {
             .filter(|_| self.writer.system_is_message);
         let system = system.map(|text| json!({"role": "system", "content": text}));
         body[self.writer.history_key] = system.into_iter().chain(history.iter().cloned()).collect();
+        (self.writer.fit_body)(&mut body);
         body
     }
 
@@ -125,6 +129,25 @@ impl Request {
             body["stream"] = false.into();
         }
         Ok(endpoint.post(body.to_string()))
+    }
+
+    /// This request, with what the one after `turn` must repeat: the container in which Anthropic
+    /// runs the model's code, or the token with which Gemini's Interactions API goes on from a
+    /// pause. The turn that such a token brings has only the rest of the text.
+    #[must_use]
+    #[doc(alias("container", "continuation_token"))]
+    pub fn after(&self, turn: &Turn) -> Self {
+        self.with_fields(&turn.carried())
+    }
+
+    /// This request, with `carried` in place of the fields that it carried before.
+    pub(crate) fn with_fields(&self, carried: &Map<String, Value>) -> Self {
+        let mut request = Self {
+            carried: carried.clone(),
+            ..self.clone()
+        };
+        request.fields = request.write_fields(Vec::new());
+        request
     }
 
     /// A message from the user, to append to the conversation.
@@ -170,7 +193,10 @@ impl Request {
             stream: settings.stream,
         }));
         let of_answer = self.answer.as_object().into_iter().flatten();
-        merge(&mut fields, of_answer.chain(&settings.extra));
+        merge(
+            &mut fields,
+            of_answer.chain(&settings.extra).chain(&self.carried),
+        );
         compact(fields)
     }
 }

@@ -24,7 +24,7 @@ mod transcript;
 mod verdict;
 mod words;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub(crate) use self::checksum::Checksum;
 pub(crate) use self::draft::CallDraft;
@@ -79,6 +79,8 @@ pub struct Turn {
     correction: Option<String>,
     usage: Option<TokenUsage>,
     container: Option<String>,
+    /// The fields with which the next request goes on from a pause.
+    continuation: Map<String, Value>,
     unclaimed: Vec<String>,
 }
 
@@ -163,9 +165,19 @@ impl Turn {
     }
 
     /// The id of the container in which Anthropic runs the model's code. If that code made the
-    /// calls, the next request must have this id as its `container`.
+    /// calls, the next request must have this id, which [`Request::after`](crate::Request::after) sees to.
     pub fn container(&self) -> Option<&str> {
         self.container.as_deref()
+    }
+
+    /// The fields that the next request must have.
+    pub(crate) fn carried(&self) -> Map<String, Value> {
+        let mut fields = self.continuation.clone();
+        // A container expires, so it is named only while the model's code may wait in it.
+        if let Some(id) = self.container().filter(|_| !self.is_final()) {
+            fields.insert("container".to_owned(), id.into());
+        }
+        fields
     }
 
     /// Argument text that a stream sent for no call that it named, so that nothing can answer it.

@@ -52,6 +52,9 @@ impl Serialize for Turn {
             "container": self.container,
             "unclaimed": self.unclaimed,
         });
+        if !self.continuation.is_empty() {
+            saved["continuation"] = self.continuation.clone().into();
+        }
         saved["checksum"] = checksum(&saved).into();
         saved.serialize(serializer)
     }
@@ -159,6 +162,10 @@ fn load(saved: &Value) -> Result<Turn, String> {
             .map(usage)
             .transpose()?,
         container: get(saved, "container")?,
+        continuation: saved["continuation"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default(),
         unclaimed: get(saved, "unclaimed")?,
     };
     match get::<String>(saved, "checksum")? == checksum(saved) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::blocks::TurnBlocks;
 use super::drafts::{BlockKind, CallDrafts};
@@ -29,6 +29,7 @@ pub(crate) struct Transcript {
     pub(super) stop: StopReason,
     pub(super) usage: Option<TokenUsage>,
     pub(super) container: Option<String>,
+    pub(super) continuation: Map<String, Value>,
     pub(super) recognition: Recognition,
     restart_watch: RestartWatch,
     attempt: usize,
@@ -56,6 +57,7 @@ impl Transcript {
             stop: StopReason::unstated(),
             usage: None,
             container: None,
+            continuation: Map::new(),
             recognition: Recognition::NoEvents,
             restart_watch: RestartWatch::default(),
             attempt: 0,
@@ -174,6 +176,9 @@ impl Transcript {
                 self.usage = Some(usage.combine(self.usage.unwrap_or_default(), u64::max))
             }
             Event::Container(id) => self.container = Some(id.to_owned()),
+            Event::Continuation(key, text) => {
+                self.continuation.insert(key.to_owned(), text.into());
+            }
             Event::Stop(stop) => {
                 self.calls.clean_endings += usize::from(stop.truncation == Truncation::Clean);
                 self.stop.follow_with(stop);

@@ -48,11 +48,17 @@ impl Transcript {
             thinking: self.words.thinking,
             usage: self.usage,
             container: self.container,
+            continuation: self.continuation,
             unclaimed,
         }
     }
 
     fn settle_ending(&mut self) {
+        if self.stop.ending != Ending::Paused
+            || !self.continuation.contains_key("continuation_token")
+        {
+            self.continuation.clear();
+        }
         if !self.words.refusal.is_empty() {
             self.stop = StopReason::new(
                 Ending::Refused,

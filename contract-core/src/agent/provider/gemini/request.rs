@@ -10,6 +10,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     route: ROUTE,
     history_key: "contents",
     system_is_message: false,
+    fit_body: |_| {},
     user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
     lacks: &[Lacks::OneCallAtATime],
     deferral: None,

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::agent::http::Route;
 use crate::agent::provider::gemini::request::ROUTE;
+use crate::agent::provider::history::remove;
 use crate::agent::provider::request::{Lacks, RequestParts, RequestWriter, ToolChoice, group};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
@@ -14,6 +15,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     },
     history_key: "input",
     system_is_message: false,
+    fit_body,
     user_says: |text| json!({"type": "user_input", "content": [{"type": "text", "text": text}]}),
     lacks: &[Lacks::OneCallAtATime],
     deferral: None,
@@ -34,4 +36,22 @@ fn fields(request: RequestParts<'_>) -> Value {
         "tools": request.tools,
         "generation_config": group(json!({"max_output_tokens": request.max_tokens, "tool_choice": choice})),
     })
+}
+
+/// A request that goes on from a pause names the stored interaction, and has no input. If nothing
+/// is stored, it has the input of the request that paused.
+fn fit_body(body: &mut Value) {
+    if body["continuation_token"].is_null() {
+        return;
+    }
+    if body["store"] != false && body["previous_interaction_id"].is_string() {
+        remove(body, "input");
+    } else {
+        remove(body, "previous_interaction_id");
+        let is_ours =
+            |step: &Value| step["type"] == "user_input" || step["type"] == "function_result";
+        if let Some(steps) = body["input"].as_array_mut() {
+            steps.truncate(steps.iter().rposition(is_ours).map_or(0, |last| last + 1));
+        }
+    }
 }

@@ -70,7 +70,7 @@ fn stream(event: &Value, sink: EventSink<'_>) -> Option<()> {
         "step.stop" => sink(Event::Call(key, CallEvent::Status(CallStatus::Closed))),
         "interaction.status_update" => ending(event, sink),
         "interaction.completed" => ending(&event["interaction"], sink),
-        "interaction.created" => {}
+        "interaction.created" => continuation(&event["interaction"], sink),
         _ => return None,
     }
     Some(())
@@ -119,7 +119,19 @@ fn begin_step(step: &Value, key: BlockKey<'_>, sink: EventSink<'_>) {
     }
 }
 
+fn continuation(interaction: &Value, sink: EventSink<'_>) {
+    for (key, field) in [
+        ("id", "previous_interaction_id"),
+        ("continuation_token", "continuation_token"),
+    ] {
+        if let Some(text) = non_empty(&interaction[key]) {
+            sink(Event::Continuation(field, text));
+        }
+    }
+}
+
 fn ending(interaction: &Value, sink: EventSink<'_>) {
+    continuation(interaction, sink);
     USAGE
         .read(&interaction["usage"])
         .into_iter()

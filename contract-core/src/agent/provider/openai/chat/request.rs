@@ -10,6 +10,7 @@ pub(in crate::agent::provider) static WRITER: RequestWriter = RequestWriter {
     route: Route::bearer(|_, _| Some("chat/completions".into())),
     history_key: "messages",
     system_is_message: true,
+    fit_body: |_| {},
     user_says: plain_user_message,
     lacks: &[],
     deferral: None,

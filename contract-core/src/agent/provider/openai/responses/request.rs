@@ -10,6 +10,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     route: Route::bearer(|_, _| Some("responses".into())),
     history_key: "input",
     system_is_message: false,
+    fit_body: |_| {},
     user_says: plain_user_message,
     lacks: &[],
     deferral: Some(Deferral {

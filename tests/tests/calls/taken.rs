@@ -1,0 +1,74 @@
+//! Requests that every model of a provider takes, and turns after which the model is asked again.
+
+use contract_core::prelude::*;
+use contract_core::{CallStream, Ending, Turn};
+use serde_json::{Value, json};
+
+fn no_tools() -> Toolset {
+    Toolset::new()
+}
+
+fn streamed(dialect: Dialect, events: &[Value]) -> Turn {
+    let tools = no_tools();
+    let mut stream = CallStream::new(dialect, &tools);
+    events.iter().for_each(|event| stream.push(event));
+    stream.into_turn()
+}
+
+#[test]
+fn an_interaction_goes_on_from_its_token_stored_or_not() {
+    let (dialect, tools) = (Dialect::GeminiInteractions, no_tools());
+    let step = json!({"type": "model_output", "content": [{"type": "text", "text": "Once"}]});
+    let paused = json!({"id": "i1", "status": "requires_continuation", "continuation_token": "t", "steps": [step]});
+    let events = [
+        json!({"event_type": "interaction.created", "interaction": {"id": "i1"}}),
+        json!({"event_type": "step.start", "index": 0, "step": step}),
+        json!({"event_type": "interaction.status_update", "status": "requires_continuation", "continuation_token": "t"}),
+    ];
+    for turn in [
+        tools.read(dialect, &paused).unwrap(),
+        streamed(dialect, &events),
+    ] {
+        let turn: Turn = serde_json::from_value(json!(turn)).unwrap();
+        assert_eq!(turn.ending(), Ending::Paused);
+        let stored = tools.request(dialect).build().unwrap().after(&turn);
+        let history = [vec![stored.user_message("A tale.")], turn.messages()].concat();
+        assert_eq!(
+            stored.body(&history),
+            json!({"previous_interaction_id": "i1", "continuation_token": "t"})
+        );
+
+        let unstored = tools
+            .request(dialect)
+            .field("store", false)
+            .build()
+            .unwrap();
+        assert_eq!(
+            unstored.after(&turn).body(&history),
+            json!({"store": false, "continuation_token": "t", "input": history[..1]})
+        );
+        let done = json!({"id": "i2", "status": "completed", "steps": [step]});
+        assert_eq!(
+            stored.after(&tools.read(dialect, &done).unwrap()).fields(),
+            &json!({})
+        );
+    }
+}
+
+#[test]
+fn a_container_is_named_while_its_code_waits() {
+    let (dialect, tools) = (Dialect::Anthropic, no_tools());
+    let container_after = |reason| {
+        let response = json!({"content": [], "stop_reason": reason, "container": {"id": "c1"}});
+        let turn = tools.read(dialect, &response).unwrap();
+        tools
+            .request(dialect)
+            .build()
+            .unwrap()
+            .after(&turn)
+            .fields()["container"]
+            .clone()
+    };
+    assert_eq!(container_after("pause_turn"), "c1");
+    assert!(container_after("end_turn").is_null());
+}
