@@ -72,3 +72,30 @@ fn a_container_is_named_while_its_code_waits() {
     assert_eq!(container_after("pause_turn"), "c1");
     assert!(container_after("end_turn").is_null());
 }
+
+#[test]
+fn instructions_follow_the_system_prompt_while_one_of_their_tools_is_there() {
+    let server = crate::turns::recorders(&["open", "close"]).with_instructions("Knock first.");
+    let tools = crate::turns::recorders(&["own"])
+        .merge("door", server)
+        .unwrap();
+    for dialect in crate::answers::dialects() {
+        let body = |tools: &Toolset<_>| {
+            tools
+                .request(dialect)
+                .system("Be brief.")
+                .build()
+                .unwrap()
+                .body(&[])
+                .to_string()
+        };
+        let with = body(&tools);
+        assert!(
+            with.contains(r"Be brief.\n\nInstructions") && with.contains("`door_*`"),
+            "{with}"
+        );
+        assert_eq!(with.matches("Knock first.").count(), 1);
+        assert!(body(&tools.clone().defer(|_| true)).contains("Knock"));
+        assert!(!body(&tools.clone().filter(|tool| tool.name() == "own")).contains("Knock"));
+    }
+}

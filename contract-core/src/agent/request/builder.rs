@@ -113,7 +113,8 @@ impl<'a> RequestBuilder<'a> {
         self
     }
 
-    /// Sets the system prompt. Where that is a message, it is in [`Request::body`] and not in the fields.
+    /// Sets the system prompt, which the tools' [instructions](Toolset::with_instructions) follow.
+    /// Where the prompt is a message, it is in [`Request::body`] and not in the fields.
     pub fn system(mut self, prompt: &str) -> Self {
         self.settings.system = Some(prompt.to_owned());
         self
@@ -206,6 +207,11 @@ impl<'a> RequestBuilder<'a> {
                 .filter(|_| !entries.is_empty()),
         );
         let mut settings = self.settings;
+        settings.system = match (settings.system, self.catalog.instructions()) {
+            (prompt, instructions) if instructions.is_empty() => prompt,
+            (Some(prompt), instructions) => Some(format!("{prompt}\n\n{instructions}")),
+            (None, instructions) => Some(instructions),
+        };
         if let Some(tool) = forced {
             settings.choice = match writer.lacks.contains(&Lacks::Forcing) {
                 true => CallChoice::AtLeastOne,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::settings::ProviderSettings;
+use super::source::ToolSource;
 use crate::shape::{JsonTypes, NodeKind, Shape};
 use crate::tools::outcome::Form;
 
@@ -36,6 +37,7 @@ pub struct Definition {
     pub(crate) other_annotations: Map<String, Value>,
     pub(crate) form: Form,
     pub(crate) for_providers: ProviderSettings,
+    pub(crate) source: ToolSource,
     /// For a forwarded tool: the MCP entry that it was read from, and the definition that gave.
     origin: Option<Arc<(Value, Definition)>>,
 }
@@ -99,6 +101,7 @@ impl Definition {
             form: Form::Unstated,
             origin: None,
             for_providers: ProviderSettings::default(),
+            source: ToolSource::default(),
         }
     }
 

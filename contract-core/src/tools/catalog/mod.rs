@@ -7,6 +7,7 @@ mod header;
 mod name;
 mod samples;
 mod settings;
+mod source;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};

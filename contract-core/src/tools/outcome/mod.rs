@@ -3,7 +3,7 @@
 mod cap;
 mod failure;
 mod output;
-mod shrink;
+pub(crate) mod shrink;
 
 use std::time::Duration;
 

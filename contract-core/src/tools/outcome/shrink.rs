@@ -31,7 +31,7 @@ pub(super) fn share(sizes: &[usize], budget: usize) -> usize {
 }
 
 /// The start and the end of `text`, around a note, in `max_bytes` if that leaves room for the note.
-pub(super) fn text_within(text: &str, max_bytes: usize) -> String {
+pub(crate) fn text_within(text: &str, max_bytes: usize) -> String {
     if text.len() <= max_bytes {
         return text.to_owned();
     }

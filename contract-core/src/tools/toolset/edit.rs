@@ -32,8 +32,7 @@ impl<C: ?Sized> Toolset<C> {
             });
             tool.hooks.splice(..0, merged);
             if !prefix.is_empty() {
-                let name = format!("{prefix}_{}", tool.definition.name());
-                tool.definition = tool.definition.with_name(&name);
+                tool.definition = tool.definition.with_prefix(prefix);
             }
             tool.config.inherited = tool.config.inherited.inside(&settings.calls);
             all.with(tool)
@@ -107,6 +106,7 @@ impl<C: ?Sized> Toolset<C> {
         tool.hooks
             .retain(|own| !hooks.iter().any(|it| Arc::ptr_eq(&it.hook, &own.hook)));
         hooks.append(&mut tool.hooks);
+        tool.definition.source = self.tools[at].definition.source.clone();
         let inherited = &self.tools[at].config.inherited;
         tool.config.inherited = tool.config.inherited.inside(inherited);
         self.put(at, Tool { hooks, ..tool })
