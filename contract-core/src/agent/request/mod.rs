@@ -3,6 +3,7 @@
 mod builder;
 mod deferred;
 mod error;
+mod prefix;
 
 use serde_json::{Map, Value, json};
 
