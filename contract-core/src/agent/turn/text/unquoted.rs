@@ -14,6 +14,8 @@ pub(super) struct Unquoted<'t> {
     /// The end of the paragraph in which a backtick was opened and not closed.
     open_code_until: usize,
     has_lone_closer: bool,
+    /// The next backtick or line break after the latest fence marks, or the end of the text.
+    info_string_end: usize,
 }
 
 impl<'t> Unquoted<'t> {
@@ -25,6 +27,7 @@ impl<'t> Unquoted<'t> {
             passed: 0,
             open_code_until: 0,
             has_lone_closer: false,
+            info_string_end: 0,
         }
     }
 
@@ -71,10 +74,7 @@ impl<'t> Unquoted<'t> {
         let line = || rest.split_inclusive('\n').next().unwrap_or_default();
         let length = match mark {
             '>' if self.is_line_start => line().trim_end().len(),
-            // After backticks, more of them on the same line make inline code.
-            '~' | '`'
-                if self.is_line_start && run.len() >= 3 && !line()[run.len()..].contains('`') =>
-            {
+            '~' | '`' if self.is_line_start && run.len() >= 3 && self.opens_fence(run.len()) => {
                 fence_length(rest, run)
             }
             '`' if run.len() >= 3 => rest[run.len()..]
@@ -86,6 +86,18 @@ impl<'t> Unquoted<'t> {
         // A fence that was opened in thinking may hide the tag that ends the thinking.
         self.has_lone_closer |= thinking::after_lone_closer(&rest[..length]).is_some();
         Some(length)
+    }
+
+    /// Whether the marks at this position open a fence: a backtick later on their line makes them
+    /// inline code. Each closing tag of thinking starts a line for us, so one line may be asked
+    /// about many times, and the search is not repeated.
+    fn opens_fence(&mut self, marks: usize) -> bool {
+        let start = self.at + marks;
+        if self.info_string_end < start {
+            let found = self.text[start..].find(['`', '\n']);
+            self.info_string_end = found.map_or(self.text.len(), |at| start + at);
+        }
+        !self.text[self.info_string_end..].starts_with('`')
     }
 
     /// Inline code ends at as many backticks as opened it, in the same paragraph.
