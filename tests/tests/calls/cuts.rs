@@ -258,6 +258,24 @@ proptest! {
     }
 
     #[test]
+    fn without_its_closing_event_only_a_chat_stream_runs_calls(calls in vec(asked(), 1..4)) {
+        let tools = recorders(&NAMES);
+        let written = calls.iter().filter(|call| call.arguments != json!({})).count();
+        for dialect in model_dialects() {
+            let mut events = stream_with_ids(dialect, &calls);
+            events.pop();
+            let stopped = runs_of(&tools, &streamed(&tools, dialect, &events));
+            events.push(json!({"error": {"message": "Overloaded."}}));
+            let failed = runs_of(&tools, &streamed(&tools, dialect, &events));
+            if matches!(dialect, Dialect::OpenAiChat | Dialect::LlamaCpp) {
+                prop_assert!(stopped.len() >= written);
+            } else {
+                prop_assert_eq!([stopped, failed].concat(), Vec::<Value>::new(), "{}", dialect);
+            }
+        }
+    }
+
+    #[test]
     fn repeating_any_event_never_makes_more_run(calls in vec(asked(), 1..4), distance in 0..4usize) {
         let tools = recorders(&NAMES);
         for dialect in model_dialects() {

@@ -146,6 +146,11 @@ impl StopReason {
         }
     }
 
+    /// Whether the provider gave a reason, which it does only at the end of a turn.
+    pub fn is_stated(&self) -> bool {
+        !self.is_error && (self.ending != Ending::Unstated || self.reason.is_some())
+    }
+
     /// Forgets a clean ending, since the model is writing again. Some servers state one after
     /// each call.
     pub fn reopen(&mut self) {

@@ -73,6 +73,8 @@ pub(crate) enum Event<'e> {
     /// A field with which the next request goes on from this turn, if the turn ends as paused.
     Continuation(&'static str, &'e str),
     Stop(StopReason),
+    /// The stream's closing event, where that may come with no reason. A stated reason closes it too.
+    End,
 }
 
 /// What a response says of one call.

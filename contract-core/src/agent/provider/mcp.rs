@@ -22,6 +22,7 @@ static READER: TurnReader = TurnReader {
     response: request,
     stream: |_, _| None,
     restart_clue: |_| RestartClue::None,
+    always_closes: false,
     has_namespaces: false,
     // An MCP server has no conversation to send anything back to.
     history: &HistoryWriter {

@@ -27,6 +27,8 @@ pub(crate) struct Transcript {
     pub(super) blocks: TurnBlocks,
     pub(super) provider_keeps_history: bool,
     pub(super) stop: StopReason,
+    /// The stream's closing event has come, and no call has begun since.
+    pub(super) is_closed: bool,
     pub(super) usage: Option<TokenUsage>,
     pub(super) container: Option<String>,
     pub(super) continuation: Map<String, Value>,
@@ -55,6 +57,7 @@ impl Transcript {
             blocks: TurnBlocks::default(),
             provider_keeps_history: false,
             stop: StopReason::unstated(),
+            is_closed: false,
             usage: None,
             container: None,
             continuation: Map::new(),
@@ -181,8 +184,10 @@ impl Transcript {
             }
             Event::Stop(stop) => {
                 self.calls.clean_endings += usize::from(stop.truncation == Truncation::Clean);
+                self.is_closed |= stop.is_stated();
                 self.stop.follow_with(stop);
             }
+            Event::End => self.is_closed = true,
         }
     }
 
@@ -195,6 +200,7 @@ impl Transcript {
             key
         };
         self.calls.apply(key, event, tools);
+        self.is_closed &= self.calls.all.len() == known;
         // A summary lists the blocks again, so its calls need their places again.
         if self.calls.all.len() > known || is_summary {
             self.calls

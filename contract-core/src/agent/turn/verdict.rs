@@ -22,6 +22,9 @@ struct CallSurroundings {
     may_await_text: bool,
 }
 
+/// The [reason](Turn::reason) of a stream that lacks its closing event.
+pub(crate) const UNCLOSED: &str = "the stream stopped before its closing event";
+
 const ASK_AGAIN: &str = "Your tool call could not be read, so nothing ran. Make the call again, \
     through the tool-calling interface.";
 
@@ -31,6 +34,7 @@ impl Transcript {
         self.calls.withdraw_repeats(tools);
         let (mut calls, unclaimed) = self.judge_calls(tools);
         let reading = self.read_text(&mut calls, tools);
+        self.withhold_if_unclosed(&mut calls);
         let ask_again = self.notice_missing_calls(&calls);
         let correction = ask_again.map(|general| reading.correction.unwrap_or(general));
         let needs_ids = self.dialect.provider().reader.history.needs_ids;
@@ -73,6 +77,21 @@ impl Transcript {
                     .into(),
             );
         }
+    }
+
+    /// A refusal that voids every call may have been the next event. And a client that has lost its
+    /// stream may ask again, and get the same calls a second time.
+    fn withhold_if_unclosed(&mut self, calls: &mut [ToolCall]) {
+        // Gemini's Live API waits for the results of its calls in the middle of its stream.
+        let must_close =
+            self.dialect.provider().reader.always_closes && !self.provider_keeps_history;
+        if self.delivery == Delivery::Whole || self.is_closed || !must_close {
+            return;
+        }
+        for call in calls {
+            call.withhold(Doubt::Cut, self.stop.ending);
+        }
+        self.stop.reason.get_or_insert_with(|| UNCLOSED.to_owned());
     }
 
     /// Argument text of a stream that came for no call that the stream named.

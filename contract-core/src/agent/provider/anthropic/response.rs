@@ -18,6 +18,7 @@ pub(super) static READER: TurnReader = TurnReader {
         "message_start" => RestartClue::Opening,
         _ => RestartClue::None,
     },
+    always_closes: true,
     has_namespaces: false,
     history: &HISTORY,
 };
@@ -83,7 +84,7 @@ fn stream(event: &Value, sink: EventSink<'_>) -> Option<()> {
         "content_block_stop" if event["incomplete"] == true => sink(Event::DiscardBlock(key)),
         "content_block_stop" => sink(Event::Call(key, CallEvent::Status(CallStatus::Closed))),
         "message_delta" => end_message(&event["delta"], &event["usage"], sink),
-        "message_stop" => {}
+        "message_stop" => sink(Event::End),
         _ => return None,
     }
     Some(())

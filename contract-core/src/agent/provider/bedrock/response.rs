@@ -18,6 +18,7 @@ pub(super) static READER: TurnReader = TurnReader {
         Some(("messageStart", _)) => RestartClue::Opening,
         _ => RestartClue::None,
     },
+    always_closes: true,
     has_namespaces: false,
     history: &HISTORY,
 };

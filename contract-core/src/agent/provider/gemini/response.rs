@@ -19,6 +19,7 @@ pub(super) static READER: TurnReader = TurnReader {
     restart_clue: |chunk| {
         non_empty(field(chunk, "responseId")).map_or(RestartClue::None, RestartClue::ResponseId)
     },
+    always_closes: true,
     has_namespaces: false,
     history: &HISTORY,
 };

@@ -15,6 +15,7 @@ pub(super) static READER: TurnReader = TurnReader {
     response,
     stream,
     restart_clue: |_| RestartClue::None,
+    always_closes: true,
     has_namespaces: false,
     history: &HISTORY,
 };
@@ -92,6 +93,7 @@ fn stream(line: &Value, sink: EventSink<'_>) -> Option<()> {
             _ => Ending::Unstated,
         };
         sink(Event::Stop(StopReason::new(ending, reason)));
+        sink(Event::End);
     }
     Some(())
 }

@@ -19,6 +19,7 @@ pub(super) static READER: TurnReader = TurnReader {
         "interaction.created" => RestartClue::Opening,
         _ => non_empty(field(event, "event_id")).map_or(RestartClue::None, RestartClue::EventId),
     },
+    always_closes: true,
     has_namespaces: false,
     history: &HISTORY,
 };

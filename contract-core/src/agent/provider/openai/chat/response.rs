@@ -21,6 +21,8 @@ pub(super) static READER: TurnReader = TurnReader {
         },
         None => RestartClue::None,
     },
+    // Some compatible servers never say that they have finished.
+    always_closes: false,
     has_namespaces: false,
     history: &HISTORY,
 };

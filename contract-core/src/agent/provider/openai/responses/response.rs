@@ -19,6 +19,7 @@ pub(super) static READER: TurnReader = TurnReader {
         "response.created" => RestartClue::Opening,
         _ => RestartClue::None,
     },
+    always_closes: true,
     has_namespaces: true,
     history: &HISTORY,
 };
