@@ -122,7 +122,7 @@ const CASES: [Case; 12] = [
 /// Names the case and size that a child process is to measure.
 const CHILD: &str = "CONTRACT_BENCH_PEAK";
 
-fn kilobytes(field: &str) -> Option<u64> {
+pub fn kilobytes(field: &str) -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     status.lines().find_map(|line| {
         line.strip_prefix(field)?

@@ -16,6 +16,7 @@ mod search;
 mod speed;
 mod stream;
 mod turn;
+mod turn_limits;
 
 fn main() {
     let sections: &[(&str, fn())] = &[
@@ -25,6 +26,7 @@ fn main() {
         ("corpus", corpus::run),
         ("stream", stream::run),
         ("turn", turn::run),
+        ("turn-limits", turn_limits::run),
         ("limits", limits::run),
         ("schemas", schemas::run),
         ("growth", growth::run),

@@ -164,6 +164,15 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
         self.transcript.push(event, &self.tools.names());
     }
 
+    /// Whether the turn has passed its limit, so that you can close the connection. All of the turn
+    /// is then dropped, and it ends as [`Interrupted`](crate::Ending::Interrupted).
+    ///
+    /// The limit is 32 MiB, or a tool's [`max_bytes`](crate::Options::max_bytes) if you have raised
+    /// that. It counts the text that is kept, 1 KiB for each call, and up to 128 bytes for each JSON value.
+    pub fn is_over_limit(&self) -> bool {
+        self.transcript.is_over_limit()
+    }
+
     /// The calls that have a name so far, in the order that they began. This is for display:
     /// only the end of the stream tells which calls may run, and with what arguments.
     pub fn pending(&mut self) -> &mut [PendingCall] {

@@ -18,5 +18,6 @@ mod surroundings;
 mod taken;
 mod text_calls;
 mod tools;
+mod turn_size;
 mod turns;
 mod wire;

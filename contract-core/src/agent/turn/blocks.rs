@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::BlockKey;
+use super::size::{self, ITEM_BYTES};
 use crate::agent::provider::event::MergeDelta;
 
 enum BlockContent {
@@ -44,6 +45,16 @@ impl TurnBlocks {
 
     fn at_item(&self, key: BlockKey<'_>) -> Option<usize> {
         self.by_item.get(key.item?).copied()
+    }
+
+    pub fn size(&self) -> usize {
+        let of_block = |block: &BlockContent| match block {
+            BlockContent::Call(_) => ITEM_BYTES,
+            BlockContent::Json(json) => ITEM_BYTES + size::of_value(json),
+        };
+        self.all.iter().map(of_block).sum::<usize>()
+            + self.by_index.len() * ITEM_BYTES
+            + size::of_keys(self.by_item.keys())
     }
 
     pub fn add_call(&mut self, key: BlockKey<'_>, call: usize) {

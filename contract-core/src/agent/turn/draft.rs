@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::by_path::PathWriter;
 use super::pieces::{Pieces, are_same_json, is_blank_or_empty};
+use super::size::{self, CALL_BYTES};
 use super::{CallOrigin, CallStatus, KnownTools};
 use crate::agent::provider::history::entry;
 
@@ -76,6 +77,24 @@ impl CallDraft {
     /// Whether the call's `{}` may only hold the place of arguments to come.
     pub fn may_be_placeholder(&self) -> bool {
         self.status < CallStatus::Closed && self.text() == "{}"
+    }
+
+    pub(super) fn size(&self) -> usize {
+        let values = [&self.json, &self.origin.notes].into_iter();
+        let names = [&self.id, &self.next_id, &self.origin.namespace];
+        // The full text repeats the pieces, and only one of the two is ever parsed.
+        let arguments = match &self.full_text {
+            Some(text) => size::of_json_text(text).max(self.arguments.size()),
+            None => self.arguments.size(),
+        };
+        CALL_BYTES
+            + arguments
+            + self.name.size()
+            + values
+                .chain(&self.full_value)
+                .map(size::of_value)
+                .sum::<usize>()
+            + size::of_keys(names.into_iter().flatten())
     }
 
     pub(super) fn has_no_arguments(&self) -> bool {

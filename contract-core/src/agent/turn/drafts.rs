@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::fragments::{FragmentRelation, relate};
 use super::pieces::is_blank_or_empty;
+use super::size::{self, ITEM_BYTES};
 use super::{
     BlockKey, CallDraft, CallEvent, CallHeader, CallOrigin, CallStatus, Delivery, KnownTools,
 };
@@ -103,6 +104,12 @@ impl CallDrafts {
             }
             CallEvent::Status(status) => self.edit(key, |call| call.set_status(status)),
         }
+    }
+
+    pub fn size(&self) -> usize {
+        self.all.iter().map(CallDraft::size).sum::<usize>()
+            + self.by_index.len() * ITEM_BYTES
+            + size::of_keys(self.by_item.keys().chain(self.by_id.keys()))
     }
 
     /// The calls that have changed since this was last asked.

@@ -19,6 +19,7 @@ mod read;
 mod repeats;
 mod restarts;
 mod saved;
+mod size;
 pub(crate) mod text;
 mod transcript;
 mod verdict;

@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
+use super::size;
 use crate::decode::JsonScanner;
 
 /// Pieces in the order that they came, kept as their plain concatenation.
@@ -108,6 +109,10 @@ impl Pieces {
             true => self.text.len() - self.last().len(),
             false => object.start,
         }
+    }
+
+    pub fn size(&self) -> usize {
+        size::of_json_text(&self.text) + size_of_val(self.starts.as_slice())
     }
 
     pub fn text(&self) -> &str {

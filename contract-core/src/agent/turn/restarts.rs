@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::size;
 use crate::agent::provider::event::RestartClue;
 
 /// What to do with the next event of a stream.
@@ -43,6 +44,11 @@ impl RestartWatch {
                 StreamStep::Read
             }
         }
+    }
+
+    pub fn size(&self) -> usize {
+        let chunks = self.first_chunks.iter().chain(&self.suspect);
+        size::of_keys(&self.event_ids) + chunks.map(size::of_value).sum::<usize>()
     }
 
     fn changes_id(&mut self, id: Option<&str>) -> bool {

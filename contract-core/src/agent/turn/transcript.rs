@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::blocks::TurnBlocks;
 use super::drafts::{BlockKind, CallDrafts};
 use super::restarts::{RestartWatch, StreamStep};
+use super::size::{self, CALL_BYTES, SizeMeter};
 use super::words::TurnWords;
 use super::{BlockKey, CallDraft, CallEvent, Delivery, Event, KnownTools, StopReason};
 use crate::agent::provider::error::any_error;
@@ -35,6 +36,7 @@ pub(crate) struct Transcript {
     pub(super) recognition: Recognition,
     restart_watch: RestartWatch,
     attempt: usize,
+    meter: SizeMeter,
 }
 
 /// Whether a stream is of the dialect that it is read in.
@@ -64,11 +66,57 @@ impl Transcript {
             recognition: Recognition::NoEvents,
             restart_watch: RestartWatch::default(),
             attempt: 0,
+            meter: SizeMeter::new(max_bytes),
         }
     }
 
     /// Takes one event or chunk of a stream, in the provider's form.
     pub fn push(&mut self, event: &Value, tools: &KnownTools<'_>) {
+        if self.is_over_limit() {
+            return;
+        }
+        self.meter.count(event);
+        if !self.is_over_limit() {
+            self.follow(event, tools);
+        }
+        if self.is_over_limit() || self.meter.is_due() {
+            self.enforce_limit();
+        }
+    }
+
+    /// Whether the stream was too large. All of it is then dropped, and later events are not read.
+    pub fn is_over_limit(&self) -> bool {
+        self.meter.is_over_limit()
+    }
+
+    pub(super) fn enforce_limit(&mut self) {
+        if self.delivery == Delivery::Whole {
+            return;
+        }
+        if !self.is_over_limit() {
+            self.meter.record(self.size());
+        }
+        if self.is_over_limit() {
+            self.restart_watch = RestartWatch::default();
+            self.restart();
+            self.meter.record(usize::MAX);
+            let limit = self.meter.limit;
+            let reason = format!("the response is over the limit of {limit} bytes for one turn");
+            self.stop = StopReason::error(&reason.into());
+        }
+    }
+
+    fn size(&self) -> usize {
+        let unreadable = self.unreadable_calls.iter();
+        let unreadable = unreadable.flat_map(|(id, kind)| id.iter().chain([kind]));
+        size::of_keys(unreadable)
+            + self.calls.size()
+            + self.blocks.size()
+            + self.words.size()
+            + self.restart_watch.size()
+    }
+
+    fn follow(&mut self, event: &Value, tools: &KnownTools<'_>) {
         let clue = (self.dialect.provider().reader.restart_clue)(event);
         match self.restart_watch.observe(event, clue) {
             StreamStep::Read => {}
@@ -127,6 +175,8 @@ impl Transcript {
 
     pub(super) fn apply(&mut self, event: Event<'_>, tools: &KnownTools<'_>) {
         match event {
+            // One event may hold any number of calls, and the turn is measured only after it.
+            Event::Call(..) if self.calls.all.len() > self.meter.limit / CALL_BYTES => {}
             Event::Call(key, event) => self.apply_to_call(key, event, tools),
             Event::Withdraw(id) => self
                 .calls

@@ -30,6 +30,7 @@ const ASK_AGAIN: &str = "Your tool call could not be read, so nothing ran. Make 
 
 impl Transcript {
     pub fn finish(mut self, tools: &KnownTools<'_>) -> Turn {
+        self.enforce_limit();
         self.settle_ending();
         self.calls.withdraw_repeats(tools);
         let (mut calls, unclaimed) = self.judge_calls(tools);

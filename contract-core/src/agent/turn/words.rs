@@ -22,6 +22,10 @@ impl TurnWords {
         }
     }
 
+    pub(super) fn size(&self) -> usize {
+        self.text.len() + self.thinking.len() + self.refusal.len()
+    }
+
     pub(super) fn say(&mut self, text: &str) {
         if self.text.len() <= self.max_bytes {
             self.text.push_str(text);
