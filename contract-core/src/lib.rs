@@ -124,7 +124,7 @@ pub use ::http;
 pub use crate::agent::{
     answer::{AnswerError, AnswerStream, ResponseFormat},
     http::{BodyDecoder, HttpError},
-    pending::{NotWaiting, Pending, Waiting},
+    pending::{ApprovalError, Pending, Waiting, WaitsFor},
     provider::{Ending, TokenUsage, ToolCall},
     request::{Request, RequestBuilder, RequestError},
     stream::{CallStream, PendingCall},

@@ -64,23 +64,29 @@ pub(crate) type Hooks<C> = Vec<Arc<dyn DynHook<C>>>;
 
 /// [`Hook`] with boxed futures, so that it can be a trait object.
 pub(crate) trait DynHook<C: ?Sized>: Send + Sync {
-    fn wants_approval(&self, _: &Proposal<'_>) -> bool {
+    /// `context` is `None` while a call is only prepared.
+    fn wants_approval(&self, _context: Option<&C>, _: &Proposal<'_>) -> bool {
         false
     }
 
     fn before<'a>(
         &'a self,
-        context: &'a C,
-        proposal: &'a Proposal<'_>,
-        call: &'a Call,
-    ) -> BoxFuture<'a, Result<(), String>>;
+        _: &'a C,
+        _: &'a Proposal<'_>,
+        _: &'a Call,
+    ) -> BoxFuture<'a, Result<(), String>> {
+        Box::pin(async { Ok(()) })
+    }
+
     fn after<'a>(
         &'a self,
-        context: &'a C,
-        name: &'a str,
+        _: &'a C,
+        _: &'a str,
         outcome: Outcome,
-        call: &'a Call,
-    ) -> BoxFuture<'a, Outcome>;
+        _: &'a Call,
+    ) -> BoxFuture<'a, Outcome> {
+        Box::pin(async { outcome })
+    }
 }
 
 /// A user's hook.
@@ -112,27 +118,17 @@ impl<C: ?Sized, H: Hook<C>> DynHook<C> for UserHook<H> {
 pub(crate) struct ApprovalRule<F>(pub F);
 
 impl<C: ?Sized, F: Fn(&Proposal<'_>) -> bool + Send + Sync> DynHook<C> for ApprovalRule<F> {
-    fn wants_approval(&self, proposal: &Proposal<'_>) -> bool {
+    fn wants_approval(&self, _: Option<&C>, proposal: &Proposal<'_>) -> bool {
         self.0(proposal)
     }
+}
 
-    fn before<'a>(
-        &'a self,
-        _: &'a C,
-        _: &'a Proposal<'_>,
-        _: &'a Call,
-    ) -> BoxFuture<'a, Result<(), String>> {
-        Box::pin(async { Ok(()) })
-    }
+/// An [`ApprovalRule`] that sees the context. Without one it cannot waive the approval.
+pub(crate) struct ContextRule<F>(pub F);
 
-    fn after<'a>(
-        &'a self,
-        _: &'a C,
-        _: &'a str,
-        outcome: Outcome,
-        _: &'a Call,
-    ) -> BoxFuture<'a, Outcome> {
-        Box::pin(async { outcome })
+impl<C: ?Sized, F: Fn(&C, &Proposal<'_>) -> bool + Send + Sync> DynHook<C> for ContextRule<F> {
+    fn wants_approval(&self, context: Option<&C>, proposal: &Proposal<'_>) -> bool {
+        context.is_none_or(|context| self.0(context, proposal))
     }
 }
 
@@ -143,8 +139,8 @@ struct ProjectedHook<C: ?Sized, D: ?Sized> {
 }
 
 impl<C: ?Sized + 'static, D: ?Sized> DynHook<D> for ProjectedHook<C, D> {
-    fn wants_approval(&self, proposal: &Proposal<'_>) -> bool {
-        self.hook.wants_approval(proposal)
+    fn wants_approval(&self, context: Option<&D>, proposal: &Proposal<'_>) -> bool {
+        self.hook.wants_approval(context.map(self.part), proposal)
     }
 
     fn before<'a>(

@@ -166,6 +166,15 @@ impl<C: ?Sized> Prepared<'_, C> {
         self.needs_approval
     }
 
+    /// Asks the rules again, since those that look at the context have so far had to say yes.
+    pub(crate) fn in_context(mut self, context: &C) -> Self {
+        if self.needs_approval {
+            (self.proposal, self.needs_approval) =
+                (self.set).apply_approval_rules(Some(context), self.tool, self.proposal);
+        }
+        self
+    }
+
     /// Says that a person has approved the call. Hooks may still deny it.
     pub fn approve(self) -> Self {
         Self {

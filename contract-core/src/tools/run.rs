@@ -63,7 +63,7 @@ impl<C: ?Sized> Toolset<C> {
         let call = call.or(own_call.as_ref()).unwrap_or(Call::placeholder());
 
         // The hooks' futures are boxed so that a call without hooks has a small future.
-        let mut outcome = match prepared {
+        let mut outcome = match prepared.map(|prepared| prepared.in_context(context)) {
             Ok(prepared) if prepared.needs_approval => Outcome::Denied(NOT_APPROVED.into()),
             Ok(prepared) if has_hooks => {
                 Box::pin(self.run_if_hooks_allow(context, prepared, call)).await

@@ -1,16 +1,19 @@
 //! Calls that wait for a person, across a restart.
 
+use std::convert::Infallible;
 use std::future::ready;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use contract_core::prelude::*;
-use contract_core::{AskError, Call, Concurrency, Host, Pending, Question, Turn};
+use contract_core::{
+    ApprovalError, AskError, Call, Concurrency, Host, Pending, Question, Turn, WaitsFor,
+};
 use pollster::block_on;
 use serde_json::{Value, json};
 
 #[derive(Default)]
-struct Garden(Mutex<Vec<String>>);
+pub struct Garden(Mutex<Vec<String>>);
 
 fn ticket() -> usize {
     static TICKETS: AtomicUsize = AtomicUsize::new(0);
@@ -37,6 +40,12 @@ impl Garden {
         self.note(format!("order {ticket}"));
     }
 
+    /// Open the shed.
+    #[tool]
+    fn open(&self, door: u8, #[contract(secret, default = "sesame")] word: String) {
+        self.note(format!("open {door} {word}"));
+    }
+
     /// Ask first.
     #[tool(read_only)]
     async fn consult(&self, #[call] call: &Call) -> Result<(), AskError> {
@@ -53,23 +62,23 @@ impl Garden {
         self.0.lock().unwrap().push(run);
     }
 
-    fn runs(&self) -> String {
+    pub fn runs(&self) -> String {
         self.0.lock().unwrap().join(", ")
     }
 }
 
-fn tools() -> Toolset<Garden> {
+pub fn tools() -> Toolset<Garden> {
     Garden::toolset().with_approval(|call| call.definition().hints().may_destroy())
 }
 
-fn turn(calls: &[(&str, Value)]) -> Turn {
+pub fn turn(calls: &[(&str, Value)]) -> Turn {
     let blocks = (0..).zip(calls).map(|(id, (name, input))| json!({"type": "tool_use", "id": format!("c{id}"), "name": name, "input": input}));
     Dialect::Anthropic
         .read(&json!({"content": Value::from_iter(blocks), "stop_reason": "tool_use"}))
         .unwrap()
 }
 
-fn look_dig_look() -> Turn {
+pub fn look_dig_look() -> Turn {
     turn(&[
         ("look", json!({"bed": 1})),
         ("dig", json!({"bed": 2})),
@@ -78,7 +87,7 @@ fn look_dig_look() -> Turn {
 }
 
 /// Advances, and then saves and loads as a restart would.
-fn advance(
+pub fn advance(
     tools: &Toolset<Garden>,
     garden: &Garden,
     pending: &mut Pending,
@@ -87,14 +96,15 @@ fn advance(
     fn sendable<F: Send>(future: F) -> F {
         future
     }
-    let results = block_on(sendable(tools.advance(garden, pending, call)));
+    let save = |_| ready(Ok::<_, Infallible>(()));
+    let Ok(results) = block_on(sendable(tools.advance_saving(garden, pending, call, save)));
     let loaded = serde_json::from_str(&serde_json::to_string(pending).unwrap()).unwrap();
     assert_eq!(*pending, loaded);
     *pending = loaded;
     results.map(|messages| messages[0]["content"].clone())
 }
 
-fn approve_all(pending: &mut Pending) {
+pub fn approve_all(pending: &mut Pending) {
     for waiting in pending.waiting() {
         pending.approve(waiting.key()).unwrap();
     }
@@ -285,7 +295,7 @@ fn a_postponed_question_waits_too() {
         ),
         (None, String::new())
     );
-    assert!(!pending.waiting()[0].needs_approval());
+    assert_eq!(pending.waiting()[0].waits_for(), WaitsFor::Reply);
     HAS_REPLY.store(true, SeqCst);
     assert!(advance(&tools(), &garden, &mut pending, &call).is_some());
     assert_eq!(garden.runs(), "consult true, look 1");
@@ -293,7 +303,7 @@ fn a_postponed_question_waits_too() {
 
 #[test]
 fn a_crash_at_any_save_runs_nothing_twice() {
-    for saves_before_crash in 0..8 {
+    for saves_before_crash in 0..5 {
         let (garden, tools, call) = (Garden::default(), Garden::toolset(), Call::new());
         let mut stored = vec![Pending::new(look_dig_look())];
         let mut pending = stored[0].clone();
@@ -306,58 +316,109 @@ fn a_crash_at_any_save_runs_nothing_twice() {
         };
         let has_crashed =
             block_on(tools.advance_saving(&garden, &mut pending, &call, save)).is_err();
-        assert_eq!(has_crashed, saves_before_crash < 7);
+        assert_eq!(has_crashed, saves_before_crash < 4);
         let results = advance(&tools, &garden, stored.last_mut().unwrap(), &call).unwrap();
         assert_eq!(garden.runs(), "look 1, dig 2, look 3");
         assert_eq!(
             results.to_string().contains("interrupted"),
-            [1, 3, 5].contains(&saves_before_crash)
+            [1, 2, 3].contains(&saves_before_crash)
         );
     }
 }
 
-/// Version 1 of the format: a finished call, an approved one, one that waits, and one that was cut off.
-const SAVED: &str = include_str!("../../cases/pending-v1.json");
-
 #[test]
-fn the_first_format_loads_and_goes_on() {
-    let (garden, mut pending) = (
-        Garden::default(),
-        serde_json::from_str::<Pending>(SAVED).unwrap(),
-    );
-    assert_eq!(pending.turn().thinking(), "Beds first.");
-    assert_eq!(pending.waiting()[0].arguments(), &json!({"bed": 3}));
-    approve_all(&mut pending);
-    let results = advance(&tools(), &garden, &mut pending, &Call::new()).unwrap();
-    assert!(
-        results[3]["content"]
-            .as_str()
-            .unwrap()
-            .contains("ran out of tokens")
-    );
-    assert_eq!(garden.runs(), "dig 2, dig 3");
+fn a_key_belongs_to_one_call_of_one_turn() {
+    let call = json!({"functionCall": {"name": "dig", "args": {"bed": 2}}});
+    let response = json!({"candidates": [{"content": {"parts": [call]}, "finishReason": "STOP"}]});
+    let [monday, mut tuesday] = [(); 2].map(|()| {
+        let mut pending = Pending::new(tools().read(Dialect::Gemini, &response).unwrap());
+        advance(&tools(), &Garden::default(), &mut pending, &Call::new());
+        pending
+    });
+    let error = tuesday.approve(monday.waiting()[0].key()).unwrap_err();
+    assert!(matches!(error, ApprovalError::NotWaiting(_)));
 }
 
 #[test]
-fn a_damaged_or_newer_one_is_a_clear_error() {
-    let error = |pointer: &str, value: Value| {
-        let mut saved: Value = serde_json::from_str(SAVED).unwrap();
-        *saved.pointer_mut(pointer).unwrap() = value;
-        serde_json::from_value::<Pending>(saved)
-            .unwrap_err()
-            .to_string()
+fn an_edit_is_checked_and_runs_and_the_model_is_told() {
+    let (garden, tools, call) = (Garden::default(), tools(), Call::new());
+    let mut pending = Pending::new(turn(&[("dig", json!({"bed": 1, "code": "hunter2"}))]));
+    advance(&tools, &garden, &mut pending, &call);
+    let waiting = pending.waiting().remove(0);
+    let mut edit = |arguments: &Value| pending.approve_edited(waiting.key(), arguments, &tools);
+    assert!(matches!(
+        edit(&json!({"bed": 300})),
+        Err(ApprovalError::Invalid(_))
+    ));
+    assert_eq!(edit(waiting.masked_arguments()), Err(ApprovalError::Masked));
+    edit(&json!({"bed": 7, "code": "hunter3"})).unwrap();
+
+    let mut pending = serde_json::from_value(json!(pending)).unwrap();
+    let results = advance(&tools, &garden, &mut pending, &call).unwrap();
+    assert_eq!(garden.runs(), "dig 7hunter3");
+    assert_eq!(
+        results[0]["content"],
+        r#"The user changed the call's arguments to {"bed":7,"code":"(secret)"}."#
+    );
+}
+
+#[test]
+fn a_rule_sees_the_context() {
+    let tools = Garden::toolset().with_approval_in_context(|garden, _| !garden.runs().is_empty());
+    let (garden, mut pending) = (Garden::default(), Pending::new(look_dig_look()));
+    assert_eq!(advance(&tools, &garden, &mut pending, &Call::new()), None);
+    assert_eq!(garden.runs(), "look 1");
+    let look = |garden| block_on(tools.call(garden, "look", r#"{"bed": 1}"#)).as_str();
+    assert_eq!(
+        [look(&Garden::default()), look(&garden)],
+        ["success", "denied"]
+    );
+}
+
+#[test]
+fn an_approved_call_waits_while_its_tool_or_its_server_is_away() {
+    let listing = json!({"tools": [{"name": "dig", "inputSchema": {"type": "object"}}]});
+    let server = |outcome: Outcome| {
+        let tools = Toolset::forwarding(&listing, move |_: &Garden, _, _, _| {
+            Box::pin(ready(outcome.clone()))
+        });
+        tools.unwrap().with_approval(|_| true)
     };
-    assert!(error("/version", json!(2)).contains("format version 2"));
-    assert!(error("/turn/version", json!(2)).contains("format version 2"));
-    assert!(error("", json!([])).contains("no format version"));
-    for (pointer, value) in [
-        ("/calls/0", json!(["new"])),
-        ("/calls/2/0", json!("approved")),
-        ("/calls", json!([])),
-        ("/turn/calls/3/withheld", json!(null)),
-        ("/turn/calls/1/value", json!("{\"bed\":9}")),
-        ("/turn/messages", json!(7)),
-    ] {
-        assert!(error(pointer, value).contains("damaged"), "{pointer}");
+    let (up, down) = (
+        server(Outcome::success(json!("dug"))),
+        server(Outcome::Unavailable("it has exited".into())),
+    );
+    let (garden, call) = (Garden::default(), Call::new());
+    let mut pending = Pending::new(turn(&[("dig", json!({}))]));
+    advance(&up, &garden, &mut pending, &call);
+    assert_eq!(advance(&Toolset::new(), &garden, &mut pending, &call), None);
+    approve_all(&mut pending);
+    for away in [Toolset::new(), down] {
+        assert_eq!(advance(&away, &garden, &mut pending, &call), None);
+        let waiting = pending.waiting().remove(0);
+        assert_eq!(waiting.waits_for(), WaitsFor::Tool);
+        assert_eq!(
+            pending.approve(waiting.key()),
+            Err(ApprovalError::ToolIsAway("dig".into()))
+        );
     }
+    assert_eq!(
+        advance(&up, &garden, &mut pending, &call).unwrap()[0]["content"],
+        "dug"
+    );
+}
+
+#[test]
+fn a_secret_default_is_not_saved_and_no_secret_is_in_debug() {
+    let (garden, call) = (Garden::default(), Call::new());
+    let mut pending = Pending::new(turn(&[
+        ("open", json!({"door": 1})),
+        ("open", json!({"door": 2, "word": "hunter2"})),
+    ]));
+    advance(&tools(), &garden, &mut pending, &call);
+    assert!(!json!(pending).to_string().contains("sesame"));
+    assert!(!format!("{pending:?}").contains("hunter2"));
+    approve_all(&mut pending);
+    advance(&tools(), &garden, &mut pending, &call).unwrap();
+    assert_eq!(garden.runs(), "open 1 sesame, open 2 hunter2");
 }

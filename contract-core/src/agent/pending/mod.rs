@@ -1,31 +1,40 @@
 //! A turn whose calls may wait for a person, across a restart.
+//!
+//! `run` takes the calls as far as they can go, `schedule` says when each may start, and `progress`
+//! saves the turn while they run.
 
+mod progress;
 mod run;
 mod saved;
 mod schedule;
+mod shown;
 mod state;
+mod waiting;
 
 use std::fmt;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-pub(super) use self::run::{TurnRun, save_nothing};
+pub(super) use self::progress::save_nothing;
+pub(super) use self::run::TurnRun;
+use self::shown::ShownCall;
 pub(super) use self::state::CallState;
-use self::state::ShownCall;
-use crate::agent::provider::ToolCall;
+pub use self::waiting::{ApprovalError, Waiting, WaitsFor};
 use crate::agent::turn::Turn;
-use crate::issue::quote;
-use crate::tools::hook::ApprovalRule;
+use crate::shape::MASK;
+use crate::tools::hook::{ApprovalRule, ContextRule};
+use crate::tools::outcome::Outcome;
 use crate::tools::{Call, Proposal, Toolset};
 
-/// A [`Turn`], and how far each of its calls has come. Give it to [`Toolset::advance`] until that
-/// returns the results. (A [`PendingCall`](crate::PendingCall) is unrelated: it is still streaming in.)
+/// A [`Turn`], and how far each of its calls has come. Give it to [`Toolset::advance_saving`] until
+/// that returns the results.
 ///
 /// ```
 /// use contract_core::prelude::*;
 /// use contract_core::{Call, Pending};
 /// use serde_json::json;
+/// use std::future::ready;
 ///
 /// /// Drain the pond.
 /// #[tool]
@@ -38,16 +47,17 @@ use crate::tools::{Call, Proposal, Toolset};
 ///     "stop_reason": "tool_use",
 /// }))?;
 ///
-/// let mut pending = Pending::new(turn);
-/// assert_eq!(tools.advance(&(), &mut pending, &Call::new()).await, None);
-/// let saved = serde_json::to_string(&pending)?;
+/// let mut saved = String::new();
+/// let save = |pending| ready(serde_json::to_string(&pending).map(|text| saved = text));
+/// assert_eq!(tools.advance_saving(&(), &mut Pending::new(turn), &Call::new(), save).await?, None);
 ///
 /// // Days later, in another process:
 /// let mut pending: Pending = serde_json::from_str(&saved)?;
 /// let waiting = &pending.waiting()[0];
 /// assert_eq!((waiting.name(), waiting.arguments()), ("drain", &json!({"litres": 40})));
 /// pending.approve(waiting.key())?;
-/// let results = tools.advance(&(), &mut pending, &Call::new()).await.unwrap();
+/// let save = |pending| ready(serde_json::to_string(&pending).map(|text| saved = text));
+/// let results = tools.advance_saving(&(), &mut pending, &Call::new(), save).await?.unwrap();
 /// assert_eq!(results[0]["content"][0]["content"], "40 litres gone");
 /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
 /// ```
@@ -55,10 +65,11 @@ use crate::tools::{Call, Proposal, Toolset};
 /// # Saving
 ///
 /// What is saved has a format version, and loads in every later release. Loading fails if it is
-/// damaged or of a newer format. It holds the calls' arguments as they were sent, secrets included.
+/// damaged or of a newer format. It holds the secrets that the model sent or a person edited in,
+/// which the calls need, and no secret default.
 ///
 /// Each copy runs its own approved calls, so let only one process advance a saved turn.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 #[doc(alias("DeferredToolRequests", "RunState", "interrupt", "human in the loop"))]
 pub struct Pending {
     turn: Arc<Turn>,
@@ -66,83 +77,9 @@ pub struct Pending {
     states: Vec<CallState>,
 }
 
-/// A call that waits for a person: what to show, and the key to answer under.
-///
-/// ```
-/// # use contract_core::Pending;
-/// fn show(pending: &Pending) {
-///     for waiting in pending.waiting() {
-///         println!("{}: {} {}", waiting.key(), waiting.name(), waiting.masked_arguments());
-///     }
-/// }
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-pub struct Waiting {
-    key: String,
-    call: ToolCall,
-    shown: ShownCall,
-    needs_approval: bool,
-}
-
-impl Waiting {
-    /// What [`Pending::approve`] and [`Pending::deny`] take. It stands for this call with exactly
-    /// these arguments and this contract, so it can be sent to a person and back.
-    pub fn key(&self) -> &str {
-        &self.key
-    }
-
-    /// The call as the model made it.
-    pub fn call(&self) -> &ToolCall {
-        &self.call
-    }
-
-    /// The tool's own name, which a listing may have replaced for the model.
-    pub fn name(&self) -> &str {
-        &self.shown.name
-    }
-
-    /// What the tool will get; see [`Proposal::arguments`].
-    pub fn arguments(&self) -> &Value {
-        &self.shown.arguments
-    }
-
-    /// The [arguments](Self::arguments) with each `secret` value masked.
-    pub fn masked_arguments(&self) -> &Value {
-        &self.shown.masked
-    }
-
-    /// False if the call waits for something else: its tool or a hook [asked](Call::ask) a question,
-    /// and the host postponed it. The next `advance` runs such a call again from its start.
-    pub fn needs_approval(&self) -> bool {
-        self.needs_approval
-    }
-}
-
-/// A key under which no call waits: the call was already decided, or its tool has changed since.
-///
-/// ```
-/// # use contract_core::{Dialect, Pending};
-/// # let turn = Dialect::Anthropic.read(&serde_json::json!({"content": []})).unwrap();
-/// let error = Pending::new(turn).approve("0-stale").unwrap_err();
-/// assert!(error.to_string().starts_with(r#"no call waits under the key "0-stale""#));
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NotWaiting(String);
-
-impl fmt::Display for NotWaiting {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "no call waits under the key {}: it was decided, or its tool has changed",
-            quote(&self.0)
-        )
-    }
-}
-
-impl std::error::Error for NotWaiting {}
-
 impl Pending {
     /// A turn of which no call has run.
+    #[must_use]
     pub fn new(turn: Turn) -> Self {
         let states = vec![CallState::New; turn.calls().len()];
         Self {
@@ -152,35 +89,70 @@ impl Pending {
     }
 
     /// The model's turn.
+    #[must_use]
     pub fn turn(&self) -> &Turn {
         &self.turn
     }
 
-    /// The calls that wait for a person, in order, as the last `advance` left them.
+    /// The calls that wait, in order, as they were left when the turn was last advanced.
+    #[must_use]
     pub fn waiting(&self) -> Vec<Waiting> {
-        let calls = self.states.iter().zip(self.turn.calls()).enumerate();
-        let waiting = calls.filter_map(|(position, (state, call))| {
-            let shown = state.awaited()?;
+        let calls = self.states.iter().zip(self.turn.calls());
+        let waiting = calls.filter_map(|(state, call)| {
+            let (shown, waits_for) = state.awaited()?;
             Some(Waiting {
-                key: shown.key(position),
                 call: call.clone(),
                 shown: shown.clone(),
-                needs_approval: matches!(state, CallState::AwaitsApproval(_)),
+                waits_for,
             })
         });
         waiting.collect()
     }
 
-    /// Lets a waiting call run at the next `advance`, with the arguments that were shown. If its
-    /// tool's contract has changed by then, the approval is void and the call waits again.
+    /// Lets a waiting call run when the turn is next advanced, with the arguments that were shown.
+    /// If its tool's contract has changed by then, the approval is void and the call waits again.
     ///
     /// # Errors
-    /// If no call waits under this [key](Waiting::key).
-    pub fn approve(&mut self, key: &str) -> Result<(), NotWaiting> {
-        let state = self.waiting_under(key)?;
-        if let CallState::AwaitsApproval(shown) = state {
-            *state = CallState::Approved(shown.clone());
+    /// If no call waits under this [key](Waiting::key), or the call is approved already and
+    /// [waits for its tool](WaitsFor::Tool).
+    pub fn approve(&mut self, key: &str) -> Result<(), ApprovalError> {
+        match self.waiting_under(key)? {
+            (position, shown, WaitsFor::Approval) => {
+                self.states[position] = CallState::Approved(shown.clone());
+                Ok(())
+            }
+            (_, _, WaitsFor::Reply) => Ok(()),
+            (_, shown, WaitsFor::Tool) => Err(ApprovalError::ToolIsAway(shown.name.clone())),
         }
+    }
+
+    /// [`approve`](Self::approve), with `arguments` in place of the model's. They are checked now,
+    /// and hooks see them when the call runs. The result tells the model what the call ran with.
+    ///
+    /// # Errors
+    /// If no call waits under this key, its tool is not in `tools`, or the tool refuses the arguments.
+    pub fn approve_edited<C: ?Sized>(
+        &mut self,
+        key: &str,
+        arguments: &Value,
+        tools: &Toolset<C>,
+    ) -> Result<(), ApprovalError> {
+        let (position, shown, _) = self.waiting_under(key)?;
+        let prepared = match tools.prepare(&shown.name, arguments) {
+            Ok(prepared) => prepared,
+            Err(Outcome::InvalidArguments(invalid)) => return Err(ApprovalError::Invalid(invalid)),
+            Err(_) => return Err(ApprovalError::ToolIsAway(shown.name.clone())),
+        };
+        if !shown.has_contract_of(prepared.definition()) {
+            return Err(ApprovalError::NotWaiting(key.to_owned()));
+        }
+        if has_mask(arguments) && !has_mask(&shown.arguments) && has_mask(&shown.masked) {
+            return Err(ApprovalError::Masked);
+        }
+        self.states[position] = CallState::Approved(ShownCall {
+            is_edited: true,
+            ..ShownCall::new(position, &prepared, arguments.into())
+        });
         Ok(())
     }
 
@@ -188,20 +160,20 @@ impl Pending {
     ///
     /// # Errors
     /// If no call waits under this [key](Waiting::key).
-    pub fn deny(&mut self, key: &str, reason: &str) -> Result<(), NotWaiting> {
-        *self.waiting_under(key)? = CallState::Denied(reason.to_owned());
+    pub fn deny(&mut self, key: &str, reason: &str) -> Result<(), ApprovalError> {
+        let (position, ..) = self.waiting_under(key)?;
+        self.states[position] = CallState::Denied(reason.to_owned());
         Ok(())
     }
 
-    fn waiting_under(&mut self, key: &str) -> Result<&mut CallState, NotWaiting> {
-        let position = key
-            .split_once('-')
-            .and_then(|(position, _)| position.parse().ok());
-        let found = position.and_then(|position: usize| {
-            let state = self.states.get_mut(position)?;
-            (state.awaited()?.key(position) == key).then_some(state)
-        });
-        found.ok_or_else(|| NotWaiting(key.to_owned()))
+    /// The position of the call that waits under `key`, what was shown of it, and why it waits.
+    fn waiting_under(&self, key: &str) -> Result<(usize, &ShownCall, WaitsFor), ApprovalError> {
+        let find = || {
+            let position: usize = key.split_once('-')?.0.parse().ok()?;
+            let (shown, waits_for) = self.states.get(position)?.awaited()?;
+            (shown.key == key).then_some((position, shown, waits_for))
+        };
+        find().ok_or_else(|| ApprovalError::NotWaiting(key.to_owned()))
     }
 
     fn results(&self) -> Option<Vec<Value>> {
@@ -209,18 +181,32 @@ impl Pending {
             CallState::Finished(result) => Some(result.clone()),
             _ => None,
         });
-        Some(
-            self.turn
-                .dialect()
-                .messages(results.collect::<Option<_>>()?),
-        )
+        let results = results.collect::<Option<_>>()?;
+        Some(self.turn.dialect().messages(results))
+    }
+}
+
+fn has_mask(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_mask),
+        Value::Object(entries) => entries.values().any(has_mask),
+        other => other == MASK,
+    }
+}
+
+impl fmt::Debug for Pending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pending")
+            .field("turn", &self.turn)
+            .field("waiting", &self.waiting())
+            .finish_non_exhaustive()
     }
 }
 
 /// Waiting for a person.
 impl<C: ?Sized> Toolset<C> {
-    /// Makes each call for which `needs_approval` is true wait for a person, in [`advance`](Self::advance).
-    /// Where nothing can wait, as in `call`, `answer_turn` and an MCP server, such a call is denied.
+    /// Makes each call for which `needs_approval` is true wait for a person. Where nothing can
+    /// wait, as in `call`, `answer_turn` and an MCP server, such a call is denied.
     #[must_use]
     #[doc(alias("requires_approval", "needsApproval"))]
     pub fn with_approval(
@@ -231,37 +217,35 @@ impl<C: ?Sized> Toolset<C> {
         self
     }
 
+    /// [`with_approval`](Self::with_approval), for a rule that looks at the context, such as the
+    /// user's spending limit. [`prepare`](Self::prepare) has no context, so a call that is only
+    /// prepared counts as needing approval until it is run.
+    #[must_use]
+    pub fn with_approval_in_context(
+        mut self,
+        needs_approval: impl Fn(&C, &Proposal<'_>) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.push(Arc::new(ContextRule(needs_approval)));
+        self
+    }
+
     /// Runs the calls of `pending` that can run now. Gives the messages to append once every call
     /// has its result, and `None` while some call is [waiting](Pending::waiting).
     ///
-    /// Concurrency and cancellation are those of [`answer_turn`](Self::answer_turn), and a call that
-    /// waits counts as one that is still running. A finished call never runs again.
+    /// `save` gets the turn before each call starts, as soon as one has ended, and at the end. So
+    /// no call runs twice: one that was running at a crash gets a result which tells the model that
+    /// its work may be partly done. Calls that have started go on while `save` waits, and time in
+    /// which it blocks the thread does not count towards their timeouts.
     ///
-    /// If the process dies in here, the saved turn does not know which calls had started, and they
-    /// run again when it is advanced. [`advance_saving`](Self::advance_saving) prevents that.
-    pub async fn advance(
-        &self,
-        context: &C,
-        pending: &mut Pending,
-        call: &Call,
-    ) -> Option<Vec<Value>> {
-        let run = TurnRun {
-            tools: self,
-            context,
-            turn: &pending.turn,
-            call,
-            can_wait: true,
-        };
-        let Ok(()) = run.advance(&mut pending.states, save_nothing).await;
-        pending.results()
-    }
-
-    /// [`advance`](Self::advance), which gives `save` the turn before each call starts and after
-    /// each change. No call then runs twice: one that was running at a crash gets a result which
-    /// tells the model that its work may be partly done.
+    /// Each save holds the whole turn, so only its first 256 calls run. The model is told to make
+    /// the others again.
+    ///
+    /// Concurrency and cancellation are those of [`answer_turn`](Self::answer_turn), and a call that
+    /// waits counts as one that is still running.
     ///
     /// # Errors
-    /// The first error of `save`. No further call starts, and the running calls are dropped.
+    /// The first error of `save`. No further call starts. Those that are running finish first, and
+    /// `pending` has their results.
     pub async fn advance_saving<F: Future<Output = Result<(), E>>, E>(
         &self,
         context: &C,

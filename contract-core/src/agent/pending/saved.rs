@@ -1,7 +1,8 @@
 //! A pending turn as it is saved. Every version of this format must load in every later release.
 //!
 //! A call's state is a list of strings, so that a store may reorder keys and respell numbers, and
-//! the checksum still holds.
+//! the checksum still holds. Version 1 lacks the last two strings of a shown call: its key, and
+//! who wrote its arguments.
 
 use std::sync::Arc;
 
@@ -9,52 +10,76 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Pending;
-use super::state::{CallState, ShownCall};
-use crate::agent::turn::{Checksum, Turn, exact_value};
+use super::shown::ShownCall;
+use super::state::CallState;
+use crate::agent::turn::stored::{exact_text, exact_value, read_at, version_of};
+use crate::agent::turn::{Checksum, Turn};
+use crate::shape::canonical;
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 impl Serialize for Pending {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let turn = json!(*self.turn);
-        let calls = Vec::from_iter(self.states.iter().map(save_state));
-        let checksum = checksum(&turn, &calls);
-        json!({"version": VERSION, "turn": turn, "calls": calls, "checksum": checksum})
-            .serialize(serializer)
+        let saved = self.to_saved().map_err(serde::ser::Error::custom)?;
+        saved.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Pending {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let saved = Value::deserialize(deserializer)?;
-        let pending = match saved["version"].as_u64() {
-            Some(VERSION) => load(&saved),
-            Some(version) if version > VERSION => Err(format!(
-                "the pending turn was saved in format version {version}, and this release reads up to {VERSION}"
-            )),
-            _ => Err("not a saved pending turn: it has no format version".to_owned()),
-        };
-        pending.map_err(serde::de::Error::custom)
+        Self::from_saved(&Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+impl Pending {
+    pub(crate) fn to_saved(&self) -> Result<Value, String> {
+        let turn = self.turn.to_saved()?;
+        let calls: Result<Vec<_>, _> = self.states.iter().map(save_state).collect();
+        let calls = calls?;
+        let checksum = checksum(&turn, &calls);
+        Ok(json!({"version": VERSION, "turn": turn, "calls": calls, "checksum": checksum}))
+    }
+
+    pub(crate) fn from_saved(saved: &Value) -> Result<Self, String> {
+        version_of(saved, "pending turn", VERSION)?;
+        let damaged = |fault: &str| format!("the saved pending turn is damaged: {fault}");
+        let turn = saved
+            .get("turn")
+            .ok_or_else(|| damaged("\"turn\" is missing"))?;
+        let calls: Vec<Vec<String>> = read_at(saved, "calls").map_err(|fault| damaged(&fault))?;
+        let is_whole = saved["checksum"] == checksum(turn, &calls);
+        let turn = Turn::from_saved(turn)?;
+        if !is_whole || calls.len() != turn.calls().len() {
+            return Err(damaged("its calls do not match its checksum"));
+        }
+        let states = calls.iter().enumerate();
+        let states: Option<_> = states.map(|(at, state)| load_state(at, state)).collect();
+        Ok(Self {
+            turn: Arc::new(turn),
+            states: states.ok_or_else(|| damaged("a call's state is unknown to this release"))?,
+        })
     }
 }
 
 /// The state's name, and then what it holds.
-fn save_state(state: &CallState) -> Vec<String> {
+fn save_state(state: &CallState) -> Result<Vec<String>, String> {
     let with_shown = |name: &str, shown: &ShownCall| {
-        let (arguments, masked) = (shown.arguments.to_string(), shown.masked.to_string());
-        vec![
+        Ok(vec![
             name.into(),
             shown.name.clone(),
-            arguments,
-            masked,
+            exact_text(&shown.arguments)?,
+            exact_text(&shown.masked)?,
             shown.contract.clone(),
-        ]
+            shown.key.clone(),
+            if shown.is_edited { "edited" } else { "sent" }.into(),
+        ])
     };
     match state {
-        CallState::New => vec!["new".into()],
+        CallState::New => Ok(vec!["new".into()]),
         CallState::AwaitsApproval(shown) => with_shown("awaits_approval", shown),
         CallState::Approved(shown) => with_shown("approved", shown),
-        CallState::Denied(reason) => vec!["denied".into(), reason.clone()],
+        CallState::AwaitsTool(shown) => with_shown("awaits_tool", shown),
+        CallState::Denied(reason) => Ok(vec!["denied".into(), reason.clone()]),
         CallState::Postponed {
             shown,
             is_approved: false,
@@ -63,26 +88,19 @@ fn save_state(state: &CallState) -> Vec<String> {
             shown,
             is_approved: true,
         } => with_shown("approved_and_postponed", shown),
-        CallState::Started => vec!["started".into()],
-        CallState::Finished(result) => vec!["finished".into(), result.to_string()],
+        CallState::Started => Ok(vec!["started".into()]),
+        CallState::Finished(result) => Ok(vec!["finished".into(), exact_text(result)?]),
     }
 }
 
-fn load_state(saved: &[String]) -> Option<CallState> {
+fn load_state(position: usize, saved: &[String]) -> Option<CallState> {
     let (state, held) = saved.split_first()?;
-    let shown = || match held {
-        [name, arguments, masked, contract] => Some(ShownCall {
-            name: name.clone(),
-            arguments: exact_value(arguments)?,
-            masked: exact_value(masked)?,
-            contract: contract.clone(),
-        }),
-        _ => None,
-    };
+    let shown = || load_shown(position, held);
     Some(match (state.as_str(), held) {
         ("new", []) => CallState::New,
         ("awaits_approval", _) => CallState::AwaitsApproval(shown()?),
         ("approved", _) => CallState::Approved(shown()?),
+        ("awaits_tool", _) => CallState::AwaitsTool(shown()?),
         ("denied", [reason]) => CallState::Denied(reason.clone()),
         ("postponed", _) => CallState::Postponed {
             shown: shown()?,
@@ -98,6 +116,30 @@ fn load_state(saved: &[String]) -> Option<CallState> {
     })
 }
 
+fn load_shown(position: usize, saved: &[String]) -> Option<ShownCall> {
+    let [name, arguments, masked, contract, rest @ ..] = saved else {
+        return None;
+    };
+    let arguments = exact_value(arguments)?;
+    let (key, is_edited) = match rest {
+        [key, writer] => (key.clone(), writer == "edited"),
+        // Version 1 derived the key from the call. A person may still hold it.
+        [] => {
+            let sum = Checksum::EMPTY.with(contract).with(&canonical(&arguments));
+            (format!("{position}-{:016x}", sum.value()), false)
+        }
+        _ => return None,
+    };
+    Some(ShownCall {
+        key,
+        name: name.clone(),
+        arguments,
+        masked: exact_value(masked)?,
+        contract: contract.clone(),
+        is_edited,
+    })
+}
+
 /// Covers the turn's own checksum, so that states cannot be put beside another turn's calls.
 fn checksum(turn: &Value, calls: &[Vec<String>]) -> String {
     let start = Checksum::EMPTY.with(turn["checksum"].as_str().unwrap_or_default());
@@ -106,26 +148,4 @@ fn checksum(turn: &Value, calls: &[Vec<String>]) -> String {
         .flatten()
         .fold(start, |sum, text| sum.with(text));
     format!("{:016x}", sum.value())
-}
-
-fn load(saved: &Value) -> Result<Pending, String> {
-    let damaged = |fault: &str| format!("the saved pending turn is damaged: {fault}");
-    let turn = saved
-        .get("turn")
-        .ok_or_else(|| damaged("\"turn\" is missing"))?;
-    let turn = Turn::deserialize(turn).map_err(|error| error.to_string())?;
-    let calls = Vec::<Vec<String>>::deserialize(&saved["calls"])
-        .map_err(|_| damaged("\"calls\" has the wrong type"))?;
-    if saved["checksum"] != checksum(&saved["turn"], &calls) || calls.len() != turn.calls().len() {
-        return Err(damaged("its calls do not match its checksum"));
-    }
-    let states = calls
-        .iter()
-        .map(|state| load_state(state))
-        .collect::<Option<_>>();
-    let states = states.ok_or_else(|| damaged("a call's state is unknown to this release"))?;
-    Ok(Pending {
-        turn: Arc::new(turn),
-        states,
-    })
 }

@@ -1,16 +1,23 @@
 //! Decides when a call of a turn may start, and polls the calls that have.
 
-use std::future::poll_fn;
 use std::pin::Pin;
-use std::task::Poll;
+use std::task::{Context, Poll};
+use std::time::Instant;
 
 use crate::agent::toolset::Concurrency;
+use crate::tools::Call;
+
+struct RunningCall<F> {
+    position: usize,
+    is_read_only: bool,
+    call: Call,
+    work: Pin<Box<F>>,
+}
 
 /// The earlier calls of a turn that have not finished.
 pub(super) struct Unfinished<F> {
     concurrency: Concurrency,
-    /// Each running call: its position, whether its tool is read-only, and its future.
-    running: Vec<(usize, bool, Pin<Box<F>>)>,
+    running: Vec<RunningCall<F>>,
     /// How many calls cannot go on: they wait for a person, or for a call that does.
     held: usize,
     /// How many running and held calls are to a tool that is not read-only.
@@ -39,9 +46,18 @@ impl<F: Future> Unfinished<F> {
             }
     }
 
-    pub fn start(&mut self, position: usize, is_read_only: bool, work: F) {
+    pub fn start(&mut self, position: usize, is_read_only: bool, call: Call, work: F) {
         self.writers += usize::from(!is_read_only);
-        self.running.push((position, is_read_only, Box::pin(work)));
+        self.running.push(RunningCall {
+            position,
+            is_read_only,
+            call,
+            work: Box::pin(work),
+        });
+    }
+
+    pub fn is_running(&self) -> bool {
+        !self.running.is_empty()
     }
 
     pub fn hold(&mut self, is_read_only: bool) {
@@ -49,23 +65,38 @@ impl<F: Future> Unfinished<F> {
         self.held += 1;
     }
 
-    /// Waits for a running call to end, and gives its position. `None` if no call is running.
-    pub async fn next_ended(&mut self) -> Option<(usize, F::Output)> {
-        poll_fn(|task| {
-            for at in 0..self.running.len() {
-                if let Poll::Ready(output) = self.running[at].2.as_mut().poll(task) {
-                    let (position, is_read_only, _) = self.running.remove(at);
-                    self.writers -= usize::from(!is_read_only);
-                    return Poll::Ready(Some((position, output)));
+    /// Gives a call that has ended: its position, whether its tool is read-only, and its output.
+    /// `None` if no call is running.
+    pub fn poll_ended(&mut self, task: &mut Context<'_>) -> Poll<Option<(usize, bool, F::Output)>> {
+        for at in 0..self.running.len() {
+            if let Poll::Ready(output) = self.running[at].work.as_mut().poll(task) {
+                let ended = self.running.remove(at);
+                self.writers -= usize::from(!ended.is_read_only);
+                return Poll::Ready(Some((ended.position, ended.is_read_only, output)));
+            }
+        }
+        if self.is_running() {
+            Poll::Pending
+        } else {
+            Poll::Ready(None)
+        }
+    }
+
+    /// Does `work`, and moves the deadlines of the running calls by the time that it took: they
+    /// share this thread, and could not go on.
+    pub fn off_the_clock<T>(&self, work: impl FnOnce() -> T) -> T {
+        // Reading the clock panics in a browser, so it is read only for a call that has a timeout.
+        let has_timeout = |running: &RunningCall<F>| running.call.time_lost().is_some();
+        let start = self.running.iter().any(has_timeout).then(Instant::now);
+        let output = work();
+        if let Some(taken) = start.map(|start| start.elapsed()) {
+            for running in &self.running {
+                if let Some(time_lost) = &mut *running.call.time_lost() {
+                    *time_lost += taken;
                 }
             }
-            if self.running.is_empty() {
-                Poll::Ready(None)
-            } else {
-                Poll::Pending
-            }
-        })
-        .await
+        }
+        output
     }
 }
 

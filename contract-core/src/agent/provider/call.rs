@@ -1,5 +1,7 @@
 //! One call in a model's turn.
 
+use std::fmt;
+
 use serde_json::Value;
 
 use super::Doubt;
@@ -28,7 +30,7 @@ use crate::issue::Invalid;
 /// # Ok::<(), contract_core::ResponseError>(())
 /// ```
 #[doc(alias = "tool_use", alias = "function_call", alias = "ToolCallPart")]
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct ToolCall {
     pub(crate) id: Option<String>,
     pub(crate) name: String,
@@ -134,5 +136,16 @@ impl ToolCall {
 
     pub(crate) fn origin(&self) -> &CallOrigin {
         &self.origin
+    }
+}
+
+/// Leaves out the arguments: only the tool knows which of them are secret.
+impl fmt::Debug for ToolCall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ToolCall")
+            .field("id", &self.id)
+            .field("name", &self.name)
+            .field("is_runnable", &self.is_runnable())
+            .finish_non_exhaustive()
     }
 }

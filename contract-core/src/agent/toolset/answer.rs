@@ -62,7 +62,7 @@ impl<C: ?Sized> Toolset<C> {
     /// host, the extensions and the cancellation of `call`, and its own id.
     ///
     /// Nothing can wait here. A call that needs approval or is postponed gets an error, and so do
-    /// the calls that had to wait for it. To wait, use [`advance`](Self::advance).
+    /// the calls that had to wait for it. To wait, use [`advance_saving`](Self::advance_saving).
     pub async fn answer_turn(&self, context: &C, turn: &Turn, call: &Call) -> Vec<Value> {
         let mut states = vec![CallState::New; turn.calls().len()];
         let run = TurnRun {

@@ -15,23 +15,28 @@ mod ids;
 mod in_text;
 mod known;
 mod pieces;
+mod random;
 mod read;
 mod repeats;
 mod restarts;
 mod saved;
 mod size;
+pub(crate) mod stored;
 pub(crate) mod text;
 mod transcript;
 mod verdict;
 mod words;
+
+use std::fmt;
 
 use serde_json::{Map, Value};
 
 pub(crate) use self::checksum::Checksum;
 pub(crate) use self::draft::CallDraft;
 pub(crate) use self::known::KnownTools;
+use self::random::TurnId;
+pub(crate) use self::random::random_id;
 pub use self::read::ResponseError;
-pub(crate) use self::saved::exact_value;
 pub(crate) use self::transcript::Transcript;
 use crate::agent::provider::event::{BlockKey, CallEvent, CallHeader, CallStatus, Event};
 use crate::agent::provider::{CallOrigin, Ending, StopReason, TokenUsage, ToolCall};
@@ -66,10 +71,11 @@ pub(crate) enum Delivery {
 /// loaded turn runs and answers exactly as the saved one, in this release and in every later one.
 /// Loading fails if the turn is damaged, or was saved in a newer format.
 ///
-/// A saved turn holds the calls' arguments as they were sent, secrets included.
-#[derive(Clone, Debug, PartialEq)]
+/// A saved turn holds the secrets that the model sent, since it goes back to the provider with them.
+#[derive(Clone, PartialEq)]
 #[doc(alias = "ModelResponse", alias = "AssistantMessage")]
 pub struct Turn {
+    id: TurnId,
     dialect: Dialect,
     calls: Vec<ToolCall>,
     ending: Ending,
@@ -101,10 +107,24 @@ impl Turn {
         self.calls
     }
 
+    /// The [idempotency key](crate::Call::idempotency_key) of the call at this position.
+    pub(crate) fn key_of_call(&self, position: usize) -> String {
+        format!("{}-{position}", self.id.0)
+    }
+
     /// Keeps only some calls, so that you can answer the others yourself.
     /// [`messages`](Self::messages) still has all of them.
-    pub fn retain(&mut self, keep: impl FnMut(&ToolCall) -> bool) {
-        self.calls.retain(keep);
+    pub fn retain(&mut self, mut keep: impl FnMut(&ToolCall) -> bool) {
+        let mut position = 0;
+        self.calls.retain(|call| {
+            let is_kept = keep(call);
+            if !is_kept {
+                // Later calls move up, and must not take over this call's idempotency key.
+                self.id.renew(position);
+            }
+            position += 1;
+            is_kept
+        });
     }
 
     /// The turn as the provider takes it back: append these to the conversation, and then the
@@ -184,5 +204,18 @@ impl Turn {
     /// Argument text that a stream sent for no call that it named, so that nothing can answer it.
     pub fn unclaimed(&self) -> &[String] {
         &self.unclaimed
+    }
+}
+
+/// Leaves out the messages and the calls' arguments, which may hold secrets.
+impl fmt::Debug for Turn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Turn")
+            .field("dialect", &self.dialect)
+            .field("ending", &self.ending)
+            .field("reason", &self.reason)
+            .field("text", &self.text)
+            .field("calls", &self.calls)
+            .finish_non_exhaustive()
     }
 }

@@ -1,16 +1,19 @@
 //! A turn as it is saved. Every version of this format must load in every later release.
 //!
-//! A checksum covers all that decides what runs, and what goes back. It is made of strings alone, so that a store may
-//! reorder keys and respell numbers, as a `jsonb` column does.
+//! A checksum covers all that decides what runs, and what goes back. It is made of strings alone,
+//! which no store respells.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::checksum::Checksum;
+use super::random::TurnId;
+use super::stored::{
+    count_at, exact_text, exact_texts, exact_value, read_at, values_at, version_of,
+};
 use super::{CallOrigin, Ending, TokenUsage, ToolCall, Turn};
 use crate::agent::provider::{Doubt, SentArguments};
 use crate::issue::quote;
-use crate::shape::Shape;
 
 const VERSION: u64 = 1;
 
@@ -37,18 +40,32 @@ const CHECKED: [&str; 7] = [
 
 impl Serialize for Turn {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let usage = self.usage.map(|it| json!({"input": it.input, "cached": it.cached, "output": it.output, "thinking": it.thinking}));
+        let saved = self.to_saved().map_err(serde::ser::Error::custom)?;
+        saved.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Turn {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_saved(&Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+impl Turn {
+    pub(crate) fn to_saved(&self) -> Result<Value, String> {
+        let calls: Result<Value, _> = self.calls.iter().map(save_call).collect();
         let mut saved = json!({
             "version": VERSION,
+            "id": self.id.0,
             "dialect": self.dialect.to_string(),
             "ending": self.ending.as_str(),
             "reason": self.reason,
-            "calls": Value::from_iter(self.calls.iter().map(save_call)),
+            "calls": calls?,
             "text": self.text,
             "thinking": self.thinking,
-            "messages": Value::from_iter(self.messages.iter().map(Value::to_string)),
+            "messages": exact_texts(&self.messages)?,
             "correction": self.correction,
-            "usage": usage,
+            "usage": self.usage.map(save_usage),
             "container": self.container,
             "unclaimed": self.unclaimed,
         });
@@ -56,37 +73,39 @@ impl Serialize for Turn {
             saved["continuation"] = self.continuation.clone().into();
         }
         saved["checksum"] = checksum(&saved).into();
-        saved.serialize(serializer)
+        Ok(saved)
+    }
+
+    pub(crate) fn from_saved(saved: &Value) -> Result<Self, String> {
+        version_of(saved, "turn", VERSION)?;
+        load(saved).map_err(|fault| format!("the saved turn is damaged: {fault}"))
     }
 }
 
-impl<'de> Deserialize<'de> for Turn {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let saved = Value::deserialize(deserializer)?;
-        let turn = match saved["version"].as_u64() {
-            Some(VERSION) => {
-                load(&saved).map_err(|fault| format!("the saved turn is damaged: {fault}"))
-            }
-            Some(version) if version > VERSION => Err(format!(
-                "the turn was saved in format version {version}, and this release reads up to {VERSION}"
-            )),
-            _ => Err("not a saved turn: it has no format version".to_owned()),
-        };
-        turn.map_err(serde::de::Error::custom)
-    }
+pub(crate) fn save_usage(usage: TokenUsage) -> Value {
+    json!({"input": usage.input, "cached": usage.cached, "output": usage.output, "thinking": usage.thinking})
 }
 
-fn save_call(call: &ToolCall) -> Value {
+pub(crate) fn load_usage(saved: &Value) -> Result<TokenUsage, String> {
+    Ok(TokenUsage {
+        input: count_at(saved, "input")?,
+        cached: count_at(saved, "cached")?,
+        output: count_at(saved, "output")?,
+        thinking: count_at(saved, "thinking")?,
+    })
+}
+
+fn save_call(call: &ToolCall) -> Result<Value, String> {
     // A value is saved as its text too, since a JSON parser may round its numbers.
     let (text, value) = match &call.sent {
         SentArguments::Text(text) => (Some(text), None),
-        SentArguments::Value(value) => (None, Some(value.to_string())),
+        SentArguments::Value(value) => (None, Some(exact_text(value)?)),
     };
     let doubt = call
         .withheld
         .as_ref()
         .and_then(|(doubt, _)| DOUBTS.iter().find(|(it, _)| it == doubt));
-    json!({
+    Ok(json!({
         "id": call.id,
         "name": call.name,
         "text": text,
@@ -95,7 +114,7 @@ fn save_call(call: &ToolCall) -> Value {
         "namespace": call.origin.namespace,
         "notes": call.origin.notes,
         "withheld": doubt.map(|(_, word)| word),
-    })
+    }))
 }
 
 fn checksum(saved: &Value) -> String {
@@ -107,13 +126,6 @@ fn checksum(saved: &Value) -> String {
         .chain(messages);
     let sum = checked.fold(Checksum::EMPTY, |sum, value| sum.with(&value.to_string()));
     format!("{:016x}", sum.value())
-}
-
-fn get<T: for<'de> Deserialize<'de>>(object: &Value, key: &str) -> Result<T, String> {
-    let value = object
-        .get(key)
-        .ok_or_else(|| format!("{key:?} is missing"))?;
-    T::deserialize(value).map_err(|_| format!("{key:?} has the wrong type"))
 }
 
 fn find<T: Copy>(
@@ -129,19 +141,14 @@ fn find<T: Copy>(
 fn load(saved: &Value) -> Result<Turn, String> {
     let ending = find(
         Ending::ALL.map(|it| (it, it.as_str())),
-        &get::<String>(saved, "ending")?,
+        &read_at::<String>(saved, "ending")?,
     )?;
-    let calls = get::<Vec<Value>>(saved, "calls")?;
-    let usage = |usage: Value| {
-        Ok::<_, String>(TokenUsage {
-            input: get(&usage, "input")?,
-            cached: get(&usage, "cached")?,
-            output: get(&usage, "output")?,
-            thinking: get(&usage, "thinking")?,
-        })
-    };
+    let calls = read_at::<Vec<Value>>(saved, "calls")?;
+    // The id is optional in this format.
+    let id = saved["id"].as_str().map(|id| TurnId(id.to_owned()));
     let turn = Turn {
-        dialect: get::<String>(saved, "dialect")?
+        id: id.unwrap_or_default(),
+        dialect: read_at::<String>(saved, "dialect")?
             .parse()
             .map_err(|error| format!("{error}"))?,
         calls: calls
@@ -149,33 +156,30 @@ fn load(saved: &Value) -> Result<Turn, String> {
             .map(|call| load_call(call, ending))
             .collect::<Result<_, _>>()?,
         ending,
-        reason: get(saved, "reason")?,
-        text: get(saved, "text")?,
-        thinking: get(saved, "thinking")?,
-        messages: get::<Vec<String>>(saved, "messages")?
-            .iter()
-            .map(|text| exact_value(text))
-            .collect::<Option<_>>()
-            .ok_or("a message is not JSON")?,
-        correction: get(saved, "correction")?,
-        usage: get::<Option<Value>>(saved, "usage")?
-            .map(usage)
+        reason: read_at(saved, "reason")?,
+        text: read_at(saved, "text")?,
+        thinking: read_at(saved, "thinking")?,
+        messages: values_at(saved, "messages")?,
+        correction: read_at(saved, "correction")?,
+        usage: read_at::<Option<Value>>(saved, "usage")?
+            .as_ref()
+            .map(load_usage)
             .transpose()?,
-        container: get(saved, "container")?,
+        container: read_at(saved, "container")?,
         continuation: saved["continuation"]
             .as_object()
             .cloned()
             .unwrap_or_default(),
-        unclaimed: get(saved, "unclaimed")?,
+        unclaimed: read_at(saved, "unclaimed")?,
     };
-    match get::<String>(saved, "checksum")? == checksum(saved) {
+    match read_at::<String>(saved, "checksum")? == checksum(saved) {
         true => Ok(turn),
         false => Err("its calls do not match its checksum".to_owned()),
     }
 }
 
 fn load_call(saved: &Value, ending: Ending) -> Result<ToolCall, String> {
-    let word = |key| get::<Option<String>>(saved, key);
+    let word = |key| read_at::<Option<String>>(saved, key);
     let sent = match (word("text")?, word("value")?) {
         (Some(text), None) => SentArguments::Text(text),
         (None, Some(text)) => {
@@ -189,12 +193,12 @@ fn load_call(saved: &Value, ending: Ending) -> Result<ToolCall, String> {
     let kind = word("kind")?.map(|word| find(CallOrigin::KINDS.map(|it| (it, it)), &word));
     let mut call = ToolCall {
         id: word("id")?,
-        name: get(saved, "name")?,
+        name: read_at(saved, "name")?,
         sent,
         origin: CallOrigin {
             kind: kind.transpose()?,
             namespace: word("namespace")?,
-            notes: get(saved, "notes")?,
+            notes: read_at(saved, "notes")?,
         },
         is_ours: doubt != Some(Doubt::NotOurs),
         withheld: None,
@@ -203,13 +207,4 @@ fn load_call(saved: &Value, ending: Ending) -> Result<ToolCall, String> {
         .into_iter()
         .for_each(|doubt| call.withhold(doubt, ending));
     Ok(call)
-}
-
-/// Our decoder reads every double exactly, which serde_json does only with a feature. The value is
-/// put in a list, since the decoder takes a bare `null` for no arguments.
-pub(crate) fn exact_value(text: &str) -> Option<Value> {
-    match Shape::unknown().decode(&format!("[{text}]")) {
-        Ok(mut list) if list.as_array().is_some_and(|list| list.len() == 1) => Some(list[0].take()),
-        _ => serde_json::from_str(text).ok(),
-    }
 }

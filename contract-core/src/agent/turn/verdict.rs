@@ -7,6 +7,7 @@ use super::checksum::Checksum;
 use super::finished::{ArgumentsSeen, Completion, Evidence, completion};
 use super::ids::make_ids_unique;
 use super::pieces::{JoinedArguments, is_blank_or_empty};
+use super::random::TurnId;
 use super::transcript::Recognition;
 use super::{
     CallDraft, Delivery, Ending, KnownTools, ResponseError, StopReason, ToolCall, Transcript, Turn,
@@ -43,6 +44,7 @@ impl Transcript {
         let salt = Checksum::EMPTY.with(&self.usage.unwrap_or_default().input.to_string());
         make_ids_unique(&mut calls, needs_ids, salt);
         Turn {
+            id: TurnId::default(),
             dialect: self.dialect,
             messages: self.take_messages(&calls, reading.has_replaced_text),
             calls,

@@ -7,7 +7,7 @@ use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_timer::Delay;
 
@@ -49,7 +49,8 @@ pub(crate) struct CancelListener<'c> {
     call: &'c Call,
     /// This listener's entry in `Cancellation::wakers`.
     key: Option<u64>,
-    timer: Option<Delay>,
+    /// The deadline that the timer was set for, which may have moved since.
+    timer: Option<(Instant, Delay)>,
 }
 
 impl CancelListener<'_> {
@@ -59,9 +60,10 @@ impl CancelListener<'_> {
         let key = *self.key.get_or_insert_with(next_key);
         // The waker is stored before the flag is read, so that no cancellation falls in between.
         cancellation.wakers().insert(key, task.waker().clone());
-        let is_due = self.call.deadline.is_some_and(|deadline| {
+        let is_due = self.call.deadline().is_some_and(|deadline| {
+            self.timer.take_if(|(set_for, _)| *set_for != deadline);
             let start = || Delay::new(deadline.saturating_duration_since(Instant::now()));
-            let timer = self.timer.get_or_insert_with(start);
+            let (_, timer) = self.timer.get_or_insert_with(|| (deadline, start()));
             Pin::new(timer).poll(task).is_ready()
         });
         if is_due || self.call.was_cancelled() {
@@ -97,7 +99,7 @@ impl Call {
     pub fn is_cancelled(&self) -> bool {
         self.was_cancelled()
             || self
-                .deadline
+                .deadline()
                 .is_some_and(|deadline| Instant::now() >= deadline)
     }
 
@@ -119,7 +121,14 @@ impl Call {
 
     /// When the tool's time is up, if it has a timeout.
     pub fn deadline(&self) -> Option<Instant> {
-        self.deadline
+        self.deadline?
+            .checked_add(self.time_lost().unwrap_or_default())
+    }
+
+    /// Adding to this moves the deadline, for time in which our own caller blocked the tool's thread.
+    pub(crate) fn time_lost(&self) -> MutexGuard<'_, Option<Duration>> {
+        let time_lost = &self.state.time_lost;
+        time_lost.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn listener(&self) -> CancelListener<'_> {

@@ -66,6 +66,7 @@ pub struct Call {
 #[derive(Clone, Default)]
 struct CallInfo {
     id: Option<String>,
+    idempotency_key: Option<String>,
     meta: Map<String, Value>,
     extensions: Vec<AnyValue>,
     host: Option<Arc<dyn DynHost>>,
@@ -78,6 +79,8 @@ struct RunState {
     cancellation: Arc<Cancellation>,
     is_postponed: AtomicBool,
     error: Mutex<Option<AnyValue>>,
+    /// Time that does not count towards the tool's timeout. `None` if it has none.
+    time_lost: Mutex<Option<Duration>>,
 }
 
 /// Stands in when no tool, hook or caller can see the `Call`, which saves allocating one.
@@ -119,9 +122,19 @@ impl Call {
         self
     }
 
-    /// The id of the MCP request, or the one that the provider gave the call.
+    /// The id of the MCP request, or the one that the provider gave the call. Where the provider
+    /// gives none, as Gemini may, it is the [idempotency key](Self::idempotency_key).
     pub fn id(&self) -> Option<&str> {
-        self.info.id.as_deref()
+        self.info.id.as_deref().or(self.idempotency_key())
+    }
+
+    /// A name for this call of a model's turn that no other call has, and that stays the same when
+    /// the turn is saved and resumed. Send it to a service that must act only once. A provider's
+    /// [id](Self::id) will not do for that: some servers count from `call_0` in every turn.
+    ///
+    /// `None` if the call is no part of a turn.
+    pub fn idempotency_key(&self) -> Option<&str> {
+        self.info.idempotency_key.as_deref()
     }
 
     /// What the client sent beside the arguments: MCP's `_meta`.
@@ -193,6 +206,9 @@ impl Call {
     pub(super) fn for_tool(&self, timeout: Option<Duration>, nulls: Vec<Path>) -> Option<Self> {
         let differs = timeout.is_some() || !nulls.is_empty() || self.nulls_left_out.is_some();
         (differs && !self.is_placeholder()).then(|| {
+            if timeout.is_some() {
+                self.time_lost().get_or_insert_default();
+            }
             let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
             Self {
                 deadline: deadline.into_iter().chain(self.deadline).min(),
@@ -240,16 +256,22 @@ impl Call {
     }
 
     /// A `Call` for one tool call of a turn. It has its own id and error, and shares the rest.
-    pub(crate) fn for_call_in_turn(&self, id: Option<&str>) -> Self {
-        let cancellation = self.state.cancellation.clone();
-        let call = Self {
-            state: Arc::new(RunState {
-                cancellation,
-                ..RunState::default()
-            }),
-            ..self.clone()
+    pub(crate) fn for_call_in_turn(&self, id: Option<&str>, idempotency_key: String) -> Self {
+        let info = CallInfo {
+            id: id.map(str::to_owned),
+            idempotency_key: Some(idempotency_key),
+            ..CallInfo::clone(&self.info)
         };
-        id.into_iter().fold(call, Self::with_id)
+        let state = RunState {
+            cancellation: self.state.cancellation.clone(),
+            ..RunState::default()
+        };
+        Self {
+            info: Arc::new(info),
+            state: Arc::new(state),
+            deadline: self.deadline(),
+            ..self.clone()
+        }
     }
 }
 

@@ -83,6 +83,8 @@ pub enum Outcome {
     TimedOut(Duration),
     /// The tool [asked](crate::Call::ask) for something that comes only with a later call.
     Postponed,
+    /// The tool runs elsewhere, and the call was never sent, for this reason. Nothing was done.
+    Unavailable(String),
 }
 
 impl Outcome {
@@ -188,6 +190,11 @@ impl Outcome {
                 )
             }
             Self::Postponed => "The tool is waiting for an answer from the user.".into(),
+            Self::Unavailable(reason) => {
+                format!(
+                    "The tool is not available ({reason}). The call was not sent, so nothing was done."
+                )
+            }
             Self::Panic(_) => {
                 "The tool failed unexpectedly, perhaps after doing part of its work.".into()
             }
@@ -212,6 +219,7 @@ impl Outcome {
             Self::Cancelled => "cancelled",
             Self::TimedOut(_) => "timed_out",
             Self::Postponed => "postponed",
+            Self::Unavailable(_) => "unavailable",
         }
     }
 }

@@ -75,7 +75,7 @@ impl<C: ?Sized> Toolset<C> {
         let sent = needs_input.then(|| (input.into(), options.clone()));
         let proposal = Proposal::new(&tool.definition, decoded, sent);
         let (proposal, needs_approval) = match has_hooks {
-            true => self.apply_approval_rules(tool, proposal),
+            true => self.apply_approval_rules(None, tool, proposal),
             false => (proposal, false),
         };
         Ok(Prepared {
@@ -87,8 +87,9 @@ impl<C: ?Sized> Toolset<C> {
     }
 
     /// Gives the proposal back, and whether any rule asks for approval. A rule that panics does.
-    fn apply_approval_rules<'t>(
+    pub(crate) fn apply_approval_rules<'t>(
         &self,
+        context: Option<&C>,
         tool: &'t Tool<C>,
         mut proposal: Proposal<'t>,
     ) -> (Proposal<'t>, bool) {
@@ -96,7 +97,7 @@ impl<C: ?Sized> Toolset<C> {
         for (hook, name) in self.hooks_for(definition.name(), Some(tool)) {
             let renamed = (name != definition.name()).then(|| definition.clone().with_name(name));
             let seen = proposal.with_definition(renamed.as_ref().unwrap_or(definition));
-            let is_wanted = catch_panic(|| hook.wants_approval(&seen)).unwrap_or(true);
+            let is_wanted = catch_panic(|| hook.wants_approval(context, &seen)).unwrap_or(true);
             proposal = seen.with_definition(definition);
             if is_wanted {
                 return (proposal, true);
