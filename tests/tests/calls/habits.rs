@@ -140,8 +140,9 @@ fn items_that_come_only_when_done_and_share_an_index_are_each_answered() {
         let item = json!({"type": "function_call", "call_id": n.to_string(), "name": "prune", "arguments": json!({"n": n}).to_string()});
         json!({"type": "response.output_item.done", "output_index": 0, "item": item})
     };
+    let end = json!({"type": "response.completed", "response": {"status": "completed"}});
     assert_eq!(
-        runs(Dialect::OpenAiResponses, &[done(1), done(2), done(2)]),
+        runs(Dialect::OpenAiResponses, &[done(1), done(2), done(2), end]),
         json!([{"n": 1}, {"n": 2}])
     );
 }

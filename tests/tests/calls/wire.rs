@@ -101,6 +101,15 @@ fn joined(dialect: Dialect, events: &[Value]) -> Value {
     let tools = tools();
     let mut stream = CallStream::new(dialect, &tools);
     events.iter().for_each(|event| stream.push(event));
+    stream.push(&match dialect {
+        Dialect::OpenAiResponses => {
+            json!({"type": "response.completed", "response": {"status": "completed"}})
+        }
+        Dialect::Anthropic => json!({"type": "message_stop"}),
+        Dialect::Bedrock => json!({"messageStop": {"stopReason": "tool_use"}}),
+        Dialect::Gemini => json!({"candidates": [{"finishReason": "STOP"}]}),
+        _ => json!({"choices": []}),
+    });
     Value::from_iter(stream.finish().iter().map(|call| {
         let Input::Text(text) = call.arguments() else {
             panic!("streamed arguments are text")
