@@ -1,4 +1,4 @@
-//! The ids of cancelled requests, which a client may not use again.
+//! The request ids that a client may not use again: those of running and of cancelled requests.
 //!
 //! rmcp lets the handler of a cancelled request run on. If a new request has the same id by the
 //! time that handler returns, rmcp sends the old answer for the new request. It does not say when
@@ -8,9 +8,24 @@ use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash, RandomState};
 
 use rmcp::ErrorData;
+use rmcp::model::{JsonRpcMessage, RequestId};
 
-/// How many cancellations are remembered.
+/// How many cancellations of one session are remembered.
 const CAPACITY: usize = 4096;
+
+/// The id of the request that a message answers.
+pub(crate) fn answered_id<Q, R, N>(message: &JsonRpcMessage<Q, R, N>) -> Option<&RequestId> {
+    match message {
+        JsonRpcMessage::Response(response) => Some(&response.id),
+        JsonRpcMessage::Error(error) => error.id.as_ref(),
+        JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => None,
+    }
+}
+
+/// The error for a request that has the id of a running one.
+pub(crate) fn still_running() -> ErrorData {
+    ErrorData::invalid_request("A request with this id is still running.", None)
+}
 
 /// Holds hashes, since a client chooses how long its ids are.
 #[derive(Default)]

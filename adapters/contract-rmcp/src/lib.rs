@@ -38,6 +38,8 @@
 
 mod access;
 mod adopt;
+#[cfg(any(feature = "stdio", feature = "http"))]
+mod batch;
 mod blocking;
 mod call;
 #[cfg(any(feature = "stdio", feature = "http"))]
@@ -49,6 +51,7 @@ mod mount;
 mod router;
 mod server;
 mod session;
+mod size;
 #[cfg(feature = "stdio")]
 mod stdio;
 #[cfg(feature = "http")]

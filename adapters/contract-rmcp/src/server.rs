@@ -50,7 +50,12 @@ pub(crate) struct Settings {
     pub listing: ListingOptions,
     pub state_codec: Option<RequestStateCodec>,
     pub handler_has_tools: bool,
+    #[cfg(feature = "http")]
+    pub max_sessions: usize,
 }
+
+#[cfg(feature = "http")]
+const DEFAULT_MAX_SESSIONS: usize = 2048;
 
 /// The [handler](Server::with_handler) of a server that has none: no prompts, and no resources.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +84,8 @@ impl<C: Send + Sync + 'static> Server<C> {
                 listing: ListingOptions::new(),
                 state_codec: None,
                 handler_has_tools: false,
+                #[cfg(feature = "http")]
+                max_sessions: DEFAULT_MAX_SESSIONS,
             }),
             session: Session::new(),
             new_context: None,
@@ -242,7 +249,7 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
         self.live.clone()
     }
 
-    fn set(mut self, change: impl FnOnce(&mut Settings)) -> Self {
+    pub(crate) fn set(mut self, change: impl FnOnce(&mut Settings)) -> Self {
         change(Arc::make_mut(&mut self.settings));
         self
     }

@@ -12,8 +12,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, JsonRpcRequest,
-    RequestId, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
@@ -21,24 +21,24 @@ use tokio::sync::{Notify, oneshot};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::answers::Destination;
 use super::message::{Arguments, Received};
-use super::pipes::{Input, Output, open_input};
-use super::window::{Owner, SLOW, Window};
-use crate::cancelled::CancelledIds;
-use crate::{blocking, lock};
+use super::pipes::{Input, Output};
+use super::queue::{Queue, Request, WaitingRequest};
+use super::window::{RunningRequest, SLOW, Window};
+use crate::cancelled::{CancelledIds, answered_id, still_running};
+use crate::{batch, blocking, internal, lock};
 
 /// No request starts while the client has this many bytes left to read.
 const PAUSE_STARTING_AT: usize = 1 << 20;
-/// No input is read while waiting requests and unread answers take this many bytes.
-const PAUSE_READING_AT: usize = 32 << 20;
-/// Roughly what a waiting request takes beside its text.
-const REQUEST_OVERHEAD: usize = 512;
+/// No input is read while the client has this many bytes left to read.
+const PAUSE_READING_AT: usize = 64 << 20;
+/// With this many requests running, any further one but a ping is refused.
+const MAX_RUNNING: usize = 1024;
 /// How long calls have to answer once the input has ended.
 const LAST_ANSWERS: Duration = Duration::from_secs(5);
 /// How long the calls that are then cancelled have to clean up.
 const LAST_CLEANUP: Duration = Duration::from_secs(2);
-
-pub(super) type Request = JsonRpcRequest<ClientRequest>;
 
 /// Runs requests about tools without rmcp's event loop.
 pub(super) trait ToolRunner: Send {
@@ -68,10 +68,11 @@ impl Responder {
     /// Sends nothing if the request was cancelled, since its id may belong to a new request by now.
     pub fn send(self, answer: &ServerJsonRpcMessage) {
         let mut window = lock(&self.shared.window);
-        let is_wanted = !self.token.is_cancelled() && window.remove(&self.id).is_some();
-        drop(window);
-        if is_wanted {
-            drop(self.shared.output.send(answer, None));
+        if !self.token.is_cancelled()
+            && let Some(request) = window.remove(&self.id)
+        {
+            drop(window);
+            request.destination.answer(answer, &self.shared.output);
         }
         // As rmcp does, which ends any work that a tool has tied to the token.
         self.token.cancel();
@@ -83,9 +84,11 @@ pub(super) struct Connection {
     input: Input,
     shared: Arc<Shared>,
     runner: Option<Box<dyn ToolRunner>>,
-    /// The requests that have not started, each with its size in bytes.
-    waiting: VecDeque<(Box<Request>, usize)>,
-    waiting_bytes: usize,
+    waiting: Queue,
+    /// Notifications and responses on their way to rmcp. Only a batch brings more than one.
+    for_rmcp: VecDeque<ClientJsonRpcMessage>,
+    /// Whether the client has asked for the revision that has batches.
+    takes_batches: bool,
     /// Requests that rmcp was running when they were cancelled.
     cancelled: CancelledIds,
     /// The server's own requests, such as questions, that the client has not answered.
@@ -98,7 +101,7 @@ pub(super) struct Connection {
 impl Connection {
     pub fn open(runner: Option<Box<dyn ToolRunner>>) -> Self {
         Self {
-            input: open_input(match runner {
+            input: Input::open(match runner {
                 Some(_) => Arguments::AsText,
                 None => Arguments::AsValue,
             }),
@@ -108,8 +111,9 @@ impl Connection {
                 request_ended: Notify::new(),
             }),
             runner,
-            waiting: VecDeque::new(),
-            waiting_bytes: 0,
+            waiting: Queue::default(),
+            for_rmcp: VecDeque::new(),
+            takes_batches: false,
             cancelled: CancelledIds::default(),
             unanswered: HashSet::new(),
             next_slow_count: Instant::now(),
@@ -121,22 +125,23 @@ impl Connection {
         self.shared.output.clone()
     }
 
-    /// Takes one line of input, and gives the message that rmcp should get at once, if any.
-    fn accept(&mut self, received: Received, bytes: usize) -> Option<ClientJsonRpcMessage> {
+    /// Takes one line of input, or one message of a batch.
+    fn accept(&mut self, received: Received, bytes: usize, destination: &Destination) {
         let message = match received {
             Received::Message(message) => *message,
-            Received::Refused(answer) => {
-                drop(self.shared.output.send(&answer, None));
-                return None;
-            }
-            Received::Nothing => return None,
+            Received::Refused(refusal) => return destination.send(&refusal, &self.shared.output),
+            Received::Batch(messages) => return self.accept_batch(messages, bytes),
+            Received::Nothing => return,
         };
         match message {
             JsonRpcMessage::Request(request) => {
-                let bytes = bytes + REQUEST_OVERHEAD;
-                self.waiting_bytes += bytes;
-                self.waiting.push_back((Box::new(request), bytes));
-                return None;
+                if let ClientRequest::InitializeRequest(hello) = &request.request {
+                    self.takes_batches = hello.params.protocol_version.as_str() == batch::REVISION;
+                }
+                if let Err((id, error)) = self.waiting.push(request, bytes, destination) {
+                    destination.refuse(id, error, &self.shared.output);
+                }
+                return;
             }
             JsonRpcMessage::Notification(ref sent) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &sent.notification
@@ -146,74 +151,96 @@ impl Connection {
                 }
             }
             JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {
-                answered_id(&message).map(|id| self.unanswered.remove(id));
+                if let Some(id) = answered_id(&message) {
+                    self.unanswered.remove(id);
+                }
             }
         }
-        Some(message)
+        self.for_rmcp.push_back(message);
+    }
+
+    fn accept_batch(&mut self, messages: Vec<Received>, bytes: usize) {
+        let (batch, bytes_each) = (Destination::batch(self.output()), bytes / messages.len());
+        for received in messages {
+            match received {
+                Received::Message(message) if !self.takes_batches => {
+                    if let Some((_, id)) = message.into_request() {
+                        batch.refuse(id, batch::wrong_revision(), &self.shared.output);
+                    }
+                }
+                _ => self.accept(received, bytes_each, &batch),
+            }
+        }
     }
 
     fn cancel(&mut self, id: &RequestId) {
-        let mut window = lock(&self.shared.window);
-        match window.remove(id) {
-            Some(Owner::Connection(token)) => token.cancel(),
-            Some(Owner::Rmcp) => self.cancelled.insert(id),
-            None => {
-                let position = self
-                    .waiting
-                    .iter()
-                    .position(|(request, _)| request.id == *id);
-                let removed = position.and_then(|position| self.waiting.remove(position));
-                self.waiting_bytes -= removed.map_or(0, |(_, bytes)| bytes);
-            }
+        let running = lock(&self.shared.window).remove(id);
+        match running.map(|request| request.token) {
+            Some(Some(token)) => token.cancel(),
+            Some(None) => self.cancelled.insert(id),
+            None => self.waiting.remove(id),
         }
     }
 
     /// Starts the waiting requests that may start, up to the first one that is for rmcp.
     fn start_waiting(&mut self) -> Option<ClientJsonRpcMessage> {
-        while !self.waiting.is_empty() && self.shared.output.backlog.bytes() < PAUSE_STARTING_AT {
-            let (mut window, now) = (lock(&self.shared.window), Instant::now());
-            if !window.has_room() {
-                return None;
+        while self.shared.output.backlog.bytes() < PAUSE_STARTING_AT {
+            let mut window = lock(&self.shared.window);
+            let WaitingRequest {
+                request,
+                bytes,
+                destination,
+            } = self.waiting.pop_if(|bytes| window.has_room_for(bytes))?;
+            let (id, started) = (request.id.clone(), Instant::now());
+            self.deadline = self.deadline.map(|_| started + LAST_ANSWERS);
+            if let Some(error) = self.refusal(&request, &window) {
+                destination.refuse(id, error, &self.shared.output);
+                continue;
             }
-            let (request, bytes) = self.waiting.pop_front()?;
-            self.waiting_bytes -= bytes;
-            self.deadline = self.deadline.map(|_| now + LAST_ANSWERS);
-
-            let id = request.id.clone();
-            let still_running = "A request with this id is still running.";
-            let refusal = match window.contains(&id) {
-                true => Some(ErrorData::invalid_request(still_running, None)),
-                false => self.cancelled.refusal(&id),
+            let mut running = RunningRequest {
+                started,
+                bytes,
+                token: None,
+                destination,
             };
-            if let Some(error) = refusal {
-                let refusal = ServerJsonRpcMessage::error(error, Some(id));
-                drop(self.shared.output.send(&refusal, None));
-            } else if let Some(runner) = &self.runner
-                && runner.takes(&request.request)
-            {
-                let (shared, token) = (self.shared.clone(), CancellationToken::new());
-                window.insert(id.clone(), Owner::Connection(token.clone()), now);
-                drop(window);
-                runner.spawn(request, Responder { shared, id, token });
-            } else {
-                window.insert(id, Owner::Rmcp, now);
+            let runner = self.runner.as_ref();
+            let Some(runner) = runner.filter(|runner| runner.takes(&request.request)) else {
+                window.insert(id, running);
                 return Some(JsonRpcMessage::Request(*request));
-            }
+            };
+            let (shared, token) = (self.shared.clone(), CancellationToken::new());
+            running.token = Some(token.clone());
+            window.insert(id.clone(), running);
+            drop(window);
+            runner.spawn(request, Responder { shared, id, token });
         }
         None
+    }
+
+    fn refusal(&self, request: &Request, window: &Window) -> Option<ErrorData> {
+        let is_ping = matches!(request.request, ClientRequest::PingRequest(_));
+        if window.contains(&request.id) {
+            Some(still_running())
+        } else if window.len() >= MAX_RUNNING && !is_ping {
+            Some(internal(format!(
+                "The server is busy with {MAX_RUNNING} other requests, so this one did not run. Try again later."
+            )))
+        } else {
+            self.cancelled.refusal(&request.id)
+        }
     }
 
     /// Waits for the next line of input. `None` if something else has changed first.
     async fn next_line(&mut self) -> Option<(Received, usize)> {
         let backlog = &self.shared.output.backlog;
-        let has_memory = self.waiting_bytes + backlog.bytes() < PAUSE_READING_AT;
+        let has_memory = !self.waiting.holds_up_input() && backlog.bytes() < PAUSE_READING_AT;
         let may_read = has_memory && self.deadline.is_none();
         let line = if may_read && self.waiting.is_empty() {
-            self.input.recv().await
+            self.input.next().await
         } else {
             tokio::select! {
                 biased;
-                line = self.input.recv(), if may_read => line,
+                line = self.input.next(), if may_read => line,
                 () = self.shared.request_ended.notified() => return None,
                 () = backlog.shrunk.notified() => return None,
                 () = sleep_until(self.next_slow_count) => {
@@ -229,19 +256,11 @@ impl Connection {
         }
         line
     }
-
-    fn has_unfinished_requests(&self) -> bool {
-        !self.waiting.is_empty() || lock(&self.shared.window).tokens().next().is_some()
-    }
 }
 
-/// The id of the request that a message answers.
-fn answered_id<Q, R, N>(message: &JsonRpcMessage<Q, R, N>) -> Option<&RequestId> {
-    match message {
-        JsonRpcMessage::Response(response) => Some(&response.id),
-        JsonRpcMessage::Error(error) => error.id.as_ref(),
-        JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => None,
-    }
+/// Every spawned request holds the shared part until it ends, even if it was cancelled.
+fn has_spawned_requests(shared: &Arc<Shared>) -> bool {
+    Arc::strong_count(shared) > 1
 }
 
 impl Transport<RoleServer> for Connection {
@@ -251,14 +270,24 @@ impl Transport<RoleServer> for Connection {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let answered = answered_id(&message);
-        answered.map(|id| lock(&self.shared.window).remove(id));
-        if let JsonRpcMessage::Request(request) = &message {
-            self.unanswered.insert(request.id.clone());
+        let output = &self.shared.output;
+        let mut written = None;
+        let mut queued = Ok(());
+        if let Some(id) = answered_id(&message) {
+            let request = lock(&self.shared.window).remove(id);
+            let destination = request.map_or(Destination::OwnLine, |it| it.destination);
+            destination.answer(&message, output);
+        } else {
+            if let JsonRpcMessage::Request(request) = &message {
+                self.unanswered.insert(request.id.clone());
+            }
+            // Waiting for the write slows down a flood of notifications. The window limits answers.
+            let (receipt, receiver) = oneshot::channel();
+            written = Some(receiver);
+            queued = serde_json::to_vec(&message)
+                .map_err(io::Error::from)
+                .and_then(|line| output.send(line, Some(receipt)));
         }
-        // Waiting for the write slows down a flood of notifications. The window limits answers.
-        let (receipt, written) = answered.is_none().then(oneshot::channel).unzip();
-        let queued = self.shared.output.send(&message, receipt);
         async {
             queued?;
             match written {
@@ -272,32 +301,30 @@ impl Transport<RoleServer> for Connection {
     /// keep running to send their notifications.
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            if let Some(request) = self.start_waiting() {
-                return Some(request);
+            if let Some(message) = self.for_rmcp.pop_front().or_else(|| self.start_waiting()) {
+                return Some(message);
             }
             if let Some(deadline) = self.deadline {
                 if let Some(id) = self.unanswered.extract_if(|_| true).next() {
                     let error = ErrorData::internal_error("The client has left.", None);
                     return Some(ClientJsonRpcMessage::error(error, Some(id)));
                 }
-                if !self.has_unfinished_requests() || Instant::now() >= deadline {
+                let is_done = self.waiting.is_empty() && !has_spawned_requests(&self.shared);
+                if is_done || Instant::now() >= deadline {
                     return None;
                 }
             }
-            if let Some((received, bytes)) = self.next_line().await
-                && let Some(message) = self.accept(received, bytes)
-            {
-                return Some(message);
+            if let Some((received, bytes)) = self.next_line().await {
+                self.accept(received, bytes, &Destination::OwnLine);
             }
         }
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        let window = std::mem::take(&mut *lock(&self.shared.window));
-        window.tokens().for_each(CancellationToken::cancel);
+        std::mem::take(&mut *lock(&self.shared.window)).cancel_all();
+        let shared = &self.shared;
         let cleaned_up = async {
-            // Every spawned request holds the shared part until it ends.
-            while Arc::strong_count(&self.shared) > 1 {
+            while has_spawned_requests(shared) {
                 tokio::time::sleep(Duration::from_millis(1)).await;
             }
             blocking::all_finished().await;

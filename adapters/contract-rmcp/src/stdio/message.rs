@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::outline::Outline;
+use crate::batch;
 use crate::call::ArgumentText;
 
 /// How the handler takes a tool's arguments.
@@ -22,16 +23,11 @@ pub(super) enum Arguments {
 
 pub(super) enum Received {
     Message(Box<ClientJsonRpcMessage>),
-    Refused(Answer),
+    Refused(Refusal),
+    /// The messages of a batch, none of which is a batch.
+    Batch(Vec<Received>),
     /// The line is unreadable and has no id, so nobody waits for an answer.
     Nothing,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum Answer {
-    One(Refusal),
-    Batch(Vec<Refusal>),
 }
 
 #[derive(Serialize)]
@@ -47,8 +43,18 @@ pub(super) fn read(line: &[u8], arguments: Arguments) -> Received {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     let line = line.trim_ascii();
     if line.starts_with(b"[") {
-        return refuse_batch(line);
+        return match batch::split(line) {
+            Ok(messages) => {
+                let read = |message: &RawValue| read_message(message.get().as_bytes(), arguments);
+                Received::Batch(messages.into_iter().map(read).collect())
+            }
+            Err(error) => Received::Refused(refusal(None, error)),
+        };
     }
+    read_message(line, arguments)
+}
+
+fn read_message(line: &[u8], arguments: Arguments) -> Received {
     let as_text = (arguments == Arguments::AsText).then(|| tool_call(line));
     match as_text
         .flatten()
@@ -66,7 +72,7 @@ pub(super) fn read(line: &[u8], arguments: Arguments) -> Received {
             if is_message(outline.fields()) {
                 return refuse(&outline, error);
             }
-            Received::Refused(Answer::One(refusal(None, error)))
+            Received::Refused(refusal(None, error))
         }
         Err(cause) => {
             let cause = format!("The message cannot be read: {cause}.");
@@ -131,21 +137,7 @@ pub(super) fn refuse(outline: &Outline, error: ErrorData) -> Received {
         Some(id) if is_response => serde_json::from_str(id.get()).map_or(Received::Nothing, |id| {
             Received::Message(Box::new(ClientJsonRpcMessage::error(error, Some(id))))
         }),
-        Some(id) => Received::Refused(Answer::One(refusal(Some(id), error))),
+        Some(id) => Received::Refused(refusal(Some(id), error)),
         None => Received::Nothing,
     }
-}
-
-fn refuse_batch(line: &[u8]) -> Received {
-    let cause = "Batches are not served. Send each request on a line of its own.";
-    let messages: Vec<&RawValue> = serde_json::from_slice(line).unwrap_or_default();
-    let refusals = Vec::from_iter(messages.into_iter().filter_map(|message| {
-        let mut fields = Outline::of(message.get().as_bytes()).fields();
-        let id = fields.remove("method").and(fields.remove("id"))?;
-        Some(refusal(Some(id), ErrorData::invalid_request(cause, None)))
-    }));
-    if refusals.is_empty() {
-        return Received::Nothing;
-    }
-    Received::Refused(Answer::Batch(refusals))
 }

@@ -7,13 +7,17 @@
 //! |---|---|
 //! | `pipes` | the two threads that read and write lines |
 //! | `message`, `outline` | a line as a message, or as the error that refuses it |
+//! | `queue` | the requests that wait to start |
 //! | `window` | how many requests may run at once |
+//! | `answers` | where an answer goes, alone or in its batch |
 //! | `connection` | starts, cancels and answers requests |
 
+mod answers;
 mod connection;
 mod message;
 mod outline;
 mod pipes;
+mod queue;
 mod window;
 
 use std::io;
@@ -24,7 +28,8 @@ use rmcp::service::RequestContext;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServerHandler, Service};
 
-use self::connection::{Connection, Request, Responder, ToolRunner};
+use self::connection::{Connection, Responder, ToolRunner};
+use self::queue::Request;
 use crate::Server;
 
 impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {

@@ -3,8 +3,8 @@
 //! They are not tokio's, since a read on tokio's `stdin` keeps the runtime from shutting down.
 
 use std::io::{self, BufRead, Read, Write};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -14,22 +14,54 @@ use tokio::sync::{Notify, mpsc, oneshot};
 
 use super::message::{self, Arguments, Received};
 use super::outline::Outline;
+use crate::lock;
 
 /// How long the last answers may wait for a client that does not read them.
 const LAST_WRITE: Duration = Duration::from_secs(5);
 /// How many lines pass between a thread and the connection at a time.
-const BATCH: usize = 256;
+const MAX_LINES: usize = 256;
+/// How many bytes the reading thread may be ahead of the connection, beside one line.
+const READ_AHEAD: usize = 1 << 20;
 
-/// Each line from the client, with its length in bytes. The channel closes when the input ends.
-pub(super) type Input = mpsc::Receiver<(Received, usize)>;
-
-pub(super) fn open_input(arguments: Arguments) -> Input {
-    let (lines, input) = mpsc::channel(BATCH);
-    thread::spawn(move || read(arguments, &lines));
-    input
+/// The lines from the client.
+pub(super) struct Input {
+    lines: mpsc::Receiver<(Received, usize)>,
+    ahead: Arc<ReadAhead>,
 }
 
-fn read(arguments: Arguments, lines: &mpsc::Sender<(Received, usize)>) -> io::Result<()> {
+/// The bytes that have been read, and that the connection has not taken yet.
+#[derive(Default)]
+struct ReadAhead {
+    bytes: Mutex<usize>,
+    shrunk: Condvar,
+}
+
+impl Input {
+    pub fn open(arguments: Arguments) -> Self {
+        let (sender, lines) = mpsc::channel(MAX_LINES);
+        let ahead = Arc::<ReadAhead>::default();
+        let readers_ahead = ahead.clone();
+        thread::spawn(move || read(arguments, &sender, &readers_ahead));
+        Self { lines, ahead }
+    }
+
+    /// The next line with its length in bytes, or `None` at the end of the input.
+    pub async fn next(&mut self) -> Option<(Received, usize)> {
+        let (received, length) = self.lines.recv().await?;
+        let mut bytes = lock(&self.ahead.bytes);
+        if *bytes >= READ_AHEAD {
+            self.ahead.shrunk.notify_one();
+        }
+        *bytes -= length;
+        Some((received, length))
+    }
+}
+
+fn read(
+    arguments: Arguments,
+    lines: &mpsc::Sender<(Received, usize)>,
+    ahead: &ReadAhead,
+) -> io::Result<()> {
     let mut stdin = io::stdin().lock();
     // A piece is a whole line, unless the line is over the limit.
     let mut next_piece = || {
@@ -53,9 +85,13 @@ fn read(arguments: Arguments, lines: &mpsc::Sender<(Received, usize)>) -> io::Re
         } else {
             message::read(&piece, arguments)
         };
+        *lock(&ahead.bytes) += piece.len();
         if lines.blocking_send((received, piece.len())).is_err() {
             return Ok(());
         }
+        drop(piece);
+        let is_far_ahead = |bytes: &mut usize| *bytes >= READ_AHEAD;
+        drop(ahead.shrunk.wait_while(lock(&ahead.bytes), is_far_ahead));
     }
 }
 
@@ -74,6 +110,8 @@ pub(super) struct Output {
 #[derive(Default)]
 pub(super) struct Backlog {
     bytes: AtomicUsize,
+    /// The answers that wait for the rest of their batch, which are not among `bytes`.
+    pub in_batches: AtomicUsize,
     pub shrunk: Notify,
 }
 
@@ -92,9 +130,8 @@ impl Output {
         Self { lines, backlog }
     }
 
-    pub fn send(&self, message: &impl serde::Serialize, receipt: Receipt) -> io::Result<()> {
-        let mut line = Vec::with_capacity(256);
-        serde_json::to_writer(&mut line, message)?;
+    /// Queues one JSON text as a line.
+    pub fn send(&self, mut line: Vec<u8>, receipt: Receipt) -> io::Result<()> {
         line.push(b'\n');
         self.backlog.bytes.fetch_add(line.len(), Ordering::Relaxed);
         let queued = self.lines.send((line, receipt));
@@ -111,20 +148,20 @@ impl Output {
 /// Writes all the lines that are waiting together. If the pipe is broken they are discarded, and
 /// their receipts are dropped unsent.
 fn write(mut lines: mpsc::UnboundedReceiver<Line>, backlog: &Backlog) {
-    let mut batch = Vec::new();
-    while lines.blocking_recv_many(&mut batch, BATCH) > 0 {
-        let bytes = batch.iter().map(|(line, _)| line.len()).sum::<usize>();
+    let (mut waiting, mut receipts) = (Vec::new(), Vec::new());
+    while lines.blocking_recv_many(&mut waiting, MAX_LINES) > 0 {
+        let bytes = waiting.iter().map(|(line, _)| line.len()).sum::<usize>();
         let mut stdout = io::BufWriter::with_capacity(bytes.min(1 << 16), io::stdout().lock());
-        let written = batch
-            .iter()
-            .try_for_each(|(line, _)| stdout.write_all(line));
-        let is_written = written.and_then(|()| stdout.flush()).is_ok();
-        for (_, receipt) in batch.drain(..) {
-            if let Some(receipt) = receipt.filter(|_| is_written) {
-                let _ = receipt.send(());
-            }
+        let mut is_written = true;
+        for (line, receipt) in waiting.drain(..) {
+            is_written = is_written && stdout.write_all(&line).is_ok();
+            backlog.bytes.fetch_sub(line.len(), Ordering::Relaxed);
+            receipts.extend(receipt);
         }
-        backlog.bytes.fetch_sub(bytes, Ordering::Relaxed);
+        is_written = is_written && stdout.flush().is_ok();
+        for receipt in receipts.drain(..).filter(|_| is_written) {
+            let _ = receipt.send(());
+        }
         backlog.shrunk.notify_one();
     }
 }

@@ -3,35 +3,36 @@
 use std::borrow::Cow;
 use std::convert::Infallible;
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use bytes::{Buf, BufMut, Bytes};
-use contract_core::BoxFuture;
+use futures_util::future::BoxFuture;
+use futures_util::stream::select_all;
 use http::request::Parts;
 use http::{HeaderValue, Method, Request, StatusCode};
 use http_body::Body;
 use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use rmcp::ServerHandler;
-use rmcp::model::{RequestId, ServerJsonRpcMessage};
-use rmcp::transport::common::http_header::{HEADER_SESSION_ID, JSON_MIME_TYPE};
-use rmcp::transport::streamable_http_server::{
-    StreamableHttpService, session::local::LocalSessionManager,
+use rmcp::model::ServerJsonRpcMessage;
+use rmcp::transport::common::http_header::{
+    EVENT_STREAM_MIME_TYPE, HEADER_MCP_PROTOCOL_VERSION, JSON_MIME_TYPE,
 };
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::sessions::Sessions;
 use crate::call::ArgumentText;
-use crate::cancelled::CancelledIds;
-use crate::{LiveTools, Server, ToolsOnly, lock};
+use crate::{LiveTools, Server, ToolsOnly, batch};
 
 type Response = http::Response<BoxBody<Bytes, Infallible>>;
 
 /// A [`Server`]'s streamable HTTP endpoint, as a tower service.
 ///
-/// It wraps rmcp's `StreamableHttpService`, and gives each tool its arguments exactly as the client
-/// wrote them.
+/// It wraps rmcp's `StreamableHttpService`. It gives each tool its arguments exactly as the client
+/// wrote them, refuses a request id that is in use, and limits the memory that sessions take.
 ///
 /// ```
 /// use contract_core::Toolset;
@@ -44,48 +45,41 @@ type Response = http::Response<BoxBody<Bytes, Infallible>>;
 pub struct HttpEndpoint<C = (), H = ToolsOnly>(Arc<Shared<C, H>>);
 
 struct Shared<C, H> {
-    service: StreamableHttpService<Server<C, H>, LocalSessionManager>,
+    service: StreamableHttpService<Server<C, H>, Sessions>,
     tools: LiveTools<C>,
-    /// Pairs of a session's id and a request's id.
-    cancelled: Mutex<CancelledIds>,
 }
 
 /// The parts of a message that this layer acts on. rmcp judges the rest.
 #[derive(Deserialize)]
 struct Message<'a> {
-    id: Option<RequestId>,
     #[serde(borrow)]
     method: Cow<'a, str>,
-    #[serde(borrow, default)]
+    #[serde(borrow)]
     params: Parameters<'a>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Deserialize)]
 struct Parameters<'a> {
-    #[serde(borrow, default)]
+    #[serde(borrow)]
     name: Cow<'a, str>,
     #[serde(borrow)]
-    arguments: Option<&'a RawValue>,
-    request_id: Option<RequestId>,
+    arguments: &'a RawValue,
 }
 
-impl<C, H> HttpEndpoint<C, H> {
-    pub(super) fn new(
-        tools: LiveTools<C>,
-        service: StreamableHttpService<Server<C, H>, LocalSessionManager>,
-    ) -> Self {
-        Self(Arc::new(Shared {
-            service,
-            tools,
-            cancelled: Mutex::default(),
-        }))
+impl<C: Send + Sync + 'static, H: ServerHandler> HttpEndpoint<C, H> {
+    pub(super) fn new(server: Server<C, H>, config: StreamableHttpServerConfig) -> Self {
+        let tools = server.tools();
+        let sessions = Arc::new(Sessions::new(server.settings.max_sessions));
+        // rmcp checks no `Origin` unless it is told to, which lets any web page call a local server.
+        let config = config.enforce_origin_validation();
+        let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
+        Self(Arc::new(Shared { service, tools }))
     }
 }
 
 impl<C: Send + Sync + 'static, H: ServerHandler> Shared<C, H> {
     async fn handle(&self, request: Request<impl Body<Error: std::fmt::Display>>) -> Response {
-        let (mut head, body) = request.into_parts();
+        let (head, body) = request.into_parts();
         let mut bytes = Vec::new();
         if head.method == Method::POST {
             bytes = match read(body, self.service.config.max_request_body_bytes).await {
@@ -93,34 +87,62 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Shared<C, H> {
                 Err((status, cause)) => return response(status, "text/plain", cause.into_bytes()),
             };
         }
-        if let Ok(message) = serde_json::from_slice::<Message<'_>>(&bytes) {
-            if let Some(refusal) = self.refuse_reused_id(&head, &message) {
-                return refusal;
-            }
-            bytes = self
-                .take_arguments(&mut head, &message, &bytes)
-                .unwrap_or(bytes);
+        if bytes.trim_ascii_start().starts_with(b"[") {
+            return Box::pin(self.handle_batch(head, &bytes)).await;
         }
-        let request = Request::from_parts(head, Full::new(Bytes::from(bytes)));
+        self.handle_message(head, bytes).await
+    }
+
+    async fn handle_message(&self, mut head: Parts, body: Vec<u8>) -> Response {
+        let body = self.take_arguments(&mut head, &body).unwrap_or(body);
+        let request = Request::from_parts(head, Full::new(Bytes::from(body)));
         self.service.handle(request).await
     }
 
-    /// Remembers a session's cancellations, and refuses a request that reuses one of their ids.
-    fn refuse_reused_id(&self, head: &Parts, message: &Message<'_>) -> Option<Response> {
-        let session = head.headers.get(HEADER_SESSION_ID)?;
-        if message.method == "notifications/cancelled" {
-            lock(&self.cancelled).insert((session, message.params.request_id.as_ref()?));
-            return None;
+    /// Serves each message as a `POST` of its own, and gives all their events in one stream.
+    async fn handle_batch(&self, head: Parts, body: &[u8]) -> Response {
+        // The header came after the revision that has batches, so its absence means that revision.
+        let revision = head.headers.get(HEADER_MCP_PROTOCOL_VERSION);
+        let split = if revision.is_none_or(|revision| revision == batch::REVISION) {
+            batch::split(body)
+        } else {
+            Err(batch::wrong_revision())
+        };
+        let messages = match split {
+            Ok(messages) => messages,
+            Err(error) => {
+                let refusal = serde_json::to_vec(&ServerJsonRpcMessage::error(error, None));
+                let refusal = refusal.unwrap_or_default();
+                return response(StatusCode::BAD_REQUEST, JSON_MIME_TYPE, refusal);
+            }
+        };
+        let mut streams = Vec::new();
+        let mut joined = response(StatusCode::ACCEPTED, "text/plain", Vec::new());
+        for message in messages {
+            let answer = self.handle_message(head.clone(), message.get().into());
+            let (answer_head, body) = answer.await.into_parts();
+            let media_type = answer_head.headers.get(http::header::CONTENT_TYPE);
+            if media_type.is_some_and(|media_type| media_type == EVENT_STREAM_MIME_TYPE) {
+                joined = Response::from_parts(answer_head, BoxBody::default());
+                streams.push(BodyStream::new(body));
+            } else if media_type.is_some_and(|media_type| media_type == JSON_MIME_TYPE) {
+                let Ok(json) = body.collect().await;
+                let event = [b"data: ", &json.to_bytes()[..], b"\n\n"].concat();
+                joined = response(StatusCode::OK, EVENT_STREAM_MIME_TYPE, Vec::new());
+                streams.push(BodyStream::new(Full::new(Bytes::from(event)).boxed()));
+            } else if !answer_head.status.is_success() && streams.is_empty() {
+                // Such as for a wrong host or session, which the other messages share.
+                return Response::from_parts(answer_head, body);
+            }
         }
-        let error = lock(&self.cancelled).refusal((session, message.id.as_ref()?))?;
-        let refusal = serde_json::to_vec(&ServerJsonRpcMessage::error(error, message.id.clone()));
-        Some(response(StatusCode::OK, JSON_MIME_TYPE, refusal.ok()?))
+        joined.map(|_| BoxBody::new(StreamBody::new(select_all(streams))))
     }
 
     /// Copies the text of a call's arguments to the request's extensions. If rmcp has no use for
     /// the arguments, gives the body with `{}` in their place, so that rmcp cannot fail on them.
-    fn take_arguments(&self, head: &mut Parts, call: &Message<'_>, body: &[u8]) -> Option<Vec<u8>> {
-        let text = call.params.arguments?.get();
+    fn take_arguments(&self, head: &mut Parts, body: &[u8]) -> Option<Vec<u8>> {
+        let call: Message<'_> = serde_json::from_slice(body).ok()?;
+        let text = call.params.arguments.get();
         if call.method != "tools/call" || !text.starts_with('{') {
             return None;
         }

@@ -1,14 +1,23 @@
 //! Serving over streamable HTTP.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `endpoint` | reads each body before rmcp does |
+//! | `sessions` | the sessions of clients before 2026-07-28, and how many there may be |
+//! | `session`, `requests` | one session's streams, and its running requests |
+//! | `replay` | the answers that are kept for a stream to be resumed |
 
 mod endpoint;
+mod replay;
+mod requests;
+mod session;
+mod sessions;
 
 use std::io;
 
 use axum::serve::ListenerExt;
 use rmcp::ServerHandler;
-use rmcp::transport::streamable_http_server::{
-    StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
-};
+use rmcp::transport::StreamableHttpServerConfig;
 use tokio::net::TcpListener;
 
 pub use self::endpoint::HttpEndpoint;
@@ -27,18 +36,19 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
     /// # Errors
     /// If the listener fails.
     pub async fn serve_http(self, listener: TcpListener) -> io::Result<()> {
-        let config = StreamableHttpServerConfig::default().enforce_origin_validation();
-        self.serve_http_with(listener, config).await
+        self.serve_http_with(listener, StreamableHttpServerConfig::default())
+            .await
     }
 
     /// [`serve_http`](Self::serve_http) with rmcp's settings, such as the limit on a request's body.
+    /// A request from a web page is refused unless `with_allowed_origins` names the page's origin.
     ///
     /// ```no_run
     /// use contract_rmcp::rmcp::transport::StreamableHttpServerConfig;
     ///
     /// # async fn serve(server: contract_rmcp::Server, listener: tokio::net::TcpListener) -> std::io::Result<()> {
     /// let config = StreamableHttpServerConfig::default()
-    ///     .enforce_origin_validation()
+    ///     .with_allowed_origins(["https://app.example.com:443"])
     ///     .with_max_request_body_bytes(32 << 20);
     /// server.serve_http_with(listener, config).await
     /// # }
@@ -58,19 +68,19 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
     }
 
     /// The streamable HTTP endpoint as a tower service, to mount behind your own middleware.
+    /// It keeps the rules of [`serve_http_with`](Self::serve_http_with).
     /// Set `TCP_NODELAY` on your server's connections, or each call waits some 40 ms.
     pub fn http_endpoint(self, config: StreamableHttpServerConfig) -> HttpEndpoint<C, H> {
-        HttpEndpoint::new(self.tools(), self.http_service(config))
+        HttpEndpoint::new(self, config)
     }
 
-    /// The endpoint as rmcp's own service type. Prefer [`http_endpoint`](Self::http_endpoint).
+    /// Sets how many HTTP sessions there may be at once. The default is 2,048. A session counts
+    /// once more for each 16 KiB of its `initialize` request, which it keeps.
     ///
-    /// Here rmcp parses the arguments before the tool's decoder sees them. So a repeated key goes
-    /// unnoticed, an integer of more than 64 bits is refused, and a float's last digit may change.
-    pub fn http_service(
-        self,
-        config: StreamableHttpServerConfig,
-    ) -> StreamableHttpService<Self, LocalSessionManager> {
-        StreamableHttpService::new(move || Ok(self.clone()), Default::default(), config)
+    /// At the limit, a new session takes the place of one that has been idle for 30 seconds. If
+    /// there is none, its `initialize` gets an error. Any session ends after five idle minutes.
+    #[must_use]
+    pub fn with_max_sessions(self, max_sessions: usize) -> Self {
+        self.set(|settings| settings.max_sessions = max_sessions)
     }
 }
