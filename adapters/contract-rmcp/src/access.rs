@@ -10,8 +10,8 @@ use rmcp::{ErrorData, RoleServer};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::adopt::RmcpExchange;
 use crate::call::ArgumentText;
+use crate::exchange::RmcpExchange;
 use crate::{internal, lock};
 
 /// The client behind an MCP request: its name, revision and HTTP headers.

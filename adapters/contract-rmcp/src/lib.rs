@@ -33,10 +33,11 @@
 //! | use another server's tools | `mount` |
 //! | add prompts and resources | [`Server::with_handler`] |
 //!
-//! The features `stdio` and `http` add the two transports, and `mount` adds rmcp's client. All three
-//! are on by default.
+//! The features `stdio` and `http` add the two transports, `adopt` takes over a server that was
+//! written for rmcp, and `mount` adds rmcp's client. All four are on by default.
 
 mod access;
+#[cfg(feature = "adopt")]
 mod adopt;
 #[cfg(any(feature = "stdio", feature = "http"))]
 mod batch;
@@ -44,6 +45,7 @@ mod blocking;
 mod call;
 #[cfg(any(feature = "stdio", feature = "http"))]
 mod cancelled;
+mod exchange;
 mod handler;
 mod live;
 #[cfg(feature = "mount")]
@@ -62,7 +64,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use rmcp;
 
 pub use crate::access::Caller;
-pub use crate::adopt::{adopt, from_rmcp};
+#[cfg(feature = "adopt")]
+pub use crate::adopt::adopt;
+pub use crate::exchange::from_rmcp;
 pub use crate::live::LiveTools;
 #[cfg(feature = "mount")]
 pub use crate::mount::{MountClient, MountError, ToolChanges, mount};

@@ -34,7 +34,7 @@ async fn main() -> anyhow::Result<()> {
     // `serve_http` takes no request from a web page, and the suite wants local pages served.
     let pages = ["http://localhost:*", "http://127.0.0.1:*"];
     let config = StreamableHttpServerConfig::default().with_allowed_origins(pages);
-    let routes = axum::Router::new().nest_service("/mcp", server.http_service(config));
+    let routes = axum::Router::new().nest_service("/mcp", server.http_endpoint(config));
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, cli.port)).await?;
     eprintln!("listening on http://{}/mcp", listener.local_addr()?);
     Ok(axum::serve(listener, routes).await?)

@@ -7,9 +7,7 @@ mod rounds;
 
 use std::sync::{Arc, Mutex};
 
-use contract_core::{
-    __adapter, Call, Dialect, Input, Level, McpRevision, Outcome, ToolCall, Toolset,
-};
+use contract_core::{__adapter, Call, Input, Level, McpRevision, Outcome, Toolset};
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ClientCapabilities, JsonObject,
@@ -146,7 +144,7 @@ impl<C> CallTarget<'_, C> {
 }
 
 fn result(revision: McpRevision, outcome: &Outcome) -> Result<CallToolResult, ErrorData> {
-    let mut written = Dialect::McpAt(revision).result(&ToolCall::new(None, "", ""), outcome);
+    let mut written = outcome.to_mcp(revision);
     // The structured content is moved, as deserializing would copy all of it.
     let structured = written.get_mut("structuredContent").map(Value::take);
     let mut result: CallToolResult = serde_json::from_value(written).map_err(internal)?;

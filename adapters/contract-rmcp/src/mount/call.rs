@@ -18,7 +18,7 @@ use tokio::sync::mpsc;
 
 use super::PATIENCE;
 use super::listeners::{Listening, RunningCall};
-use crate::adopt::failure_of;
+use crate::exchange::failure_of;
 
 /// How often a server may answer one call with further questions.
 const MAX_ROUNDS: usize = 16;

@@ -1,6 +1,7 @@
 //! `Server` as a client sees it on the wire. The official clients and suite judge it in `judges/`
 //! and `.ci/conformance`, and `examples/mcp-server` tests it as a process.
 
+#[cfg(feature = "adopt")]
 mod adopted;
 mod asking;
 mod beside;

@@ -1,0 +1,108 @@
+//! Tools that were written for rmcp, on the one path of a toolset.
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use contract_core::{Call, CatalogError, Outcome, Toolset};
+use rmcp::RoleServer;
+use rmcp::handler::server::router::tool::ToolRouter;
+use rmcp::handler::server::tool::ToolCallContext;
+use rmcp::model::{CallToolRequestParams, RequestId};
+use rmcp::service::{RequestContext, serve_directly};
+use serde_json::{Value, json};
+
+use crate::{Caller, ToolsOnly, from_rmcp};
+
+/// The tools of an rmcp router as a toolset, with their bodies and types untouched.
+///
+/// The constraints in their schemas are now enforced, a wrong call gets our message, and the
+/// toolset can have hooks, repairs, timeouts and `assert_compatible`. Whatever a tool returns
+/// reaches the client as before, tasks, input requests and protocol errors included.
+///
+/// ```
+/// use contract_rmcp::{Server, adopt};
+/// use rmcp::handler::server::wrapper::Parameters;
+/// use rmcp::{ServerHandler, schemars, tool, tool_handler, tool_router};
+///
+/// #[derive(serde::Deserialize, schemars::JsonSchema)]
+/// struct Water {
+///     #[schemars(range(max = 60))]
+///     minutes: u8,
+/// }
+///
+/// struct Garden;
+///
+/// #[tool_router]
+/// impl Garden {
+///     #[tool(description = "Water the garden.")]
+///     fn water(&self, Parameters(water): Parameters<Water>) -> String {
+///         format!("Watering for {} minutes.", water.minutes)
+///     }
+/// }
+///
+/// #[tool_handler]
+/// impl ServerHandler for Garden {}
+///
+/// let server = Server::from_handler(Garden, adopt(Garden::tool_router())?);
+/// # Ok::<(), contract_core::CatalogError>(())
+/// ```
+///
+/// When a call is cancelled or times out, the tool's `ct` is cancelled, and the tool has the
+/// toolset's [grace time](Toolset::with_grace) to return.
+///
+/// # Errors
+/// If a tool's schema cannot be enforced, such as one with a reference that leads nowhere.
+#[doc(alias("tool_router", "ToolRouter"))]
+pub fn adopt<S: Send + Sync + 'static>(router: ToolRouter<S>) -> Result<Toolset<S>, CatalogError> {
+    let (listing, router) = (json!({"tools": router.list_all()}), Arc::new(router));
+    let tools = Toolset::forwarding(&listing, move |service, name, arguments, call| {
+        let router = router.clone();
+        Box::pin(async move { run(&router, service, name, arguments, call).await })
+    })?;
+    match tools.left_out().first() {
+        Some(error) => Err(error.clone()),
+        None => Ok(tools),
+    }
+}
+
+async fn run<S: Send + Sync + 'static>(
+    router: &ToolRouter<S>,
+    service: &S,
+    name: &str,
+    arguments: Value,
+    call: &Call,
+) -> Outcome {
+    let mut parameters = CallToolRequestParams::new(name.to_owned());
+    if let Value::Object(arguments) = arguments {
+        parameters.arguments = Some(arguments);
+    }
+    let mut request = match call.extension::<Caller>() {
+        Some(caller) => {
+            let mut exchange = caller.exchange();
+            parameters.input_responses = exchange.input_responses.take();
+            parameters.request_state = exchange.request_state.take();
+            caller.request().clone()
+        }
+        None if tokio::runtime::Handle::try_current().is_ok() => request_without_client(),
+        None => return Outcome::ToolError("This tool can only run on a tokio runtime.".into()),
+    };
+    // A timeout must reach the tool without cancelling the request, whose answer is still due.
+    request.ct = request.ct.child_token();
+    let token = request.ct.clone();
+    let mut running = pin!(router.call(ToolCallContext::new(service, parameters, request)));
+    let response = tokio::select! {
+        biased;
+        response = &mut running => response,
+        () = call.cancelled() => {
+            token.cancel();
+            running.await
+        }
+    };
+    from_rmcp(response, call)
+}
+
+/// For a call that no MCP client made, as in a test or an agent. Its peer has already left.
+fn request_without_client() -> RequestContext<RoleServer> {
+    let service = serve_directly(ToolsOnly, (tokio::io::empty(), tokio::io::sink()), None);
+    RequestContext::new(RequestId::Number(0), service.peer().clone())
+}
