@@ -92,7 +92,9 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         let only_shown = (!is_shown && !access.filters.is_empty()).then(|| {
             let is_named = |name: &str| named.is_some_and(|tool| tool.name() == name);
             let all = snapshot.tools.clone();
-            Box::new(all.filter(|tool| !is_named(tool.name()) && access.shows(tool, &incoming)))
+            Box::new(contract_core::__adapter::retained(all, |tool| {
+                !is_named(tool.name()) && access.shows(tool, &incoming)
+            }))
         });
         incoming.call = incoming.call.with_extension(self.live.clone());
         let target = CallTarget {

@@ -57,9 +57,11 @@ impl<C: Send + Sync + 'static> LiveTools<C> {
         self.snapshot().original.clone()
     }
 
-    /// Serves these tools, with their own hooks and settings, in place of the current ones.
+    /// Serves these tools in place of the current ones, under the same hooks, approval rules,
+    /// filters and settings: see [`Toolset::with_tools`]. To drop those too, use
+    /// [`update`](Self::update).
     pub fn replace(&self, tools: Toolset<C>) {
-        let Ok(()) = self.update(|_| Ok::<_, std::convert::Infallible>(tools));
+        let Ok(()) = self.update(|old| Ok::<_, std::convert::Infallible>(old.with_tools(tools)));
     }
 
     /// Serves what `change` makes of the current tools. Changes take turns, so `change` must not

@@ -34,3 +34,13 @@ pub fn is_sent_alike(one: &Output, other: &Output) -> bool {
         && one.speaks_for_itself() == other.speaks_for_itself()
         && one.lead() == other.lead()
 }
+
+/// The tools that `keep` picks now. Unlike [`Toolset::filter`], the set does not keep the closure.
+#[must_use]
+pub fn retained<C: ?Sized>(
+    mut tools: Toolset<C>,
+    keep: impl Fn(&super::catalog::Definition) -> bool,
+) -> Toolset<C> {
+    tools.retain(keep);
+    tools
+}

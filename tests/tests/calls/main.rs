@@ -10,6 +10,7 @@ mod habits;
 mod history;
 mod http;
 mod making;
+mod policy;
 mod requests;
 mod results;
 mod saving;

@@ -61,7 +61,7 @@ pub fn adopt<S: Send + Sync + 'static>(router: ToolRouter<S>) -> Result<Toolset<
     })?;
     match tools.left_out().first() {
         Some(error) => Err(error.clone()),
-        None => Ok(tools),
+        None => Ok(tools.trust_hints()),
     }
 }
 

@@ -106,7 +106,7 @@ fn schemas(tool: &Definition) -> [Value; 2] {
 
 /// Changes with a tool's name, description, hints or schemas.
 fn contract_checksum(tool: &Definition, [input, output]: &[Value; 2]) -> String {
-    let hints = tool.hints();
+    let hints = tool.stated_hints();
     let hints = [
         hints.read_only,
         hints.destructive,

@@ -52,7 +52,8 @@ impl<C: ?Sized> Toolset<C> {
         for tool in self.tools.iter_mut().filter(|tool| pick(&tool.definition)) {
             tool.definition = tool.definition.clone().deferred();
         }
-        self.filter(|_| true)
+        self.rebuild_catalog();
+        self
     }
 
     /// The tool that answers a model's call: one of the set's, or the search tool.

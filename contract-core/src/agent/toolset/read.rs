@@ -57,6 +57,18 @@ impl<C: ?Sized> Toolset<C> {
         namespace.filter(|_| dialect.provider().reader.has_namespaces)
     }
 
+    /// Keeps what `other`, whose tools join this set, says of how a turn is read and run.
+    pub(crate) fn take_turn_settings_of(&mut self, other: &Self) {
+        let (ours, theirs) = (&mut self.settings, &other.settings);
+        ours.reading.reads_text_calls |= theirs.reading.reads_text_calls;
+        if ours.reading.namespace.is_none() {
+            ours.reading.namespace.clone_from(&theirs.reading.namespace);
+        }
+        if self.tools.is_empty() && ours.concurrency == super::Concurrency::default() {
+            ours.concurrency = theirs.concurrency;
+        }
+    }
+
     pub(crate) fn names(&self) -> KnownTools<'_> {
         KnownTools {
             catalog: Some(&self.catalog),

@@ -40,9 +40,12 @@ fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
                 .with_versions(old.title(), new.title()),
         );
     }
-    if old.hints() != new.hints() {
-        let change = hint_change(old.hints(), new.hints());
-        changes.push(change.with_versions(annotations(old.hints()), annotations(new.hints())));
+    if old.stated_hints() != new.stated_hints() {
+        let change = hint_change(old.stated_hints(), new.stated_hints());
+        changes.push(change.with_versions(
+            annotations(old.stated_hints()),
+            annotations(new.stated_hints()),
+        ));
     }
     changes.extend(Diff::of_shapes(old.input(), new.input(), Side::Input).changes);
     let of_output = |impact, message| {

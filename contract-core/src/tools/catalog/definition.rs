@@ -30,6 +30,8 @@ pub struct Definition {
     input: Shape,
     output: Option<Shape>,
     hints: Hints,
+    /// The hints are another server's word, which the user has not said that they trust.
+    pub(crate) has_untrusted_hints: bool,
     icons: Option<Value>,
     meta: Map<String, Value>,
     /// The keys of an imported entry and of its annotations that this library does not interpret.
@@ -94,6 +96,7 @@ impl Definition {
             input,
             output: None,
             hints: Hints::default(),
+            has_untrusted_hints: false,
             icons: None,
             meta: Map::new(),
             other_fields: Map::new(),
@@ -183,7 +186,11 @@ impl Definition {
     /// Sets the hints.
     #[must_use]
     pub fn with_hints(self, hints: Hints) -> Self {
-        Self { hints, ..self }
+        Self {
+            hints,
+            has_untrusted_hints: false,
+            ..self
+        }
     }
 
     /// The name that it is called by.
@@ -244,8 +251,22 @@ impl Definition {
         is_unedited.then_some(entry)
     }
 
-    /// How it behaves.
+    /// How it behaves. Of another server's tool, this leaves out each hint that calls it harmless,
+    /// until you [trust](crate::Toolset::trust_hints) that server.
     pub fn hints(&self) -> Hints {
+        if !self.has_untrusted_hints {
+            return self.hints;
+        }
+        Hints {
+            read_only: self.hints.read_only.filter(|read_only| !read_only),
+            destructive: self.hints.destructive.filter(|destructive| *destructive),
+            idempotent: self.hints.idempotent.filter(|idempotent| !idempotent),
+            open_world: self.hints.open_world.filter(|open_world| *open_world),
+        }
+    }
+
+    /// The hints as they were given, trusted or not. They are for a listing, never for a decision.
+    pub(crate) fn stated_hints(&self) -> Hints {
         self.hints
     }
 }

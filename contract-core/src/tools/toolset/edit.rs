@@ -1,8 +1,10 @@
 //! Making one set out of others.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Toolset;
+use super::policy::MergedSet;
 use crate::tools::Tool;
 use crate::tools::catalog::{Catalog, CatalogError, Definition};
 use crate::tools::hook;
@@ -13,30 +15,34 @@ impl<C: ?Sized> Toolset<C> {
     /// Adds the tools of `other`, each named `{prefix}_{name}`, or as before if `prefix` is empty.
     ///
     /// Those tools keep the hooks and settings of `other`, such as its options and its timeout.
-    /// The hooks of `other` still see each tool under its name without the prefix.
+    /// The hooks of `other` still see each tool under its name without the prefix. Its
+    /// namespace and its reading of text calls come to hold for the whole set. Its concurrency does
+    /// so only if this set has no tools, as they may not be safe to run side by side.
     ///
     /// # Errors
     /// If a name is taken.
-    pub fn merge(mut self, prefix: &str, other: Self) -> Result<Self, CatalogError> {
-        let Self {
-            tools,
-            hooks,
-            settings,
-            ..
-        } = other;
-        self.settings.left_out.extend(settings.left_out);
-        tools.into_iter().try_fold(self, |all, mut tool| {
-            let merged = hooks.iter().map(|hook| InheritedHook {
-                hook: hook.clone(),
-                name: tool.definition.name().to_owned(),
-            });
-            tool.hooks.splice(..0, merged);
+    pub fn merge(mut self, prefix: &str, mut other: Self) -> Result<Self, CatalogError> {
+        self.take_settings_of(&mut other);
+        let mut members = HashSet::new();
+        for mut tool in std::mem::take(&mut other.tools) {
+            other.hand_down_to(&mut tool);
             if !prefix.is_empty() {
                 tool.definition = tool.definition.with_prefix(prefix);
             }
-            tool.config.inherited = tool.config.inherited.inside(&settings.calls);
-            all.with(tool)
-        })
+            members.insert(tool.definition.name().to_owned());
+            self = self.with(tool)?;
+        }
+        other.rebuild_catalog();
+        self.merged.push(MergedSet {
+            name_start: if prefix.is_empty() {
+                String::new()
+            } else {
+                format!("{prefix}_")
+            },
+            members,
+            policy: other,
+        });
+        Ok(self)
     }
 
     /// The same tools and hooks for a larger context `D`. `part` finds their `C` in it.
@@ -60,7 +66,13 @@ impl<C: ?Sized> Toolset<C> {
                 }
             })),
         };
+        let merged = self.merged.into_iter().map(|merged| MergedSet {
+            name_start: merged.name_start,
+            members: merged.members,
+            policy: merged.policy.within(part),
+        });
         Toolset {
+            merged: merged.collect(),
             catalog: self.catalog,
             tools: self.tools.into_iter().map(lift).collect(),
             hooks: Vec::from_iter(self.hooks.into_iter().map(|it| hook::within(it, part))),
@@ -70,29 +82,32 @@ impl<C: ?Sized> Toolset<C> {
     }
 
     /// Only the tools that `keep` picks. The others can be neither listed nor called.
+    /// The filter is kept, and also judges the tools that [replace these](Self::with_tools).
     #[must_use]
-    pub fn filter(mut self, mut keep: impl FnMut(&Definition) -> bool) -> Self {
-        self.tools.retain(|tool| keep(&tool.definition));
-        self.catalog = Catalog::new();
-        #[cfg(feature = "agent")]
-        self.search_tool.take();
-        for tool in &self.tools {
-            // This cannot fail: the tool was added before, among more names than these.
-            let _ = self.catalog.add(tool.definition.clone());
-        }
+    pub fn filter(mut self, keep: impl Fn(&Definition) -> bool + Send + Sync + 'static) -> Self {
+        self.retain(&keep);
+        self.settings.exclusions.filters.push(Arc::new(keep));
         self
+    }
+
+    /// Removes the tools that `keep` does not pick, this once.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&Definition) -> bool) {
+        self.tools.retain(|tool| keep(&tool.definition));
+        self.rebuild_catalog();
     }
 
     /// Without the tool of that name.
     ///
     /// # Errors
     /// If there is no such tool.
-    pub fn without(self, name: &str) -> Result<Self, CatalogError> {
+    pub fn without(mut self, name: &str) -> Result<Self, CatalogError> {
         let name = self.tools[self.position(name)?]
             .definition
             .name()
             .to_owned();
-        Ok(self.filter(|tool| tool.name() != name))
+        self.retain(|tool| tool.name() != name);
+        self.settings.exclusions.names.insert(name);
+        Ok(self)
     }
 
     /// Replaces the tool of the same name. If the old tool came from a merged toolset, the new one
@@ -146,7 +161,9 @@ impl<C: ?Sized> Toolset<C> {
 
     fn put(mut self, at: usize, tool: Tool<C>) -> Result<Self, CatalogError> {
         self.tools[at] = tool;
+        let findings = std::mem::take(&mut self.catalog.findings);
         self.catalog = Catalog::new();
+        self.catalog.findings = findings;
         std::mem::take(&mut self.tools)
             .into_iter()
             .try_fold(self, Self::with)

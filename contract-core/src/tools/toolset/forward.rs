@@ -24,7 +24,7 @@ impl<C: ?Sized> Toolset<C> {
     /// the arguments as they were sent, with repairs made and no default filled in. An output that
     /// breaks its schema is [reported and passed on](Self::pass_invalid_output). A tool that cannot
     /// be read is [left out](Self::left_out). MCP clients get each tool's entry as it was written,
-    /// unless you edit the tool.
+    /// unless you edit the tool. Hints count only once you [trust](Self::trust_hints) them.
     ///
     /// ```
     /// use contract_core::{Outcome, Toolset};
@@ -57,7 +57,10 @@ impl<C: ?Sized> Toolset<C> {
     where
         C: Sync,
     {
-        let (catalog, left_out) = Catalog::read_listing(listing, KeepFromImport::Entries)?;
+        let (mut catalog, left_out) = Catalog::read_listing(listing, KeepFromImport::Entries)?;
+        for definition in &mut catalog.definitions {
+            definition.has_untrusted_hints = true;
+        }
         let send = Arc::new(send);
         let mut config = CallConfig::new(decode_for_forwarding, ArgKind::Forwarded);
         config.inherited.passes_invalid_output = true;

@@ -3,6 +3,7 @@
 mod edit;
 #[cfg(feature = "import")]
 mod forward;
+mod policy;
 mod prepare;
 mod threads;
 
@@ -10,6 +11,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use self::policy::{Exclusions, MergedSet};
 pub(crate) use self::prepare::ArgsReader;
 use super::config::CallSettings;
 use super::hook::{Hooks, UserHook};
@@ -51,6 +53,7 @@ pub struct Toolset<C: ?Sized = ()> {
     pub(crate) search_tool: SearchTool<C>,
     pub(crate) hooks: Hooks<C>,
     pub(crate) settings: ToolsetSettings,
+    merged: Vec<MergedSet<C>>,
 }
 
 #[derive(Clone, Default)]
@@ -62,6 +65,7 @@ pub(crate) struct ToolsetSettings {
     pub concurrency: Concurrency,
     /// Why each unreadable tool of a forwarded listing was left out.
     left_out: Vec<CatalogError>,
+    exclusions: Exclusions,
 }
 
 impl<C: ?Sized> Toolset<C> {
@@ -74,6 +78,7 @@ impl<C: ?Sized> Toolset<C> {
             search_tool: OnceLock::new(),
             hooks: Vec::new(),
             settings: ToolsetSettings::default(),
+            merged: Vec::new(),
         }
     }
 
@@ -187,6 +192,19 @@ impl<C: ?Sized> Toolset<C> {
         self
     }
 
+    /// Believes what the other servers' tools that are in this set so far say of themselves.
+    ///
+    /// Until then [`Definition::hints`] leaves out their `readOnlyHint` and the like, so that a
+    /// server cannot talk its way past an approval rule, a filter or a hook.
+    #[must_use]
+    pub fn trust_hints(mut self) -> Self {
+        for tool in &mut self.tools {
+            tool.definition.has_untrusted_hints = false;
+        }
+        self.rebuild_catalog();
+        self
+    }
+
     /// The definitions.
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
@@ -257,6 +275,7 @@ impl<C: ?Sized> Clone for Toolset<C> {
             search_tool: self.search_tool.clone(),
             hooks: self.hooks.clone(),
             settings: self.settings.clone(),
+            merged: self.merged.clone(),
         }
     }
 }

@@ -52,7 +52,7 @@ fn annotations(revision: McpRevision, tool: &Definition) -> Option<Map<String, V
         destructive,
         idempotent,
         open_world,
-    } = tool.hints();
+    } = tool.stated_hints();
     let known = compact(json!({
         "title": tool.title().filter(|_| revision < McpRevision::V2025_06_18),
         "readOnlyHint": read_only,
