@@ -50,6 +50,8 @@ mod handler;
 mod live;
 #[cfg(feature = "mount")]
 mod mount;
+#[cfg(feature = "stdio")]
+mod outline;
 mod router;
 mod server;
 mod session;

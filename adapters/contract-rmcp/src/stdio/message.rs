@@ -1,7 +1,5 @@
 //! One line from the client, as a message or as the answer that refuses it.
 
-use std::collections::HashMap;
-
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequest, CallToolRequestMethod, CallToolRequestParams, ClientJsonRpcMessage,
@@ -10,9 +8,9 @@ use rmcp::model::{
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::outline::Outline;
 use crate::batch;
 use crate::call::ArgumentText;
+use crate::outline::{Fields, Outline};
 
 /// How the handler takes a tool's arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,8 +78,6 @@ fn read_message(line: &[u8], arguments: Arguments) -> Received {
         }
     }
 }
-
-pub(super) type Fields = HashMap<String, Box<RawValue>>;
 
 /// A `tools/call` with arguments, which are left unread for the tool's own decoder.
 fn tool_call(line: &[u8]) -> Option<ClientJsonRpcMessage> {

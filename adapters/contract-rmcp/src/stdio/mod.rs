@@ -15,7 +15,6 @@
 mod answers;
 mod connection;
 mod message;
-mod outline;
 mod pipes;
 mod queue;
 mod window;

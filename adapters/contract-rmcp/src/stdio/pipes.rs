@@ -13,8 +13,8 @@ use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH as MAX_LINE;
 use tokio::sync::{Notify, mpsc, oneshot};
 
 use super::message::{self, Arguments, Received};
-use super::outline::Outline;
 use crate::lock;
+use crate::outline::Outline;
 
 /// How long the last answers may wait for a client that does not read them.
 const LAST_WRITE: Duration = Duration::from_secs(5);

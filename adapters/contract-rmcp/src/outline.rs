@@ -3,16 +3,19 @@
 //! The outline of `{"method":"x","params":{"a":NaN},"id":7}` is its members without what is nested
 //! in them: `"method":"x"`, `"params":{}` and `"id":7`. Each is then parsed alone.
 
-use contract_core::__adapter::JsonScanner;
+use std::collections::HashMap;
 
-use super::message::Fields;
+use contract_core::__adapter::JsonScanner;
+use serde_json::value::RawValue;
+
+pub(crate) type Fields = HashMap<String, Box<RawValue>>;
 
 /// No key, id or method is as long as this, and no message has as many members.
 const MAX_MEMBER_BYTES: usize = 4096;
 const MAX_MEMBERS: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Outline {
+pub(crate) struct Outline {
     members: Vec<Vec<u8>>,
     scanner: JsonScanner,
 }
