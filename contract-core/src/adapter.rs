@@ -6,3 +6,5 @@ pub use crate::tools::adapter::*;
 
 #[cfg(feature = "agent")]
 pub use crate::agent::provider::result::{image_or_words, json_of};
+#[cfg(feature = "tools")]
+pub use crate::tools::catalog::mcp_headers;

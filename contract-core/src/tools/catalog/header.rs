@@ -1,5 +1,6 @@
 //! MCP's `x-mcp-header`, by which a client repeats an argument in an HTTP header.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::{CatalogError, Definition};
@@ -10,9 +11,8 @@ pub(crate) const HEADER_KEY: &str = "x-mcp-header";
 
 /// Why clients would drop a tool over the header that this property's schema names.
 pub(crate) fn header_fault(schema: &Value) -> Option<&'static str> {
-    let is_in_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
     let name = schema.get(HEADER_KEY)?.as_str().unwrap_or_default();
-    if name.is_empty() || !name.chars().all(is_in_token) {
+    if !is_header_name(name) {
         Some("is not the name of an HTTP header")
     } else if !matches!(
         schema["type"].as_str(),
@@ -22,6 +22,64 @@ pub(crate) fn header_fault(schema: &Value) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// The HTTP headers that repeat parts of a JSON-RPC message, from revision 2026-07-28 on.
+/// `input_schema` is that of the tool which the message calls.
+#[must_use]
+pub fn mcp_headers(message: &Value, input_schema: &Value) -> Vec<(String, String)> {
+    let mut headers = Vec::new();
+    for (name, value) in [
+        ("mcp-method", &message["method"]),
+        ("mcp-name", &message["params"]["name"]),
+    ] {
+        headers.extend(
+            value
+                .as_str()
+                .map(|value| (name.to_owned(), header_value(value))),
+        );
+    }
+    add_parameters(input_schema, &message["params"]["arguments"], &mut headers);
+    headers
+}
+
+/// Adds a header for each argument whose schema names one.
+fn add_parameters(schema: &Value, value: &Value, headers: &mut Vec<(String, String)>) {
+    if let Value::Object(members) = value {
+        for (key, value) in members {
+            add_parameters(&schema["properties"][key], value, headers);
+        }
+    }
+    let Some(name) = schema[HEADER_KEY]
+        .as_str()
+        .filter(|name| is_header_name(name))
+    else {
+        return;
+    };
+    let text = match value {
+        Value::String(text) => header_value(text),
+        Value::Bool(flag) => flag.to_string(),
+        // An integer may have been written as `5.0`.
+        Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
+        Value::Null | Value::Array(_) | Value::Object(_) => return,
+    };
+    headers.push((format!("mcp-param-{name}"), text));
+}
+
+/// MCP writes a value in Base64 if a header could not carry it unchanged.
+fn header_value(text: &str) -> String {
+    let is_plain = text.trim() == text
+        && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+        && !text.starts_with("=?base64?");
+    if is_plain {
+        return text.to_owned();
+    }
+    format!("=?base64?{}?=", BASE64_STANDARD.encode(text))
+}
+
+fn is_header_name(name: &str) -> bool {
+    let is_in_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    !name.is_empty() && name.chars().all(is_in_token)
 }
 
 fn header_of(property: &Property) -> Option<&str> {

@@ -17,6 +17,7 @@ use contract_text::spelling::closest;
 pub use self::definition::{Definition, Hints};
 pub use self::error::CatalogError;
 pub use self::finding::{Finding, Severity};
+pub use self::header::mcp_headers;
 pub(crate) use self::header::{HEADER_KEY, header_fault};
 pub(crate) use self::name::portable_name;
 pub(crate) use self::samples::{for_each_broken_sample, has_broken_samples};
