@@ -98,10 +98,15 @@ fn finished_result(result: Value) -> Result<Map<String, Value>, Failure> {
 /// Whether the content blocks already hold the structured value. SDKs write it into one text block,
 /// or a list into a block for each item; and they put a value that is no object under a lone key.
 fn repeats(blocks: &[Value], value: &Value) -> bool {
+    // Parsed JSON can take 80 times its length. A text with more values than `value` is not it.
+    let values_in = |text: &str| text.bytes().filter(|byte| b"[{,".contains(byte)).count();
+    let most = values_in(&value.to_string());
     let holds = |block: &Value, value: &Value| {
         block == value
             || block["text"].as_str().is_some_and(|text| {
-                value == text || serde_json::from_str::<Value>(text).is_ok_and(|it| it == *value)
+                value == text
+                    || (values_in(text) <= most
+                        && serde_json::from_str::<Value>(text).is_ok_and(|it| it == *value))
             })
     };
     let wrapped = value.as_object().filter(|entries| entries.len() == 1);
