@@ -30,7 +30,7 @@
 //! | show each caller other tools | [`Server::with_filter`] |
 //! | change the tools while serving | [`LiveTools`] |
 //! | keep the tools of a `#[tool_router]` | [`adopt`], [`Server::from_handler`] |
-//! | use another server's tools | `mount` |
+//! | use another server's tools | `Servers`, `mount` |
 //! | add prompts and resources | [`Server::with_handler`] |
 //!
 //! The features `stdio` and `http` add the two transports, `adopt` takes over a server that was
@@ -50,7 +50,7 @@ mod handler;
 mod live;
 #[cfg(feature = "mount")]
 mod mount;
-#[cfg(feature = "stdio")]
+#[cfg(any(feature = "stdio", feature = "mount"))]
 mod outline;
 mod router;
 mod server;
@@ -71,7 +71,7 @@ pub use crate::adopt::adopt;
 pub use crate::exchange::from_rmcp;
 pub use crate::live::LiveTools;
 #[cfg(feature = "mount")]
-pub use crate::mount::{MountClient, MountError, ToolChanges, mount};
+pub use crate::mount::{MountClient, MountError, Servers, ToolChanges, mount};
 pub use crate::router::add_to_router;
 pub use crate::server::{Server, ToolsOnly};
 #[cfg(feature = "stdio")]

@@ -12,7 +12,6 @@ use clap::Parser;
 use contract_core::{
     Call, CallStream, Concurrency, Ending, Hook, Outcome, Pending, Request, Toolset, Turn,
 };
-use contract_rmcp::rmcp::ServiceExt;
 use contract_rmcp::{MountClient, mount};
 use file_agent::Model;
 use file_tools::{Folders, Workspace, toolset};

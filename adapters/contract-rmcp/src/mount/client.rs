@@ -2,12 +2,16 @@
 
 #![allow(deprecated, reason = "2026-07-28 deprecates the log, and still has it")]
 
-use rmcp::model::{ClientConfig, ClientResult, ServerNotification, ServerRequest};
-use rmcp::service::{NotificationContext, RequestContext};
+use rmcp::model::{ClientConfig, ClientResult, ProtocolVersion, ServerNotification, ServerRequest};
+use rmcp::service::{
+    ClientInitializeError, ClientLifecycleMode, NotificationContext, RequestContext,
+    RunningService, serve_client_with_lifecycle,
+};
 use rmcp::{ClientHandler, ErrorData, RoleClient, Service};
 use tokio::sync::oneshot;
 
 use super::listeners;
+use super::transport::IntoConnection;
 use crate::call::level_of;
 
 /// An rmcp client that hands a server's progress, log messages and questions to the host of the
@@ -15,7 +19,6 @@ use crate::call::level_of;
 ///
 /// ```no_run
 /// use contract_rmcp::MountClient;
-/// use contract_rmcp::rmcp::ServiceExt;
 ///
 /// # async fn connect(transport: tokio::io::DuplexStream) -> Result<(), Box<dyn std::error::Error>> {
 /// let client = MountClient::new().serve(transport).await?;
@@ -40,6 +43,25 @@ impl<H: ClientHandler> MountClient<H> {
     /// question for a mounted call.
     pub fn around(handler: H) -> Self {
         Self(handler)
+    }
+
+    /// Connects in the newest revision that the server speaks, over a stream of bytes, a
+    /// `(reader, writer)` pair, or a client transport of rmcp.
+    ///
+    /// A stream of bytes is read here, exactly and within limits. One of rmcp's transports parses
+    /// each message itself, so prefer [`Servers`](crate::Servers) for a program or a URL.
+    ///
+    /// # Errors
+    /// If the server refuses every revision, or closes the connection.
+    pub async fn serve<Kind>(
+        self,
+        transport: impl IntoConnection<Kind>,
+    ) -> Result<RunningService<RoleClient, Self>, ClientInitializeError> {
+        let lifecycle = ClientLifecycleMode::Auto {
+            preferred_versions: vec![ProtocolVersion::V_2026_07_28],
+            legacy_version: None,
+        };
+        serve_client_with_lifecycle(self, transport.into_connection(), lifecycle).await
     }
 }
 

@@ -10,10 +10,14 @@ mod listing;
 #[cfg(feature = "mount")]
 mod mounted;
 #[cfg(feature = "mount")]
+mod mounted_faults;
+#[cfg(feature = "mount")]
 mod official;
 #[cfg(feature = "http")]
 mod over_http;
 mod results;
+#[cfg(all(unix, feature = "mount"))]
+mod servers_file;
 #[cfg(feature = "stdio")]
 mod under_load;
 mod wire;

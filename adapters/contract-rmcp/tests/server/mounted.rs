@@ -195,6 +195,13 @@ async fn scripted(script: fn(&Value) -> Value) -> Connection {
                 "initialize" => {
                     json!({"protocolVersion": OLD, "capabilities": {"tools": {}}, "serverInfo": {"name": "a", "version": "1"}})
                 }
+                "server/discover" => {
+                    let refusal = json!({"jsonrpc": "2.0", "id": request["id"], "error": {"code": -32601, "message": "No."}});
+                    pipe.write_all(format!("{refusal}\n").as_bytes())
+                        .await
+                        .unwrap();
+                    continue;
+                }
                 _ if request["id"].is_null() => continue,
                 _ => script(&request),
             };
@@ -227,14 +234,13 @@ async fn every_page_is_read_and_a_faulty_server_gives_outcomes() {
     assert_eq!(tools.left_out()[0].tool(), Some("odd"));
     let lie = tools.call(&(), "lie", "{}").await;
     assert!(lie.text() == r#"{"m":1}"# && lie.output_issues().is_some());
-    for name in ["die", "lie"] {
-        assert!(
-            soon(tools.call(&(), name, "{}"))
-                .await
-                .text()
-                .contains("did not answer")
-        );
-    }
+    let died = soon(tools.call(&(), "die", "{}")).await.text();
+    assert!(died.contains("partly done"), "{died}");
+    let unsent = soon(tools.call(&(), "lie", "{}")).await;
+    assert!(
+        matches!(unsent, contract_core::Outcome::Unavailable(_)),
+        "{unsent:?}"
+    );
     let circling = scripted(|_| json!({"tools": [], "nextCursor": "again"})).await;
     assert!(
         mount(circling.peer())
@@ -250,4 +256,56 @@ async fn a_silent_server_is_given_up() {
     let client = connect(garden(Arc::default()), OLD).await;
     let tools = mount(client.peer()).await.unwrap();
     assert_eq!(tools.call(&(), "wait", "{}").await.as_str(), "timed_out");
+}
+
+#[tokio::test]
+async fn a_policy_holds_through_a_flood_of_changes_and_dropped_waits() {
+    for revision in [OLD, NEW] {
+        let server = garden(Arc::default());
+        let live = server.tools();
+        let client = connect(server, revision).await;
+        let mut changes = ToolChanges::watch(client.peer()).await.unwrap();
+        let tools = mount(client.peer()).await.unwrap().without("wait").unwrap();
+        let served = Server::new("proxy", "1", tools.with_approval(|_| true), ()).tools();
+        // More than rmcp keeps for a subscription.
+        for _ in 0..200 {
+            live.update(Ok::<_, ()>).unwrap();
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+        live.update(|tools| tools.edit("water", |tool| tool.with_name("pour")))
+            .unwrap();
+        soon(async {
+            while served.current().get("pour").is_none() {
+                // Each wait is dropped after one poll.
+                tokio::select! {
+                    biased;
+                    tools = changes.next() => served.replace(tools.unwrap().unwrap()),
+                    () = std::future::ready(()) => tokio::time::sleep(Duration::from_millis(1)).await,
+                }
+            }
+        })
+        .await;
+        let tools = served.current();
+        assert!(tools.get("wait").is_none());
+        assert_eq!(
+            tools.call(&(), "pour", r#"{"bed": 1}"#).await.as_str(),
+            "denied"
+        );
+    }
+}
+
+#[tokio::test]
+async fn serve_reaches_a_server_that_has_no_handshake() {
+    struct OnlyNew;
+
+    impl rmcp::ServerHandler for OnlyNew {
+        fn supported_protocol_versions(&self) -> std::borrow::Cow<'static, [ProtocolVersion]> {
+            vec![ProtocolVersion::V_2026_07_28].into()
+        }
+    }
+
+    let (near, far) = tokio::io::duplex(4096);
+    tokio::spawn(async { OnlyNew.serve(far).await.unwrap().waiting().await });
+    let client = MountClient::new().serve(near).await.unwrap();
+    assert_eq!(client.peer_info().unwrap().protocol_version.as_str(), NEW);
 }
