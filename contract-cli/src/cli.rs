@@ -173,16 +173,31 @@ pub struct DecodingFlags {
     /// Repair harmless slips, such as "true" for true.
     #[arg(long)]
     lenient: bool,
-    /// Refuse a key that looks like a declared one, such as dry_run for dryRun. With --lenient, repair it.
-    #[arg(long)]
-    lookalikes: bool,
+    /// What to do with a key that is nearly a declared one, such as dry_run for dryRun.
+    #[arg(
+        long,
+        value_enum,
+        num_args = 0..=1,
+        require_equals = true,
+        default_value = "refuse",
+        default_missing_value = "refuse"
+    )]
+    lookalikes: Lookalikes,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Lookalikes {
+    /// Refuse the call. With --lenient, repair another spelling or an envelope.
+    Refuse,
+    /// Take it like any other unknown key, so that the schema alone decides.
+    Allow,
 }
 
 impl DecodingFlags {
     pub fn policy(&self, allowed: &[Allowed]) -> Policy {
         Policy {
             is_lenient: self.lenient,
-            refuses_lookalikes: self.lookalikes,
+            refuses_lookalikes: self.lookalikes == Lookalikes::Refuse,
             allows_format: allowed.contains(&Allowed::Format),
             allows_pattern: allowed.contains(&Allowed::Pattern),
             max_bytes: MAX_BYTES,

@@ -81,14 +81,15 @@ fn check_takes_a_listing_or_a_tool_only_with_the_tools_name() {
             1
         );
     }
-    assert_eq!(
-        contract("check a b --tool t3", &tools, r#"{"N": 1}"#).code,
-        0
-    );
-    assert_eq!(
-        contract("check a b --tool t3 --lookalikes", &tools, r#"{"N": 1}"#).code,
-        1
-    );
+    for (flag, code) in [
+        ("", 1),
+        (" --lookalikes", 1),
+        (" --lookalikes=refuse", 1),
+        (" --lookalikes=allow", 0),
+    ] {
+        let command = format!("check{flag} a b --tool t3");
+        assert_eq!(contract(&command, &tools, r#"{"N": 1}"#).code, code);
+    }
 }
 
 #[test]

@@ -3,6 +3,8 @@
 pub use crate::decode::JsonScanner;
 #[cfg(feature = "tools")]
 pub use crate::tools::adapter::*;
+#[cfg(feature = "tools")]
+pub use crate::tools::outcome::note::{copy_unknown_keys_note, unknown_keys_note};
 
 #[cfg(feature = "agent")]
 pub use crate::agent::provider::result::{image_or_words, json_of};

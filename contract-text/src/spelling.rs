@@ -36,6 +36,37 @@ pub fn same_key(a: &str, b: &str) -> bool {
     folded(a, &['_', '-']).eq(folded(b, &['_', '-']))
 }
 
+/// Whether one of two [key forms](key_form) is so near the other that it must be a slip.
+///
+/// This decides whether a call is refused, so it is far stricter than [`distance`], which only
+/// picks a suggestion. `min_results` is no typo of `max_results`, nor `line1` of `line2`.
+pub fn is_typo(a: &str, b: &str) -> bool {
+    let longer = a.len().max(b.len());
+    let allowed = match longer {
+        3 if a.chars().next() == b.chars().next() => 1,
+        4..=11 => 1,
+        12..=LONGEST => 2,
+        _ => return false,
+    };
+    if a.len().abs_diff(b.len()) > allowed || letters_apart(a, b) > 2 * allowed {
+        return false;
+    }
+    let digits = |word: &str| word.replace(|c: char| !c.is_ascii_digit(), "");
+    let (a_digits, b_digits) = (digits(a), digits(b));
+    let are_numbered = !a_digits.is_empty() && !b_digits.is_empty() && a_digits != b_digits;
+    !are_numbered && strsim::osa_distance(a, b) <= allowed
+}
+
+/// How many letters only one of the words has, or fewer. A typo adds at most two to this count,
+/// so it rules out most pairs cheaply.
+fn letters_apart(a: &str, b: &str) -> usize {
+    let set = |word: &str| {
+        word.chars()
+            .fold(0_u64, |set, c| set | 1 << (u32::from(c) % 64))
+    };
+    (set(a) ^ set(b)).count_ones() as usize
+}
+
 /// How far `sent` is from `wanted`, or `None` if nobody would confuse them.
 ///
 /// A typo counts 10, with more allowed in longer words. One name inside the other, as in `path`
@@ -106,12 +137,7 @@ impl Speller {
         }
         let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
         let (allowed, gap) = (((long.len() + 1) / 5).min(3), long.len() - short.len());
-        // A typo adds or removes at most one letter of each word's set.
-        let set = |word: &str| {
-            word.chars()
-                .fold(0_u64, |set, c| set | 1 << (u32::from(c) % 64))
-        };
-        if allowed > 0 && gap <= allowed && (set(a) ^ set(b)).count_ones() as usize <= 2 * allowed {
+        if allowed > 0 && gap <= allowed && letters_apart(a, b) <= 2 * allowed {
             // Names of one list often start alike, and a shared start changes nothing.
             let pairs = short.chars().zip(long.chars());
             let shared: usize = pairs

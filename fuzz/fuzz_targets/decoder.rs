@@ -1,7 +1,7 @@
 //! The decoder against serde_json and jsonschema.
 #![cfg_attr(fuzzing, no_main)]
 
-use contract_core::Contract;
+use contract_core::{Contract, Options};
 use contract_fuzz::{Call, JUDGE, has_long_number, issues};
 use serde_json::Value;
 
@@ -39,6 +39,13 @@ fn check(text: &str) {
         return;
     }
     assert_eq!(issues(&Call::from_value(&value)), issues(&ours));
+    let by_default = ours;
+    let decoded = Call::from_json_with(text, &Options::default().allow_lookalikes());
+    if let Ok(decoded) = &decoded {
+        assert!(by_default.as_ref() == Ok(&decoded.value) || !decoded.ignored.is_empty());
+    }
+    let ours = decoded.map(|decoded| decoded.value);
+    assert!(by_default.is_err() || ours.is_ok());
     assert!(ours.is_ok() == JUDGE.is_valid(&value) || (ours.is_ok() && text.contains("null")));
     if let (Ok(ours), Ok(theirs)) = (ours, serde_json::from_str::<Call>(text)) {
         assert!(ours == theirs || text.contains("-0"));

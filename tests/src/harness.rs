@@ -1,5 +1,6 @@
 //! Holds a type to the invariant: what its published schema accepts is decoded unchanged, and
-//! whatever else is accepted follows from a stated rule.
+//! whatever else is accepted follows from a stated rule. Only a value with an unknown key may fare
+//! otherwise when look-alikes are refused.
 
 use std::cell::Cell;
 use std::fmt::Debug;
@@ -110,6 +111,13 @@ fn has_exception<T>(result: &Result<T, Invalid>, declares: Declares) -> bool {
         .is_err_and(|invalid| invalid.issues().iter().any(is_exception))
 }
 
+/// Whether some key may be a look-alike. One that is refused anyway may have any.
+fn has_unknown_key<T>(result: &Result<Decoded<T>, Invalid>) -> bool {
+    result.as_ref().map_or(true, |decoded| {
+        !decoded.ignored.is_empty() || !decoded.undeclared.is_empty()
+    })
+}
+
 fn streamed<T: Contract>(
     text: &str,
     options: &Options,
@@ -146,6 +154,7 @@ fn each_valid<T: Contract + PartialEq + Debug + Send + 'static>(
         Shape::from_schema(schema).expect("our own schema imports"),
     );
     let (exact, lenient, valid) = (Options::default(), Options::lenient(), Cell::new(0));
+    let schema_alone = Options::default().allow_lookalikes();
     property(
         250,
         (Near::new(schema), any::<bool>(), 1..24_usize),
@@ -155,9 +164,19 @@ fn each_valid<T: Contract + PartialEq + Debug + Send + 'static>(
             } else {
                 sent.to_string()
             };
-            let (is_valid, result) = (judge.is_valid(&sent), T::from_json_with(&text, &exact));
+            let is_valid = judge.is_valid(&sent);
+            let result = T::from_json_with(&text, &schema_alone);
+            let by_default = T::from_json_with(&text, &exact);
+            assert!(
+                by_default.is_err() || result.is_ok() || declares == Declares::Repairs,
+                "refusing look-alikes let {sent} pass"
+            );
+            assert!(
+                by_default == result || has_unknown_key(&result),
+                "{sent} has only declared keys, but gave {by_default:?}"
+            );
             valid.set(valid.get() + usize::from(is_valid));
-            let literally = imported.check(&text, &exact.clone().literal());
+            let literally = imported.check(&text, &schema_alone.clone().literal());
             assert_eq!(literally.is_ok(), is_valid, "{sent} against {schema}");
             match &result {
                 Err(invalid) => {
@@ -190,7 +209,7 @@ fn each_valid<T: Contract + PartialEq + Debug + Send + 'static>(
                 );
                 assert_eq!(streamed::<T>(&text, options, fragment_length), from_text);
                 assert!(
-                    result.is_err() || from_text == result || !is_valid,
+                    by_default.is_err() || from_text == by_default || !is_valid,
                     "leniency changed {sent}"
                 );
                 if !has_exception(&from_text, declares) {

@@ -7,7 +7,7 @@
 use contract_core::{__adapter, Call, Failure, Outcome};
 use rmcp::ErrorData;
 use rmcp::handler::server::tool::IntoCallToolResult;
-use rmcp::model::{CallToolResponse, InputResponses};
+use rmcp::model::{CallToolResponse, ContentBlock, InputResponses};
 use serde_json::{Value, json};
 
 use crate::Caller;
@@ -29,7 +29,13 @@ pub(crate) struct RmcpExchange {
 impl RmcpExchange {
     /// The rmcp tool's own response, if `outcome` still says the same.
     pub fn response_for(&mut self, outcome: &Outcome) -> Option<RmcpResponse> {
-        let (response, original) = self.response.take()?;
+        let (mut response, mut original) = self.response.take()?;
+        __adapter::copy_unknown_keys_note(outcome, &mut original);
+        if let Some(note) = __adapter::unknown_keys_note(outcome)
+            && let Ok(CallToolResponse::Complete(result)) = &mut response
+        {
+            result.content.push(ContentBlock::text(note));
+        }
         let is_unchanged = match (original.output(), outcome.output()) {
             (Some(_), Some(_)) if self.is_unwatched => true,
             (Some(old), Some(new)) => __adapter::is_sent_alike(old, new),

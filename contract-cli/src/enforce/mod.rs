@@ -26,7 +26,7 @@ const CONCESSIONS: [Concession; 4] = [
     ("--allow format", |policy| policy.allows_format = true),
     ("--allow pattern", |policy| policy.allows_pattern = true),
     ("--lenient", |policy| policy.is_lenient = true),
-    ("no --lookalikes", |policy| {
+    ("--lookalikes=allow", |policy| {
         policy.refuses_lookalikes = false
     }),
 ];
@@ -40,9 +40,9 @@ impl Policy {
         };
         let options = options.max_bytes(self.max_bytes);
         if self.refuses_lookalikes {
-            options.refuse_lookalikes()
-        } else {
             options
+        } else {
+            options.allow_lookalikes()
         }
     }
 

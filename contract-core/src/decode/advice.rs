@@ -143,21 +143,13 @@ impl<'a> Decoder<'a> {
             }
         };
         let read = |decoder: &mut Decoder<'_>| decoder.value(shape);
-        let repair = || {
-            run(
-                shape,
-                input,
-                &Options {
-                    refuses_lookalikes: self.policy.refuses_lookalikes,
-                    ..Options::lenient()
-                        .max_issues(1)
-                        .max_depth(MAX_CORRECTION_DEPTH)
-                },
-                Purpose::Value,
-                read,
-            )
-            .ok()
-        };
+        let mut options = Options::lenient()
+            .max_issues(1)
+            .max_depth(MAX_CORRECTION_DEPTH);
+        if !self.policy.refuses_lookalikes {
+            options = options.allow_lookalikes();
+        }
+        let repair = || run(shape, input, &options, Purpose::Value, read).ok();
         Some((size <= MAX_CORRECTION_BYTES).then(repair)??.value)
     }
 }

@@ -24,6 +24,7 @@ pub(super) struct Budget {
 pub(super) enum BudgetExceeded {
     Rereading,
     Nesting,
+    Comparing,
 }
 
 impl Budget {
@@ -44,6 +45,11 @@ impl Budget {
         Ok(())
     }
 
+    /// Pays for comparing an unknown key with `count` declared ones, as for a byte each.
+    pub fn compare_names(&mut self, count: usize) -> Result<(), BudgetExceeded> {
+        self.reread(count).map_err(|_| BudgetExceeded::Comparing)
+    }
+
     #[inline]
     pub fn nest(&mut self) -> Result<(), BudgetExceeded> {
         self.nesting = self.nesting.checked_sub(1).ok_or(BudgetExceeded::Nesting)?;
@@ -62,6 +68,7 @@ impl From<BudgetExceeded> for Issue {
             BudgetExceeded::Rereading => {
                 "a value whose alternatives can be told apart within the work budget"
             }
+            BudgetExceeded::Comparing => "fewer unknown keys",
             BudgetExceeded::Nesting => "fewer nested alternatives and references",
         };
         Self::new(Code::Limit, expected)

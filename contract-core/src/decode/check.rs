@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::{Decoder, Failed, Input, Options, Purpose, ReadResult, ResultUse, Tolerance, run};
-use crate::issue::Invalid;
+use crate::issue::{Invalid, Path};
 use crate::shape::{ANY, JsonTypes, NodeKind, Shape};
 
 pub(super) static ANY_ARRAY: LazyLock<Shape> = LazyLock::new(|| Shape::array(ANY.clone()));
@@ -25,6 +25,29 @@ impl Shape {
     /// Every issue of the input.
     pub fn check<'a>(&self, input: impl Into<Input<'a>>, options: &Options) -> Result<(), Invalid> {
         self.verdict(input.into(), options)
+    }
+
+    /// [`check`](Self::check), which also gives the keys that the schema does not declare, as
+    /// [`Decoded::undeclared`](crate::Decoded::undeclared) has them.
+    ///
+    /// ```
+    /// use contract_core::{Options, Shape};
+    ///
+    /// let book = Shape::object([("minutes", Shape::integer().default(30))]);
+    /// let undeclared = book.undeclared_keys(r#"{"mins": 15}"#, &Options::default())?;
+    /// assert_eq!(undeclared[0].to_string(), "/mins");
+    /// # Ok::<(), contract_core::Invalid>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Every issue of the input.
+    pub fn undeclared_keys<'a>(
+        &self,
+        input: impl Into<Input<'a>>,
+        options: &Options,
+    ) -> Result<Vec<Path>, Invalid> {
+        let read = |decoder: &mut Decoder<'_>| decoder.check_root(self);
+        Ok(run(self, input.into(), options, Purpose::Rewrite, read)?.undeclared)
     }
 
     fn verdict(&self, input: Input<'_>, options: &Options) -> Result<(), Invalid> {

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 
 use contract_text::spelling::{closest, same_key};
 
-use super::log::Log;
 use super::rewrite::TextEdit;
 use super::{Cursor, Decoder, Failed, OpensContainers, Purpose, Reader};
-use crate::issue::{Code, Invalid, Issue, RepairKind, Segment, quote};
+use crate::issue::{Code, Invalid, Issue, RepairKind, quote};
 use crate::shape::{JsonTypes, MASK, NodeKind, Place, Shape};
 
 pub(super) struct Envelope<'a> {
@@ -22,26 +21,6 @@ pub(super) struct Envelope<'a> {
 }
 
 impl Decoder<'_> {
-    /// Refuses valid arguments that are valid only because every property is optional: the tool would
-    /// ignore their envelope and run on its defaults. This decoder has read nothing yet.
-    #[inline(never)]
-    pub(super) fn ignored_envelope(mut self, shape: &Shape) -> Option<Invalid> {
-        self.open(shape);
-        let reader = || self.reader.fork(self.reader.at);
-        if Envelope::is_ruled_out(reader(), shape) {
-            return None;
-        }
-        let envelope = Envelope::find(reader(), shape)
-            .ok()?
-            .filter(|found| found.has_declared_key)?;
-        let (key, mut log) = (envelope.shown_key(shape), Log::new(1));
-        log.issue(Issue::new(Code::UnknownKey, shape.expected()).finding(quote(key)));
-        log.within(0, || Segment::key(key));
-        let mut invalid = Invalid::of(log.take()?.issues.pop()?);
-        envelope.explain(shape, &mut invalid);
-        Some(invalid)
-    }
-
     /// Invalid arguments may be valid ones in an envelope. This decoder has read nothing yet.
     #[cold]
     pub(super) fn retry_inside_envelope<T>(
@@ -114,7 +93,11 @@ impl<'a> Envelope<'a> {
                     .flat_map(|object| &object.properties)
                     .map(|p| &*p.name)
             };
-            if place.has_use_for(&key) || names().any(|name| same_key(name, &key)) {
+            let resembles = |shape: &Shape| {
+                matches!(shape.kind(), NodeKind::Object(_))
+                    && !(shape.spelled_like(&key).is_empty() && shape.mistyped_as(&key).is_empty())
+            };
+            if place.has_use_for(&key) || place.shapes().any(resembles) {
                 return Ok(None);
             }
             let (found, content) = (reader.peek()?, reader.at);

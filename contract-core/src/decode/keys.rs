@@ -1,4 +1,4 @@
-//! Keys that are absent, unknown or nearly right.
+//! Keys that are absent or unknown.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -15,7 +15,7 @@ use crate::issue::{Code, Issue, Segment, key_list, quote};
 use crate::shape::{Extra, MASK, Place, Property};
 
 /// The properties that have been met, by index.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct SeenProperties {
     pub low: u64,
     high: Vec<u64>,
@@ -34,6 +34,15 @@ impl SeenProperties {
         let is_new = *word & bit == 0;
         *word |= bit;
         is_new
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        let word = if index < 64 {
+            &mut self.low
+        } else {
+            self.high_word(index / 64 - 1)
+        };
+        *word &= !(1 << (index % 64));
     }
 
     #[cold]
@@ -68,7 +77,13 @@ pub(super) struct UnknownKeys<'a> {
     /// What becomes of each misspelt key, once that has been worked out.
     pub respellings: Option<Respellings<'a>>,
     /// The properties that an `unknown_key` issue has named as what was meant.
-    suggested: Vec<usize>,
+    pub suggested: Vec<usize>,
+    /// The required properties that were sent one level too deep, each with the key that holds it.
+    pub misplaced: Vec<(usize, String)>,
+    /// Whether the object has no use for one of the keys.
+    pub has_stray: bool,
+    /// Whether the value of such a key may be an object.
+    pub may_hold_keys: bool,
 }
 
 impl<'a> UnknownKeys<'a> {
@@ -86,6 +101,17 @@ impl<'a> UnknownKeys<'a> {
 
     pub fn len(&self) -> usize {
         self.named().count() + self.rest.as_ref().map_or(0, HashSet::len)
+    }
+
+    pub fn contains(&self, key: &str) -> bool {
+        self.named().any(|known| known == key)
+            || self.rest.as_ref().is_some_and(|rest| rest.contains(key))
+    }
+
+    /// Every key, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        let rest = self.rest.iter().flatten().map(|key| &**key);
+        self.named().chain(rest)
     }
 
     fn named(&self) -> impl Iterator<Item = &str> {
@@ -108,6 +134,18 @@ impl<'s> ObjectPass<'_, 's> {
                 self.object
                     .find(speller.closest(key, absent.map(|index| &*self.property(index).name))?)
             })
+    }
+
+    fn is_suggested(&self, property: usize) -> bool {
+        let keys = self.unknown_keys.as_ref();
+        keys.is_some_and(|keys| keys.suggested.contains(&property))
+    }
+
+    /// The key inside whose value a required property was sent.
+    fn holder_of(&self, property: usize) -> Option<&str> {
+        let mut misplaced = self.unknown_keys.as_ref()?.misplaced.iter();
+        let (_, holder) = misplaced.find(|(index, _)| *index == property)?;
+        Some(holder)
     }
 
     fn property(&self, index: usize) -> &'s Property {
@@ -135,38 +173,6 @@ impl<'a> Decoder<'a> {
                 suggestion: meant.map(|index| pass.property(index).name.clone()),
                 ..issue.finding(quote(key))
             }
-        });
-        self.skip_invalid(failed)
-    }
-
-    /// Reports a key of an open object that looks like the property `meant`, and skips its value.
-    #[cold]
-    pub(super) fn lookalike_key(
-        &mut self,
-        pass: &mut ObjectPass<'a, '_>,
-        key: &str,
-        meant: usize,
-    ) -> Failed {
-        let failed = self.report(|this| {
-            let name = &pass.property(meant).name;
-            pass.unknown_keys
-                .get_or_insert_default()
-                .suggested
-                .push(meant);
-            let found = if this.policy.is_secret() {
-                MASK.to_owned()
-            } else {
-                quote(key)
-            };
-            Issue {
-                suggestion: Some(name.clone()),
-                ..Issue::new(Code::UnknownKey, quote(name))
-            }
-            .finding(found)
-            .advising(format!(
-                "Rename it to {}; spelled like this, it would be ignored.",
-                quote(name)
-            ))
         });
         self.skip_invalid(failed)
     }
@@ -248,10 +254,7 @@ impl MissingKeyHints<'_> {
         issue.description = [Some(shape), declared]
             .into_iter()
             .find_map(|shape| shape?.notes().description.clone());
-        issue.repeats_another = pass
-            .unknown_keys
-            .as_ref()
-            .is_some_and(|unknown_keys| unknown_keys.suggested.contains(&index));
+        issue.repeats_another = pass.is_suggested(index);
         let resembling = self
             .unknown_keys
             .iter()
@@ -259,12 +262,15 @@ impl MissingKeyHints<'_> {
         if let Some(sent) = Speller::default().closest(name, resembling.map(|(key, _)| *key)) {
             issue.suggestion = Some(name.clone());
             issue.advice = Some(rename_advice(sent, name).into());
+        } else if let Some(holder) = pass.holder_of(index) {
+            let advice = format!("You sent it inside {}: move it out.", quote(holder));
+            issue.advice = Some(advice.into());
         } else if let Some(advice) = self.strings.advice(name) {
             issue.advice = Some(advice.into());
         }
         let is_open =
             matches!(pass.object.extra, Extra::Unstated) && pass.object.patterns.is_empty();
-        if is_open && !std::mem::replace(&mut self.are_listed, true) {
+        if is_open && !issue.repeats_another && !std::mem::replace(&mut self.are_listed, true) {
             self.list_unknown_keys(pass, &mut issue);
         }
         issue
@@ -274,6 +280,9 @@ impl MissingKeyHints<'_> {
     fn list_unknown_keys(&self, pass: &ObjectPass<'_, '_>, issue: &mut Issue) {
         let mut unread = Vec::new();
         for (key, meant) in &self.unknown_keys {
+            if meant.is_some_and(|index| pass.is_suggested(index)) {
+                continue;
+            }
             match meant.map(|index| pass.property(index)) {
                 Some(meant) if meant.required => {}
                 Some(meant) => issue.add_advice(&rename_advice(key, &meant.name)),

@@ -3,6 +3,7 @@
 //! A container notes the log's length before it reads a child, and only if the log grew does it
 //! add the child's key. Paths are put together once, at the end.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::branch::BranchScore;
@@ -13,6 +14,7 @@ enum LogEntry {
     Issue,
     Repair,
     Ignored,
+    Undeclared,
     NullLeftOut,
     /// Every event from `start` on happened under `segment`.
     Within {
@@ -28,6 +30,7 @@ pub(super) struct Logged {
     pub issues: Vec<Issue>,
     pub repairs: Vec<Repair>,
     pub ignored: Vec<Path>,
+    pub undeclared: Vec<Path>,
     pub nulls_left_out: Vec<Path>,
     /// When text is to be rewritten, the [`TextEdit`] of each repair.
     pub edits: Vec<TextEdit>,
@@ -40,6 +43,7 @@ pub(super) struct Log {
     /// The count of events, which is asked around every child.
     len: usize,
     pub score: BranchScore,
+    pub strays: Strays,
     /// Two parts of a schema judged one value, and may have found the same issue.
     pub may_repeat: bool,
     /// A probe has met its first issue, and is on its way out.
@@ -48,9 +52,40 @@ pub(super) struct Log {
     max_issues: usize,
 }
 
+/// Where open objects have met keys that they do not declare.
+///
+/// This only tells an enclosing object or union whether a closer look is worth while. So it is
+/// never rolled back: a false alarm costs that look, and changes no verdict.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Strays {
+    pub count: usize,
+    /// One bit for each depth, modulo 64.
+    depths: u64,
+}
+
+impl Strays {
+    pub fn note(&mut self, depth: usize) {
+        self.count += 1;
+        self.depths |= 1 << (depth % 64);
+    }
+
+    #[inline]
+    pub fn is_any_waiting(self) -> bool {
+        self.depths != 0
+    }
+
+    /// Whether there was one at `depth` since this was last asked.
+    pub fn take_at(&mut self, depth: usize) -> bool {
+        let bit = 1 << (depth % 64);
+        let was_set = self.depths & bit != 0;
+        self.depths &= !bit;
+        was_set
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint {
-    lengths: [usize; 5],
+    lengths: [usize; 6],
     score: BranchScore,
 }
 
@@ -86,13 +121,14 @@ impl Log {
 
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
-        let lengths = self.kept.as_ref().map_or([0; 5], |kept| {
+        let lengths = self.kept.as_ref().map_or([0; 6], |kept| {
             [
                 self.len,
                 kept.issues.len(),
                 kept.repairs.len(),
                 kept.ignored.len(),
                 kept.nulls_left_out.len(),
+                kept.undeclared.len(),
             ]
         });
         Checkpoint {
@@ -109,6 +145,7 @@ impl Log {
             kept.edits.truncate(to.lengths[2]);
             kept.ignored.truncate(to.lengths[3]);
             kept.nulls_left_out.truncate(to.lengths[4]);
+            kept.undeclared.truncate(to.lengths[5]);
             self.len = kept.entries.len();
         }
         (self.score, self.probe_failed) = (to.score, false);
@@ -146,6 +183,12 @@ impl Log {
         self.push(LogEntry::Ignored).ignored.push(Path::default());
     }
 
+    pub fn undeclared(&mut self) {
+        self.push(LogEntry::Undeclared)
+            .undeclared
+            .push(Path::default());
+    }
+
     /// Puts whatever was logged since `start` under one more segment.
     #[inline]
     pub fn within(&mut self, start: usize, segment: impl FnOnce() -> Segment) {
@@ -174,6 +217,7 @@ impl Logged {
         let mut issues = self.issues.iter_mut().map(|issue| &mut issue.path);
         let mut repairs = self.repairs.iter_mut().map(|repair| &mut repair.path);
         let mut ignored = self.ignored.iter_mut();
+        let mut undeclared = self.undeclared.iter_mut();
         let mut nulls = self.nulls_left_out.iter_mut();
         let mut open: Vec<(usize, Arc<Path>)> = Vec::new();
         let mut only_child: Option<Path> = None;
@@ -185,6 +229,7 @@ impl Logged {
                 LogEntry::Issue => issues.next_back(),
                 LogEntry::Repair => repairs.next_back(),
                 LogEntry::Ignored => ignored.next_back(),
+                LogEntry::Undeclared => undeclared.next_back(),
                 LogEntry::NullLeftOut => nulls.next_back(),
                 LogEntry::Within { start, segment } => {
                     let path = Path::under(parent.cloned(), segment);
@@ -202,6 +247,11 @@ impl Logged {
                     .or_else(|| parent.map(|p| Path::clone(p)))
                     .unwrap_or_default();
             }
+        }
+        if !self.undeclared.is_empty() {
+            // Each part of a schema that reads an object meets the same keys.
+            let mut listed: HashSet<Path> = self.ignored.iter().cloned().collect();
+            self.undeclared.retain(|path| listed.insert(path.clone()));
         }
     }
 }

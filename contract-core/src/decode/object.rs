@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::keys::{SeenProperties, UnknownKeys};
 use super::reader::Entries;
-use super::respell::Respelling;
 use super::rewrite::TextEdit;
 use super::{
     Cursor, Decoder, FAILED, Failed, IssueMode, OpensContainers, Purpose, ReadResult, Secrecy,
@@ -92,6 +91,9 @@ impl<'a> Decoder<'a> {
         self.in_object(|this, entries| this.read_entries(&mut pass, entries, visit, &mut result))?;
         if self.policy.mode == IssueMode::Score && object.role == Role::Whole {
             self.log.score.known_keys(pass.seen.count());
+        }
+        if pass.unknown_keys.is_some() || self.log.strays.is_any_waiting() {
+            result = self.refuse_lookalikes(&mut pass).and(result);
         }
         if object.required_bits & !pass.seen.low != 0 || own > 64 {
             result = self.report_missing(&pass).and(result);
@@ -293,8 +295,7 @@ impl<'a> Decoder<'a> {
         visit: VisitEntry<'_>,
     ) -> ReadResult {
         let logged = self.log.len();
-        let respelling = self.respelling(pass, &key)?;
-        if let Some(Respelling::Rename(index)) = respelling {
+        if let Some(index) = self.respelling(pass, &key)? {
             if pass.object.role == Role::Whole {
                 self.note_repair(RepairKind::KeySpelling, || {
                     TextEdit::Rename(key.to_string())
@@ -321,10 +322,7 @@ impl<'a> Decoder<'a> {
         {
             self.with_policy(policy, |this| {
                 this.check_name(pass.object, &key)?;
-                match respelling {
-                    Some(Respelling::Refuse(meant)) => Err(this.lookalike_key(pass, &key, meant)),
-                    _ => this.extra(pass, &key, visit),
-                }
+                this.extra(pass, &key, visit)
             })
         } else {
             Err(self.repeated_key(pass.object))
@@ -344,6 +342,9 @@ impl<'a> Decoder<'a> {
         let (object, every_match);
         object = pass.object;
         let matches = self.matching(object, key)?;
+        if matches.is_empty() && object.role == Role::Whole && object.is_open() {
+            self.stray_key(pass, key);
+        }
         let shape = match (matches.first().copied(), matches.get(1), &object.extra) {
             (Some(only), None, _) | (None, _, Extra::Entry(only)) => only,
             (Some(_), Some(_), _) => {
@@ -378,12 +379,34 @@ impl<'a> Decoder<'a> {
         Ok(shapes)
     }
 
-    fn ignore(&mut self) -> ReadResult {
-        if matches!(self.purpose, Purpose::Account | Purpose::Forward)
-            && self.policy.mode != IssueMode::Score
-        {
-            self.log.ignore();
+    /// Notes a key that an open object has no use for. The reader is at its value.
+    fn stray_key(&mut self, pass: &mut ObjectPass<'a, '_>, key: &str) {
+        if self.scope.owner_declares(key) {
+            return;
         }
+        let is_unstated = matches!(pass.object.extra, Extra::Unstated);
+        let has_properties = !pass.object.properties.is_empty();
+        if has_properties {
+            let keys = pass.unknown_keys.get_or_insert_default();
+            keys.has_stray = true;
+            keys.may_hold_keys |= self.reader.may_be_at_object();
+        }
+        if !is_unstated {
+            return;
+        }
+        self.log.strays.note(self.reader.depth);
+        let is_first_reading = matches!(self.policy.mode, IssueMode::Report | IssueMode::Probe);
+        if !self.purpose.lists_changes() || !is_first_reading {
+            return;
+        }
+        if pass.filter != EntryFilter::All {
+            self.log.ignore();
+        } else if has_properties && !self.scope.place().has_use_for(key) {
+            self.log.undeclared();
+        }
+    }
+
+    fn ignore(&mut self) -> ReadResult {
         // A repeated key is an issue wherever it is, as it is for a shape that keeps the value.
         if self.reader.peek()?.has(JsonTypes::CONTAINER) {
             self.check(&ANY)

@@ -17,12 +17,31 @@ use crate::issue::{Path, Repair};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub(crate) lenient: bool,
-    pub(crate) refuses_lookalikes: bool,
+    /// `None` until someone chooses, which refuses them.
+    pub(crate) lookalikes: Option<Lookalikes>,
     pub(crate) tolerance: Tolerance,
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
     pub(crate) max_issues: usize,
     pub(crate) max_rereads: usize,
+    chosen_limits: ChosenLimits,
+}
+
+/// What becomes of keys that are nearly right. The safer choice is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lookalikes {
+    Allowed,
+    Refused,
+}
+
+/// Which limits were set by a user. Only those replace the limits of other options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "one for each limit")]
+struct ChosenLimits {
+    bytes: bool,
+    depth: bool,
+    issues: bool,
+    rereads: bool,
 }
 
 impl Default for Options {
@@ -34,12 +53,18 @@ impl Default for Options {
 impl Options {
     pub(crate) const EXACT: Self = Self {
         lenient: false,
-        refuses_lookalikes: false,
+        lookalikes: None,
         tolerance: Tolerance::Repairing,
         max_bytes: 64 << 20,
         max_depth: 128,
         max_issues: 50,
         max_rereads: 128,
+        chosen_limits: ChosenLimits {
+            bytes: false,
+            depth: false,
+            issues: false,
+            rereads: false,
+        },
     };
 
     /// The default limits, with every repair allowed.
@@ -60,66 +85,106 @@ impl Options {
         }
     }
 
-    /// Refuses a key that an open object would ignore, if it is a declared and absent property in
-    /// another naming style: `dry_run` for `dryRun`. The schema allows such a key, but the tool
-    /// would run without the argument that the model meant to give.
+    /// Refuses keys that are nearly right, which is the default. The schema of an open object
+    /// allows them, but the tool would run without an argument that the model meant to give.
     ///
-    /// The same goes for an envelope, `{"input": {…}}`, around arguments that are all optional.
-    /// Both are [`Code::UnknownKey`](crate::Code::UnknownKey), and lenient decoding repairs both.
+    /// Each of these is a [`Code::UnknownKey`](crate::Code::UnknownKey):
+    ///
+    /// - another spelling of a declared key, such as `dry_run` for `dryRun`;
+    /// - a typo of a declared key that is absent, such as `dryRnu`;
+    /// - an absent key that sits in an envelope or one level too deep;
+    /// - a key that the chosen variant of an untagged union would skip, and another declares.
+    ///
+    /// Lenient decoding repairs another spelling and an envelope. It never guesses at a typo.
     ///
     /// ```
     /// use contract_core::{Options, Shape};
     ///
     /// let edit = Shape::object([("dryRun", Shape::boolean().optional())]);
     /// let sent = r#"{"dry_run": true}"#;
-    /// assert!(edit.check(sent, &Options::default()).is_ok());
-    ///
-    /// let invalid = edit.check(sent, &Options::default().refuse_lookalikes()).unwrap_err();
+    /// let invalid = edit.decode(sent).unwrap_err();
     /// assert_eq!(invalid.issues()[0].suggestion(), Some("dryRun"));
     ///
-    /// let repaired = edit.decode_with(sent, &Options::lenient().refuse_lookalikes())?;
+    /// let repaired = edit.decode_with(sent, &Options::lenient())?;
     /// assert_eq!(repaired.value["dryRun"], true);
     /// # Ok::<(), contract_core::Invalid>(())
     /// ```
     #[must_use]
-    pub fn refuse_lookalikes(self) -> Self {
-        Self {
-            refuses_lookalikes: true,
-            ..self
-        }
+    pub fn refuse_lookalikes(mut self) -> Self {
+        self.lookalikes = Some(Lookalikes::Refused);
+        self
+    }
+
+    /// Lets [keys that are nearly right](Self::refuse_lookalikes) pass like any other unknown key,
+    /// so that JSON Schema alone decides. A tool may then run without an argument that was sent.
+    ///
+    /// ```
+    /// use contract_core::{Options, Shape};
+    ///
+    /// let edit = Shape::object([("dryRun", Shape::boolean().optional())]);
+    /// let options = Options::default().allow_lookalikes();
+    /// assert!(edit.check(r#"{"dry_run": true}"#, &options).is_ok());
+    /// ```
+    #[must_use]
+    pub fn allow_lookalikes(mut self) -> Self {
+        self.lookalikes = Some(Lookalikes::Allowed);
+        self
     }
 
     /// The most bytes of text; 64 MiB by default. A `Value` counts its strings and keys, and one
     /// byte for each value.
     #[must_use]
-    pub fn max_bytes(self, max_bytes: usize) -> Self {
-        Self { max_bytes, ..self }
+    pub fn max_bytes(mut self, max_bytes: usize) -> Self {
+        self.max_bytes = max_bytes;
+        self.chosen_limits.bytes = true;
+        self
     }
 
     /// How deep arrays and objects may nest; 128 by default, which fits a 2 MB stack in a debug
     /// build. Allow 16 KB of stack for each further level.
     #[must_use]
-    pub fn max_depth(self, max_depth: usize) -> Self {
-        Self { max_depth, ..self }
+    pub fn max_depth(mut self, max_depth: usize) -> Self {
+        self.max_depth = max_depth;
+        self.chosen_limits.depth = true;
+        self
     }
 
     /// How many issues are kept, at least one; 50 by default. The rest are counted.
     #[must_use]
-    pub fn max_issues(self, max_issues: usize) -> Self {
-        Self {
-            max_issues: max_issues.max(1),
-            ..self
-        }
+    pub fn max_issues(mut self, max_issues: usize) -> Self {
+        self.max_issues = max_issues.max(1);
+        self.chosen_limits.issues = true;
+        self
     }
 
-    /// The work budget: how many times over the input may be read again while the branches of
-    /// unions are tried, after a first MiB; 128 by default.
+    /// The work budget: how many times over the input may be read again, after a first MiB, to try
+    /// the branches of unions and to look for keys that are nearly right; 128 by default.
     #[must_use]
-    pub fn max_rereads(self, max_rereads: usize) -> Self {
-        Self {
-            max_rereads,
-            ..self
+    pub fn max_rereads(mut self, max_rereads: usize) -> Self {
+        self.max_rereads = max_rereads;
+        self.chosen_limits.rereads = true;
+        self
+    }
+
+    /// `base`, with whatever was chosen in these options. What they leave alone is not reset.
+    pub(crate) fn over(&self, base: &Self) -> Self {
+        let mut options = base.clone();
+        options.lenient |= self.lenient;
+        options.lookalikes = self.lookalikes.or(base.lookalikes);
+        options.tolerance = self.tolerance.max(base.tolerance);
+        if self.chosen_limits.bytes {
+            options = options.max_bytes(self.max_bytes);
         }
+        if self.chosen_limits.depth {
+            options = options.max_depth(self.max_depth);
+        }
+        if self.chosen_limits.issues {
+            options = options.max_issues(self.max_issues);
+        }
+        if self.chosen_limits.rereads {
+            options = options.max_rereads(self.max_rereads);
+        }
+        options
     }
 }
 
@@ -146,8 +211,11 @@ pub struct Decoded<T> {
     pub value: T,
     /// The repairs that were made, in order.
     pub repairs: Vec<Repair>,
-    /// The unknown keys that were skipped.
+    /// The unknown keys that a derived type skipped.
     pub ignored: Vec<Path>,
+    /// The unknown keys that were kept: by a runtime shape in its value, or for a serde function.
+    /// The entries of a map, or of an object that declares no property, are not unknown.
+    pub undeclared: Vec<Path>,
     /// The properties that were sent as `null`, which their shape does not allow, and were taken
     /// for absent. Look here if `null` means "clear this field" to your tool.
     pub nulls_left_out: Vec<Path>,
@@ -161,6 +229,7 @@ impl<T> Decoded<T> {
             value: convert(self.value),
             repairs: self.repairs,
             ignored: self.ignored,
+            undeclared: self.undeclared,
             nulls_left_out: self.nulls_left_out,
         }
     }

@@ -11,7 +11,7 @@ pub enum Purpose {
     Account,
     /// Arguments, of which only the verdict is wanted.
     Verdict,
-    /// Arguments whose text is to be rewritten: the repairs are wanted, but no value.
+    /// Arguments whose text is passed on: the repairs and unknown keys are wanted, but no value.
     Rewrite,
     /// Arguments to be shown: `5.0` stays, and an integer that no `Value` holds becomes a string of its digits.
     Display,
@@ -133,7 +133,8 @@ impl Policy {
             } else {
                 Repairs::NONE
             },
-            refuses_lookalikes: options.refuses_lookalikes && purpose.is_arguments(),
+            refuses_lookalikes: options.lookalikes != Some(super::Lookalikes::Allowed)
+                && purpose.is_arguments(),
             result_use: ResultUse::AsSent,
             subject: Subject::Value,
             secrecy: Secrecy::Open,
@@ -206,7 +207,6 @@ impl Policy {
 
 impl super::Options {
     /// Whether arguments of `shape` may be repaired as a whole, as by removing a code fence.
-    #[allow(dead_code, reason = "typed answers are about to use it")]
     pub(crate) fn repairs_root(&self, shape: &Shape) -> bool {
         Policy::new(Purpose::Value, self)
             .inside(&shape.resolved())

@@ -117,16 +117,7 @@ fn run_and_finish<T, R>(
     let value = read(&mut decoder);
     let is_valid = decoder.close(shape);
     let invalid = match value {
-        Ok(value) if is_valid => {
-            let refusal = decoder
-                .policy
-                .refuses_lookalikes
-                .then(|| restart().ignored_envelope(shape));
-            match refusal.flatten() {
-                Some(invalid) => invalid,
-                None => return Ok(finish(value, &mut decoder.log)),
-            }
-        }
+        Ok(value) if is_valid => return Ok(finish(value, &mut decoder.log)),
         _ => decoder.invalid(shape),
     };
     if Envelope::is_ruled_out(decoder.reader.fork(at), shape) {
@@ -144,6 +135,7 @@ impl<T> Decoded<T> {
             value,
             repairs: logged.repairs,
             ignored: logged.ignored,
+            undeclared: logged.undeclared,
             nulls_left_out: logged.nulls_left_out,
         }
     }

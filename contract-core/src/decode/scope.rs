@@ -4,7 +4,7 @@
 //! would call them stray, rename them, and have no words for what `end` is.
 
 use super::Decoder;
-use crate::shape::{Place, Shape};
+use crate::shape::{NodeKind, Place, Shape};
 
 pub(super) enum ScopeStep {
     /// A shape whose assertions are being applied.
@@ -18,6 +18,16 @@ pub(super) enum ScopeStep {
 pub(super) struct Scope(Vec<ScopeStep>);
 
 impl Scope {
+    /// Whether the value at hand is read by an assertion of an object that declares `key`. This
+    /// answers the usual case of [`Place::has_use_for`] without building a place.
+    pub fn owner_declares(&self, key: &str) -> bool {
+        let mut owners = self.0.iter().rev().map_while(|step| match step {
+            ScopeStep::Owner(owner) => Some(owner.kind()),
+            _ => None,
+        });
+        owners.any(|kind| matches!(kind, NodeKind::Object(object) if object.find(key).is_some()))
+    }
+
     /// What the shapes around say of the value at hand.
     pub fn place(&self) -> Place {
         self.0

@@ -167,7 +167,7 @@ pub enum Code {
     WrongType,
     /// A required property is absent.
     Missing,
-    /// A strict object has no such property.
+    /// A strict object has no such property, or the key is nearly one that an open object has.
     UnknownKey,
     /// An object has the key twice.
     DuplicateKey,

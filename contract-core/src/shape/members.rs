@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use contract_text::spelling::{key_form, member_form};
+use contract_text::spelling::{is_typo, key_form, member_form};
 use serde_json::Value;
 
 use super::{JsonLiteral, JsonTypes, NodeKind, Shape};
@@ -94,20 +94,43 @@ impl Members {
     }
 }
 
+/// Nobody misspells a name of more bytes than this, and folding it would copy it.
+const MAX_MISSPELT_BYTES: usize = 1024;
+
 impl Shape {
     /// The properties of an object, or the members of an enum, that differ from `sent` only in case
     /// and separators.
     pub(crate) fn spelled_like(&self, sent: &str) -> &[usize] {
-        /// Nobody misspells a name of this length, and folding it would copy it.
-        const LONGEST: usize = 1024;
-        if sent.len() > LONGEST {
+        if sent.len() > MAX_MISSPELT_BYTES {
             return &[];
         }
-        let form = match self.kind() {
-            NodeKind::Object(_) => key_form,
-            _ => member_form,
-        };
-        let spellings = self.node.cache.spellings.get_or_init(|| {
+        let found = self.spellings().get(&self.folded(sent));
+        found.map_or(&[], Vec::as_slice)
+    }
+
+    /// The properties of an object that `sent` is a typo of, in their order.
+    pub(crate) fn mistyped_as(&self, sent: &str) -> Vec<usize> {
+        if sent.len() > MAX_MISSPELT_BYTES {
+            return Vec::new();
+        }
+        let sent = self.folded(sent);
+        let near = self.spellings().iter();
+        let near = near.filter(|(name, _)| is_typo(&sent, name));
+        let mut found: Vec<usize> = near.flat_map(|(_, indices)| indices).copied().collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// What is left of a key or a member without its case and separators.
+    fn folded(&self, name: &str) -> String {
+        match self.kind() {
+            NodeKind::Object(_) => key_form(name),
+            _ => member_form(name),
+        }
+    }
+
+    fn spellings(&self) -> &HashMap<String, Vec<usize>> {
+        self.node.cache.spellings.get_or_init(|| {
             let names = match self.kind() {
                 NodeKind::Object(object) => object
                     .properties
@@ -120,12 +143,11 @@ impl Shape {
             let mut spellings = HashMap::<_, Vec<_>>::new();
             for (index, name) in names.into_iter().enumerate() {
                 if let Some(name) = name {
-                    spellings.entry(form(name)).or_default().push(index);
+                    spellings.entry(self.folded(name)).or_default().push(index);
                 }
             }
             spellings
-        });
-        spellings.get(&form(sent)).map_or(&[], Vec::as_slice)
+        })
     }
 }
 

@@ -196,6 +196,15 @@ impl Object {
         matches!(self.extra, Extra::Refused)
     }
 
+    /// Whether any key may be added, with any value.
+    pub fn is_open(&self) -> bool {
+        match &self.extra {
+            Extra::Unstated => true,
+            Extra::Refused => false,
+            Extra::Entry(value) => value.is_any(),
+        }
+    }
+
     /// The shapes of the patterns that `key` matches.
     pub fn matching<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Shape> {
         self.patterns

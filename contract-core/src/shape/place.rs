@@ -21,7 +21,14 @@ impl Place {
         Self::of_all(self.shapes)
     }
 
-    fn of_all(mut shapes: Vec<Shape>) -> Self {
+    /// These shapes, but for those that `other` has too.
+    pub fn without(mut self, other: &Self) -> Self {
+        let excluded: HashSet<_> = other.shapes().map(Shape::id).collect();
+        self.shapes.retain(|shape| !excluded.contains(&shape.id()));
+        self
+    }
+
+    pub fn of_all(mut shapes: Vec<Shape>) -> Self {
         let mut seen = HashSet::new();
         shapes.retain(|shape| seen.insert(shape.id()));
         let mut next = 0;

@@ -31,23 +31,11 @@ impl CallSettings {
         }
     }
 
-    /// Either toolset can turn a switch on. The limits are the inner toolset's, if it set any.
+    /// What the inner toolset chose wins, except that either can insist on refusing look-alikes.
     fn options_inside(&self, outer: &Self) -> Options {
-        let (inner, outer) = (&self.options, &outer.options);
-        let limits = Options {
-            lenient: false,
-            refuses_lookalikes: false,
-            ..inner.clone()
-        };
-        Options {
-            lenient: inner.lenient || outer.lenient,
-            refuses_lookalikes: inner.refuses_lookalikes || outer.refuses_lookalikes,
-            ..if limits == Options::EXACT {
-                outer.clone()
-            } else {
-                limits
-            }
-        }
+        let mut options = self.options.over(&outer.options);
+        options.lookalikes = self.options.lookalikes.max(outer.options.lookalikes);
+        options
     }
 }
 

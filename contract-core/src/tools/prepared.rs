@@ -104,6 +104,10 @@ impl<'t> Proposal<'t> {
         }
     }
 
+    pub(super) fn unknown_keys_note(&self) -> Option<String> {
+        self.report.unknown_keys_note()
+    }
+
     pub(crate) fn into_decoded(self) -> Decoded<ErasedArgs> {
         let mut value = self
             .args

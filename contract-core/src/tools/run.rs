@@ -62,6 +62,9 @@ impl<C: ?Sized> Toolset<C> {
         call.inspect(|call| call.reset());
         let call = call.or(own_call.as_ref()).unwrap_or(Call::placeholder());
 
+        let note = prepared.as_ref().ok();
+        let note = note.and_then(|prepared| prepared.proposal.unknown_keys_note());
+
         // The hooks' futures are boxed so that a call without hooks has a small future.
         let mut outcome = match prepared.map(|prepared| prepared.in_context(context)) {
             Ok(prepared) if prepared.needs_approval => Outcome::Denied(NOT_APPROVED.into()),
@@ -77,6 +80,10 @@ impl<C: ?Sized> Toolset<C> {
         let inherited_cap = tool.and_then(|tool| tool.config.inherited.max_text);
         if let Some(max_bytes) = inherited_cap.into_iter().chain(settings.max_text).min() {
             outcome.cap(max_bytes);
+        }
+        // Added last, so that neither a hook nor the cap loses it.
+        if let Some(note) = note {
+            outcome.add_note(&note);
         }
         outcome
     }

@@ -138,8 +138,9 @@ fn sole_branches(place: &Place, value: &Value) -> Option<Vec<Option<usize>>> {
         NodeKind::Union(union) if !shape.has_disjoint_branches() => Some(&union.branches),
         _ => None,
     });
+    let options = Options::default().allow_lookalikes();
     let takes = |branch: &Shape| {
-        branch.types().has(JsonTypes::of(value)) && branch.check(value, &Options::default()).is_ok()
+        branch.types().has(JsonTypes::of(value)) && branch.check(value, &options).is_ok()
     };
     let sole = |branches: &Vec<Shape>| {
         let mut taking = (0..branches.len()).filter(|&at| takes(&branches[at]));

@@ -50,6 +50,13 @@ fn demonstrate(tools: &Toolset<Workspace>) -> Result<()> {
             outcome.as_str()
         );
     }
+
+    // No option is set, and the schema of `glob` allows any key.
+    let mistyped = r#"{"pattern": "*.txt", "paht": "drafts"}"#;
+    let outcome = block_on(tools.call(&workspace, "glob", mistyped));
+    println!("\nA call of glob with a key that is nearly right: {mistyped}");
+    println!("The model gets: {}", outcome.text());
+    ensure!(!outcome.is_success(), "that call searched the wrong folder");
     Ok(())
 }
 

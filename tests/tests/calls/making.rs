@@ -183,9 +183,15 @@ fn either_toolset_of_a_merge_can_refuse_lookalike_keys() {
     let edit = |tools: Toolset| block_on(tools.call(&(), "edit", r#"{"dry_run": true}"#));
     let merged = |outer: Toolset, inner| outer.merge("", inner).unwrap();
     let small = || Options::default().max_bytes(100);
-    assert!(edit(remote()).is_success());
+    assert!(edit(merged(Toolset::new(), remote().allow_lookalikes())).is_success());
+    assert!(edit(remote().allow_lookalikes().with_options(small())).is_success());
     for tools in [
-        remote().refuse_lookalikes(),
+        remote(),
+        remote().with_options(small()),
+        merged(
+            Toolset::new().refuse_lookalikes(),
+            remote().allow_lookalikes(),
+        ),
         merged(Toolset::new(), remote().refuse_lookalikes()),
         merged(
             Toolset::new().refuse_lookalikes(),

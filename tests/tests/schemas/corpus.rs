@@ -68,8 +68,9 @@ fn the_json_schema_test_suite_has_no_wrong_verdict() {
                     "{case}, as exported"
                 );
                 let by_null_rule = || valid_without_nulls(data, &|value| exported.is_valid(value));
+                let options = Options::default().allow_lookalikes();
                 assert!(
-                    test["valid"] == shape.decode(&data.to_string()).is_ok()
+                    test["valid"] == shape.decode_with(&data.to_string(), &options).is_ok()
                         || (test["valid"] == false && by_null_rule()),
                     "{case}"
                 );

@@ -10,6 +10,7 @@ fn every_case_holds_on_text_and_on_value() {
         include_str!("../../cases/arguments.jsonl"),
         include_str!("../../cases/more-arguments.jsonl"),
         include_str!("../../cases/slips.jsonl"),
+        include_str!("../../cases/near-keys.jsonl"),
     ];
     let cases = files
         .into_iter()
@@ -25,8 +26,8 @@ fn every_case_holds_on_text_and_on_value() {
         } else {
             Options::default()
         };
-        if case["lookalikes"] == true {
-            options = options.refuse_lookalikes();
+        if case["lookalikes"] == false {
+            options = options.allow_lookalikes();
         }
         let wanted = case["expect"]["issues"].as_array().into_iter().flatten();
         let mut wanted = Vec::from_iter(wanted.map(|issue| {

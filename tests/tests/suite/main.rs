@@ -11,6 +11,7 @@ mod flatten;
 mod foreign_attributes;
 mod limits;
 mod messages;
+mod near_keys;
 mod secrets;
 mod serde_keys;
 mod stream;

@@ -84,6 +84,6 @@ fn toolset(
         Box::pin(async move { upstream.call(name, &tool, arguments, call).await })
     });
     let instructions = peer.peer_info().and_then(|info| info.instructions.clone());
-    let tools = tools.map_err(MountError::listing)?.refuse_lookalikes();
+    let tools = tools.map_err(MountError::listing)?;
     Ok(tools.with_instructions(&instructions.unwrap_or_default()))
 }

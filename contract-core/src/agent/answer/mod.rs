@@ -148,6 +148,7 @@ impl<T> ResponseFormat<T> {
     /// thinking, in a code fence or in prose, if exactly one whole value there is valid.
     #[must_use]
     pub fn with_options(self, options: Options) -> Self {
+        let options = options.over(&self.options);
         Self { options, ..self }
     }
 

@@ -7,7 +7,7 @@ use super::{ResponseFormat, WRAPPER, wrapper};
 use crate::agent::provider::Ending;
 use crate::agent::turn::Turn;
 use crate::agent::turn::text::json::{entries, is_json};
-use crate::decode::{Decoded, Options};
+use crate::decode::Decoded;
 use crate::issue::{Code, Invalid, Issue, Path, Repair, RepairKind, quote};
 use crate::shape::{JsonTypes, Place, Shape};
 
@@ -263,10 +263,8 @@ impl<T> ResponseFormat<T> {
         if !self.is_wrapped {
             return self.decode_json(text);
         }
-        let exact = Options {
-            lenient: false,
-            ..self.options.clone()
-        };
+        let mut exact = self.options.clone();
+        exact.lenient = false;
         let outer = wrapper(Shape::unknown());
         // Lenient reading takes `Value` for the wrapper's key.
         let lone_key = entries(text)

@@ -1,6 +1,7 @@
 //! Chooses a union's branch: by type, by tag, or else by trying them.
 
 mod cache;
+mod rivals;
 mod score;
 mod tag;
 
@@ -107,6 +108,8 @@ impl Decoder<'_> {
         let found = self.reader.peek()?;
         let trial = TrialKey::new(self.reader.at, shape, self.policy);
         let mut scores = Vec::new();
+        let visit: Visit<'_> =
+            &mut |this, index, _| this.visit_untagged(shape, union, index, visit);
         let choice = match self.branch_cache.recall(trial) {
             Some(known) => known,
             None => {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
+
 use super::{Cursor, OpensContainers, Reader};
 use crate::decode::Secrecy;
 use crate::issue::{printable, quote};
@@ -36,10 +38,41 @@ impl<'a> Reader<'a> {
     }
 
     /// The string at `start`, if that is what stands there.
-    pub(in crate::decode) fn string_at(&self, start: Cursor<'a>) -> Option<Cow<'a, str>> {
+    pub(in crate::decode) fn string_at<'b>(&self, start: Cursor<'b>) -> Option<Cow<'b, str>> {
         let mut reader = self.fork(start);
         let is_string = reader.peek().ok()? == JsonTypes::STRING;
         is_string.then(|| reader.known_string().ok())?
+    }
+
+    /// Whether the value here may be an object, or a string that holds one. It reads nothing.
+    pub(in crate::decode) fn may_be_at_object(&mut self) -> bool {
+        self.byte();
+        match (self.at.value, self.at.rest()) {
+            (Some(Value::String(text)), _) => text.trim_start().starts_with('{'),
+            (Some(value), _) => value.is_object(),
+            (None, [b'{', ..] | [b'"', b'{' | b' ' | b'\\', ..]) => true,
+            (None, _) => false,
+        }
+    }
+
+    /// Each key of the object at `start` with the start of its value, as far as they can be read.
+    /// Any other value has none.
+    pub(in crate::decode) fn entries_at<'b>(
+        &self,
+        start: Cursor<'b>,
+    ) -> Vec<(Cow<'b, str>, Cursor<'b>)> {
+        let (mut reader, mut found) = (self.fork(start), Vec::new());
+        if reader.peek().is_ok_and(|found| found == JsonTypes::OBJECT) {
+            // The reader itself will meet an error too, and report it.
+            let _ = reader.in_object(|reader, entries| {
+                while let Some(key) = reader.next_key(entries)? {
+                    found.push((key, reader.at));
+                    reader.skip()?;
+                }
+                Ok(())
+            });
+        }
+        found
     }
 
     /// The first keys of the object here.

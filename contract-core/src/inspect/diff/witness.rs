@@ -150,7 +150,9 @@ impl Comparison<'_> {
         let (producer, consumer) = self.producer_first(self.roots[0], self.roots[1]);
         producer.accepts(value)
             && match self.side {
-                Side::Input => consumer.decode(value).is_err(),
+                Side::Input => consumer
+                    .check(value, &Options::default().allow_lookalikes())
+                    .is_err(),
                 Side::Output => consumer.check_output(value).is_err(),
             }
     }

@@ -41,6 +41,8 @@ pub(crate) struct Extras {
     pub meta: Map<String, Value>,
     /// The unknown keys that were skipped in the arguments.
     pub ignored: Vec<Path>,
+    /// The line on unknown keys, which is also the last piece of `content`.
+    pub note: Option<String>,
     /// How the value breaks the tool's output contract, if it is passed on all the same.
     pub broken_contract: Option<Invalid>,
     /// Set for a result that an MCP server sent, which is passed on to a client as it came.

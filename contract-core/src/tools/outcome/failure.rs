@@ -43,6 +43,8 @@ pub(crate) struct FailureDetails {
     pub meta: Map<String, Value>,
     /// What the model reads in place of the message and the data.
     pub text: Option<String>,
+    /// The line on unknown keys, which is also the last piece of `content`.
+    pub note: Option<String>,
     /// Set for an error that an MCP server sent, whose message is the text of its content.
     pub relayed: Option<Relayed>,
 }

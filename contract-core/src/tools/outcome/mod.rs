@@ -2,6 +2,7 @@
 
 mod cap;
 mod failure;
+pub(crate) mod note;
 mod output;
 pub(crate) mod shrink;
 

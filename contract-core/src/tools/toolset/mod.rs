@@ -18,7 +18,7 @@ use super::hook::{Hooks, UserHook};
 use super::{Call, Hook, Tool};
 #[cfg(feature = "agent")]
 use crate::agent::toolset::{Concurrency, ReadSettings, SearchTool};
-use crate::decode::{Input, Options};
+use crate::decode::{Input, Lookalikes, Options};
 use crate::tools::catalog::{Catalog, CatalogError, Definition};
 use crate::tools::dialect::Dialect;
 use crate::tools::listing::Listing;
@@ -133,29 +133,31 @@ impl<C: ?Sized> Toolset<C> {
         self
     }
 
-    /// Refuses an unknown key that looks like a declared one, such as `dry_run` for `dryRun`, in
-    /// every call: see [`Options::refuse_lookalikes`]. A lenient tool repairs the key instead.
+    /// Refuses [keys that are nearly right](Options::refuse_lookalikes), which is the default. This
+    /// also holds for merged toolsets that allow them.
     #[must_use]
-    pub fn refuse_lookalikes(mut self) -> Self {
-        self.settings.calls.options.refuses_lookalikes = true;
-        self
+    pub fn refuse_lookalikes(self) -> Self {
+        self.with_options(Options::default().refuse_lookalikes())
     }
 
-    /// Undoes [`refuse_lookalikes`](Self::refuse_lookalikes), also for the tools that were merged
-    /// in so far.
+    /// Lets [keys that are nearly right](Options::allow_lookalikes) pass like any other unknown
+    /// key, also for the tools that were merged in so far.
     #[must_use]
-    pub fn allow_lookalikes(mut self) -> Self {
-        self.settings.calls.options.refuses_lookalikes = false;
-        for tool in &mut self.tools {
-            tool.config.inherited.options.refuses_lookalikes = false;
-        }
-        self
+    pub fn allow_lookalikes(self) -> Self {
+        self.with_options(Options::default().allow_lookalikes())
     }
 
-    /// Sets how every call is decoded, in place of what was set before.
+    /// Adds `options` to how every call is decoded. What they do not set stays as it is, so setting
+    /// a limit undoes neither [`lenient`](Self::lenient) nor another limit.
     #[must_use]
+    #[expect(clippy::needless_pass_by_value, reason = "callers build it in place")]
     pub fn with_options(mut self, options: Options) -> Self {
-        self.settings.calls.options = options;
+        self.settings.calls.options = options.over(&self.settings.calls.options);
+        if options.lookalikes == Some(Lookalikes::Allowed) {
+            for tool in &mut self.tools {
+                tool.config.inherited.options.lookalikes = options.lookalikes;
+            }
+        }
         self
     }
 
