@@ -8,7 +8,7 @@ use serde_json::Value;
 use self::read::decode_value;
 pub(crate) use self::read::decode_with;
 use crate::cache::Cache;
-use crate::decode::{Audit, Decoded, Decoder, Failed, Options, Purpose, Violation};
+use crate::decode::{Audit, Decoded, Decoder, Options, Purpose, Rejected, Violation};
 use crate::issue::{Code, Invalid, Issue};
 use crate::shape::{Class, Context, Keys, Shape};
 
@@ -182,7 +182,7 @@ fn checked_output(
 /// Derive it, or write it by hand on top of a type that has it:
 ///
 /// ```
-/// use contract_core::{Context, Contract, Decoder, Describe, Failed, Shape};
+/// use contract_core::{Context, Contract, Decoder, Describe, Rejected, Shape};
 ///
 /// struct Colour(u32);
 ///
@@ -193,7 +193,7 @@ fn checked_output(
 /// }
 ///
 /// impl Contract for Colour {
-///     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+///     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
 ///         let text: String = decoder.read(shape)?;
 ///         u32::from_str_radix(&text, 16).map(Colour).map_err(|_| decoder.reject("use hex digits"))
 ///     }
@@ -213,7 +213,7 @@ pub trait Contract: Describe + Sized {
     ///
     /// # Errors
     /// If the value is invalid; the issues are in `decoder`.
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed>;
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected>;
 
     /// The shape of the type as it is read, built on first use.
     #[inline]
@@ -261,7 +261,7 @@ pub trait Contract: Describe + Sized {
     /// Reads a property that was sent, where `Option<Option<T>>` tells null from absent.
     #[doc(hidden)]
     #[inline]
-    fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         Self::decode(decoder, shape)
     }
 
@@ -273,7 +273,7 @@ pub trait Contract: Describe + Sized {
     }
 
     #[doc(hidden)]
-    fn __decode_key(decoder: &mut Decoder<'_>, key: &str) -> Result<Self, Failed> {
+    fn __decode_key(decoder: &mut Decoder<'_>, key: &str) -> Result<Self, Rejected> {
         decoder.key(key)
     }
 }

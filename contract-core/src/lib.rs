@@ -95,7 +95,7 @@ pub mod manual;
 pub use contract_derive::Contract;
 
 pub use crate::contract::{Contract, Describe};
-pub use crate::decode::{Decoded, Decoder, Failed, Input, Options, Stream, Violation};
+pub use crate::decode::{Decoded, Decoder, Input, Options, Rejected, Stream, Violation};
 pub use crate::issue::{Code, Invalid, Issue, Path, PathSegment, Repair, RepairKind};
 pub use crate::shape::{Bound, Class, Context, Shape, ShapeError, Side};
 pub use crate::types::Base64;

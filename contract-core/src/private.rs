@@ -27,10 +27,12 @@ pub use crate::shape::{Doc, Keys, Rereading, Rule, unwrap_doc};
 pub use crate::tools::typed::*;
 #[cfg(feature = "schemars")]
 pub use crate::types::foreign::json_schema;
-use crate::{Bound, Class, Context, Contract, Decoder, Describe, Failed, Invalid, Options, Shape};
+use crate::{
+    Bound, Class, Context, Contract, Decoder, Describe, Invalid, Options, Rejected, Shape,
+};
 
 /// The error for a required field that was not sent. The decoder has already reported the issue.
-pub const FAILED: Failed = crate::decode::FAILED;
+pub const REJECTED: Rejected = crate::decode::REJECTED;
 
 pub fn describe<T: ?Sized>(context: &mut Context, item: &DerivedItem<'_>) -> Shape {
     crate::shape::derived::describe(context, typeid::of::<T>(), item)
@@ -99,22 +101,22 @@ field_trait!(
     note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
 )]
 InputField for Contract {
-    fn value(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn value(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         decoder.typed(shape, Self::decode)
     }
 
-    fn item(decoder: &mut Decoder<'_>, shape: &Shape, slot: &mut Option<Self>) -> Result<(), Failed> {
+    fn item(decoder: &mut Decoder<'_>, shape: &Shape, slot: &mut Option<Self>) -> Result<(), Rejected> {
         *slot = Some(decoder.typed(shape, Self::decode)?);
         Ok(())
     }
 
-    fn property(decoder: &mut Decoder<'_>, shape: &Shape, slot: &mut Option<Self>) -> Result<(), Failed> {
+    fn property(decoder: &mut Decoder<'_>, shape: &Shape, slot: &mut Option<Self>) -> Result<(), Rejected> {
         *slot = Some(decoder.typed(shape, Self::__decode_present)?);
         Ok(())
     }
 
-    fn sent_or_absent(slot: Option<Self>) -> Result<Self, Failed> {
-        slot.or_else(Self::__decode_absent).ok_or(FAILED)
+    fn sent_or_absent(slot: Option<Self>) -> Result<Self, Rejected> {
+        slot.or_else(Self::__decode_absent).ok_or(REJECTED)
     }
 });
 

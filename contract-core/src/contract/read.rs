@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Contract;
 use crate::decode::{
-    Cursor, Decoded, Decoder, Failed, Input, Options, Purpose, Stream, run_typed, unexplained,
+    Cursor, Decoded, Decoder, Input, Options, Purpose, Rejected, Stream, run_typed, unexplained,
 };
 use crate::issue::Invalid;
 use crate::shape::{NodeKind, Shape, Sort};
@@ -27,7 +27,7 @@ fn decode_into<T: Contract>(
                 *slot = Some(value);
                 Ok(())
             }
-            Err(failed) => Err(failed),
+            Err(rejected) => Err(rejected),
         },
     )
 }
@@ -70,7 +70,7 @@ impl Decoder<'_> {
     ///
     /// # Errors
     /// If the value breaks `shape`, or `T`'s own contract. The issues have been recorded.
-    pub fn read<T: Contract>(&mut self, shape: &Shape) -> Result<T, Failed> {
+    pub fn read<T: Contract>(&mut self, shape: &Shape) -> Result<T, Rejected> {
         let own = T::input_shape();
         let is_direct = match (T::CLASS.sort, shape.kind(), own.kind()) {
             (Sort::Text, NodeKind::String(_), NodeKind::String(own)) => {
@@ -88,7 +88,7 @@ impl Decoder<'_> {
     }
 
     /// Reads a map's key as its type.
-    pub(crate) fn key<K: Contract>(&mut self, key: &str) -> Result<K, Failed> {
+    pub(crate) fn key<K: Contract>(&mut self, key: &str) -> Result<K, Rejected> {
         let text = Value::from(key);
         let at = if K::CLASS.is_number() {
             Cursor::text(key)

@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::advice::condition_text;
-use super::{Cursor, Decoder, Failed, IssueMode, OpensContainers, ReadResult, ResultUse};
+use super::{Cursor, Decoder, IssueMode, OpensContainers, ReadResult, Rejected, ResultUse};
 use crate::issue::{Code, Issue, length_text};
 use crate::shape::{Assertion, JsonTypes, Length, NodeKind, Shape};
 
@@ -19,7 +19,7 @@ impl Shape {
 }
 
 impl Decoder<'_> {
-    pub(super) fn asserted_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    pub(super) fn asserted_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         let unfilled = self.policy.with_result_use(
             match (self.purpose.discards_value(), self.policy.result_use) {
                 (true, ResultUse::Nothing | ResultUse::Judged) => ResultUse::Judged,
@@ -51,11 +51,11 @@ impl Decoder<'_> {
         Ok(filled.unwrap_or(value))
     }
 
-    fn settled_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    fn settled_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         let start = self.reader.at;
         let mut value = match self.kind_value(shape) {
             Ok(value) => value,
-            Err(failed) => return Err(self.report_other_parts(shape, start, failed)),
+            Err(rejected) => return Err(self.report_other_parts(shape, start, rejected)),
         };
         let (repair_cost, mut result) = (self.log.score.repair_cost, Ok(()));
         for assertion in &shape.node.also {
@@ -104,7 +104,7 @@ impl Decoder<'_> {
         &mut self,
         owner: &Shape,
         assertion: &Assertion,
-    ) -> Result<Option<Value>, Failed> {
+    ) -> Result<Option<Value>, Rejected> {
         let start = self.reader.at;
         match assertion {
             Assertion::All(part) => self.value(part).map(Some),
@@ -174,7 +174,12 @@ impl<'a> Decoder<'a> {
     /// With no value to go on, the other object parts judge what was sent, so that every issue
     /// still comes at once.
     #[cold]
-    fn report_other_parts(&mut self, shape: &Shape, start: Cursor<'a>, failed: Failed) -> Failed {
+    fn report_other_parts(
+        &mut self,
+        shape: &Shape,
+        start: Cursor<'a>,
+        rejected: Rejected,
+    ) -> Rejected {
         let end = self.reader.at;
         for assertion in &shape.node.also {
             if let Assertion::All(part) = assertion
@@ -193,7 +198,7 @@ impl<'a> Decoder<'a> {
             }
         }
         self.reader.at = end;
-        failed
+        rejected
     }
 
     /// The assertions of a derived type, on the value that began at `start`.

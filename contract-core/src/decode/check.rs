@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Decoder, Failed, Input, Options, Purpose, ReadResult, ResultUse, Tolerance, run};
+use super::{Decoder, Input, Options, Purpose, ReadResult, Rejected, ResultUse, Tolerance, run};
 use crate::issue::{Invalid, Path};
 use crate::shape::{ANY, JsonTypes, NodeKind, Shape};
 
@@ -72,7 +72,7 @@ impl Decoder<'_> {
     }
 
     /// Whether the value here, which is left unread, fits `shape` to the letter.
-    pub(super) fn peek_is_valid(&mut self, shape: &Shape) -> Result<bool, Failed> {
+    pub(super) fn peek_is_valid(&mut self, shape: &Shape) -> Result<bool, Rejected> {
         self.preview(self.policy.probing_schema_alone(), |this| {
             this.check(shape).is_ok()
         })

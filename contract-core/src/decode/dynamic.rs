@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 use super::check::{ANY_ARRAY, ANY_OBJECT};
 use super::map_builder::MapBuilder;
 use super::{
-    Decoded, Decoder, FAILED, Failed, Input, Options, Purpose, ReadResult, ResultUse, ScopeStep,
-    Tolerance, run,
+    Decoded, Decoder, Input, Options, Purpose, REJECTED, ReadResult, Rejected, ResultUse,
+    ScopeStep, Tolerance, run,
 };
 use crate::issue::Invalid;
 use crate::shape::{JsonTypes, NodeKind, Object, Shape};
@@ -119,7 +119,7 @@ impl Shape {
 impl Decoder<'_> {
     /// Reads the value here as `shape` describes it.
     #[inline]
-    pub(crate) fn value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    pub(crate) fn value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         if shape.node.nullable && self.reader.at_null() {
             return self.reader.skip().map(|()| Value::Null);
         }
@@ -143,7 +143,7 @@ impl Decoder<'_> {
     }
 
     #[inline(never)]
-    fn special_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    fn special_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         self.nested(|this| {
             this.with_flags_of(shape, |this| {
                 let is_simple = shape.node.also.is_empty() && !this.judges_result(shape);
@@ -156,7 +156,7 @@ impl Decoder<'_> {
         })
     }
 
-    pub(super) fn kind_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    pub(super) fn kind_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         match shape.kind() {
             NodeKind::String(_) => self.owned_string(shape).map(Value::String),
             NodeKind::Number(_) => self.number_value(shape),
@@ -178,7 +178,7 @@ impl Decoder<'_> {
         }
     }
 
-    fn any_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    fn any_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         match self.reader.peek()? {
             JsonTypes::STRING => self
                 .reader
@@ -215,7 +215,7 @@ impl Decoder<'_> {
     }
 
     #[inline(never)]
-    fn array_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    fn array_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         let mut items = Vec::new();
         self.each_item(shape, |this, index, item| {
             this.child(item, || ScopeStep::Index(index), |value| items.push(value))
@@ -223,16 +223,16 @@ impl Decoder<'_> {
         Ok(Value::Array(items))
     }
 
-    fn union_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    fn union_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         let mut chosen = None;
         self.union(shape, Tolerance::Literal, &mut |this, _, branch| {
             this.value(branch).map(|value| chosen = Some(value))
         })?;
-        chosen.ok_or(FAILED)
+        chosen.ok_or(REJECTED)
     }
 
     #[inline(never)]
-    fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Failed> {
+    fn object_value(&mut self, shape: &Shape, object: &Object) -> Result<Value, Rejected> {
         let mut entries = MapBuilder::new(shape, object);
         self.object(shape, object.into(), &mut |this, index, shape, key| {
             this.child(

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use contract_text::spelling::{closest, same_key};
 
 use super::rewrite::TextEdit;
-use super::{Cursor, Decoder, Failed, OpensContainers, Purpose, Reader};
+use super::{Cursor, Decoder, OpensContainers, Purpose, Reader, Rejected};
 use crate::issue::{Code, Invalid, Issue, RepairKind, quote};
 use crate::shape::{JsonTypes, MASK, NodeKind, Place, Shape};
 
@@ -27,7 +27,7 @@ impl Decoder<'_> {
         &mut self,
         mut invalid: Invalid,
         shape: &Shape,
-        read: &mut dyn FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+        read: &mut dyn FnMut(&mut Decoder<'_>) -> Result<T, Rejected>,
     ) -> Result<T, Invalid> {
         let is_fatal =
             |issue: &Issue| matches!(issue.code, Code::Syntax | Code::Truncated | Code::Limit);
@@ -73,7 +73,7 @@ impl<'a> Envelope<'a> {
     }
 
     /// The envelope that the whole input is. `Err` if the text ends before that can be told.
-    fn find(mut reader: Reader<'a>, shape: &Shape) -> Result<Option<Self>, Failed> {
+    fn find(mut reader: Reader<'a>, shape: &Shape) -> Result<Option<Self>, Rejected> {
         if reader.peek()? != JsonTypes::OBJECT {
             return Ok(None);
         }

@@ -10,7 +10,7 @@ use super::object::ObjectPass;
 use super::reader::describe::HINTED_KEYS;
 use super::respell::Respellings;
 use super::run_on::RunOnStrings;
-use super::{Decoder, Failed, ReadResult};
+use super::{Decoder, ReadResult, Rejected};
 use crate::issue::{Code, Issue, Segment, key_list, quote};
 use crate::shape::{Extra, MASK, Place, Property};
 
@@ -156,8 +156,8 @@ impl<'s> ObjectPass<'_, 's> {
 impl<'a> Decoder<'a> {
     /// Reports a key that a closed object does not have, and skips its value.
     #[cold]
-    pub(super) fn unknown_key(&mut self, pass: &mut ObjectPass<'a, '_>, key: &str) -> Failed {
-        let failed = self.report(|this| {
+    pub(super) fn unknown_key(&mut self, pass: &mut ObjectPass<'a, '_>, key: &str) -> Rejected {
+        let rejected = self.report(|this| {
             let cache = &pass.shape.node.cache;
             let expected = cache.key_list.get_or_init(|| key_list(pass.object).into());
             let issue = Issue::new(Code::UnknownKey, expected.clone());
@@ -174,7 +174,7 @@ impl<'a> Decoder<'a> {
                 ..issue.finding(quote(key))
             }
         });
-        self.skip_invalid(failed)
+        self.skip_invalid(rejected)
     }
 
     #[cold]
@@ -217,12 +217,12 @@ impl<'a> Decoder<'a> {
         &mut self,
         name: &std::sync::Arc<str>,
         word: impl FnOnce(&mut Self) -> Issue,
-    ) -> Failed {
+    ) -> Rejected {
         let logged = self.log.len();
-        let failed = self.report(word);
+        let rejected = self.report(word);
         self.log.score.missing_key();
         self.log.within(logged, || Segment::Key(name.clone()));
-        failed
+        rejected
     }
 }
 

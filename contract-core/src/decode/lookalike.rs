@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 use super::keys::SeenProperties;
 use super::object::ObjectPass;
-use super::{Cursor, Decoder, Failed, IssueMode, ReadResult};
+use super::{Cursor, Decoder, IssueMode, ReadResult, Rejected};
 use crate::issue::{Code, Issue, Segment, quote};
 use crate::shape::{Extra, MASK, NodeKind, Place, Property, Role, Shape};
 
@@ -99,7 +99,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Whether an unknown key is worth reading the object again for. A host's own keys are not.
-    fn has_suspect_key(&mut self, pass: &ObjectPass<'a, '_>) -> Result<bool, Failed> {
+    fn has_suspect_key(&mut self, pass: &ObjectPass<'a, '_>) -> Result<bool, Rejected> {
         let Some(keys) = pass.unknown_keys.as_ref().filter(|keys| keys.has_stray) else {
             return Ok(false);
         };
@@ -115,7 +115,7 @@ impl<'a> Decoder<'a> {
         Ok(false)
     }
 
-    fn read_again(&mut self, pass: &ObjectPass<'a, '_>) -> Result<SentObject<'a>, Failed> {
+    fn read_again(&mut self, pass: &ObjectPass<'a, '_>) -> Result<SentObject<'a>, Rejected> {
         self.charge_rereading(self.reader.at.pos.saturating_sub(pass.start.pos))?;
         let entries = self.reader.entries_at(pass.start);
         let mut present = pass.seen.clone();
@@ -203,7 +203,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The properties of the object `shape` that `key` is a typo of.
-    pub(super) fn typos(&mut self, shape: &Shape, key: &str) -> Result<Vec<usize>, Failed> {
+    pub(super) fn typos(&mut self, shape: &Shape, key: &str) -> Result<Vec<usize>, Rejected> {
         if let NodeKind::Object(object) = shape.kind() {
             let paid = self.budget.compare_names(object.properties.len());
             paid.map_err(|spent| self.reader.stop(spent))?;
@@ -238,9 +238,9 @@ impl<'a> Decoder<'a> {
 
     /// Reports `key`, an entry of the object at hand, as a slip for the property `meant`.
     #[cold]
-    pub(super) fn lookalike(&mut self, key: &str, slip: Slip, meant: &Property) -> Failed {
+    pub(super) fn lookalike(&mut self, key: &str, slip: Slip, meant: &Property) -> Rejected {
         let logged = self.log.len();
-        let failed = self.report(|_| {
+        let rejected = self.report(|_| {
             let expected = match slip {
                 Slip::Misspelt | Slip::SentTwice | Slip::Holds => quote(&meant.name),
                 Slip::TooDeep | Slip::OtherBranch => "only keys that this object has".to_owned(),
@@ -257,7 +257,7 @@ impl<'a> Decoder<'a> {
             }
         });
         self.log.within(logged, || Segment::key(key));
-        failed
+        rejected
     }
 }
 

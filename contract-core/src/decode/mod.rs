@@ -79,14 +79,12 @@ use crate::shape::Shape;
 
 /// Proof that an issue has been recorded. Only a [`Decoder`] makes one.
 ///
-/// It is the error of a hand-written [`Contract`](crate::Contract), whose page has an example. It
-/// has nothing to do with a tool's errors, which are [`Failure`](crate::Failure) and
-/// [`Outcome::ToolError`](crate::Outcome::ToolError).
+/// It is the error of a hand-written [`Contract`](crate::Contract), whose page has an example.
 #[derive(Debug)]
-pub struct Failed(pub(crate) ());
+pub struct Rejected(pub(crate) ());
 
-pub(crate) type ReadResult = Result<(), Failed>;
-pub(crate) const FAILED: Failed = Failed(());
+pub(crate) type ReadResult = Result<(), Rejected>;
+pub(crate) const REJECTED: Rejected = Rejected(());
 
 /// Reads one value, of the given shape, that has an index among its siblings.
 pub(crate) type Visit<'v> = &'v mut dyn FnMut(&mut Decoder<'_>, usize, &Shape) -> ReadResult;
@@ -126,7 +124,7 @@ impl<'a> Decoder<'a> {
         if child.is_err() {
             *all = child;
             if self.is_halted() {
-                return Err(FAILED);
+                return Err(REJECTED);
             }
         }
         Ok(())
@@ -153,8 +151,8 @@ impl<'a> Decoder<'a> {
     fn attempt<T>(
         &mut self,
         policy: Policy,
-        read: impl FnOnce(&mut Self) -> Result<T, Failed>,
-    ) -> Result<Option<T>, Failed> {
+        read: impl FnOnce(&mut Self) -> Result<T, Rejected>,
+    ) -> Result<Option<T>, Rejected> {
         let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
         let secrets = self.secrets.checkpoint();
         let result = self.with_policy(policy, read);
@@ -171,7 +169,7 @@ impl<'a> Decoder<'a> {
         &mut self,
         policy: Policy,
         read: impl FnOnce(&mut Self) -> T,
-    ) -> Result<T, Failed> {
+    ) -> Result<T, Rejected> {
         let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
         let secrets = self.secrets.checkpoint();
         let result = self.with_policy(policy, read);
@@ -190,7 +188,7 @@ impl<'a> Decoder<'a> {
 
     fn charge_rereading(&mut self, bytes: usize) -> ReadResult {
         if self.reader.has_stopped() {
-            return Err(FAILED);
+            return Err(REJECTED);
         }
         self.budget
             .reread(bytes)
@@ -200,8 +198,8 @@ impl<'a> Decoder<'a> {
     /// Runs `read` one level deeper in the shape, at the same place in the input.
     fn nested<T>(
         &mut self,
-        read: impl FnOnce(&mut Self) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        read: impl FnOnce(&mut Self) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         self.budget
             .nest()
             .map_err(|spent| self.reader.stop(spent))?;
@@ -214,8 +212,8 @@ impl<'a> Decoder<'a> {
     pub(crate) fn read_other_input<T>(
         &mut self,
         at: Cursor<'_>,
-        read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         let mut inner = Box::new(Decoder {
             reader: self.reader.fork(at),
             purpose: self.purpose,

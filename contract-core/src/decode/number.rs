@@ -6,7 +6,7 @@ use contract_text::decimal::Decimal;
 use serde_json::{Number, Value};
 
 use super::reader::shortcut;
-use super::{Cursor, Decoder, Failed, Purpose, ReadResult, ResultUse, Tolerance};
+use super::{Cursor, Decoder, Purpose, ReadResult, Rejected, ResultUse, Tolerance};
 use crate::issue::{Code, Issue};
 use crate::shape::{Bound, JsonTypes, Limit, NodeKind, Num, NumberRules, Shape};
 
@@ -100,7 +100,12 @@ impl<'a> Decoder<'a> {
 
     /// An integer of a Rust type with the given range, as its two's complement.
     #[inline]
-    pub(crate) fn integer(&mut self, shape: &Shape, min: i128, max: u128) -> Result<u128, Failed> {
+    pub(crate) fn integer(
+        &mut self,
+        shape: &Shape,
+        min: i128,
+        max: u128,
+    ) -> Result<u128, Rejected> {
         let NodeKind::Number(rules) = shape.kind() else {
             return Err(self.shape_mismatch());
         };
@@ -125,7 +130,7 @@ impl<'a> Decoder<'a> {
         rules: &NumberRules,
         min: i128,
         max: u128,
-    ) -> Result<u128, Failed> {
+    ) -> Result<u128, Rejected> {
         if self.reader.peek()? != JsonTypes::NUMBER {
             return self.mismatched(shape, |inner| inner.any_integer(shape, rules, min, max));
         }
@@ -166,7 +171,7 @@ impl<'a> Decoder<'a> {
         code: Code,
         start: Cursor<'a>,
         expected: impl FnOnce() -> String,
-    ) -> Failed {
+    ) -> Rejected {
         self.report(|this| {
             Issue::new(code, expected())
                 .finding(this.reader.describe_found(start, this.policy.secrecy))
@@ -208,7 +213,7 @@ impl<'a> Decoder<'a> {
 
     /// A float that still keeps its rules once it is rounded to `precision`.
     #[inline]
-    pub(crate) fn float(&mut self, shape: &Shape, precision: Precision) -> Result<f64, Failed> {
+    pub(crate) fn float(&mut self, shape: &Shape, precision: Precision) -> Result<f64, Rejected> {
         let NodeKind::Number(rules) = shape.kind() else {
             return Err(self.shape_mismatch());
         };
@@ -302,7 +307,7 @@ impl<'a> Decoder<'a> {
 
     /// A number for the interpreter; `shape` may also be one that takes anything.
     #[inline]
-    pub(super) fn number_value(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    pub(super) fn number_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         let start = self.reader.at.pos;
         match self.plain_number(rules_of(shape)) {
             Some(Num::Int(integer)) => return Ok((integer as i64).into()),
@@ -313,7 +318,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(never)]
-    fn any_number(&mut self, shape: &Shape) -> Result<Value, Failed> {
+    fn any_number(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         let rules = rules_of(shape);
         let is_float = matches!(shape.kind(), NodeKind::Number(_)) && !rules.integer;
         if self.reader.peek()? != JsonTypes::NUMBER {

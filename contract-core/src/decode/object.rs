@@ -8,7 +8,7 @@ use super::keys::{SeenProperties, UnknownKeys};
 use super::reader::Entries;
 use super::rewrite::TextEdit;
 use super::{
-    Cursor, Decoder, FAILED, Failed, IssueMode, OpensContainers, Purpose, ReadResult, Secrecy,
+    Cursor, Decoder, IssueMode, OpensContainers, Purpose, REJECTED, ReadResult, Rejected, Secrecy,
     Tolerance,
 };
 use crate::issue::{Code, Issue, RepairKind, Segment};
@@ -117,7 +117,7 @@ impl<'a> Decoder<'a> {
         entries: &mut Entries<'a>,
         visit: VisitEntry<'_>,
         result: &mut ReadResult,
-    ) -> Result<usize, Failed> {
+    ) -> Result<usize, Rejected> {
         let most = if pass.object.names.is_none() {
             pass.own.min(63)
         } else {
@@ -232,11 +232,11 @@ impl<'a> Decoder<'a> {
             _ if property.shape.admits_null() => None,
             Tolerance::Literal => {
                 let start = self.reader.at;
-                let failed = self.report(|this| {
+                let rejected = self.report(|this| {
                     this.issue(Code::WrongType, &property.shape, start)
                         .advising("Leave it out; null is not allowed here.")
                 });
-                Some(Err(self.skip_invalid(failed)))
+                Some(Err(self.skip_invalid(rejected)))
             }
             _ => {
                 pass.nulls_left_out += 1;
@@ -253,14 +253,14 @@ impl<'a> Decoder<'a> {
     }
 
     #[cold]
-    fn repeated_key(&mut self, object: &Object) -> Failed {
+    fn repeated_key(&mut self, object: &Object) -> Rejected {
         if object.role == Role::Whole {
             self.repeated();
         }
-        self.skip_invalid(FAILED)
+        self.skip_invalid(REJECTED)
     }
 
-    pub(crate) fn repeated(&mut self) -> Failed {
+    pub(crate) fn repeated(&mut self) -> Rejected {
         self.report(|_| Issue::new(Code::DuplicateKey, "this key once").finding("it again"))
     }
 
@@ -283,7 +283,9 @@ impl<'a> Decoder<'a> {
         if object.role != Role::Whole {
             self.log.roll_back(checkpoint);
         }
-        result.map(drop).map_err(|failed| self.skip_invalid(failed))
+        result
+            .map(drop)
+            .map_err(|rejected| self.skip_invalid(rejected))
     }
 
     /// A key that is no property as it is spelled.
@@ -369,7 +371,7 @@ impl<'a> Decoder<'a> {
         &mut self,
         object: &'s Object,
         key: &str,
-    ) -> Result<Vec<&'s Shape>, Failed> {
+    ) -> Result<Vec<&'s Shape>, Rejected> {
         let mut shapes = Vec::new();
         for (pattern, shape) in &object.patterns {
             if self.matches(pattern, key)? {

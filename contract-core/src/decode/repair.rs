@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::reader::is_number;
 use super::rewrite::TextEdit;
-use super::{Cursor, Decoder, Failed, IssueMode, Purpose, ReadResult};
+use super::{Cursor, Decoder, IssueMode, Purpose, ReadResult, Rejected};
 use crate::issue::{Code, RepairKind};
 use crate::shape::{JsonTypes, NodeKind, Repairs, Shape, joined};
 
@@ -72,13 +72,13 @@ impl<'a> Decoder<'a> {
     pub(super) fn mismatched<T>(
         &mut self,
         shape: &Shape,
-        read: impl Fn(&mut Decoder<'_>) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        read: impl Fn(&mut Decoder<'_>) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         let mut result = None;
         self.mismatch(shape, &mut |inner| {
             read(inner).map(|value| result = Some(value))
         })?;
-        result.ok_or(super::FAILED)
+        result.ok_or(super::REJECTED)
     }
 
     #[cold]
@@ -91,12 +91,12 @@ impl<'a> Decoder<'a> {
 
     /// Records that the value here has the wrong type, and passes over it.
     #[cold]
-    pub(super) fn wrong_type(&mut self, shape: &Shape) -> Failed {
+    pub(super) fn wrong_type(&mut self, shape: &Shape) -> Rejected {
         // A key that is ruled out says that another branch of a union was meant.
         if matches!(shape.kind(), NodeKind::Never) {
             self.log.score.other_branch_meant();
         }
-        let failed = self.report(|this| {
+        let rejected = self.report(|this| {
             let start = this.reader.at;
             let mut issue = this.issue(Code::WrongType, shape, start);
             // Null is a value left out, so the model needs to know what it is for.
@@ -108,7 +108,7 @@ impl<'a> Decoder<'a> {
             issue.advice = this.type_advice(shape, start);
             issue
         });
-        self.skip_invalid(failed)
+        self.skip_invalid(rejected)
     }
 
     /// What came of repairing the value here; `None`, with nothing read, if no repair applies.
@@ -116,7 +116,7 @@ impl<'a> Decoder<'a> {
         &mut self,
         shape: &Shape,
         retry: Retry<'_>,
-    ) -> Result<Option<ReadResult>, Failed> {
+    ) -> Result<Option<ReadResult>, Rejected> {
         if !self.policy.allows_some_repair() {
             return Ok(None);
         }

@@ -1,7 +1,7 @@
 //! Records issues. All of it is off the path of a valid call.
 
 use super::advice::length_advice;
-use super::{Cursor, Decoder, FAILED, Failed, IssueMode, Subject};
+use super::{Cursor, Decoder, IssueMode, REJECTED, Rejected, Subject};
 use crate::issue::{Code, Issue};
 use crate::shape::{Length, Shape, joined};
 
@@ -13,7 +13,7 @@ impl<'a> Decoder<'a> {
 
     /// Counts an issue here, and words it only if it is kept.
     #[cold]
-    pub(super) fn report(&mut self, make_issue: impl FnOnce(&mut Self) -> Issue) -> Failed {
+    pub(super) fn report(&mut self, make_issue: impl FnOnce(&mut Self) -> Issue) -> Rejected {
         self.log.score.add_issue();
         self.log.probe_failed |= self.policy.mode == IssueMode::Probe;
         if self.keeps_next_issue() {
@@ -26,12 +26,12 @@ impl<'a> Decoder<'a> {
             }
             self.log.issue(issue);
         }
-        FAILED
+        REJECTED
     }
 
     /// An issue with the value that began at `start` and has been read.
     #[cold]
-    pub(crate) fn refuse(&mut self, code: Code, shape: &Shape, start: Cursor<'a>) -> Failed {
+    pub(crate) fn refuse(&mut self, code: Code, shape: &Shape, start: Cursor<'a>) -> Rejected {
         self.report(|this| this.issue(code, shape, start))
     }
 
@@ -43,12 +43,12 @@ impl<'a> Decoder<'a> {
     }
 
     /// Passes over the value that an issue was just recorded for.
-    pub(super) fn skip_invalid(&mut self, failed: Failed) -> Failed {
+    pub(super) fn skip_invalid(&mut self, rejected: Rejected) -> Rejected {
         if !self.is_halted() {
             // An error here is fatal, and has been recorded.
             let _ = self.reader.skip();
         }
-        failed
+        rejected
     }
 
     /// A length or count that is out of range.
@@ -59,7 +59,7 @@ impl<'a> Decoder<'a> {
         wanted: Length,
         count: usize,
         unit: &str,
-    ) -> Failed {
+    ) -> Rejected {
         self.report(|_| {
             let too_small = count < wanted.min;
             let code = if too_small {
@@ -81,9 +81,9 @@ impl<'a> Decoder<'a> {
 
     /// A hand-written type passed on a shape that is not this decoder's.
     #[cold]
-    pub(super) fn shape_mismatch(&mut self) -> Failed {
+    pub(super) fn shape_mismatch(&mut self) -> Rejected {
         let message = "the type's decoder does not fit its shape; call `Decoder::read`";
-        let failed = self.report(|_| Issue::new(Code::Custom, message));
-        self.skip_invalid(failed)
+        let rejected = self.report(|_| Issue::new(Code::Custom, message));
+        self.skip_invalid(rejected)
     }
 }

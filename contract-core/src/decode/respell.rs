@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use super::keys::SeenProperties;
 use super::object::ObjectPass;
-use super::{Decoder, Failed, OpensContainers};
+use super::{Decoder, OpensContainers, Rejected};
 use crate::shape::{Object, Repairs};
 
 /// The keys that are still to be renamed, in the order that they were sent, each with the index of
@@ -29,7 +29,7 @@ impl<'a> Decoder<'a> {
         &mut self,
         pass: &mut ObjectPass<'a, '_>,
         key: &str,
-    ) -> Result<Option<usize>, Failed> {
+    ) -> Result<Option<usize>, Rejected> {
         if !self.policy.allows(Repairs::ALL) || pass.object.properties.is_empty() {
             return Ok(None);
         }
@@ -58,7 +58,7 @@ impl<'a> Decoder<'a> {
         Ok(next.and_then(VecDeque::pop_front).map(|(_, index)| index))
     }
 
-    fn sent_keys(&mut self, object: &Object) -> Result<SentKeys<'a>, Failed> {
+    fn sent_keys(&mut self, object: &Object) -> Result<SentKeys<'a>, Rejected> {
         let mut sent = SentKeys::default();
         self.in_object(|this, entries| {
             while let Some(key) = this.reader.next_key(entries)? {

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::reader::is_number;
 use super::root::run_logged;
-use super::{Cursor, Decoded, Failed, OpensContainers, Options, Purpose, ReadResult, Reader};
+use super::{Cursor, Decoded, OpensContainers, Options, Purpose, ReadResult, Reader, Rejected};
 use crate::issue::{Invalid, Path, Repair, RepairKind, Segment};
 use crate::shape::{JsonTypes, NodeKind, Place, Shape};
 
@@ -154,7 +154,7 @@ impl EditTree {
         match reader.peek()? {
             JsonTypes::ARRAY => self.write_array(&mut reader, out),
             JsonTypes::OBJECT => self.write_object(&mut reader, out),
-            _ => Err(super::FAILED),
+            _ => Err(super::REJECTED),
         }
     }
 
@@ -210,7 +210,7 @@ impl EditTree {
 }
 
 /// Skips the value at `reader`, and gives its text.
-fn value_text<'a>(reader: &mut Reader<'a>) -> Result<&'a str, Failed> {
+fn value_text<'a>(reader: &mut Reader<'a>) -> Result<&'a str, Rejected> {
     reader.byte();
     let start = reader.at.pos;
     reader.skip()?;

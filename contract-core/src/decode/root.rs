@@ -10,7 +10,7 @@ use super::reader::too_deep;
 use super::rewrite::TextEdit;
 use super::stop_token::{strip_stop_tokens, strip_unfinished_token};
 use super::{
-    BranchCache, Budget, Cursor, Decoded, Decoder, Failed, Options, Policy, Purpose, Reader,
+    BranchCache, Budget, Cursor, Decoded, Decoder, Options, Policy, Purpose, Reader, Rejected,
     Tolerance,
 };
 use super::{Scope, Secrecy, SecretsRead};
@@ -66,7 +66,7 @@ pub(crate) fn run<T>(
     input: Input<'_>,
     options: &Options,
     purpose: Purpose,
-    read: impl FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+    read: impl FnMut(&mut Decoder<'_>) -> Result<T, Rejected>,
 ) -> Result<Decoded<T>, Invalid> {
     run_and_finish(
         shape,
@@ -87,7 +87,7 @@ pub(super) fn run_logged<T>(
     input: Input<'_>,
     options: &Options,
     purpose: Purpose,
-    read: impl FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+    read: impl FnMut(&mut Decoder<'_>) -> Result<T, Rejected>,
 ) -> Result<(T, Logged), Invalid> {
     run_and_finish(shape, input, options, purpose, read, |value, log| {
         (value, log.take().unwrap_or_default())
@@ -100,7 +100,7 @@ fn run_and_finish<T, R>(
     input: Input<'_>,
     options: &Options,
     purpose: Purpose,
-    mut read: impl FnMut(&mut Decoder<'_>) -> Result<T, Failed>,
+    mut read: impl FnMut(&mut Decoder<'_>) -> Result<T, Rejected>,
     finish: impl FnOnce(T, &mut Log) -> R,
 ) -> Result<R, Invalid> {
     let (at, size) = match input {

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use super::format_advice::format_advice;
 use super::rewrite::TextEdit;
-use super::{Cursor, Decoder, Failed, ReadResult, ResultUse};
+use super::{Cursor, Decoder, ReadResult, Rejected, ResultUse};
 use crate::issue::{Code, Issue, RepairKind, printable};
 use crate::shape::{ANY, JsonTypes, Members, NodeKind, Pattern, Repairs, Role, Shape, StringRules};
 
 impl<'a> Decoder<'a> {
     #[inline]
-    pub(crate) fn boolean(&mut self, shape: &Shape) -> Result<bool, Failed> {
+    pub(crate) fn boolean(&mut self, shape: &Shape) -> Result<bool, Rejected> {
         match self.reader.peek()? {
             JsonTypes::BOOLEAN => self.reader.known_boolean(),
             _ => self.mismatched(shape, |inner| inner.boolean(shape)),
@@ -18,7 +18,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn string(&mut self, shape: &Shape) -> Result<Cow<'a, str>, Failed> {
+    pub(crate) fn string(&mut self, shape: &Shape) -> Result<Cow<'a, str>, Rejected> {
         let NodeKind::String(rules) = shape.kind() else {
             return Err(self.shape_mismatch());
         };
@@ -38,7 +38,7 @@ impl<'a> Decoder<'a> {
 
     /// [`string`](Self::string), copied out of the input.
     #[inline(always)]
-    pub(crate) fn owned_string(&mut self, shape: &Shape) -> Result<String, Failed> {
+    pub(crate) fn owned_string(&mut self, shape: &Shape) -> Result<String, Rejected> {
         Ok(match self.string(shape)? {
             // `to_owned` is not inlined, which shows on short strings.
             Cow::Borrowed(text) => Box::<str>::from(text).into_string(),
@@ -99,7 +99,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Past the step limit all decoding ends, so that no `not` or union takes that for a mismatch.
-    pub(super) fn matches(&mut self, pattern: &Pattern, text: &str) -> Result<bool, Failed> {
+    pub(super) fn matches(&mut self, pattern: &Pattern, text: &str) -> Result<bool, Rejected> {
         pattern.try_match(text).map_err(|_| {
             let source = printable(pattern.source(), 300);
             let expected = format!("a text that /{source}/ can judge within its step limit");
@@ -113,14 +113,14 @@ impl<'a> Decoder<'a> {
         &mut self,
         shape: &Shape,
         parse: impl FnOnce(&str) -> Option<T>,
-    ) -> Result<T, Failed> {
+    ) -> Result<T, Rejected> {
         self.reader.byte();
         let start = self.reader.at;
         parse(&self.string(shape)?).ok_or_else(|| self.refuse(Code::Format, shape, start))
     }
 
     /// The index of the enum member here.
-    pub(crate) fn member(&mut self, shape: &Shape) -> Result<usize, Failed> {
+    pub(crate) fn member(&mut self, shape: &Shape) -> Result<usize, Rejected> {
         if let NodeKind::Enum(members) = shape.kind()
             && let Some(index) = self.reader.one_of(&members.literals)
         {
@@ -130,7 +130,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(never)]
-    fn any_member(&mut self, shape: &Shape) -> Result<usize, Failed> {
+    fn any_member(&mut self, shape: &Shape) -> Result<usize, Rejected> {
         let members = match shape.kind() {
             NodeKind::Enum(members) => members,
             NodeKind::Object(object) => match object.role {
@@ -151,7 +151,7 @@ impl<'a> Decoder<'a> {
 
     /// Reads the value here and looks it up.
     #[inline]
-    pub(super) fn find_member(&mut self, members: &Members) -> Result<Option<usize>, Failed> {
+    pub(super) fn find_member(&mut self, members: &Members) -> Result<Option<usize>, Rejected> {
         if self.reader.peek()? == JsonTypes::STRING {
             return Ok(members.find_name(&self.reader.known_string()?));
         }
@@ -165,7 +165,7 @@ impl<'a> Decoder<'a> {
         shape: &Shape,
         members: &Members,
         start: Cursor<'a>,
-    ) -> Result<usize, Failed> {
+    ) -> Result<usize, Rejected> {
         let sent = self.reader.string_at(start);
         if self.policy.allows(Repairs::ALL)
             && let Some(&[index]) = sent.as_deref().map(|sent| shape.spelled_like(sent))

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::{
-    Cursor, Decoded, Decoder, EntryFilter, FAILED, Failed, Input, Options, Purpose, ReadResult,
+    Cursor, Decoded, Decoder, EntryFilter, Input, Options, Purpose, REJECTED, ReadResult, Rejected,
     Tolerance, Violation, Visit, run,
 };
 use crate::issue::Invalid;
@@ -15,10 +15,10 @@ type Read<'r> = &'r mut dyn FnMut(&mut Decoder<'_>, &Shape) -> ReadResult;
 
 /// Turns a reader that returns its result into one that can be called through `dyn`.
 #[inline]
-fn captured<T>(run: impl FnOnce(&mut Option<T>) -> ReadResult) -> Result<T, Failed> {
+fn captured<T>(run: impl FnOnce(&mut Option<T>) -> ReadResult) -> Result<T, Rejected> {
     let mut slot = None;
     run(&mut slot)?;
-    slot.ok_or(FAILED)
+    slot.ok_or(REJECTED)
 }
 
 /// The part of a call that does not depend on the type, so that users compile it once.
@@ -44,8 +44,8 @@ impl<'a> Decoder<'a> {
     pub(crate) fn typed<T>(
         &mut self,
         shape: &Shape,
-        decode: impl Fn(&mut Decoder<'_>, &Shape) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        decode: impl Fn(&mut Decoder<'_>, &Shape) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         if shape.node.plain {
             return decode(self, shape);
         }
@@ -83,8 +83,8 @@ impl<'a> Decoder<'a> {
     pub(crate) fn in_key<T>(
         &mut self,
         at: Cursor<'_>,
-        read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        read: impl FnOnce(&mut Decoder<'_>) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         self.with_policy(self.policy.for_key(), |this| {
             this.read_other_input(at, read)
         })
@@ -110,7 +110,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline]
-    pub fn unit_variant(&mut self, shape: &Shape) -> Result<usize, Failed> {
+    pub fn unit_variant(&mut self, shape: &Shape) -> Result<usize, Rejected> {
         self.member(shape)
     }
 
@@ -128,8 +128,8 @@ impl<'a> Decoder<'a> {
     pub fn variant<T>(
         &mut self,
         shape: &Shape,
-        read: fn(&mut Decoder<'_>, usize, &Shape) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        read: fn(&mut Decoder<'_>, usize, &Shape) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         captured(|slot| {
             self.route(shape, &mut |this, index, content| {
                 read(this, index, content).map(|value| *slot = Some(value))
@@ -190,8 +190,8 @@ impl<'a> Decoder<'a> {
     pub fn flattened<T>(
         &mut self,
         shape: &Shape,
-        read: fn(&mut Decoder<'_>, &Shape) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        read: fn(&mut Decoder<'_>, &Shape) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         captured(|slot| {
             self.whole(shape, &mut |this, whole| {
                 read(this, whole).map(|value| *slot = Some(value))
@@ -221,9 +221,9 @@ impl<'a> Decoder<'a> {
     ) -> ReadResult {
         let part = match whole.kind() {
             NodeKind::Object(object) if !self.is_halted() => {
-                object.parts.get(index).ok_or(FAILED)?
+                object.parts.get(index).ok_or(REJECTED)?
             }
-            _ => return Err(FAILED),
+            _ => return Err(REJECTED),
         };
         let end = self.reader.at;
         self.rewind(start)?;
@@ -237,7 +237,7 @@ impl<'a> Decoder<'a> {
         &mut self,
         shape: &Shape,
         deserialize: fn(&Value) -> Result<T, serde_json::Error>,
-    ) -> Result<T, Failed> {
+    ) -> Result<T, Rejected> {
         let value = self.value(shape)?;
         self.converted(shape, deserialize(&value))
     }
@@ -247,7 +247,7 @@ impl<'a> Decoder<'a> {
         &mut self,
         shape: &Shape,
         result: Result<T, E>,
-    ) -> Result<T, Failed> {
+    ) -> Result<T, Rejected> {
         result.map_err(|error| {
             let hidden = self.policy.is_secret() || shape.holds_secret();
             self.reject(if hidden {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::reader::shortcut::plain_integer;
 use super::{
-    Cursor, Decoder, Failed, IssueMode, OpensContainers, ReadResult, Reader, ResultUse, ScopeStep,
+    Cursor, Decoder, IssueMode, OpensContainers, ReadResult, Reader, Rejected, ResultUse, ScopeStep,
 };
 use crate::issue::{Code, Issue};
 use crate::shape::{ANY, ArrayRules, JsonTypes, Shape, canonical};
@@ -60,7 +60,7 @@ impl<'a> Decoder<'a> {
         Err(self.report(|_| Issue::new(Code::NotUnique, shape.expected()).finding(found())))
     }
 
-    fn first_repeat(&mut self, array: &ArrayRules) -> Result<Option<(usize, usize)>, Failed> {
+    fn first_repeat(&mut self, array: &ArrayRules) -> Result<Option<(usize, usize)>, Rejected> {
         self.in_array(|this, items| {
             let (mut seen, mut index) = (HashMap::new(), 0);
             while this.reader.next_item(items)? {
@@ -94,7 +94,7 @@ impl<'a> Decoder<'a> {
 }
 
 impl Reader<'_> {
-    fn fingerprints_collide(&mut self, length: usize) -> Result<bool, Failed> {
+    fn fingerprints_collide(&mut self, length: usize) -> Result<bool, Rejected> {
         let (mut few, mut many) = ([0; MAX_ITEMS_ON_STACK], Vec::new());
         let prints = few.get_mut(..length).unwrap_or_else(|| {
             many.resize(length, 0);
@@ -118,7 +118,7 @@ impl Reader<'_> {
     }
 
     /// Equal values have equal fingerprints.
-    fn fingerprint(&mut self) -> Result<u64, Failed> {
+    fn fingerprint(&mut self) -> Result<u64, Rejected> {
         match self.peek()? {
             JsonTypes::STRING => Ok(hash_of(&self.known_string()?)),
             JsonTypes::NUMBER => Ok((self.known_float()? + 0.0).to_bits()),

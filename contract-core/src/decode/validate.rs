@@ -1,7 +1,7 @@
 //! Rules that are code: `validate` functions.
 
 use super::log::Log;
-use super::{Cursor, Decoder, FAILED, Failed, Secrecy};
+use super::{Cursor, Decoder, REJECTED, Rejected, Secrecy};
 use crate::issue::{Code, Issue, Segment, printable};
 use crate::shape::{JsonTypes, Secrets, Shape};
 
@@ -88,7 +88,7 @@ pub(super) fn set_path(log: &mut Log, logged: usize, path: Vec<Segment>) {
 impl<'a> Decoder<'a> {
     /// Records a `custom` issue for the value that was just read. Any secret that has been read
     /// is taken out of the message.
-    pub fn reject(&mut self, violation: impl Into<Violation>) -> Failed {
+    pub fn reject(&mut self, violation: impl Into<Violation>) -> Rejected {
         self.violated(violation.into(), None)
     }
 
@@ -98,7 +98,7 @@ impl<'a> Decoder<'a> {
         &mut self,
         mut violation: Violation,
         value: Option<(Cursor<'a>, &Shape)>,
-    ) -> Failed {
+    ) -> Rejected {
         if violation.0.is_empty() {
             violation = Violation::new("the value is not valid");
         }
@@ -132,6 +132,6 @@ impl<'a> Decoder<'a> {
             let path = path.into_iter().map(|segment| segment.masked(&secrets));
             set_path(&mut self.log, logged, path.collect());
         }
-        FAILED
+        REJECTED
     }
 }

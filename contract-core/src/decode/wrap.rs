@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::repair::Retry;
 use super::rewrite::TextEdit;
-use super::{Cursor, Decoder, Failed, OpensContainers, ReadResult, Reader};
+use super::{Cursor, Decoder, OpensContainers, ReadResult, Reader, Rejected};
 use crate::issue::RepairKind;
 use crate::shape::{JsonTypes, NodeKind, Place, Repairs, Shape};
 
@@ -61,7 +61,7 @@ impl LoneValue {
         }
     }
 
-    fn of_object(reader: &mut Reader<'_>, item: &Place) -> Result<Self, Failed> {
+    fn of_object(reader: &mut Reader<'_>, item: &Place) -> Result<Self, Rejected> {
         let properties = || item.objects().flat_map(|object| &object.properties);
         let (mut has_known_key, mut has_other_key, mut holds_list) = (false, false, false);
         reader.in_object(|reader, entries| {
@@ -101,7 +101,7 @@ impl<'a> Decoder<'a> {
         shape: &Shape,
         start: Cursor<'a>,
         retry: Retry<'_>,
-    ) -> Result<Option<ReadResult>, Failed> {
+    ) -> Result<Option<ReadResult>, Rejected> {
         let NodeKind::Array(array) = shape.kind() else {
             return Ok(None);
         };

@@ -3,7 +3,7 @@ use std::hash::{BuildHasher, Hash};
 
 use serde_json::{Map, Value};
 
-use crate::decode::{Audit, Decoder, EntryFilter, FAILED, Failed};
+use crate::decode::{Audit, Decoder, EntryFilter, REJECTED, Rejected};
 use crate::shape::{Class, Context, NodeKind, Placement, Shape, Sort};
 use crate::{Contract, Describe};
 
@@ -44,7 +44,7 @@ macro_rules! lists {
         describe_lists!([$($generics)*] $list, Sort::List, $refine;);
 
         impl<T: Contract, $($generics)*> Contract for $list where $($bounds)* {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 let mut all = Self::default();
                 decoder.array(shape, &mut |decoder, _, shape| {
                     all.$add(decoder.typed(shape, T::decode)?);
@@ -73,7 +73,7 @@ describe_lists! {
 }
 
 impl<T: Contract, const N: usize> Contract for [T; N] {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         let mut slots = [const { None }; N];
         decoder.array(shape, &mut |decoder, index, shape| {
             let item = decoder.typed(shape, T::decode)?;
@@ -83,7 +83,7 @@ impl<T: Contract, const N: usize> Contract for [T; N] {
             Ok(())
         })?;
         if slots.iter().any(Option::is_none) {
-            return Err(FAILED);
+            return Err(REJECTED);
         }
         Ok(slots.map(|slot| slot.expect("every slot was just seen to be filled")))
     }
@@ -108,13 +108,13 @@ macro_rules! tuples {
         }
 
         impl<$($item: Contract),+> Contract for ($($item,)+) {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 let mut slots = ($(None::<$item>,)+);
                 decoder.array(shape, &mut |decoder, index, shape| match index {
                     $($index => decoder.typed(shape, $item::decode).map(|item| slots.$index = Some(item)),)+
                     _ => decoder.reader.skip(),
                 })?;
-                Ok(($(slots.$index.ok_or(FAILED)?,)+))
+                Ok(($(slots.$index.ok_or(REJECTED)?,)+))
             }
         }
     )*};
@@ -203,7 +203,7 @@ macro_rules! maps {
         }
 
         impl<K: Contract, V: Contract, $($generics)*> Contract for $map where $($bounds)* {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 let mut all = Self::default();
                 decoder.object(shape, EntryFilter::Extras, &mut |decoder, _, shape, key| {
                     let (key, value) = (K::__decode_key(decoder, key), decoder.typed(shape, V::decode));

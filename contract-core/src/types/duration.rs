@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::decode::{Decoder, Failed};
+use crate::decode::{Decoder, Rejected};
 use crate::shape::{Context, Shape};
 use crate::{Contract, Describe};
 
@@ -25,7 +25,7 @@ impl Describe for Duration {
 }
 
 impl Contract for Duration {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         let mut parts = [0; 2];
         decoder.fields(shape, &mut |decoder, index, shape, _| {
             decoder

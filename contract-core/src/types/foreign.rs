@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::decode::{Decoder, Failed};
+use crate::decode::{Decoder, Rejected};
 use crate::export::Exporter;
 use crate::shape::{Context, Shape};
 use crate::{Contract, Describe};
@@ -45,7 +45,7 @@ impl<T: JsonSchema> Describe for Foreign<T> {
 }
 
 impl<T: JsonSchema + DeserializeOwned> Contract for Foreign<T> {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         decoder
             .through_serde(shape, |value| T::deserialize(value))
             .map(Self)

@@ -3,7 +3,7 @@ use std::num::NonZero;
 
 use serde_json::{Number, Value};
 
-use crate::decode::{Decoder, FAILED, Failed, Precision};
+use crate::decode::{Decoder, Precision, REJECTED, Rejected};
 use crate::issue::Code;
 use crate::shape::{Assertion, Class, Context, NodeKind, Shape, Sort};
 use crate::{Contract, Describe};
@@ -23,7 +23,7 @@ impl Describe for bool {
 }
 
 impl Contract for bool {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         decoder.boolean(shape)
     }
 }
@@ -64,7 +64,7 @@ macro_rules! integers {
         }
 
         impl Contract for $integer {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 decoder.integer(shape, Self::MIN as i128, Self::MAX as u128).map(|bits| bits as Self)
             }
         }
@@ -84,7 +84,7 @@ macro_rules! integers {
         }
 
         impl Contract for NonZero<$integer> {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 let start = decoder.mark();
                 Self::new(<$integer>::decode(decoder, shape)?).ok_or_else(|| decoder.refuse(Code::NoMatch, shape, start))
             }
@@ -110,7 +110,7 @@ macro_rules! floats {
         }
 
         impl Contract for $float {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 decoder.float(shape, $precision).map(|value| value as Self)
             }
         }
@@ -135,7 +135,7 @@ macro_rules! units {
         }
 
         impl<$($generics)*> Contract for $unit {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 decoder.discard(shape).map(|()| $value)
             }
         }
@@ -160,11 +160,11 @@ macro_rules! json_values {
         }
 
         impl Contract for $value {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 #[allow(unreachable_patterns)]
                 match decoder.value(shape)? {
                     $pattern => Ok($inner),
-                    _ => Err(FAILED),
+                    _ => Err(REJECTED),
                 }
             }
         }

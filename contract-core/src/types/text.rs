@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::decode::{Decoder, Failed};
+use crate::decode::{Decoder, Rejected};
 use crate::shape::{Class, Context, Shape, Sort};
 use crate::{Contract, Describe, Invalid};
 
@@ -39,17 +39,17 @@ plain_text! {
 }
 
 impl Contract for String {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         decoder.owned_string(shape)
     }
 
-    fn __decode_key(_: &mut Decoder<'_>, key: &str) -> Result<Self, Failed> {
+    fn __decode_key(_: &mut Decoder<'_>, key: &str) -> Result<Self, Rejected> {
         Ok(key.to_owned())
     }
 }
 
 impl Contract for PathBuf {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         String::decode(decoder, shape).map(Into::into)
     }
 }
@@ -79,7 +79,7 @@ macro_rules! parsed_text {
             fn decode(
                 decoder: &mut $crate::Decoder<'_>,
                 shape: &Shape,
-            ) -> Result<Self, $crate::Failed> {
+            ) -> Result<Self, $crate::Rejected> {
                 decoder.parsed(shape, $parse)
             }
         }
@@ -105,7 +105,7 @@ impl Describe for IpAddr {
 }
 
 impl Contract for IpAddr {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         let address = decoder.value(shape)?;
         decoder.converted(shape, address.as_str().unwrap_or_default().parse())
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::decode::{Audit, Decoder, Failed};
+use crate::decode::{Audit, Decoder, Rejected};
 use crate::shape::{Class, Context, Keys, NodeKind, Shape};
 use crate::{Contract, Describe};
 
@@ -42,7 +42,7 @@ impl<T: Describe> Describe for Option<T> {
 
 impl<T: Contract> Contract for Option<T> {
     #[inline]
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         if decoder.reader.at_null() {
             decoder.reader.skip().map(|()| None)
         } else {
@@ -51,7 +51,7 @@ impl<T: Contract> Contract for Option<T> {
     }
 
     #[inline]
-    fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         match shape.kind() {
             _ if T::CLASS.optional => T::decode(decoder, shape).map(Some),
             // A flattened field none of whose keys were sent.
@@ -89,11 +89,11 @@ describe_as_target!([] &T; [] &mut T; [] Box<T>; [] Rc<T>; [] Arc<T>; [+ ToOwned
 macro_rules! decode_as_owned {
     ($([$($generics:tt)*] $pointer:ty, $owned:ty, $wrap:expr;)*) => {$(
         impl<$($generics)*> Contract for $pointer {
-            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 <$owned>::decode(decoder, shape).map($wrap)
             }
 
-            fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+            fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 <$owned>::__decode_present(decoder, shape).map($wrap)
             }
 

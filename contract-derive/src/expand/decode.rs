@@ -52,7 +52,7 @@ pub fn body(item: &Item<'_>) -> TokenStream {
                     );
                     quote!(#index => { #content })
                 });
-            let arms = quote!(#(#arms)* _ => __c::Err(__c::FAILED));
+            let arms = quote!(#(#arms)* _ => __c::Err(__c::REJECTED));
             if is_unit_enum(item, variants) {
                 quote!(match __decoder.unit_variant(__shape)? { #arms })
             } else {
@@ -72,7 +72,7 @@ fn validated(ty: &TokenStream, read: &TokenStream, functions: &[syn::Path]) -> T
     let validate_calls = functions.iter().map(|function| quote_spanned!(blame(function)=> __decoder.validated(__start, __shape, #function(&__value))));
     quote! {{
         let __start = __decoder.mark();
-        let __read: __c::Result<#ty, __contract::Failed> = { #read };
+        let __read: __c::Result<#ty, __contract::Rejected> = { #read };
         let __value = __read?;
         __c::Ok(())#(.and(#validate_calls))*.map(|()| __value)
     }}
@@ -88,7 +88,7 @@ fn fill(field: &Field<'_>, method: &TokenStream, slot: &Ident) -> TokenStream {
         }
         None => quote! {{
             let mut __slot = __c::None;
-            <#ty as __c::InputField>::#method(__decoder, __shape, &mut __slot).and_then(|()| __slot.ok_or(__c::FAILED))
+            <#ty as __c::InputField>::#method(__decoder, __shape, &mut __slot).and_then(|()| __slot.ok_or(__c::REJECTED))
         }},
     };
     let read = validated(&quote!(#ty), &read, &field.attrs.validate);
@@ -117,7 +117,7 @@ fn content(
         let value = match (field.is_read, field.default(item)) {
             (false, default) => default.unwrap_or_else(|| quote!(__c::Default::default())),
             (true, Some(default)) => quote!(match #slot { __c::Some(__value) => __value, __c::None => { let __default: #ty = #default; __default } }),
-            (true, None) if field.serde.deserialize_with().is_some() => quote!(#slot.ok_or(__c::FAILED)?),
+            (true, None) if field.serde.deserialize_with().is_some() => quote!(#slot.ok_or(__c::REJECTED)?),
             (true, None) => quote!(<#ty as __c::InputField>::sent_or_absent(#slot)?),
         };
         quote!(#member: #value)

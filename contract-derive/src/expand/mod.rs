@@ -120,7 +120,7 @@ fn reading_impls(item: &Item<'_>) -> TokenStream {
     let mut tokens = quote! {
         #[automatically_derived]
         impl #parameters __contract::Contract for #name #arguments #clause {
-            fn decode(__decoder: &mut __contract::Decoder<'_>, __shape: &__contract::Shape) -> __c::Result<Self, __contract::Failed> {
+            fn decode(__decoder: &mut __contract::Decoder<'_>, __shape: &__contract::Shape) -> __c::Result<Self, __contract::Rejected> {
                 #body
             }
         }

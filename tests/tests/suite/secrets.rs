@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use contract_core::prelude::*;
-use contract_core::{Context, Decoder, Failed, Invalid, Violation};
+use contract_core::{Context, Decoder, Invalid, Rejected, Violation};
 use serde_json::json;
 
 #[derive(Contract, Debug, PartialEq)]
@@ -153,7 +153,7 @@ impl<T: Describe> Describe for Blabbing<T> {
 }
 
 impl<T: Contract + std::fmt::Debug> Contract for Blabbing<T> {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         let value: T = decoder.read(shape)?;
         Err(decoder.reject(format!("{value:?} will not do")))
     }

@@ -1,7 +1,7 @@
 //! Rules that are code, and traits written by hand.
 
 use contract_core::prelude::*;
-use contract_core::{Class, Context, Decoder, Failed, Violation};
+use contract_core::{Class, Context, Decoder, Rejected, Violation};
 use contract_tests::harness::check_ruled_input;
 use contract_tests::issues;
 
@@ -120,7 +120,7 @@ impl Describe for Even {
 }
 
 impl Contract for Even {
-    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Failed> {
+    fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         let number: u8 = decoder.read(shape)?;
         if number.is_multiple_of(2) {
             Ok(Self(number))

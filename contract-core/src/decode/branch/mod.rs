@@ -11,7 +11,7 @@ pub(super) use score::BranchScore;
 use score::{Fit, best};
 
 use super::advice::alternatives;
-use super::{Decoder, Failed, IssueMode, ReadResult, Tolerance, Visit};
+use super::{Decoder, IssueMode, ReadResult, Rejected, Tolerance, Visit};
 use crate::issue::Code;
 use crate::shape::{Dispatch, JsonTypes, NodeKind, Shape, Union};
 
@@ -172,7 +172,7 @@ impl Decoder<'_> {
         union: &Union,
         found: JsonTypes,
         visit: Visit<'_>,
-    ) -> Result<Vec<(usize, Fit)>, Failed> {
+    ) -> Result<Vec<(usize, Fit)>, Rejected> {
         let (before, mut scores) = (self.log.score, Vec::new());
         let may_repair = self.may_repair_in(union, found);
         for (index, branch) in union.branches.iter().enumerate() {

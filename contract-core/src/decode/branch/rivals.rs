@@ -5,7 +5,7 @@
 //! depth, the value is read again beside the shapes of the other branches, its rivals.
 
 use crate::decode::lookalike::{Slip, declares_any_spelling};
-use crate::decode::{Cursor, Decoder, Failed, OpensContainers, ReadResult, Reader, Visit};
+use crate::decode::{Cursor, Decoder, OpensContainers, ReadResult, Reader, Rejected, Visit};
 use crate::issue::Segment;
 use crate::shape::{Extra, JsonTypes, MASK, NodeKind, Place, Property, Shape, Union};
 
@@ -152,7 +152,7 @@ impl Decoder<'_> {
         contest: &'c Contest,
         key: &str,
         value: Cursor<'_>,
-    ) -> Result<Option<(Slip, &'c Property)>, Failed> {
+    ) -> Result<Option<(Slip, &'c Property)>, Rejected> {
         let is_wanted = |property: &&Property| contest.only_rival_declares(property);
         let mut declared = contest
             .rivals

@@ -2,7 +2,7 @@
 
 use super::score::{Fit, best};
 use crate::decode::keys::rename_advice;
-use crate::decode::{Cursor, Decoder, FAILED, Failed, OpensContainers, Visit};
+use crate::decode::{Cursor, Decoder, OpensContainers, REJECTED, Rejected, Visit};
 use crate::issue::{Code, Issue, quote};
 use crate::shape::{Dispatch, JsonLiteral, JsonTypes, Members, NodeKind, Shape, Union};
 
@@ -13,7 +13,7 @@ impl<'a> Decoder<'a> {
         shape: &Shape,
         union: &Union,
         visit: Visit<'_>,
-    ) -> Result<usize, Failed> {
+    ) -> Result<usize, Rejected> {
         let (key, tags, branches) = match shape.dispatch() {
             Dispatch::Tag {
                 key,
@@ -77,7 +77,7 @@ impl<'a> Decoder<'a> {
                 this.unknown_tag(shape, tags, members, key.map(|key| &**key).zip(tag_at))
             }),
         };
-        Err(self.skip_invalid(FAILED))
+        Err(self.skip_invalid(REJECTED))
     }
 
     /// The index of the tag, if the object starts with it and it has no escapes, as is usual.

@@ -16,7 +16,7 @@ use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
 use self::shortcut::after_space;
-use super::{FAILED, Failed, ReadResult, Secrecy};
+use super::{REJECTED, ReadResult, Rejected, Secrecy};
 use crate::issue::{Code, Issue};
 use crate::shape::{JsonLiteral, JsonTypes};
 
@@ -101,8 +101,8 @@ pub(super) trait OpensContainers<'a> {
     #[inline(always)]
     fn in_array<T>(
         &mut self,
-        read: impl FnOnce(&mut Self, &mut Items<'a>) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        read: impl FnOnce(&mut Self, &mut Items<'a>) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         let items = self.reader().at.value.and_then(Value::as_array);
         let mut items = Iteration::new(items.map(|items| items.iter()));
         let result = self
@@ -117,8 +117,8 @@ pub(super) trait OpensContainers<'a> {
     #[inline(always)]
     fn in_object<T>(
         &mut self,
-        read: impl FnOnce(&mut Self, &mut Entries<'a>) -> Result<T, Failed>,
-    ) -> Result<T, Failed> {
+        read: impl FnOnce(&mut Self, &mut Entries<'a>) -> Result<T, Rejected>,
+    ) -> Result<T, Rejected> {
         let entries = self.reader().at.value.and_then(Value::as_object);
         let mut entries = Iteration::new(entries.map(|entries| entries.iter()));
         let result = self
@@ -158,10 +158,10 @@ impl<'a> Reader<'a> {
 
     /// Ends all reading with this one issue.
     #[cold]
-    pub(super) fn stop(&mut self, issue: impl Into<Issue>) -> Failed {
+    pub(super) fn stop(&mut self, issue: impl Into<Issue>) -> Rejected {
         self.stop
             .get_or_insert_with(|| Box::new(Stop::Other(issue.into())));
-        FAILED
+        REJECTED
     }
 
     #[inline]
@@ -195,7 +195,7 @@ impl<'a> Reader<'a> {
     fn token<T>(
         &mut self,
         read: impl FnOnce(&mut Jiter<'a>) -> Result<T, JiterError>,
-    ) -> Result<T, Failed> {
+    ) -> Result<T, Rejected> {
         let mut jiter = Jiter::new(self.at.rest());
         match read(&mut jiter) {
             Ok(token) => {
@@ -207,19 +207,19 @@ impl<'a> Reader<'a> {
     }
 
     #[cold]
-    fn malformed(&mut self, error: &JiterError) -> Failed {
+    fn malformed(&mut self, error: &JiterError) -> Rejected {
         let cause = match &error.error_type {
             JiterErrorType::JsonError(cause) => cause.clone(),
             JiterErrorType::WrongType { .. } => JsonErrorType::ExpectedSomeValue,
         };
         let stop = Stop::Malformed(self.at.pos + error.index, cause);
         self.stop.get_or_insert_with(|| Box::new(stop));
-        FAILED
+        REJECTED
     }
 
     /// The type of the next value.
     #[inline(always)]
-    pub(crate) fn peek(&mut self) -> Result<JsonTypes, Failed> {
+    pub(crate) fn peek(&mut self) -> Result<JsonTypes, Rejected> {
         Ok(match self.byte() {
             b'"' => JsonTypes::STRING,
             b'{' => JsonTypes::OBJECT,
@@ -235,7 +235,7 @@ impl<'a> Reader<'a> {
     }
 
     #[cold]
-    fn no_value(&mut self) -> Failed {
+    fn no_value(&mut self) -> Rejected {
         let ended = self.at.rest().is_empty();
         let cause = if ended {
             JsonErrorType::EofWhileParsingValue
@@ -254,7 +254,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub(super) fn known_boolean(&mut self) -> Result<bool, Failed> {
+    pub(super) fn known_boolean(&mut self) -> Result<bool, Rejected> {
         for (word, value) in [(&b"true"[..], true), (b"false", false)] {
             if self.at.rest().starts_with(word) {
                 self.at.pos += word.len();
@@ -268,7 +268,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The number here, as it was written.
-    pub(super) fn known_number(&mut self) -> Result<Cow<'a, str>, Failed> {
+    pub(super) fn known_number(&mut self) -> Result<Cow<'a, str>, Rejected> {
         if let Some(value) = self.at.value {
             return Ok(value.to_string().into());
         }
@@ -283,7 +283,7 @@ impl<'a> Reader<'a> {
 
     /// The number here, rounded.
     #[inline]
-    pub(super) fn known_float(&mut self) -> Result<f64, Failed> {
+    pub(super) fn known_float(&mut self) -> Result<f64, Rejected> {
         match self.at.value {
             Some(value) => Ok(value.as_f64().unwrap_or(f64::INFINITY)),
             None => {
@@ -309,7 +309,7 @@ impl<'a> Reader<'a> {
 
     /// Moves to the next item, if there is one.
     #[inline(always)]
-    pub(super) fn next_item(&mut self, items: &mut Items<'a>) -> Result<bool, Failed> {
+    pub(super) fn next_item(&mut self, items: &mut Items<'a>) -> Result<bool, Rejected> {
         let here = self.byte();
         if here == b']' {
             self.at.pos += 1;
@@ -326,7 +326,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn tokenize_item(&mut self, items: &mut Items<'a>) -> Result<bool, Failed> {
+    fn tokenize_item(&mut self, items: &mut Items<'a>) -> Result<bool, Rejected> {
         if let Some(values) = &mut items.values {
             self.at.pos += 4;
             return Ok(values
@@ -375,7 +375,7 @@ impl<'a> Reader<'a> {
     pub(super) fn next_key(
         &mut self,
         entries: &mut Entries<'a>,
-    ) -> Result<Option<Cow<'a, str>>, Failed> {
+    ) -> Result<Option<Cow<'a, str>>, Rejected> {
         if !entries.first && self.byte() == b'}' {
             self.at.pos += 1;
             return Ok(None);
@@ -383,7 +383,10 @@ impl<'a> Reader<'a> {
         self.tokenize_key(entries)
     }
 
-    fn tokenize_key(&mut self, entries: &mut Entries<'a>) -> Result<Option<Cow<'a, str>>, Failed> {
+    fn tokenize_key(
+        &mut self,
+        entries: &mut Entries<'a>,
+    ) -> Result<Option<Cow<'a, str>>, Rejected> {
         if let Some(values) = &mut entries.values {
             return Ok(values.next().map(|(key, value)| {
                 (self.at.value, self.at.pos) = (Some(value), self.at.pos + key.len() + 4);
@@ -413,7 +416,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a string's content or a number's digits; anything else is left unread.
-    pub(super) fn scalar_text(&mut self, found: JsonTypes) -> Result<Option<Cow<'a, str>>, Failed> {
+    pub(super) fn scalar_text(
+        &mut self,
+        found: JsonTypes,
+    ) -> Result<Option<Cow<'a, str>>, Rejected> {
         match found {
             JsonTypes::STRING => self.known_string().map(Some),
             JsonTypes::NUMBER => self.known_number().map(Some),

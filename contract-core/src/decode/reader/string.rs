@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::{Reader, shortcut};
-use crate::decode::{Failed, ReadResult};
+use crate::decode::{ReadResult, Rejected};
 
 thread_local! {
     /// Space for unescaping. It is kept, so that a string allocates only itself.
@@ -16,7 +16,7 @@ const MAX_KEPT_BUFFER: usize = 1 << 20;
 impl<'a> Reader<'a> {
     /// The string here, borrowed unless it has escapes.
     #[inline(always)]
-    pub(in crate::decode) fn known_string(&mut self) -> Result<Cow<'a, str>, Failed> {
+    pub(in crate::decode) fn known_string(&mut self) -> Result<Cow<'a, str>, Rejected> {
         let (text, start) = (self.at.text, self.at.pos + 1);
         let end = shortcut::plain_run(text.as_bytes(), start);
         if text.as_bytes().get(end) == Some(&b'"')
@@ -30,7 +30,7 @@ impl<'a> Reader<'a> {
 
     /// A string in a `Value`, or one that is plain only up to `plain_end`.
     #[inline(never)]
-    fn other_string(&mut self, plain_end: usize) -> Result<Cow<'a, str>, Failed> {
+    fn other_string(&mut self, plain_end: usize) -> Result<Cow<'a, str>, Rejected> {
         if let Some(value) = self.at.value {
             let text = value.as_str().unwrap_or_default();
             self.at.pos += text.len();

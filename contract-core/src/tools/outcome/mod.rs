@@ -42,9 +42,6 @@ use crate::issue::{Invalid, Path, Repair, quote};
 /// |---|---|---|
 /// | `Err` of a [`Failure`] | [`Failed`](Self::Failed) | the message, data, content and `_meta` |
 /// | `Err` of any other type | [`ToolError`](Self::ToolError) | the error's text |
-///
-/// The struct [`Failed`](crate::Failed) is unrelated: it is the mark that a hand-written decoder
-/// returns once it has recorded an issue.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
