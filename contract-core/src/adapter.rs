@@ -1,6 +1,6 @@
 //! What is public only for our own crates, which pin this one with `=`. None of it is API.
 
-pub use crate::decode::JsonScanner;
+pub use crate::decode::{JsonScanner, undeclared_keys};
 #[cfg(feature = "tools")]
 pub use crate::tools::adapter::*;
 #[cfg(feature = "tools")]

@@ -24,38 +24,23 @@ impl Shape {
     /// # Errors
     /// Every issue of the input.
     pub fn check<'a>(&self, input: impl Into<Input<'a>>, options: &Options) -> Result<(), Invalid> {
-        self.verdict(input.into(), options)
-    }
-
-    /// [`check`](Self::check), which also gives the keys that the schema does not declare, as
-    /// [`Decoded::undeclared`](crate::Decoded::undeclared) has them.
-    ///
-    /// ```
-    /// use contract_core::{Options, Shape};
-    ///
-    /// let book = Shape::object([("minutes", Shape::integer().default(30))]);
-    /// let undeclared = book.undeclared_keys(r#"{"mins": 15}"#, &Options::default())?;
-    /// assert_eq!(undeclared[0].to_string(), "/mins");
-    /// # Ok::<(), contract_core::Invalid>(())
-    /// ```
-    ///
-    /// # Errors
-    /// Every issue of the input.
-    pub fn undeclared_keys<'a>(
-        &self,
-        input: impl Into<Input<'a>>,
-        options: &Options,
-    ) -> Result<Vec<Path>, Invalid> {
         let read = |decoder: &mut Decoder<'_>| decoder.check_root(self);
-        Ok(run(self, input.into(), options, Purpose::Rewrite, read)?.undeclared)
+        run(self, input.into(), options, Purpose::Verdict, read).map(drop)
     }
+}
 
-    fn verdict(&self, input: Input<'_>, options: &Options) -> Result<(), Invalid> {
-        run(self, input, options, Purpose::Verdict, |decoder| {
-            decoder.check_root(self)
-        })
-        .map(drop)
-    }
+/// [`Shape::check`], which also gives the keys that the schema does not declare, as
+/// [`Decoded::undeclared`](crate::Decoded::undeclared) has them.
+///
+/// # Errors
+/// Every issue of the input.
+pub fn undeclared_keys<'a>(
+    shape: &Shape,
+    input: impl Into<Input<'a>>,
+    options: &Options,
+) -> Result<Vec<Path>, Invalid> {
+    let read = |decoder: &mut Decoder<'_>| decoder.check_root(shape);
+    Ok(run(shape, input.into(), options, Purpose::Rewrite, read)?.undeclared)
 }
 
 impl Decoder<'_> {

@@ -57,6 +57,7 @@ use std::mem;
 pub use audit::Audit;
 use branch::BranchCache;
 use budget::Budget;
+pub use check::undeclared_keys;
 use log::Log;
 pub(crate) use number::Precision;
 pub(crate) use object::EntryFilter;

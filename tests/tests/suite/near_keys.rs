@@ -177,7 +177,13 @@ fn branches_that_only_require_keys_may_both_be_met() {
         let schema = json!({"type": "object", "properties": properties, "anyOf": either});
         let shape = Shape::from_schema(&schema).unwrap();
         let both = r#"{"barcode":"1","shelf":"2"}"#;
-        assert_eq!(shape.undeclared_keys(both, &Options::default()), Ok(vec![]));
+        assert_eq!(
+            shape
+                .decode_with(both, &Options::default())
+                .unwrap()
+                .undeclared,
+            []
+        );
     }
 }
 
