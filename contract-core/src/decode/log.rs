@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::branch::BranchScore;
 use super::rewrite::TextEdit;
+use super::score::BranchScore;
 use crate::issue::{Issue, Path, Repair, RepairKind, Segment};
 
 enum LogEntry {

@@ -1,16 +1,11 @@
 //! Chooses a union's branch: by type, by tag, or else by trying them.
 
-mod cache;
 mod rivals;
-mod score;
 mod tag;
 
-pub(super) use cache::BranchCache;
-use cache::TrialKey;
-pub(super) use score::BranchScore;
-use score::{Fit, best};
-
 use super::advice::alternatives;
+use super::branch_cache::TrialKey;
+use super::score::{Fit, best};
 use super::{Decoder, IssueMode, ReadResult, Rejected, Tolerance, Visit};
 use crate::issue::Code;
 use crate::shape::{Dispatch, JsonTypes, NodeKind, Shape, Union};

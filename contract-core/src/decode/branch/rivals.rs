@@ -4,7 +4,7 @@
 //! meant for `One`, and must get that branch's issue. So when a branch has passed over a key, at any
 //! depth, the value is read again beside the shapes of the other branches, its rivals.
 
-use crate::decode::lookalike::{Slip, declares_any_spelling};
+use crate::decode::object::lookalike::{Slip, declares_any_spelling};
 use crate::decode::{Cursor, Decoder, OpensContainers, ReadResult, Reader, Rejected, Visit};
 use crate::issue::Segment;
 use crate::shape::{Extra, JsonTypes, MASK, NodeKind, Place, Property, Shape, Union};

@@ -1,7 +1,7 @@
 //! Chooses a branch by its tag.
 
-use super::score::{Fit, best};
-use crate::decode::keys::rename_advice;
+use crate::decode::object::keys::rename_advice;
+use crate::decode::score::{Fit, best};
 use crate::decode::{Cursor, Decoder, OpensContainers, REJECTED, Rejected, Visit};
 use crate::issue::{Code, Issue, quote};
 use crate::shape::{Dispatch, JsonLiteral, JsonTypes, Members, NodeKind, Shape, Union};

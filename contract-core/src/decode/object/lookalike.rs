@@ -8,9 +8,9 @@
 
 use std::borrow::Cow;
 
+use super::ObjectPass;
 use super::keys::SeenProperties;
-use super::object::ObjectPass;
-use super::{Cursor, Decoder, IssueMode, ReadResult, Rejected};
+use crate::decode::{Cursor, Decoder, IssueMode, ReadResult, Rejected};
 use crate::issue::{Code, Issue, Segment, quote};
 use crate::shape::{Extra, MASK, NodeKind, Place, Property, Role, Shape};
 
@@ -21,7 +21,7 @@ const MAX_ENVELOPES: usize = 3;
 
 /// How an unknown key stands to the property that was meant.
 #[derive(Clone, Copy)]
-pub(super) enum Slip {
+pub(in crate::decode) enum Slip {
     /// It is the property in another spelling, or with a typo.
     Misspelt,
     /// It is another spelling of a property that was sent too.
@@ -203,7 +203,11 @@ impl<'a> Decoder<'a> {
     }
 
     /// The properties of the object `shape` that `key` is a typo of.
-    pub(super) fn typos(&mut self, shape: &Shape, key: &str) -> Result<Vec<usize>, Rejected> {
+    pub(in crate::decode) fn typos(
+        &mut self,
+        shape: &Shape,
+        key: &str,
+    ) -> Result<Vec<usize>, Rejected> {
         if let NodeKind::Object(object) = shape.kind() {
             let paid = self.budget.compare_names(object.properties.len());
             paid.map_err(|spent| self.reader.stop(spent))?;
@@ -213,7 +217,7 @@ impl<'a> Decoder<'a> {
 
     /// The properties of the object `shape` that are keys of `value`, which was sent under `key`.
     /// The value may be an object, or one written in a string.
-    pub(super) fn properties_inside(
+    pub(in crate::decode) fn properties_inside(
         &self,
         shape: &Shape,
         key: &str,
@@ -238,7 +242,12 @@ impl<'a> Decoder<'a> {
 
     /// Reports `key`, an entry of the object at hand, as a slip for the property `meant`.
     #[cold]
-    pub(super) fn lookalike(&mut self, key: &str, slip: Slip, meant: &Property) -> Rejected {
+    pub(in crate::decode) fn lookalike(
+        &mut self,
+        key: &str,
+        slip: Slip,
+        meant: &Property,
+    ) -> Rejected {
         let logged = self.log.len();
         let rejected = self.report(|_| {
             let expected = match slip {
@@ -279,7 +288,7 @@ impl ObjectPass<'_, '_> {
 }
 
 /// Whether an object at `place` has `key` in some spelling, and so answers for it.
-pub(super) fn declares_any_spelling(place: &Place, key: &str) -> bool {
+pub(in crate::decode) fn declares_any_spelling(place: &Place, key: &str) -> bool {
     place.shapes().any(|shape| {
         matches!(shape.kind(), NodeKind::Object(_)) && !shape.spelled_like(key).is_empty()
     })

@@ -1,10 +1,14 @@
 //! Objects: which property each key is, and what becomes of the rest.
 
+pub(super) mod keys;
+pub(super) mod lookalike;
+mod respell;
+
 use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::keys::{SeenProperties, UnknownKeys};
+use self::keys::{SeenProperties, UnknownKeys};
 use super::reader::Entries;
 use super::rewrite::TextEdit;
 use super::{

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 
 use contract_text::spelling::Speller;
 
-use super::advice::declared;
-use super::object::ObjectPass;
-use super::reader::describe::HINTED_KEYS;
+use super::ObjectPass;
 use super::respell::Respellings;
-use super::run_on::RunOnStrings;
-use super::{Decoder, ReadResult, Rejected};
+use crate::decode::advice::declared;
+use crate::decode::reader::describe::HINTED_KEYS;
+use crate::decode::run_on::RunOnStrings;
+use crate::decode::{Decoder, ReadResult, Rejected};
 use crate::issue::{Code, Issue, Segment, key_list, quote};
 use crate::shape::{Extra, MASK, Place, Property};
 
@@ -213,7 +213,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    pub(super) fn missing(
+    pub(in crate::decode) fn missing(
         &mut self,
         name: &std::sync::Arc<str>,
         word: impl FnOnce(&mut Self) -> Issue,
@@ -226,7 +226,7 @@ impl<'a> Decoder<'a> {
     }
 }
 
-pub(super) fn rename_advice(sent: &str, meant: &str) -> String {
+pub(in crate::decode) fn rename_advice(sent: &str, meant: &str) -> String {
     format!("You sent {}: rename it to {}.", quote(sent), quote(meant))
 }
 

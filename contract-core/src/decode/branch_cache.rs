@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::decode::policy::Policy;
-use crate::decode::reader::Cursor;
+use super::policy::Policy;
+use super::reader::Cursor;
 use crate::shape::Shape;
 
 /// A union at a place in the input, under a policy.
@@ -18,7 +18,7 @@ impl TrialKey {
 
 /// The branch that was chosen on each occasion; `None` where there was none.
 #[derive(Default)]
-pub(in crate::decode) struct BranchCache(Option<HashMap<TrialKey, Option<usize>>>);
+pub(super) struct BranchCache(Option<HashMap<TrialKey, Option<usize>>>);
 
 impl BranchCache {
     pub(super) fn recall(&self, trial: TrialKey) -> Option<Option<usize>> {

@@ -6,9 +6,9 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use super::ObjectPass;
 use super::keys::SeenProperties;
-use super::object::ObjectPass;
-use super::{Decoder, OpensContainers, Rejected};
+use crate::decode::{Decoder, OpensContainers, Rejected};
 use crate::shape::{Object, Repairs};
 
 /// The keys that are still to be renamed, in the order that they were sent, each with the index of

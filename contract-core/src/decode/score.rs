@@ -18,7 +18,7 @@ const NEW_ARRAY: usize = 1024;
 
 /// Counted even when no issue is kept.
 #[derive(Clone, Copy, Default)]
-pub(in crate::decode) struct BranchScore {
+pub(super) struct BranchScore {
     pub issue_count: usize,
     /// How much was changed on the way, by weight.
     pub repair_cost: usize,
