@@ -201,6 +201,42 @@ mod rooms {
         assert!(faults.is_empty(), "{faults:#?}");
     }
 
+    #[test]
+    fn the_parts_of_decode_import_each_other_in_no_circle() {
+        let folder = source_folder().join("decode");
+        let index = without_comments(&fs::read_to_string(folder.join("mod.rs")).unwrap());
+        // The part that `mod.rs` takes a name from. Any other name is a part itself.
+        let part_of = |name: &str| {
+            let uses = index.split(';').filter_map(|it| it.split_once("use "));
+            let mut paths = uses.map(|(_, path)| path);
+            let path = paths.find(|path| path.split(|c| !is_in_name(c)).any(|it| it == name));
+            path.map_or(name, first_word).to_owned()
+        };
+        let mut imports = BTreeMap::<String, Vec<String>>::new();
+        for file in files_in(&folder) {
+            let path = file.strip_prefix(&folder).unwrap().with_extension("");
+            let segments = path.iter().map(|it| it.to_str().unwrap());
+            let module = segments.filter(|it| *it != "mod").collect::<Vec<_>>();
+            let Some(part) = module.first() else { continue };
+            let source = fs::read_to_string(&file).unwrap();
+            let code = without_comments(source.split("#[cfg(test)]").next().unwrap());
+            let code = code.replace(&"super::".repeat(module.len()), "crate::decode::");
+            let paths = code.split("crate::decode::").skip(1);
+            let others = paths.flat_map(first_segments).map(part_of);
+            let known = imports.entry((*part).to_owned()).or_default();
+            known.extend(others.filter(|other| other != part));
+        }
+        assert!(imports["root"].contains(&"decoder".to_owned()));
+        while let Some((leaf, _)) = imports.iter().find(|(_, others)| others.is_empty()) {
+            let leaf = leaf.clone();
+            imports.remove(&leaf);
+            for others in imports.values_mut() {
+                others.retain(|other| *other != leaf);
+            }
+        }
+        assert!(imports.is_empty(), "{imports:#?}");
+    }
+
     /// The name of the type that a line at the top level of a file defines.
     fn type_defined_by(line: &str) -> Option<&str> {
         let is_visibility = |word: &&str| word.starts_with("pub") || word.ends_with(')');

@@ -163,6 +163,10 @@ pub(super) fn length_advice(wanted: Length, count: usize) -> Cow<'static, str> {
     }
 }
 
+pub(super) fn rename_advice(sent: &str, meant: &str) -> String {
+    format!("You sent {}: rename it to {}.", quote(sent), quote(meant))
+}
+
 /// The object that `shape` is, also where it has rules but no `type`.
 fn object_of(shape: &Shape) -> Option<&Object> {
     match shape.kind() {

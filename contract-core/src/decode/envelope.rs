@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use contract_text::spelling::{closest, same_key};
 
-use super::rewrite::TextEdit;
+use super::edit::TextEdit;
 use super::{Cursor, Decoder, OpensContainers, Purpose, Reader, Rejected};
 use crate::issue::{Code, Invalid, Issue, RepairKind, quote};
 use crate::shape::{JsonTypes, MASK, NodeKind, Place, Shape};

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::rewrite::TextEdit;
+use super::edit::TextEdit;
 use super::score::BranchScore;
 use crate::issue::{Issue, Path, Repair, RepairKind, Segment};
 

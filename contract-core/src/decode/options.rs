@@ -1,4 +1,5 @@
-use super::Tolerance;
+//! What a user chooses of decoding, and what they get back.
+
 use crate::issue::{Path, Repair};
 
 /// How strictly to decode, and the limits on what is read.
@@ -32,6 +33,19 @@ pub struct Options {
 pub(crate) enum Lookalikes {
     Allowed,
     Refused,
+}
+
+/// How far a value may stray from its schema, loosest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Tolerance {
+    /// Null may mean absent, and the allowed repairs are tried.
+    Repairing,
+    /// Null may mean absent.
+    Exact,
+    /// `5.0` is no integer and only an `Option` takes null, so that serde's variant is tried first.
+    LikeSerde,
+    /// JSON Schema to the letter.
+    Literal,
 }
 
 /// Which limits were set by a user. Only those replace the limits of other options.

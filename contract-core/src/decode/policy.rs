@@ -1,5 +1,6 @@
 //! Why something is decoded, and how the value at hand is treated.
 
+use super::options::{Lookalikes, Options, Tolerance};
 use crate::shape::{Repairs, Shape};
 
 /// What a whole decode is for.
@@ -55,19 +56,6 @@ pub(super) enum IssueMode {
     Probe,
 }
 
-/// How far a value may stray from its schema, loosest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Tolerance {
-    /// Null may mean absent, and the allowed repairs are tried.
-    Repairing,
-    /// Null may mean absent.
-    Exact,
-    /// `5.0` is no integer and only an `Option` takes null, so that serde's variant is tried first.
-    LikeSerde,
-    /// JSON Schema to the letter.
-    Literal,
-}
-
 /// What the interpreter's result is for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum ResultUse {
@@ -120,7 +108,7 @@ pub(super) struct Policy {
 
 impl Policy {
     #[inline]
-    pub fn new(purpose: Purpose, options: &super::Options) -> Self {
+    pub fn new(purpose: Purpose, options: &Options) -> Self {
         Self {
             mode: IssueMode::Report,
             tolerance: match purpose {
@@ -133,7 +121,7 @@ impl Policy {
             } else {
                 Repairs::NONE
             },
-            refuses_lookalikes: options.lookalikes != Some(super::Lookalikes::Allowed)
+            refuses_lookalikes: options.lookalikes != Some(Lookalikes::Allowed)
                 && purpose.is_arguments(),
             result_use: ResultUse::AsSent,
             subject: Subject::Value,
@@ -205,7 +193,7 @@ impl Policy {
     }
 }
 
-impl super::Options {
+impl Options {
     /// Whether arguments of `shape` may be repaired as a whole, as by removing a code fence.
     pub(crate) fn repairs_root(&self, shape: &Shape) -> bool {
         Policy::new(Purpose::Value, self)

@@ -4,8 +4,8 @@
 
 use std::borrow::Cow;
 
+use super::edit::TextEdit;
 use super::reader::is_number;
-use super::rewrite::TextEdit;
 use super::{Cursor, Decoder, IssueMode, Purpose, ReadResult, Rejected};
 use crate::issue::{Code, RepairKind};
 use crate::shape::{JsonTypes, NodeKind, Repairs, Shape, joined};

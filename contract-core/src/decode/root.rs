@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::edit::TextEdit;
 use super::envelope::Envelope;
 use super::log::{Log, Logged};
 use super::reader::too_deep;
-use super::rewrite::TextEdit;
 use super::stop_token::{strip_stop_tokens, strip_unfinished_token};
 use super::{
     BranchCache, Budget, Cursor, Decoded, Decoder, Options, Policy, Purpose, Reader, Rejected,

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::edit::TextEdit;
 use super::format_advice::format_advice;
-use super::rewrite::TextEdit;
 use super::{Cursor, Decoder, ReadResult, Rejected, ResultUse};
 use crate::issue::{Code, Issue, RepairKind, printable};
 use crate::shape::{ANY, JsonTypes, Members, NodeKind, Pattern, Repairs, Role, Shape, StringRules};

@@ -3,7 +3,6 @@
 //! `{"required": ["end"]}` under an `if` knows nothing of the properties beside it. On its own it
 //! would call them stray, rename them, and have no words for what `end` is.
 
-use super::Decoder;
 use crate::shape::{NodeKind, Place, Shape};
 
 pub(super) enum ScopeStep {
@@ -15,7 +14,7 @@ pub(super) enum ScopeStep {
 
 /// The way from the outermost shape with assertions to the value at hand; mostly empty.
 #[derive(Default)]
-pub(super) struct Scope(Vec<ScopeStep>);
+pub(super) struct Scope(pub Vec<ScopeStep>);
 
 impl Scope {
     /// Whether the value at hand is read by an assertion of an object that declares `key`. This
@@ -37,33 +36,5 @@ impl Scope {
                 ScopeStep::Key(key) => place.entry(key),
                 ScopeStep::Index(index) => place.item(*index),
             })
-    }
-}
-
-impl Decoder<'_> {
-    /// Runs `read` with all the parts of `owner` in view.
-    pub(super) fn in_scope_of<T>(&mut self, owner: &Shape, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.scope.0.push(ScopeStep::Owner(owner.clone()));
-        let result = read(self);
-        self.scope.0.pop();
-        result
-    }
-
-    /// Runs `read` on a child of the value at hand.
-    #[inline(always)]
-    pub(super) fn in_child<T>(
-        &mut self,
-        scope_step: impl FnOnce() -> ScopeStep,
-        read: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let is_tracked = !self.scope.0.is_empty();
-        if is_tracked {
-            self.scope.0.push(scope_step());
-        }
-        let result = read(self);
-        if is_tracked {
-            self.scope.0.pop();
-        }
-        result
     }
 }

@@ -6,8 +6,8 @@
 use contract_text::spelling::same_key;
 use serde_json::Value;
 
+use super::edit::TextEdit;
 use super::repair::Retry;
-use super::rewrite::TextEdit;
 use super::{Cursor, Decoder, OpensContainers, ReadResult, Reader, Rejected};
 use crate::issue::RepairKind;
 use crate::shape::{JsonTypes, NodeKind, Place, Repairs, Shape};

@@ -1,6 +1,6 @@
 //! Chooses a branch by its tag.
 
-use crate::decode::object::keys::rename_advice;
+use crate::decode::advice::rename_advice;
 use crate::decode::score::{Fit, best};
 use crate::decode::{Cursor, Decoder, OpensContainers, REJECTED, Rejected, Visit};
 use crate::issue::{Code, Issue, quote};

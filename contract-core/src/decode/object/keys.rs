@@ -1,123 +1,13 @@
 //! Keys that are absent or unknown.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
-
 use contract_text::spelling::Speller;
 
-use super::ObjectPass;
-use super::respell::Respellings;
-use crate::decode::advice::declared;
-use crate::decode::reader::describe::HINTED_KEYS;
+use super::pass::{ObjectPass, UnknownKeys};
+use crate::decode::advice::{declared, rename_advice};
 use crate::decode::run_on::RunOnStrings;
 use crate::decode::{Decoder, ReadResult, Rejected};
 use crate::issue::{Code, Issue, Segment, key_list, quote};
 use crate::shape::{Extra, MASK, Place, Property};
-
-/// The properties that have been met, by index.
-#[derive(Clone, Default)]
-pub(super) struct SeenProperties {
-    pub low: u64,
-    high: Vec<u64>,
-}
-
-impl SeenProperties {
-    /// Whether the index is new.
-    #[inline]
-    pub fn insert(&mut self, index: usize) -> bool {
-        let word = if index < 64 {
-            &mut self.low
-        } else {
-            self.high_word(index / 64 - 1)
-        };
-        let bit = 1 << (index % 64);
-        let is_new = *word & bit == 0;
-        *word |= bit;
-        is_new
-    }
-
-    pub fn remove(&mut self, index: usize) {
-        let word = if index < 64 {
-            &mut self.low
-        } else {
-            self.high_word(index / 64 - 1)
-        };
-        *word &= !(1 << (index % 64));
-    }
-
-    #[cold]
-    fn high_word(&mut self, at: usize) -> &mut u64 {
-        self.high.resize(self.high.len().max(at + 1), 0);
-        &mut self.high[at]
-    }
-
-    pub fn contains(&self, index: usize) -> bool {
-        let word = if index < 64 {
-            Some(&self.low)
-        } else {
-            self.high.get(index / 64 - 1)
-        };
-        word.is_some_and(|word| word & (1 << (index % 64)) != 0)
-    }
-
-    pub fn count(&self) -> usize {
-        self.high
-            .iter()
-            .chain([&self.low])
-            .map(|word| word.count_ones() as usize)
-            .sum()
-    }
-}
-
-/// The keys that are no property. The first few cost no allocation, and are named in hints.
-#[derive(Default)]
-pub(super) struct UnknownKeys<'a> {
-    first: [Option<Cow<'a, str>>; HINTED_KEYS],
-    rest: Option<HashSet<Cow<'a, str>>>,
-    /// What becomes of each misspelt key, once that has been worked out.
-    pub respellings: Option<Respellings<'a>>,
-    /// The properties that an `unknown_key` issue has named as what was meant.
-    pub suggested: Vec<usize>,
-    /// The required properties that were sent one level too deep, each with the key that holds it.
-    pub misplaced: Vec<(usize, String)>,
-    /// Whether the object has no use for one of the keys.
-    pub has_stray: bool,
-    /// Whether the value of such a key may be an object.
-    pub may_hold_keys: bool,
-}
-
-impl<'a> UnknownKeys<'a> {
-    /// Whether the key is new.
-    pub fn insert(&mut self, key: Cow<'a, str>) -> bool {
-        for slot in &mut self.first {
-            match slot {
-                Some(known) if *known == key => return false,
-                Some(_) => {}
-                None => return slot.replace(key).is_none(),
-            }
-        }
-        self.rest.get_or_insert_default().insert(key)
-    }
-
-    pub fn len(&self) -> usize {
-        self.named().count() + self.rest.as_ref().map_or(0, HashSet::len)
-    }
-
-    pub fn contains(&self, key: &str) -> bool {
-        self.named().any(|known| known == key)
-            || self.rest.as_ref().is_some_and(|rest| rest.contains(key))
-    }
-
-    /// Every key, in no particular order.
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        let rest = self.rest.iter().flatten().map(|key| &**key);
-        self.named().chain(rest)
-    }
-
-    fn named(&self) -> impl Iterator<Item = &str> {
-        self.first.iter().map_while(Option::as_deref)
-    }
-}
 
 impl<'s> ObjectPass<'_, 's> {
     /// The absent property that a stray key was probably meant to be.
@@ -224,10 +114,6 @@ impl<'a> Decoder<'a> {
         self.log.within(logged, || Segment::Key(name.clone()));
         rejected
     }
-}
-
-pub(in crate::decode) fn rename_advice(sent: &str, meant: &str) -> String {
-    format!("You sent {}: rename it to {}.", quote(sent), quote(meant))
 }
 
 /// What helps to word the missing keys of one object.

@@ -8,8 +8,7 @@
 
 use std::borrow::Cow;
 
-use super::ObjectPass;
-use super::keys::SeenProperties;
+use super::pass::{ObjectPass, SeenProperties};
 use crate::decode::{Cursor, Decoder, IssueMode, ReadResult, Rejected};
 use crate::issue::{Code, Issue, Segment, quote};
 use crate::shape::{Extra, MASK, NodeKind, Place, Property, Role, Shape};

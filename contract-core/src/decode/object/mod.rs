@@ -1,16 +1,18 @@
 //! Objects: which property each key is, and what becomes of the rest.
 
-pub(super) mod keys;
+mod keys;
 pub(super) mod lookalike;
+mod pass;
 mod respell;
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 
-use self::keys::{SeenProperties, UnknownKeys};
+pub(crate) use self::pass::EntryFilter;
+use self::pass::{ObjectPass, SeenProperties};
+use super::edit::TextEdit;
 use super::reader::Entries;
-use super::rewrite::TextEdit;
 use super::{
     Cursor, Decoder, IssueMode, OpensContainers, Purpose, REJECTED, ReadResult, Rejected, Secrecy,
     Tolerance,
@@ -20,47 +22,9 @@ use crate::shape::{
     ANY, Assertion, Extra, JsonTypes, MASK, NodeKind, Object, Property, Role, Shape,
 };
 
-/// Which entries of an object the caller reads.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum EntryFilter {
-    /// A struct: its own properties.
-    Properties,
-    /// A map: the keys that are not properties.
-    Extras,
-    /// The interpreter on a flattened part: its own properties, and the keys that are none.
-    Part,
-    /// The interpreter: everything.
-    All,
-}
-
-impl From<&Object> for EntryFilter {
-    /// What the interpreter reads.
-    fn from(object: &Object) -> Self {
-        if object.role == Role::Whole {
-            Self::All
-        } else {
-            Self::Part
-        }
-    }
-}
-
 /// Reads one entry. The index is the property's, or `usize::MAX` for any other key.
 pub(crate) type VisitEntry<'v> =
     &'v mut dyn FnMut(&mut Decoder<'_>, usize, &Shape, &str) -> ReadResult;
-
-/// One pass over one object.
-pub(super) struct ObjectPass<'a, 's> {
-    pub shape: &'s Shape,
-    pub object: &'s Object,
-    pub filter: EntryFilter,
-    /// How many of the first properties the caller reads.
-    pub own: usize,
-    pub start: Cursor<'a>,
-    pub seen: SeenProperties,
-    /// Keys that were sent as null and count as absent.
-    nulls_left_out: usize,
-    pub unknown_keys: Option<UnknownKeys<'a>>,
-}
 
 impl<'a> Decoder<'a> {
     pub(crate) fn object(

@@ -6,14 +6,9 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::ObjectPass;
-use super::keys::SeenProperties;
+use super::pass::{ObjectPass, Respellings, SeenProperties};
 use crate::decode::{Decoder, OpensContainers, Rejected};
 use crate::shape::{Object, Repairs};
-
-/// The keys that are still to be renamed, in the order that they were sent, each with the index of
-/// its property.
-pub(super) type Respellings<'a> = VecDeque<(Cow<'a, str>, usize)>;
 
 /// The keys of one object, sorted by what they are.
 #[derive(Default)]
