@@ -14,6 +14,21 @@ pub fn key_form(key: &str) -> String {
     folded(key, &['_', '-']).collect()
 }
 
+/// Gives `look` the [`key_form`]. An ordinary key costs no allocation.
+pub fn with_key_form<T>(key: &str, look: impl FnOnce(&str) -> T) -> T {
+    let mut buffer = [0; LONGEST];
+    if key.len() > buffer.len() || !key.is_ascii() {
+        return look(&key_form(key));
+    }
+    let kept = key.bytes().filter(|byte| !b"_-".contains(byte));
+    let mut length = 0;
+    for (slot, byte) in buffer.iter_mut().zip(kept) {
+        *slot = byte.to_ascii_lowercase();
+        length += 1;
+    }
+    look(str::from_utf8(&buffer[..length]).unwrap_or_default())
+}
+
 /// What is left of an enum member without its case, `_`, `-` and spaces.
 pub fn member_form(member: &str) -> String {
     let mut letters = String::with_capacity(member.len());

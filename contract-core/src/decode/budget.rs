@@ -9,6 +9,8 @@ use crate::issue::{Code, Issue};
 const FREE_REREADING: usize = 1 << 20;
 /// What going back costs even over nothing, so that an empty trial is not free.
 const BYTES_PER_REWIND: usize = 4;
+/// Comparing a key with this many names costs about as much as reading its entry.
+const FREE_COMPARISONS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
@@ -47,6 +49,9 @@ impl Budget {
 
     /// Pays for comparing an unknown key with `count` declared ones, as for a byte each.
     pub fn compare_names(&mut self, count: usize) -> Result<(), BudgetExceeded> {
+        if count <= FREE_COMPARISONS {
+            return Ok(());
+        }
         self.reread(count).map_err(|_| BudgetExceeded::Comparing)
     }
 

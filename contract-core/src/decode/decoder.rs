@@ -187,9 +187,9 @@ impl<'a> Decoder<'a> {
 impl Decoder<'_> {
     /// Runs `read` with all the parts of `owner` in view.
     pub(super) fn in_scope_of<T>(&mut self, owner: &Shape, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.scope.0.push(ScopeStep::Owner(owner.clone()));
+        self.scope.push(ScopeStep::Owner(owner.clone()));
         let result = read(self);
-        self.scope.0.pop();
+        self.scope.pop();
         result
     }
 
@@ -200,13 +200,13 @@ impl Decoder<'_> {
         scope_step: impl FnOnce() -> ScopeStep,
         read: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let is_tracked = !self.scope.0.is_empty();
+        let is_tracked = !self.scope.is_empty();
         if is_tracked {
-            self.scope.0.push(scope_step());
+            self.scope.push(scope_step());
         }
         let result = read(self);
         if is_tracked {
-            self.scope.0.pop();
+            self.scope.pop();
         }
         result
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::edit::TextEdit;
 use super::score::BranchScore;
+use super::strays::Strays;
 use crate::issue::{Issue, Path, Repair, RepairKind, Segment};
 
 enum LogEntry {
@@ -50,37 +51,6 @@ pub(super) struct Log {
     pub probe_failed: bool,
     /// How many issues are kept.
     max_issues: usize,
-}
-
-/// Where open objects have met keys that they do not declare.
-///
-/// This only tells an enclosing object or union whether a closer look is worth while. So it is
-/// never rolled back: a false alarm costs that look, and changes no verdict.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Strays {
-    pub count: usize,
-    /// One bit for each depth, modulo 64.
-    depths: u64,
-}
-
-impl Strays {
-    pub fn note(&mut self, depth: usize) {
-        self.count += 1;
-        self.depths |= 1 << (depth % 64);
-    }
-
-    #[inline]
-    pub fn is_any_waiting(self) -> bool {
-        self.depths != 0
-    }
-
-    /// Whether there was one at `depth` since this was last asked.
-    pub fn take_at(&mut self, depth: usize) -> bool {
-        let bit = 1 << (depth % 64);
-        let was_set = self.depths & bit != 0;
-        self.depths &= !bit;
-        was_set
-    }
 }
 
 #[derive(Clone, Copy)]

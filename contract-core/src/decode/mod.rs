@@ -40,6 +40,7 @@ mod scope;
 mod score;
 mod secrets;
 mod stop_token;
+mod strays;
 mod stream;
 mod typed;
 mod unique;

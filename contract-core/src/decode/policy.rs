@@ -101,6 +101,8 @@ pub(super) struct Policy {
     /// What the options and the shapes above allow, which counts only while `Repairing`.
     pub repairs: Repairs,
     pub refuses_lookalikes: bool,
+    /// Whether the caller is told of the keys that an open object does not declare.
+    pub lists_unknown_keys: bool,
     pub result_use: ResultUse,
     pub subject: Subject,
     pub secrecy: Secrecy,
@@ -123,6 +125,7 @@ impl Policy {
             },
             refuses_lookalikes: options.lookalikes != Some(Lookalikes::Allowed)
                 && purpose.is_arguments(),
+            lists_unknown_keys: purpose.lists_changes(),
             result_use: ResultUse::AsSent,
             subject: Subject::Value,
             secrecy: Secrecy::Open,
@@ -150,6 +153,7 @@ impl Policy {
     pub fn probing_schema_alone(self) -> Self {
         Self {
             refuses_lookalikes: false,
+            lists_unknown_keys: false,
             ..self.probing(Tolerance::Literal)
         }
     }

@@ -3,6 +3,8 @@
 //! `{"required": ["end"]}` under an `if` knows nothing of the properties beside it. On its own it
 //! would call them stray, rename them, and have no words for what `end` is.
 
+use std::cell::OnceCell;
+
 use crate::shape::{NodeKind, Place, Shape};
 
 pub(super) enum ScopeStep {
@@ -12,15 +14,29 @@ pub(super) enum ScopeStep {
     Index(usize),
 }
 
-/// The way from the outermost shape with assertions to the value at hand; mostly empty.
+/// The way from the outermost shape with assertions to the value at hand; mostly empty. Each step
+/// keeps the place that it leads to, once that has been asked for.
 #[derive(Default)]
-pub(super) struct Scope(pub Vec<ScopeStep>);
+pub(super) struct Scope(Vec<(ScopeStep, OnceCell<Place>)>);
 
 impl Scope {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn push(&mut self, step: ScopeStep) {
+        self.0.push((step, OnceCell::new()));
+    }
+
+    pub fn pop(&mut self) {
+        self.0.pop();
+    }
+
     /// Whether the value at hand is read by an assertion of an object that declares `key`. This
     /// answers the usual case of [`Place::has_use_for`] without building a place.
     pub fn owner_declares(&self, key: &str) -> bool {
-        let mut owners = self.0.iter().rev().map_while(|step| match step {
+        let mut owners = self.0.iter().rev().map_while(|(step, _)| match step {
             ScopeStep::Owner(owner) => Some(owner.kind()),
             _ => None,
         });
@@ -29,12 +45,14 @@ impl Scope {
 
     /// What the shapes around say of the value at hand.
     pub fn place(&self) -> Place {
-        self.0
-            .iter()
-            .fold(Place::default(), |place, scope_step| match scope_step {
-                ScopeStep::Owner(shape) => place.with(shape),
-                ScopeStep::Key(key) => place.entry(key),
-                ScopeStep::Index(index) => place.item(*index),
+        let outside = Place::default();
+        let place = self.0.iter().fold(&outside, |around, (step, place)| {
+            place.get_or_init(|| match step {
+                ScopeStep::Owner(shape) => around.clone().with(shape),
+                ScopeStep::Key(key) => around.entry(key),
+                ScopeStep::Index(index) => around.item(*index),
             })
+        });
+        place.clone()
     }
 }

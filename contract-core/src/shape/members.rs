@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use contract_text::spelling::{is_typo, key_form, member_form};
+use contract_text::spelling::{is_typo, key_form, member_form, with_key_form};
 use serde_json::Value;
 
 use super::{JsonLiteral, JsonTypes, NodeKind, Shape};
@@ -101,24 +101,29 @@ impl Shape {
     /// The properties of an object, or the members of an enum, that differ from `sent` only in case
     /// and separators.
     pub(crate) fn spelled_like(&self, sent: &str) -> &[usize] {
-        if sent.len() > MAX_MISSPELT_BYTES {
-            return &[];
-        }
-        let found = self.spellings().get(&self.folded(sent));
-        found.map_or(&[], Vec::as_slice)
+        let found = self.with_folded(sent, |sent| self.spellings().get(sent));
+        found.flatten().map_or(&[], Vec::as_slice)
     }
 
     /// The properties of an object that `sent` is a typo of, in their order.
     pub(crate) fn mistyped_as(&self, sent: &str) -> Vec<usize> {
-        if sent.len() > MAX_MISSPELT_BYTES {
-            return Vec::new();
-        }
-        let sent = self.folded(sent);
-        let near = self.spellings().iter();
-        let near = near.filter(|(name, _)| is_typo(&sent, name));
-        let mut found: Vec<usize> = near.flat_map(|(_, indices)| indices).copied().collect();
+        let found = self.with_folded(sent, |sent| {
+            let near = self.spellings().iter();
+            let near = near.filter(|(name, _)| is_typo(sent, name));
+            near.flat_map(|(_, indices)| indices).copied().collect()
+        });
+        let mut found: Vec<usize> = found.unwrap_or_default();
         found.sort_unstable();
         found
+    }
+
+    /// Gives `look` the folded form of `sent`, unless that is too long to be a slip.
+    fn with_folded<T>(&self, sent: &str, look: impl FnOnce(&str) -> T) -> Option<T> {
+        match self.kind() {
+            _ if sent.len() > MAX_MISSPELT_BYTES => None,
+            NodeKind::Object(_) => Some(with_key_form(sent, look)),
+            _ => Some(look(&member_form(sent))),
+        }
     }
 
     /// What is left of a key or a member without its case and separators.

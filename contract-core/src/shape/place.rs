@@ -6,7 +6,7 @@ use super::{Assertion, NodeKind, Object, Property, Shape};
 
 /// A shape with its branches, its assertions and what its links lead to. Which branch a value went
 /// to is not known here, so all of them count.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Place {
     pub(super) shapes: Vec<Shape>,
 }

@@ -34,9 +34,10 @@ fn shown(tools: &Toolset, sent: &Value) -> Value {
     let again = tools.prepare("tell", first.arguments()).unwrap();
     let shown = first.arguments().clone();
     assert_eq!(again.arguments().to_string(), shown.to_string());
+    let [first, again] = [first, again].map(|call| block_on(call.run(&())));
     assert_eq!(
-        block_on(first.run(&())).text(),
-        block_on(again.run(&())).text()
+        first.output().unwrap().value(),
+        again.output().unwrap().value()
     );
     shown
 }

@@ -58,7 +58,10 @@ fn what_is_shown_is_what_runs_and_it_is_decoded_once() {
     );
     assert!(!format!("{} {prepared:?}", prepared.masked_arguments()).contains("hush"));
     let outcome = block_on(prepared.run(&()));
-    assert_eq!(outcome.text(), format!("3 {ticket} None None 5 hush 0.1"));
+    assert_eq!(
+        *outcome.output().unwrap().value(),
+        format!("3 {ticket} None None 5 hush 0.1")
+    );
     assert_eq!(outcome.ignored()[0].to_string(), "/stray");
     assert_eq!(CHECKS.load(SeqCst), 1);
 

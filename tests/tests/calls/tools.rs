@@ -143,7 +143,10 @@ fn methods_become_a_toolset_with_text_and_empty_outputs() {
         &json!({"type": "7", "unit": "m", "other": 1}),
     ));
     assert!(matches!(&said, Outcome::Success { repairs, .. } if repairs.len() == 1));
-    assert_eq!(said.text(), "5 Some(7)");
+    assert_eq!(
+        said.text(),
+        "5 Some(7)\n[Ignored, as the tool has no such key: /other]"
+    );
     assert_eq!(
         (
             block_on(tools.call(&counter, "reset", "")).text(),

@@ -200,7 +200,7 @@ struct Booked {
 }
 
 /// Book a room.
-#[tool]
+#[tool(strict = false)]
 fn book(#[contract(default = 30)] minutes: u32) -> Result<Booked, Failure> {
     match minutes {
         0 => Err(Failure::new("Too short.")),
@@ -209,7 +209,7 @@ fn book(#[contract(default = 30)] minutes: u32) -> Result<Booked, Failure> {
 }
 
 /// Ring the bell.
-#[tool]
+#[tool(strict = false)]
 fn ring() {}
 
 #[test]

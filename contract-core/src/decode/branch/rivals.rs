@@ -4,6 +4,7 @@
 //! meant for `One`, and must get that branch's issue. So when a branch has passed over a key, at any
 //! depth, the value is read again beside the shapes of the other branches, its rivals.
 
+use crate::decode::branch_cache::TrialKey;
 use crate::decode::object::lookalike::{Slip, declares_any_spelling};
 use crate::decode::{Cursor, Decoder, OpensContainers, ReadResult, Reader, Rejected, Visit};
 use crate::issue::Segment;
@@ -74,6 +75,10 @@ impl Decoder<'_> {
         index: usize,
         start: Cursor<'_>,
     ) -> ReadResult {
+        let trial = TrialKey::new(start, shape, self.policy);
+        if self.branch_cache.is_uncontested(trial, index) {
+            return Ok(());
+        }
         let branch = Place::of(&union.branches[index]);
         let is_secret = self.policy.is_secret() || branch.shapes().any(|shape| shape.node.secret);
         let branches = union.branches.iter().cloned();
@@ -85,7 +90,11 @@ impl Decoder<'_> {
             is_rust_enum: !union.routes.is_empty(),
         };
         self.charge_rereading(self.reader.at.pos.saturating_sub(start.pos))?;
-        self.contest_value(&mut self.reader.fork(start), &contest)
+        self.contest_value(&mut self.reader.fork(start), &contest)?;
+        if !self.policy.keeps_issues() {
+            self.branch_cache.remember_uncontested(trial, index);
+        }
+        Ok(())
     }
 
     /// Reads the value at `reader`, which the chosen branch has found valid.
@@ -167,7 +176,7 @@ impl Decoder<'_> {
             };
             let mut misspelt = rival.spelled_like(key).to_vec();
             misspelt.extend(self.typos(rival, key)?);
-            let held = self.properties_inside(rival, key, value);
+            let held = self.properties_inside(rival, key, value)?;
             for (slip, indices) in [(Slip::Misspelt, misspelt), (Slip::Holds, held)] {
                 let mut properties = indices.into_iter().map(|index| &object.properties[index]);
                 if let Some(property) = properties.find(is_wanted) {

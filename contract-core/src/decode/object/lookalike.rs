@@ -8,10 +8,10 @@
 
 use std::borrow::Cow;
 
-use super::pass::{ObjectPass, SeenProperties};
+use super::pass::{EntryFilter, ObjectPass, SeenProperties};
 use crate::decode::{Cursor, Decoder, IssueMode, ReadResult, Rejected};
 use crate::issue::{Code, Issue, Segment, quote};
-use crate::shape::{Extra, MASK, NodeKind, Place, Property, Role, Shape};
+use crate::shape::{Extra, MASK, NodeKind, Object, Place, Property, Role, Shape};
 
 /// MCP's key for a host's own data. The keys inside it are never arguments.
 const HOST_DATA: &str = "_meta";
@@ -61,6 +61,39 @@ struct SentObject<'a> {
 }
 
 impl<'a> Decoder<'a> {
+    /// Notes a key that an open object has no use for. The reader is at its value.
+    pub(super) fn stray_key(&mut self, pass: &mut ObjectPass<'a, '_>, key: &str) -> ReadResult {
+        let is_listed = self.policy.lists_unknown_keys
+            && matches!(self.policy.mode, IssueMode::Report | IssueMode::Probe);
+        if !(is_listed || self.policy.refuses_lookalikes) || self.scope.owner_declares(key) {
+            return Ok(());
+        }
+        let has_properties = !pass.object.properties.is_empty();
+        if self.policy.refuses_lookalikes && has_properties && self.is_suspect(pass.shape, key)? {
+            pass.unknown_keys.get_or_insert_default().has_suspect = true;
+        }
+        if !matches!(pass.object.extra, Extra::Unstated) {
+            return Ok(());
+        }
+        self.log.strays.note(self.reader.depth, key);
+        if is_listed && pass.filter != EntryFilter::All {
+            self.log.ignore();
+        } else if is_listed && has_properties && !self.scope.place().has_use_for(key) {
+            self.log.undeclared();
+        }
+        Ok(())
+    }
+
+    /// Whether an unknown key is worth reading its object again for. A host's own keys are not.
+    fn is_suspect(&mut self, shape: &Shape, key: &str) -> Result<bool, Rejected> {
+        Ok(!shape.spelled_like(key).is_empty()
+            || !self.typos(shape, key)?.is_empty()
+            || (self.reader.may_be_at_object()
+                && !self
+                    .properties_inside(shape, key, self.reader.at)?
+                    .is_empty()))
+    }
+
     /// Reports the keys that are nearly right, in an object that has just been read.
     #[inline(never)]
     pub(super) fn refuse_lookalikes(&mut self, pass: &mut ObjectPass<'a, '_>) -> ReadResult {
@@ -72,7 +105,8 @@ impl<'a> Decoder<'a> {
         if !self.policy.refuses_lookalikes || object.role != Role::Whole || is_lost {
             return Ok(());
         }
-        let has_suspect = self.has_suspect_key(pass)?;
+        let has_suspect = pass.unknown_keys.as_ref().is_some_and(|it| it.has_suspect);
+        let child_has_stray = child_has_stray && self.may_be_among_strays(pass)?;
         if !has_suspect && !child_has_stray {
             return Ok(());
         }
@@ -97,21 +131,20 @@ impl<'a> Decoder<'a> {
         result
     }
 
-    /// Whether an unknown key is worth reading the object again for. A host's own keys are not.
-    fn has_suspect_key(&mut self, pass: &ObjectPass<'a, '_>) -> Result<bool, Rejected> {
-        let Some(keys) = pass.unknown_keys.as_ref().filter(|keys| keys.has_stray) else {
-            return Ok(false);
-        };
-        if keys.may_hold_keys {
-            return Ok(true);
-        }
-        for key in keys.iter() {
-            if !pass.shape.spelled_like(key).is_empty() || !self.typos(pass.shape, key)?.is_empty()
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+    /// Whether a key that a child has passed over may be an absent property of this object.
+    fn may_be_among_strays(&mut self, pass: &ObjectPass<'a, '_>) -> Result<bool, Rejected> {
+        self.charge_comparing(pass.object)?;
+        let mut properties = pass.object.properties.iter().enumerate();
+        Ok(properties.any(|(index, property)| {
+            // An optional property may have been sent as null.
+            let may_be_absent = !property.required || !pass.seen.contains(index);
+            may_be_absent && self.log.strays.may_include(&property.name)
+        }))
+    }
+
+    fn charge_comparing(&mut self, object: &Object) -> ReadResult {
+        let paid = self.budget.compare_names(object.properties.len());
+        paid.map_err(|spent| self.reader.stop(spent))
     }
 
     fn read_again(&mut self, pass: &ObjectPass<'a, '_>) -> Result<SentObject<'a>, Rejected> {
@@ -151,7 +184,7 @@ impl<'a> Decoder<'a> {
         } else if let Some(index) = self.typos(pass.shape, key)?.into_iter().find(is_absent) {
             (Slip::Misspelt, index)
         } else {
-            let mut held = self.properties_inside(pass.shape, key, value);
+            let mut held = self.properties_inside(pass.shape, key, value)?;
             held.retain(is_absent);
             match held.first() {
                 Some(&index) if !pass.lacks_required(&held, key_shown) => (Slip::Holds, index),
@@ -208,8 +241,7 @@ impl<'a> Decoder<'a> {
         key: &str,
     ) -> Result<Vec<usize>, Rejected> {
         if let NodeKind::Object(object) = shape.kind() {
-            let paid = self.budget.compare_names(object.properties.len());
-            paid.map_err(|spent| self.reader.stop(spent))?;
+            self.charge_comparing(object)?;
         }
         Ok(shape.mistyped_as(key))
     }
@@ -217,26 +249,27 @@ impl<'a> Decoder<'a> {
     /// The properties of the object `shape` that are keys of `value`, which was sent under `key`.
     /// The value may be an object, or one written in a string.
     pub(in crate::decode) fn properties_inside(
-        &self,
+        &mut self,
         shape: &Shape,
         key: &str,
         value: Cursor<'_>,
-    ) -> Vec<usize> {
+    ) -> Result<Vec<usize>, Rejected> {
         if key == HOST_DATA {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let quoted = self.reader.string_at(value);
         let mut content = quoted.as_deref().map_or(value, Cursor::text);
         for _ in 0..MAX_ENVELOPES {
             let entries = self.reader.entries_at(content);
+            self.charge_rereading(entries.len())?;
             let found = entries.iter().flat_map(|(key, _)| shape.spelled_like(key));
             let found: Vec<usize> = found.copied().collect();
             match &entries[..] {
                 [(_, inner)] if found.is_empty() => content = *inner,
-                _ => return found,
+                _ => return Ok(found),
             }
         }
-        Vec::new()
+        Ok(Vec::new())
     }
 
     /// Reports `key`, an entry of the object at hand, as a slip for the property `meant`.

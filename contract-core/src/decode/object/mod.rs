@@ -313,7 +313,7 @@ impl<'a> Decoder<'a> {
         object = pass.object;
         let matches = self.matching(object, key)?;
         if matches.is_empty() && object.role == Role::Whole && object.is_open() {
-            self.stray_key(pass, key);
+            self.stray_key(pass, key)?;
         }
         let shape = match (matches.first().copied(), matches.get(1), &object.extra) {
             (Some(only), None, _) | (None, _, Extra::Entry(only)) => only,
@@ -347,33 +347,6 @@ impl<'a> Decoder<'a> {
             }
         }
         Ok(shapes)
-    }
-
-    /// Notes a key that an open object has no use for. The reader is at its value.
-    fn stray_key(&mut self, pass: &mut ObjectPass<'a, '_>, key: &str) {
-        if self.scope.owner_declares(key) {
-            return;
-        }
-        let is_unstated = matches!(pass.object.extra, Extra::Unstated);
-        let has_properties = !pass.object.properties.is_empty();
-        if has_properties {
-            let keys = pass.unknown_keys.get_or_insert_default();
-            keys.has_stray = true;
-            keys.may_hold_keys |= self.reader.may_be_at_object();
-        }
-        if !is_unstated {
-            return;
-        }
-        self.log.strays.note(self.reader.depth);
-        let is_first_reading = matches!(self.policy.mode, IssueMode::Report | IssueMode::Probe);
-        if !self.purpose.lists_changes() || !is_first_reading {
-            return;
-        }
-        if pass.filter != EntryFilter::All {
-            self.log.ignore();
-        } else if has_properties && !self.scope.place().has_use_for(key) {
-            self.log.undeclared();
-        }
     }
 
     fn ignore(&mut self) -> ReadResult {

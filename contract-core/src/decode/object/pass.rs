@@ -111,10 +111,8 @@ pub(super) struct UnknownKeys<'a> {
     pub suggested: Vec<usize>,
     /// The required properties that were sent one level too deep, each with the key that holds it.
     pub misplaced: Vec<(usize, String)>,
-    /// Whether the object has no use for one of the keys.
-    pub has_stray: bool,
-    /// Whether the value of such a key may be an object.
-    pub may_hold_keys: bool,
+    /// Whether one of the keys is like a property, or has one in its value.
+    pub has_suspect: bool,
 }
 
 impl<'a> UnknownKeys<'a> {
@@ -137,12 +135,6 @@ impl<'a> UnknownKeys<'a> {
     pub fn contains(&self, key: &str) -> bool {
         self.named().any(|known| known == key)
             || self.rest.as_ref().is_some_and(|rest| rest.contains(key))
-    }
-
-    /// Every key, in no particular order.
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        let rest = self.rest.iter().flatten().map(|key| &**key);
-        self.named().chain(rest)
     }
 
     pub fn named(&self) -> impl Iterator<Item = &str> {

@@ -98,7 +98,7 @@ const WRAPPED: [(&str, RepairKind, &str); 11] = [
         RepairKind::ProseRemoved,
         "other text",
     ),
-    ("{\"Tally\": @}", RepairKind::Unwrapped, "only other keys"),
+    ("{\"Tally\": @}", RepairKind::Unwrapped, "its content alone"),
 ];
 
 #[test]
