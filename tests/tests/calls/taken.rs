@@ -99,3 +99,39 @@ fn instructions_follow_the_system_prompt_while_one_of_their_tools_is_there() {
         assert!(!body(&tools.clone().filter(|tool| tool.name() == "own")).contains("Knock"));
     }
 }
+
+#[test]
+fn usage_counts_tool_prompts_compactions_and_cached_tokens() {
+    let counts = |input, output| json!({"input_tokens": input, "output_tokens": output});
+    let mut compacted = counts(10, 2);
+    compacted["iterations"] = json!([counts(100, 20), counts(10, 2)]);
+    compacted["iterations"][0]["type"] = "compaction".into();
+    compacted["iterations"][1]["type"] = "message".into();
+    let with_tools =
+        json!({"total_input_tokens": 10, "total_tool_use_tokens": 5, "total_output_tokens": 2});
+    let cached = json!({"message": {"content": "a"}, "prompt_eval_count": 10, "prompt_eval_cached_count": 7, "eval_count": 2, "done": true});
+    for (dialect, response, expected) in [
+        (
+            Dialect::Anthropic,
+            json!({"content": [], "usage": compacted}),
+            (110, 0, 22),
+        ),
+        (
+            Dialect::GeminiInteractions,
+            json!({"steps": [], "usage": with_tools}),
+            (15, 0, 2),
+        ),
+        (Dialect::Ollama, cached, (10, 7, 2)),
+    ] {
+        let usage = no_tools()
+            .read(dialect, &response)
+            .unwrap()
+            .usage()
+            .unwrap();
+        assert_eq!(
+            (usage.input, usage.cached, usage.output),
+            expected,
+            "{dialect}"
+        );
+    }
+}

@@ -130,10 +130,14 @@ fn begin_block(block: &Value, key: BlockKey<'_>, sink: EventSink<'_>) {
 }
 
 fn end_message(message: &Value, usage: &Value, sink: EventSink<'_>) {
-    USAGE
-        .read(usage)
-        .into_iter()
-        .for_each(|usage| sink(Event::Usage(usage)));
+    // The totals leave out what a compaction took.
+    let compactions = items(&usage["iterations"])
+        .iter()
+        .filter(|iteration| iteration["type"] == "compaction");
+    let counts = compactions.chain([usage]).filter_map(|it| USAGE.read(it));
+    if let Some(total) = counts.reduce(|sum, more| sum + more) {
+        sink(Event::Usage(total));
+    }
     non_empty(&message["container"]["id"])
         .into_iter()
         .for_each(|id| sink(Event::Container(id)));

@@ -22,7 +22,7 @@ pub(super) static READER: TurnReader = TurnReader {
 
 const USAGE: UsageKeys = UsageKeys {
     input: &["prompt_eval_count"],
-    cached: &[],
+    cached: &["prompt_eval_cached_count"],
     output: &["eval_count"],
     thinking: &[],
 };

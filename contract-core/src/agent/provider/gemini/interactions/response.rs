@@ -25,7 +25,7 @@ pub(super) static READER: TurnReader = TurnReader {
 };
 
 const USAGE: UsageKeys = UsageKeys {
-    input: &["total_input_tokens"],
+    input: &["total_input_tokens", "total_tool_use_tokens"],
     cached: &["total_cached_tokens"],
     output: &["total_output_tokens", "total_thought_tokens"],
     thinking: &["total_thought_tokens"],
