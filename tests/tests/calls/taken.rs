@@ -135,3 +135,20 @@ fn usage_counts_tool_prompts_compactions_and_cached_tokens() {
         );
     }
 }
+
+#[test]
+fn bedrocks_redacted_reasoning_is_joined_as_bytes() {
+    let delta = |at, delta| json!({"contentBlockDelta": {"contentBlockIndex": at, "delta": delta}});
+    let redacted = |piece| delta(0, json!({"reasoningContent": {"redactedContent": piece}}));
+    let stop = json!({"messageStop": {"stopReason": "end_turn"}});
+    let events = [
+        redacted("YQ=="),
+        redacted("YmM="),
+        delta(1, json!({"text": "Yes."})),
+        stop,
+    ];
+    assert_eq!(
+        streamed(Dialect::Bedrock, &events).messages()[0]["content"],
+        json!([{"reasoningContent": {"redactedContent": "YWJj"}}, {"text": "Yes."}])
+    );
+}

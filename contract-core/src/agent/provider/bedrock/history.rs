@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use crate::agent::provider::event::{field, items, string};
@@ -27,6 +29,8 @@ pub(super) static HISTORY: HistoryWriter = HistoryWriter {
 
 /// Where a streamed block's citations are gathered, until the turn ends.
 const CITATIONS: &str = "citations";
+/// Encrypted reasoning, in base64. A streamed block has a list of pieces here, until the turn ends.
+const REDACTED: &str = "redactedContent";
 
 /// A block is an object with one key, which says its kind. So is a delta.
 pub(super) fn merge_delta(block: &mut Value, delta: &Value) -> bool {
@@ -43,7 +47,10 @@ pub(super) fn merge_delta(block: &mut Value, delta: &Value) -> bool {
     match kind.as_str() {
         "text" => append(entry(block, "text"), more),
         "citation" => push(entry(block, CITATIONS), more.clone()),
-        "reasoningContent" if more.get("redactedContent").is_none() => {
+        "reasoningContent" if more.get(REDACTED).is_some() => {
+            push(entry(entry(block, kind), REDACTED), more[REDACTED].clone());
+        }
+        "reasoningContent" => {
             let reasoning = entry(entry(block, kind), "reasoningText");
             append(entry(reasoning, "text"), field(more, "text"));
             merge_entries(reasoning, more, &[], &["text"]);
@@ -75,9 +82,23 @@ fn complete(block: &mut Value) {
         let content = json!([{"text": string(&block["text"])}]);
         *block = json!({"citationsContent": {"content": content, "citations": citations}});
     }
+    if let Some(pieces) = block["reasoningContent"][REDACTED].as_array() {
+        block["reasoningContent"][REDACTED] = join_base64(pieces).into();
+    }
     if block["toolUse"].is_object() && !block["toolUse"]["input"].is_object() {
         block["toolUse"]["input"] = object_from(string(&block["toolUse"]["input"]));
     }
+}
+
+/// Each piece is padded by itself, so it is the bytes that are joined. What is not base64 is kept
+/// as text, for the provider to judge.
+fn join_base64(pieces: &[Value]) -> String {
+    let texts = || pieces.iter().map(string);
+    let bytes: Result<Vec<_>, _> = texts().map(|text| STANDARD.decode(text)).collect();
+    bytes.map_or_else(
+        |_| texts().collect(),
+        |bytes| STANDARD.encode(bytes.concat()),
+    )
 }
 
 fn messages(mut blocks: Vec<Value>, ending: Ending) -> Vec<Value> {
