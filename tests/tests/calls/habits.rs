@@ -209,7 +209,7 @@ fn a_streamed_answer_is_what_the_finished_items_say() {
     ];
     assert!(matches!(
         answer(&named_late),
-        Err(AnswerError::Invalid { .. })
+        Err(AnswerError::Paused { .. })
     ));
 }
 

@@ -152,3 +152,38 @@ fn bedrocks_redacted_reasoning_is_joined_as_bytes() {
         json!([{"reasoningContent": {"redactedContent": "YWJj"}}, {"text": "Yes."}])
     );
 }
+
+#[test]
+fn a_response_that_has_no_answer_yet_is_paused_whole_and_streamed() {
+    let message = |phase| json!({"type": "message", "role": "assistant", "phase": phase, "content": [{"type": "output_text", "text": "Hm."}]});
+    let program = json!({"type": "program_output", "call_id": "p", "result": "3"});
+    for (output, end_turn, ending) in [
+        (vec![message("commentary")], None, Ending::Paused),
+        (vec![program.clone()], None, Ending::Paused),
+        (vec![message("final_answer")], Some(false), Ending::Paused),
+        (vec![message("final_answer")], Some(true), Ending::Done),
+        (
+            vec![message("commentary"), program, message("final_answer")],
+            None,
+            Ending::Done,
+        ),
+        (vec![], None, Ending::Done),
+    ] {
+        let dialect = Dialect::OpenAiResponses;
+        let whole = json!({"status": "completed", "end_turn": end_turn, "output": output});
+        let done = |(at, item)| json!({"type": "response.output_item.done", "output_index": at, "item": item});
+        let mut events: Vec<_> = output.iter().enumerate().map(done).collect();
+        events.push(json!({"type": "response.completed", "response": {"end_turn": end_turn}}));
+        for turn in [
+            no_tools().read(dialect, &whole).unwrap(),
+            streamed(dialect, &events),
+        ] {
+            assert_eq!(
+                (turn.ending(), turn.is_final()),
+                (ending, ending == Ending::Done),
+                "{whole}"
+            );
+            assert_eq!(turn.messages(), output);
+        }
+    }
+}

@@ -72,9 +72,25 @@ pub(crate) enum Event<'e> {
     Container(&'e str),
     /// A field with which the next request goes on from this turn, if the turn ends as paused.
     Continuation(&'static str, &'e str),
+    /// What a block shows of whether the model has more to say.
+    Progress(Progress),
     Stop(StopReason),
     /// The stream's closing event, where that may come with no reason. A stated reason closes it too.
     End,
+}
+
+/// Whether a turn that ends cleanly and has no calls is the model's last. A later variant
+/// overrides an earlier one.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Progress {
+    #[default]
+    Unstated,
+    /// The turn has a remark on the way, or a program's output.
+    Working,
+    /// The turn has a message that is no such remark.
+    Answered,
+    /// The provider says that the model will go on.
+    GoesOn,
 }
 
 /// What a response says of one call.

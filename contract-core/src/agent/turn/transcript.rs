@@ -11,6 +11,7 @@ use super::size::{self, CALL_BYTES, SizeMeter};
 use super::words::TurnWords;
 use super::{BlockKey, CallDraft, CallEvent, Delivery, Event, KnownTools, StopReason};
 use crate::agent::provider::error::any_error;
+use crate::agent::provider::event::Progress;
 use crate::agent::provider::event::string;
 use crate::agent::provider::{TokenUsage, Truncation};
 use crate::tools::dialect::Dialect;
@@ -33,6 +34,7 @@ pub(crate) struct Transcript {
     pub(super) usage: Option<TokenUsage>,
     pub(super) container: Option<String>,
     pub(super) continuation: Map<String, Value>,
+    pub(super) progress: Progress,
     pub(super) recognition: Recognition,
     restart_watch: RestartWatch,
     attempt: usize,
@@ -63,6 +65,7 @@ impl Transcript {
             usage: None,
             container: None,
             continuation: Map::new(),
+            progress: Progress::default(),
             recognition: Recognition::NoEvents,
             restart_watch: RestartWatch::default(),
             attempt: 0,
@@ -229,6 +232,7 @@ impl Transcript {
                 self.usage = Some(usage.combine(self.usage.unwrap_or_default(), u64::max))
             }
             Event::Container(id) => self.container = Some(id.to_owned()),
+            Event::Progress(progress) => self.progress = self.progress.max(progress),
             Event::Continuation(key, text) => {
                 self.continuation.insert(key.to_owned(), text.into());
             }

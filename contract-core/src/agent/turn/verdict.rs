@@ -12,6 +12,7 @@ use super::transcript::Recognition;
 use super::{
     CallDraft, Delivery, Ending, KnownTools, ResponseError, StopReason, ToolCall, Transcript, Turn,
 };
+use crate::agent::provider::event::Progress;
 use crate::agent::provider::{Doubt, SentArguments, Truncation};
 use crate::issue::quote;
 
@@ -38,6 +39,7 @@ impl Transcript {
         let reading = self.read_text(&mut calls, tools);
         self.withhold_if_unclosed(&mut calls);
         let ask_again = self.notice_missing_calls(&calls);
+        self.notice_pause(&calls);
         let correction = ask_again.map(|general| reading.correction.unwrap_or(general));
         let needs_ids = self.dialect.provider().reader.history.needs_ids;
         // The count of input tokens grows with every turn of a conversation.
@@ -243,6 +245,18 @@ impl Transcript {
         }
         (calls.is_empty() && self.stop.ending == Ending::MalformedCall)
             .then(|| ASK_AGAIN.to_owned())
+    }
+
+    /// A turn that only says what the model is about to do is no answer: it is to be asked again.
+    fn notice_pause(&mut self, calls: &[ToolCall]) {
+        let goes_on = match self.progress {
+            Progress::Working => self.words.text.is_empty(),
+            Progress::GoesOn => true,
+            Progress::Unstated | Progress::Answered => false,
+        };
+        if goes_on && calls.is_empty() && self.stop.ending == Ending::Done {
+            self.stop.ending = Ending::Paused;
+        }
     }
 
     fn take_messages(&mut self, calls: &[ToolCall], has_replaced_text: bool) -> Vec<Value> {
