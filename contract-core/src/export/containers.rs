@@ -147,7 +147,7 @@ impl Exporter<'_> {
         match extra {
             Extra::Entry(_) if self.subset.closed => {
                 out.set("additionalProperties", false);
-                self.lose(
+                self.lose_values(
                     "additionalProperties",
                     "further keys are allowed, but strict mode cannot send them",
                 );
@@ -201,7 +201,7 @@ impl Exporter<'_> {
         owner
             .for_description
             .push(format!("{need} property {key}: {schema}"));
-        self.lose(
+        self.lose_values(
             "properties",
             format!("the name {name} is refused, so the property moved into the description"),
         );

@@ -56,7 +56,7 @@ impl Exporter<'_> {
             let name = self.define(link);
             return out.set("$ref", format!("#/{}/{name}", self.folder));
         }
-        self.lose("$ref", "recursion is described only to here");
+        self.lose_values("$ref", "recursion is described only to here");
         self.write_types(out, link.shape().types());
         out.set("description", format!("Another {}, as above.", link.name()));
     }

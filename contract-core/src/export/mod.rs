@@ -61,6 +61,8 @@ pub(crate) struct SchemaLoss {
     pub path: String,
     pub keyword: String,
     pub detail: String,
+    /// Whether the request is taken all the same, and the model can do all that it could before.
+    pub is_routine: bool,
 }
 
 impl SchemaLoss {
@@ -70,6 +72,14 @@ impl SchemaLoss {
             path: String::new(),
             keyword: keyword.to_owned(),
             detail: detail.into(),
+            is_routine: false,
+        }
+    }
+
+    pub fn routine(self) -> Self {
+        Self {
+            is_routine: true,
+            ..self
         }
     }
 
@@ -187,12 +197,21 @@ impl<'s> Exporter<'s> {
         definitions
     }
 
+    /// Records a routine loss: what the schema no longer says, the description does.
     fn lose(&mut self, keyword: &str, detail: impl Into<String>) {
-        self.losses.push(SchemaLoss {
+        self.losses.push(self.loss_here(keyword, detail).routine());
+    }
+
+    /// Records a loss that keeps the model from knowing or from sending some valid value.
+    fn lose_values(&mut self, keyword: &str, detail: impl Into<String>) {
+        self.losses.push(self.loss_here(keyword, detail));
+    }
+
+    fn loss_here(&self, keyword: &str, detail: impl Into<String>) -> SchemaLoss {
+        SchemaLoss {
             path: self.path.clone(),
-            keyword: keyword.to_owned(),
-            detail: detail.into(),
-        });
+            ..SchemaLoss::of_whole(keyword, detail)
+        }
     }
 
     fn rule_out_strict(&mut self, what: &str) {

@@ -1,7 +1,7 @@
 //! Requests that every model of a provider takes, and turns after which the model is asked again.
 
 use contract_core::prelude::*;
-use contract_core::{CallStream, Ending, Turn};
+use contract_core::{CallStream, Catalog, Ending, Loss, Turn};
 use serde_json::{Value, json};
 
 fn no_tools() -> Toolset {
@@ -186,4 +186,28 @@ fn a_response_that_has_no_answer_yet_is_paused_whole_and_streamed() {
             assert_eq!(turn.messages(), output);
         }
     }
+}
+
+/// The keywords of the losses that are not routine.
+fn serious(losses: &[Loss]) -> Vec<&str> {
+    let serious = losses.iter().filter(|loss| !loss.is_routine());
+    serious.map(Loss::keyword).collect()
+}
+
+#[test]
+fn routine_losses_are_told_from_those_that_matter() {
+    let tool = |name: &str, key: &str| json!({"name": name, "inputSchema": {"type": "object", "properties": {key: {"type": "integer", "minimum": 1}}}});
+    let many: Vec<_> = (0..129).map(|n| tool(&format!("t.{n}"), "n")).collect();
+    let many = Catalog::from_listing(&json!(many)).unwrap();
+    let listing = many.listing(Dialect::Anthropic);
+    assert!(listing.losses().len() > 129 && serious(listing.losses()).is_empty());
+    assert_eq!(
+        serious(many.listing(Dialect::OpenAiChat).losses()),
+        ["tools"]
+    );
+    let odd = Catalog::from_listing(&json!([tool("t", "$top")])).unwrap();
+    assert_eq!(
+        serious(odd.listing(Dialect::Anthropic).losses()),
+        ["properties"]
+    );
 }

@@ -99,10 +99,9 @@ impl EntryWriter {
         let (dialect, rules) = (self.dialect, self.dialect.rules());
         let (name, mut losses) = (self.name_of(tool), Vec::new());
         if name != tool.name() {
-            losses.push(SchemaLoss::of_whole(
-                "name",
-                format!("listed as {}", quote(&name)),
-            ));
+            losses.push(
+                SchemaLoss::of_whole("name", format!("listed as {}", quote(&name))).routine(),
+            );
         }
         if let Some(entry) = self.forwarded_entry(tool) {
             let mut json = entry.clone();
@@ -122,10 +121,9 @@ impl EntryWriter {
         };
         let is_called_by_code = tool.may_be_called_by_code() && rules.strict.is_some();
         if is_called_by_code && !self.options.is_never_strict {
-            losses.push(SchemaLoss::of_whole(
-                "strict",
-                "off, because code may call the tool",
-            ));
+            losses.push(
+                SchemaLoss::of_whole("strict", "off, because code may call the tool").routine(),
+            );
         }
         let budget = match is_called_by_code || tool.for_providers.is_never_strict {
             true => &mut StrictBudget::Off,
@@ -202,12 +200,17 @@ impl EntryWriter {
             if takes_key(key, value) {
                 json[key] = value.clone();
             } else if json.get(key).is_none() {
-                losses.push(SchemaLoss::of_whole(key, "left out"));
+                losses.push(SchemaLoss {
+                    is_routine: !["allowed_callers", "defer_loading"].contains(&key.as_str()),
+                    ..SchemaLoss::of_whole(key, "left out")
+                });
             }
         }
         let annotations = tool.other_annotations.keys();
         let left_out = annotations.filter(|key| json["annotations"].get(key).is_none());
-        losses.extend(left_out.map(|key| SchemaLoss::of_whole(key, "left out of the annotations")));
+        losses.extend(
+            left_out.map(|key| SchemaLoss::of_whole(key, "left out of the annotations").routine()),
+        );
     }
 }
 

@@ -21,6 +21,7 @@ use crate::issue::printable;
 /// let catalog = Catalog::from_listing(&json!([{"name": "wait", "inputSchema": input}]))?;
 /// let listing = catalog.listing(Dialect::Anthropic);
 /// assert_eq!(listing.losses()[0].to_string(), "wait /ms: `minimum`: moved into the description");
+/// assert!(listing.losses()[0].is_routine());
 /// # Ok::<(), contract_core::CatalogError>(())
 /// ```
 #[doc(alias("unsupported", "dropped"))]
@@ -30,6 +31,7 @@ pub struct Loss {
     path: String,
     keyword: String,
     detail: String,
+    is_routine: bool,
 }
 
 impl Loss {
@@ -39,6 +41,7 @@ impl Loss {
             path: loss.path,
             keyword: loss.keyword,
             detail: loss.detail,
+            is_routine: loss.is_routine,
         }
     }
 
@@ -69,6 +72,14 @@ impl Loss {
     pub fn detail(&self) -> &str {
         &self.detail
     }
+
+    /// Whether there is nothing to do about it, as when a bound moved into the description or
+    /// strict mode is off. Show the others: the request may be refused, something that you asked for
+    /// will not happen, or the model cannot send every valid value.
+    #[must_use]
+    pub fn is_routine(&self) -> bool {
+        self.is_routine
+    }
 }
 
 impl fmt::Display for Loss {
@@ -86,7 +97,7 @@ impl fmt::Display for Loss {
 
 impl Serialize for Loss {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(4))?;
+        let mut map = serializer.serialize_map(Some(5))?;
         let entries = [
             ("tool", self.tool()),
             ("path", self.path()),
@@ -96,6 +107,7 @@ impl Serialize for Loss {
         entries
             .iter()
             .try_for_each(|(key, text)| map.serialize_entry(key, text))?;
+        map.serialize_entry("routine", &self.is_routine)?;
         map.end()
     }
 }

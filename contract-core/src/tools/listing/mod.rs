@@ -74,7 +74,7 @@ impl Listing {
                 let detail = "the tool is left out, as its `ui.visibility` leaves out the model";
                 losses.push(Loss::new(
                     tool.name(),
-                    SchemaLoss::of_whole("_meta", detail),
+                    SchemaLoss::of_whole("_meta", detail).routine(),
                 ));
             }
         }

@@ -67,7 +67,7 @@ fn strict_or_else(
             let (mut exported, detail) = (loose(), format!("off, because {reason}"));
             exported
                 .losses
-                .insert(0, SchemaLoss::of_whole("strict", detail));
+                .insert(0, SchemaLoss::of_whole("strict", detail).routine());
             exported
         }
         None => loose(),
@@ -107,6 +107,7 @@ fn note_keys_that_may_be_refused(dialect: Dialect, shape: &Shape, losses: &mut V
                         dialect.label(),
                         quote(name)
                     ),
+                    is_routine: false,
                 }),
         );
     });

@@ -35,6 +35,7 @@ pub(super) fn input(dialect: Dialect, subset: &Subset, shape: &Shape) -> Exporte
             path: objection.path,
             keyword: HEADER_KEY.into(),
             detail: format!("left out, as it {}", objection.cause),
+            is_routine: false,
         });
     }
     written
