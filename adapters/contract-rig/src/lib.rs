@@ -19,7 +19,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use contract_core::__adapter::{image_or_words, json_of, lead};
-use contract_core::{Audience, Dialect, Outcome, Output, Toolset};
+use contract_core::{Audience, Dialect, ListingOptions, Outcome, Output, Toolset};
 pub use rig_core;
 use rig_core::message::{ImageMediaType, MimeType, ToolName, ToolResultContent};
 use rig_core::tool::{DynamicTool, ToolExecutionError, ToolOutput};
@@ -43,7 +43,9 @@ pub fn dynamic_tools<C: Send + Sync + 'static>(
     } else {
         dialect
     };
-    let listing = tools.catalog().listing_without_strict(dialect);
+    let listing = tools
+        .catalog()
+        .listing_with(dialect, ListingOptions::new().without_strict());
     let shared = Arc::new((tools, context));
     let each = shared
         .0

@@ -1,7 +1,7 @@
 //! Listings. The providers' own SDKs judge them too, in `judges/`.
 
 use contract_core::prelude::*;
-use contract_core::{Catalog, CatalogError, Definition, McpRevision};
+use contract_core::{Catalog, CatalogError, Definition, ListingOptions, McpRevision};
 use contract_tests::schemas::Schemas;
 use contract_tests::values::Values;
 use contract_tests::{judge, rounds};
@@ -148,7 +148,10 @@ fn openai_strict_requires_all_and_moves_the_rest_into_words() {
             .map(|loss| (loss.path(), loss.keyword())),
     );
     assert_eq!(losses, [("/tags", "uniqueItems"), ("/limit", "default")]);
-    let loose = constrained().listing_without_strict(Dialect::OpenAiResponses);
+    let loose = constrained().listing_with(
+        Dialect::OpenAiResponses,
+        ListingOptions::new().without_strict(),
+    );
     assert_eq!(
         (&loose.tools()[0]["strict"], loose.losses()),
         (&json!(false), &[][..])

@@ -1,4 +1,4 @@
-use contract_core::Dialect;
+use contract_core::{Dialect, ListingOptions};
 use serde_json::json;
 
 use crate::{assert_exports_pass_lint, awkward, catalog_of, findings as lint};
@@ -27,7 +27,7 @@ fn an_export_is_not_blamed_for_the_strict_mode_that_it_leaves_off() {
         let catalog = catalog_of(&awkward());
         for listing in [
             catalog.listing(dialect),
-            catalog.listing_without_strict(dialect),
+            catalog.listing_with(dialect, ListingOptions::new().without_strict()),
         ] {
             assert_eq!(lint(listing.tools(), Some(dialect)), [""; 0], "{dialect}");
         }

@@ -13,7 +13,7 @@ mod schema;
 mod search;
 mod typescript;
 
-use contract_core::{Catalog, Dialect, Severity};
+use contract_core::{Catalog, Dialect, ListingOptions, Severity};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
@@ -69,7 +69,7 @@ fn assert_exports_pass_lint(catalog: &Catalog) {
     for &dialect in Dialect::ALL.iter().chain(&revisions) {
         for listing in [
             catalog.listing(dialect),
-            catalog.listing_without_strict(dialect),
+            catalog.listing_with(dialect, ListingOptions::new().without_strict()),
         ] {
             let mut errors = findings(listing.tools(), Some(dialect));
             errors.retain(|finding| finding.starts_with("error"));

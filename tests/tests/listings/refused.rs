@@ -1,6 +1,6 @@
 //! What providers refuse: exports avoid it, and lint finds it.
 
-use contract_core::{Catalog, Definition, Dialect, Shape};
+use contract_core::{Catalog, Definition, Dialect, ListingOptions, Shape};
 use contract_tests::judge;
 use contract_tests::schemas::Schemas;
 use proptest::prelude::*;
@@ -128,8 +128,8 @@ fn a_lost_rule_never_makes_the_export_refuse_a_valid_value() {
         json!({"if": look, "then": false}),
         json!({"oneOf": [look, {"type": "string", "maxLength": 3}]}),
     ] {
-        let listing =
-            catalog_of(&listing_with(&parameter)).listing_without_strict(Dialect::OpenAiChat);
+        let listing = catalog_of(&listing_with(&parameter))
+            .listing_with(Dialect::OpenAiChat, ListingOptions::new().without_strict());
         assert!(
             judge(listing.entries()[0].input_schema()).is_valid(&json!({"a": "x"})),
             "{parameter}"
@@ -204,7 +204,7 @@ fn unevaluated_keywords_are_exported_as_what_they_come_to() {
     let input = json!({"type": "object", "properties": {"a": {"type": "integer"}}, "allOf": [part], "unevaluatedProperties": false});
     let catalog = catalog_of(&listing_of(&input));
     assert_exports_pass_lint(&catalog);
-    let listing = catalog.listing_without_strict(Dialect::Anthropic);
+    let listing = catalog.listing_with(Dialect::Anthropic, ListingOptions::new().without_strict());
     let judge = judge(listing.entries()[0].input_schema());
     assert!(judge.is_valid(&json!({"a": 1, "b": "x"})) && !judge.is_valid(&json!({"c": 1})));
 }

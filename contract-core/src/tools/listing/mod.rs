@@ -24,11 +24,6 @@ impl Catalog {
         self.listing_with(dialect, ListingOptions::new())
     }
 
-    /// The tools as a provider takes them, with strict mode off.
-    pub fn listing_without_strict(&self, dialect: Dialect) -> Listing {
-        self.listing_with(dialect, ListingOptions::new().without_strict())
-    }
-
     /// The tools as a provider takes them, written as `options` say.
     pub fn listing_with(&self, dialect: Dialect, options: ListingOptions) -> Listing {
         let mut writer = EntryWriter::new(dialect, options, StrictBudget::where_it_fits());
