@@ -29,8 +29,8 @@ def tools_of(listing: Path) -> Any:
     return source if isinstance(source, list) else source["tools"]
 
 
-def exported(listing: Path, dialect: str) -> Any:
-    tools = printed("contract", "export", listing, "--to", dialect)
+def exported(listing: Path, dialect: str, *flags: str) -> Any:
+    tools = printed("contract", "export", listing, "--to", dialect, *flags)
     assert len(tools) == len(tools_of(listing))
     return tools
 

@@ -79,7 +79,7 @@ def judge(schemas, listing):
 @pytest.mark.parametrize("dialect", DIALECTS)
 @pytest.mark.parametrize("listing", LISTINGS, ids=lambda path: path.name)
 def test_strict_tools(listing, dialect):
-    strict, tried = judge(map(DIALECTS[dialect], exported(listing, dialect)), listing)
+    strict, tried = judge(map(DIALECTS[dialect], exported(listing, dialect, "--strict")), listing)
     assert tried >= 6 * strict
     assert strict or listing.name == "odd-tools.json"
 

@@ -43,7 +43,9 @@ def test_anthropic(listing):
 
 
 def test_bedrock(listing):
-    tools = exported(listing, "bedrock")
+    usual, tools = exported(listing, "bedrock"), exported(listing, "bedrock", "--strict")
+    assert not any("strict" in tool["toolSpec"] for tool in usual)
+    sdks.bedrock([], {"toolConfig": {"tools": usual}})
     sdks.bedrock([], {"toolConfig": {"tools": tools}})
     for spec in (tool["toolSpec"] for tool in tools):
         assert_plain_root(spec["name"], spec["inputSchema"]["json"])

@@ -91,6 +91,9 @@ pub enum Command {
         /// The form to print.
         #[arg(long, value_name = "DIALECT", value_parser = Targets(&[TYPESCRIPT]))]
         to: Target,
+        /// Turn strict mode on for Bedrock, where only some models take it.
+        #[arg(long, conflicts_with_all = ["no_strict", "portable"])]
+        strict: bool,
         /// Leave strict mode off, even for tools that fit it.
         #[arg(long)]
         no_strict: bool,

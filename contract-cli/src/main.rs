@@ -60,6 +60,7 @@ fn run(command: Command, out: &mut Printer) -> Result<Status> {
         Command::Export {
             tools,
             to,
+            strict,
             no_strict,
             portable,
             namespace,
@@ -73,6 +74,9 @@ fn run(command: Command, out: &mut Printer) -> Result<Status> {
             }
             Target::Dialect(dialect) => {
                 let mut options = ListingOptions::new();
+                if strict {
+                    options = options.with_strict();
+                }
                 if no_strict {
                     options = options.without_strict();
                 }

@@ -1,8 +1,11 @@
 //! Requests that every model of a provider takes, and turns after which the model is asked again.
 
 use contract_core::prelude::*;
-use contract_core::{CallStream, Catalog, Ending, Loss, Turn};
+use contract_core::{CallStream, Catalog, Definition, Ending, ListingOptions, Loss, Turn};
 use serde_json::{Value, json};
+
+use crate::requests::toolset_of;
+use crate::turns::recorders;
 
 fn no_tools() -> Toolset {
     Toolset::new()
@@ -75,10 +78,8 @@ fn a_container_is_named_while_its_code_waits() {
 
 #[test]
 fn instructions_follow_the_system_prompt_while_one_of_their_tools_is_there() {
-    let server = crate::turns::recorders(&["open", "close"]).with_instructions("Knock first.");
-    let tools = crate::turns::recorders(&["own"])
-        .merge("door", server)
-        .unwrap();
+    let server = recorders(&["open", "close"]).with_instructions("Knock first.");
+    let tools = recorders(&["own"]).merge("door", server).unwrap();
     for dialect in crate::answers::dialects() {
         let body = |tools: &Toolset<_>| {
             tools
@@ -210,4 +211,19 @@ fn routine_losses_are_told_from_those_that_matter() {
         serious(odd.listing(Dialect::Anthropic).losses()),
         ["properties"]
     );
+}
+
+fn watering() -> Toolset {
+    let input = Shape::object([("litres", Shape::integer())]);
+    toolset_of([Definition::new("water", "Water.", input)])
+}
+
+#[test]
+fn bedrock_is_strict_only_when_asked() {
+    let strict = |options| {
+        let listing = watering().catalog().listing_with(Dialect::Bedrock, options);
+        listing.tools()[0]["toolSpec"]["strict"].clone()
+    };
+    assert!(strict(ListingOptions::new()).is_null());
+    assert_eq!(strict(ListingOptions::new().with_strict()), true);
 }

@@ -83,6 +83,7 @@ pub(super) static RULES: ListingRules = ListingRules {
     },
     strict: Some(StrictRules {
         subset: &STRICT,
+        is_opt_in: false,
         over_budget,
         is_off_by_default: |entry| entry.get("input_schema").is_some(),
     }),

@@ -45,6 +45,7 @@ pub(super) static RULES: ListingRules = ListingRules {
     // Bedrock states no budgets, but serves the models that have Anthropic's.
     strict: Some(StrictRules {
         subset: &STRICT,
+        is_opt_in: true,
         over_budget: anthropic::over_budget,
         is_off_by_default: |entry| entry["inputSchema"].get("json").is_some(),
     }),

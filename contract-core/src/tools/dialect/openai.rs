@@ -121,6 +121,7 @@ pub(crate) const CHAT: ListingRules = ListingRules {
     subset: &LOOSE,
     strict: Some(StrictRules {
         subset: &STRICT,
+        is_opt_in: false,
         over_budget,
         is_off_by_default: |_| false,
     }),

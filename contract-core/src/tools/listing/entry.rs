@@ -72,10 +72,11 @@ pub(crate) struct EntryWriter {
 
 impl EntryWriter {
     pub fn new(dialect: Dialect, options: ListingOptions, budget: StrictBudget) -> Self {
-        let budget = if options.is_never_strict {
-            StrictBudget::Off
-        } else {
+        let is_usual = dialect.rules().strict.is_some_and(|it| !it.is_opt_in);
+        let budget = if options.strict.unwrap_or(is_usual) {
             budget
+        } else {
+            StrictBudget::Off
         };
         Self {
             dialect,
@@ -119,16 +120,18 @@ impl EntryWriter {
             true => portable(rules.subset),
             false => *rules.subset,
         };
-        let is_called_by_code = tool.may_be_called_by_code() && rules.strict.is_some();
-        if is_called_by_code && !self.options.is_never_strict {
-            losses.push(
-                SchemaLoss::of_whole("strict", "off, because code may call the tool").routine(),
-            );
-        }
-        let budget = match is_called_by_code || tool.for_providers.is_never_strict {
-            true => &mut StrictBudget::Off,
-            false => &mut self.budget,
+        let wants_strict =
+            !tool.for_providers.is_never_strict && !matches!(self.budget, StrictBudget::Off);
+        let strict = rules.strict.filter(|_| wants_strict);
+        let obstacle = strict.and_then(|strict| strict_obstacle(tool, strict.subset));
+        let budget = if wants_strict && obstacle.is_none() {
+            &mut self.budget
+        } else {
+            &mut StrictBudget::Off
         };
+        losses.extend(obstacle.map(|reason| {
+            SchemaLoss::of_whole("strict", format!("off, because {reason}")).routine()
+        }));
         let (shape, examples) = self.options.split_examples(dialect, tool.input());
         let mut input = input_schema(dialect, &subset, &shape, budget);
         losses.append(&mut input.losses);
@@ -212,6 +215,12 @@ impl EntryWriter {
             left_out.map(|key| SchemaLoss::of_whole(key, "left out of the annotations").routine()),
         );
     }
+}
+
+/// Why a tool cannot be strict, even if its schema fits.
+fn strict_obstacle(tool: &Definition, _strict: &Subset) -> Option<String> {
+    tool.may_be_called_by_code()
+        .then(|| "code may call the tool".to_owned())
 }
 
 impl ListingOptions {

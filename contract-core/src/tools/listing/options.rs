@@ -16,23 +16,33 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct ListingOptions {
-    pub(super) is_never_strict: bool,
+    /// `None` leaves it to the dialect.
+    pub(super) strict: Option<bool>,
     pub(super) is_portable: bool,
     pub(super) has_input_examples: bool,
     pub(super) has_output_schemas: bool,
 }
 
 impl ListingOptions {
-    /// Strict mode for each tool that fits, and everything that the provider is known to take.
+    /// What every model of the provider takes.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Turns strict mode on for Bedrock, where only some models take it. For OpenAI and Anthropic
+    /// it is on already, for each tool that fits. A [portable](Self::portable) listing has none.
+    pub fn with_strict(self) -> Self {
+        Self {
+            strict: Some(!self.is_portable),
+            ..self
+        }
     }
 
     /// Turns strict mode off. [`Definition::without_strict`](crate::Definition::without_strict)
     /// does so for one tool.
     pub fn without_strict(self) -> Self {
         Self {
-            is_never_strict: true,
+            strict: Some(false),
             ..self
         }
     }

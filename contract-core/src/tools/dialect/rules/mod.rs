@@ -50,6 +50,8 @@ pub(crate) struct ListingRules {
 #[derive(Clone, Copy)]
 pub(crate) struct StrictRules {
     pub subset: &'static Subset,
+    /// Whether some of the provider's models refuse strict mode, so that it must be asked for.
+    pub is_opt_in: bool,
     /// Why a schema is over budget, given the sum of the strict tools so far and their number.
     pub over_budget: fn(&SchemaUsage, &SchemaUsage, usize) -> Option<String>,
     /// Whether an entry is in this provider's own form, where no `strict` means none.
