@@ -227,3 +227,23 @@ fn bedrock_is_strict_only_when_asked() {
     assert!(strict(ListingOptions::new()).is_null());
     assert_eq!(strict(ListingOptions::new().with_strict()), true);
 }
+
+#[test]
+fn strict_mode_forces_no_null_that_a_forwarded_tool_would_get() {
+    let is_strict = |assignee: Value, dialect| {
+        let issue = json!({"type": "object", "properties": {"assignee": assignee}});
+        let input =
+            json!({"type": "object", "properties": {"issue": issue}, "required": ["issue"]});
+        let listing = json!([{"name": "update", "inputSchema": input}]);
+        let tools = Toolset::forwarding(&listing, |(), _, _, _| {
+            Box::pin(async { Outcome::Cancelled })
+        });
+        tools.unwrap().listing(dialect).entries()[0].is_strict()
+    };
+    for default in [json!(null), json!("me")] {
+        let nullable = json!({"type": ["string", "null"], "default": default});
+        assert!(!is_strict(nullable.clone(), Dialect::OpenAiChat));
+        assert!(is_strict(nullable, Dialect::Anthropic));
+    }
+    assert!(is_strict(json!({"type": "string"}), Dialect::OpenAiChat));
+}

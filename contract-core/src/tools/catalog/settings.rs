@@ -20,6 +20,8 @@ pub(crate) struct ProviderSettings {
     pub is_never_strict: bool,
     /// The tool was imported from a provider's entry that had an output schema.
     pub lists_output: bool,
+    /// The tool runs elsewhere, and gets its arguments as they were sent.
+    pub is_forwarded: bool,
 }
 
 /// Settings for providers.

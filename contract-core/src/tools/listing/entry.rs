@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::{ListingOptions, Loss, StrictBudget, input_schema};
 use crate::export::{Exporter, SchemaLoss, Subset};
-use crate::issue::quote;
-use crate::shape::Shape;
+use crate::issue::{pointer_step, quote};
+use crate::shape::{NodeKind, Shape};
 use crate::tools::catalog::{Definition, portable_name};
 use crate::tools::dialect::rules::ToolToList;
 use crate::tools::dialect::{Dialect, McpRevision, compact, portable};
@@ -218,9 +218,28 @@ impl EntryWriter {
 }
 
 /// Why a tool cannot be strict, even if its schema fits.
-fn strict_obstacle(tool: &Definition, _strict: &Subset) -> Option<String> {
-    tool.may_be_called_by_code()
-        .then(|| "code may call the tool".to_owned())
+fn strict_obstacle(tool: &Definition, strict: &Subset) -> Option<String> {
+    if tool.may_be_called_by_code() {
+        return Some("code may call the tool".to_owned());
+    }
+    if !(strict.all_required && tool.for_providers.is_forwarded) {
+        return None;
+    }
+    // The model would send null for "no change". Whatever default its schema states, the server
+    // that gets the null may read it as "clear this".
+    let mut reason = None;
+    tool.input().for_each_node(&mut |path, shape| {
+        if let NodeKind::Object(object) = shape.kind()
+            && let Some(property) = object
+                .properties
+                .iter()
+                .find(|it| !it.required && it.shape.admits_null())
+        {
+            let step = pointer_step(&property.name);
+            reason.get_or_insert_with(|| format!("{path}/{step} tells absent from null"));
+        }
+    });
+    reason
 }
 
 impl ListingOptions {

@@ -48,6 +48,7 @@ impl Catalog {
         catalog.findings = contents.built_ins;
         for entry in &contents.entries {
             let added = entry.definition().and_then(|(mut definition, normalized)| {
+                definition.for_providers.is_forwarded = keeping == KeepFromImport::Entries;
                 if keeping == KeepFromImport::Entries && entry.fields["inputSchema"].is_object() {
                     definition.remember_entry(entry.fields);
                 }
