@@ -158,7 +158,7 @@ fn the_answer_and_the_tools_share_anthropics_strict_budget() {
 
 #[test]
 fn a_providers_own_keys_are_kept_where_they_are_taken_and_named_elsewhere() {
-    let keys = json!({"defer_loading": true, "cache_control": {"type": "ephemeral"}, "allowed_callers": ["code_execution_20260120"], "input_examples": [{}]});
+    let keys = json!({"defer_loading": false, "cache_control": {"type": "ephemeral"}, "allowed_callers": ["code_execution_20260120"], "input_examples": [{}]});
     let mut entry = json!({"name": "a", "description": "Do.", "input_schema": {"type": "object", "properties": {}}});
     entry
         .as_object_mut()

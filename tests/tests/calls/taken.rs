@@ -247,3 +247,12 @@ fn strict_mode_forces_no_null_that_a_forwarded_tool_would_get() {
     }
     assert!(is_strict(json!({"type": "string"}), Dialect::OpenAiChat));
 }
+
+#[test]
+fn a_deferred_tool_has_no_cache_control() {
+    let cached = |tool: Definition| tool.with_cache_control(json!({"type": "ephemeral"}));
+    let tools = watering().edit("water", cached).unwrap().defer(|_| true);
+    let listing = tools.listing(Dialect::Anthropic);
+    assert!(listing.tools()[0]["cache_control"].is_null());
+    assert!(serious(listing.losses()).contains(&"cache_control"));
+}

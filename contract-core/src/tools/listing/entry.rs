@@ -200,11 +200,17 @@ impl EntryWriter {
     fn add_further_keys(&self, tool: &Definition, json: &mut Value, losses: &mut Vec<SchemaLoss>) {
         let takes_key = self.dialect.rules().takes_key;
         for (key, value) in tool.carried().iter().chain(&tool.for_providers.keys) {
-            if takes_key(key, value) {
+            if key == "cache_control" && tool.is_deferred() && takes_key(key, value) {
+                losses.push(SchemaLoss::of_whole(
+                    key,
+                    "left out, as a deferred tool cannot have it",
+                ));
+            } else if takes_key(key, value) {
                 json[key] = value.clone();
             } else if json.get(key).is_none() {
                 losses.push(SchemaLoss {
-                    is_routine: !["allowed_callers", "defer_loading"].contains(&key.as_str()),
+                    is_routine: key != "allowed_callers"
+                        && (key != "defer_loading" || *value == false),
                     ..SchemaLoss::of_whole(key, "left out")
                 });
             }
