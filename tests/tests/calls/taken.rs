@@ -256,3 +256,25 @@ fn a_deferred_tool_has_no_cache_control() {
     assert!(listing.tools()[0]["cache_control"].is_null());
     assert!(serious(listing.losses()).contains(&"cache_control"));
 }
+
+#[test]
+fn anthropics_body_has_a_token_limit_and_names_no_tool_that_is_gone() {
+    let reference = |name| json!({"type": "tool_reference", "tool_name": name});
+    let found = json!({"type": "tool_search_tool_search_result", "tool_references": [reference("water"), reference("gone")]});
+    let history = [
+        json!({"role": "assistant", "content": [{"type": "tool_search_tool_result", "tool_use_id": "s", "content": found}]}),
+        json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": [reference("gone")]}]}),
+    ];
+    let tools = watering().defer(|_| true);
+    let request = tools.request(Dialect::Anthropic).build().unwrap();
+    let body = request.body(&history);
+    assert_eq!(body["max_tokens"], 4096);
+    // Fields are merged into the user's own body, which may have a limit.
+    assert!(request.fields()["max_tokens"].is_null());
+    let block = |at: usize| &body["messages"][at]["content"][0];
+    assert_eq!(
+        block(0)["content"]["tool_references"],
+        json!([reference("water")])
+    );
+    assert!(block(1)["content"].is_string());
+}

@@ -102,3 +102,11 @@ pub(super) fn group(object: Value) -> Value {
         object
     }
 }
+
+/// Every block in the `content` of a body's `messages`.
+pub(super) fn blocks_of_messages(body: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let messages = body["messages"].as_array_mut().into_iter().flatten();
+    messages
+        .filter_map(|message| message.get_mut("content")?.as_array_mut())
+        .flatten()
+}

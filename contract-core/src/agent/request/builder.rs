@@ -120,7 +120,8 @@ impl<'a> RequestBuilder<'a> {
         self
     }
 
-    /// Limits the tokens of each turn. Anthropic refuses a request without a limit.
+    /// Limits the tokens of each turn. Anthropic needs a limit, so without one
+    /// [`Request::body`] gives it 4,096.
     pub fn max_tokens(mut self, max_tokens: u32) -> Self {
         self.settings.max_tokens = Some(max_tokens);
         self

@@ -1,11 +1,17 @@
 //! Writes a request to Anthropic's Messages API.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use crate::agent::http::Route;
+use crate::agent::provider::event::{items, string};
 use crate::agent::provider::request::{
-    Deferral, RequestParts, RequestWriter, ToolChoice, plain_user_message,
+    Deferral, RequestParts, RequestWriter, ToolChoice, blocks_of_messages, plain_user_message,
 };
+
+/// A request must have a limit, and this is the highest that every model takes.
+const DEFAULT_MAX_TOKENS: u32 = 4096;
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
@@ -17,7 +23,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     },
     history_key: "messages",
     system_is_message: false,
-    fit_body: |_| {},
+    fit_body,
     user_says: plain_user_message,
     lacks: &[],
     deferral: Some(Deferral {
@@ -51,4 +57,38 @@ fn fields(request: RequestParts<'_>) -> Value {
         "tools": request.tools,
         "tool_choice": choice,
     })
+}
+
+fn fit_body(body: &mut Value) {
+    if body["max_tokens"].is_null() {
+        body["max_tokens"] = DEFAULT_MAX_TOKENS.into();
+    }
+    // The tools of a server that Anthropic connects to are not in the listing.
+    if body["mcp_servers"].is_null() {
+        remove_stale_references(body);
+    }
+}
+
+/// A past search names the tools that it found. If one of them is gone, the request is refused.
+fn remove_stale_references(body: &mut Value) {
+    let tools = items(&body["tools"]).iter();
+    let listed: HashSet<_> = tools.map(|tool| string(&tool["name"]).to_owned()).collect();
+    let is_stale = |item: &Value| {
+        item["type"] == "tool_reference" && !listed.contains(string(&item["tool_name"]))
+    };
+    for block in blocks_of_messages(body) {
+        let place = match string(&block["type"]) {
+            "tool_search_tool_result" => "/content/tool_references",
+            "tool_result" => "/content",
+            _ => continue,
+        };
+        if let Some(Value::Array(found)) = block.pointer_mut(place)
+            && found.iter().any(is_stale)
+        {
+            found.retain(|item| !is_stale(item));
+            if found.is_empty() && block["type"] == "tool_result" {
+                block["content"] = "The tools that were found are no longer there.".into();
+            }
+        }
+    }
 }
