@@ -1,7 +1,9 @@
 //! Requests that every model of a provider takes, and turns after which the model is asked again.
 
 use contract_core::prelude::*;
-use contract_core::{CallStream, Catalog, Definition, Ending, ListingOptions, Loss, Turn};
+use contract_core::{
+    CallStream, Catalog, Content, Definition, Ending, ListingOptions, Loss, Reply, ToolCall, Turn,
+};
 use serde_json::{Value, json};
 
 use crate::requests::toolset_of;
@@ -277,4 +279,26 @@ fn anthropics_body_has_a_token_limit_and_names_no_tool_that_is_gone() {
         json!([reference("water")])
     );
     assert!(block(1)["content"].is_string());
+}
+
+#[test]
+fn bedrocks_results_have_no_status_and_media_only_when_asked() {
+    let (dialect, call) = (Dialect::Bedrock, ToolCall::new(Some("1"), "water", "{}"));
+    let picture =
+        Outcome::success(Reply::new(json!("Wet.")).with(Content::image(vec![1], "image/png")));
+    let results = [picture, Outcome::Cancelled].map(|outcome| dialect.result(&call, &outcome));
+    let (tools, history) = (watering(), dialect.messages(results.into()));
+    let usual = tools
+        .request(dialect)
+        .build()
+        .unwrap()
+        .body(&history)
+        .to_string();
+    assert!(usual.contains("Wet.") && usual.contains("one image") && usual.contains("Error: "));
+    assert!(
+        !usual.contains("status") && !usual.contains("bytes"),
+        "{usual}"
+    );
+    let with_media = tools.request(dialect).media_results().build().unwrap();
+    assert_eq!(with_media.body(&history)["messages"], json!(history));
 }

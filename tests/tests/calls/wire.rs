@@ -66,7 +66,7 @@ fn each_provider_gets_its_own_envelopes() {
             ]}}}),
             json!([{"role": "user", "content": [
                 {"toolResult": {"toolUseId": "a", "content": [{"text": "[4]"}]}},
-                {"toolResult": {"toolUseId": "b", "content": [{"text": REFUSAL}], "status": "error"}},
+                {"toolResult": {"toolUseId": "b", "content": [{"text": format!("Error: {REFUSAL}")}]}},
             ]}]),
         ),
         (

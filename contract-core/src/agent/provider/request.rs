@@ -74,6 +74,8 @@ pub(crate) struct RequestWriter {
     pub system_is_message: bool,
     /// Changes a whole body, where the provider would refuse it as it is.
     pub fit_body: fn(&mut Value),
+    /// Takes the media out of a body's results, if only some of the provider's models take them.
+    pub remove_media: Option<fn(&mut Value)>,
     pub user_says: fn(&str) -> Value,
     pub lacks: &'static [Lacks],
     pub deferral: Option<Deferral>,

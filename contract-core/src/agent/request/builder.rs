@@ -94,6 +94,13 @@ impl<'a> RequestBuilder<'a> {
         self
     }
 
+    /// Sends Bedrock the images and documents in tools' results, which Claude and Nova take and
+    /// other models refuse. Without this, [`Request::body`] has a line of text in their place.
+    pub fn media_results(mut self) -> Self {
+        self.settings.has_media_results = true;
+        self
+    }
+
     /// Sets how the tools are listed.
     pub fn listing(self, options: ListingOptions) -> Self {
         Self { options, ..self }

@@ -57,6 +57,7 @@ pub struct Request {
 struct RequestSettings {
     choice: CallChoice,
     is_one_call_at_a_time: bool,
+    has_media_results: bool,
     model: Option<String>,
     system: Option<String>,
     max_tokens: Option<u32>,
@@ -97,6 +98,11 @@ impl Request {
         let system = system.map(|text| json!({"role": "system", "content": text}));
         body[self.writer.history_key] = system.into_iter().chain(history.iter().cloned()).collect();
         (self.writer.fit_body)(&mut body);
+        if let Some(remove_media) = self.writer.remove_media
+            && !self.settings.has_media_results
+        {
+            remove_media(&mut body);
+        }
         body
     }
 

@@ -24,6 +24,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     history_key: "messages",
     system_is_message: false,
     fit_body,
+    remove_media: None,
     user_says: plain_user_message,
     lacks: &[],
     deferral: Some(Deferral {

@@ -18,6 +18,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     history_key: "messages",
     system_is_message: false,
     fit_body: |_| {},
+    remove_media: Some(super::result::remove_media),
     user_says: |text| json!({"role": "user", "content": [{"text": text}]}),
     lacks: &[Lacks::Forbidding, Lacks::OneCallAtATime],
     deferral: None,

@@ -5,9 +5,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use serde_json::{Value, json};
 
 use crate::agent::provider::ToolCall;
-use crate::agent::provider::result::{Media, ResultPart, base64, json_of, parts, user_message};
+use crate::agent::provider::request::blocks_of_messages;
+use crate::agent::provider::result::{
+    Media, ResultPart, base64, json_of, marked_text, parts, user_message,
+};
 use crate::tools::content::Content;
-use crate::tools::dialect::{Dialect, compact};
+use crate::tools::dialect::Dialect;
 use crate::tools::outcome::Outcome;
 
 /// The most blocks of each kind that Bedrock takes in one message.
@@ -39,10 +42,11 @@ pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Va
         );
     }
     if content.is_empty() {
-        content.push(text(outcome.text()));
+        // Some models refuse a `status`, so the text says what is an error.
+        content.push(text(marked_text(outcome)));
     }
-    let status = (!outcome.is_success()).then_some("error");
-    let mut result = json!({"toolResult": compact(json!({"toolUseId": call.id(), "content": content, "status": status}))});
+    let mut result =
+        json!({"toolResult": {"toolUseId": call.id().unwrap_or_default(), "content": content}});
     leave_out_excess(std::slice::from_mut(&mut result));
     result
 }
@@ -80,6 +84,21 @@ fn leave_out_excess(results: &mut [Value]) {
             let line =
                 format!("[Left out, as only {most} {kind}s can be shown at once: one more {kind}]");
             *block = json!({"text": line});
+        }
+    }
+}
+
+/// Replaces each image and document in the results of a request's body by a line that says so.
+pub(super) fn remove_media(body: &mut Value) {
+    let results = blocks_of_messages(body)
+        .filter_map(|block| block.pointer_mut("/toolResult/content")?.as_array_mut());
+    for block in results.flatten() {
+        if let Some((kind, _)) = MOST_BLOCKS
+            .iter()
+            .find(|(kind, _)| block.get(kind).is_some())
+        {
+            *block =
+                json!({"text": format!("[Left out, as only text can be shown here: one {kind}]")});
         }
     }
 }

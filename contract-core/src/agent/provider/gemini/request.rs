@@ -11,6 +11,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     history_key: "contents",
     system_is_message: false,
     fit_body: |_| {},
+    remove_media: None,
     user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
     lacks: &[Lacks::OneCallAtATime],
     deferral: None,

@@ -16,6 +16,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     history_key: "input",
     system_is_message: false,
     fit_body,
+    remove_media: None,
     user_says: |text| json!({"type": "user_input", "content": [{"type": "text", "text": text}]}),
     lacks: &[Lacks::OneCallAtATime],
     deferral: None,

@@ -11,6 +11,7 @@ pub(in crate::agent::provider) static WRITER: RequestWriter = RequestWriter {
     history_key: "messages",
     system_is_message: true,
     fit_body: |_| {},
+    remove_media: None,
     user_says: plain_user_message,
     lacks: &[],
     deferral: None,

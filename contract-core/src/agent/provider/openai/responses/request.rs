@@ -11,6 +11,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     history_key: "input",
     system_is_message: false,
     fit_body: |_| {},
+    remove_media: None,
     user_says: plain_user_message,
     lacks: &[],
     deferral: Some(Deferral {
