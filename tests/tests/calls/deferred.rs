@@ -40,6 +40,36 @@ fn a_search_reads_names_descriptions_and_parameters_in_any_script() {
     );
 }
 
+#[test]
+fn a_word_is_found_whatever_its_capitals() {
+    let tools = [
+        ("getYouTubeVideo", "Fetch a clip."),
+        ("slides", "Make a PowerPoint deck on GitHub."),
+        ("power", "Point at the tube, at a hub or at a Straße."),
+        ("repo", "Clone from github."),
+    ];
+    let tools = toolset_of(
+        tools.map(|(name, text)| Definition::new(name, text, Shape::object::<&str>([]))),
+    );
+    for (word, expected) in [
+        ("YouTube", &["getYouTubeVideo"][..]),
+        ("PowerPoint", &["slides"]),
+        ("GitHub", &["repo", "slides"]),
+        ("Straße", &["power"]),
+        ("getYouTubeVideo", &["getYouTubeVideo"]),
+    ] {
+        for query in [word.to_owned(), word.to_lowercase(), word.to_uppercase()] {
+            let found: Vec<_> = tools
+                .catalog()
+                .search(&query, 5)
+                .into_iter()
+                .map(Definition::name)
+                .collect();
+            assert_eq!(found, expected, "{query}");
+        }
+    }
+}
+
 fn answer(tools: &Toolset, dialect: Dialect, response: Value) -> Vec<Value> {
     let turn = tools.read(dialect, &response).unwrap();
     [

@@ -25,4 +25,5 @@ fn a_tool_that_was_called_is_among_the_best_five() {
         searches.lines().count()
     );
     assert!(found >= 65);
+    assert!(catalog.search("powerpoint", 9).len() >= 5);
 }

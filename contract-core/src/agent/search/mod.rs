@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub(crate) use self::tool::{found_in, found_text};
-use self::words::for_each_word;
+use self::words::{for_each_compound, for_each_query_stem, for_each_word, stem};
 use crate::shape::NodeKind;
 use crate::tools::catalog::{Catalog, Definition};
 
@@ -20,7 +20,7 @@ const LENGTH_PENALTY: f32 = 0.5;
 impl Catalog {
     /// The tools that best match `query`, best first and at most `limit`.
     ///
-    /// The search compares words, in any script: those of a tool's name count most, then those of
+    /// The search compares words, in any script and any capitals: those of a tool's name count most, then those of
     /// its description, then its parameters. A tool whose name is the query comes first. Tools that
     /// share no word with the query, or are not [for a model](Definition::is_for_model), are left
     /// out. The first search builds an index.
@@ -51,7 +51,12 @@ impl Catalog {
             .search_index
             .get_or_init(|| Arc::new(SearchIndex::of(self)));
         let mut scores = index.scores(query, self.definitions.len());
-        if let Some(named) = self.position(query.trim()) {
+        let name = query.trim();
+        let in_any_case = || {
+            self.iter()
+                .position(|tool| tool.name().eq_ignore_ascii_case(name))
+        };
+        if let Some(named) = self.position(name).or_else(in_any_case) {
             scores[named] = f32::INFINITY;
         }
         let mut matches = Vec::from_iter((0..scores.len()).filter(|&at| scores[at] > 0.0));
@@ -81,16 +86,17 @@ impl SearchIndex {
         let fields = Vec::from_iter(catalog.iter().map(field_words));
         let tool_count = fields.len() as f32;
         let mean_lengths = [0, 1, 2].map(|field| {
-            let total: usize = fields.iter().map(|tool| tool[field].len()).sum();
+            let total: usize = fields.iter().map(|tool| tool[field].length).sum();
             total as f32 / tool_count
         });
         let mut postings = HashMap::<String, Vec<(usize, f32)>>::new();
         for (at, tool) in fields.into_iter().enumerate() {
             for (field, words) in tool.into_iter().enumerate() {
-                let relative_length = words.len() as f32 / mean_lengths[field];
+                let relative_length = words.length as f32 / mean_lengths[field];
                 let weight =
                     FIELD_WEIGHTS[field] / (1.0 + LENGTH_PENALTY * (relative_length - 1.0));
-                for word in words {
+                for mut word in words.all {
+                    stem(&mut word);
                     let tools = postings.entry(word).or_default();
                     match tools.last_mut() {
                         Some((last, frequency)) if *last == at => *frequency += weight,
@@ -117,7 +123,8 @@ impl SearchIndex {
     /// Each tool's score, by position. A word counts as often as the query has it.
     fn scores(&self, query: &str, tool_count: usize) -> Vec<f32> {
         let mut repeats = BTreeMap::<_, (f32, _)>::new();
-        for_each_word(query, &mut |word| {
+        let is_known = |word: &str| self.postings.contains_key(word);
+        for_each_query_stem(query, &is_known, &mut |word| {
             if let Some((word, tools)) = self.postings.get_key_value(word) {
                 repeats.entry(word).or_insert((0.0, tools)).0 += 1.0;
             }
@@ -132,11 +139,24 @@ impl SearchIndex {
     }
 }
 
+#[derive(Default)]
+struct FieldWords {
+    /// The words, and the compounds that they make.
+    all: Vec<String>,
+    /// The number of words without the compounds.
+    length: usize,
+}
+
 /// A tool's words, in the order of [`FIELD_WEIGHTS`].
-fn field_words(tool: &Definition) -> [Vec<String>; 3] {
-    let mut fields = [const { Vec::new() }; 3];
+fn field_words(tool: &Definition) -> [FieldWords; 3] {
+    let mut fields = <[FieldWords; 3]>::default();
     let mut add = |field: usize, text: &str| {
-        for_each_word(text, &mut |word| fields[field].push(word.to_owned()));
+        let FieldWords { all, length } = &mut fields[field];
+        for_each_word(text, &mut |word| {
+            all.push(word.to_owned());
+            *length += 1;
+        });
+        for_each_compound(text, &mut |word| all.push(word.to_owned()));
     };
     add(0, tool.name());
     add(1, tool.title().unwrap_or_default());

@@ -1,6 +1,6 @@
 //! Splits names and prose into the words that a search compares.
 
-/// Calls `found` with each word of `text`, in lower case and without an English ending.
+/// Calls `found` with each word of `text`, in lower case.
 ///
 /// `getHTTPStatus_v2` has the words `get`, `http`, `status`, `v` and `2`. A script that is written
 /// without spaces gives each pair of neighbouring characters, and each character alone.
@@ -10,7 +10,7 @@ pub(super) fn for_each_word(text: &str, found: &mut dyn FnMut(&str)) {
     let mut rest = text.chars().peekable();
     while let Some(current) = rest.next() {
         if is_boundary(previous, current, rest.peek().copied()) && !word.is_empty() {
-            found(stem(&mut word));
+            found(&word);
             word.clear();
         }
         if has_no_spaces(current) {
@@ -19,12 +19,64 @@ pub(super) fn for_each_word(text: &str, found: &mut dyn FnMut(&str)) {
             }
             found(current.encode_utf8(&mut [0; 4]));
         } else if current.is_alphanumeric() {
-            word.extend(current.to_lowercase());
+            push_folded(&mut word, current);
         }
         previous = current;
     }
     if !word.is_empty() {
-        found(stem(&mut word));
+        found(&word);
+    }
+}
+
+/// Calls `found` with the neighbouring words of each name in `text` joined, and with all of them
+/// joined, so that `youtube` finds both `getYouTubeVideo` and `you_tube`.
+pub(super) fn for_each_compound(text: &str, found: &mut dyn FnMut(&str)) {
+    for name in text.split(|c: char| !is_in_run(c) && c != '_' && c != '-') {
+        let mut words = Vec::new();
+        for_each_word(name, &mut |word| words.push(word.to_owned()));
+        for pair in words.windows(2) {
+            found(&pair.concat());
+        }
+        if words.len() > 2 {
+            found(&words.concat());
+        }
+    }
+}
+
+/// Calls `found` with the stem of each word of a query. A run of letters and digits that
+/// `is_known` stays whole, so that `YouTube` finds just what `youtube` does.
+pub(super) fn for_each_query_stem(
+    query: &str,
+    is_known: &dyn Fn(&str) -> bool,
+    found: &mut dyn FnMut(&str),
+) {
+    let mut stemmed = String::new();
+    for run in query.split(|c: char| !c.is_alphanumeric() && !has_no_spaces(c)) {
+        stemmed.clear();
+        run.chars().for_each(|c| push_folded(&mut stemmed, c));
+        stem(&mut stemmed);
+        if run.chars().all(is_in_run) && is_known(&stemmed) {
+            found(&stemmed);
+        } else {
+            for_each_word(run, &mut |word| {
+                word.clone_into(&mut stemmed);
+                stem(&mut stemmed);
+                found(&stemmed);
+            });
+        }
+    }
+}
+
+fn is_in_run(character: char) -> bool {
+    character.is_alphanumeric() && !has_no_spaces(character)
+}
+
+/// By way of upper case, so that `ß` equals `SS`, and the two small sigmas equal each other.
+fn push_folded(word: &mut String, character: char) {
+    if character.is_ascii() {
+        word.push(character.to_ascii_lowercase());
+    } else {
+        word.extend(character.to_uppercase().flat_map(char::to_lowercase));
     }
 }
 
@@ -46,7 +98,7 @@ fn has_no_spaces(character: char) -> bool {
 }
 
 /// Makes `create`, `creates`, `created` and `creating` one word. The result need not be a real word.
-fn stem(word: &mut String) -> &str {
+pub(super) fn stem(word: &mut String) {
     const SHORTEST_STEM: usize = 3;
     let mut replace = |ending: &str, with: &str| {
         let fits = word.ends_with(ending) && word.len() >= ending.len() + SHORTEST_STEM;
@@ -60,7 +112,6 @@ fn stem(word: &mut String) -> &str {
     for endings in [&plurals[..], &[("ing", ""), ("ed", ""), ("e", "")]] {
         endings.iter().any(|(ending, with)| replace(ending, with));
     }
-    word
 }
 
 #[cfg(test)]
@@ -68,13 +119,14 @@ mod tests {
     fn words(text: &str) -> String {
         let mut all = Vec::new();
         super::for_each_word(text, &mut |word| all.push(word.to_owned()));
+        all.iter_mut().for_each(super::stem);
         all.join(" ")
     }
 
     #[test]
     fn names_are_split_however_they_are_spelt() {
         assert_eq!(words("getHTTPStatus_v2"), "get http status v 2");
-        assert_eq!(words("maps.find-Straße"), "map find straß");
+        assert_eq!(words("maps.find-Straße"), "map find strass");
         assert_eq!(words("查天气now"), "查 查天 天 天气 气 now");
     }
 
