@@ -8,5 +8,7 @@ pub use crate::tools::outcome::note::{copy_unknown_keys_note, unknown_keys_note}
 
 #[cfg(feature = "agent")]
 pub use crate::agent::provider::result::{image_or_words, json_of};
+#[cfg(feature = "agent")]
+pub use crate::agent::search::overview;
 #[cfg(feature = "tools")]
 pub use crate::tools::catalog::mcp_headers;

@@ -70,6 +70,46 @@ fn a_word_is_found_whatever_its_capitals() {
     }
 }
 
+#[test]
+fn the_search_tool_names_servers_and_topics_in_bounded_space() {
+    let description = |tools: Toolset| {
+        let request = tools
+            .defer(|_| true)
+            .request(Dialect::Ollama)
+            .build()
+            .unwrap();
+        request.fields()["tools"][0]["function"]["description"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let server = |names: &[&str]| {
+        toolset_of(
+            names
+                .iter()
+                .map(|name| Definition::new(name, "Do.", Shape::object::<&str>([]))),
+        )
+    };
+    let tools = server(&["ring_bell"]).merge(
+        "forge",
+        server(&["get_issue", "list_issues", "createBranch"]),
+    );
+    let said = description(tools.unwrap());
+    assert!(
+        said.ends_with("\n- ring, bell\n- forge: issue, branch"),
+        "{said}"
+    );
+
+    let many = (0..300).try_fold(Toolset::new(), |all, n| {
+        all.merge(&format!("s{n}"), server(&["aa_bb_cc_dd"]))
+    });
+    let said = description(many.unwrap());
+    assert!(
+        said.len() < 2500 && said.ends_with("and 200 more servers"),
+        "{said}"
+    );
+}
+
 fn answer(tools: &Toolset, dialect: Dialect, response: Value) -> Vec<Value> {
     let turn = tools.read(dialect, &response).unwrap();
     [

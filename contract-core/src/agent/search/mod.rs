@@ -1,11 +1,13 @@
 //! Lexical search over a catalog, with BM25F: BM25 over several fields, each with a weight.
 
+mod overview;
 mod tool;
 mod words;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+pub use self::overview::overview;
 pub(crate) use self::tool::{found_in, found_text};
 use self::words::{for_each_compound, for_each_query_stem, for_each_word, stem};
 use crate::shape::NodeKind;

@@ -34,9 +34,15 @@ impl Catalog {
             read_only: Some(true),
             ..Hints::default()
         };
-        let description = "Find more tools. Many tools are not listed yet: search whenever no \
-            listed tool fits the task, and then call a tool that was found.";
-        Definition::new(&name, description, Shape::object([("query", query)])).with_hints(hints)
+        let description = format!(
+            "Find more tools. Many tools are not listed: search whenever no listed tool fits the \
+            task. There are tools for:\n{}",
+            super::overview(
+                self.iter()
+                    .filter(|tool| tool.is_deferred() && tool.is_for_model())
+            )
+        );
+        Definition::new(&name, &description, Shape::object([("query", query)])).with_hints(hints)
     }
 
     /// The tool that a model's call with this name is for, which may be the search tool.

@@ -23,6 +23,12 @@ pub(crate) struct ToolSource {
     instructions: Vec<(String, Arc<str>)>,
 }
 
+impl ToolSource {
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+}
+
 impl Definition {
     /// The tool as it is after a merge under `prefix`.
     pub(crate) fn with_prefix(mut self, prefix: &str) -> Self {
