@@ -59,6 +59,8 @@ pub(crate) struct CallConfig {
     pub takes_call: bool,
     /// Whether the function's return type has already checked the output against the definition.
     pub checks_output: bool,
+    /// Whether its text reaches the model whole, whatever `max_text` says.
+    pub is_uncapped: bool,
     /// The tool's own `lenient`.
     pub lenient: bool,
     /// The tool's own timeout.
@@ -76,6 +78,7 @@ impl CallConfig {
             is_sync: false,
             takes_call: true,
             checks_output: arguments == ArgKind::Typed,
+            is_uncapped: false,
             lenient: false,
             timeout: None,
             inherited: CallSettings::default(),

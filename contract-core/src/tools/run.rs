@@ -78,7 +78,9 @@ impl<C: ?Sized> Toolset<C> {
             outcome = Box::pin(self.run_after_hooks(context, name, tool, outcome, call)).await;
         }
         let inherited_cap = tool.and_then(|tool| tool.config.inherited.max_text);
-        if let Some(max_bytes) = inherited_cap.into_iter().chain(settings.max_text).min() {
+        if let Some(max_bytes) = inherited_cap.into_iter().chain(settings.max_text).min()
+            && !tool.is_some_and(|tool| tool.config.is_uncapped)
+        {
             outcome.cap(max_bytes);
         }
         // Added last, so that neither a hook nor the cap loses it.

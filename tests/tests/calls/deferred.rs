@@ -1,10 +1,11 @@
 //! Searching a catalog, and tools that a model sees only once it has found them.
 
 use contract_core::prelude::*;
-use contract_core::{Call, Catalog, Definition};
+use contract_core::{Call, Catalog, Definition, Loss, Turn};
 use pollster::block_on;
 use serde_json::{Value, json};
 
+use crate::answers::dialects;
 use crate::requests::toolset_of;
 
 fn garden() -> Toolset {
@@ -110,51 +111,159 @@ fn the_search_tool_names_servers_and_topics_in_bounded_space() {
     );
 }
 
-fn answer(tools: &Toolset, dialect: Dialect, response: Value) -> Vec<Value> {
-    let turn = tools.read(dialect, &response).unwrap();
+/// A response in which the model makes one call.
+fn calling(dialect: Dialect, name: &str, arguments: &str) -> Value {
+    let value = || serde_json::from_str::<Value>(arguments).unwrap();
+    match dialect {
+        Dialect::OpenAiResponses => {
+            json!({"status": "completed", "output": [{"type": "function_call", "call_id": "1", "name": name, "arguments": arguments}]})
+        }
+        Dialect::Anthropic => {
+            json!({"stop_reason": "tool_use", "content": [{"type": "tool_use", "id": "1", "name": name, "input": value()}]})
+        }
+        Dialect::Gemini | Dialect::GeminiOpenApi => {
+            json!({"candidates": [{"finishReason": "STOP", "content": {"parts": [{"functionCall": {"name": name, "args": value()}}]}}]})
+        }
+        Dialect::GeminiInteractions => {
+            json!({"status": "requires_action", "steps": [{"type": "function_call", "id": "1", "name": name, "arguments": value()}]})
+        }
+        Dialect::Bedrock => {
+            json!({"stopReason": "tool_use", "output": {"message": {"content": [{"toolUse": {"toolUseId": "1", "name": name, "input": value()}}]}}})
+        }
+        Dialect::Ollama => {
+            json!({"done_reason": "stop", "message": {"role": "assistant", "tool_calls": [{"function": {"name": name, "arguments": value()}}]}})
+        }
+        _ => {
+            json!({"choices": [{"finish_reason": "tool_calls", "message": {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": {"name": name, "arguments": arguments}}]}}]})
+        }
+    }
+}
+
+fn answer(tools: &Toolset, turn: &Turn) -> Vec<Value> {
     [
         turn.messages(),
-        block_on(tools.answer_turn(&(), &turn, &Call::new())),
+        block_on(tools.answer_turn(&(), turn, &Call::new())),
     ]
     .concat()
 }
 
+const PRUNE: &str = r#"{"name": "pruneTrees", "arguments": {"litres": 2}}"#;
+
 #[test]
-fn found_tools_are_appended_and_survive_a_restart() {
-    let search = |query: &str| {
-        let call = json!({"function": {"name": "search_tools", "arguments": {"query": query}}});
-        answer(
-            &garden(),
-            Dialect::Ollama,
-            json!({"message": {"role": "assistant", "tool_calls": [call]}, "done_reason": "stop"}),
-        )
-    };
-    // Each request comes from a new toolset, as after a restart.
-    let listed = |history: &[Value]| {
-        garden()
-            .request(Dialect::Ollama)
-            .build()
-            .unwrap()
-            .body(history)["tools"]
-            .as_array()
-            .unwrap()
-            .clone()
-    };
-    let names = |tools: &[Value]| {
-        Value::from_iter(tools.iter().map(|tool| tool["function"]["name"].clone()))
-    };
-    let mut history = search("cut branches");
-    assert_eq!(names(&listed(&[])), json!(["clock", "search_tools"]));
-    let first = listed(&history);
-    assert_eq!(
-        names(&first),
-        json!(["clock", "search_tools", "pruneTrees"])
-    );
-    history.extend([search("water or prune"), search("rocket")].concat());
-    let second = listed(&history);
-    assert!(second.len() == 4 && second.starts_with(&first));
-    let name = second[3]["function"]["name"].as_str().unwrap();
-    assert!(json!(history).to_string().contains(name) && garden().get(name).is_some());
+fn a_found_tool_is_described_in_the_result_and_called_under_its_own_name() {
+    let tools = garden().with_max_text(20);
+    for dialect in dialects() {
+        let read = |name, arguments| {
+            tools
+                .read(dialect, &calling(dialect, name, arguments))
+                .unwrap()
+        };
+        let history = answer(
+            &tools,
+            &read("search_tools", r#"{"query": "cut branches"}"#),
+        );
+        let found = history.last().unwrap().to_string();
+        assert!(
+            ["pruneTrees", "Cut branches back.", "litres"]
+                .iter()
+                .all(|it| found.contains(it)),
+            "{found}"
+        );
+
+        let request = tools.request(dialect).search_locally().build().unwrap();
+        let body = request.body(&history);
+        assert!(
+            body["tools"] == request.fields()["tools"]
+                && body["toolConfig"] == request.fields()["toolConfig"]
+        );
+        let listed = request.fields().to_string();
+        assert!(
+            listed.contains("call_tool") && !listed.contains("pruneTrees"),
+            "{listed}"
+        );
+        assert!(
+            request.losses().iter().all(Loss::is_routine),
+            "{:?}",
+            request.losses()
+        );
+
+        let turn: Turn = serde_json::from_value(json!(read("call_tool", PRUNE))).unwrap();
+        assert_eq!(turn.calls()[0].name(), "pruneTrees");
+        let messages = answer(&tools, &turn);
+        let result = messages.last().unwrap().to_string();
+        assert!(messages[0].to_string().contains("call_tool"));
+        assert!(
+            result.contains("\"ok\"") && !result.contains("pruneTrees"),
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn a_call_through_the_call_tool_is_checked_and_guarded_as_any_other() {
+    let tools = garden()
+        .with_approval(|call| call.definition().name() == "poliv")
+        .edit("tianqi", |tool| {
+            tool.with_meta("ui", json!({"visibility": ["app"]}))
+        })
+        .unwrap();
+    for (arguments, runs) in [
+        (PRUNE, true),
+        (
+            r#"{"arguments": "{\"litres\": 2}", "name": "pruneTrees"}"#,
+            true,
+        ),
+        (r#"{"name": "pruneTrees"}"#, true),
+        (
+            r#"{"name": "pruneTrees", "arguments": {"litres": "x"}}"#,
+            false,
+        ),
+        (
+            r#"{"name": "pruneTrees", "arguments": {"litres": 1, "litres": 2}}"#,
+            false,
+        ),
+        (
+            r#"{"name": "pruneTrees", "arguments": {"litres": 1}"#,
+            false,
+        ),
+        (r#"{"name": "pruneTrees", "litres": 2}"#, false),
+        (r#"{"name": "poliv", "name": "pruneTrees"}"#, false),
+        (r#"{"name": "poliv", "arguments": {}}"#, false),
+        (r#"{"name": "tianqi", "arguments": {}}"#, false),
+        (r#"{"name": "rocket", "arguments": {}}"#, false),
+        (
+            r#"{"name": "call_tool", "arguments": {"name": "poliv"}}"#,
+            false,
+        ),
+    ] {
+        let dialect = Dialect::OpenAiChat;
+        let turn = tools
+            .read(dialect, &calling(dialect, "call_tool", arguments))
+            .unwrap();
+        assert_eq!(
+            answer(&tools, &turn)[1]["content"] == "ok",
+            runs,
+            "{arguments}"
+        );
+        let by_hand = block_on(tools.call(&(), "call_tool", arguments));
+        assert_eq!(by_hand.is_success(), runs, "{arguments}");
+    }
+    let found = block_on(tools.call(&(), "search_tools", r#"{"query": "prune"}"#));
+    assert!(found.text().contains("pruneTrees"));
+}
+
+#[test]
+fn a_listing_has_the_tools_that_a_request_has() {
+    let tools = garden();
+    for dialect in dialects() {
+        let request = tools.request(dialect).build().unwrap();
+        let fields = request.fields();
+        let listed = fields
+            .get("tools")
+            .unwrap_or(&fields["toolConfig"]["tools"]);
+        assert_eq!(tools.listing(dialect).tools(), listed, "{dialect}");
+    }
+    assert_eq!(tools.listing(Dialect::Mcp).entries().len(), 5);
 }
 
 #[test]
@@ -172,43 +281,4 @@ fn providers_that_can_defer_get_every_tool_and_a_search() {
             (6, 3, &json!(kind))
         );
     }
-}
-
-#[test]
-fn their_client_side_searches_are_answered_in_their_own_forms() {
-    let tools = garden();
-    let local = |dialect| {
-        tools
-            .request(dialect)
-            .search_locally()
-            .build()
-            .unwrap()
-            .fields()["tools"][5]
-            .clone()
-    };
-    assert_eq!(local(Dialect::Anthropic)["name"], "search_tools");
-    let call =
-        json!({"type": "tool_use", "id": "1", "name": "search_tools", "input": {"query": "prune"}});
-    let messages = answer(
-        &tools,
-        Dialect::Anthropic,
-        json!({"content": [call], "stop_reason": "tool_use"}),
-    );
-    assert_eq!(
-        messages[1]["content"][0]["content"],
-        json!([{"type": "tool_reference", "tool_name": "pruneTrees"}])
-    );
-
-    assert_eq!(local(Dialect::OpenAiResponses)["execution"], "client");
-    let call = json!({"type": "tool_search_call", "call_id": "1", "execution": "client", "status": "completed", "arguments": {"query": "prune"}});
-    let messages = answer(
-        &tools,
-        Dialect::OpenAiResponses,
-        json!({"output": [call], "status": "completed"}),
-    );
-    assert_eq!(messages[0], call);
-    assert_eq!(
-        (&messages[1]["type"], &messages[1]["tools"][0]["name"]),
-        (&json!("tool_search_output"), &json!("pruneTrees"))
-    );
 }

@@ -224,7 +224,7 @@ impl<'r, C: ?Sized> TurnRun<'r, C> {
                 if let Some(shown) = shown.filter(|shown| shown.is_edited) {
                     outcome = with_note_of_edit(outcome, &shown);
                 }
-                CallState::Finished(self.tools.result_for_model(dialect, asked, &outcome))
+                CallState::Finished(dialect.result(asked, &outcome))
             }
         };
         Ended {

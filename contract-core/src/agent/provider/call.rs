@@ -47,6 +47,15 @@ pub(crate) enum SentArguments {
     Value(Value),
 }
 
+impl SentArguments {
+    pub fn as_input(&self) -> Input<'_> {
+        match self {
+            Self::Text(text) => Input::Text(text),
+            Self::Value(value) => Input::Value(value),
+        }
+    }
+}
+
 /// Whose call it is, and what its answer must repeat.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct CallOrigin {
@@ -56,6 +65,8 @@ pub(crate) struct CallOrigin {
     pub namespace: Option<String>,
     /// The provider's own notes, for when it writes the answer.
     pub notes: Value,
+    /// The name of the call tool, if the model called a deferred tool through that.
+    pub via: Option<String>,
 }
 
 impl CallOrigin {
@@ -70,11 +81,6 @@ impl CallOrigin {
         "tool_search_call",
         "mcp_approval_request",
     ];
-
-    /// Whether the call is OpenAI's search for deferred tools, which the client answers.
-    pub fn is_search(&self) -> bool {
-        self.kind == Some("tool_search_call")
-    }
 }
 
 impl ToolCall {
@@ -118,10 +124,7 @@ impl ToolCall {
     /// The arguments as they came, finished or not: for a log, or for a call that is yours to
     /// answer. Never run a tool with these.
     pub fn sent(&self) -> Input<'_> {
-        match &self.sent {
-            SentArguments::Text(text) => Input::Text(text),
-            SentArguments::Value(value) => Input::Value(value),
-        }
+        self.sent.as_input()
     }
 
     /// Whether the call is to a function in our namespace, and not to a custom or built-in tool.
@@ -132,6 +135,11 @@ impl ToolCall {
     /// Whether the call is ours, and nothing says that the model did not finish it.
     pub fn is_runnable(&self) -> bool {
         self.withheld.is_none()
+    }
+
+    /// The name that the model's turn has for this call, which a result must repeat.
+    pub(crate) fn name_in_history(&self) -> &str {
+        self.origin.via.as_deref().unwrap_or(&self.name)
     }
 
     pub(crate) fn origin(&self) -> &CallOrigin {

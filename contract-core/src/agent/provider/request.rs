@@ -52,17 +52,6 @@ pub(crate) enum Lacks {
     CallsBesideAnswer,
 }
 
-/// How a provider keeps deferred tools out of the prompt.
-#[derive(Clone, Copy)]
-pub(crate) struct Deferral {
-    /// The entry of the provider's own search.
-    pub provider_search: fn() -> Value,
-    /// The entry of a search that the client answers, from our search tool's ordinary entry.
-    pub client_search: fn(Value) -> Value,
-    /// Puts the entries of the tools that were found into the result of a client's search.
-    pub reveal: fn(&mut Value, Vec<Value>),
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct RequestWriter {
     /// Writes the request's fields. Entries that are null are dropped afterwards.
@@ -78,7 +67,8 @@ pub(crate) struct RequestWriter {
     pub remove_media: Option<fn(&mut Value)>,
     pub user_says: fn(&str) -> Value,
     pub lacks: &'static [Lacks],
-    pub deferral: Option<Deferral>,
+    /// The entry of the provider's own search for deferred tools, if it has one.
+    pub tool_search: Option<fn() -> Value>,
     /// Writes the fields that ask for a typed answer.
     pub answer: fn(&AnswerFields<'_>) -> Value,
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{CallChoice, Request, RequestError, RequestSettings, Unlisted};
+use super::offer::Offer;
+use super::{CallChoice, Request, RequestError, RequestSettings};
 use crate::agent::answer::ResponseFormat;
 use crate::agent::http::Endpoint;
 use crate::agent::provider::request::{Lacks, RequestWriter};
@@ -11,9 +12,7 @@ use crate::issue::quote;
 use crate::tools::Toolset;
 use crate::tools::catalog::{Catalog, Definition};
 use crate::tools::dialect::Dialect;
-use crate::tools::listing::{
-    AnswerSchema, EntryWriter, Listing, ListingOptions, Loss, StrictBudget,
-};
+use crate::tools::listing::{AnswerSchema, EntryWriter, ListingOptions, Loss, StrictBudget};
 
 /// Builds a [`Request`]. It comes from [`Toolset::request`].
 ///
@@ -106,7 +105,8 @@ impl<'a> RequestBuilder<'a> {
         Self { options, ..self }
     }
 
-    /// Has [`Catalog::search`] find the deferred tools even where the provider could search them.
+    /// Offers `search_tools` for the [deferred](Toolset::defer) tools even to Anthropic and OpenAI's
+    /// Responses API, whose own searches only their newer models have.
     pub fn search_locally(self) -> Self {
         Self {
             searches_locally: true,
@@ -175,32 +175,13 @@ impl<'a> RequestBuilder<'a> {
             });
         let mut entry_writer = EntryWriter::new(self.dialect, self.options, budget);
         let forced = self.forced_tool()?;
-        let (listed, deferred) = self.tools_to_offer(writer, forced);
-
-        let search_tool = self.catalog.search_tool().filter(|_| !deferred.is_empty());
-        let (listing, search_entry, unlisted) = match (writer.deferral, search_tool) {
-            (Some(deferral), Some(search_tool)) => {
-                let search_entry = match self.searches_locally {
-                    true => {
-                        (deferral.client_search)(entry_writer.write(search_tool).0.json().clone())
-                    }
-                    false => (deferral.provider_search)(),
-                };
-                let listing = Listing::new(listed.iter().chain(deferred), &mut entry_writer);
-                (listing, Some(search_entry), None)
-            }
-            _ => {
-                let listing = Listing::new(listed.iter().chain(search_tool), &mut entry_writer);
-                (
-                    listing,
-                    None,
-                    search_tool.map(|_| unlisted(&deferred, entry_writer)),
-                )
-            }
-        };
+        let Offer {
+            listing,
+            provider_search,
+        } = self.offer(writer, forced, &mut entry_writer);
         let entries = listing.entries().iter().map(|entry| entry.json().clone());
         let mut entries = in_namespace(self.namespace, entries.collect());
-        entries.extend(search_entry);
+        entries.extend(provider_search);
 
         let mut losses = listing.losses().to_vec();
         losses.retain(|loss| !(entries.is_empty() && loss.keyword() == "tools"));
@@ -235,12 +216,11 @@ impl<'a> RequestBuilder<'a> {
                 .answer
                 .map_or(Value::Null, |(_, fields, _)| fields.clone()),
             entries,
-            unlisted,
             carried: Map::new(),
             fields: Value::Null,
             losses,
         };
-        request.fields = request.write_fields(Vec::new());
+        request.fields = request.write_fields();
         Ok(request)
     }
 
@@ -306,25 +286,25 @@ impl<'a> RequestBuilder<'a> {
         })
     }
 
-    /// The tools that the model sees from the start, and the deferred ones. Where the provider
-    /// lacks a choice, leaving tools out takes its place.
-    fn tools_to_offer(
+    /// Where the provider lacks a choice, leaving tools out takes its place.
+    fn offer(
         &self,
         writer: &RequestWriter,
         forced: Option<&Definition>,
-    ) -> (Vec<Definition>, Vec<&'a Definition>) {
-        let is_forced =
-            |tool: &Definition| forced.is_some_and(|forced| forced.name() == tool.name());
-        let is_offered = |tool: &&Definition| match self.settings.choice {
-            CallChoice::None => !writer.lacks.contains(&Lacks::Choice),
-            CallChoice::Only(_) => is_forced(tool) || !writer.lacks.contains(&Lacks::Forcing),
-            CallChoice::Auto | CallChoice::AtLeastOne => true,
-        };
-        let offered = self.catalog.iter().filter(is_offered);
-        let (deferred, listed): (Vec<_>, Vec<_>) =
-            offered.partition(|tool| tool.is_deferred() && tool.is_for_model() && !is_forced(tool));
-        let listed = listed.into_iter().map(|tool| tool.clone().undeferred());
-        (listed.collect(), deferred)
+        entry_writer: &mut EntryWriter,
+    ) -> Offer {
+        let forced = forced.map(|tool| tool.clone().undeferred());
+        let tools = self
+            .catalog
+            .iter()
+            .filter_map(|tool| match (&forced, &self.settings.choice) {
+                (Some(forced), _) if forced.name() == tool.name() => Some(forced),
+                (Some(_), _) if writer.lacks.contains(&Lacks::Forcing) => None,
+                (_, CallChoice::None) if writer.lacks.contains(&Lacks::Choice) => None,
+                _ => Some(tool),
+            });
+        let provider_search = writer.tool_search.filter(|_| !self.searches_locally);
+        Offer::new(self.catalog, tools, provider_search, entry_writer)
     }
 
     /// What was asked of the model's calls, and the provider cannot do.
@@ -369,17 +349,8 @@ impl<'a> RequestBuilder<'a> {
     }
 }
 
-fn unlisted(deferred: &[&Definition], writer: EntryWriter) -> Unlisted {
-    let mut tools = Catalog::new();
-    for tool in deferred {
-        // This cannot fail: the tool was added before, among more names than these.
-        let _ = tools.add((*tool).clone().undeferred());
-    }
-    Unlisted { tools, writer }
-}
-
 /// The entries as the Responses API lists them in a namespace, or as they are without one.
-pub(crate) fn in_namespace(namespace: Option<&str>, entries: Vec<Value>) -> Vec<Value> {
+fn in_namespace(namespace: Option<&str>, entries: Vec<Value>) -> Vec<Value> {
     match namespace.filter(|_| !entries.is_empty()) {
         Some(name) => {
             vec![json!({"type": "namespace", "name": name, "description": name, "tools": entries})]

@@ -1,15 +1,13 @@
 //! What goes out to a model: the tools, the tool choice and the answer's format, as one object.
 
 mod builder;
-mod deferred;
 mod error;
+mod offer;
 mod prefix;
 
 use serde_json::{Map, Value, json};
 
 pub use self::builder::RequestBuilder;
-pub(super) use self::builder::in_namespace;
-use self::deferred::Unlisted;
 pub use self::error::RequestError;
 use crate::agent::http::Endpoint;
 use crate::agent::provider::request::{RequestParts, RequestWriter, ToolChoice};
@@ -43,10 +41,8 @@ pub struct Request {
     settings: RequestSettings,
     /// The fields that ask for a typed answer.
     answer: Value,
-    /// The entries of the tools that every request lists.
+    /// The entries of the tools.
     entries: Vec<Value>,
-    /// The deferred tools that are listed only once a search has found them.
-    unlisted: Option<Unlisted>,
     /// The fields that the last turn asks for.
     carried: Map<String, Value>,
     fields: Value,
@@ -77,19 +73,15 @@ enum CallChoice {
 }
 
 impl Request {
-    /// The object to merge into a request's body. With deferred tools, use [`body`](Self::body).
+    /// The object to merge into a request's body.
     pub fn fields(&self) -> &Value {
         &self.fields
     }
 
     /// The whole body: the [fields](Self::fields), the system prompt, and `history` under the
-    /// provider's key. The deferred tools that a search in `history` found are listed last.
+    /// provider's key. What the provider would refuse of `history` is left out.
     pub fn body(&self, history: &[Value]) -> Value {
-        let found = self.unlisted.as_ref().map(|tools| tools.found_in(history));
-        let mut body = match found.filter(|found| !found.is_empty()) {
-            Some(found) => self.write_fields(found),
-            None => self.fields.clone(),
-        };
+        let mut body = self.fields.clone();
         let system = self
             .settings
             .system
@@ -153,7 +145,7 @@ impl Request {
             carried: carried.clone(),
             ..self.clone()
         };
-        request.fields = request.write_fields(Vec::new());
+        request.fields = request.write_fields();
         request
     }
 
@@ -172,10 +164,9 @@ impl Request {
         &self.losses
     }
 
-    fn write_fields(&self, more_entries: Vec<Value>) -> Value {
-        let entries = Vec::from_iter(self.entries.iter().cloned().chain(more_entries));
+    fn write_fields(&self) -> Value {
         // Providers refuse a choice in a request without tools.
-        let has_tools = !entries.is_empty();
+        let has_tools = !self.entries.is_empty();
         let settings = &self.settings;
         let choice = match &settings.choice {
             _ if !has_tools => ToolChoice::Auto,
@@ -186,7 +177,7 @@ impl Request {
         };
         let mut fields = compact((self.writer.fields)(RequestParts {
             tools: if has_tools {
-                grouped(self.dialect, entries)
+                grouped(self.dialect, self.entries.clone())
             } else {
                 Value::Null
             },

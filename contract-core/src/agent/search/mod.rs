@@ -2,13 +2,14 @@
 
 mod overview;
 mod tool;
+mod unwrap;
 mod words;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub use self::overview::overview;
-pub(crate) use self::tool::{found_in, found_text};
+pub(crate) use self::tool::SearchTools;
 use self::words::{for_each_compound, for_each_query_stem, for_each_word, stem};
 use crate::shape::NodeKind;
 use crate::tools::catalog::{Catalog, Definition};

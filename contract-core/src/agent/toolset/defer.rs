@@ -5,23 +5,22 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use crate::agent::provider::ToolCall;
-use crate::agent::request::in_namespace;
-use crate::agent::search::{found_in, found_text};
-use crate::tools::Tool;
-use crate::tools::catalog::{Definition, portable_name};
+use crate::agent::search::SearchTools;
+use crate::decode::Input;
+use crate::tools::catalog::Definition;
 use crate::tools::config::{ArgKind, CallConfig};
 use crate::tools::dialect::Dialect;
 use crate::tools::handler::Started;
-use crate::tools::listing::{EntryWriter, ListingOptions, StrictBudget};
 use crate::tools::outcome::Outcome;
 use crate::tools::runtime::{decode_json, with_json};
-use crate::tools::toolset::Toolset;
+use crate::tools::toolset::{ArgsReader, Toolset};
+use crate::tools::{Prepared, Tool};
 
-/// How many tools one search finds, as Anthropic's own search does.
-const FOUND_AT_MOST: usize = 5;
+const UNREADABLE_CALL: &str = "Nothing ran. Send valid JSON with just the `name` of a tool that \
+    was found, and its `arguments`.";
 
-/// The search tool, made on first use.
-pub(crate) type SearchTool<C> = OnceLock<Box<Tool<C>>>;
+/// The tools that search for deferred tools and call them, made on first use.
+pub(crate) type SearchTool<C> = OnceLock<Box<[Tool<C>; 2]>>;
 
 /// Showing a model only the tools that it needs.
 impl<C: ?Sized> Toolset<C> {
@@ -29,8 +28,9 @@ impl<C: ?Sized> Toolset<C> {
     /// prompt, and offers a search for them.
     ///
     /// Anthropic and OpenAI's Responses API search the tools themselves. For any other provider the
-    /// request lists the tool `search_tools`, which [`answer_turn`](Self::answer_turn) answers, and
-    /// [`Request::body`](crate::Request::body) adds what the conversation's searches have found.
+    /// request lists `search_tools`, whose result has the definitions of the five best matches, and
+    /// `call_tool`, through which the model calls one. A [`Turn`](crate::Turn) has such a call under
+    /// the real tool's name, with that tool's arguments.
     ///
     /// Deferring saves tokens and restricts nothing: a deferred tool runs whenever it is called.
     ///
@@ -56,68 +56,62 @@ impl<C: ?Sized> Toolset<C> {
         self
     }
 
-    /// The tool that answers a model's call: one of the set's, or the search tool.
+    /// The tool that answers a model's call: one of the set's, or one of the search tools.
     pub(crate) fn tool_for_model(&self, dialect: Dialect, asked: &ToolCall) -> Option<&Tool<C>> {
-        match self.get(asked.name()) {
-            _ if self.is_search(dialect, asked) => {
-                let definition = self.catalog.search_tool()?;
-                Some(
-                    self.search_tool
-                        .get_or_init(|| Box::new(self.new_search_tool(definition))),
-                )
-            }
-            tool => tool.filter(|tool| dialect.is_mcp() || tool.definition.is_for_model()),
+        if dialect.is_mcp() {
+            return self.get(asked.name());
         }
+        self.get_for_model(asked.name())
     }
 
-    fn is_search(&self, dialect: Dialect, asked: &ToolCall) -> bool {
-        let search_tool = self.catalog.search_tool().filter(|_| !dialect.is_mcp());
-        search_tool.is_some_and(|tool| asked.origin().is_search() || tool.name() == asked.name())
+    fn get_for_model(&self, name: &str) -> Option<&Tool<C>> {
+        if let Some(tool) = self.get(name) {
+            return tool.definition.is_for_model().then_some(tool);
+        }
+        let definitions = self.catalog.search_tools()?;
+        let tools = self
+            .search_tool
+            .get_or_init(|| Box::new(self.new_search_tools(definitions)));
+        tools.iter().find(|tool| tool.definition.name() == name)
     }
 
-    fn new_search_tool(&self, definition: &Definition) -> Tool<C> {
-        let catalog = Arc::new(self.catalog.clone());
-        let config = CallConfig::new(decode_json, ArgKind::Json);
-        Tool::from_parts(definition.clone(), config, move |_, arguments, _| {
-            with_json(arguments, |arguments| {
-                let query = arguments["query"].as_str().unwrap_or_default();
-                let found = catalog.search_among(query, FOUND_AT_MOST, Definition::is_deferred);
-                // The names that every provider takes, since the model will use them.
-                let names = found.iter().map(|tool| portable_name(tool.name()));
-                Started::Done(Outcome::success(Value::from(found_text(names.collect()))))
-            })
-        })
-    }
-
-    /// [`Dialect::result`]. Where the provider defers tools, a search's result also reveals them.
-    pub(crate) fn result_for_model(
+    /// Prepares a call whose name is none of the set's own, and so may be a search tool's.
+    pub(crate) fn prepare_unknown(
         &self,
-        dialect: Dialect,
-        asked: &ToolCall,
-        outcome: &Outcome,
-    ) -> Value {
-        let mut result = dialect.result(asked, outcome);
-        let deferral = dialect
-            .provider()
-            .request
-            .and_then(|request| request.deferral);
-        if let Some(deferral) = deferral.filter(|_| self.is_search(dialect, asked)) {
-            let text = outcome.output().and_then(|output| output.value().as_str());
-            let mut writer = EntryWriter::new(
-                dialect,
-                ListingOptions::new(),
-                StrictBudget::where_it_fits(),
-            );
-            let names = found_in(text.unwrap_or_default());
-            let found = names.iter().filter_map(|name| self.catalog.get(name));
-            let entries = Vec::from_iter(found.map(|tool| writer.write(tool).0.json().clone()));
-            if !entries.is_empty() {
-                (deferral.reveal)(
-                    &mut result,
-                    in_namespace(self.namespace_in(dialect), entries),
-                );
-            }
-        }
-        result
+        reader: ArgsReader,
+        name: &str,
+        input: Input<'_>,
+    ) -> Result<Prepared<'_, C>, Outcome> {
+        let inner = self.catalog.inner_call(name, input);
+        let (name, input) = match &inner {
+            Some((name, arguments)) => (name.as_str(), arguments.as_input()),
+            None => (name, input),
+        };
+        self.prepare_tool(reader, self.get_for_model(name), name, input)
+    }
+
+    fn new_search_tools(&self, definitions: &SearchTools) -> [Tool<C>; 2] {
+        let catalog = Arc::new(self.catalog.clone());
+        let config = CallConfig {
+            // Of half a definition, a model can make no call.
+            is_uncapped: true,
+            ..CallConfig::new(decode_json, ArgKind::Json)
+        };
+        let search = Tool::from_parts(
+            definitions.search.clone(),
+            config.clone(),
+            move |_, arguments, _| {
+                with_json(arguments, |arguments| {
+                    let found =
+                        catalog.search_result(arguments["query"].as_str().unwrap_or_default());
+                    Started::Done(Outcome::success(Value::from(found)))
+                })
+            },
+        );
+        // A call that can be read has become a call of the tool that it names.
+        let call = Tool::from_parts(definitions.call.clone(), config, |_, _, _| {
+            Started::Done(Outcome::ToolError(UNREADABLE_CALL.to_owned()))
+        });
+        [search, call]
     }
 }

@@ -48,8 +48,6 @@ impl KnownTools<'_> {
         );
         // A deferred function outside any namespace is called in a namespace of its own name.
         let is_deferred = has_namespaces && ours.is_none() && theirs == Some(name);
-        let is_our_search =
-            origin.is_search() && self.catalog.and_then(Catalog::search_tool).is_some();
-        is_our_search || (origin.kind.is_none() && (theirs == ours || is_deferred))
+        origin.kind.is_none() && (theirs == ours || is_deferred)
     }
 }

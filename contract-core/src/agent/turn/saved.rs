@@ -113,6 +113,7 @@ fn save_call(call: &ToolCall) -> Result<Value, String> {
         "kind": call.origin.kind,
         "namespace": call.origin.namespace,
         "notes": call.origin.notes,
+        "via": call.origin.via,
         "withheld": doubt.map(|(_, word)| word),
     }))
 }
@@ -199,6 +200,8 @@ fn load_call(saved: &Value, ending: Ending) -> Result<ToolCall, String> {
             kind: kind.transpose()?,
             namespace: word("namespace")?,
             notes: read_at(saved, "notes")?,
+            // Optional in this format.
+            via: saved["via"].as_str().map(str::to_owned),
         },
         is_ours: doubt != Some(Doubt::NotOurs),
         withheld: None,

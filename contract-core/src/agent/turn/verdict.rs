@@ -45,10 +45,16 @@ impl Transcript {
         // The count of input tokens grows with every turn of a conversation.
         let salt = Checksum::EMPTY.with(&self.usage.unwrap_or_default().input.to_string());
         make_ids_unique(&mut calls, needs_ids, salt);
+        let messages = self.take_messages(&calls, reading.has_replaced_text);
+        if let Some(catalog) = tools.catalog {
+            for call in &mut calls {
+                catalog.unwrap_call(call, self.stop.ending);
+            }
+        }
         Turn {
             id: TurnId::default(),
             dialect: self.dialect,
-            messages: self.take_messages(&calls, reading.has_replaced_text),
+            messages,
             calls,
             correction,
             ending: self.stop.ending,

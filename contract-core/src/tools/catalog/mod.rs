@@ -23,7 +23,7 @@ pub(crate) use self::name::portable_name;
 pub(crate) use self::samples::{for_each_broken_sample, has_broken_samples};
 pub(crate) use self::settings::PROVIDER_KEYS;
 #[cfg(feature = "agent")]
-use crate::agent::search::SearchIndex;
+use crate::agent::search::{SearchIndex, SearchTools};
 
 /// Tool definitions in order, with unique names and nothing to run: another server's tools, or a
 /// saved listing. A [`Toolset`](crate::Toolset) is a catalog with the functions to run, and a
@@ -53,7 +53,7 @@ pub struct Catalog {
     #[cfg(feature = "agent")]
     pub(crate) search_index: OnceLock<Arc<SearchIndex>>,
     #[cfg(feature = "agent")]
-    pub(crate) search_tool: OnceLock<Option<Box<Definition>>>,
+    pub(crate) search_tools: OnceLock<Option<Box<SearchTools>>>,
 }
 
 impl Catalog {
@@ -79,7 +79,7 @@ impl Catalog {
         self.definitions.push(definition);
         #[cfg(feature = "agent")]
         {
-            (self.search_index, self.search_tool) = Default::default();
+            (self.search_index, self.search_tools) = Default::default();
         }
         Ok(())
     }

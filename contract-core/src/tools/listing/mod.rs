@@ -19,7 +19,8 @@ use crate::tools::catalog::{Catalog, Definition};
 use crate::tools::dialect::Dialect;
 
 impl Catalog {
-    /// The tools as a provider takes them, with strict mode on for each that fits.
+    /// The tools as every model of a provider takes them. A catalog runs nothing, so it lists
+    /// deferred tools too, where a [toolset's listing](crate::Toolset::listing) has a search for them.
     pub fn listing(&self, dialect: Dialect) -> Listing {
         self.listing_with(dialect, ListingOptions::new())
     }
@@ -86,6 +87,13 @@ impl Listing {
             entries,
             tools,
             losses,
+        }
+    }
+
+    /// Adds one of the provider's own tools, which has no entry.
+    pub(crate) fn push_built_in(&mut self, tool: Value) {
+        if let Value::Array(tools) = &mut self.tools {
+            tools.push(tool);
         }
     }
 

@@ -217,8 +217,13 @@ impl<C: ?Sized> Toolset<C> {
         self.catalog.position(name).map(|index| &self.tools[index])
     }
 
-    /// The tools as a provider takes them, with strict mode on for each that fits.
+    /// The tools as every model of a provider takes them. As in a request, a search stands in for
+    /// the deferred ones. MCP clients get them all.
     pub fn listing(&self, dialect: Dialect) -> Listing {
+        #[cfg(feature = "agent")]
+        if let Some(listing) = self.catalog.listing_with_search(dialect) {
+            return listing;
+        }
         self.catalog.listing(dialect)
     }
 

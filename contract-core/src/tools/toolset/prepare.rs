@@ -34,7 +34,12 @@ impl<C: ?Sized> Toolset<C> {
         name: &str,
         input: Input<'_>,
     ) -> Result<Prepared<'_, C>, Outcome> {
-        self.prepare_tool(reader, self.get(name), name, input)
+        let tool = self.get(name);
+        #[cfg(feature = "agent")]
+        if tool.is_none() {
+            return self.prepare_unknown(reader, name, input);
+        }
+        self.prepare_tool(reader, tool, name, input)
     }
 
     /// Prepares a call to `tool`, which is what was found under `name`.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::agent::http::Route;
 use crate::agent::provider::event::{items, string};
 use crate::agent::provider::request::{
-    Deferral, RequestParts, RequestWriter, ToolChoice, blocks_of_messages, plain_user_message,
+    RequestParts, RequestWriter, ToolChoice, blocks_of_messages, plain_user_message,
 };
 
 /// A request must have a limit, and this is the highest that every model takes.
@@ -27,15 +27,9 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     remove_media: None,
     user_says: plain_user_message,
     lacks: &[],
-    deferral: Some(Deferral {
-        provider_search: || json!({"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}),
-        client_search: |entry| entry,
-        reveal: |result, found| {
-            let reference =
-                |entry: &Value| json!({"type": "tool_reference", "tool_name": entry["name"]});
-            result["content"] = found.iter().map(reference).collect();
-        },
-    }),
+    tool_search: Some(
+        || json!({"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}),
+    ),
     answer: |answer| json!({"output_config": {"format": {"type": "json_schema", "schema": answer.schema}}}),
 };
 

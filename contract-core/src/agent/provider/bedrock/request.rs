@@ -21,7 +21,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     remove_media: Some(super::result::remove_media),
     user_says: |text| json!({"role": "user", "content": [{"text": text}]}),
     lacks: &[Lacks::Forbidding, Lacks::OneCallAtATime],
-    deferral: None,
+    tool_search: None,
     answer: |answer| {
         let structure =
             json!({"jsonSchema": {"name": answer.name, "schema": answer.schema.to_string()}});

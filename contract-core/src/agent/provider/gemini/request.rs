@@ -14,7 +14,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     remove_media: None,
     user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
     lacks: &[Lacks::OneCallAtATime],
-    deferral: None,
+    tool_search: None,
     answer: |answer| json!({"generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": answer.schema}}),
 };
 

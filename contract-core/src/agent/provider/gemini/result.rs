@@ -31,7 +31,7 @@ pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Va
     };
     let parts = Some(inline).filter(|inline| !inline.is_empty());
     let answer = compact(
-        json!({"id": call.id(), "name": call.name(), "response": response, "parts": parts}),
+        json!({"id": call.id(), "name": call.name_in_history(), "response": response, "parts": parts}),
     );
     if call.origin().notes == LIVE {
         json!({"toolResponse": {"functionResponses": [answer]}})
@@ -63,7 +63,7 @@ pub(in crate::agent::provider) fn interaction_result(
     compact(json!({
         "type": "function_result",
         "call_id": call.id(),
-        "name": call.name(),
+        "name": call.name_in_history(),
         "result": result.unwrap_or_else(|| outcome.text().into()),
         "is_error": (!outcome.is_success()).then_some(true),
     }))

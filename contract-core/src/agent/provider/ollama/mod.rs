@@ -14,7 +14,7 @@ pub(super) static OLLAMA: Provider = Provider {
     reader: &response::READER,
     result: |_, call, outcome| {
         compact(
-            json!({"role": "tool", "content": marked_text(outcome), "tool_name": call.name(), "tool_call_id": call.id()}),
+            json!({"role": "tool", "content": marked_text(outcome), "tool_name": call.name_in_history(), "tool_call_id": call.id()}),
         )
     },
     messages: |results| results,

@@ -24,7 +24,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
         Lacks::OneCallAtATime,
         Lacks::CallsBesideAnswer,
     ],
-    deferral: None,
+    tool_search: None,
     answer: |answer| json!({"format": answer.schema}),
 };
 

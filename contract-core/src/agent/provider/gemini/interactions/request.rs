@@ -19,7 +19,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     remove_media: None,
     user_says: |text| json!({"type": "user_input", "content": [{"type": "text", "text": text}]}),
     lacks: &[Lacks::OneCallAtATime],
-    deferral: None,
+    tool_search: None,
     answer: |answer| json!({"response_format": {"type": "text", "mime_type": "application/json", "schema": answer.schema}}),
 };
 

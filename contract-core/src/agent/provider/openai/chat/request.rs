@@ -14,7 +14,7 @@ pub(in crate::agent::provider) static WRITER: RequestWriter = RequestWriter {
     remove_media: None,
     user_says: plain_user_message,
     lacks: &[],
-    deferral: None,
+    tool_search: None,
     answer: |answer| {
         let format =
             json!({"name": answer.name, "schema": answer.schema, "strict": answer.is_strict});

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::agent::http::Route;
-use crate::agent::provider::request::{Deferral, RequestParts, RequestWriter, plain_user_message};
+use crate::agent::provider::request::{RequestParts, RequestWriter, plain_user_message};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
@@ -14,14 +14,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     remove_media: None,
     user_says: plain_user_message,
     lacks: &[],
-    deferral: Some(Deferral {
-        provider_search: || json!({"type": "tool_search"}),
-        client_search: |entry| {
-            let (description, parameters) = (&entry["description"], &entry["parameters"]);
-            json!({"type": "tool_search", "execution": "client", "description": description, "parameters": parameters})
-        },
-        reveal: |result, found| result["tools"] = found.into(),
-    }),
+    tool_search: Some(|| json!({"type": "tool_search"})),
     answer: |answer| {
         let (name, schema, strict) = (answer.name, answer.schema, answer.is_strict);
         json!({"text": {"format": {"type": "json_schema", "name": name, "schema": schema, "strict": strict}}})

@@ -65,6 +65,7 @@ fn call_in(item: &Value) -> Option<(CallHeader<'_>, &Value)> {
         kind,
         namespace: non_empty(&item["namespace"]).map(str::to_owned),
         notes: item["caller"].clone(),
+        via: None,
     };
     let id = &item[if kind == Some("mcp_approval_request") {
         "id"
