@@ -2,6 +2,7 @@
 
 mod builder;
 mod error;
+mod fit;
 mod offer;
 mod prefix;
 
