@@ -26,6 +26,10 @@ pub fn all(listing: &Value) -> Value {
             plain().require_call().system("Be brief.").max_tokens(9),
             plain().forbid_calls(),
             plain().answer(&format).max_tokens(9).stream(false),
+            plain()
+                .answer(&format)
+                .native_answer()
+                .listing(ListingOptions::new().with_strict()),
             plain().listing(
                 ListingOptions::new()
                     .with_input_examples()

@@ -51,7 +51,11 @@ fn a_forced_tool_is_named_as_it_is_listed_or_is_the_only_tool() {
             }
         };
         assert_eq!(named, name, "{dialect}");
-        assert_eq!(loses(&request, "tool_choice"), dialect == Dialect::Ollama);
+        let is_unsure = matches!(
+            dialect,
+            Dialect::Ollama | Dialect::Anthropic | Dialect::Bedrock
+        );
+        assert_eq!(loses(&request, "tool_choice"), is_unsure);
     }
 }
 
@@ -113,6 +117,7 @@ fn what_a_provider_cannot_do_is_an_error_or_a_loss() {
     let request = tools
         .request(Dialect::Gemini)
         .answer(&format)
+        .native_answer()
         .max_tokens(9)
         .build()
         .unwrap();

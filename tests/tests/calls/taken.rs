@@ -2,7 +2,8 @@
 
 use contract_core::prelude::*;
 use contract_core::{
-    CallStream, Catalog, Content, Definition, Ending, ListingOptions, Loss, Reply, ToolCall, Turn,
+    CallStream, Catalog, Content, Definition, Ending, ListingOptions, Loss, Reply, ResponseFormat,
+    ToolCall, Turn,
 };
 use serde_json::{Value, json};
 
@@ -301,4 +302,54 @@ fn bedrocks_results_have_no_status_and_media_only_when_asked() {
     );
     let with_media = tools.request(dialect).media_results().build().unwrap();
     assert_eq!(with_media.body(&history)["messages"], json!(history));
+}
+
+#[test]
+fn an_answers_schema_is_in_the_prompt_where_some_models_refuse_a_format() {
+    for (dialect, tools, is_prompted) in [
+        (Dialect::Bedrock, no_tools(), true),
+        (Dialect::Gemini, watering(), true),
+        (Dialect::GeminiInteractions, watering(), true),
+        (Dialect::Gemini, no_tools(), false),
+        (Dialect::OpenAiChat, watering(), false),
+    ] {
+        let format =
+            ResponseFormat::from_shape(dialect, &Shape::object([("depth", Shape::integer())]));
+        let builder = tools.request(dialect).answer(&format);
+        let (usual, native) = (
+            builder.clone().build().unwrap(),
+            builder.native_answer().build().unwrap(),
+        );
+        let body = usual.body(&[]).to_string();
+        assert_eq!(
+            body.matches("\"depth").count(),
+            native.body(&[]).to_string().matches("\"depth").count()
+        );
+        assert_eq!(
+            body.contains("Write your final answer"),
+            is_prompted,
+            "{body}"
+        );
+        assert_eq!(
+            usual.losses().iter().any(|loss| loss.keyword() == "answer"),
+            is_prompted
+        );
+        assert!(
+            !native
+                .body(&[])
+                .to_string()
+                .contains("Write your final answer")
+        );
+    }
+}
+
+#[test]
+fn a_forced_tool_is_named_with_its_namespace() {
+    let tools = watering().with_namespace("garden");
+    let request = tools
+        .request(Dialect::OpenAiResponses)
+        .force("water")
+        .build()
+        .unwrap();
+    assert_eq!(request.fields()["tool_choice"]["name"], "garden.water");
 }

@@ -50,6 +50,12 @@ pub(crate) enum Lacks {
     OneCallAtATime,
     /// Calls in a request that also has an answer's format.
     CallsBesideAnswer,
+    /// A choice that requires a call, on some models.
+    RequiringOnSomeModels,
+    /// An answer's format, on some models.
+    AnswerOnSomeModels,
+    /// An answer's format in a request that also has tools, on some models.
+    AnswerBesideToolsOnSomeModels,
 }
 
 #[derive(Clone, Copy)]

@@ -34,6 +34,7 @@ pub struct RequestBuilder<'a> {
     pub(super) options: ListingOptions,
     /// The answer's dialect, fields and schema.
     pub(super) answer: Option<(Dialect, &'a Value, &'a AnswerSchema)>,
+    pub(super) wants_native_answer: bool,
     pub(super) searches_locally: bool,
     /// The base URL, and the key for it.
     pub(super) endpoint: Option<(String, Option<String>)>,
@@ -50,6 +51,7 @@ impl<C: ?Sized> Toolset<C> {
             settings: RequestSettings::default(),
             options: ListingOptions::new(),
             answer: None,
+            wants_native_answer: false,
             searches_locally: false,
             endpoint: None,
         }
@@ -85,8 +87,18 @@ impl<'a> RequestBuilder<'a> {
 
     /// Asks for a typed answer. Where a provider limits what is strict in one request, the answer
     /// gets its share first, and tools that no longer fit are listed without strict mode.
+    ///
+    /// For Bedrock, and for Gemini beside tools, the schema goes into the system prompt, as only some
+    /// models take a [format](Self::native_answer) there. The answer is checked either way.
     pub fn answer<T>(mut self, format: &'a ResponseFormat<T>) -> Self {
         self.answer = Some((format.dialect, format.fields(), format.exported()));
+        self
+    }
+
+    /// Has the provider hold the model to the [answer](Self::answer)'s format even where only some
+    /// models take that: on Bedrock, and beside tools on Gemini, which takes it from version 3.
+    pub fn native_answer(mut self) -> Self {
+        self.wants_native_answer = true;
         self
     }
 

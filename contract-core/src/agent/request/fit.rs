@@ -6,10 +6,9 @@ use super::offer::Offer;
 use super::{CallChoice, Request, RequestBuilder, RequestError};
 use crate::agent::http::Endpoint;
 use crate::agent::provider::request::{Lacks, RequestWriter};
-use crate::export::SchemaLoss;
 use crate::issue::quote;
 use crate::tools::catalog::Definition;
-use crate::tools::listing::{EntryWriter, Loss, StrictBudget};
+use crate::tools::listing::{AnswerSchema, EntryWriter, StrictBudget};
 
 impl<'a> RequestBuilder<'a> {
     /// Writes the request.
@@ -21,43 +20,36 @@ impl<'a> RequestBuilder<'a> {
     pub fn build(self) -> Result<Request, RequestError> {
         let writer = self.checked_writer()?;
         let endpoint = self.checked_endpoint(writer)?;
-        let budget = self
-            .answer
-            .map_or(StrictBudget::where_it_fits(), |(.., schema)| {
-                schema.budget_left
-            });
+        let prompted = self.prompted_answer(writer);
+        let native = self.answer.filter(|_| prompted.is_none());
+        let budget = native.map_or(StrictBudget::where_it_fits(), |(.., schema)| {
+            schema.budget_left
+        });
         let mut entry_writer = EntryWriter::new(self.dialect, self.options, budget);
         let forced = self.forced_tool()?;
-        let Offer {
-            listing,
-            provider_search,
-        } = self.offer(writer, forced, &mut entry_writer);
-        let entries = listing.entries().iter().map(|entry| entry.json().clone());
+        let offer = self.offer(writer, forced, &mut entry_writer);
+        let losses = self.losses(writer, &offer);
+        let entries = offer
+            .listing
+            .entries()
+            .iter()
+            .map(|entry| entry.json().clone());
         let mut entries = in_namespace(self.namespace, entries.collect());
-        entries.extend(provider_search);
+        entries.extend(offer.provider_search);
 
-        let mut losses = listing.losses().to_vec();
-        losses.retain(|loss| !(entries.is_empty() && loss.keyword() == "tools"));
-        losses.extend(
-            self.answer
-                .iter()
-                .flat_map(|(.., schema)| schema.losses.clone()),
-        );
-        losses.extend(
-            self.steering_losses(writer)
-                .into_iter()
-                .filter(|_| !entries.is_empty()),
-        );
         let mut settings = self.settings;
-        settings.system = match (settings.system, self.catalog.instructions()) {
-            (prompt, instructions) if instructions.is_empty() => prompt,
-            (Some(prompt), instructions) => Some(format!("{prompt}\n\n{instructions}")),
-            (None, instructions) => Some(instructions),
-        };
+        let instructions = Some(self.catalog.instructions()).filter(|text| !text.is_empty());
+        let paragraphs = [settings.system, instructions, prompted.map(answer_prompt)];
+        settings.system = paragraphs
+            .into_iter()
+            .flatten()
+            .reduce(|text, more| format!("{text}\n\n{more}"));
         if let Some(tool) = forced {
-            settings.choice = match writer.lacks.contains(&Lacks::Forcing) {
-                true => CallChoice::AtLeastOne,
-                false => CallChoice::Only(entry_writer.name_of(tool)),
+            let name = entry_writer.name_of(tool);
+            settings.choice = match self.namespace {
+                _ if writer.lacks.contains(&Lacks::Forcing) => CallChoice::AtLeastOne,
+                Some(namespace) => CallChoice::Only(format!("{namespace}.{name}")),
+                None => CallChoice::Only(name),
             };
         }
         let mut request = Request {
@@ -65,9 +57,7 @@ impl<'a> RequestBuilder<'a> {
             writer,
             endpoint,
             settings,
-            answer: self
-                .answer
-                .map_or(Value::Null, |(_, fields, _)| fields.clone()),
+            answer: native.map_or(Value::Null, |(_, fields, _)| fields.clone()),
             entries,
             carried: Map::new(),
             fields: Value::Null,
@@ -75,6 +65,15 @@ impl<'a> RequestBuilder<'a> {
         };
         request.fields = request.write_fields();
         Ok(request)
+    }
+
+    /// The answer's schema, if it goes into the system prompt because some models refuse a format.
+    pub(super) fn prompted_answer(&self, writer: &RequestWriter) -> Option<&'a AnswerSchema> {
+        let has_tools = self.catalog.iter().any(Definition::is_for_model);
+        let may_be_refused = writer.lacks.contains(&Lacks::AnswerOnSomeModels)
+            || (has_tools && writer.lacks.contains(&Lacks::AnswerBesideToolsOnSomeModels));
+        let (.., schema) = self.answer?;
+        (may_be_refused && !self.wants_native_answer).then_some(schema)
     }
 
     fn checked_writer(&self) -> Result<&'static RequestWriter, RequestError> {
@@ -159,47 +158,14 @@ impl<'a> RequestBuilder<'a> {
         let provider_search = writer.tool_search.filter(|_| !self.searches_locally);
         Offer::new(self.catalog, tools, provider_search, entry_writer)
     }
+}
 
-    /// What was asked of the model's calls, and the provider cannot do.
-    fn steering_losses(&self, writer: &RequestWriter) -> Vec<Loss> {
-        let needs_a_call = matches!(
-            self.settings.choice,
-            CallChoice::AtLeastOne | CallChoice::Only(_)
-        );
-        let may_call = self.settings.choice != CallChoice::None;
-        let wishes = [
-            (
-                Lacks::Choice,
-                needs_a_call,
-                "tool_choice",
-                "cannot make the model call a tool",
-            ),
-            (
-                Lacks::OneCallAtATime,
-                self.settings.is_one_call_at_a_time && may_call,
-                "parallel_tool_calls",
-                "cannot limit a turn to one call",
-            ),
-            (
-                Lacks::CallsBesideAnswer,
-                self.answer.is_some() && may_call,
-                "tools",
-                "holds every turn to the answer's format, so the model may be unable to call a tool",
-            ),
-        ];
-        let label = self.dialect.label();
-        let unmet = wishes
-            .into_iter()
-            .filter(|(lack, is_wished, ..)| *is_wished && writer.lacks.contains(lack));
-        unmet
-            .map(|(.., keyword, detail)| {
-                Loss::new(
-                    "request",
-                    SchemaLoss::of_whole(keyword, format!("{label} {detail}")),
-                )
-            })
-            .collect()
-    }
+fn answer_prompt(answer: &AnswerSchema) -> String {
+    format!(
+        "Write your final answer as JSON that fits this JSON Schema, with no code fence and no \
+        words around it:\n{}",
+        answer.schema
+    )
 }
 
 /// The entries as the Responses API lists them in a namespace, or as they are without one.

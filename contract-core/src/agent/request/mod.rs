@@ -3,6 +3,7 @@
 mod builder;
 mod error;
 mod fit;
+mod losses;
 mod offer;
 mod prefix;
 

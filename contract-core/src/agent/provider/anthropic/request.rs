@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::agent::http::Route;
 use crate::agent::provider::event::{items, string};
 use crate::agent::provider::request::{
-    RequestParts, RequestWriter, ToolChoice, blocks_of_messages, plain_user_message,
+    Lacks, RequestParts, RequestWriter, ToolChoice, blocks_of_messages, plain_user_message,
 };
 
 /// A request must have a limit, and this is the highest that every model takes.
@@ -26,7 +26,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     fit_body,
     remove_media: None,
     user_says: plain_user_message,
-    lacks: &[],
+    lacks: &[Lacks::RequiringOnSomeModels],
     tool_search: Some(
         || json!({"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}),
     ),

@@ -20,7 +20,12 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     fit_body: |_| {},
     remove_media: Some(super::result::remove_media),
     user_says: |text| json!({"role": "user", "content": [{"text": text}]}),
-    lacks: &[Lacks::Forbidding, Lacks::OneCallAtATime],
+    lacks: &[
+        Lacks::Forbidding,
+        Lacks::OneCallAtATime,
+        Lacks::RequiringOnSomeModels,
+        Lacks::AnswerOnSomeModels,
+    ],
     tool_search: None,
     answer: |answer| {
         let structure =

@@ -13,7 +13,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     fit_body: |_| {},
     remove_media: None,
     user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
-    lacks: &[Lacks::OneCallAtATime],
+    lacks: &[Lacks::OneCallAtATime, Lacks::AnswerBesideToolsOnSomeModels],
     tool_search: None,
     answer: |answer| json!({"generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": answer.schema}}),
 };

@@ -18,7 +18,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     fit_body,
     remove_media: None,
     user_says: |text| json!({"type": "user_input", "content": [{"type": "text", "text": text}]}),
-    lacks: &[Lacks::OneCallAtATime],
+    lacks: &[Lacks::OneCallAtATime, Lacks::AnswerBesideToolsOnSomeModels],
     tool_search: None,
     answer: |answer| json!({"response_format": {"type": "text", "mime_type": "application/json", "schema": answer.schema}}),
 };
