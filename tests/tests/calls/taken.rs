@@ -353,3 +353,23 @@ fn a_forced_tool_is_named_with_its_namespace() {
         .unwrap();
     assert_eq!(request.fields()["tool_choice"]["name"], "garden.water");
 }
+
+#[test]
+fn a_chat_server_gets_the_token_limit_under_the_key_that_it_reads() {
+    for (url, key) in [
+        ("https://api.openai.com/v1", "max_completion_tokens"),
+        (
+            "https://mine.openai.azure.com/openai/v1",
+            "max_completion_tokens",
+        ),
+        ("https://api.mistral.ai/v1", "max_tokens"),
+        ("http://localhost:11434/v1", "max_tokens"),
+    ] {
+        let tools = no_tools();
+        let builder = tools
+            .request(Dialect::OpenAiChat)
+            .max_tokens(9)
+            .endpoint(url, None);
+        assert_eq!(builder.build().unwrap().fields(), &json!({key: 9}));
+    }
+}

@@ -87,6 +87,14 @@ impl Endpoint {
         })
     }
 
+    /// Whether the host is OpenAI's, or Azure's, which serves OpenAI's models.
+    pub fn is_openai(&self) -> bool {
+        let host = self.uri.host().unwrap_or_default().to_ascii_lowercase();
+        [".openai.com", ".azure.com", ".azure.us", ".azure.cn"]
+            .iter()
+            .any(|domain| host.ends_with(domain))
+    }
+
     pub fn post(&self, body: String) -> http::Request<String> {
         let mut request = http::Request::new(body);
         *request.method_mut() = Method::POST;

@@ -35,6 +35,8 @@ pub(crate) struct RequestParts<'a> {
     pub model: Option<&'a str>,
     pub system: Option<&'a str>,
     pub max_tokens: Option<u32>,
+    /// Whether the request is known to go to a server that is not OpenAI's own.
+    pub is_for_other_server: bool,
     pub stream: Option<bool>,
 }
 

@@ -138,6 +138,11 @@ impl<'a> RequestBuilder<'a> {
 
     /// Limits the tokens of each turn. Anthropic needs a limit, so without one
     /// [`Request::body`] gives it 4,096.
+    ///
+    /// Chat Completions has two keys for the limit. OpenAI's and Azure's hosts get
+    /// `max_completion_tokens`, and any other [endpoint](Self::endpoint) gets `max_tokens`. Without
+    /// an endpoint it is the first, unless the listing is [portable](ListingOptions::portable). To
+    /// choose, set a [field](Self::field) instead.
     pub fn max_tokens(mut self, max_tokens: u32) -> Self {
         self.settings.max_tokens = Some(max_tokens);
         self

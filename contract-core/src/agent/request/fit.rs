@@ -8,6 +8,7 @@ use crate::agent::http::Endpoint;
 use crate::agent::provider::request::{Lacks, RequestWriter};
 use crate::issue::quote;
 use crate::tools::catalog::Definition;
+use crate::tools::dialect::Dialect;
 use crate::tools::listing::{AnswerSchema, EntryWriter, StrictBudget};
 
 impl<'a> RequestBuilder<'a> {
@@ -38,6 +39,10 @@ impl<'a> RequestBuilder<'a> {
         entries.extend(offer.provider_search);
 
         let mut settings = self.settings;
+        settings.is_for_other_server = self.dialect == Dialect::LlamaCpp
+            || endpoint
+                .as_ref()
+                .map_or(self.options.is_portable, |it| !it.is_openai());
         let instructions = Some(self.catalog.instructions()).filter(|text| !text.is_empty());
         let paragraphs = [settings.system, instructions, prompted.map(answer_prompt)];
         settings.system = paragraphs

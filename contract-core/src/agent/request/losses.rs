@@ -4,6 +4,7 @@ use super::offer::Offer;
 use super::{CallChoice, RequestBuilder};
 use crate::agent::provider::request::{Lacks, RequestWriter};
 use crate::export::SchemaLoss;
+use crate::tools::dialect::Dialect;
 use crate::tools::listing::Loss;
 
 impl RequestBuilder<'_> {
@@ -28,6 +29,14 @@ impl RequestBuilder<'_> {
             let detail = "has models that refuse a format here, so the answer's schema is in the \
                 system prompt; `native_answer` sends the format";
             own.push(self.loss("answer", detail).routine());
+        }
+        let is_host_unknown = self.endpoint.is_none() && !self.options.is_portable;
+        if self.dialect == Dialect::OpenAiChat
+            && self.settings.max_tokens.is_some()
+            && is_host_unknown
+        {
+            let detail = "has a key for the limit that other servers refuse or pass over; for those, set an `endpoint`";
+            own.push(self.loss("max_completion_tokens", detail).routine());
         }
         losses.extend(own.into_iter().map(|loss| Loss::new("request", loss)));
         losses

@@ -56,6 +56,7 @@ struct RequestSettings {
     choice: CallChoice,
     is_one_call_at_a_time: bool,
     has_media_results: bool,
+    is_for_other_server: bool,
     model: Option<String>,
     system: Option<String>,
     max_tokens: Option<u32>,
@@ -190,6 +191,7 @@ impl Request {
             model: settings.model.as_deref(),
             system: settings.system.as_deref(),
             max_tokens: settings.max_tokens,
+            is_for_other_server: settings.is_for_other_server,
             stream: settings.stream,
         }));
         let of_answer = self.answer.as_object().into_iter().flatten();

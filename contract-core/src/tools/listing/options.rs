@@ -18,7 +18,7 @@
 pub struct ListingOptions {
     /// `None` leaves it to the dialect.
     pub(super) strict: Option<bool>,
-    pub(super) is_portable: bool,
+    pub(crate) is_portable: bool,
     pub(super) has_input_examples: bool,
     pub(super) has_output_schemas: bool,
 }

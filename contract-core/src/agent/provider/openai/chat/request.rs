@@ -23,9 +23,16 @@ pub(in crate::agent::provider) static WRITER: RequestWriter = RequestWriter {
 };
 
 fn fields(request: RequestParts<'_>) -> Value {
+    // OpenAI's reasoning models refuse the old key. Of the servers that copy the API, Mistral refuses
+    // the new one, and Ollama passes over it.
+    let limit_key = if request.is_for_other_server {
+        "max_tokens"
+    } else {
+        "max_completion_tokens"
+    };
     json!({
         "model": request.model,
-        "max_completion_tokens": request.max_tokens,
+        limit_key: request.max_tokens,
         "stream": request.stream,
         // A stream has no token counts unless they are asked for.
         "stream_options": (request.stream == Some(true)).then(|| json!({"include_usage": true})),
