@@ -126,16 +126,19 @@ impl<C: ?Sized> Toolset<C> {
         let (tool, settings) = (prepared.tool, &self.settings.calls);
         let decoded = prepared.proposal.into_decoded();
         let timeout = tool.config.timeout(settings);
-        let tools_call = call.for_tool(timeout, decoded.nulls_left_out);
+        let mut tools_call = call.for_tool(timeout, decoded.nulls_left_out);
+        let mut grace = Duration::ZERO;
+        if tool.config.takes_call && !tool.config.is_sync {
+            tools_call = Some(tools_call.unwrap_or_else(|| call.clone()).with_own_grace());
+            grace = tool.config.grace(settings);
+        }
         let call = tools_call.as_ref().unwrap_or(call);
         if call.is_cancelled() {
             return why_call_ended(call, timeout);
         }
         let returned = match catch_panic(|| (tool.start)(context, decoded.value, call)) {
             Ok(Started::Done(outcome)) => Some(Ok(outcome)),
-            Ok(Started::Running(work)) => {
-                until_call_ends(CatchPanic::new(work), call, tool.config.grace(settings)).await
-            }
+            Ok(Started::Running(work)) => until_call_ends(CatchPanic::new(work), call, grace).await,
             Err(payload) => Some(Err(payload)),
         };
         // A tool that saw its call end may have returned a partial result as if it were whole.

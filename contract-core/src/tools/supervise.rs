@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use futures_timer::Delay;
 
-use super::call::cancellation_waits;
 use super::{BoxFuture, Call};
 use crate::tools::outcome::Outcome;
 
@@ -67,22 +66,20 @@ impl<T> Drop for CatchPanic<'_, T> {
 
 /// Runs `work`, or gives `None` once the call is cancelled, out of time or postponed.
 ///
-/// Work that has waited on `Call::cancelled` first gets `grace` to finish.
+/// Work that has called `Call::cancelled` first gets `grace` to finish.
 pub(crate) fn until_call_ends<'a, T>(
     mut work: CatchPanic<'a, T>,
     call: &'a Call,
     grace: Duration,
 ) -> impl Future<Output = Option<Result<T, PanicPayload>>> {
     let mut listener = call.listener();
-    let (mut waits_for_cancellation, mut grace_timer) = (false, None);
+    let mut grace_timer = None;
     poll_fn(move |task| {
         if grace_timer.is_none() {
             if !call.is_cancelled() {
-                let waits_before = cancellation_waits();
                 if let Poll::Ready(result) = Pin::new(&mut work).poll(task) {
                     return Poll::Ready(Some(result));
                 }
-                waits_for_cancellation |= cancellation_waits() != waits_before;
                 if call.is_postponed() {
                     return Poll::Ready(None);
                 }
@@ -90,7 +87,7 @@ pub(crate) fn until_call_ends<'a, T>(
                     return Poll::Pending;
                 }
             }
-            if !waits_for_cancellation || grace.is_zero() {
+            if !call.has_asked_for_grace() || grace.is_zero() {
                 return Poll::Ready(None);
             }
         }

@@ -59,6 +59,12 @@ impl Shell {
         pending().await
     }
 
+    /// Leave the waiting to another tool.
+    #[tool]
+    async fn delegate(&self, #[call] call: &Call) -> Outcome {
+        Self::toolset().call_with(self, "tidy", "", call).await
+    }
+
     /// Know nothing of cancellation.
     #[tool]
     async fn unaware(&self, #[call] call: &Call) {
@@ -100,6 +106,7 @@ fn only_a_tool_that_waits_for_its_cancellation_runs_on() {
     let tools = Shell::toolset().with_grace(AN_HOUR);
     for (name, events) in [
         ("tidy", vec!["kill", "reaped"]),
+        ("delegate", vec!["kill", "reaped"]),
         ("busy", vec!["kill"]),
         ("unaware", vec![]),
         ("fragile", vec![]),

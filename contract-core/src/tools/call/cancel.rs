@@ -1,11 +1,10 @@
 //! Cancellation and deadlines, with no executor.
 
-use std::cell::Cell;
 use std::collections::HashMap;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
@@ -13,21 +12,19 @@ use futures_timer::Delay;
 
 use super::Call;
 
-thread_local! {
-    static CANCELLATION_WAITS: Cell<u64> = const { Cell::new(0) };
+/// Whether one run of a tool has asked for a grace time, which it does with `Call::cancelled`.
+/// Only the handle that the tool was given has this, so its caller cannot ask in its place.
+pub(super) struct GraceRequest {
+    is_made: AtomicBool,
+    /// Of the tool that called this one. Dropping that tool would drop this one with it.
+    outer: Option<Arc<GraceRequest>>,
 }
 
-/// A count that rises whenever this thread makes or polls a `Call::cancelled` future.
-///
-/// If it rises while a tool is polled, that tool waits for its cancellation. A flag in the `Call`
-/// could not tell the tool from its caller, from a task that it spawned, or from another tool that
-/// shares the `Call`.
-pub(crate) fn cancellation_waits() -> u64 {
-    CANCELLATION_WAITS.get()
-}
-
-fn count_cancellation_wait() {
-    CANCELLATION_WAITS.set(cancellation_waits().wrapping_add(1));
+impl GraceRequest {
+    pub fn inside(outer: Option<Arc<Self>>) -> Arc<Self> {
+        let is_made = AtomicBool::new(false);
+        Arc::new(Self { is_made, outer })
+    }
 }
 
 /// A flag, and the tasks to wake when it is set.
@@ -105,18 +102,21 @@ impl Call {
 
     /// Waits until the call is cancelled or its time is up.
     ///
-    /// A tool that has used this, as in a `select!`, is not dropped at that moment. It gets a
-    /// [grace time](crate::Toolset::with_grace) in which to clean up and return. The outcome is
-    /// `Cancelled` or `TimedOut`, whatever the tool returns. A task that the tool spawned may wait
-    /// here too, but gains the tool no grace time.
+    /// Calling this, as in a `select!`, asks for a [grace time](crate::Toolset::with_grace): the
+    /// tool is not dropped at that moment, and may clean up and return. The outcome is `Cancelled`
+    /// or `TimedOut`, whatever the tool returns.
     pub fn cancelled(&self) -> impl Future<Output = ()> + Send + Sync + '_ {
-        // `select!` may not poll this branch, if another is ready first.
-        count_cancellation_wait();
+        let requests = std::iter::successors(self.grace.as_deref(), |it| it.outer.as_deref());
+        for request in requests {
+            request.is_made.store(true, Ordering::SeqCst);
+        }
         let mut listener = self.listener();
-        poll_fn(move |task| {
-            count_cancellation_wait();
-            listener.poll(task)
-        })
+        poll_fn(move |task| listener.poll(task))
+    }
+
+    pub(crate) fn has_asked_for_grace(&self) -> bool {
+        let request = self.grace.as_deref();
+        request.is_some_and(|request| request.is_made.load(Ordering::SeqCst))
     }
 
     /// When the tool's time is up, if it has a timeout.

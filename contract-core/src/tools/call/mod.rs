@@ -14,8 +14,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value};
 
 pub use self::ask::{AskError, Question};
-use self::cancel::Cancellation;
-pub(super) use self::cancel::cancellation_waits;
+use self::cancel::{Cancellation, GraceRequest};
 use self::host::DynHost;
 pub use self::host::{Host, Level, Reported};
 use crate::issue::Path;
@@ -58,6 +57,8 @@ pub struct Call {
     state: Arc<RunState>,
     /// Set on the handle that a tool with a timeout gets.
     deadline: Option<Instant>,
+    /// Set on the handle that an async tool gets.
+    grace: Option<Arc<GraceRequest>>,
     /// Set on the handle that a tool gets, if its arguments had nulls that were taken for absent.
     nulls_left_out: Option<Arc<[Path]>>,
 }
@@ -216,6 +217,12 @@ impl Call {
                 ..self.clone()
             }
         })
+    }
+
+    /// The handle for one run of a tool that may ask for a grace time.
+    pub(super) fn with_own_grace(mut self) -> Self {
+        self.grace = Some(GraceRequest::inside(self.grace.take()));
+        self
     }
 
     pub(super) fn placeholder() -> &'static Self {
