@@ -1,5 +1,9 @@
 //! Gives a [`Toolset`] to [`rig_core`] as dynamic tools.
 //!
+//! It works with rig-core 0.43 and 0.44. rig cancels a call by dropping it, which cancels the tool's
+//! [`Call`]. These versions have no place for a tool's hints, so a rule that reads them belongs in
+//! the toolset, as a hook.
+//!
 //! ```
 //! use contract_core::prelude::*;
 //!
@@ -19,9 +23,10 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use contract_core::__adapter::{image_or_words, json_of, lead};
-use contract_core::{Audience, Dialect, ListingOptions, Outcome, Output, Toolset};
+use contract_core::{Audience, Call, Dialect, ListingOptions, Outcome, Output, Toolset};
 pub use rig_core;
-use rig_core::message::{ImageMediaType, MimeType, ToolName, ToolResultContent};
+use rig_core::completion::ToolDefinition;
+use rig_core::message::{ImageMediaType, MimeType, ToolResultContent};
 use rig_core::tool::{DynamicTool, ToolExecutionError, ToolOutput};
 use serde_json::Value;
 
@@ -60,18 +65,46 @@ pub fn dynamic_tools<C: Send + Sync + 'static>(
             let run = move |arguments: Value| {
                 let (shared, name) = (shared.clone(), name.clone());
                 Box::pin(async move {
-                    reply(&shared.0.call(&shared.1, &name, &arguments).await, dialect)
+                    reply(
+                        &call(&shared.0, &shared.1, &name, &arguments).await,
+                        dialect,
+                    )
                 }) as _
             };
             // rig refuses only an empty name, which no listing has.
+            // The definition's name is a `String` in 0.43, and a `ToolName` in 0.44.
+            let listed = ToolDefinition {
+                name: entry.name().try_into().ok()?,
+                description: definition.description().to_owned(),
+                parameters: entry.input_schema().clone(),
+            };
             Some(DynamicTool::new(
-                ToolName::new(entry.name()).ok()?,
-                definition.description(),
-                entry.input_schema().clone(),
+                listed.name,
+                listed.description,
+                listed.parameters,
                 run,
             ))
         });
     each.collect()
+}
+
+/// Cancels a call that rig has dropped, which stops the threads and tasks that its tool started.
+struct CancelOnDrop(Option<Call>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        if let Some(call) = &self.0 {
+            call.cancel();
+        }
+    }
+}
+
+async fn call<C>(tools: &Toolset<C>, context: &C, name: &str, arguments: &Value) -> Outcome {
+    let mut guard = CancelOnDrop(None);
+    let call = guard.0.insert(Call::new());
+    let outcome = tools.call_with(context, name, arguments, call).await;
+    guard.0 = None;
+    outcome
 }
 
 fn reply(outcome: &Outcome, dialect: Dialect) -> Result<ToolOutput, ToolExecutionError> {

@@ -117,3 +117,27 @@ fn references_and_images_go_as_the_core_sends_them() {
         ["json", "image", "image", "text"]
     );
 }
+
+type Started = std::sync::Arc<std::sync::OnceLock<Call>>;
+
+/// Hand the call to other work, and wait for ever.
+#[tool]
+async fn wait(#[context] started: &Started, #[call] call: &Call) {
+    started.get_or_init(|| call.clone());
+    std::future::pending::<()>().await;
+}
+
+#[test]
+fn a_call_that_rig_drops_is_cancelled() {
+    let (tools, started) = (
+        Toolset::new().with(wait_tool()).unwrap(),
+        Started::default(),
+    );
+    let tools = contract_rig::dynamic_tools(tools, started.clone(), Dialect::Anthropic);
+    let mut running = Box::pin(tools[0].execute(json!({})));
+    let mut task = std::task::Context::from_waker(std::task::Waker::noop());
+    assert!(running.as_mut().poll(&mut task).is_pending());
+    assert!(!started.get().unwrap().is_cancelled());
+    drop(running);
+    assert!(started.get().unwrap().is_cancelled());
+}
