@@ -9,6 +9,8 @@ use tokio::net::TcpListener;
 
 /// Serve edit_file, glob, list_resources and read over MCP, on standard input and output.
 #[derive(Parser)]
+// A client starts its servers in a folder of its own choice, which may be `/` or the home folder.
+#[command(mut_arg("root", |root| root.required(true).default_value(None)))]
 struct Cli {
     #[command(flatten)]
     folders: Folders,

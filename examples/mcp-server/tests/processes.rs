@@ -17,7 +17,8 @@ struct Process {
 impl Process {
     fn start(root: &Path) -> Self {
         let mut child = Command::new(env!("CARGO_BIN_EXE_file-tools-mcp"))
-            .current_dir(root)
+            .arg("--root")
+            .arg(root)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -235,4 +236,13 @@ fn two_servers_on_one_folder_lose_no_edit() {
     }
     assert_eq!(fs::read_to_string(&file).unwrap().matches('.').count(), 200);
     assert_eq!(fs::read_dir(&root).unwrap().count(), 1);
+}
+
+#[test]
+fn it_does_not_start_without_a_root() {
+    let output = Command::new(env!("CARGO_BIN_EXE_file-tools-mcp"))
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--root <DIR>"));
 }
