@@ -72,8 +72,8 @@ fn call<T: Contract + Send + 'static>(text: &str) -> Job<'_> {
             black_box(call.partial());
             assert!(call.issues().is_empty());
         });
-        let calls = stream.finish();
-        assert!(tools.prepare("take", calls[0].arguments()).is_ok());
+        let turn = stream.into_turn();
+        assert!(tools.prepare("take", turn.calls()[0].arguments()).is_ok());
     })
 }
 

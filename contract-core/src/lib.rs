@@ -127,7 +127,7 @@ pub use crate::agent::{
     pending::{ApprovalError, Pending, Waiting, WaitsFor},
     provider::{Ending, TokenUsage, ToolCall},
     request::{Request, RequestBuilder, RequestError},
-    stream::{CallStream, PendingCall},
+    stream::{CallStream, Preview},
     toolset::Concurrency,
     turn::{ResponseError, Turn},
 };

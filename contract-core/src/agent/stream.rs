@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use crate::agent::answer::{PartialAnswer, ResponseFormat};
-use crate::agent::provider::ToolCall;
 use crate::agent::turn::{Delivery, Transcript, Turn};
 use crate::decode::Stream;
 use crate::issue::Issue;
@@ -35,7 +34,7 @@ pub struct CallStream<'t, C: ?Sized = ()> {
     tools: &'t Toolset<C>,
     dialect: Dialect,
     transcript: Transcript,
-    pending: Vec<PendingCall>,
+    pending: Vec<Preview>,
     /// The transcript's attempt that `pending` belongs to.
     pending_attempt: usize,
     text_given: GivenUpTo,
@@ -64,7 +63,7 @@ impl GivenUpTo {
 
 /// A call whose arguments may still be arriving, for display.
 ///
-/// It cannot be run. When the stream ends, the [`Turn`] has a [`ToolCall`] for it.
+/// It cannot be run. When the stream ends, the [`Turn`] has a [`ToolCall`](crate::ToolCall) for it.
 ///
 /// ```
 /// use contract_core::prelude::*;
@@ -87,7 +86,7 @@ impl GivenUpTo {
 /// assert_eq!(call.issues()[0].path().to_string(), "/n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct PendingCall {
+pub struct Preview {
     /// The call's position in the transcript.
     position: usize,
     id: Option<String>,
@@ -98,7 +97,7 @@ pub struct PendingCall {
     may_be_placeholder: bool,
 }
 
-impl PendingCall {
+impl Preview {
     /// The call's id, if the provider gives one.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
@@ -175,7 +174,7 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
 
     /// The calls that have a name so far, in the order that they began. This is for display:
     /// only the end of the stream tells which calls may run, and with what arguments.
-    pub fn pending(&mut self) -> &mut [PendingCall] {
+    pub fn pending(&mut self) -> &mut [Preview] {
         let attempt = self.transcript.attempt();
         if std::mem::replace(&mut self.pending_attempt, attempt) != attempt {
             self.pending.clear();
@@ -217,7 +216,7 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
         call.arguments.push(new.unwrap_or_default());
     }
 
-    fn start_call(&self, position: usize, name: &str) -> PendingCall {
+    fn start_call(&self, position: usize, name: &str) -> Preview {
         let is_ours = self.tools.names().is_ours(
             self.dialect,
             name,
@@ -225,7 +224,7 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
         );
         let tool = self.tools.catalog().get_for_model(name).filter(|_| is_ours);
         let shape = tool.map_or_else(Shape::unknown, |tool| tool.input().clone());
-        PendingCall {
+        Preview {
             position,
             id: None,
             name: String::new(),
@@ -235,32 +234,17 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
         }
     }
 
-    /// What the model has said so far, without its thinking and commentary.
-    pub fn text(&self) -> &str {
-        self.transcript.text().0
-    }
-
-    /// The model's thinking so far; see [`Turn::thinking`].
-    pub fn thinking(&self) -> &str {
-        self.transcript.thinking()
-    }
-
-    /// The [text](Self::text) that has come since the last call of this method, for printing.
+    /// What the model has said since the last call of this method, without its thinking and
+    /// commentary.
     pub fn new_text(&mut self) -> &str {
         let (text, restarts) = self.transcript.text();
         self.text_given.rest_of(text, restarts)
     }
 
-    /// The [thinking](Self::thinking) that has come since the last call of this method.
+    /// The [thinking](Turn::thinking) that has come since the last call of this method.
     pub fn new_thinking(&mut self) -> &str {
         self.thinking_given
             .rest_of(self.transcript.thinking(), self.transcript.attempt())
-    }
-
-    /// The calls of [`into_turn`](Self::into_turn), to give to [`Toolset::call`]. A call that was
-    /// or may have been cut off has its arguments withheld, so that it is refused there.
-    pub fn finish(self) -> Vec<ToolCall> {
-        self.into_turn().into_calls()
     }
 
     /// Ends the stream. After an error event, or if no event was of the stream's dialect, the turn

@@ -176,8 +176,10 @@ pub fn all() -> Value {
     let tools = all.into_iter().try_fold(Toolset::new(), Toolset::with);
     let tools = tools.expect("the names differ");
     let sample = |case: &str, dialect: Dialect, response: &Value| {
-        let messages = pollster::block_on(tools.answer(&(), dialect, response));
-        json!({"dialect": dialect.to_string(), "case": case, "messages": messages.expect("a response")})
+        let turn = tools.read(dialect, response).expect("a response");
+        let messages =
+            pollster::block_on(tools.answer_turn(&(), &turn, &contract_core::Call::new()));
+        json!({"dialect": dialect.to_string(), "case": case, "messages": messages})
     };
     let dates = [
         "2024-11-05",

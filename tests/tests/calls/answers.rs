@@ -161,10 +161,16 @@ fn refused_cut_off_and_invalid_answers_are_told_apart() {
     );
 }
 
+fn fields<T>(dialect: Dialect, format: &ResponseFormat<T>) -> Value {
+    let tools = contract_core::Toolset::<()>::new();
+    let request = tools.request(dialect).answer(format).build().unwrap();
+    request.fields().clone()
+}
+
 #[test]
 fn the_request_is_strict_where_it_fits_and_lists_its_losses() {
     let format = ResponseFormat::<Invoice>::new(Dialect::OpenAiChat);
-    let stated = &format.fields()["response_format"]["json_schema"];
+    let stated = &fields(Dialect::OpenAiChat, &format)["response_format"]["json_schema"];
     assert_eq!(
         (&stated["name"], &stated["strict"], &stated["schema"]),
         (&json!("Invoice"), &json!(true), format.schema())
@@ -177,7 +183,8 @@ fn the_request_is_strict_where_it_fits_and_lists_its_losses() {
     );
     let map = ResponseFormat::from_shape(Dialect::OpenAiResponses, &Shape::map(Shape::integer()));
     assert!(
-        map.fields()["text"]["format"]["strict"] == false && map.losses()[0].keyword() == "strict"
+        fields(Dialect::OpenAiResponses, &map)["text"]["format"]["strict"] == false
+            && map.losses()[0].keyword() == "strict"
     );
 }
 
@@ -186,7 +193,7 @@ fn a_root_that_is_no_object_is_wrapped_out_of_sight() {
     let dialect = Dialect::OpenAiChat;
     let format = ResponseFormat::<Verdict>::new(dialect);
     assert!(
-        format.fields()["response_format"]["json_schema"]["strict"] == true
+        fields(dialect, &format)["response_format"]["json_schema"]["strict"] == true
             && format.schema()["required"] == json!(["value"])
     );
     let read = |text| format.read(&response(dialect, text, End::Clean));

@@ -73,9 +73,11 @@ pub fn tools() -> Toolset<Garden> {
 
 pub fn turn(calls: &[(&str, Value)]) -> Turn {
     let blocks = (0..).zip(calls).map(|(id, (name, input))| json!({"type": "tool_use", "id": format!("c{id}"), "name": name, "input": input}));
-    Dialect::Anthropic
-        .read(&json!({"content": Value::from_iter(blocks), "stop_reason": "tool_use"}))
-        .unwrap()
+    crate::read(
+        Dialect::Anthropic,
+        &json!({"content": Value::from_iter(blocks), "stop_reason": "tool_use"}),
+    )
+    .unwrap()
 }
 
 pub fn look_dig_look() -> Turn {

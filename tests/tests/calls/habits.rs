@@ -124,7 +124,7 @@ fn a_gemini_call_goes_on_until_a_part_promises_no_more() {
     let tools = recorders(&["prune"]);
     for (parts, expected) in cases {
         let response = gemini(parts, Some("STOP"));
-        let whole = runs_of(&tools, &Dialect::Gemini.read(&response).unwrap());
+        let whole = runs_of(&tools, &crate::read(Dialect::Gemini, &response).unwrap());
         assert_eq!(
             Value::from_iter(whole.iter().map(|run| run["arguments"].clone())),
             expected,

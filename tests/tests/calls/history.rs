@@ -159,7 +159,7 @@ fn an_error_in_any_form_is_an_error_and_not_an_empty_turn() {
         .filter(|dialect| **dialect != Dialect::Mcp)
     {
         for error in &errors {
-            let whole = dialect.read(error).unwrap_err().to_string();
+            let whole = crate::read(dialect, error).unwrap_err().to_string();
             assert!(whole.contains("Out of memory."), "{dialect}: {whole}");
             let turn = streamed(&recorders(&[]), dialect, std::slice::from_ref(error));
             assert_eq!(
@@ -196,9 +196,11 @@ fn a_stream_in_another_dialect_is_interrupted() {
 
 #[test]
 fn a_paused_turn_goes_on_and_a_malformed_call_is_asked_for_again() {
-    let paused = Dialect::Anthropic
-        .read(&json!({"content": [{"type": "text", "text": "So"}], "stop_reason": "pause_turn"}))
-        .unwrap();
+    let paused = crate::read(
+        Dialect::Anthropic,
+        &json!({"content": [{"type": "text", "text": "So"}], "stop_reason": "pause_turn"}),
+    )
+    .unwrap();
     let error = ResponseFormat::<u8>::new(Dialect::Anthropic)
         .read_turn(&paused)
         .unwrap_err();
@@ -207,9 +209,7 @@ fn a_paused_turn_goes_on_and_a_malformed_call_is_asked_for_again() {
 
     let candidate =
         json!({"finishReason": "MALFORMED_FUNCTION_CALL", "finishMessage": "Bad call: water(("});
-    let malformed = Dialect::Gemini
-        .read(&json!({"candidates": [candidate]}))
-        .unwrap();
+    let malformed = crate::read(Dialect::Gemini, &json!({"candidates": [candidate]})).unwrap();
     assert!(malformed.reason().unwrap().contains("water(("));
     assert!(!malformed.is_final() && malformed.correction().unwrap()["role"] == "user");
 

@@ -24,3 +24,26 @@ mod tools;
 mod turn_size;
 mod turns;
 mod wire;
+
+use contract_core::{Call, Dialect, ResponseError, Toolset, Turn};
+use serde_json::Value;
+
+/// Reads a response with no tool known.
+fn read(dialect: Dialect, response: &Value) -> Result<Turn, ResponseError> {
+    Toolset::<()>::new().read(dialect, response)
+}
+
+/// The messages that answer the calls of a response.
+fn answer<C>(
+    tools: &Toolset<C>,
+    context: &C,
+    dialect: Dialect,
+    response: &Value,
+) -> Result<Vec<Value>, ResponseError> {
+    let turn = tools.read(dialect, response)?;
+    Ok(pollster::block_on(tools.answer_turn(
+        context,
+        &turn,
+        &Call::new(),
+    )))
+}

@@ -243,7 +243,7 @@ fn a_tool_that_is_only_for_an_app_is_neither_listed_nor_run_for_a_model() {
     let response = json!({"content": [{"type": "tool_use", "id": "1", "name": "refresh", "input": {}}], "stop_reason": "tool_use"});
     for turn in [
         tools.read(Dialect::Anthropic, &response),
-        Dialect::Anthropic.read(&response),
+        crate::read(Dialect::Anthropic, &response),
     ] {
         let (runs, results): (Value, _) = crate::history::answered(&tools, &turn.unwrap());
         assert!(runs == json!([]) && results[0]["content"][0]["is_error"] == true);

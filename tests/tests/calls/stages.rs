@@ -283,11 +283,13 @@ async fn calls_overlap_as_far_as_the_policy_allows_and_answer_in_order() {
         );
         let (response, context) = (json!({"content": blocks}), busy.clone());
         // Spawned, so that the future must be `Send`.
-        let answer =
-            tokio::spawn(
-                async move { tools.answer(&context, Dialect::Anthropic, &response).await },
-            );
-        let messages = answer.await.unwrap().unwrap();
+        let answer = tokio::spawn(async move {
+            let turn = tools.read(Dialect::Anthropic, &response).unwrap();
+            tools
+                .answer_turn(&context, &turn, &contract_core::Call::new())
+                .await
+        });
+        let messages = answer.await.unwrap();
         let results = messages[0]["content"]
             .as_array()
             .unwrap()

@@ -82,8 +82,11 @@ fn a_tool_sees_who_calls_and_is_heard() {
         .with_meta([("k".to_owned(), json!(1))].into_iter().collect());
     let asked =
         json!({"content": [{"type": "tool_use", "id": "t1", "name": "report", "input": {}}]});
-    let answers =
-        block_on(tools.answer_turn(&(), &Dialect::Anthropic.read(&asked).unwrap(), &call));
+    let answers = block_on(tools.answer_turn(
+        &(),
+        &crate::read(Dialect::Anthropic, &asked).unwrap(),
+        &call,
+    ));
     assert_eq!(
         answers[0]["content"][0]["content"],
         r#"Some("t1") Some(Number(1)) Some("ann")"#

@@ -82,16 +82,9 @@ fn every_stream_case_runs_its_calls_and_no_cut_of_it_runs_others() {
 fn every_response_case_runs_its_calls() {
     for (case, dialect, tools) in cases(include_str!("../../cases/responses.jsonl")) {
         let runs = Runs::default();
-        block_on(tools.answer(&runs, dialect, &case["response"])).unwrap();
+        crate::answer(&tools, &runs, dialect, &case["response"]).unwrap();
         assert_eq!(
             json!(runs.into_inner().unwrap()),
-            case["runs"],
-            "{}",
-            case["id"]
-        );
-        let turn = dialect.read(&case["response"]).unwrap();
-        assert_eq!(
-            json!(runs_of(&tools, &turn)),
             case["runs"],
             "{}",
             case["id"]
@@ -107,9 +100,11 @@ fn chat(message: Value, reason: &str) -> Value {
 fn a_cut_off_call_is_answered_with_how_to_send_less() {
     let call =
         json!({"id": "a", "type": "function", "function": {"name": "drain", "arguments": ""}});
-    let turn = Dialect::OpenAiChat
-        .read(&chat(json!({"tool_calls": [call]}), "length"))
-        .unwrap();
+    let turn = crate::read(
+        Dialect::OpenAiChat,
+        &chat(json!({"tool_calls": [call]}), "length"),
+    )
+    .unwrap();
     let (call, runs) = (&turn.calls()[0], Runs::default());
     let Outcome::InvalidArguments(invalid) =
         block_on(recorders(&["drain"]).call(&runs, call.name(), call.arguments()))
@@ -206,11 +201,10 @@ fn endings_are_told_apart() {
     ];
     for (dialect, response, ending) in cases {
         assert_eq!(
-            dialect.read(&response).unwrap().ending(),
+            crate::read(dialect, &response).unwrap().ending(),
             ending,
             "{response}"
         );
-        assert_eq!(dialect.calls(&response).is_err(), ending == Blocked);
     }
     let failed = streamed(
         &recorders(&[]),
@@ -229,9 +223,11 @@ fn anthropic_voids_all_calls_or_those_before_a_fallback() {
     let call =
         |n: u8| json!({"type": "tool_use", "id": n.to_string(), "name": "a", "input": {"n": n}});
     let runs = |content: Value, reason: &str| {
-        let turn = Dialect::Anthropic
-            .read(&json!({"content": content, "stop_reason": reason}))
-            .unwrap();
+        let turn = crate::read(
+            Dialect::Anthropic,
+            &json!({"content": content, "stop_reason": reason}),
+        )
+        .unwrap();
         Value::from_iter(
             runs_of(&tools, &turn)
                 .iter()
@@ -266,7 +262,7 @@ fn calls_that_are_not_ours_get_the_answer_of_their_type() {
     let response = json!({"status": "completed", "output": output});
     let answer = |tools: Toolset<Runs>| {
         let runs = Runs::default();
-        let answers = block_on(tools.answer(&runs, Dialect::OpenAiResponses, &response)).unwrap();
+        let answers = crate::answer(&tools, &runs, Dialect::OpenAiResponses, &response).unwrap();
         assert_eq!(runs.into_inner().unwrap().len(), 1);
         answers
     };
@@ -293,9 +289,13 @@ fn calls_that_are_not_ours_get_the_answer_of_their_type() {
     assert!(answers[1]["output"] == "ok" && answers[4]["output"] != "ok");
 
     let built_in = json!({"content": [{"type": "tool_use", "id": "1", "name": "a", "input": {}, "toolset_name": "browser"}]});
-    let answers =
-        block_on(recorders(&["a"]).answer(&Runs::default(), Dialect::Anthropic, &built_in))
-            .unwrap();
+    let answers = crate::answer(
+        &recorders(&["a"]),
+        &Runs::default(),
+        Dialect::Anthropic,
+        &built_in,
+    )
+    .unwrap();
     assert!(
         answers[0]["content"][0]["toolset_name"] == "browser"
             && answers[0]["content"][0]["is_error"] == true
@@ -305,8 +305,13 @@ fn calls_that_are_not_ours_get_the_answer_of_their_type() {
 #[test]
 fn mcp_takes_only_a_tool_call() {
     let request = |method: &str| json!({"method": method, "params": {"name": "a"}});
-    assert!(Dialect::Mcp.calls(&request("prompts/get")).is_err());
-    assert!(Dialect::Mcp.calls(&request("tools/call")).unwrap()[0].is_runnable());
+    assert!(crate::read(Dialect::Mcp, &request("prompts/get")).is_err());
+    assert!(
+        crate::read(Dialect::Mcp, &request("tools/call"))
+            .unwrap()
+            .calls()[0]
+            .is_runnable()
+    );
 }
 
 #[test]
@@ -315,7 +320,7 @@ fn a_live_message_is_answered_in_its_own_form_unless_withdrawn() {
     let asked = json!({"toolCall": {"functionCalls": [{"id": "1", "name": "a"}, {"id": "2", "name": "a", "args": {"n": 2}}]}});
     let answer = |id: &str| json!({"id": id, "name": "a", "response": {"output": "ok"}});
     assert_eq!(
-        block_on(tools.answer(&Runs::default(), Dialect::GeminiOpenApi, &asked)).unwrap(),
+        crate::answer(&tools, &Runs::default(), Dialect::GeminiOpenApi, &asked).unwrap(),
         [json!({"toolResponse": {"functionResponses": [answer("1"), answer("2")]}})]
     );
     let turn = streamed(

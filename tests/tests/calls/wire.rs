@@ -77,13 +77,11 @@ fn each_provider_gets_its_own_envelopes() {
     ];
     for (dialect, response, expected) in cases {
         assert_eq!(
-            json!(block_on(tools().answer(&(), dialect, &response)).unwrap()),
+            json!(crate::answer(&tools(), &(), dialect, &response).unwrap()),
             expected,
             "{dialect:?}"
         );
-        let refused = dialect
-            .calls(&json!({"error": {"message": "Bad key."}}))
-            .unwrap_err();
+        let refused = crate::read(dialect, &json!({"error": {"message": "Bad key."}})).unwrap_err();
         assert!(
             refused
                 .to_string()
@@ -91,7 +89,7 @@ fn each_provider_gets_its_own_envelopes() {
         );
     }
     assert_eq!(
-        block_on(tools().answer(&(), Dialect::Anthropic, &json!({"content": []}))),
+        crate::answer(&tools(), &(), Dialect::Anthropic, &json!({"content": []})),
         Ok(vec![])
     );
 }
@@ -110,7 +108,7 @@ fn joined(dialect: Dialect, events: &[Value]) -> Value {
         Dialect::Gemini => json!({"candidates": [{"finishReason": "STOP"}]}),
         _ => json!({"choices": []}),
     });
-    Value::from_iter(stream.finish().iter().map(|call| {
+    Value::from_iter(stream.into_turn().calls().iter().map(|call| {
         let Input::Text(text) = call.arguments() else {
             panic!("streamed arguments are text")
         };

@@ -73,7 +73,13 @@ impl Server {
 
     fn assert_takes_answer(&self, shape: &Shape) {
         let format = ResponseFormat::from_shape(Dialect::LlamaCpp, shape);
-        if let Err(response) = self.holds(format.fields().clone()) {
+        let tools = contract_core::Toolset::<()>::new();
+        let request = tools
+            .request(Dialect::LlamaCpp)
+            .answer(&format)
+            .build()
+            .unwrap();
+        if let Err(response) = self.holds(request.fields().clone()) {
             panic!("{}\n{response}", format.schema());
         }
     }

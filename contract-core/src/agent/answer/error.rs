@@ -23,7 +23,7 @@ use crate::issue::{Invalid, printable};
 /// let cut_off = format.read(&says(r#"{"value": 3"#, "length")).unwrap_err();
 /// assert!(matches!(cut_off, AnswerError::CutOff { .. }) && cut_off.retry().is_empty());
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 #[non_exhaustive]
 #[doc(alias = "UnexpectedModelBehavior", alias = "NoObjectGeneratedError")]
 pub enum AnswerError {
@@ -107,6 +107,13 @@ impl fmt::Display for AnswerError {
             }
             Self::Response(error) => error.fmt(f),
         }
+    }
+}
+
+/// Leaves out the messages of a retry, which repeat the answer with any secrets in it.
+impl fmt::Debug for AnswerError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "AnswerError({self})")
     }
 }
 

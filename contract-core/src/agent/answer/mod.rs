@@ -17,7 +17,7 @@ pub use self::stream::AnswerStream;
 use crate::Contract;
 use crate::agent::provider::Ending;
 use crate::agent::provider::request::AnswerFields;
-use crate::agent::turn::Turn;
+use crate::agent::turn::{KnownTools, Turn};
 use crate::contract::decode_with;
 use crate::decode::{Decoded, Options, Purpose, Stream};
 use crate::issue::Invalid;
@@ -33,7 +33,7 @@ const WRAPPER: &str = "value";
 /// Asks a provider for an answer of type `T`, and reads it.
 ///
 /// The answer goes through the same decoder as a tool's arguments, so what the provider cannot
-/// express is still enforced. MCP has no such request: its fields are empty, and no answer reads.
+/// express is still enforced. MCP has no such request: no answer reads.
 ///
 /// ```
 /// use contract_core::{Contract, Dialect, ResponseFormat};
@@ -46,7 +46,6 @@ const WRAPPER: &str = "value";
 /// }
 ///
 /// let format = ResponseFormat::<Invoice>::new(Dialect::Anthropic);
-/// assert_eq!(format.fields()["output_config"]["format"]["type"], "json_schema");
 ///
 /// let says = |text: &str| json!({"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"});
 /// assert_eq!(format.read(&says(r#"{"total": 12}"#))?.value.total, 12);
@@ -152,14 +151,13 @@ impl<T> ResponseFormat<T> {
         Self { options, ..self }
     }
 
-    /// The object to merge into the request's body. Its one key may hold other settings of yours,
-    /// as Gemini's `generationConfig` does, so merge that level too.
-    pub fn fields(&self) -> &Value {
+    /// What a request says to ask for the answer.
+    pub(crate) fn fields(&self) -> &Value {
         &self.fields
     }
 
-    /// The schema that [`fields`](Self::fields) holds. llama.cpp and Ollama do not show it to the model, so put it in
-    /// the prompt if its descriptions matter.
+    /// The schema that the provider gets. llama.cpp and Ollama do not show it to the model, so put
+    /// it in the prompt if its descriptions matter.
     pub fn schema(&self) -> &Value {
         &self.written.schema
     }
@@ -178,7 +176,8 @@ impl<T> ResponseFormat<T> {
     /// # Errors
     /// If the model refused, was cut off or paused, called tools, or wrote something invalid.
     pub fn read(&self, response: &Value) -> Result<Decoded<T>, AnswerError> {
-        self.read_turn(&self.dialect.read(response).map_err(AnswerError::Response)?)
+        let turn = self.dialect.read_for(response, &KnownTools::default());
+        self.read_turn(&turn.map_err(AnswerError::Response)?)
     }
 
     /// [`read`](Self::read), for a turn that you have read or streamed to look for calls.

@@ -13,15 +13,12 @@ use crate::issue::Invalid;
 /// A call needs an answer even if it may not run. Give it to a toolset in either case: the
 /// [arguments](Self::arguments) of such a call are withheld, and the outcome tells the model why.
 ///
-/// A `ToolCall` comes from a finished [`Turn`](crate::Turn). A [`PendingCall`](crate::PendingCall)
-/// is the same call while it is still streaming in, for display only. A [`Call`](crate::Call) is
-/// what a running tool gets, to report progress and to notice a cancellation.
-///
 /// ```
 /// use contract_core::Dialect;
 /// use serde_json::json;
 ///
-/// let turn = Dialect::Anthropic.read(&json!({
+/// # let tools = contract_core::Toolset::<()>::new();
+/// let turn = tools.read(Dialect::Anthropic, &json!({
 ///     "content": [{"type": "tool_use", "id": "t1", "name": "water", "input": {"bed": 3}}],
 ///     "stop_reason": "tool_use",
 /// }))?;

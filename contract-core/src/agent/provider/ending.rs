@@ -12,7 +12,8 @@ use super::event::non_empty;
 /// use serde_json::json;
 ///
 /// let response = json!({"choices": [{"message": {"content": "Hel"}, "finish_reason": "length"}]});
-/// assert_eq!(Dialect::OpenAiChat.read(&response)?.ending(), Ending::OutOfTokens);
+/// # let tools = contract_core::Toolset::<()>::new();
+/// assert_eq!(tools.read(Dialect::OpenAiChat, &response)?.ending(), Ending::OutOfTokens);
 /// # Ok::<(), contract_core::ResponseError>(())
 /// ```
 #[doc(alias = "finish_reason", alias = "stop_reason", alias = "FinishReason")]

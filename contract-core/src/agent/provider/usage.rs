@@ -12,7 +12,8 @@ use serde_json::Value;
 /// use contract_core::{Dialect, TokenUsage};
 /// use serde_json::json;
 ///
-/// let turn = Dialect::Anthropic.read(&json!({
+/// # let tools = contract_core::Toolset::<()>::new();
+/// let turn = tools.read(Dialect::Anthropic, &json!({
 ///     "content": [],
 ///     "usage": {"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 5},
 /// }))?;

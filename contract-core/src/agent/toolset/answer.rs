@@ -4,9 +4,8 @@ use serde_json::Value;
 
 use crate::agent::pending::{CallState, TurnRun, save_nothing};
 use crate::agent::provider::ToolCall;
-use crate::agent::turn::{ResponseError, Turn};
+use crate::agent::turn::Turn;
 use crate::tools::Call;
-use crate::tools::dialect::Dialect;
 use crate::tools::outcome::Outcome;
 use crate::tools::toolset::Toolset;
 
@@ -42,24 +41,9 @@ impl<C: ?Sized> Toolset<C> {
         self
     }
 
-    /// Runs the finished calls of a provider's response, refuses the others, and gives the
-    /// messages to append to the conversation: none if the model called no tool. To learn why it
-    /// did not, [`read`](Self::read) the response and use [`answer_turn`](Self::answer_turn).
-    ///
-    /// # Errors
-    /// If `response` is not one of that provider's, or says that the prompt was blocked.
-    pub async fn answer(
-        &self,
-        context: &C,
-        dialect: Dialect,
-        response: &Value,
-    ) -> Result<Vec<Value>, ResponseError> {
-        let turn = dialect.read_unless_blocked(response, &self.names())?;
-        Ok(self.answer_turn(context, &turn, &Call::new()).await)
-    }
-
-    /// [`answer`](Self::answer), for a turn that was read or streamed. Each of its calls gets the
-    /// host, the extensions and the cancellation of `call`, and its own id.
+    /// Runs the finished calls of a turn, refuses the others, and gives the messages to append to
+    /// the conversation: none if the model called no tool. Each call gets its own id, and the
+    /// host, the extensions and the cancellation of `call`.
     ///
     /// Nothing can wait here. A call that needs approval or is postponed gets an error, and so do
     /// the calls that had to wait for it. To wait, use [`advance_saving`](Self::advance_saving).

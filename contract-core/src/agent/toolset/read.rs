@@ -77,11 +77,11 @@ impl<C: ?Sized> Toolset<C> {
         }
     }
 
-    /// [`Dialect::read`], with this set's [namespace](Self::with_namespace). Knowing the tools, it
-    /// also notices a call that the model wrote in its text.
+    /// Reads a response, or its assistant message; for MCP, a `tools/call` request or its
+    /// parameters. A bare message does not say how it ended, so give the response if you have it.
     ///
     /// # Errors
-    /// If `response` is not one of that provider's.
+    /// If `response` is an error body, or is not one of that provider's responses.
     pub fn read(&self, dialect: Dialect, response: &Value) -> Result<Turn, ResponseError> {
         dialect.read_for(response, &self.names())
     }

@@ -55,7 +55,8 @@ pub(crate) enum Delivery {
 /// use contract_core::{Dialect, Ending};
 /// use serde_json::json;
 ///
-/// let turn = Dialect::Anthropic.read(&json!({
+/// # let tools = contract_core::Toolset::<()>::new();
+/// let turn = tools.read(Dialect::Anthropic, &json!({
 ///     "content": [{"type": "tool_use", "id": "1", "name": "drain", "input": {}}],
 ///     "stop_reason": "max_tokens",
 /// }))?;
@@ -100,11 +101,6 @@ impl Turn {
     /// Every call that needs an answer, in order, including the calls that may not run.
     pub fn calls(&self) -> &[ToolCall] {
         &self.calls
-    }
-
-    /// The [calls](Self::calls), owned.
-    pub fn into_calls(self) -> Vec<ToolCall> {
-        self.calls
     }
 
     /// The [idempotency key](crate::Call::idempotency_key) of the call at this position.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{Delivery, Ending, KnownTools, StopReason, ToolCall, Transcript, Turn};
+use super::{Delivery, KnownTools, StopReason, Transcript, Turn};
 use crate::agent::provider::error::{any_error, error_message, marked_error};
 use crate::issue::printable;
 use crate::tools::dialect::Dialect;
@@ -15,7 +15,8 @@ use crate::tools::dialect::Dialect;
 /// use contract_core::Dialect;
 /// use serde_json::json;
 ///
-/// let error = Dialect::Anthropic.read(&json!({"error": {"message": "Bad key."}})).unwrap_err();
+/// # let tools = contract_core::Toolset::<()>::new();
+/// let error = tools.read(Dialect::Anthropic, &json!({"error": {"message": "Bad key."}})).unwrap_err();
 /// assert_eq!(error.to_string(), "Anthropic answered with an error: Bad key.");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,19 +49,7 @@ impl fmt::Display for ResponseError {
 
 impl std::error::Error for ResponseError {}
 
-/// Reading responses.
 impl Dialect {
-    /// Reads a response, or its assistant message; for MCP, a `tools/call` request or its
-    /// parameters. A bare message does not say how it ended, so give the response if you have it.
-    ///
-    /// [`Toolset::read`](crate::Toolset::read) does the same, and knows which tools there are.
-    ///
-    /// # Errors
-    /// If `response` is an error body, or is not one of this provider's responses.
-    pub fn read(self, response: &Value) -> Result<Turn, ResponseError> {
-        self.read_for(response, &KnownTools::default())
-    }
-
     pub(crate) fn read_for(
         self,
         response: &Value,
@@ -88,31 +77,6 @@ impl Dialect {
                 turn.reason().unwrap_or_default(),
             )),
             false => Ok(turn),
-        }
-    }
-
-    /// Like [`read`](Self::read), but returns only the tool calls.
-    ///
-    /// # Errors
-    /// If `read` fails, or if the provider blocked the prompt before the model could answer.
-    pub fn calls(self, response: &Value) -> Result<Vec<ToolCall>, ResponseError> {
-        self.read_unless_blocked(response, &KnownTools::default())
-            .map(Turn::into_calls)
-    }
-
-    /// Like `read_for`, but a blocked prompt is an error. Returns the whole turn.
-    pub(crate) fn read_unless_blocked(
-        self,
-        response: &Value,
-        tools: &KnownTools<'_>,
-    ) -> Result<Turn, ResponseError> {
-        let turn = self.read_for(response, tools)?;
-        match turn.ending {
-            Ending::Blocked => Err(ResponseError::reported(
-                self,
-                turn.reason().unwrap_or_default(),
-            )),
-            _ => Ok(turn),
         }
     }
 }

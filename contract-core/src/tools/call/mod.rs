@@ -26,10 +26,6 @@ type AnyValue = Arc<dyn Any + Send + Sync>;
 /// A tool gets it through a `#[call]` parameter, which is no part of the schema. Clones are cheap
 /// and stand for the same call. Without a [`Host`], progress and log messages go nowhere.
 ///
-/// A `Call` holds neither a tool's name nor arguments. Those are in a [`ToolCall`](crate::ToolCall),
-/// which is a request that a model made, or in a [`PendingCall`](crate::PendingCall), which is such
-/// a request while it is still being streamed.
-///
 /// ```
 /// use contract_core::Call;
 /// use contract_core::prelude::*;

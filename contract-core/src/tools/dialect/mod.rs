@@ -21,6 +21,7 @@ use self::rules::ListingRules;
 /// The form in which a provider or client takes tools, and sends their calls.
 ///
 /// ```
+/// use contract_core::Call;
 /// use contract_core::prelude::*;
 /// use serde_json::json;
 ///
@@ -35,7 +36,8 @@ use self::rules::ListingRules;
 /// let request = json!({"tools": tools.listing(Dialect::Anthropic).tools()});
 /// // … send it with any HTTP client, and get:
 /// let response = json!({"content": [{"type": "tool_use", "id": "1", "name": "add", "input": {"a": 2, "b": 3}}]});
-/// let messages = tools.answer(&(), Dialect::Anthropic, &response).await?;
+/// let turn = tools.read(Dialect::Anthropic, &response)?;
+/// let messages = tools.answer_turn(&(), &turn, &Call::new()).await;
 /// assert_eq!(messages[0]["content"][0]["content"], "5");
 /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
 /// ```
