@@ -36,6 +36,7 @@
 //! | approve, deny or log calls | [`Prepared`], [`Hook`] |
 //! | report progress, ask the person, cancel | [`Call`], [`Host`] |
 //! | return more than JSON | [`Content`], [`Reply`], [`Failure`] |
+//! | run an agent | [`Conversation`] |
 //! | talk to a provider | [`Dialect`], [`Listing`], [`Turn`], [`ToolCall`] |
 //! | get a typed answer | [`ResponseFormat`] |
 //! | show arguments as they arrive | [`Stream`], [`CallStream`] |
@@ -123,6 +124,7 @@ pub use ::http;
 #[cfg(feature = "agent")]
 pub use crate::agent::{
     answer::{AnswerError, AnswerStream, ResponseFormat},
+    conversation::{Conversation, ConversationError, Exchange, Step},
     http::{BodyDecoder, HttpError},
     pending::{ApprovalError, Pending, Waiting, WaitsFor},
     provider::{Ending, TokenUsage, ToolCall},

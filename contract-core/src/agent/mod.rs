@@ -1,8 +1,9 @@
-//! Talking to a model: requests, turns, typed answers, streams and calls that wait for a person.
+//! Talking to a model: requests, turns, typed answers, streams, approvals and conversations.
 //!
 //! Nothing here does I/O. `provider` has each provider's wire format, and the rest is the same for all.
 
 pub(crate) mod answer;
+pub(crate) mod conversation;
 pub(crate) mod http;
 pub(crate) mod pending;
 pub(crate) mod provider;

@@ -2,6 +2,7 @@
 
 mod answers;
 mod approvals;
+mod conversation;
 mod cuts;
 mod deferred;
 mod edits;
@@ -9,6 +10,7 @@ mod grace;
 mod habits;
 mod history;
 mod http;
+mod kills;
 mod making;
 mod policy;
 mod requests;

@@ -2,7 +2,6 @@
 
 use contract_core::prelude::*;
 use contract_core::{CallStream, Input};
-use pollster::block_on;
 use serde_json::{Value, json};
 
 /// Halve a number.

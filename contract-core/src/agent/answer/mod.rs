@@ -5,6 +5,7 @@ mod error;
 mod partial;
 mod read;
 mod stream;
+mod tool;
 
 use std::fmt;
 
@@ -71,9 +72,14 @@ pub struct ResponseFormat<T = Value> {
     written: AnswerSchema,
     fields: Value,
     options: Options,
-    decode: fn(&Shape, &str, &Options) -> Result<Decoded<T>, Invalid>,
+    is_tool_call: bool,
+    decode: Decode<T>,
+    /// `decode` with the value dropped, for the [untyped](Self::untyped) format.
+    check: Decode<Value>,
     stream: fn(&Shape, &Options) -> Stream<T>,
 }
+
+type Decode<T> = fn(&Shape, &str, &Options) -> Result<Decoded<T>, Invalid>;
 
 impl<T: Contract> ResponseFormat<T> {
     /// For a type, in strict mode if it fits.
@@ -82,6 +88,10 @@ impl<T: Contract> ResponseFormat<T> {
             dialect,
             T::input_shape(),
             |shape, text, options| decode_with(shape, text.into(), options, Purpose::Account),
+            |shape, text, options| {
+                let decoded = decode_with::<T>(shape, text.into(), options, Purpose::Account)?;
+                Ok(decoded.map(|_| Value::Null))
+            },
             |_, options| Stream::new(options),
         )
     }
@@ -90,12 +100,8 @@ impl<T: Contract> ResponseFormat<T> {
 impl ResponseFormat {
     /// For a shape that is known only at run time, in strict mode if it fits.
     pub fn from_shape(dialect: Dialect, shape: &Shape) -> Self {
-        Self::over(
-            dialect,
-            shape,
-            |shape, text, options| shape.decode_with(text, options),
-            Shape::stream,
-        )
+        let decode: Decode<Value> = |shape, text, options| shape.decode_with(text, options);
+        Self::over(dialect, shape, decode, decode, Shape::stream)
     }
 }
 
@@ -103,7 +109,8 @@ impl<T> ResponseFormat<T> {
     fn over(
         dialect: Dialect,
         shape: &Shape,
-        decode: fn(&Shape, &str, &Options) -> Result<Decoded<T>, Invalid>,
+        decode: Decode<T>,
+        check: Decode<Value>,
         stream: fn(&Shape, &Options) -> Stream<T>,
     ) -> Self {
         let root = shape.resolved();
@@ -138,8 +145,27 @@ impl<T> ResponseFormat<T> {
             written,
             fields,
             options: Options::default(),
+            is_tool_call: false,
             decode,
+            check,
             stream,
+        }
+    }
+
+    /// A format that takes and refuses the same answers, for a request to keep.
+    pub(crate) fn untyped(&self) -> ResponseFormat {
+        ResponseFormat {
+            dialect: self.dialect,
+            shape: self.shape.clone(),
+            name: self.name.clone(),
+            is_wrapped: self.is_wrapped,
+            written: self.written.clone(),
+            fields: self.fields.clone(),
+            options: self.options.clone(),
+            is_tool_call: self.is_tool_call,
+            decode: self.check,
+            check: self.check,
+            stream: Shape::stream,
         }
     }
 
@@ -191,6 +217,7 @@ impl<T> ResponseFormat<T> {
                     turn.reason().unwrap_or_default().to_owned(),
                 ));
             }
+            _ if self.is_called_alone(turn) => return self.read_call(turn),
             _ if !turn.calls().is_empty() => return Err(AnswerError::Calls),
             Ending::Paused => {
                 return Err(AnswerError::Paused {
@@ -216,14 +243,15 @@ impl<T> ResponseFormat<T> {
         let Some(request) = self.dialect.provider().request else {
             return Vec::new();
         };
-        let place = match rejection.is_inside_wrapper {
-            true => format!(" in {WRAPPER:?}"),
-            false => String::new(),
+        let advice = if self.is_tool_call {
+            tool::CALL_THE_TOOL.to_owned()
+        } else {
+            format!(
+                "The answer is not valid. Fix this{} and write the whole JSON again:\n{}",
+                rejection.place(),
+                error::issue_lines(&rejection.invalid)
+            )
         };
-        let advice = format!(
-            "The answer is not valid. Fix this{place} and write the whole JSON again:\n{}",
-            error::issue_lines(&rejection.invalid)
-        );
         // Providers refuse a turn in which the model said nothing.
         let mut messages = match turn.text().trim() {
             "" => Vec::new(),

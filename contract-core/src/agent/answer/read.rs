@@ -40,6 +40,15 @@ impl Rejection {
         Invalid::of(not_only_json(found, advice)).into()
     }
 
+    /// Where the issues' paths start, in words for the model.
+    pub(super) fn place(&self) -> String {
+        if self.is_inside_wrapper {
+            format!(" in {WRAPPER:?}")
+        } else {
+            String::new()
+        }
+    }
+
     fn perhaps_cut(self) -> Self {
         Self {
             may_be_cut: true,
@@ -207,7 +216,7 @@ impl<T> ResponseFormat<T> {
     }
 
     /// Reads one JSON value. Lenient reading also looks under a lone key, such as the type's name.
-    fn read_value(&self, text: &str) -> Reading<T> {
+    pub(super) fn read_value(&self, text: &str) -> Reading<T> {
         let rejection = match self.read_as_asked(text) {
             Err(rejection) if self.is_lenient() => rejection,
             reading => return reading,

@@ -21,6 +21,7 @@ pub(super) use self::run::TurnRun;
 use self::shown::ShownCall;
 pub(super) use self::state::CallState;
 pub use self::waiting::{ApprovalError, Waiting, WaitsFor};
+use crate::agent::provider::ToolCall;
 use crate::agent::turn::Turn;
 use crate::shape::MASK;
 use crate::tools::hook::{ApprovalRule, ContextRule};
@@ -174,6 +175,15 @@ impl Pending {
             (shown.key == key).then_some((position, shown, waits_for))
         };
         find().ok_or_else(|| ApprovalError::NotWaiting(key.to_owned()))
+    }
+
+    /// Gives each new call the result that `result_of` has for it, if any. Such a call never runs.
+    pub(crate) fn finish_calls(&mut self, result_of: impl Fn(&Turn, &ToolCall) -> Option<Value>) {
+        for (state, call) in self.states.iter_mut().zip(self.turn.calls()) {
+            if let (CallState::New, Some(result)) = (&*state, result_of(&self.turn, call)) {
+                *state = CallState::Finished(result);
+            }
+        }
     }
 
     fn results(&self) -> Option<Vec<Value>> {

@@ -151,5 +151,7 @@ pub(super) fn replace_content(blocks: &mut Vec<Value>, text: &str) {
         let mut message = blocks.remove(at);
         message["content"] = text.into();
         blocks.insert(0, message);
+    } else {
+        blocks.insert(0, json!({"role": "assistant", "content": text}));
     }
 }

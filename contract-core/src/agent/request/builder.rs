@@ -1,5 +1,7 @@
 //! Gathers what a request is to say.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::{CallChoice, RequestSettings};
@@ -34,6 +36,8 @@ pub struct RequestBuilder<'a> {
     pub(super) options: ListingOptions,
     /// The answer's dialect, fields and schema.
     pub(super) answer: Option<(Dialect, &'a Value, &'a AnswerSchema)>,
+    /// The answer's format, also where the answer is a call and `answer` is `None`.
+    pub(super) format: Option<Arc<ResponseFormat>>,
     pub(super) wants_native_answer: bool,
     pub(super) searches_locally: bool,
     /// The base URL, and the key for it.
@@ -52,6 +56,7 @@ impl<C: ?Sized> Toolset<C> {
             options: ListingOptions::new(),
             answer: None,
             wants_native_answer: false,
+            format: None,
             searches_locally: false,
             endpoint: None,
         }
@@ -91,7 +96,9 @@ impl<'a> RequestBuilder<'a> {
     /// For Bedrock, and for Gemini beside tools, the schema goes into the system prompt, as only some
     /// models take a [format](Self::native_answer) there. The answer is checked either way.
     pub fn answer<T>(mut self, format: &'a ResponseFormat<T>) -> Self {
-        self.answer = Some((format.dialect, format.fields(), format.exported()));
+        let parts = (format.dialect, format.fields(), format.exported());
+        self.answer = format.tool().is_none().then_some(parts);
+        self.format = Some(Arc::new(format.untyped()));
         self
     }
 

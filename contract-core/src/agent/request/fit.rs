@@ -28,7 +28,7 @@ impl<'a> RequestBuilder<'a> {
         });
         let mut entry_writer = EntryWriter::new(self.dialect, self.options, budget);
         let forced = self.forced_tool()?;
-        let offer = self.offer(writer, forced, &mut entry_writer);
+        let offer = self.offer(writer, forced, &mut entry_writer)?;
         let losses = self.losses(writer, &offer);
         let entries = offer
             .listing
@@ -63,6 +63,7 @@ impl<'a> RequestBuilder<'a> {
             endpoint,
             settings,
             answer: native.map_or(Value::Null, |(_, fields, _)| fields.clone()),
+            format: self.format,
             entries,
             carried: Map::new(),
             fields: Value::Null,
@@ -83,7 +84,8 @@ impl<'a> RequestBuilder<'a> {
 
     fn checked_writer(&self) -> Result<&'static RequestWriter, RequestError> {
         let provider = self.dialect.provider();
-        let has_tools = self.catalog.iter().any(Definition::is_for_model);
+        let has_tools =
+            self.catalog.iter().any(Definition::is_for_model) || self.answer_tool()?.is_some();
         let choice = &self.settings.choice;
         Err(RequestError(match (provider.request, self.answer) {
             (None, _) => {
@@ -125,6 +127,17 @@ impl<'a> RequestBuilder<'a> {
             .map_err(|cause| RequestError(cause.to_owned()))
     }
 
+    /// The tool that the answer is a call of, if it is one.
+    fn answer_tool(&self) -> Result<Option<Definition>, RequestError> {
+        match self.format.as_ref().and_then(|format| format.tool()) {
+            Some(tool) if self.catalog.get(tool.name()).is_some() => Err(RequestError(format!(
+                "the answer is a call of {}, but a tool has that name",
+                quote(tool.name())
+            ))),
+            tool => Ok(tool),
+        }
+    }
+
     fn forced_tool(&self) -> Result<Option<&'a Definition>, RequestError> {
         let CallChoice::Only(name) = &self.settings.choice else {
             return Ok(None);
@@ -149,19 +162,24 @@ impl<'a> RequestBuilder<'a> {
         writer: &RequestWriter,
         forced: Option<&Definition>,
         entry_writer: &mut EntryWriter,
-    ) -> Offer {
+    ) -> Result<Offer, RequestError> {
+        let answer_tool = self.answer_tool()?;
         let forced = forced.map(|tool| tool.clone().undeferred());
-        let tools = self
-            .catalog
-            .iter()
-            .filter_map(|tool| match (&forced, &self.settings.choice) {
+        let tools = self.catalog.iter().chain(&answer_tool).filter_map(|tool| {
+            match (&forced, &self.settings.choice) {
                 (Some(forced), _) if forced.name() == tool.name() => Some(forced),
                 (Some(_), _) if writer.lacks.contains(&Lacks::Forcing) => None,
                 (_, CallChoice::None) if writer.lacks.contains(&Lacks::Choice) => None,
                 _ => Some(tool),
-            });
+            }
+        });
         let provider_search = writer.tool_search.filter(|_| !self.searches_locally);
-        Offer::new(self.catalog, tools, provider_search, entry_writer)
+        Ok(Offer::new(
+            self.catalog,
+            tools,
+            provider_search,
+            entry_writer,
+        ))
     }
 }
 

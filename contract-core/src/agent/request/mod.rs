@@ -7,10 +7,13 @@ mod losses;
 mod offer;
 mod prefix;
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value, json};
 
 pub use self::builder::RequestBuilder;
 pub use self::error::RequestError;
+use crate::agent::answer::ResponseFormat;
 use crate::agent::http::Endpoint;
 use crate::agent::provider::request::{RequestParts, RequestWriter, ToolChoice};
 use crate::agent::turn::Turn;
@@ -43,6 +46,7 @@ pub struct Request {
     settings: RequestSettings,
     /// The fields that ask for a typed answer.
     answer: Value,
+    format: Option<Arc<ResponseFormat>>,
     /// The entries of the tools.
     entries: Vec<Value>,
     /// The fields that the last turn asks for.
@@ -150,6 +154,11 @@ impl Request {
         };
         request.fields = request.write_fields();
         request
+    }
+
+    /// The format of the typed answer that the request asks for.
+    pub(crate) fn answer_format(&self) -> Option<&ResponseFormat> {
+        self.format.as_deref()
     }
 
     /// A message from the user, to append to the conversation.

@@ -11,7 +11,6 @@ use crate::tools::dialect::Dialect;
 impl Request {
     /// Makes `history` fit this request, by taking out the thinking that was signed under other
     /// tools or another system prompt. `prefix` remembers those from one call to the next.
-    #[allow(dead_code, reason = "for a value that holds a conversation")]
     pub(crate) fn adopt(&self, history: &mut [Value], prefix: &mut Option<String>) {
         let is_thinking: fn(&Value) -> bool = match self.dialect {
             Dialect::Anthropic => {

@@ -14,6 +14,7 @@ mod fragments;
 mod ids;
 mod in_text;
 mod known;
+mod made;
 mod pieces;
 mod random;
 mod read;
@@ -37,7 +38,9 @@ pub(crate) use self::known::KnownTools;
 use self::random::TurnId;
 pub(crate) use self::random::random_id;
 pub use self::read::ResponseError;
+pub(crate) use self::saved::{load_usage, save_usage};
 pub(crate) use self::transcript::Transcript;
+pub(crate) use self::verdict::UNCLOSED;
 use crate::agent::provider::event::{BlockKey, CallEvent, CallHeader, CallStatus, Event};
 use crate::agent::provider::{CallOrigin, Ending, StopReason, TokenUsage, ToolCall};
 use crate::tools::dialect::Dialect;
@@ -195,6 +198,20 @@ impl Turn {
             fields.insert("container".to_owned(), id.into());
         }
         fields
+    }
+
+    /// The text that the next turn goes on with, if the provider paused in the middle of it.
+    pub(crate) fn text_to_continue(&self) -> &str {
+        if self.continuation.is_empty() {
+            ""
+        } else {
+            &self.text
+        }
+    }
+
+    /// Puts the start of the text, which came in earlier turns, before this turn's part.
+    pub(crate) fn continue_text(&mut self, start: &str) {
+        self.text.insert_str(0, start);
     }
 
     /// Argument text that a stream sent for no call that it named, so that nothing can answer it.

@@ -114,6 +114,7 @@ fn note_keys_that_may_be_refused(dialect: Dialect, shape: &Shape, losses: &mut V
 }
 
 /// The schema that holds a model's final answer.
+#[derive(Clone)]
 pub(crate) struct AnswerSchema {
     pub schema: Value,
     pub is_strict: bool,
