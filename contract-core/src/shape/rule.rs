@@ -22,7 +22,7 @@ pub enum Rule<'a> {
     MultipleOf(Bound),
     MinLength(usize),
     MaxLength(usize),
-    /// Compiled once already, by the macro.
+    /// The macro has compiled a literal already. It cannot read a constant.
     #[cfg(feature = "regex")]
     Pattern(&'a str),
     Format(&'a str),
@@ -165,7 +165,7 @@ impl Shape {
             #[cfg(feature = "regex")]
             Rule::Pattern(source) => match Pattern::new(source) {
                 Ok(pattern) => Constraint::Pattern(Arc::new(pattern)),
-                Err(_) => return NodeKind::Never.into(),
+                Err(cause) => panic!("the pattern {source:?} cannot be enforced: {cause}"),
             },
             Rule::Format(name) => Constraint::Format(name.into()),
             Rule::Unique => Constraint::Unique,

@@ -19,6 +19,8 @@ pub enum Constraint {
     Length(Vec<Limit>),
     MultipleOf(Expr),
     Pattern(LitStr),
+    /// A pattern in a constant, which the macro cannot read.
+    NamedPattern(Expr),
     Format(LitStr),
     Unique,
 }
@@ -40,9 +42,15 @@ impl Constraint {
                 let known = ["min", "max", "exclusive_min", "exclusive_max"];
                 Self::Range(limits::parse(entry, &known, errors)?)
             }
-            "length" => Self::Length(limits::parse(entry, &["min", "max"], errors)?),
+            "length" => {
+                let limits = limits::parse(entry, &["min", "max"], errors)?;
+                Self::Length(limits.into_iter().map(Limit::into_inclusive).collect())
+            }
             "multiple_of" => Self::MultipleOf(entry.value("5")?),
-            "pattern" => Self::Pattern(entry.value("\"^[a-z]+$\"")?),
+            "pattern" => match entry.value::<Expr>("") {
+                Ok(name @ (Expr::Path(_) | Expr::Macro(_))) => Self::NamedPattern(name),
+                _ => Self::Pattern(entry.value("\"^[a-z]+$\"")?),
+            },
             "format" => Self::Format(entry.value("\"email\"")?),
             "unique" => entry.flag().map(|()| Self::Unique)?,
             _ => return Ok(None),
@@ -69,6 +77,11 @@ impl Constraint {
             Self::Pattern(source) => {
                 if let Err(cause) = pattern::check(&source.value()) {
                     errors.at(source, cause);
+                }
+            }
+            Self::NamedPattern(name) => {
+                if let Err(cause) = pattern::check_engine() {
+                    errors.at(name, cause);
                 }
             }
             Self::Format(name) => {
@@ -108,7 +121,7 @@ impl Constraint {
             Self::Format(name) => text
                 .zip(Format::named(&name.value()))
                 .is_some_and(|(text, format)| !(format.check)(&text)),
-            Self::Unique => false,
+            Self::NamedPattern(_) | Self::Unique => false,
         }
     }
 
@@ -151,7 +164,7 @@ impl Constraint {
                     (quote!(((#step) as __c::f64) > 0.0), STEP_ABOVE_ZERO.into()),
                 ]
             }
-            Self::Pattern(_) => vec![needs_text("pattern")],
+            Self::Pattern(_) | Self::NamedPattern(_) => vec![needs_text("pattern")],
             Self::Format(_) => vec![needs_text("format")],
             Self::Unique => vec![needs(quote!(is_list), "`unique` applies to lists")],
         }
@@ -187,6 +200,7 @@ impl Constraint {
                 vec![quote!(MultipleOf(#step))]
             }
             Self::Pattern(source) => vec![quote!(Pattern(#source))],
+            Self::NamedPattern(name) => vec![quote!(Pattern(#name))],
             Self::Format(name) => vec![quote!(Format(#name))],
             Self::Unique => vec![quote!(Unique)],
         }

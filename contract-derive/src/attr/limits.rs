@@ -3,7 +3,7 @@
 use contract_text::decimal::Decimal;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
+use syn::{Expr, ExprLit, ExprRange, ExprUnary, Lit, RangeLimits, Result, UnOp, parse_quote};
 
 use super::syntax::{Entry, for_each_entry};
 use crate::errors::Errors;
@@ -70,6 +70,9 @@ impl Number {
 }
 
 pub fn parse(entry: &Entry, known: &[&str], errors: &mut Errors) -> Result<Vec<Limit>> {
+    if let Some(range) = entry.list_as::<ExprRange>() {
+        return of_range(entry, range);
+    }
     let mut found = Vec::new();
     for_each_entry(&entry.list("min = 1, max = 10")?, errors, |limit, _| {
         let name = limit.name();
@@ -97,6 +100,46 @@ pub fn parse(entry: &Entry, known: &[&str], errors: &mut Errors) -> Result<Vec<L
         Ok(())
     });
     Ok(found)
+}
+
+/// The ends of `range(1..=5)`, `length(..80)` and the like.
+fn of_range(entry: &Entry, range: ExprRange) -> Result<Vec<Limit>> {
+    let is_half_open = matches!(range.limits, RangeLimits::HalfOpen(_));
+    let mut found = Vec::new();
+    for (end, is_min) in [(range.start, true), (range.end, false)] {
+        let Some(value) = end else { continue };
+        if matches!(*value, Expr::Lit(_)) && Number::of(&value).is_none() {
+            return Err(syn::Error::new_spanned(value, "write a number here"));
+        }
+        found.push(Limit {
+            is_min,
+            exclusive: is_half_open && !is_min,
+            tokens: value.to_token_stream(),
+            value: *value,
+        });
+    }
+    if found.is_empty() {
+        return Err(entry.error(format!("write `{}(1..=10)`, with an end", entry.key)));
+    }
+    Ok(found)
+}
+
+impl Limit {
+    /// For a length, which has no exclusive maximum: `..80` is `..=79`.
+    pub fn into_inclusive(mut self) -> Self {
+        if std::mem::take(&mut self.exclusive) {
+            let end = &self.value;
+            self.value = match Number::of(end).and_then(|number| number.exact) {
+                Some(count) => {
+                    let mut last = Literal::i128_unsuffixed(count - 1);
+                    last.set_span(syn::spanned::Spanned::span(end));
+                    parse_quote!(#last)
+                }
+                None => parse_quote!((#end) - 1),
+            };
+        }
+        self
+    }
 }
 
 /// Each minimum with each maximum.

@@ -18,6 +18,11 @@ pub fn check(_: &str) -> Result<(), String> {
     Err("a pattern needs contract-core's `regex` feature".to_owned())
 }
 
+/// Says so if there is no engine to enforce any pattern.
+pub fn check_engine() -> Result<(), String> {
+    check("")
+}
+
 /// Whether a short text is sure not to match.
 #[cfg(feature = "regex")]
 pub fn surely_refuses(source: &str, text: &str) -> bool {
