@@ -46,8 +46,32 @@ fn literal(part: &Expr) -> Option<String> {
         Expr::Lit(ExprLit {
             lit: Lit::Str(text),
             ..
-        }) => Some(text.value()),
+        }) => Some(without_stars(text.value())),
         _ => None,
+    }
+}
+
+/// The text of a doc comment. `None` for another attribute, or for text that a macro gives.
+pub fn doc_text(attribute: &Attribute) -> Option<String> {
+    match &attribute.meta {
+        Meta::NameValue(doc) if doc.path.is_ident("doc") => literal(&doc.value),
+        _ => None,
+    }
+}
+
+/// Removes the margin of stars from a `/** … */` comment, which is one literal of several lines.
+fn without_stars(text: String) -> String {
+    let Some((first, rest)) = text.split_once('\n') else {
+        return text;
+    };
+    let after_star = |line| match str::trim_start(line) {
+        "" => Some(""),
+        content if content.len() < line.len() => content.strip_prefix('*'),
+        _ => None,
+    };
+    match rest.lines().map(after_star).collect::<Option<Vec<_>>>() {
+        Some(lines) => format!("{first}\n{}", lines.join("\n")),
+        None => text,
     }
 }
 

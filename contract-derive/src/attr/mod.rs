@@ -15,7 +15,7 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, LitStr, Path, Token, Type, WherePredicate};
 
 pub use constraint::Constraint;
-pub use docs::docs;
+pub use docs::{doc_text, docs};
 pub use foreign::CRATES as FOREIGN_ATTRIBUTES;
 use foreign::Position;
 pub use limits::Number;

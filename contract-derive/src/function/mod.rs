@@ -1,6 +1,7 @@
 //! `#[tool]` and `#[tools]`. Parameters become a struct that goes through the derive, so they
 //! take the same attributes and give the same errors as fields.
 
+mod argument_docs;
 mod constructor;
 mod options;
 mod signature;
@@ -19,7 +20,8 @@ use crate::expand::{allowed_lints, core_path};
 
 pub fn tool(attribute: TokenStream, mut function: ItemFn) -> TokenStream {
     let mut errors = Errors::default();
-    let options = ToolOptions::parse(attribute, &function.attrs, &function.sig.ident, &mut errors);
+    let docs = argument_docs::distribute(&function.attrs, &mut function.sig);
+    let options = ToolOptions::parse(attribute, &docs, &function.sig.ident, &mut errors);
     if let Some(receiver) = function.sig.receiver() {
         errors.at(
             receiver,
@@ -96,7 +98,8 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
             Meta::List(list) => list.tokens,
             _ => TokenStream::new(),
         };
-        let options = ToolOptions::parse(stated, &method.attrs, &method.sig.ident, &mut errors);
+        let docs = argument_docs::distribute(&method.attrs, &mut method.sig);
+        let options = ToolOptions::parse(stated, &docs, &method.sig.ident, &mut errors);
         let is_condition = |attribute: &&Attribute| attribute.path().is_ident("cfg");
         let conditions = TokenStream::from_iter(
             method
