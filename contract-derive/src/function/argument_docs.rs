@@ -99,7 +99,12 @@ fn after_bullet(line: &str) -> Option<&str> {
 /// The title of a heading, in lower case.
 fn heading(line: &str) -> Option<String> {
     let title = line.trim().strip_prefix('#')?.trim_start_matches('#');
-    Some(title.strip_prefix(' ')?.trim_matches([' ', ':']).to_lowercase())
+    Some(
+        title
+            .strip_prefix(' ')?
+            .trim_matches([' ', ':'])
+            .to_lowercase(),
+    )
 }
 
 fn indent(line: &str) -> usize {

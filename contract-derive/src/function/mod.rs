@@ -2,6 +2,7 @@
 //! take the same attributes and give the same errors as fields.
 
 mod argument_docs;
+mod borrowed;
 mod constructor;
 mod options;
 mod signature;

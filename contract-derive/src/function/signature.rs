@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Attribute, FnArg, Pat, PatType, Signature, Type};
 
+use super::borrowed;
 use crate::attr::entries_of;
 use crate::errors::{Errors, blame};
 use crate::model::mentions;
@@ -177,9 +178,9 @@ impl Parameters {
             (.., Type::ImplTrait(_)) => {
                 return refuse("a tool has one schema, so it cannot be generic; name the type");
             }
-            (.., Type::Reference(_)) => {
+            (.., Type::Reference(_)) if is_args || borrowed::owner(ty, &quote!()).is_none() => {
                 return refuse(
-                    "an argument is owned, as `String` is; if this is state, mark it `#[context]`, or a `&Call` with `#[call]`",
+                    "an argument is owned, a `&str`, or a `&[T]` of owned items; if this is state, mark it `#[context]`, or a `&Call` with `#[call]`",
                 );
             }
             (Input::Fields(fields), ..) if is_args && fields.is_empty() => {
@@ -200,8 +201,10 @@ impl Parameters {
                 let rename = bare
                     .filter(|_| !is_renamed)
                     .map(|bare| quote!(#[serde(rename = #bare)]));
+                let field = quote!(__arguments.#name);
+                let (ty, argument) = borrowed::owner(ty, &field).unwrap_or((ty.clone(), field));
                 fields.push(syn::parse_quote!(#(#ours)* #rename #name: #ty));
-                self.arguments.push(quote!(__arguments.#name));
+                self.arguments.push(argument);
             }
             (Input::Fields(_), pattern, _) if !is_args => {
                 return Err(syn::Error::new_spanned(

@@ -55,7 +55,10 @@ enum Line<'a> {
 /// Wrapped lines are joined, while paragraphs, lists, tables, headings and code keep their breaks.
 fn comment_text(comment: &str) -> String {
     let lines = without_margin(comment);
-    let references: Vec<&str> = lines.iter().filter_map(|it| links::defined_by(it)).collect();
+    let references: Vec<&str> = lines
+        .iter()
+        .filter_map(|it| links::defined_by(it))
+        .collect();
     // Each block, and whether it is prose.
     let mut blocks: Vec<(String, bool)> = Vec::new();
     let mut can_join = false;
@@ -99,7 +102,9 @@ fn indent(line: &str) -> usize {
 fn without_margin(comment: &str) -> Vec<&str> {
     let filled = comment.lines().filter(|line| !line.trim().is_empty());
     let margin = filled.map(indent).min().unwrap_or(0);
-    let lines = comment.lines().map(|it| it.get(margin..).unwrap_or_default());
+    let lines = comment
+        .lines()
+        .map(|it| it.get(margin..).unwrap_or_default());
     lines.map(str::trim_end).collect()
 }
 
@@ -110,7 +115,9 @@ fn classified<'a>(mut lines: &[&'a str]) -> Vec<Line<'a>> {
         let fence = fence_of(first);
         let length = match fence {
             Some((marks, _)) => {
-                let end = lines[1..].iter().position(|it| it.trim().starts_with(marks));
+                let end = lines[1..]
+                    .iter()
+                    .position(|it| it.trim().starts_with(marks));
                 Some(end.map_or(lines.len(), |end| end + 2))
             }
             None => tagged_length(lines),
@@ -138,7 +145,14 @@ fn fence_of(line: &str) -> Option<(&str, &str)> {
 
 /// Whether rustdoc takes a fence for Rust: it names no other language.
 fn is_rust(info: &str) -> bool {
-    const WORDS: [&str; 6] = ["", "rust", "no_run", "ignore", "should_panic", "compile_fail"];
+    const WORDS: [&str; 6] = [
+        "",
+        "rust",
+        "no_run",
+        "ignore",
+        "should_panic",
+        "compile_fail",
+    ];
     let mut words = info.split([',', ' ']);
     words.all(|word| WORDS.contains(&word) || word.starts_with("edition"))
 }
