@@ -42,7 +42,7 @@ pub struct ToolOptions {
     meta: Option<Expr>,
     timeout: Option<Expr>,
     strict: Option<(Entry, bool)>,
-    hints: Vec<TokenStream>,
+    hints: Vec<(Entry, bool)>,
 }
 
 impl ToolOptions {
@@ -75,6 +75,12 @@ impl ToolOptions {
         );
         if options.description.is_none() && errors.len() == before {
             errors.at(function, "a model chooses a tool by its description; add a doc comment, or `description = \"…\"`");
+        }
+        if let (Some(_), Some(destructive)) =
+            (options.hint("read_only"), options.hint("destructive"))
+        {
+            let message = "a `read_only` tool changes nothing, so it cannot be `destructive`; keep the one that is true";
+            errors.at(&destructive.tokens, message);
         }
         // MCP's rule. A provider with a narrower rule is given a substitute name.
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
@@ -115,12 +121,21 @@ impl ToolOptions {
             "lenient" => self.lenient = entry.switch()?,
             "crate" => self.krate = Some(entry.path_or_type("path")?),
             "read_only" | "destructive" | "idempotent" | "open_world" => {
-                let (hint, value) = (&entry.key, entry.switch()?);
-                self.hints.push(quote!(__hints.#hint = __c::Some(#value);));
+                self.hints.push((entry.clone(), entry.switch()?));
             }
+            "annotations" => return Err(entry.error(advice_for_annotations(entry))),
             _ => return Err(entry.unknown("of `#[tool]`", KEYS)),
         }
         Ok(())
+    }
+
+    /// The entry of a hint that is stated to be true.
+    fn hint(&self, key: &str) -> Option<&Entry> {
+        let found = self
+            .hints
+            .iter()
+            .find(|(hint, is_true)| hint.key == key && *is_true);
+        found.map(|(hint, _)| hint)
     }
 
     pub fn timeout(&self) -> TokenStream {
@@ -154,7 +169,11 @@ impl ToolOptions {
             .literal_name
             .as_ref()
             .map_or(self.name_tokens.clone(), ToTokens::to_token_stream);
-        let (hints, icons, meta) = (&self.hints, self.icons.iter(), self.meta.iter());
+        let hints = self
+            .hints
+            .iter()
+            .map(|(Entry { key, .. }, value)| quote!(__hints.#key = __c::Some(#value);));
+        let (icons, meta) = (self.icons.iter(), self.meta.iter());
         let description = self.description.clone().unwrap_or(quote!(""));
         let title = self
             .title
@@ -173,4 +192,22 @@ impl ToolOptions {
             }
         }
     }
+}
+
+/// What to write for rmcp's `annotations(title = "…", read_only_hint = true)`.
+fn advice_for_annotations(annotations: &Entry) -> String {
+    let translated = |entry: &Entry| {
+        let name = entry.name();
+        match (name.strip_suffix("_hint"), entry.switch()) {
+            (Some(hint), Ok(true)) => hint.to_owned(),
+            (Some(hint), Ok(false)) => format!("{hint} = false"),
+            _ => entry.tokens.to_string(),
+        }
+    };
+    let keys = match annotations.list("") {
+        Ok(entries) => entries.iter().map(translated).collect(),
+        Err(_) => vec!["read_only".to_owned()],
+    };
+    let keys = keys.join(", ");
+    format!("hints are keys of `#[tool]` itself; write `{keys}` in place of `annotations(…)`")
 }
