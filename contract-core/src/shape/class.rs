@@ -122,6 +122,10 @@ impl Class {
         )
     }
 
+    pub const fn is_struct(self) -> bool {
+        !self.optional && matches!(self.sort, Sort::Record)
+    }
+
     pub const fn is_object(self) -> bool {
         !self.optional
             && matches!(

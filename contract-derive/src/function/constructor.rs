@@ -52,9 +52,10 @@ pub fn constructor(
             let bare = fields
                 .iter()
                 .map(|syn::Field { ident, ty, .. }| quote!(#ident: #ty));
+            let assertion = parameters.lost_args_assertion();
             (
                 quote!(__Arguments),
-                quote!(struct __Arguments { #(#bare),* } #impls),
+                quote!(struct __Arguments { #(#bare),* } #impls #assertion),
             )
         }
     };

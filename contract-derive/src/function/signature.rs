@@ -20,6 +20,8 @@ pub struct Parameters {
     pub input: Input,
     context: Option<Type>,
     pub takes_call: bool,
+    /// A parameter that is named like the whole input, and has no attribute that says otherwise.
+    named_like_args: Option<Ident>,
     /// What to call the function with.
     pub arguments: Vec<TokenStream>,
     /// An error has been reported that leaves no way to call the function.
@@ -84,6 +86,7 @@ impl Parameters {
             input: Input::Fields(Vec::new()),
             context: None,
             takes_call: false,
+            named_like_args: None,
             arguments: Vec::new(),
             is_broken: false,
         };
@@ -173,7 +176,9 @@ impl Parameters {
                 self.arguments.push(quote_spanned!(blame(ty)=> __context));
             }
             _ if is_context => {
-                return refuse("calls share their context, so it is a `&` reference");
+                return refuse(
+                    "calls share their context, so it is a reference; write `&Db` for `Db` or `Arc<Db>`",
+                );
             }
             (.., Type::ImplTrait(_)) => {
                 return refuse("a tool has one schema, so it cannot be generic; name the type");
@@ -195,6 +200,13 @@ impl Parameters {
                     .to_string()
                     .strip_prefix('_')
                     .map(str::to_owned);
+                let wire_name = bare.clone().unwrap_or_else(|| name.to_string());
+                let is_plain = ours
+                    .iter()
+                    .all(|attribute| attribute.path().is_ident("doc"));
+                if is_plain && matches!(&*wire_name, "args" | "params") {
+                    self.named_like_args = Some(name.clone());
+                }
                 let is_renamed = entries_of(&ours, "serde", &mut Errors::default())
                     .iter()
                     .any(|entry| entry.key == "rename");
@@ -215,6 +227,24 @@ impl Parameters {
             _ => return refuse("`#[args]` is the whole input; move the other parameters into it"),
         }
         Ok(())
+    }
+
+    /// A `const` assertion that the only parameter is not a struct named `args` or `params`.
+    pub fn lost_args_assertion(&self) -> Option<TokenStream> {
+        let (Input::Fields(fields), Some(name)) = (&self.input, &self.named_like_args) else {
+            return None;
+        };
+        let [syn::Field { ty, .. }] = &fields[..] else {
+            return None;
+        };
+        let key = name.to_string().replace('_', "");
+        let message = format!(
+            "the model would have to nest this struct under \"{key}\"; write `#[args]` before it, or `#[serde(rename = \"{key}\")]` if you mean that"
+        );
+        let refusal = quote_spanned!(name.span()=> ::core::panic!(#message));
+        Some(
+            quote!(const _: () = if <#ty as __c::InputField>::VALUE_CLASS.is_struct() { #refusal };),
+        )
     }
 
     pub fn context(&self) -> Option<&Type> {
