@@ -18,6 +18,8 @@ pub(crate) mod listing;
 mod narrow;
 pub(crate) mod outcome;
 pub(crate) mod prepared;
+#[doc(hidden)]
+mod return_type;
 mod returned;
 pub(crate) mod run;
 pub(crate) mod runtime;

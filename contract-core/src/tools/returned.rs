@@ -32,8 +32,8 @@ use crate::{Describe, Invalid, Shape};
 #[doc(alias = "IntoCallToolResult")]
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`",
-    label = "this is not a contract that can be written",
-    note = "return a type that derives `Contract` and `serde::Serialize`, or a `Result` of one whose error is `Display`"
+    label = "this is not a contract",
+    note = "add `#[derive(Contract, serde::Serialize)]` to the type; in a `Result`, the error must be `Display`"
 )]
 pub trait Returned {
     #[doc(hidden)]

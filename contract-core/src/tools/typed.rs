@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-pub use super::Returned;
 use super::config::{ArgKind, CallConfig};
 use super::handler::DecodeArgs;
 pub use super::handler::{ErasedArgs, Started};
+pub use super::return_type::Diagnose;
 use super::returned::stored_error;
 use super::{Call, Tool, Toolset};
 use crate::contract::decode_with;

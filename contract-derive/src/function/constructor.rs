@@ -75,6 +75,7 @@ pub fn constructor(
     } else {
         quote!(&)
     };
+    let returns = quote!((&&&&__c::Probe::<#output>::NEW).diagnosis().of::<#output>());
     let (arguments, awaited) = (
         &parameters.arguments,
         signature.asyncness.map(|_| quote!(.await)),
@@ -88,7 +89,7 @@ pub fn constructor(
         let __returned = #function(#(#arguments),*) #awaited;
         #conversion
         match (#probe __c::Probe::<#output>::NEW).error_splitter()(__returned, __call) {
-            __c::Ok(__returned) => <#output as __c::Returned>::__outcome(__returned),
+            __c::Ok(__returned) => (#returns.outcome)(__returned),
             __c::Err(__outcome) => __outcome,
         }
     };
@@ -105,11 +106,11 @@ pub fn constructor(
     quote! {
         #imports
         #[allow(unused_imports)]
-        use __c::{StorableError as _, NoStorableError as _, Sendable as _, Unsendable as _};
+        use __c::{Diagnose as _, StorableError as _, NoStorableError as _, Sendable as _, Unsendable as _};
         #declaration
         __c::tool(
             #definition,
-            (<#input_type as __c::ToolInput>::shape(), <#output as __c::Returned>::__shape()),
+            (<#input_type as __c::ToolInput>::shape(), (#returns.shape)()),
             __c::FunctionInfo { is_sync: #is_sync, takes_call: #takes_call, lenient: #lenient, timeout: #timeout },
             |__shape, __input, __options| <#input_type as __c::ToolInput>::decode_erased(#storage, __shape, __input, __options),
             |__context, __erased, __call| match <#input_type as __c::ToolInput>::restore(#storage, __erased) {
