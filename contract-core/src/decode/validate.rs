@@ -2,10 +2,13 @@
 
 use super::log::Log;
 use super::{Cursor, Decoder, REJECTED, Rejected, Secrecy};
-use crate::issue::{Code, Issue, Segment, printable};
+use crate::issue::{Code, Invalid, Issue, Path, Segment, printable};
 use crate::shape::{JsonTypes, Secrets, Shape};
 
-/// What a `validate` function has against a value.
+/// What a `validate` function has against a value, or a tool against its arguments.
+///
+/// A rule that needs the context or must await goes in the tool. Return the violation as its `Err`,
+/// alone, in a `Vec` or converted into a `Failure`, and the model reads it as invalid arguments.
 ///
 /// A `&str` or `String` converts into one at the value itself, and a `Vec` of them into several.
 ///
@@ -43,6 +46,32 @@ impl Violation {
             .iter_mut()
             .for_each(|(_, path)| path.push(segment.clone()));
         self
+    }
+
+    /// The violations as the issues of a whole value.
+    pub(crate) fn to_invalid(&self) -> Invalid {
+        let issue = |(message, path): &(String, Vec<Segment>)| Issue {
+            path: Path::of(path.iter().cloned()),
+            ..Issue::new(Code::Custom, message.as_str())
+        };
+        let kept = self.0.iter().take(super::Options::EXACT.max_issues);
+        let mut issues: Vec<Issue> = kept.map(issue).collect();
+        let omitted = self.0.len() - issues.len();
+        if issues.is_empty() {
+            issues.push(super::unexplained());
+        }
+        Invalid {
+            issues,
+            omitted,
+            is_output: false,
+        }
+    }
+}
+
+/// The text that a model reads.
+impl std::fmt::Display for Violation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.to_invalid().fmt(f)
     }
 }
 

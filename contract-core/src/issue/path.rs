@@ -105,6 +105,11 @@ impl Path {
         }
     }
 
+    pub(crate) fn of(segments: impl IntoIterator<Item = Segment>) -> Self {
+        let below = |path: Self, last| Self::under((!path.is_root()).then(|| path.into()), last);
+        segments.into_iter().fold(Self::default(), below)
+    }
+
     /// The keys and indices that lead here from the root.
     pub fn segments(&self) -> Vec<PathSegment<'_>> {
         self.map_segments(Segment::borrowed)

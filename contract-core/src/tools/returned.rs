@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::Call;
 use crate::tools::content::{Content, Extras, Reply};
 use crate::tools::outcome::{Failure, Outcome, Output};
-use crate::{Describe, Invalid, Shape};
+use crate::{Describe, Invalid, Shape, Violation};
 
 /// What a tool may return.
 ///
@@ -20,7 +20,7 @@ use crate::{Describe, Invalid, Shape};
 /// | [`Reply<T>`] | the value of a `T`, with content or `_meta` beside it |
 /// | [`Content`], `Vec<Content>` | content alone |
 /// | [`Outcome`] | that outcome, from a tool that lists no output schema |
-/// | `Result<T, E>` of these, where `E: Display` | [`Outcome::Failed`] if the error is a [`Failure`], and [`Outcome::ToolError`] for any other |
+/// | `Result<T, E>` of these, where `E: Display` | [`Outcome::Failed`] if the error is a [`Failure`], [`Outcome::InvalidArguments`] if it is a [`Violation`], and [`Outcome::ToolError`] for any other |
 ///
 /// ```
 /// use contract_core::tool;
@@ -145,12 +145,22 @@ fn tool_error(error: &impl Display) -> Outcome {
     Outcome::ToolError(format!("{error:#}"))
 }
 
-/// A [`Failure`] keeps its data and its content. Any other error is its text.
+/// A [`Violation`] refuses the arguments, and a [`Failure`] keeps its data and its content. Any
+/// other error is its text.
 pub(super) fn error_outcome<E: Display + Any>(error: &E) -> Outcome {
-    match (error as &dyn Any).downcast_ref::<Failure>() {
-        Some(failure) => Outcome::Failed(failure.clone()),
-        None => tool_error(error),
+    special_outcome(error).unwrap_or_else(|| tool_error(error))
+}
+
+fn special_outcome(error: &dyn Any) -> Option<Outcome> {
+    if let Some(violation) = error.downcast_ref::<Violation>() {
+        return Some(Outcome::InvalidArguments(violation.to_invalid()));
     }
+    let failure = error.downcast_ref::<Failure>()?;
+    let details = failure.details.as_ref();
+    Some(match details.and_then(|it| it.invalid_arguments.clone()) {
+        Some(invalid) => Outcome::InvalidArguments(invalid),
+        None => Outcome::Failed(failure.clone()),
+    })
 }
 
 /// The outcome of an error, which is also stored for `Call::error`.

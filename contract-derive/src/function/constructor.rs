@@ -3,8 +3,9 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Generics, Path, PathArguments, ReturnType, Signature, Type, parse_quote};
+use syn::{Generics, Path, ReturnType, Signature, Type, parse_quote};
 
+use super::borrowed::type_arguments;
 use super::options::ToolOptions;
 use super::signature::{Input, Parameters, without_lifetimes};
 use crate::attr::TypeAttrs;
@@ -59,10 +60,17 @@ pub fn constructor(
             )
         }
     };
+    let with_violations = match &signature.output {
+        ReturnType::Type(_, ty) if options.outcome.is_none() => with_one_violation(ty),
+        _ => None,
+    };
     let (output, error) = match &signature.output {
         _ if options.outcome.is_some() => (quote!(__contract::Outcome), quote!(())),
         ReturnType::Default => (quote!(()), quote!(())),
-        ReturnType::Type(_, ty) => (without_lifetimes(ty.to_token_stream()), error_of(ty)),
+        ReturnType::Type(_, ty) => {
+            let ty = with_violations.as_ref().unwrap_or(ty);
+            (without_lifetimes(ty.to_token_stream()), error_of(ty))
+        }
     };
     // A type may wait behind `Any` only if it is `'static`, which no trait can be asked.
     let storage = if may_borrow(input_type.clone(), outer) {
@@ -85,8 +93,9 @@ pub fn constructor(
     let conversion = options.outcome.as_ref().map(
         |convert| quote_spanned!(blame(convert)=> let __returned = #convert(__returned, __call);),
     );
+    let joined = with_violations.map(|_| quote!(.map_err(__c::Into::into)));
     let outcome = quote_spanned! {name=>
-        let __returned = #function(#(#arguments),*) #awaited;
+        let __returned = #function(#(#arguments),*) #awaited #joined;
         #conversion
         match (#probe __c::Probe::<#output>::NEW).error_splitter()(__returned, __call) {
             __c::Ok(__returned) => (#returns.outcome)(__returned),
@@ -123,19 +132,23 @@ pub fn constructor(
 
 /// The second of two type arguments, as in `Result<T, E>`; or else the whole type, which holds it.
 fn error_of(output: &Type) -> TokenStream {
-    if let Type::Path(path) = output
-        && let Some(PathArguments::AngleBracketed(generics)) =
-            path.path.segments.last().map(|last| &last.arguments)
-        && path
-            .path
-            .segments
-            .last()
-            .is_some_and(|last| last.ident == "Result")
-        && generics.args.len() == 2
-    {
-        return generics.args[1].to_token_stream();
+    match type_arguments(output, "Result")[..] {
+        [_, error] => error.to_token_stream(),
+        _ => output.to_token_stream(),
     }
-    output.to_token_stream()
+}
+
+/// `Result<T, Violation>` for `Result<T, Vec<Violation>>`. An error must be `Display`, which a `Vec`
+/// is not, and coherence allows no impl for it beside that rule.
+fn with_one_violation(output: &Type) -> Option<Type> {
+    let [value, error] = type_arguments(output, "Result")[..] else {
+        return None;
+    };
+    let [Type::Path(item)] = type_arguments(error, "Vec")[..] else {
+        return None;
+    };
+    let is_violation = item.path.segments.last()?.ident == "Violation";
+    is_violation.then(|| parse_quote!(::core::result::Result<#value, #item>))
 }
 
 /// Whether a type as it is written has a lifetime other than `'static`, or may hide one.

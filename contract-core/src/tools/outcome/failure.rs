@@ -5,12 +5,15 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 
+use crate::decode::Violation;
+use crate::issue::Invalid;
 use crate::tools::content::{Content, Relayed};
 
 /// A tool's error with structured data: return it as the `Err` of a tool.
 ///
 /// The model reads the message, and then the data as JSON. Any `std` error converts into one, as
-/// do anyhow's errors and strings, so `?` works.
+/// do anyhow's errors and strings, so `?` works. One that was converted from a [`Violation`] is
+/// reported as invalid arguments.
 ///
 /// A `Failure` is what the tool returns, and [`Outcome::Failed`](crate::Outcome::Failed) is the
 /// outcome that holds it. An error of any other type becomes
@@ -47,6 +50,8 @@ pub(crate) struct FailureDetails {
     pub note: Option<String>,
     /// Set for an error that an MCP server sent, whose message is the text of its content.
     pub relayed: Option<Relayed>,
+    /// Set for an error that was converted from a `Violation`.
+    pub invalid_arguments: Option<Invalid>,
 }
 
 impl Failure {
@@ -144,5 +149,13 @@ impl fmt::Display for Failure {
 impl<'a, E: fmt::Display + Into<Box<dyn std::error::Error + 'a>>> From<E> for Failure {
     fn from(error: E) -> Self {
         Self::new(error)
+    }
+}
+
+impl From<Violation> for Failure {
+    fn from(violation: Violation) -> Self {
+        let mut failure = Self::new(&violation);
+        failure.details.get_or_insert_default().invalid_arguments = Some(violation.to_invalid());
+        failure
     }
 }

@@ -63,7 +63,8 @@ pub enum Outcome {
         /// The name that was probably meant.
         suggestion: Option<String>,
     },
-    /// The arguments were refused, and the tool never ran.
+    /// The arguments were refused: before the tool ran, or by the tool, with a
+    /// [`Violation`](crate::Violation).
     InvalidArguments(Invalid),
     /// The tool returned an error that is not a [`Failure`]. This is the error's text.
     ToolError(String),
