@@ -1,5 +1,6 @@
 //! The two traits: [`Describe`] for any type with a shape, [`Contract`] for one that can be read.
 
+mod finite;
 mod read;
 
 use serde::Serialize;
@@ -67,14 +68,18 @@ pub trait Describe {
     /// Serialises with serde, then checks the result against the output contract.
     ///
     /// # Errors
-    /// If serde fails, or the value breaks a constraint or a `validate` rule.
+    /// If serde fails, a float is not finite, or the value breaks a constraint or a `validate` rule.
     fn to_checked_value(&self) -> Result<Value, Invalid>
     where
         Self: Serialize,
     {
         let mut audit = Audit::default();
         self.__audit(&mut audit);
-        checked_output(Self::output_shape(), serde_json::to_string(self), audit)
+        let text = serde_json::to_string(self);
+        if text.as_ref().is_ok_and(|text| text.contains("null")) {
+            audit.verdict(finite::check(self));
+        }
+        checked_output(Self::output_shape(), text, audit)
     }
 
     /// A hand-written type's rules for its outputs. A derived type has `validate` for that.
