@@ -86,6 +86,19 @@ fn keeps_digits() -> bool {
     size_of::<Number>() >= size_of::<String>() && Number::from_u128(u128::MAX).is_some()
 }
 
+/// Whether the number is an integer that a `Value` would hand on as a float, or perhaps was one
+/// before it came in a `Value`.
+fn would_be_rounded(text: &str, start: Cursor<'_>, rules: &NumberRules) -> bool {
+    /// More significant digits than every float keeps.
+    const SIXTEEN_DIGITS: u128 = 10_u128.pow(15);
+    let exact = ExactNumber::parse(text);
+    let is_large = exact.value.to_f64().abs() >= 2_f64.powi(63) && !keeps_digits();
+    let has_lost_digits =
+        start.value.is_some_and(Value::is_f64) && exact.decimal.digits >= Some(SIXTEEN_DIGITS);
+    let is_integer = rules.integer || !text.contains(['.', 'e', 'E']);
+    is_large && (has_lost_digits || (is_integer && exact.as_number().is_none()))
+}
+
 impl<'a> Decoder<'a> {
     /// Reads a plainly written integer inside `range`, or else nothing.
     #[inline(always)]
@@ -328,6 +341,13 @@ impl<'a> Decoder<'a> {
         let text = self.reader.known_number()?;
         let in_digits = !text.contains(['.', 'e', 'E']);
         let float = text.parse().unwrap_or(f64::INFINITY);
+        if self.purpose == Purpose::Forward && would_be_rounded(&text, start, rules) {
+            return Err(self.report(|this| {
+                Issue::new(Code::Limit, "a number that can be passed on exactly")
+                    .finding(this.reader.describe_found(start, this.policy.secrecy))
+                    .advising("An integer must fit in 64 bits.")
+            }));
+        }
         if rules.integer
             || in_digits
             || !(rules.sure_floats.0 <= float && float <= rules.sure_floats.1)
