@@ -53,6 +53,10 @@ impl Exporter<'_> {
         if *deprecated {
             self.put(tail, "deprecated", true);
         }
+        // No model needs this, so it does not move into the description.
+        if shape.node.secret && self.subset.has("writeOnly") {
+            tail.set("writeOnly", true);
+        }
         if let Some(encoding) = encoding
             .as_deref()
             .filter(|_| self.subset.has("contentEncoding"))

@@ -74,7 +74,15 @@ impl Shape {
             evaluation_budget: evaluated::MAX_EVALUATION_COST,
         };
         // The last step edits the root, so no other shape shares this node.
-        let shape = importer.document()?;
+        let mut shape = importer.document()?;
+        if shape.holds_secret() {
+            let with_secrets = shape.to_schema();
+            shape = shape.without_shown_secrets();
+            // The schema as it was written has a secret in a default or an example.
+            if shape.to_schema() != with_secrets {
+                return Ok(shape);
+            }
+        }
         shape.node.cache.source.get_or_init(|| schema.clone());
         Ok(shape)
     }
@@ -388,5 +396,10 @@ fn with_notes(shape: Shape, keywords: SchemaObject<'_, '_>) -> Shape {
         ),
         ..Default::default()
     };
-    shape.edit(|node| node.notes.overlay(&notes))
+    let is_secret = keywords.get("writeOnly").is_some_and(|it| *it == true)
+        || keywords.get("format").is_some_and(|it| *it == "password");
+    shape.edit(|node| {
+        node.notes.overlay(&notes);
+        node.secret |= is_secret;
+    })
 }

@@ -106,6 +106,7 @@ pub(crate) fn intersect_all(shapes: &[Shape]) -> Shape {
 pub(crate) fn intersect(a: Shape, b: Shape) -> Shape {
     let mut notes = b.notes().clone();
     notes.overlay(a.notes());
+    let is_secret = a.node.secret || b.node.secret;
     let both = without_redundant(&a, &b)
         .or_else(|| without_redundant(&b, &a))
         .or_else(|| merge_objects(&a, &b))
@@ -114,7 +115,7 @@ pub(crate) fn intersect(a: Shape, b: Shape) -> Shape {
             let (first, second) = if a.is_bare() { (b, a) } else { (a, b) };
             first.asserting(Assertion::All(second))
         });
-    both.edit(|node| node.notes = notes)
+    both.edit(|node| (node.notes, node.secret) = (notes, is_secret))
 }
 
 /// `narrow` alone, or what is left of its members, if `wide` adds nothing more.

@@ -103,7 +103,7 @@ impl Shape {
     }
 
     /// A copy with every default and example that holds a secret taken out of its notes.
-    pub(super) fn without_shown_secrets(&self) -> Self {
+    pub(crate) fn without_shown_secrets(&self) -> Self {
         let mut copier = Copier::default();
         let copy = copier.copy(self, Exposure::Open);
         while let Some((target, original, exposure)) = copier.unfilled.pop() {

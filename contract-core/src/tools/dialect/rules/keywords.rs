@@ -41,7 +41,7 @@ pub(crate) fn keyword_value(keyword: &str) -> Option<KeywordValue> {
         }
         "$ref" | "title" | "description" | "pattern" | "format" => KeywordValue::Text,
         "contentEncoding" | "contentMediaType" => KeywordValue::Text,
-        "uniqueItems" | "deprecated" => KeywordValue::Flag,
+        "uniqueItems" | "deprecated" | "writeOnly" => KeywordValue::Flag,
         "required" | "enum" | "examples" => KeywordValue::List,
         "type" | "const" | "default" | "dependentRequired" => KeywordValue::Value,
         _ => return None,

@@ -97,7 +97,6 @@ fn as_written(dialect: Dialect, side: Side, shape: &Shape) -> Option<Value> {
     });
     let is_safe = schema.is_object()
         && declares_all
-        && !shape.holds_secret()
         && document.objections().is_empty()
         && !has_broken_samples(shape);
     is_safe.then(|| schema.clone())
