@@ -48,7 +48,7 @@ pub(crate) use quote::{joined, printable, quote, quote_value};
 pub use rereading::Rereading;
 pub(crate) use rule::Constraint;
 pub use rule::Rule;
-pub(crate) use secret::{MASK, Secrets};
+pub(crate) use secret::{MASK, Secrets, Visibility, masked_key};
 pub(crate) use union::{Dispatch, Route, Union};
 
 /// A contract as a value: what may be sent, how it is described, and how it is checked.

@@ -201,11 +201,8 @@ impl Masker<'_> {
             let mut key = key.clone();
             if has_secret_keys && !place.is_declared(&key) {
                 (self.found)(&key);
+                key = masked_key(hidden_keys);
                 hidden_keys += 1;
-                key = match hidden_keys {
-                    1 => MASK.to_owned(),
-                    count => format!("{MASK} {count}"),
-                };
             }
             masked.insert(key, value);
         }
@@ -233,6 +230,75 @@ impl Masker<'_> {
             }
         }
         MASK.into()
+    }
+}
+
+/// How to show a value that is still arriving. It hides what [`Shape::masked`] hides.
+pub(crate) enum Visibility {
+    Shown,
+    Hidden,
+    /// A secret may be inside.
+    Partly(Place),
+}
+
+impl Visibility {
+    pub fn of(shape: &Shape) -> Self {
+        if shape.holds_secret() {
+            Self::at(Place::of(shape))
+        } else {
+            Self::Shown
+        }
+    }
+
+    fn at(place: Place) -> Self {
+        if place.shapes.iter().any(|shape| shape.node.secret) {
+            Self::Hidden
+        } else if place.shapes.iter().any(Shape::holds_secret) {
+            Self::Partly(place)
+        } else {
+            Self::Shown
+        }
+    }
+
+    /// Whether a value of this type is hidden whole.
+    pub fn hides(&self, found: JsonTypes) -> bool {
+        let takes = |shape: &Shape| shape.kind().own_types().has(found);
+        match self {
+            Self::Shown => false,
+            Self::Hidden => found != JsonTypes::NULL,
+            Self::Partly(place) => found != JsonTypes::NULL && !place.shapes.iter().any(takes),
+        }
+    }
+
+    pub fn item(&self, index: usize) -> Self {
+        match self {
+            Self::Shown => Self::Shown,
+            Self::Hidden => Self::Hidden,
+            Self::Partly(place) => Self::at(place.item(index)),
+        }
+    }
+
+    pub fn entry(&self, key: &str) -> Self {
+        match self {
+            Self::Shown => Self::Shown,
+            Self::Partly(place) if !place.entry(key).shapes.is_empty() => {
+                Self::at(place.entry(key))
+            }
+            Self::Hidden | Self::Partly(_) => Self::Hidden,
+        }
+    }
+
+    pub fn hides_key(&self, key: &str) -> bool {
+        matches!(self, Self::Partly(place)
+            if place.objects().any(|object| object.secret_keys) && !place.is_declared(key))
+    }
+}
+
+/// What stands for an object's secret key, after `earlier` others.
+pub(crate) fn masked_key(earlier: usize) -> String {
+    match earlier {
+        0 => MASK.to_owned(),
+        _ => format!("{MASK} {}", earlier + 1),
     }
 }
 

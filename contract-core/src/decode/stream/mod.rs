@@ -89,7 +89,8 @@ impl<T> Stream<T> {
     /// What has arrived, for display: it is unchecked, and so is never a `T`.
     ///
     /// An unfinished string is there as far as it goes. An unfinished number, word or key is
-    /// not, as it could still become another. Before anything has arrived this is `null`.
+    /// not, as it could still become another. Before anything has arrived this is `null`. A
+    /// `secret` value is `"(secret)"`.
     pub fn partial(&self) -> &Value {
         self.partial.value()
     }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::tracker::ShapeTracker;
 use crate::decode::Options;
-use crate::shape::{JsonTypes, Shape};
+use crate::shape::{JsonTypes, MASK, Shape, Visibility, masked_key};
 
 #[derive(Clone, Copy, PartialEq)]
 enum ScanState {
@@ -16,6 +16,8 @@ enum ScanState {
     Word(usize),
     Key,
     Text,
+    /// In a string that is secret, or is inside a secret array or object.
+    HiddenText,
     Malformed,
 }
 
@@ -24,6 +26,9 @@ struct OpenContainer {
     /// In an object, the key of the value being read.
     key: String,
     awaits_key: bool,
+    visibility: Visibility,
+    /// How many items, or how many secret keys, have come so far.
+    count: usize,
 }
 
 pub(super) struct PartialValue {
@@ -36,6 +41,11 @@ pub(super) struct PartialValue {
     is_complete: bool,
     max_depth: usize,
     tracker: ShapeTracker,
+    /// Of the value that comes next, or is being read.
+    visibility: Visibility,
+    /// How many arrays and objects are open in a secret, which is shown as one mask.
+    hidden_depth: usize,
+    hidden_text: String,
 }
 
 /// The value at the end of the open containers.
@@ -85,6 +95,9 @@ impl PartialValue {
             settled: 0,
             is_complete: false,
             max_depth: options.max_depth,
+            visibility: Visibility::of(&shape),
+            hidden_depth: 0,
+            hidden_text: String::new(),
             tracker: ShapeTracker::new(shape, options),
         }
     }
@@ -105,8 +118,12 @@ impl PartialValue {
         while self.read < text.len() && self.state != ScanState::Malformed {
             let before = self.read;
             let step = match self.state {
-                ScanState::Key | ScanState::Text => self.in_string(text),
+                ScanState::Key | ScanState::Text | ScanState::HiddenText => self.in_string(text),
                 ScanState::Word(start) => self.in_word(text, start),
+                _ if self.hidden_depth > 0 => {
+                    self.in_secret(text.as_bytes()[self.read]);
+                    Some(())
+                }
                 _ => self.between_tokens(text.as_bytes()[self.read]),
             };
             match step {
@@ -131,12 +148,7 @@ impl PartialValue {
                     b'{' => (Value::Object(Map::new()), JsonTypes::OBJECT),
                     _ => (Value::Array(Vec::new()), JsonTypes::ARRAY),
                 };
-                self.place(value)?;
-                self.tracker.open(types);
-                self.open.push(OpenContainer {
-                    key: String::new(),
-                    awaits_key: byte == b'{',
-                });
+                self.begin_container(value, types)?;
             }
             b'{' | b'[' => return None,
             b'}' | b']' => {
@@ -150,9 +162,14 @@ impl PartialValue {
                     self.state = ScanState::Key;
                 }
                 None => {
-                    self.place(String::new().into())?;
+                    let shown;
+                    (self.state, shown) = if self.visibility.hides(JsonTypes::STRING) {
+                        (ScanState::HiddenText, MASK)
+                    } else {
+                        (ScanState::Text, "")
+                    };
+                    self.place(shown.into())?;
                     self.tracker.begin(JsonTypes::STRING);
-                    self.state = ScanState::Text;
                 }
             },
             _ => {
@@ -162,6 +179,39 @@ impl PartialValue {
         }
         self.settled = self.read;
         Some(())
+    }
+
+    fn begin_container(&mut self, empty: Value, types: JsonTypes) -> Option<()> {
+        if self.visibility.hides(types) {
+            self.hidden_depth = 1;
+            self.tracker.begin(types);
+            return self.place(MASK.into());
+        }
+        self.place(empty)?;
+        self.tracker.open(types);
+        let first = self.visibility.item(0);
+        self.open.push(OpenContainer {
+            key: String::new(),
+            awaits_key: types == JsonTypes::OBJECT,
+            visibility: std::mem::replace(&mut self.visibility, first),
+            count: 0,
+        });
+        Some(())
+    }
+
+    /// Passes over a byte of a secret array or object, outside its strings.
+    fn in_secret(&mut self, byte: u8) {
+        self.read += 1;
+        match byte {
+            b'"' => self.state = ScanState::HiddenText,
+            b'{' | b'[' => self.hidden_depth += 1,
+            b'}' | b']' => self.hidden_depth -= 1,
+            _ => {}
+        }
+        if self.hidden_depth == 0 {
+            self.end_value();
+            self.settled = self.read;
+        }
     }
 
     fn in_word(&mut self, text: &str, start: usize) -> Option<()> {
@@ -178,7 +228,8 @@ impl PartialValue {
         if !(self.open.is_empty() && word.starts_with("```")) {
             let value = serde_json::from_str(word).ok()?;
             self.tracker.scalar(&value);
-            self.place(value)?;
+            let is_hidden = self.visibility.hides(JsonTypes::of(&value));
+            self.place(if is_hidden { MASK.into() } else { value })?;
             self.end_value();
         }
         (self.state, self.settled) = (ScanState::BetweenTokens, self.read);
@@ -189,6 +240,7 @@ impl PartialValue {
         let target = match (self.state, innermost(&mut self.root, &self.open)) {
             (ScanState::Text, Some(Value::String(target))) => target,
             (ScanState::Text, _) => return None,
+            (ScanState::HiddenText, _) => &mut self.hidden_text,
             _ => &mut self.open.last_mut()?.key,
         };
         loop {
@@ -216,8 +268,19 @@ impl PartialValue {
             let open = self.open.last_mut()?;
             open.awaits_key = false;
             self.tracker.key(&open.key);
+            self.visibility = open.visibility.entry(&open.key);
+            if open.visibility.hides_key(&open.key) {
+                open.key = masked_key(open.count);
+                open.count += 1;
+            }
+        } else if self.hidden_depth > 0 {
+            self.hidden_text.clear();
         } else {
-            self.tracker.scalar(innermost(&mut self.root, &self.open)?);
+            let hidden = Value::from(std::mem::take(&mut self.hidden_text));
+            self.tracker.scalar(match self.state {
+                ScanState::HiddenText => &hidden,
+                _ => innermost(&mut self.root, &self.open)?,
+            });
             self.end_value();
             self.settled = self.read;
         }
@@ -244,6 +307,10 @@ impl PartialValue {
         self.is_complete = self.open.is_empty();
         if let Some(open) = self.open.last_mut() {
             open.awaits_key = self.tracker.next_value();
+            if !open.awaits_key {
+                open.count += 1;
+                self.visibility = open.visibility.item(open.count);
+            }
         }
     }
 }
