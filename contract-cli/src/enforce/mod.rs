@@ -169,9 +169,9 @@ impl LiveTool {
             None => "it has no structuredContent".to_owned(),
             Some(output) => {
                 // A number or a depth that no `Value` holds is no breach of the schema.
-                let invalid = shape
-                    .check_output(&serde_json::from_str(output).ok()?)
-                    .err()?;
+                let output = serde_json::from_str(output).ok()?;
+                let invalid = shape.check_output(&output).err()?;
+                let invalid = contract_core::__adapter::without_values(shape, &output, invalid);
                 let issues = invalid.issues().iter().take(5).map(ToString::to_string);
                 Vec::from_iter(issues).join(" ")
             }

@@ -3,7 +3,8 @@
 //! [`Notes`](super::Notes) never hold one. A default or example that does is taken out when it or
 //! the secret is added, so whatever publishes notes cannot leak, and need not ask.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -304,46 +305,84 @@ pub(crate) fn masked_key(earlier: usize) -> String {
 
 /// Texts to keep out of a message that somebody else wrote.
 #[derive(Default)]
-pub(crate) struct Secrets(Vec<String>);
+pub(crate) struct Secrets(HashSet<String>);
 
 impl Secrets {
-    /// Adds `text`, also as `{:?}` and JSON would quote it.
+    /// Adds `text`, also as `{:?}`, JSON and a URL would quote it.
     pub fn add(&mut self, text: &str) {
         let unquoted = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
-        let mut forms = vec![
+        let forms = [
             text.to_owned(),
             text.trim().to_owned(),
             unquoted(format!("{text:?}")),
             unquoted(Value::from(text).to_string()),
+            percent_encoded(text),
         ];
-        forms.dedup();
         self.0.extend(forms.into_iter().filter(|f| !f.is_empty()));
     }
 
+    /// Adds each string and number in `value`.
+    pub fn add_scalars(&mut self, value: &Value) {
+        match value {
+            Value::Null | Value::Bool(_) => {}
+            Value::Number(number) => self.add(&number.to_string()),
+            Value::String(text) => self.add(text),
+            Value::Array(items) => items.iter().for_each(|item| self.add_scalars(item)),
+            Value::Object(entries) => entries.values().for_each(|item| self.add_scalars(item)),
+        }
+    }
+
+    pub fn remove_all(&mut self, others: &Self) {
+        self.0.retain(|secret| !others.contains(secret));
+    }
+
     pub fn contains(&self, text: &str) -> bool {
-        self.0.iter().any(|secret| secret == text)
+        self.0.contains(text)
+    }
+
+    /// `text` with a mask for each run of secrets, or `None` if it has none.
+    pub fn masked(&self, text: &str) -> Option<String> {
+        // Each secret is looked for in the whole text. Past this, the text counts as one secret.
+        const MAX_BYTES_SEARCHED: usize = 1 << 26;
+        if self.0.len().saturating_mul(text.len()) > MAX_BYTES_SEARCHED {
+            return Some(MASK.to_owned());
+        }
+        let mut is_hidden = Vec::new();
+        for secret in self.0.iter().filter(|it| it.len() <= text.len()) {
+            for (at, _) in text.match_indices(secret.as_str()) {
+                is_hidden.resize(text.len(), false);
+                is_hidden[at..at + secret.len()].fill(true);
+            }
+        }
+        let (mut masked, mut at) = (String::new(), 0);
+        for run in is_hidden.chunk_by(bool::eq) {
+            masked.push_str(if run[0] {
+                MASK
+            } else {
+                &text[at..at + run.len()]
+            });
+            at += run.len();
+        }
+        (!is_hidden.is_empty()).then_some(masked)
     }
 
     /// `message` with its secrets masked, and cut one character past `longest`.
     pub fn scrub(&self, message: &str, longest: usize) -> String {
-        let (mut scrubbed, mut hidden_until) = (String::new(), 0);
-        let mut shown = 0;
-        for (at, character) in message.char_indices() {
-            let here = self.0.iter().filter(|s| message[at..].starts_with(&**s));
-            let length = here.map(String::len).max();
-            if at >= hidden_until {
-                match length {
-                    Some(_) => scrubbed.push_str(MASK),
-                    None => scrubbed.push(character),
-                }
-                shown += 1;
-            }
-            hidden_until = hidden_until.max(at + length.unwrap_or(0));
-            // Every place is compared with every secret, so a long message is not read to its end.
-            if shown > longest || (at > 16 * longest && !self.0.is_empty()) {
-                break;
-            }
-        }
-        scrubbed
+        let masked = self.masked(message);
+        let characters = masked.as_deref().unwrap_or(message).chars();
+        characters.take(longest + 1).collect()
     }
+}
+
+fn percent_encoded(text: &str) -> String {
+    let mut encoded = String::with_capacity(text.len());
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+            encoded.push(byte.into());
+        } else {
+            // Writing to a `String` cannot fail.
+            let _ = write!(encoded, "%{byte:02X}");
+        }
+    }
+    encoded
 }

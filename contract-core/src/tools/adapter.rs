@@ -2,6 +2,7 @@
 
 use super::config::ArgKind;
 use super::outcome::Output;
+pub use super::outcome::withheld::without_values;
 use super::{Call, Tool, Toolset};
 
 /// Whether the tool runs elsewhere: it came from `Toolset::forwarding`.

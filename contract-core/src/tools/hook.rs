@@ -48,7 +48,7 @@ pub trait Hook<C: ?Sized = ()>: Send + Sync + 'static {
     }
 
     /// Sees the outcome of a call to the tool `name`, even if the tool never ran, and returns that
-    /// outcome or another. [`Outcome::with_text`] changes only what the model reads.
+    /// outcome or another. [`Outcome::redact`] takes data out of it.
     fn after(
         &self,
         context: &C,

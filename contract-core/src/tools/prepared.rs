@@ -11,6 +11,7 @@ use super::shown::SentArgs;
 use super::{Call, Tool, Toolset};
 use crate::decode::{Decoded, Options};
 use crate::issue::{Path, Repair};
+use crate::shape::Secrets;
 use crate::tools::catalog::Definition;
 use crate::tools::outcome::Outcome;
 
@@ -106,6 +107,16 @@ impl<'t> Proposal<'t> {
 
     pub(super) fn unknown_keys_note(&self) -> Option<String> {
         self.report.unknown_keys_note()
+    }
+
+    /// The secrets that the function will get, defaults included, if its input has any.
+    pub(super) fn secrets(&self) -> Option<Box<Secrets>> {
+        let input = self.definition.input();
+        input.holds_secret().then(|| {
+            let mut secrets = input.secrets_in(self.arguments());
+            input.add_secret_defaults(&mut secrets);
+            Box::new(secrets)
+        })
     }
 
     pub(crate) fn into_decoded(self) -> Decoded<ErasedArgs> {

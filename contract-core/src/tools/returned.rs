@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::Call;
 use crate::tools::content::{Content, Extras, Reply};
+use crate::tools::outcome::withheld::without_values;
 use crate::tools::outcome::{Failure, Outcome, Output};
 use crate::{Describe, Invalid, Shape, Violation};
 
@@ -52,13 +53,18 @@ fn success(output: Output) -> Outcome {
 /// The outcome for an output that breaks its contract. It keeps the value, since only the toolset
 /// knows whether such an output is withheld or passed on.
 #[cold]
-fn unchecked(json: serde_json::Result<String>, mut extras: Extras, invalid: Invalid) -> Outcome {
+fn unchecked(
+    shape: &Shape,
+    json: serde_json::Result<String>,
+    mut extras: Extras,
+    invalid: Invalid,
+) -> Outcome {
     match json.and_then(|json| serde_json::from_str(&json)) {
         Ok(value) => {
             extras.broken_contract = Some(invalid);
             success(Output::new(value, extras))
         }
-        Err(_) => Outcome::InvalidOutput(invalid),
+        Err(_) => Outcome::InvalidOutput(without_values(shape, &Value::Null, invalid)),
     }
 }
 
@@ -71,7 +77,12 @@ impl<T: Describe + Serialize> Returned for T {
     fn __outcome(returned: Self) -> Outcome {
         match returned.to_checked_value() {
             Ok(value) => success(Output::plain(value)),
-            Err(invalid) => unchecked(serde_json::to_string(&returned), Extras::default(), invalid),
+            Err(invalid) => unchecked(
+                T::output_shape(),
+                serde_json::to_string(&returned),
+                Extras::default(),
+                invalid,
+            ),
         }
     }
 }
@@ -85,7 +96,12 @@ impl<T: Describe + Serialize> Returned for Reply<T> {
     fn __outcome(Reply { value, extras }: Self) -> Outcome {
         match value.to_checked_value() {
             Ok(value) => success(Output::new(value, extras)),
-            Err(invalid) => unchecked(serde_json::to_string(&value), extras, invalid),
+            Err(invalid) => unchecked(
+                T::output_shape(),
+                serde_json::to_string(&value),
+                extras,
+                invalid,
+            ),
         }
     }
 }

@@ -6,7 +6,9 @@ use super::handler::Started;
 use super::hook::DynHook;
 use super::supervise::{CatchPanic, catch_panic, panic_outcome, until_call_ends};
 use super::{Call, Prepared, Tool, Toolset};
+use crate::shape::{ANY, Shape};
 use crate::tools::catalog::Definition;
+use crate::tools::outcome::withheld::without_values;
 use crate::tools::outcome::{Form, Outcome};
 
 const NOT_APPROVED: &str = "It needs a person's approval, and none was given.";
@@ -64,6 +66,7 @@ impl<C: ?Sized> Toolset<C> {
 
         let note = prepared.as_ref().ok();
         let note = note.and_then(|prepared| prepared.proposal.unknown_keys_note());
+        let secrets = prepared.as_ref().ok().and_then(|it| it.proposal.secrets());
 
         // The hooks' futures are boxed so that a call without hooks has a small future.
         let mut outcome = match prepared.map(|prepared| prepared.in_context(context)) {
@@ -74,6 +77,9 @@ impl<C: ?Sized> Toolset<C> {
             Ok(prepared) => self.run_tool(context, prepared, call).await,
             Err(refusal) => refusal,
         };
+        if let Some(secrets) = secrets {
+            outcome.mask_in_error(&secrets);
+        }
         if has_hooks {
             outcome = Box::pin(self.run_after_hooks(context, name, tool, outcome, call)).await;
         }
@@ -188,13 +194,17 @@ impl<C: ?Sized> Toolset<C> {
     /// Withholds an output that breaks its contract, unless such outputs pass. Records in the
     /// outcome what a dialect must know about the tool in order to write the result.
     fn settle_output(&self, outcome: &mut Outcome, tool: &Tool<C>) {
-        let form = tool.definition.form;
+        let (form, shape) = (tool.definition.form, tool.definition.output());
         if let Some(invalid) = outcome.output_issues()
+            && let Some(output) = outcome.output()
             && !tool.config.passes_invalid_output(&self.settings.calls)
         {
-            *outcome = Outcome::InvalidOutput(invalid.clone());
+            let shape = shape.unwrap_or(&ANY);
+            *outcome =
+                Outcome::InvalidOutput(without_values(shape, output.value(), invalid.clone()));
         } else if let Outcome::Success { output, .. } = outcome {
             output.form = form;
+            output.holds_secret = shape.is_some_and(Shape::holds_secret);
         } else if let Outcome::Failed(failure) = outcome {
             failure.is_beside_schema = matches!(form, Form::Object | Form::Other);
         }
@@ -204,6 +214,7 @@ impl<C: ?Sized> Toolset<C> {
 /// Notes in a success how its output breaks the definition's output shape.
 fn check_output(outcome: &mut Outcome, definition: &Definition) {
     if let (Outcome::Success { output, .. }, Some(shape)) = (outcome, definition.output())
+        && !output.is_replaced()
         && let Err(invalid) = shape.check_output(output.value())
     {
         output.extras.get_or_insert_default().broken_contract = Some(invalid);

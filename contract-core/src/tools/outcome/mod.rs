@@ -4,7 +4,9 @@ mod cap;
 mod failure;
 pub(crate) mod note;
 mod output;
+mod redact;
 pub(crate) mod shrink;
+pub(crate) mod withheld;
 
 use std::time::Duration;
 
@@ -13,7 +15,7 @@ use serde_json::Value;
 pub use self::failure::Failure;
 pub(crate) use self::output::Form;
 pub use self::output::Output;
-use super::content::{Content, Reply};
+use super::content::Reply;
 use crate::issue::{Invalid, Path, Repair, quote};
 
 /// What came of calling a tool. Every outcome has a [text](Self::text) for the model.
@@ -96,40 +98,6 @@ impl Outcome {
             output,
             repairs: Vec::new(),
         }
-    }
-
-    /// Replaces the text that the model reads of a result, a tool's error or a denial: for a hook
-    /// that redacts or summarises. The value, the repairs, `_meta`, images, audio and files stay,
-    /// and an MCP client still gets the value as `structuredContent`. Any other outcome keeps the
-    /// library's own message.
-    ///
-    /// ```
-    /// use contract_core::Outcome;
-    /// use serde_json::json;
-    ///
-    /// let outcome = Outcome::success(json!({"rows": [1, 2, 3]})).with_text("Three rows.");
-    /// assert_eq!(outcome.text(), "Three rows.");
-    /// assert_eq!(outcome.output().unwrap().value()["rows"][2], 3);
-    /// ```
-    pub fn with_text(mut self, text: impl Into<String>) -> Self {
-        let (replaced, content) = match &mut self {
-            Self::Success { output, .. } => {
-                let extras = output.extras.get_or_insert_default();
-                (&mut extras.text, &mut extras.content)
-            }
-            Self::Failed(failure) => {
-                let details = failure.details.get_or_insert_default();
-                (&mut details.text, &mut details.content)
-            }
-            Self::ToolError(message) | Self::Denied(message) => {
-                *message = text.into();
-                return self;
-            }
-            _ => return self,
-        };
-        *replaced = Some(text.into());
-        content.retain(|content: &Content| content.bytes().is_some() || !content.is_for_model());
-        self
     }
 
     /// The unknown keys that were skipped in the arguments of a success.

@@ -1,9 +1,11 @@
 //! What a tool returned, once it has been checked.
 
+use std::fmt;
 use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 
+use crate::shape::MASK;
 use crate::tools::content::{Content, Extras, Relayed};
 
 /// How an output is sent. This follows from the tool's output shape, and not from the value.
@@ -32,11 +34,13 @@ pub(crate) enum Form {
 /// assert_eq!(output.value()["sold"], 7);
 /// assert_eq!(output.text(), "{\"sold\":7}\nA good day.");
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 #[doc(alias = "structuredContent")]
 pub struct Output {
     pub(crate) value: Value,
     pub(crate) form: Form,
+    /// Whether the tool's output has a `secret` part, which `Debug` must not show.
+    pub(crate) holds_secret: bool,
     /// Boxed, as most results have none, and an outcome is moved several times.
     pub(crate) extras: Option<Box<Extras>>,
 }
@@ -47,6 +51,7 @@ impl Output {
         Self {
             value,
             form: Form::Unstated,
+            holds_secret: false,
             extras,
         }
     }
@@ -55,6 +60,7 @@ impl Output {
         Self {
             value,
             form: Form::Unstated,
+            holds_secret: false,
             extras: None,
         }
     }
@@ -120,9 +126,25 @@ impl Output {
         self.extras.as_ref()?.relayed
     }
 
+    /// Whether a hook has put a text in the place of the whole result, so that there is no value.
+    pub(crate) fn is_replaced(&self) -> bool {
+        self.relayed() == Some(Relayed::ContentOnly) && self.replaced_text().is_some()
+    }
+
     /// The text that was set in place of the value.
     pub(crate) fn replaced_text(&self) -> Option<&str> {
         self.extras.as_ref()?.text.as_deref()
+    }
+}
+
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut output = f.debug_struct("Output");
+        if self.holds_secret {
+            return output.field("value", &MASK).finish_non_exhaustive();
+        }
+        output.field("value", &self.value).field("form", &self.form);
+        output.field("extras", &self.extras).finish()
     }
 }
 

@@ -75,7 +75,8 @@ impl<C: ?Sized> Toolset<C> {
             .map_err(panic_outcome)?
             .map_err(Outcome::InvalidArguments)?;
         let has_hooks = self.has_hooks_for(Some(tool));
-        let may_be_read = reader == ArgsReader::Caller || has_hooks;
+        let may_be_read =
+            reader == ArgsReader::Caller || has_hooks || tool.definition.input().holds_secret();
         let needs_input = may_be_read && tool.config.arguments == ArgKind::Typed;
         let sent = needs_input.then(|| (input.into(), options.clone()));
         let proposal = Proposal::new(&tool.definition, decoded, sent);

@@ -9,6 +9,8 @@ use crate::tools::content::{Content, ContentKind, Relayed, base64};
 use crate::tools::dialect::compact;
 use crate::tools::outcome::{Failure, Form, Outcome, Output};
 
+const REPLACED: &str = "The tool ran and succeeded. This text stands in for its result:";
+
 impl Outcome {
     /// The outcome as the result of a `tools/call` request, for a client of this revision.
     pub fn to_mcp(&self, revision: McpRevision) -> Value {
@@ -19,7 +21,17 @@ impl Outcome {
 fn result(outcome: &Outcome, revision: McpRevision) -> Value {
     let is_latest = revision >= McpRevision::V2026_07_28;
     let structured = structured(outcome, revision).filter(|_| revision >= McpRevision::V2025_06_18);
+    // Clients refuse a success without the value that the listed schema promises.
+    let lacks_value = outcome.output().is_some_and(|output| {
+        let has_schema = matches!(output.form, Form::Object | Form::Other);
+        output.is_replaced() && has_schema && revision >= McpRevision::V2025_06_18
+    });
     let (lead, content, meta) = match outcome {
+        Outcome::Success { output, .. } if lacks_value => (
+            output.lead().map(|text| format!("{REPLACED}\n{text}")),
+            output.content(),
+            None,
+        ),
         Outcome::Success { output, .. } => (
             success_lead(output, structured.as_ref()),
             output.content(),
@@ -39,7 +51,10 @@ fn result(outcome: &Outcome, revision: McpRevision) -> Value {
     let entries = [
         ("resultType", is_latest.then(|| "complete".into())),
         ("content", Some(content.into())),
-        ("isError", Some((!outcome.is_success()).into())),
+        (
+            "isError",
+            Some((lacks_value || !outcome.is_success()).into()),
+        ),
         ("structuredContent", structured),
         ("_meta", meta.cloned().map(Value::from)),
     ];
