@@ -5,7 +5,7 @@
 //! has a set in any order, and lacks the parts whose wire form it does not know.
 //!
 //! Decoding the shown value must give the same arguments again. So inside an untagged enum, where
-//! a filled default or a dropped key could select another variant, the value stays as it was sent.
+//! a filled default or a dropped key would let another variant fit, the keys stay as they were sent.
 
 use std::collections::{HashMap, HashSet};
 
@@ -114,10 +114,36 @@ fn reconciled(place: &Place, encoded: Value, sent: Value, whole: &Value) -> Valu
         }
         (encoded, _) => encoded,
     };
-    let branches = sole_branches(place, &shown);
-    match branches.is_some() && branches == sole_branches(place, whole) {
-        true => shown,
-        false => whole.clone(),
+    let branches = taking_branches(place, &shown);
+    if branches.is_empty() {
+        return shown;
+    }
+    let as_sent = with_integers_of(&shown, whole.clone());
+    if branches == taking_branches(place, &as_sent) {
+        shown
+    } else {
+        as_sent
+    }
+}
+
+/// `sent` with `0` in place of `0.0` wherever the function gets an integer, as `shown` says.
+fn with_integers_of(shown: &Value, sent: Value) -> Value {
+    match sent {
+        Value::Object(entries) => entries
+            .into_iter()
+            .map(|(key, value)| {
+                let value = with_integers_of(&shown[&key], value);
+                (key, value)
+            })
+            .collect(),
+        Value::Array(items) => (0..)
+            .zip(items)
+            .map(|(at, item): (usize, _)| with_integers_of(&shown[at], item))
+            .collect(),
+        Value::Number(number) if !shown.is_f64() && shown.as_f64() == number.as_f64() => {
+            shown.clone()
+        }
+        other => other,
     }
 }
 
@@ -131,9 +157,8 @@ fn filled(place: &Place, sent: Value, whole: &Value) -> Value {
     }
 }
 
-/// For each untagged union at this place, the one branch that takes `value`, if any does. `None`
-/// if two branches of a union take it.
-fn sole_branches(place: &Place, value: &Value) -> Option<Vec<Option<usize>>> {
+/// For each untagged union at this place, the branches that take `value`.
+fn taking_branches(place: &Place, value: &Value) -> Vec<Vec<usize>> {
     let untagged = place.shapes().filter_map(|shape| match shape.kind() {
         NodeKind::Union(union) if !shape.has_disjoint_branches() => Some(&union.branches),
         _ => None,
@@ -142,17 +167,17 @@ fn sole_branches(place: &Place, value: &Value) -> Option<Vec<Option<usize>>> {
     let takes = |branch: &Shape| {
         branch.types().has(JsonTypes::of(value)) && branch.check(value, &options).is_ok()
     };
-    let sole = |branches: &Vec<Shape>| {
-        let mut taking = (0..branches.len()).filter(|&at| takes(&branches[at]));
-        let first = taking.next();
-        taking.next().is_none().then_some(first)
+    let taking = |branches: &Vec<Shape>| {
+        let places = 0..branches.len();
+        places.filter(|&at| takes(&branches[at])).collect()
     };
-    untagged.map(sole).collect()
+    untagged.map(taking).collect()
 }
 
 /// Whether some part of `value` fits two branches of an untagged union.
 fn is_ambiguous(place: &Place, value: &Value) -> bool {
-    sole_branches(place, value).is_none()
+    let unions = taking_branches(place, value);
+    unions.iter().any(|branches| branches.len() > 1)
         || match value {
             Value::Object(entries) => entries
                 .iter()
