@@ -17,6 +17,13 @@ impl Exporter<'_> {
             unique,
         } = array;
         self.set_type(out, "array");
+        let mut length = *length;
+        if self.subset.items_span_tuples
+            && !prefix.is_empty()
+            && matches!(items.kind(), NodeKind::Never)
+        {
+            length.max = length.max.min(prefix.len());
+        }
         let has_rest = length.max > prefix.len() || prefix.is_empty();
         if !prefix.is_empty() {
             self.put_nested(out, "prefixItems", |this| {
@@ -27,10 +34,14 @@ impl Exporter<'_> {
         if !prefix.is_empty() && !self.accepts(out, "prefixItems") {
             let choice = self.write_any_item(prefix.iter().chain(has_rest.then_some(items)));
             out.set("items", choice);
+        } else if !prefix.is_empty() && has_rest && self.subset.items_span_tuples {
+            if !items.is_any() {
+                self.move_to_description(out, "items", &items.to_schema());
+            }
         } else if has_rest || self.subset.needs_items {
             out.set("items", self.write_at("*", items));
         }
-        self.write_length(out, *length, ["minItems", "maxItems"]);
+        self.write_length(out, length, ["minItems", "maxItems"]);
         if *unique {
             self.put(out, "uniqueItems", true);
         }

@@ -23,6 +23,8 @@ pub(crate) struct Subset {
     pub root_combinators: bool,
     /// Whether every array needs `items`, even beside `prefixItems`.
     pub needs_items: bool,
+    /// Whether `items` is applied to the places of `prefixItems` too, as in draft 7.
+    pub items_span_tuples: bool,
     /// Strict mode: every object is closed, and every value has a type.
     pub closed: bool,
     /// Optional properties are required and nullable instead.
@@ -108,6 +110,7 @@ impl Subset {
         ref_siblings: true,
         root_combinators: true,
         needs_items: false,
+        items_span_tuples: false,
         closed: false,
         all_required: false,
         open_api: false,

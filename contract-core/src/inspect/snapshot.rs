@@ -37,6 +37,11 @@ impl<C: ?Sized> Toolset<C> {
     }
 }
 
+/// This MCP revision lists every output schema as it is, with no wrapper object.
+fn listed(catalog: &Catalog) -> Value {
+    json!({"tools": catalog.listing(Dialect::McpAt(McpRevision::V2026_07_28)).tools()})
+}
+
 fn check_against_saved(catalog: &Catalog, path: &Path, update: bool) -> Result<(), String> {
     let broken: Vec<_> = catalog
         .iter()
@@ -46,9 +51,7 @@ fn check_against_saved(catalog: &Catalog, path: &Path, update: bool) -> Result<(
     if !broken.is_empty() {
         return Err(broken.join("\n"));
     }
-    // This MCP revision lists every output schema as it is, with no wrapper object.
-    let current =
-        json!({"tools": catalog.listing(Dialect::McpAt(McpRevision::V2026_07_28)).tools()});
+    let current = listed(catalog);
     let with_path = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());
     if update {
         path.parent()
@@ -61,10 +64,9 @@ fn check_against_saved(catalog: &Catalog, path: &Path, update: bool) -> Result<(
         fs::read_to_string(path).map_err(|error| format!("{}\n{advice}", with_path(&error)))?;
     let saved: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| with_path(&error))?;
-    // Both sides go through JSON, so that only what a client sees is compared.
-    let [old, new] = [&saved, &current]
-        .map(|listing| Catalog::from_listing(listing).map_err(|error| with_path(&error)));
-    let diff = Diff::of_catalogs(&old?, &new?);
+    // Both sides are listed as they would be today, so that only a change in the tools counts.
+    let read = |listing: &Value| Catalog::from_listing(listing).map_err(|error| with_path(&error));
+    let diff = Diff::of_catalogs(&read(&listed(&read(&saved)?))?, &read(&current)?);
     let report = format!(
         "The tools differ from {}:\n{diff}\n{advice}",
         path.display()

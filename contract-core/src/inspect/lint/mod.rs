@@ -85,6 +85,9 @@ pub(crate) fn lint(listing: &Value, chosen: Option<Dialect>) -> Result<Vec<Findi
                 .flat_map(|it| losses(it, &definition, budget)),
         );
     }
+    if dialects.iter().any(|dialect| dialect.is_mcp()) {
+        findings.extend(shared_output_ids(&contents.entries));
+    }
     if chosen.is_some() || !contents.entries.is_empty() {
         findings.extend(tool_count_findings(&contents.entries, dialects));
     }
@@ -201,6 +204,23 @@ fn undeclared(entry: &WrittenTool<'_>) -> Vec<Finding> {
         });
     }
     findings
+}
+
+/// The TypeScript MCP client keeps one output schema for each `$id`.
+fn shared_output_ids(entries: &[WrittenTool<'_>]) -> Vec<Finding> {
+    let mut first_by_id = HashMap::new();
+    let findings = entries.iter().filter_map(|entry| {
+        let schema = entry.output()?;
+        let (name, first) = *first_by_id
+            .entry(schema["$id"].as_str()?)
+            .or_insert((&entry.name, schema));
+        let message = format!(
+            "MCP's TypeScript client holds its results to the output schema of {}, which has the same `$id`",
+            quote(name)
+        );
+        (first != schema).then(|| entry.finding(Severity::Warning, message))
+    });
+    findings.collect()
 }
 
 fn unused(entry: &WrittenTool<'_>, schema: &Value) -> Option<Finding> {

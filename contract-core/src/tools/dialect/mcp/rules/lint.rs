@@ -18,6 +18,7 @@ pub(super) const OUTPUT: &[SchemaCheck] = &[
     notation,
     malformed_keywords,
     other_than_object,
+    super::results::misjudged_rules,
 ];
 
 /// The drafts that both official clients compile. In the first two, `items` may be a tuple.

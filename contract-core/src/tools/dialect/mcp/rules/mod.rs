@@ -1,6 +1,7 @@
 //! The schemas and names that MCP clients take, and a tool's entry in a listing.
 
 mod lint;
+mod results;
 mod schema;
 
 use serde_json::{Map, Value, json};
@@ -12,7 +13,7 @@ use crate::tools::dialect::compact;
 use crate::tools::dialect::rules::{ListingRules, ToolToList, is_word};
 
 /// A client compiles every schema with Ajv, and fails the whole listing over one bad pattern.
-static SUBSET: Subset = Subset {
+const SUBSET: Subset = Subset {
     spell_pattern: |pattern| PatternSpelling::if_taken(pattern, |pattern| pattern.is_portable()),
     ..Subset::STANDARD
 };

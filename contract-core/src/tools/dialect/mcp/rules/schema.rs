@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::SUBSET;
 use super::lint::bad_headers;
+use super::results::OUTPUT_SUBSET;
 use crate::export::{ExportedSchema, Exporter, SchemaLoss, Subset};
 use crate::shape::Shape;
 use crate::shape::Side;
@@ -70,8 +70,9 @@ pub(super) fn output(
     losses: &mut Vec<SchemaLoss>,
 ) -> Option<Value> {
     let output = tool.output()?;
-    let mut exporter = Exporter::new(&SUBSET);
-    let source = || as_written(dialect, Side::Output, output);
+    let mut exporter = Exporter::new(&OUTPUT_SUBSET);
+    // The TypeScript client holds a result to the first schema that it saw with the same `$id`.
+    let source = || as_written(dialect, Side::Output, output).filter(|it| it.get("$id").is_none());
     let schema = match tool.form {
         Form::Object => source().unwrap_or_else(|| exporter.object_document(output).into()),
         Form::Other if revision(dialect) >= McpRevision::V2026_07_28 => {
