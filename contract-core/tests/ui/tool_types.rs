@@ -14,7 +14,7 @@ fn give() -> Handle {
 
 /// Borrows.
 #[tool]
-fn borrow(_name: &str) {}
+fn borrow(_handle: &Handle) {}
 
 /// Waits.
 #[tool]

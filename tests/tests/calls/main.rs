@@ -12,7 +12,9 @@ mod history;
 mod http;
 mod kills;
 mod making;
+mod parameters;
 mod policy;
+mod redaction;
 mod requests;
 mod results;
 mod saving;
@@ -25,6 +27,7 @@ mod text_calls;
 mod tools;
 mod turn_size;
 mod turns;
+mod values;
 mod wire;
 
 use contract_core::{Call, Dialect, ResponseError, Toolset, Turn};

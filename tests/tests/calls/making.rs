@@ -120,7 +120,7 @@ fn an_invalid_output_passes_with_its_issues_only_where_that_was_set() {
 }
 
 #[test]
-fn a_hook_replaces_the_models_text_and_keeps_the_value_and_the_repairs() {
+fn a_hook_replaces_the_result_with_a_text_and_keeps_the_repairs() {
     struct Summarize;
     impl Hook for Summarize {
         async fn after(&self, _: &(), _: &str, outcome: Outcome, _: &Call) -> Outcome {
@@ -133,7 +133,6 @@ fn a_hook_replaces_the_models_text_and_keeps_the_value_and_the_repairs() {
         .with_hook(Summarize);
     let outcome = block_on(tools.call(&(), "score", r#"{"points": "9"}"#));
     assert_eq!(outcome.text(), "A fine score.");
-    assert_eq!(outcome.output().unwrap().value(), &json!({"points": 9}));
     assert!(matches!(outcome, Outcome::Success { repairs, .. } if repairs.len() == 1));
 }
 

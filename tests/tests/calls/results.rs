@@ -349,12 +349,8 @@ fn no_cap_is_overrun_by_any_nesting() {
 }
 
 #[test]
-fn a_replaced_text_keeps_the_value_and_the_media() {
+fn a_replaced_text_keeps_the_media() {
     let outcome = called(sum_tool(), json!({"total": 7})).with_text("Hidden.");
-    assert_eq!(
-        result(Dialect::Mcp, &outcome)["structuredContent"],
-        json!({"total": 7})
-    );
     let text = result(Dialect::Anthropic, &outcome).to_string();
     assert!(text.contains("Hidden.") && text.contains("aW1hZ2U="));
     assert!(!text.contains("total") && !text.contains("Dear all"));

@@ -196,3 +196,55 @@ fn no_correction_or_excerpt_shows_a_secret() {
         r#"{"user": "a", "password": "hunter2"}"#,
     ));
 }
+
+#[test]
+fn a_secret_is_write_only_and_imports_as_one() {
+    assert_eq!(
+        Login::input_schema()["properties"]["password"]["writeOnly"],
+        true
+    );
+    let text = json!({"type": "string", "maxLength": 1});
+    for key in [
+        json!({"type": "string", "maxLength": 1, "writeOnly": true}),
+        json!({"type": "string", "maxLength": 1, "format": "password", "examples": ["Hunter2"]}),
+        json!({"anyOf": [{"$ref": "#/$defs/key"}, {"type": "null"}], "default": "Hunter2"}),
+        json!({"allOf": [text, {"writeOnly": true}]}),
+    ] {
+        let defined = json!({"key": {"type": "string", "maxLength": 1, "writeOnly": true}});
+        let schema = json!({"type": "object", "properties": {"key": key}, "$defs": defined});
+        let shape = Shape::from_schema(&schema).unwrap();
+        assert_unpublished(&shape);
+        assert_unsaid(shape.decode(r#"{"key": "hunter2"}"#));
+    }
+}
+
+#[test]
+fn a_stream_shows_no_secret_at_any_point() {
+    #[derive(Contract, Debug)]
+    #[allow(dead_code)]
+    struct Connect {
+        logins: Vec<Login>,
+        #[contract(secret)]
+        pins: Vec<BTreeMap<String, u32>>,
+        #[contract(secret)]
+        pin: u32,
+        note: String,
+        #[contract(secret)]
+        #[serde(flatten)]
+        rest: BTreeMap<String, u8>,
+    }
+    let text = r#"{"logins": [{"user": "a", "password": "\"hunter2"}, "hunter2", {"pasword": "hunter2"}],
+        "pins": [{"hunter2]": 987}], "pin": 987, "hunter2": 1, "Hunter2": 2, "note": "Hi"}"#;
+    let mut stream = contract_core::Stream::<Connect>::new(&Options::default());
+    for character in text.chars() {
+        stream.push(character.encode_utf8(&mut [0; 4]));
+        let shown = stream.partial().to_string();
+        assert!(!shown.contains("unt") && !shown.contains('9'), "{shown}");
+    }
+    let mask = "(secret)";
+    let logins = json!([{"user": "a", "password": mask}, mask, {"pasword": mask}]);
+    assert_eq!(
+        *stream.partial(),
+        json!({"logins": logins, "pins": mask, "pin": mask, mask: mask, "(secret) 2": mask, "note": "Hi"})
+    );
+}
