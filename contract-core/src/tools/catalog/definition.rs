@@ -40,8 +40,17 @@ pub struct Definition {
     pub(crate) form: Form,
     pub(crate) for_providers: ProviderSettings,
     pub(crate) source: ToolSource,
-    /// For a forwarded tool: the MCP entry that it was read from, and the definition that gave.
-    origin: Option<Arc<(Value, Definition)>>,
+    origin: Option<Arc<Origin>>,
+}
+
+/// For a forwarded tool: the MCP entry that it was read from, and the definition that gave.
+struct Origin(Value, Definition);
+
+/// The entry is not shown, as its schemas may have a secret's default.
+impl std::fmt::Debug for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Origin").finish_non_exhaustive()
+    }
 }
 
 /// MCP's hints on how a tool behaves. `None` leaves the client to its default.
@@ -237,12 +246,12 @@ impl Definition {
     }
 
     pub(crate) fn remember_entry(&mut self, entry: &Value) {
-        self.origin = Some(Arc::new((entry.clone(), self.clone())));
+        self.origin = Some(Arc::new(Origin(entry.clone(), self.clone())));
     }
 
     /// The MCP entry that a forwarded tool was read from, if nothing but its name has changed since.
     pub(crate) fn unedited_entry(&self) -> Option<&Value> {
-        let (entry, original) = self.origin.as_deref()?;
+        let Origin(entry, original) = self.origin.as_deref()?;
         let shapes = |tool: &Self| (tool.input.id(), tool.output.as_ref().map(Shape::id));
         let is_unedited = shapes(self) == shapes(original)
             && (&self.title, &self.description, self.hints)
