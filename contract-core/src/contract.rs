@@ -1,11 +1,13 @@
 //! The two traits: [`Describe`] for any type with a shape, [`Contract`] for one that can be read.
 
+mod field;
 mod finite;
 mod read;
 
 use serde::Serialize;
 use serde_json::Value;
 
+pub use self::field::{InputField, OutputField};
 use self::read::decode_value;
 pub(crate) use self::read::decode_with;
 use crate::cache::Cache;

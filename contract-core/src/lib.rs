@@ -83,7 +83,7 @@ mod inspect;
 mod tools;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/mod.rs"]
 pub mod __private;
 
 #[doc(hidden)]

@@ -26,7 +26,7 @@ pub fn core_path(stated: Option<&Path>) -> Path {
 }
 
 /// The two names by which all generated code reaches contract-core: `__contract` is the crate, and
-/// `__c` is its hidden support module, `private.rs`.
+/// `__c` is its hidden support module, `private`.
 pub fn imports(core: &Path) -> TokenStream {
     quote!(use #core::{self as __contract, __private as __c};)
 }
