@@ -6,12 +6,13 @@ use std::sync::{OnceLock, PoisonError, RwLock};
 
 use serde_json::Value;
 
-use crate::shape::{Context, Shape, Side};
+use crate::shape::{Author, Context, OwnImpl, Shape, Side};
 
 #[doc(hidden)]
 pub struct Cache {
     pub(crate) input: SideCache,
     pub(crate) output: SideCache,
+    author: OnceLock<Author>,
 }
 
 pub(crate) struct SideCache {
@@ -26,7 +27,15 @@ impl Cache {
         Self {
             input: SideCache::empty(Side::Input),
             output: SideCache::empty(Side::Output),
+            author: OnceLock::new(),
         }
+    }
+
+    /// Who wrote the type's own `Deserialize`. A type that has none is read as its attributes say.
+    #[inline]
+    pub(crate) fn author(&self, own: Option<&OwnImpl>) -> Author {
+        let find = || own.map_or(Author::SerdeDerive, OwnImpl::author);
+        *self.author.get_or_init(find)
     }
 
     /// For generic types, whose instances would all share one `static`.

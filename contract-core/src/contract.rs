@@ -1,8 +1,10 @@
 //! The two traits: [`Describe`] for any type with a shape, [`Contract`] for one that can be read.
 
+#[doc(hidden)]
 mod field;
 mod finite;
 mod read;
+pub(crate) mod serde_fn;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -13,7 +15,7 @@ pub(crate) use self::read::decode_with;
 use crate::cache::Cache;
 use crate::decode::{Audit, Decoded, Decoder, Options, Purpose, Rejected, Violation};
 use crate::issue::{Code, Invalid, Issue};
-use crate::shape::{Class, Context, Keys, Shape};
+use crate::shape::{Author, Class, Context, Keys, OwnImpl, Shape};
 
 /// A type with a [`Shape`]: all that a tool's output needs, besides `Serialize`.
 ///
@@ -21,7 +23,7 @@ use crate::shape::{Class, Context, Keys, Shape};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a contract",
     label = "no contract describes this type",
-    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`"
+    note = "add `#[derive(Contract)]` to a type of yours; for one with serde impls, write `#[contract(wire = Type)]` on the field, with the type that is on the wire, such as `String`"
 )]
 ///
 /// ```
@@ -53,6 +55,10 @@ pub trait Describe {
     /// For an `Option`, the shape of its content.
     #[doc(hidden)]
     const __PRESENT: Option<fn(&mut Context) -> Shape> = None;
+
+    /// For a derived type that has a `Deserialize` too.
+    #[doc(hidden)]
+    const __OWN_IMPL: Option<&'static OwnImpl> = None;
 
     /// Builds the shape, in the view that `context` asks for.
     fn shape(context: &mut Context) -> Shape;
@@ -140,15 +146,35 @@ pub trait Describe {
     /// The value as it would be sent, to publish a default; `None` if that is not known.
     #[doc(hidden)]
     fn __encode(&self) -> Option<Value> {
+        let fields = self.__encode_fields();
+        match Self::__OWN_IMPL {
+            Some(own) => as_sent(own, Self::__cache(), fields),
+            None => fields,
+        }
+    }
+
+    /// A derived value as its attributes lay it out, whatever its own `Deserialize` takes.
+    #[doc(hidden)]
+    fn __encode_fields(&self) -> Option<Value> {
         None
     }
 
     #[doc(hidden)]
     fn __audit(&self, audit: &mut Audit) {
         match self.validate_output() {
-            Ok(()) => audit.opaque(Self::output_shape()),
+            Ok(()) => audit.opaque(Self::output_shape),
             refusal => audit.verdict(refusal),
         }
+    }
+}
+
+/// What would be sent for a derived value with these `fields`.
+fn as_sent(own: &OwnImpl, cache: &Cache, fields: Option<Value>) -> Option<Value> {
+    let fields = fields?;
+    match cache.author(Some(own)) {
+        Author::SerdeDerive => Some(fields),
+        Author::Unknown if fields.is_array() || fields.is_object() => Some(fields),
+        Author::Unknown | Author::Other => own.sent_for(&fields),
     }
 }
 
@@ -212,7 +238,7 @@ fn checked_output(
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a contract that can be read",
     label = "no contract reads this type",
-    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`",
+    note = "add `#[derive(Contract)]` to a type of yours; for one with serde impls, write `#[contract(wire = Type)]` on the field, with the type that is on the wire, such as `String`",
     note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
 )]
 pub trait Contract: Describe + Sized {

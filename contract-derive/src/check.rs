@@ -5,13 +5,16 @@ use quote::{ToTokens, quote};
 use serde_derive_internals::attr::{Default as SerdeDefault, Identifier, TagType};
 use syn::Attribute;
 
-use crate::attr::{Constraint, Rule, RuleKind, entries_of};
+use crate::attr::{Constraint, Foreign, Rule, RuleKind, Suits, entries_of};
 use crate::errors::Errors;
 use crate::model::{Body, Data, Field, Item, Style, literal};
 
 /// Reports mistakes, and removes the attributes that would cause a second error.
 pub fn check(item: &mut Item<'_>, errors: &mut Errors) {
     check_type(item, errors);
+    if item.attrs.wire.is_some() {
+        return;
+    }
     match &mut item.data {
         Data::Struct(body) => check_body(body, errors),
         Data::Enum(variants) => variants
@@ -30,6 +33,16 @@ fn serde_key(attributes: &[Attribute], keys: &[&str]) -> Option<proc_macro2::Tok
 
 fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
     let attributes = &item.input.attrs;
+    if item.attrs.wire.is_some() {
+        if let Some(key) = item.attrs.deserialize.take() {
+            errors.at(
+                key,
+                "`wire` reads through the type's own `Deserialize`; remove one of the two",
+            );
+        }
+        // Serde alone lays the type out.
+        return;
+    }
     if let Some(remote) = serde_key(attributes, &["remote"]) {
         errors.at(remote, "a contract cannot be derived for a remote type; give the field `#[serde(with = \"…\")]` and `#[contract(wire = Type)]`");
     }
@@ -93,11 +106,7 @@ fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
         .iter()
         .filter(|v| !v.serde.untagged() && !matches!(item.serde.tag(), TagType::None));
     let names = named.map(|variant| {
-        let read = variant
-            .serde
-            .aliases()
-            .iter()
-            .filter(|_| !variant.serde.skip_deserializing());
+        let read = variant.serde.aliases().iter().filter(|_| variant.is_read);
         let written = Some(variant.serde.name().serialize_name())
             .filter(|_| !variant.serde.skip_serializing());
         (
@@ -160,34 +169,13 @@ fn check_body(body: &mut Body<'_>, errors: &mut Errors) {
         check_field(field, style, errors);
         check_rules(&mut field.attrs.rules, errors);
         check_default(field, errors);
+        check_examples(field, errors);
     }
 }
 
 fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
     let attributes = &field.original.attrs;
-    let reads_with = field.is_read && field.serde.deserialize_with().is_some();
-    let writes_with = field.is_written && field.serde.serialize_with().is_some();
-    match &field.attrs.wire {
-        None if reads_with || writes_with => {
-            let key = serde_key(attributes, &["with", "serialize_with", "deserialize_with"]);
-            errors.at(key, "a serde function hides what is on the wire; state it with `#[contract(wire = Type)]`");
-            field.attrs.wire = Some(syn::parse_quote!(__c::Value));
-            field.attrs.rules.clear();
-        }
-        Some(wire)
-            if field
-                .serde
-                .deserialize_with()
-                .or(field.serde.serialize_with())
-                .is_none() =>
-        {
-            errors.at(
-                wire,
-                "`wire` describes a serde function; add `#[serde(with = \"…\")]` or remove it",
-            );
-        }
-        _ => {}
-    }
+    check_borrow(field, errors);
     let has_key = matches!(style, Style::Struct) && !field.serde.flatten();
     if let Some(key) =
         serde_key(attributes, &["skip_serializing_if"]).filter(|_| matches!(style, Style::Tuple))
@@ -215,15 +203,34 @@ fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
     check_two_defaults(field, errors);
     if field.serde.flatten() {
         field.attrs.rules.retain(|rule| {
-            let is_count = matches!(rule.kind, RuleKind::Constraint(Constraint::Length(_)));
-            let message = "a flattened field shares its owner's keys, so they cannot be counted; use `validate`";
-            match (is_count, rule.is_foreign) {
-                (true, true) => errors.warn(&rule.tokens, message),
-                (true, false) => errors.at(&rule.tokens, message),
-                (false, _) => {}
+            let is_count = matches!(
+                rule.kind,
+                RuleKind::Constraint(Constraint::Length(_))
+                    | RuleKind::Foreign(Foreign::Narrows { suits: Suits::Lengths, .. })
+            );
+            if is_count {
+                errors.at(&rule.tokens, "a flattened field shares its owner's keys, so they cannot be counted; use `validate`");
             }
             !is_count
         });
+    }
+}
+
+/// Reports a field that would borrow from the input. `borrow` on a type that only has a lifetime
+/// concerns serde alone.
+fn check_borrow(field: &mut Field<'_>, errors: &mut Errors) {
+    let Some(key) = serde_key(&field.original.attrs, &["borrow"]).filter(|_| field.is_read) else {
+        return;
+    };
+    // For a `Cow`, serde adds a function of its own.
+    let is_reference = field.ty.to_token_stream().to_string().contains('&');
+    if is_reference || field.serde.deserialize_with().is_some() {
+        errors.at(
+            &key,
+            "a contract owns what it reads; remove `borrow` and use an owned type such as `String`, or write `#[contract(output)]` on a type that is never read",
+        );
+        (field.is_read, field.is_written) = (false, false);
+        field.attrs.default = Some((key, Some(syn::parse_quote!(::core::unreachable!()))));
     }
 }
 
@@ -280,10 +287,7 @@ fn check_default(field: &Field<'_>, errors: &mut Errors) {
     else {
         return;
     };
-    let breaks = |rule: &&Rule| {
-        !rule.is_foreign
-            && matches!(&rule.kind, RuleKind::Constraint(constraint) if constraint.refuses(default))
-    };
+    let breaks = |rule: &&Rule| matches!(&rule.kind, RuleKind::Constraint(constraint) if constraint.refuses(default));
     // With a serde function, the constraints are on the wire value and the default is not.
     if let Some(rule) = field
         .attrs
@@ -296,5 +300,22 @@ fn check_default(field: &Field<'_>, errors: &mut Errors) {
             default,
             format!("this default breaks the field's own `{}`", rule.tokens),
         );
+    }
+}
+
+/// Reports a literal example that a model could not send.
+fn check_examples(field: &Field<'_>, errors: &mut Errors) {
+    let rules = &field.attrs.rules;
+    for example in rules.iter().filter(|rule| !rule.is_foreign) {
+        let RuleKind::Example(value) = &example.kind else {
+            continue;
+        };
+        let breaks = |rule: &&Rule| matches!(&rule.kind, RuleKind::Constraint(constraint) if constraint.refuses(value));
+        if let Some(rule) = rules.iter().find(breaks) {
+            errors.at(
+                value,
+                format!("this example breaks the field's own `{}`", rule.tokens),
+            );
+        }
     }
 }

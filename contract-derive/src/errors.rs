@@ -44,10 +44,6 @@ impl Errors {
         self.errors.extend(errors);
     }
 
-    pub fn first_message(&self) -> Option<String> {
-        self.errors.first().map(ToString::to_string)
-    }
-
     pub fn len(&self) -> usize {
         self.errors.len()
     }

@@ -8,7 +8,9 @@ mod attr;
 mod check;
 mod errors;
 mod expand;
+mod foreign;
 mod function;
+mod manifest;
 mod model;
 
 use proc_macro::TokenStream;
@@ -17,13 +19,13 @@ use syn::parse_macro_input;
 /// Makes a struct or enum its own JSON Schema, validator and decoder.
 ///
 /// Doc comments become descriptions. Wire names and layout come from `#[serde(…)]`, with or
-/// without a serde derive. The rules of `#[schemars(…)]`, `#[garde(…)]` and `#[validate(…)]` are
-/// honoured where we have the same, and are warnings elsewhere. Everything else is a key of `#[contract(…)]`, and the manual's
-/// page `contract_core::manual::attributes` explains each:
+/// without a serde derive. The rules of `#[schemars(…)]`, `#[garde(…)]` and `#[validate(…)]` hold
+/// too, and so does a `Deserialize` that is written by hand. Everything else is a key of
+/// `#[contract(…)]`, and the manual's page `contract_core::manual::attributes` explains each:
 ///
 /// | On | Keys |
 /// |---|---|
-/// | a type | `strict`, `lenient`, `name`, `description`, `example`, `validate`, `output`, `deserialize`, `json_schema`, `bound`, `crate` |
+/// | a type | `strict`, `lenient`, `name`, `description`, `example`, `validate`, `wire`, `output`, `deserialize`, `json_schema`, `bound`, `crate` |
 /// | a variant | `description`, `example`, `deprecated`, `lenient` |
 /// | a field | `default`, `nullable`, `range`, `multiple_of`, `length`, `pattern`, `format`, `unique`, `each`, `validate`, `semantic_bool`, `semantic_number`, `lenient`, `description`, `example`, `deprecated`, `secret`, `wire` |
 ///

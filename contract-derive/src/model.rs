@@ -9,14 +9,19 @@ use serde_derive_internals::{Ctxt, Derive, ast};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Expr, Ident, Member, Type};
 
-use crate::attr::{FieldAttrs, Number, Rule, TypeAttrs, variant_rules, with_hints};
+use crate::attr::{
+    FieldAttrs, Foreign, Number, Rule, RuleKind, TypeAttrs, entries_of, variant_rules, with_hints,
+};
 use crate::errors::Errors;
+use crate::foreign::{Deferral, SchemaType};
 
 pub struct Item<'a> {
     pub input: &'a DeriveInput,
     pub serde: serde::Container,
     pub attrs: TypeAttrs,
     pub data: Data<'a>,
+    pub deferrals: Vec<Deferral>,
+    pub schema_types: Vec<SchemaType>,
 }
 
 pub enum Data<'a> {
@@ -28,6 +33,8 @@ pub struct Variant<'a> {
     pub original: &'a syn::Variant,
     pub serde: serde::Variant,
     pub rules: Vec<Rule>,
+    /// Neither serde nor the schema skips it as an input.
+    pub is_read: bool,
     pub body: Body<'a>,
 }
 
@@ -83,19 +90,18 @@ impl<'a> Item<'a> {
             }
             ast::Data::Enum(variants) => {
                 Data::Enum(Vec::from_iter(variants.into_iter().map(|variant| {
-                    let sides = [
-                        !output && !variant.attrs.skip_deserializing(),
-                        !variant.attrs.skip_serializing(),
-                    ];
+                    let rules = variant_rules(&variant.original.attrs, errors);
+                    let is_read = !variant.attrs.skip_deserializing() && !is_hidden(&rules);
+                    let sides = [!output && is_read, !variant.attrs.skip_serializing()];
                     let mut body = Body::parse(variant.style, variant.fields, sides, errors);
                     if matches!(body.style, Style::Newtype) && body.wire_fields().next().is_none() {
                         body.style = Style::Unit;
                     }
-                    let rules = variant_rules(&variant.original.attrs, errors);
                     Variant {
                         original: variant.original,
                         serde: variant.attrs,
                         rules,
+                        is_read,
                         body,
                     }
                 })))
@@ -106,6 +112,8 @@ impl<'a> Item<'a> {
             serde: container.attrs,
             attrs,
             data,
+            deferrals: Vec::new(),
+            schema_types: Vec::new(),
         })
     }
 
@@ -120,23 +128,39 @@ impl<'a> Item<'a> {
         self.bodies().into_iter().flat_map(|body| &body.fields)
     }
 
-    /// The type that is read in place of this one.
-    pub fn source(&self) -> Option<&Type> {
-        self.serde.type_from().or(self.serde.type_try_from())
-    }
-
-    /// With `from` or `try_from` the fields are never read, and with `into` they are never written,
-    /// so their types need no contract in that direction.
-    pub fn apply_conversions(&mut self) {
-        let (is_read, is_written) = (self.source().is_none(), self.serde.type_into().is_none());
+    pub fn fields_mut(&mut self) -> impl Iterator<Item = &mut Field<'a>> {
         let bodies = match &mut self.data {
             Data::Struct(body) => vec![body],
-            Data::Enum(variants) => variants
-                .iter_mut()
-                .map(|variant| &mut variant.body)
-                .collect(),
+            Data::Enum(variants) => variants.iter_mut().map(|it| &mut it.body).collect(),
         };
-        for field in bodies.into_iter().flat_map(|body| &mut body.fields) {
+        bodies.into_iter().flat_map(|body| &mut body.fields)
+    }
+
+    /// The type that is read in place of this one.
+    pub fn source(&self) -> Option<&Type> {
+        let wire = self.attrs.wire.as_ref();
+        wire.or(self.serde.type_from())
+            .or(self.serde.type_try_from())
+    }
+
+    /// The type that is written in place of this one.
+    pub fn target(&self) -> Option<&Type> {
+        self.attrs.wire.as_ref().or(self.serde.type_into())
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.attrs.strict.is_some() || self.serde.deny_unknown_fields()
+    }
+
+    pub fn has_foreign_key(&self, attribute: &str, key: &str) -> bool {
+        has_key(&self.input.attrs, attribute, key)
+    }
+
+    /// With a source the fields are never read, and with a target they are never written, so their
+    /// types need no contract in that direction.
+    pub fn apply_conversions(&mut self) {
+        let (is_read, is_written) = (self.source().is_none(), self.target().is_none());
+        for field in self.fields_mut() {
             field.is_read &= is_read;
             field.is_written &= is_written;
         }
@@ -152,6 +176,23 @@ impl<'a> Item<'a> {
         let tokens = tokens.to_token_stream();
         names.any(|name| mentions(tokens.clone(), name))
     }
+}
+
+fn has_key(attributes: &[syn::Attribute], attribute: &str, key: &str) -> bool {
+    let entries = entries_of(attributes, attribute, &mut Errors::default());
+    entries.iter().any(|entry| entry.key == key)
+}
+
+pub fn is_hidden(rules: &[Rule]) -> bool {
+    rules
+        .iter()
+        .any(|rule| matches!(rule.kind, RuleKind::Foreign(Foreign::Hidden)))
+}
+
+/// Whether the type is written as an `Option`. This is for types that have no contract to ask.
+pub fn is_option(ty: &Type) -> bool {
+    matches!(serde_derive_internals::ungroup(ty), Type::Path(path)
+        if path.path.segments.last().is_some_and(|last| last.ident == "Option"))
 }
 
 pub fn mentions(tokens: TokenStream, name: &Ident) -> bool {
@@ -236,7 +277,42 @@ impl Field<'_> {
             Side::Output => self.serde.serialize_with(),
             Side::Input => self.serde.deserialize_with(),
         };
-        function.and(self.attrs.wire.as_ref()).unwrap_or(self.ty)
+        let stated = function.and(self.attrs.wire.as_ref());
+        stated.or(self.bare_wire()).unwrap_or(self.ty)
+    }
+
+    /// A `wire` type with no serde function, for which the type's own serde impls do the work.
+    pub fn bare_wire(&self) -> Option<&Type> {
+        let function = self
+            .serde
+            .deserialize_with()
+            .or(self.serde.serialize_with());
+        self.attrs.wire.as_ref().filter(|_| function.is_none())
+    }
+
+    /// Whether the type's own contract reads the field.
+    pub fn is_decoded(&self) -> bool {
+        self.is_read && self.serde.deserialize_with().is_none() && self.bare_wire().is_none()
+    }
+
+    /// Whether garde's `adapt` gives the field's rules another meaning.
+    pub fn is_adapted(&self) -> bool {
+        has_key(&self.original.attrs, "garde", "adapt")
+    }
+
+    /// Whether the field's own type is the one that is written, and yet need not be a contract:
+    /// nothing else asks for one, and its owner may well be only read.
+    pub fn may_lack_contract(&self, item: &Item<'_>) -> bool {
+        let is_asked_for = if self.is_read {
+            self.attrs.wire.is_none()
+        } else {
+            self.attrs.rules.iter().any(Rule::narrows) || self.serde.flatten()
+        };
+        std::ptr::eq(self.wire_type(Side::Output), self.ty)
+            && !is_asked_for
+            && !self.is_decoded()
+            && !item.is_generic(self.ty)
+            && (!item.attrs.output || self.serde.serialize_with().is_some())
     }
 
     /// The value that the field has when it is not sent, if any.

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::serde_fn::{SerdeFn, read_and_check};
 use super::{Contract, Describe};
 use crate::decode::{Audit, Decoder, REJECTED, Rejected};
 use crate::shape::derived::FieldType;
@@ -11,7 +12,7 @@ use crate::shape::{Class, Keys, Shape};
 /// no supertraits, so that every use of a type with no contract gives the very same error, which
 /// rustc shows once.
 macro_rules! field_trait {
-    ($(#[$diagnostic:meta])* $name:ident for $bound:ident { $(fn $method:ident $parameters:tt -> $result:ty $body:block)* }) => {
+    ($(#[$diagnostic:meta])* $name:ident for $bound:ident { $(fn $method:ident $parameters:tt -> $result:ty $body:block)* } $($provided:item)*) => {
         $(#[$diagnostic])*
         pub trait $name: Sized {
             const TYPE: FieldType;
@@ -25,6 +26,7 @@ macro_rules! field_trait {
             fn audit(value: &Self, audit: &mut Audit, key: Option<&str>);
             fn skips_none(skips: fn(&Self) -> bool) -> bool;
             $(fn $method $parameters -> $result;)*
+            $($provided)*
         }
 
         #[diagnostic::do_not_recommend]
@@ -58,15 +60,28 @@ field_trait!(
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a contract",
     label = "no contract describes this type",
-    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`"
+    note = "add `#[derive(Contract)]` to a type of yours; for one with serde impls, write `#[contract(wire = Type)]` on the field, with the type that is on the wire, such as `String`"
 )]
-OutputField for Describe {});
+OutputField for Describe {}
+    /// Reads a field that has a `deserialize_with` function and no `wire` type.
+    fn through_function(decoder: &mut Decoder<'_>, shape: &Shape, function: SerdeFn<Self>) -> Result<Self, Rejected> {
+        read_and_check(decoder, shape, function, Self::encode)
+    }
+
+    /// `value` as JSON, if `function` reads the same value from that JSON. One that turns seconds
+    /// into milliseconds does not.
+    fn encode_if_stable(value: &Self, function: SerdeFn<Self>) -> Option<Value> {
+        let encoded = Self::encode(value)?;
+        let again = Self::encode(&function(&encoded).ok()?)?;
+        (again == encoded).then_some(encoded)
+    }
+);
 
 field_trait!(
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a contract that can be read",
     label = "no contract reads this type",
-    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`",
+    note = "add `#[derive(Contract)]` to a type of yours; for one with serde impls, write `#[contract(wire = Type)]` on the field, with the type that is on the wire, such as `String`",
     note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
 )]
 InputField for Contract {

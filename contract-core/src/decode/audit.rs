@@ -18,6 +18,8 @@ pub struct Audit {
     /// The shapes of the hand-written values that hide such a function. The log has their paths,
     /// as those of skipped keys.
     opaque: Vec<&'static Shape>,
+    /// The value is a default, or serde code has read it: the fields that are read are visited.
+    is_input: bool,
 }
 
 #[doc(hidden)]
@@ -30,6 +32,11 @@ impl Audit {
         {
             self.report(message, path);
         }
+    }
+
+    #[inline]
+    pub fn is_input(&self) -> bool {
+        self.is_input
     }
 
     /// The log's length, to be passed to [`under`](Self::under) after a child is audited.
@@ -45,6 +52,13 @@ impl Audit {
 }
 
 impl Audit {
+    pub(crate) fn of_input() -> Self {
+        Self {
+            is_input: true,
+            ..Self::default()
+        }
+    }
+
     fn report(&mut self, message: String, path: Vec<Segment>) {
         let logged = self.log.len();
         self.log.score.add_issue();
@@ -55,10 +69,11 @@ impl Audit {
     }
 
     /// Notes that the value here is hand-written.
-    pub(crate) fn opaque(&mut self, shape: &'static Shape) {
-        if shape.holds_validator() {
+    pub(crate) fn opaque(&mut self, shape: fn() -> &'static Shape) {
+        // A default is audited while shapes are built, and there is no output to read back.
+        if !self.is_input && shape().holds_validator() {
             self.log.ignore();
-            self.opaque.push(shape);
+            self.opaque.push(shape());
         }
     }
 

@@ -130,7 +130,7 @@ impl<'a> Decoder<'a> {
         self.charge_rereading(distance)
     }
 
-    pub(super) fn charge_rereading(&mut self, bytes: usize) -> ReadResult {
+    pub(crate) fn charge_rereading(&mut self, bytes: usize) -> ReadResult {
         if self.reader.has_stopped() {
             return Err(REJECTED);
         }

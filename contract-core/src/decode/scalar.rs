@@ -6,7 +6,10 @@ use super::edit::TextEdit;
 use super::format_advice::format_advice;
 use super::{Cursor, Decoder, ReadResult, Rejected, ResultUse};
 use crate::issue::{Code, Issue, RepairKind, printable};
-use crate::shape::{ANY, JsonTypes, Members, NodeKind, Pattern, Repairs, Role, Shape, StringRules};
+use crate::shape::{
+    ANY, JsonTypes, Members, NodeKind, Pattern, Repairs, Role, Shape, StringRules, TextRule,
+    TextRuleKind,
+};
 
 impl<'a> Decoder<'a> {
     #[inline]
@@ -30,7 +33,11 @@ impl<'a> Decoder<'a> {
         // A code point is one to four bytes, which usually settles the length uncounted.
         let surely_fits =
             text.len() <= rules.length.max && text.len().div_ceil(4) >= rules.length.min;
-        if !surely_fits || rules.pattern.is_some() || rules.known_format.is_some() {
+        if !surely_fits
+            || rules.pattern.is_some()
+            || rules.known_format.is_some()
+            || !rules.in_code.is_empty()
+        {
             self.check_string(shape, rules, &text, pos)?;
         }
         Ok(text)
@@ -74,6 +81,7 @@ impl<'a> Decoder<'a> {
             length,
             pattern,
             known_format,
+            in_code,
             format: _,
         } = rules;
         if text.len() > length.max || text.len().div_ceil(4) < length.min {
@@ -95,7 +103,25 @@ impl<'a> Decoder<'a> {
                 ..this.issue(Code::Format, shape, start)
             }));
         }
-        result
+        result?;
+        match in_code.iter().find(|rule| !(rule.accepts)(text)) {
+            Some(rule) => Err(self.broken_text_rule(rule, shape, start)),
+            None => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn broken_text_rule(&mut self, rule: &TextRule, shape: &Shape, start: Cursor<'a>) -> Rejected {
+        let code = match rule.kind {
+            TextRuleKind::Format(_) => return self.refuse(Code::Format, shape, start),
+            TextRuleKind::Pattern => Code::Pattern,
+            TextRuleKind::MinLength => Code::TooSmall,
+            TextRuleKind::MaxLength => Code::TooLarge,
+        };
+        self.report(|this| Issue {
+            expected: format!("a string {}", printable(&rule.words, 300)).into(),
+            ..this.issue(code, shape, start)
+        })
     }
 
     /// Past the step limit all decoding ends, so that no `not` or union takes that for a mismatch.

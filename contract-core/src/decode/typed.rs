@@ -2,8 +2,6 @@
 
 use std::fmt::Display;
 
-use serde_json::Value;
-
 use super::{
     Cursor, Decoded, Decoder, EntryFilter, Input, Options, Purpose, REJECTED, ReadResult, Rejected,
     Tolerance, Violation, Visit, run,
@@ -230,16 +228,6 @@ impl<'a> Decoder<'a> {
         let result = read(self, part);
         self.reader.at = end;
         result
-    }
-
-    /// Reads a field through a serde function.
-    pub fn through_serde<T>(
-        &mut self,
-        shape: &Shape,
-        deserialize: fn(&Value) -> Result<T, serde_json::Error>,
-    ) -> Result<T, Rejected> {
-        let value = self.value(shape)?;
-        self.converted(shape, deserialize(&value))
     }
 
     /// The result of a conversion, whose error may quote the value.

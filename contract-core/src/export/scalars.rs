@@ -65,7 +65,11 @@ impl Exporter<'_> {
             pattern,
             format,
             known_format: _,
+            in_code,
         } = rules;
+        for rule in in_code.iter().filter(|rule| rule.needs_words()) {
+            out.for_description.push(format!("a string {}", rule.words));
+        }
         self.set_type(out, "string");
         self.write_length(out, *length, ["minLength", "maxLength"]);
         if let Some(pattern) = pattern {

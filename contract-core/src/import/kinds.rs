@@ -4,15 +4,15 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use contract_text::Format;
 use serde_json::Value;
 
+use super::Source;
 use super::{Imported, Importer, SchemaObject};
 use crate::issue::pointer_step;
 use crate::shape::combine::intersect;
 use crate::shape::{
-    ANY, ArrayRules, Extra, JsonTypes, Limit, NodeKind, Num, NumberRules, Object, Pattern,
-    Property, Shape, StringRules, Union,
+    ANY, ArrayRules, Constraint, Extra, JsonTypes, Limit, NodeKind, Num, NumberRules, Object,
+    Pattern, Property, Shape, StringRules, Union,
 };
 
 pub(super) fn names(values: &[Value]) -> Option<Vec<&str>> {
@@ -168,15 +168,26 @@ impl<'j> Importer<'j> {
     fn string(&mut self, keywords: SchemaObject<'j, '_>) -> Imported {
         let source = keywords.read("pattern", "a string", Value::as_str)?;
         let format = keywords.read("format", "a string", Value::as_str)?;
-        Ok(NodeKind::String(StringRules {
+        let mut shape = Shape::from(NodeKind::String(StringRules {
             length: keywords.length("minLength", "maxLength")?,
-            pattern: source
-                .map(|source| self.pattern(keywords, "pattern", source))
-                .transpose()?,
-            format: format.map(Into::into),
-            known_format: format.and_then(Format::named),
+            ..StringRules::default()
+        }));
+        let is_of_rust = self.source == Source::Schemars;
+        if let Some(source) = source {
+            shape = match self.pattern(keywords, "pattern", source) {
+                Ok(pattern) => shape.constrain(&Constraint::Pattern(pattern)),
+                Err(error) if is_of_rust => {
+                    let matches = Pattern::in_rust_syntax(source).map_err(|_| error)?;
+                    shape.with_unpublished_regex(source, matches)
+                }
+                Err(error) => return Err(error),
+            };
+        }
+        Ok(match format {
+            Some("uri") if is_of_rust => shape.with_format_check("uri", super::schemars::is_url),
+            Some(format) => shape.format(format),
+            None => shape,
         })
-        .into())
     }
 
     fn array(&mut self, keywords: SchemaObject<'j, '_>) -> Imported {

@@ -5,6 +5,7 @@ mod evaluated;
 mod kinds;
 mod references;
 mod resources;
+pub(crate) mod schemars;
 mod unevaluated;
 
 use std::collections::HashMap;
@@ -56,6 +57,21 @@ impl Shape {
     /// # Errors
     /// If a keyword is malformed or cannot be enforced, or the schema is past a limit.
     pub fn from_schema(schema: &Value) -> Result<Self, ShapeError> {
+        let mut shape = Self::imported(schema, Source::Anyone)?;
+        if shape.holds_secret() {
+            let with_secrets = shape.to_schema();
+            shape = shape.without_shown_secrets();
+            // The schema as it was written has a secret in a default or an example.
+            if shape.to_schema() != with_secrets {
+                return Ok(shape);
+            }
+        }
+        // The last step of an import edits the root, so no other shape shares this node.
+        shape.node.cache.source.get_or_init(|| schema.clone());
+        Ok(shape)
+    }
+
+    fn imported(schema: &Value, source: Source) -> Imported {
         // A property is two levels of JSON, and a constant may add more.
         let size = measure(schema, 2 * MAX_DEPTH + 32).ok_or_else(|| too_deep("#"))?;
         if size > Options::EXACT.max_bytes {
@@ -67,24 +83,14 @@ impl Shape {
         }
         let importer = Importer {
             root: schema,
+            source,
             resources: Resources::of(schema),
             references: References::default(),
             patterns: HashMap::new(),
             depth: 0,
             evaluation_budget: evaluated::MAX_EVALUATION_COST,
         };
-        // The last step edits the root, so no other shape shares this node.
-        let mut shape = importer.document()?;
-        if shape.holds_secret() {
-            let with_secrets = shape.to_schema();
-            shape = shape.without_shown_secrets();
-            // The schema as it was written has a secret in a default or an example.
-            if shape.to_schema() != with_secrets {
-                return Ok(shape);
-            }
-        }
-        shape.node.cache.source.get_or_init(|| schema.clone());
-        Ok(shape)
+        importer.document()
     }
 }
 
@@ -96,8 +102,17 @@ fn too_deep(place: &str) -> ShapeError {
     )
 }
 
+/// Who wrote a schema.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Anyone,
+    /// Its patterns may be in the regex crate's syntax, and its `uri` is a `Url`.
+    Schemars,
+}
+
 struct Importer<'j> {
     root: &'j Value,
+    source: Source,
     resources: Resources<'j>,
     references: References,
     patterns: HashMap<&'j str, Arc<Pattern>>,

@@ -101,6 +101,7 @@ fn string_text(rules: &StringRules) -> String {
         length,
         pattern,
         known_format,
+        in_code: _,
         format: _,
     } = rules;
     let mut text = String::from("string");

@@ -31,7 +31,8 @@
 #[derive(Clone, Copy, Debug)]
 pub struct Class {
     pub(crate) sort: Sort,
-    pub(crate) optional: bool,
+    /// How many `Option`s are around the value.
+    pub(crate) options: u8,
 }
 
 /// A [`Class`] without its `Option`. It describes a Rust type at compile time, whereas a
@@ -52,6 +53,8 @@ pub(crate) enum Sort {
     Text,
     /// A unit enum.
     Choice,
+    /// A unit enum that also has a variant for other values, such as an untagged `Other(String)`.
+    Names,
     List,
     Tuple,
     Map,
@@ -64,10 +67,7 @@ pub(crate) enum Sort {
 
 impl Class {
     pub(crate) const fn of(sort: Sort) -> Self {
-        Self {
-            sort,
-            optional: false,
-        }
+        Self { sort, options: 0 }
     }
 }
 
@@ -76,6 +76,7 @@ impl Class {
     pub const OTHER: Self = Self::of(Sort::Other);
     pub const UNIT: Self = Self::of(Sort::Unit);
     pub const CHOICE: Self = Self::of(Sort::Choice);
+    pub const NAMES: Self = Self::of(Sort::Names);
     pub const TUPLE: Self = Self::of(Sort::Tuple);
     pub const RECORD: Self = Self::of(Sort::Record);
     pub const OBJECT_VARIANTS: Self = Self::of(Sort::Variants { objects: true });
@@ -87,7 +88,37 @@ impl Class {
     }
 
     pub const fn is_optional(self) -> bool {
-        self.optional
+        self.options > 0
+    }
+
+    /// Given the classes of a value, its items and theirs: those of what garde's `inner` reaches.
+    pub const fn inner([mut value, item, inner_item]: [Self; 3]) -> [Self; 3] {
+        if value.is_optional() {
+            value.options -= 1;
+            [value, item, inner_item]
+        } else {
+            [item, inner_item, Self::OTHER]
+        }
+    }
+
+    /// Whether the class leaves open which JSON types a value has.
+    pub const fn is_open(self) -> bool {
+        matches!(
+            self.sort,
+            Sort::Other | Sort::Any | Sort::Variants { .. } | Sort::Names
+        )
+    }
+
+    pub const fn is_choice(self) -> bool {
+        matches!(self.sort, Sort::Choice)
+    }
+
+    pub const fn is_float(self) -> bool {
+        matches!(self.sort, Sort::Float { .. })
+    }
+
+    pub const fn is_array(self) -> bool {
+        matches!(self.sort, Sort::List | Sort::Tuple)
     }
 
     pub const fn is_number(self) -> bool {
@@ -118,16 +149,16 @@ impl Class {
     pub const fn is_composite(self) -> bool {
         matches!(
             self.sort,
-            Sort::Other | Sort::Tuple | Sort::Record | Sort::Variants { .. }
+            Sort::Other | Sort::Tuple | Sort::Record | Sort::Names | Sort::Variants { .. }
         )
     }
 
     pub const fn is_struct(self) -> bool {
-        !self.optional && matches!(self.sort, Sort::Record)
+        !self.is_optional() && matches!(self.sort, Sort::Record)
     }
 
     pub const fn is_object(self) -> bool {
-        !self.optional
+        !self.is_optional()
             && matches!(
                 self.sort,
                 Sort::Other | Sort::Map | Sort::Record | Sort::Variants { objects: true }
@@ -140,19 +171,19 @@ impl Class {
     }
 
     pub const fn can_flatten(self) -> bool {
-        use Sort::{Any, Choice, Map, Other, Record, Unit, Variants};
+        use Sort::{Any, Choice, Map, Names, Other, Record, Unit, Variants};
         matches!(
             self.sort,
-            Other | Any | Unit | Choice | Map | Record | Variants { .. }
+            Other | Any | Unit | Choice | Names | Map | Record | Variants { .. }
         )
     }
 
     pub const fn can_be_key(self) -> bool {
         let sort = self.sort;
-        !self.optional
+        !self.is_optional()
             && matches!(
                 sort,
-                Sort::Other | Sort::Text | Sort::Choice | Sort::Integer { .. }
+                Sort::Other | Sort::Text | Sort::Choice | Sort::Names | Sort::Integer { .. }
             )
     }
 

@@ -35,7 +35,7 @@ pub(crate) enum Placement {
 /// Only a hand-written [`Describe`](crate::Describe) meets it, and passes it on to its inner types.
 /// The page of [`Contract`](crate::Contract) has an example.
 pub struct Context {
-    side: Side,
+    pub(super) side: Side,
     /// The types being described, outermost first, with a target once one is met inside itself.
     open: Vec<(TypeId, Option<Arc<Target>>)>,
     finished: HashMap<TypeId, Shape>,

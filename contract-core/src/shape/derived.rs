@@ -7,9 +7,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::flatten::{ClosedBy, Part, flatten};
+use super::hidden::settle_hidden_keys;
+use super::probe::{ProbeFn, Probed};
 use super::{
-    Assertion, Context, Extra, Length, Members, NodeKind, Object, Placement, Property, Rereading,
-    Route, Rule, Shape, Union,
+    Assertion, Context, Extra, FieldDefault, Length, Members, NodeKind, Object, OwnImpl, Placement,
+    Property, Rereading, Route, Rule, Shape, Union,
 };
 
 /// A value for the input side at index 0, and one for the output side at index 1.
@@ -21,6 +23,14 @@ pub struct FieldType {
     pub shape: fn(&mut Context) -> Shape,
     /// For an `Option`, the shape of its content.
     pub present: Option<fn(&mut Context) -> Shape>,
+}
+
+impl FieldType {
+    /// For a field whose JSON is not known.
+    pub const UNKNOWN: Self = Self {
+        shape: |_| Shape::unknown(),
+        present: None,
+    };
 }
 
 /// A struct or an enum.
@@ -87,9 +97,21 @@ pub struct FieldOptions<'a> {
     pub nullable: bool,
     /// A serde function reads the field, so only a default makes it optional.
     pub has_deserialize_with: bool,
-    pub default: Option<fn() -> Option<Value>>,
+    /// The function that reads the field, if no `wire` type says what it takes.
+    pub probe: Option<ProbeFn>,
+    /// A serde function writes the field, and no `wire` type says what it gives.
+    pub written_by: Option<Writer>,
+    pub default: Option<fn() -> FieldDefault>,
     /// With `skip_serializing_if`: whether that leaves out `None`.
     pub skips_none: Option<fn() -> bool>,
+}
+
+/// What is known of a `serialize_with` function.
+#[derive(Clone, Copy)]
+pub enum Writer {
+    /// It is one half of a `with`, so it writes the JSON type that the other half asks for.
+    Paired,
+    Alone,
 }
 
 impl FieldOptions<'_> {
@@ -101,6 +123,8 @@ impl FieldOptions<'_> {
         flatten: false,
         nullable: false,
         has_deserialize_with: false,
+        probe: None,
+        written_by: None,
         default: None,
         skips_none: None,
     };
@@ -111,7 +135,12 @@ fn side(context: &Context) -> usize {
     usize::from(context.is_output())
 }
 
-pub fn describe(context: &mut Context, id: TypeId, item: &DerivedItem<'_>) -> Shape {
+pub fn describe(
+    context: &mut Context,
+    id: TypeId,
+    own: Option<&OwnImpl>,
+    item: &DerivedItem<'_>,
+) -> Shape {
     context.named_by_id(id, item.name, &|context| {
         let shape = match (item.converted[side(context)], &item.data) {
             (Some(wire), _) if item.strict => (wire.shape)(context).strict(),
@@ -129,6 +158,10 @@ pub fn describe(context: &mut Context, id: TypeId, item: &DerivedItem<'_>) -> Sh
                 item.body(context, body, tag)
             }
         };
+        let mut shape = settle_hidden_keys(shape, context.side);
+        if let Some(own) = own {
+            shape = own.published(shape, context.side);
+        }
         let shape = shape.with_rules(item.rules);
         if context.is_output() {
             shape.reread(item.rereading)
@@ -147,12 +180,33 @@ impl DerivedField<'_> {
     }
 
     fn shape(&self, context: &mut Context) -> Shape {
-        (self.ty(context).shape)(context).with_rules(self.rules)
+        self.with_rules_and_functions((self.ty(context).shape)(context), context)
+    }
+
+    /// `own` is the shape of the field's type.
+    fn with_rules_and_functions(&self, own: Shape, context: &Context) -> Shape {
+        let asked = || {
+            let probed = self.options.probe.map(Probed::of);
+            probed.unwrap_or_default().asked
+        };
+        let shape = match self.options.written_by {
+            _ if !context.is_output() => match own.corrected(&asked()) {
+                Some(published) => own.converted_from(published),
+                None => own,
+            },
+            Some(Writer::Paired) if own.node.nullable => Shape::of_asked(&asked()).nullable(),
+            Some(Writer::Paired) => Shape::of_asked(&asked()),
+            Some(Writer::Alone) => Shape::unknown(),
+            None => own,
+        };
+        shape.with_rules(self.rules)
     }
 
     fn property(&self, context: &mut Context) -> Property {
         let (ty, options, output) = (self.ty(context), self.options, context.is_output());
-        let (required, omits_none) = match (output, options.skips_none) {
+        let must_be_set = self.rules.iter().any(|rule| matches!(rule, Rule::Required));
+        let (mut required, omits_none) = match (output, options.skips_none) {
+            _ if must_be_set => (output || options.default.is_none(), true),
             (true, Some(skips_none)) => (false, skips_none()),
             (true, None) => (true, false),
             (false, _) => {
@@ -163,15 +217,15 @@ impl DerivedField<'_> {
             }
         };
         let describe = ty.present.filter(|_| omits_none).unwrap_or(ty.shape);
-        let mut shape = context
-            .placed(Placement::Apart, describe)
-            .with_rules(self.rules);
+        let own = context.placed(Placement::Apart, describe);
+        let mut shape = self.with_rules_and_functions(own, context);
         if let Some(make) = options.default.filter(|_| !output) {
-            // A default that differs from call to call, such as a fresh id, is not published.
-            let default =
-                make().filter(|value| !has_unknown(value) && Some(value) == make().as_ref());
-            let default = default.filter(|value| !(omits_none && value.is_null()));
-            shape = shape.with_default(default);
+            let default = make();
+            if default.keeps_rules_of(&shape) {
+                shape = default.added_to(shape, &make(), omits_none);
+            } else {
+                required = true;
+            }
         }
         let name = options.output_name.filter(|_| output).unwrap_or(self.name);
         Property {
@@ -221,16 +275,22 @@ impl DerivedItem<'_> {
         let on_wire = |field: &&DerivedField<'_>| !field.options.skipped[side];
         match body {
             DerivedBody::Unit => NodeKind::Null.into(),
-            DerivedBody::Newtype(field) if self.strict => field.shape(context).strict(),
+            DerivedBody::Newtype(field) if self.strict => {
+                settle_hidden_keys(field.shape(context).strict(), context.side)
+            }
             DerivedBody::Newtype(field) => field.shape(context),
             DerivedBody::Tuple(fields) => {
                 let fields: Vec<_> = fields.iter().filter(on_wire).collect();
-                let needed =
-                    |field: &&DerivedField<'_>| side == 1 || field.options.default.is_none();
-                let min = fields.iter().rposition(needed).map_or(0, |last| last + 1);
-                let items = fields
+                let items: Vec<_> = fields
                     .iter()
-                    .map(|field| context.placed(Placement::Apart, |c| field.shape(c)));
+                    .map(|field| context.placed(Placement::Apart, |c| field.shape(c)))
+                    .collect();
+                let is_needed = |(field, item): (&&DerivedField<'_>, &Shape)| {
+                    let default = field.options.default.filter(|_| side == 0);
+                    !default.is_some_and(|make| make().keeps_rules_of(item))
+                };
+                let last_needed = fields.iter().zip(&items).rposition(is_needed);
+                let min = last_needed.map_or(0, |last| last + 1);
                 Shape::tuple(items).edit(|node| {
                     if let NodeKind::Array(array) = &mut node.kind {
                         array.length = Length {
@@ -249,7 +309,8 @@ impl DerivedItem<'_> {
                         own.push(field.property(context));
                     }
                 }
-                flatten(&self.object(own), &parts, ClosedBy::Owner)
+                let whole = flatten(&self.object(own), &parts, ClosedBy::Owner);
+                settle_hidden_keys(whole, context.side)
             }
         }
     }

@@ -8,15 +8,23 @@ mod context;
 #[doc(hidden)]
 pub(crate) mod derived;
 mod doc;
+#[doc(hidden)]
+mod field_default;
 mod flatten;
+#[doc(hidden)]
+mod foreign_rule;
+mod hidden;
 mod json_types;
 mod link;
 mod members;
 mod number;
 mod object;
+#[doc(hidden)]
+mod own_impl;
 mod pattern;
 mod place;
 mod pointer;
+mod probe;
 mod quote;
 mod rereading;
 mod rule;
@@ -35,12 +43,17 @@ pub use class::{Class, Keys};
 pub(crate) use context::Placement;
 pub use context::{Context, Side};
 pub use doc::{Doc, unwrap_doc};
+pub use field_default::{FieldDefault, Written};
+pub use foreign_rule::ForeignRule;
+pub(crate) use foreign_rule::{TextCheck, TextRule, TextRuleKind};
 pub(crate) use json_types::JsonTypes;
 pub(crate) use link::{Link, Target};
 pub(crate) use members::{Members, canonical};
 pub use number::Bound;
 pub(crate) use number::{Limit, Num, NumberRules};
 pub(crate) use object::{Extra, JsonLiteral, Object, Property, Role};
+pub(crate) use own_impl::Author;
+pub use own_impl::{OwnImpl, SerdeLayout};
 pub(crate) use pattern::Pattern;
 pub(crate) use place::Place;
 pub(crate) use pointer::{pointer_key, pointer_step};
@@ -80,7 +93,7 @@ pub(crate) struct Node {
     pub optional: bool,
     pub repairs: Repairs,
     pub secret: bool,
-    /// A default that holds a secret, and so is not among the notes.
+    /// A default that holds a secret or is hidden, and so is not among the notes.
     pub secret_default: Option<Value>,
     /// What must hold besides `kind`.
     pub also: Vec<Assertion>,
@@ -89,6 +102,8 @@ pub(crate) struct Node {
     pub targets: Vec<Arc<Target>>,
     /// For a narrowed node: the shape by which the Rust type reads a value that has passed this one.
     pub layout: Option<Shape>,
+    /// Where serde code takes other JSON than the Rust type has: the shape of what it gives.
+    pub converted: Option<Shape>,
     pub rereading: Rereading,
     /// Whether `kind` is all that a decoder needs to look at.
     pub plain: bool,
@@ -232,6 +247,7 @@ pub(crate) struct StringRules {
     pub format: Option<Arc<str>>,
     /// The check for `format`, when it is one that we know.
     pub known_format: Option<Format>,
+    pub in_code: Vec<TextRule>,
 }
 
 impl StringRules {
@@ -243,8 +259,9 @@ impl StringRules {
             pattern,
             format: _,
             known_format,
+            in_code,
         } = self;
-        *length == Length::ANY && pattern.is_none() && known_format.is_none()
+        *length == Length::ANY && pattern.is_none() && known_format.is_none() && in_code.is_empty()
     }
 }
 

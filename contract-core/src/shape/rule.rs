@@ -7,8 +7,9 @@ use contract_text::Format;
 use serde_json::Value;
 
 use super::{
-    ANY, ArrayRules, Assertion, Bound, Extra, JsonTypes, Length, Limit, Members, NodeKind, Num,
-    NumberRules, Object, Pattern, Repairs, Shape, ShapeError, StringRules, Union,
+    ANY, ArrayRules, Assertion, Bound, Extra, ForeignRule, JsonTypes, Length, Limit, Members,
+    NodeKind, Num, NumberRules, Object, Pattern, Repairs, Shape, ShapeError, StringRules, TextRule,
+    Union,
 };
 
 /// One `#[contract(…)]` key.
@@ -33,15 +34,16 @@ pub enum Rule<'a> {
     Title(&'a str),
     /// For a field's `Property::hidden`. It leaves the field's shape alone.
     Hidden,
-    /// Another crate's rule, whose argument may turn out to be of no use to us.
-    IfUsable(Option<&'a Rule<'a>>),
+    /// For a field that is an `Option` and must have a value. It leaves the field's shape alone.
+    Required,
+    Foreign(ForeignRule<'a>),
     Example(fn() -> Value),
     Deprecated,
     Secret,
     Lenient,
     SemanticBool,
     SemanticNumber,
-    /// A rule of schemars, garde or validator, whose arguments are known only at run time.
+    /// schemars' `extend`, which takes the importer.
     Apply(fn(Shape) -> Shape),
 }
 
@@ -53,6 +55,7 @@ pub(crate) enum Constraint {
     Length(Length, JsonTypes),
     Pattern(Arc<Pattern>),
     Format(Arc<str>),
+    InCode(TextRule),
     Unique,
 }
 
@@ -179,14 +182,8 @@ impl Shape {
                     node.notes.extensions.push(("title".into(), text.into()));
                 });
             }
-            Rule::Hidden => return self,
-            #[cfg(feature = "regex")]
-            Rule::IfUsable(Some(Rule::Pattern(source))) if Pattern::new(source).is_err() => {
-                let description = self.notes().description.as_deref().unwrap_or_default();
-                let description = format!("{description} (pattern: {source})");
-                return self.describe(description.trim_start());
-            }
-            Rule::IfUsable(rule) => return rule.into_iter().copied().fold(self, Self::with_rule),
+            Rule::Hidden | Rule::Required => return self,
+            Rule::Foreign(rule) => return self.with_foreign_rule(rule),
             Rule::Example(make) => return self.example(make()),
             Rule::Deprecated => return self.edit(|node| node.notes.deprecated = true),
             Rule::Secret => return self.edit(|node| node.secret = true).without_shown_secrets(),
@@ -198,7 +195,9 @@ impl Shape {
     }
 
     fn with_each(self, rules: &[Rule<'_>]) -> Self {
-        self.resolved().edit(|node| match &mut node.kind {
+        let converted = self.node.converted.clone().map(|it| it.with_each(rules));
+        let shape = self.resolved().edit(|node| node.converted = converted);
+        shape.edit(|node| match &mut node.kind {
             NodeKind::Array(array) => array.items = array.items.clone().with_rules(rules),
             NodeKind::Object(Object {
                 extra: Extra::Entry(value),
@@ -239,6 +238,7 @@ impl Shape {
             if let NodeKind::Any = node.kind {
                 node.kind = Self::typeless_kind();
             }
+            node.converted = node.converted.take().map(|it| it.constrain(constraint));
             // A node has room for one pattern, format and step; a second one stands beside it.
             let beside = match (&mut node.kind, constraint) {
                 (NodeKind::Union(union), _) => {
@@ -281,6 +281,10 @@ impl Shape {
                     rules.known_format = Format::named(known);
                     (known != name).then(Self::string)
                 }
+                (NodeKind::String(rules), Constraint::InCode(rule)) => {
+                    rules.add_in_code(rule.clone());
+                    None
+                }
                 (NodeKind::Array(array), Constraint::Unique) => {
                     array.unique = true;
                     None
@@ -303,6 +307,7 @@ impl Shape {
                     | Constraint::Length(..)
                     | Constraint::Pattern(_)
                     | Constraint::Format(_)
+                    | Constraint::InCode(_)
                     | Constraint::Unique,
                 ) => None,
             };

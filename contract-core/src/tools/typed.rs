@@ -25,7 +25,7 @@ use crate::{Class, Contract, Input, Invalid, Options, Shape};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a contract that can be read",
     label = "no contract reads this type",
-    note = "add `#[derive(Contract)]` to a type of yours; put one with serde and schemars impls in `Foreign<…>`",
+    note = "add `#[derive(Contract)]` to a type of yours; for one with serde impls, write `#[contract(wire = Type)]` on the field, with the type that is on the wire, such as `String`",
     note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
 )]
 pub trait ToolInput: Sized {

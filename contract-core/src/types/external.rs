@@ -53,7 +53,28 @@ mod chrono_types {
 }
 
 #[cfg(feature = "url")]
-parsed_text!(url::Url, Shape::string().format("uri"));
+parsed_text!(
+    url::Url,
+    |context| url_shape(context),
+    |text| text.parse().ok(),
+    ToString::to_string
+);
+
+/// A `Url` may have what RFC 3986 does not allow, as in `?page[size]=10`. The format is good
+/// guidance for an input, but a client would refuse such an output.
+#[cfg(feature = "url")]
+fn url_shape(context: &crate::Context) -> Shape {
+    if context.is_output() {
+        return Shape::string();
+    }
+    Shape::string().format("uri").edit(|node| {
+        if let crate::shape::NodeKind::String(rules) = &mut node.kind
+            && let Some(format) = &mut rules.known_format
+        {
+            format.check = |text| url::Url::parse(text).is_ok();
+        }
+    })
+}
 
 #[cfg(feature = "uuid")]
 parsed_text!(uuid::Uuid, Shape::string().format("uuid"));

@@ -59,11 +59,11 @@ macro_rules! parsed_text {
     ($text:ty, $shape:expr) => {
         parsed_text!($text, $shape, |text| text.parse().ok(), ToString::to_string);
     };
-    ($text:ty, $shape:expr, $parse:expr, $write:expr) => {
+    ($text:ty, |$context:ident| $shape:expr, $parse:expr, $write:expr) => {
         impl $crate::Describe for $text {
             const CLASS: $crate::Class = $crate::Class::of($crate::shape::Sort::Text);
 
-            fn shape(_: &mut $crate::Context) -> Shape {
+            fn shape($context: &mut $crate::Context) -> Shape {
                 $shape
             }
 
@@ -83,6 +83,9 @@ macro_rules! parsed_text {
                 decoder.parsed(shape, $parse)
             }
         }
+    };
+    ($text:ty, $shape:expr, $parse:expr, $write:expr) => {
+        parsed_text!($text, |_context| $shape, $parse, $write);
     };
 }
 #[allow(unused_imports, reason = "only optional features use it")]

@@ -13,7 +13,7 @@ use crate::{Contract, Describe};
 
 impl<T: Describe> Describe for Option<T> {
     const CLASS: Class = Class {
-        optional: true,
+        options: T::CLASS.options + 1,
         ..T::CLASS
     };
     const __ITEM: Class = T::__ITEM;
@@ -53,7 +53,7 @@ impl<T: Contract> Contract for Option<T> {
     #[inline]
     fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         match shape.kind() {
-            _ if T::CLASS.optional => T::decode(decoder, shape).map(Some),
+            _ if T::CLASS.is_optional() => T::decode(decoder, shape).map(Some),
             // A flattened field none of whose keys were sent.
             NodeKind::Void if shape.node.optional => Ok(None),
             _ => Self::decode(decoder, shape),

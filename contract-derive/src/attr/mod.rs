@@ -16,8 +16,8 @@ use syn::{Attribute, Expr, LitStr, Path, Token, Type, WherePredicate};
 
 pub use constraint::Constraint;
 pub use docs::{doc_text, docs};
-pub use foreign::CRATES as FOREIGN_ATTRIBUTES;
 use foreign::Position;
+pub use foreign::{CRATES as FOREIGN_ATTRIBUTES, Checker, Foreign, Suits};
 pub use limits::Number;
 use rule::rule_keys;
 pub use rule::{Rule, RuleKind};
@@ -75,6 +75,7 @@ pub struct TypeAttrs {
     pub rules: Vec<Rule>,
     pub name: Option<LitStr>,
     pub validate: Vec<Path>,
+    pub wire: Option<Type>,
     pub bound: Option<Vec<WherePredicate>>,
     pub krate: Option<Path>,
     pub strict: Option<TokenStream>,
@@ -93,6 +94,7 @@ impl TypeAttrs {
             "example",
             "deprecated",
             "validate",
+            "wire",
             "output",
             "deserialize",
             "json_schema",
@@ -118,6 +120,7 @@ impl TypeAttrs {
                     "json_schema" => found.json_schema = marked()?.is_some(),
                     "name" => found.name = Some(entry.value("\"Name\"")?),
                     "validate" => found.validate.push(entry.path_or_type("function")?),
+                    "wire" => found.wire = Some(entry.path_or_type("Type")?),
                     "crate" => found.krate = Some(entry.path_or_type("path")?),
                     "bound" => {
                         let text: LitStr = entry.value("\"T: Contract\"")?;

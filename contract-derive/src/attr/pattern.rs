@@ -33,3 +33,11 @@ pub fn surely_refuses(source: &str, text: &str) -> bool {
 pub fn surely_refuses(_: &str, _: &str) -> bool {
     false
 }
+
+#[cfg(feature = "regex")]
+pub use contract_text::is_rust_syntax;
+
+#[cfg(not(feature = "regex"))]
+pub fn is_rust_syntax(_: &str) -> bool {
+    false
+}

@@ -3,8 +3,8 @@
 use proc_macro2::TokenStream;
 use syn::{Expr, Result};
 
-use super::Constraint;
 use super::syntax::{Entry, for_each_entry};
+use super::{Constraint, Foreign};
 use crate::errors::Errors;
 
 const OTHER_KEYS: &[&str] = &[
@@ -26,7 +26,7 @@ pub struct Rule {
     pub kind: RuleKind,
     /// The key and its argument as the user wrote them, for an error to underline.
     pub tokens: TokenStream,
-    /// The rule came from another crate's attribute, so a misfit is a warning and no error.
+    /// The rule came from another crate's attribute.
     pub is_foreign: bool,
 }
 
@@ -43,9 +43,22 @@ pub enum RuleKind {
     SemanticNumber,
     /// A variant of contract-core's `Rule`, already written out.
     Written(TokenStream),
+    Foreign(Foreign),
 }
 
 impl Rule {
+    /// Whether it refuses some values.
+    pub fn narrows(&self) -> bool {
+        match &self.kind {
+            RuleKind::Constraint(_)
+            | RuleKind::Foreign(
+                Foreign::Narrows { .. } | Foreign::Inner(_) | Foreign::Required(_),
+            ) => true,
+            RuleKind::Each(inner) => inner.iter().any(Self::narrows),
+            _ => false,
+        }
+    }
+
     /// Parses an entry whose key is among [`rule_keys`].
     pub fn parse(entry: &Entry, errors: &mut Errors) -> Result<Self> {
         let flag = |kind| entry.flag().map(|()| kind);

@@ -5,18 +5,56 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use serde_derive_internals::attr::TagType;
+use syn::{Expr, ExprLit, Lit};
 
 use super::describe::keys;
 use super::qualified_field_type;
-use crate::attr::{Rule, RuleKind};
-use crate::model::{Data, Field, Item, Style};
+use crate::attr::{Foreign, Number, Rule, RuleKind, Suits};
+use crate::model::{Data, Field, Item, Style, is_hidden};
+
+/// Expressions for the `Class` of a value, of its items and of their items, as far as they are known.
+pub struct Classes(Vec<TokenStream>);
+
+impl Classes {
+    pub fn of(ty: &TokenStream) -> Self {
+        Self(vec![
+            quote!(#ty::VALUE_CLASS),
+            quote!(#ty::ITEM_CLASS),
+            quote!(#ty::INNER_ITEM_CLASS),
+        ])
+    }
+
+    pub fn unknown() -> Self {
+        Self(Vec::new())
+    }
+
+    fn at(&self, depth: usize) -> TokenStream {
+        self.0
+            .get(depth)
+            .cloned()
+            .unwrap_or(quote!(__contract::Class::OTHER))
+    }
+
+    pub fn value(&self) -> TokenStream {
+        self.at(0)
+    }
+
+    pub fn of_items(&self) -> Self {
+        Self(self.0.iter().skip(1).cloned().collect())
+    }
+
+    /// Those of what garde's `inner` reaches.
+    pub fn inner(&self) -> Self {
+        let all = [0, 1, 2].map(|depth| self.at(depth));
+        let inner = |depth: usize| quote!(__contract::Class::inner([#(#all),*])[#depth]);
+        Self((0..3).map(inner).collect())
+    }
+}
 
 /// One assertion: the first condition that fails gives its message, so a mistake has one error.
 struct Assertion {
     at: TokenStream,
     conditions: Vec<(TokenStream, String)>,
-    /// For another crate's rule, which must not fail a build that worked.
-    only_warns: bool,
 }
 
 impl Assertion {
@@ -24,7 +62,6 @@ impl Assertion {
         Self {
             at: at.to_token_stream(),
             conditions: vec![(condition, message.to_owned())],
-            only_warns: false,
         }
     }
 
@@ -43,44 +80,39 @@ impl Assertion {
         });
         quote!({ #(#checks)* })
     }
-
-    /// Uses a deprecated function if the rule does not fit its field's kind of type, which is the
-    /// first condition. A macro has no other way to warn of what depends on a type.
-    fn warning(&self) -> TokenStream {
-        let Some((condition, message)) = self.conditions.first() else {
-            return TokenStream::new();
-        };
-        let message = format!("`Contract` does not apply this rule: {message}");
-        let span = syn::spanned::Spanned::span(&self.at);
-        let attribute = quote_spanned!(span=> attribute);
-        quote! {
-            #[warn(deprecated)]
-            const _: () = {
-                struct Fits<const FITS: __c::bool>;
-                impl Fits<true> { const fn attribute() {} }
-                impl Fits<false> { #[deprecated = #message] const fn attribute() {} }
-                Fits::<{ #condition }>::#attribute()
-            };
-        }
-    }
 }
 
 /// The assertions, in two groups. Free `const` items are evaluated even by `cargo check`. An
 /// assertion that names a generic parameter must instead be a `const` block in `Describe::shape`.
 pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
     let mut all = Vec::new();
+    if item.input.generics.params.is_empty() {
+        let name = &item.input.ident;
+        let class = quote!(<#name as __contract::Describe>::CLASS);
+        all.extend(
+            item.attrs
+                .rules
+                .iter()
+                .filter_map(|rule| for_example(rule, &class)),
+        );
+    }
     for body in item.bodies() {
         for (index, field) in body.wire_fields().enumerate() {
             let ty = qualified_field_type(item, field, field.side());
-            for_rules(
-                &field.attrs.rules,
-                &[
-                    quote!(#ty::VALUE_CLASS),
-                    quote!(#ty::ITEM_CLASS),
-                    quote!(#ty::INNER_ITEM_CLASS),
-                ],
-                &mut all,
-            );
+            if field.is_read || !field.may_lack_contract(item) {
+                for_rules(&field.attrs.rules, &Classes::of(&ty), &mut all);
+            }
+            if field.is_read
+                && item.is_strict()
+                && is_hidden(&field.attrs.rules)
+                && field.default(item).is_none()
+            {
+                all.push(Assertion::new(
+                    field.ty,
+                    quote!(#ty::VALUE_CLASS.is_optional()),
+                    "a strict type refuses a field that its schema hides; give this one a default",
+                ));
+            }
             if let Some(key) = &field.attrs.nullable {
                 all.push(Assertion::new(
                     key,
@@ -144,10 +176,7 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
     for assertion in &all {
         let tokens = assertion.tokens();
         let is_inner = item.is_generic(&tokens) || needs_impl(tokens.clone());
-        if assertion.only_warns {
-            // A warning is given before the generic parameters are known.
-            outer.extend((!is_inner).then(|| assertion.warning()));
-        } else if is_inner {
+        if is_inner {
             inner.extend(quote!(const #tokens;));
         } else {
             outer.extend(quote!(const _: () = #tokens;));
@@ -166,9 +195,9 @@ fn needs_impl(tokens: TokenStream) -> bool {
     })
 }
 
-/// Adds an assertion for each rule. `classes` are expressions for the `Class` of the value, of its
-/// items and of their items.
-fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) {
+/// Adds an assertion for each rule.
+fn for_rules(rules: &[Rule], known: &Classes, all: &mut Vec<Assertion>) {
+    let classes = &known.0[..];
     let [class, items @ ..] = classes else { return };
     for rule in rules {
         let anywhere = |question: TokenStream, message: &str| {
@@ -182,13 +211,36 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
             RuleKind::Constraint(constraint) => Assertion {
                 at: rule.tokens.clone(),
                 conditions: constraint.conditions(class),
-                only_warns: false,
             },
             RuleKind::SemanticBool => {
                 anywhere(quote!(is_boolean), "`semantic_bool` applies to booleans")
             }
             RuleKind::SemanticNumber => {
                 anywhere(quote!(is_number), "`semantic_number` applies to numbers")
+            }
+            RuleKind::Example(_) => {
+                all.extend(for_example(rule, class));
+                continue;
+            }
+            RuleKind::Foreign(Foreign::Narrows { suits, checker, .. }) => {
+                let (question, sorts) = match suits {
+                    Suits::Anything => continue,
+                    Suits::Numbers => (quote!(is_number), "numbers"),
+                    Suits::Strings => (quote!(is_text), "strings"),
+                    Suits::Lengths => (quote!(has_length), "strings, lists, sets and maps"),
+                };
+                // A keyword of schemars narrows whichever values of an enum or a `Value` it suits.
+                let is_open = checker
+                    .is_none()
+                    .then(|| quote!(|| #class.is_open() || #class.is_choice()));
+                let message = format!(
+                    "`Contract` can apply this rule only to {sorts}; for the items of a collection write `inner(…)`, and otherwise `#[contract(validate = function)]`"
+                );
+                Assertion::new(&rule.tokens, quote!(#class.#question() #is_open), &message)
+            }
+            RuleKind::Foreign(Foreign::Inner(inner)) => {
+                for_rules(inner, &known.inner(), all);
+                continue;
             }
             RuleKind::Each(_) if items.is_empty() => Assertion::new(
                 &rule.tokens,
@@ -197,7 +249,7 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
             ),
             RuleKind::Each(inner) => {
                 let first = all.len();
-                for_rules(inner, items, all);
+                for_rules(inner, &known.of_items(), all);
                 // A type without items gets the one error below, and none for the inner rules.
                 for (condition, _) in all[first..]
                     .iter_mut()
@@ -213,9 +265,42 @@ fn for_rules(rules: &[Rule], classes: &[TokenStream], all: &mut Vec<Assertion>) 
             }
             _ => continue,
         };
-        all.push(Assertion {
-            only_warns: rule.is_foreign,
-            ..assertion
-        });
+        all.push(assertion);
     }
+}
+
+/// That a literal example has the JSON type of a value of `class`.
+fn for_example(rule: &Rule, class: &TokenStream) -> Option<Assertion> {
+    let RuleKind::Example(value) = &rule.kind else {
+        return None;
+    };
+    let (fits, found) = match (value, Number::of(value)) {
+        _ if rule.is_foreign => return None,
+        (_, Some(number)) if number.rounded.fract() != 0.0 => {
+            (quote!(#class.is_float()), "a fraction")
+        }
+        (_, Some(_)) => (quote!(#class.is_number() || #class.is_choice()), "a number"),
+        (Expr::Array(_), _) => (quote!(#class.is_array()), "a list"),
+        (
+            Expr::Lit(ExprLit {
+                lit: Lit::Bool(_), ..
+            }),
+            _,
+        ) => (quote!(#class.is_boolean()), "a boolean"),
+        (
+            Expr::Lit(ExprLit {
+                lit: Lit::Str(_), ..
+            }),
+            _,
+        ) => (quote!(#class.is_text() || #class.is_choice()), "a string"),
+        _ => return None,
+    };
+    let message = format!(
+        "this example is {found}, which is not of this type; write a value that a model could send"
+    );
+    Some(Assertion::new(
+        value,
+        quote!(#class.is_open() || #fits),
+        &message,
+    ))
 }

@@ -5,11 +5,12 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use serde_derive_internals::attr::Default as SerdeDefault;
-use syn::{Generics, Ident, Type, parse_quote};
+use syn::{Generics, Ident, Type, WherePredicate, parse_quote};
 
+use super::bridges::validate_trait;
 use crate::model::{Field, Item, Side};
 
-/// Each `T` or `T::Item` in `tokens`, except inside `PhantomData`, which is a contract whatever it holds.
+/// Each `T`, `T::Item` or `<T as Trait>::Item` in `tokens`, except inside `PhantomData`, which is a contract whatever it holds.
 fn uses(tokens: TokenStream, parameters: &[&Ident], found: &mut Vec<TokenStream>) {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let is = |at: usize, c: char| matches!(tokens.get(at), Some(TokenTree::Punct(p)) if p.as_char() == c);
@@ -19,6 +20,21 @@ fn uses(tokens: TokenStream, parameters: &[&Ident], found: &mut Vec<TokenStream>
         at += 1;
         match token {
             TokenTree::Group(group) => uses(group.stream(), parameters, found),
+            // `<T as Trait>::Item`
+            TokenTree::Punct(mark)
+                if mark.as_char() == '<'
+                    && matches!(&tokens[at..], [TokenTree::Ident(name), TokenTree::Ident(word), ..] if parameters.contains(&name) && word == "as") =>
+            {
+                let mut depth = 1;
+                while at < tokens.len() && depth > 0 {
+                    depth += i32::from(is(at, '<')) - i32::from(is(at, '>') && !is(at - 1, '-'));
+                    at += 1;
+                }
+                while is(at, ':') && is(at + 1, ':') && at + 2 < tokens.len() {
+                    at += 3;
+                }
+                found.push(tokens[start..at].iter().cloned().collect());
+            }
             TokenTree::Ident(name) if name == "PhantomData" => {
                 let mut depth = 0;
                 while at < tokens.len() && (at == start + 1 || depth > 0) {
@@ -42,6 +58,10 @@ fn uses(tokens: TokenStream, parameters: &[&Ident], found: &mut Vec<TokenStream>
 pub fn generics(item: &Item<'_>, bound: &TokenStream, side: Side) -> Generics {
     let mut generics = item.input.generics.clone();
     let predicates = &mut generics.make_where_clause().predicates;
+    if !item.input.generics.params.is_empty() {
+        let checkers = item.deferrals.iter().map(|it| validate_trait(it.checker));
+        predicates.extend(checkers.map(|bound| -> WherePredicate { parse_quote!(Self: #bound) }));
+    }
     if let Some(stated) = &item.attrs.bound {
         predicates.extend(stated.iter().cloned());
         return generics;
@@ -63,30 +83,40 @@ pub fn generics(item: &Item<'_>, bound: &TokenStream, side: Side) -> Generics {
         predicates.extend(
             found
                 .into_iter()
-                .map(|used| -> syn::WherePredicate { parse_quote!(#used: #bound) }),
+                .map(|used| -> WherePredicate { parse_quote!(#used: #bound) }),
         );
     };
     let describe = quote::quote!(__contract::Describe);
-    item.source()
-        .into_iter()
-        .for_each(|ty| bound_all(ty, bound));
-    item.serde
-        .type_into()
-        .into_iter()
-        .for_each(|ty| bound_all(ty, &describe));
+    if let Some(source) = item.source() {
+        bound_all(
+            source,
+            if item.attrs.wire.is_some() {
+                &describe
+            } else {
+                bound
+            },
+        );
+    }
+    if let Some(target) = item.target() {
+        bound_all(target, &describe);
+    }
     for field in item.fields() {
         if field.is_read {
             bound_all(
                 field.wire_type(Side::Input),
-                if field.serde.deserialize_with().is_some() {
-                    &describe
-                } else {
-                    bound
-                },
+                if field.is_decoded() { bound } else { &describe },
             );
         }
         if field.is_written {
             bound_all(field.wire_type(Side::Output), &describe);
+        }
+    }
+    if side == Side::Input && !parameters.is_empty() {
+        let own: Type = parse_quote!(Self);
+        let is_through_serde = |field: &&Field<'_>| field.is_read && field.bare_wire().is_some();
+        let fields = item.fields().filter(is_through_serde).map(|field| field.ty);
+        for ty in fields.chain(item.attrs.wire.as_ref().map(|_| &own)) {
+            predicates.push(parse_quote!(#ty: __c::serde::de::DeserializeOwned));
         }
     }
     let wants_default = |field: &&Field<'_>| {

@@ -10,12 +10,13 @@
 //! ```
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use serde_derive_internals::attr::TagType;
 use syn::Ident;
 
+use super::bridges::reads_through_own_impl;
 use super::describe::is_unit_enum;
-use crate::errors::blame;
+use super::verdict_of;
 use crate::model::{Body, Data, Field, Item, Style};
 
 pub fn body(item: &Item<'_>) -> TokenStream {
@@ -26,6 +27,10 @@ pub fn body(item: &Item<'_>) -> TokenStream {
         item.serde.type_try_from(),
         &item.data,
     ) {
+        _ if item.attrs.wire.is_some() => {
+            let deserialize = own_deserialize(&quote!(Self));
+            quote!(__decoder.through_serde(__shape, #deserialize))
+        }
         (Some(wire), ..) => {
             quote!(<#wire as __c::InputField>::value(__decoder, __shape).map(<Self as __c::From<#wire>>::from))
         }
@@ -40,7 +45,7 @@ pub fn body(item: &Item<'_>) -> TokenStream {
         (.., Data::Enum(variants)) => {
             let arms = variants
                 .iter()
-                .filter(|v| !v.serde.skip_deserializing())
+                .filter(|v| v.is_read)
                 .enumerate()
                 .map(|(index, variant)| {
                     let (index, name) = (Literal::usize_unsuffixed(index), &variant.original.ident);
@@ -60,36 +65,62 @@ pub fn body(item: &Item<'_>) -> TokenStream {
             }
         }
     };
-    if item.attrs.validate.is_empty() {
-        read
-    } else {
-        validated(&quote!(Self), &read, &item.attrs.validate)
-    }
+    let own = reads_through_own_impl(item).then(|| {
+        quote! {
+            if let __c::Some(__read) = <__c::Has<Self>>::READ_OWN {
+                if let __c::Some(__result) = __read(__decoder, __shape) { return __result; }
+            }
+        }
+    });
+    let read = validated(&quote!(Self), &read, &item.attrs.validate);
+    quote!(#own #read)
+}
+
+/// A closure that reads a `&Value` with the type's own `Deserialize`.
+fn own_deserialize(ty: &impl ToTokens) -> TokenStream {
+    quote!(|__sent| <#ty as __c::serde::Deserialize>::deserialize(__sent))
 }
 
 /// Runs `read`, and then every `validate` function on the value that was read.
 fn validated(ty: &TokenStream, read: &TokenStream, functions: &[syn::Path]) -> TokenStream {
-    let validate_calls = functions.iter().map(|function| quote_spanned!(blame(function)=> __decoder.validated(__start, __shape, #function(&__value))));
+    if functions.is_empty() {
+        return read.clone();
+    }
+    let verdicts = functions.iter().map(verdict_of);
     quote! {{
         let __start = __decoder.mark();
         let __read: __c::Result<#ty, __contract::Rejected> = { #read };
-        let __value = __read?;
-        __c::Ok(())#(.and(#validate_calls))*.map(|()| __value)
+        let __read = __read?;
+        let __value = &__read;
+        __c::Ok(())#(.and(__decoder.validated(__start, __shape, #verdicts)))*.map(|()| __read)
     }}
 }
 
 /// An expression that reads the field into its slot, through `property` or `item`.
 fn fill(field: &Field<'_>, method: &TokenStream, slot: &Ident) -> TokenStream {
     let ty = field.ty;
-    let read = match field.serde.deserialize_with() {
-        Some(function) => quote!(__decoder.through_serde(__shape, |__value| #function(__value))),
-        None if field.attrs.validate.is_empty() => {
+    let function = field
+        .serde
+        .deserialize_with()
+        .map(|it| quote!(|__sent| #it(__sent)));
+    let read = match (function, &field.attrs.wire) {
+        _ if field.is_decoded() && field.attrs.validate.is_empty() => {
             return quote!(<#ty as __c::InputField>::#method(__decoder, __shape, &mut #slot));
         }
-        None => quote! {{
+        _ if field.is_decoded() => quote! {{
             let mut __slot = __c::None;
             <#ty as __c::InputField>::#method(__decoder, __shape, &mut __slot).and_then(|()| __slot.ok_or(__c::REJECTED))
         }},
+        (Some(function), None) => quote! {
+            <#ty as __c::OutputField>::through_function(__decoder, __shape, #function)
+        },
+        (function, _) => {
+            let deserialize = function.unwrap_or_else(|| own_deserialize(ty));
+            quote! {
+                __decoder.through_serde::<#ty>(__shape, #deserialize)
+                    .and_then(|__value| <__c::Has<#ty>>::CHECK(__decoder, __shape, __value))
+            }
+        }
     };
     let read = validated(&quote!(#ty), &read, &field.attrs.validate);
     quote!((#read).map(|__value| #slot = __c::Some(__value)))
@@ -118,6 +149,10 @@ fn content(
             (false, default) => default.unwrap_or_else(|| quote!(__c::Default::default())),
             (true, Some(default)) => quote!(match #slot { __c::Some(__value) => __value, __c::None => { let __default: #ty = #default; __default } }),
             (true, None) if field.serde.deserialize_with().is_some() => quote!(#slot.ok_or(__c::REJECTED)?),
+            (true, None) if field.bare_wire().is_some() => {
+                let absent = quote!(<#ty as __c::serde::Deserialize>::deserialize(&__c::Value::Null));
+                quote!(match #slot { __c::Some(__value) => __value, __c::None => __decoder.converted(__shape, #absent)? })
+            }
             (true, None) => quote!(<#ty as __c::InputField>::sent_or_absent(#slot)?),
         };
         quote!(#member: #value)

@@ -4,9 +4,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use serde_derive_internals::attr::TagType;
 
-use super::{qualified_field_type, qualified_type, visit};
-use crate::attr::{Rule, RuleKind};
-use crate::model::{Body, Data, Field, Item, Side, Style, Variant};
+use super::asserts::Classes;
+use super::defaults::field_default;
+use super::{qualified_field_type, qualified_type};
+use crate::attr::{Foreign, Rule, RuleKind};
+use crate::model::{Body, Data, Field, Item, Side, Style, Variant, is_option};
 
 pub fn name(item: &Item<'_>) -> String {
     item.attrs.name.as_ref().map_or_else(
@@ -37,7 +39,7 @@ pub fn is_unit_enum(item: &Item<'_>, variants: &[Variant<'_>]) -> bool {
     };
     matches!(item.serde.tag(), TagType::External)
         && variants.iter().all(is_name)
-        && variants.iter().any(|v| !v.serde.skip_deserializing())
+        && variants.iter().any(|v| v.is_read)
 }
 
 /// The constants that `const` assertions read: the type's class, its items' classes and its keys.
@@ -53,12 +55,12 @@ pub fn constants(item: &Item<'_>) -> TokenStream {
     let class =
         |class: TokenStream| quote!(const CLASS: __contract::Class = __contract::Class::#class;);
     let (converted, side) = if item.attrs.output {
-        (item.serde.type_into(), Side::Output)
+        (item.target(), Side::Output)
     } else {
         (item.source(), Side::Input)
     };
     match (converted, &item.data) {
-        (Some(wire), _) => same_as(qualified_type(item, wire, side)),
+        (Some(wire), _) => same_as(converted_type(item, wire, side)),
         (None, Data::Enum(variants)) if is_unit_enum(item, variants) => class(quote!(CHOICE)),
         (None, Data::Enum(variants)) => {
             let is_object = |variant: &Variant<'_>| match (item.serde.tag(), variant.body.style) {
@@ -67,13 +69,25 @@ pub fn constants(item: &Item<'_>) -> TokenStream {
                 (_, style) if variant.serde.untagged() => matches!(style, Style::Newtype),
                 (tag, style) => !matches!((tag, style), (TagType::External, Style::Unit)),
             };
-            if variants.iter().all(is_object) {
+            let is_name = |variant: &Variant<'_>| match (item.serde.tag(), variant.body.style) {
+                (TagType::External, Style::Unit) => true,
+                (_, style) => variant.serde.untagged() && matches!(style, Style::Newtype),
+            };
+            let has_unit = variants
+                .iter()
+                .any(|it| matches!(it.body.style, Style::Unit));
+            if has_unit && variants.iter().all(is_name) {
+                class(quote!(NAMES))
+            } else if variants.iter().all(is_object) {
                 class(quote!(OBJECT_VARIANTS))
             } else {
                 class(quote!(MIXED_VARIANTS))
             }
         }
         (None, Data::Struct(body)) => match (body.style, body.wire_fields().next()) {
+            (Style::Newtype, Some(field)) if !field.is_read && field.may_lack_contract(item) => {
+                class(quote!(OTHER))
+            }
             (Style::Newtype, Some(field)) => {
                 same_as(qualified_field_type(item, field, field.side()))
             }
@@ -85,6 +99,19 @@ pub fn constants(item: &Item<'_>) -> TokenStream {
             _ => class(quote!(UNIT)),
         },
     }
+}
+
+/// [`qualified_type`] for the type that stands in for the whole item. Serde reads a `wire` type.
+fn converted_type(item: &Item<'_>, ty: &syn::Type, side: Side) -> TokenStream {
+    qualified_type(
+        item,
+        ty,
+        if item.attrs.wire.is_some() {
+            Side::Output
+        } else {
+            side
+        },
+    )
 }
 
 pub fn keys<'a>(item: &Item<'_>, fields: impl Iterator<Item = &'a Field<'a>>) -> TokenStream {
@@ -108,15 +135,17 @@ pub fn shape(item: &Item<'_>) -> TokenStream {
         .serde
         .expecting()
         .map(|text| quote!(__c::Rule::Description(#text),));
-    let rules = rules(&item.attrs.rules);
-    let strict = item.attrs.strict.is_some() || item.serde.deny_unknown_fields();
+    let (rules, strict) = (
+        rules(&item.attrs.rules, &Classes::unknown()),
+        item.is_strict(),
+    );
     let converted = [
         (item.source().filter(|_| !item.attrs.output), Side::Input),
-        (item.serde.type_into(), Side::Output),
+        (item.target(), Side::Output),
     ]
     .map(|(ty, side)| {
         optional(
-            ty.map(|ty| qualified_type(item, ty, side))
+            ty.map(|ty| converted_type(item, ty, side))
                 .map(|ty| quote!(#ty::TYPE)),
         )
     });
@@ -151,9 +180,10 @@ pub fn shape(item: &Item<'_>) -> TokenStream {
 
 /// How the type's `validate` functions can be run on the JSON that it writes.
 fn rereading(item: &Item<'_>) -> TokenStream {
-    let is_read_and_written =
-        |field: &Field<'_>| field.is_read && field.is_written && field.attrs.wire.is_none();
-    let reads_what_it_writes = match (item.source(), item.serde.type_into()) {
+    let is_read_and_written = |field: &Field<'_>| {
+        field.is_decoded() && field.is_written && field.serde.serialize_with().is_none()
+    };
+    let reads_what_it_writes = match (item.source(), item.target()) {
         (None, None) => item.fields().all(is_read_and_written),
         (from, into) => from.is_some() && into.is_some(),
     };
@@ -174,8 +204,7 @@ fn rereading(item: &Item<'_>) -> TokenStream {
 
 fn variant(item: &Item<'_>, variant: &Variant<'_>) -> TokenStream {
     let serde = &variant.serde;
-    let read =
-        optional(Some(serde.name().deserialize_name()).filter(|_| !serde.skip_deserializing()));
+    let read = optional(Some(serde.name().deserialize_name()).filter(|_| variant.is_read));
     let written =
         optional(Some(serde.name().serialize_name()).filter(|_| !serde.skip_serializing()));
     let aliases = serde
@@ -183,7 +212,7 @@ fn variant(item: &Item<'_>, variant: &Variant<'_>) -> TokenStream {
         .iter()
         .filter(|alias| *alias != serde.name().deserialize_name());
     let (rules, untagged, other, body) = (
-        rules(&variant.rules),
+        rules(&variant.rules, &Classes::unknown()),
         serde.untagged(),
         serde.other(),
         body(item, &variant.body),
@@ -206,12 +235,17 @@ fn body(item: &Item<'_>, body: &Body<'_>) -> TokenStream {
 }
 
 fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
-    let (name, rules, ty) = (
+    let ty = qualified_field_type(item, field, field.side());
+    let (name, rules) = (
         field.input_name(),
-        rules(&field.attrs.rules),
-        qualified_field_type(item, field, field.side()),
+        rules(&field.attrs.rules, &Classes::of(&ty)),
     );
-    let (own_type, aliases) = (field.ty, field.aliases());
+    let ty = if field.is_read {
+        quote!(#ty::TYPE)
+    } else {
+        output_type(item, field)
+    };
+    let aliases = field.aliases();
     let mut options = Vec::new();
     if !(field.is_read && field.is_written) {
         let skipped = [!field.is_read, !field.is_written];
@@ -221,10 +255,11 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
         let name = field.output_name();
         options.push(quote!(output_name: __c::Some(#name)));
     }
-    if field.attrs.wire.is_some() && field.is_written {
-        let ty = qualified_field_type(item, field, Side::Output);
-        options.push(quote!(output_type: __c::Some(#ty::TYPE)));
+    if field.attrs.wire.is_some() && field.is_read && field.is_written {
+        let ty = output_type(item, field);
+        options.push(quote!(output_type: __c::Some(#ty)));
     }
+    options.extend(unstated_functions(item, field));
     options.extend((!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])));
     options.extend(field.serde.flatten().then(|| quote!(flatten: true)));
     options.extend(
@@ -240,19 +275,17 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
             .deserialize_with()
             .map(|_| quote!(has_deserialize_with: true)),
     );
-    if let Some(default) = field.default(item).filter(|_| field.is_read) {
-        let encoded = visit::encode_field(item, field, &quote!(&__default));
-        options
-            .push(quote!(default: __c::Some(|| { let __default: #own_type = #default; #encoded })));
-    }
+    options.extend(field_default(item, field).map(|make| quote!(default: __c::Some(#make))));
     if let Some(skips) = field
         .serde
         .skip_serializing_if()
         .filter(|_| field.is_written)
     {
-        let ty = qualified_field_type(item, field, Side::Output);
+        let (own, ty) = (field.ty, qualified_field_type(item, field, Side::Output));
         let answer = match field.serde.serialize_with() {
             Some(_) => quote!(false),
+            None if is_option(own) => quote!({ let __none: #own = __c::None; #skips(&__none) }),
+            None if field.bare_wire().is_some() || field.may_lack_contract(item) => quote!(false),
             None => quote!(#ty::skips_none(|__value| #skips(__value))),
         };
         options.push(quote!(skips_none: __c::Some(|| #answer)));
@@ -262,16 +295,60 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     } else {
         quote!(__c::FieldOptions { #(#options,)* ..__c::FieldOptions::NONE })
     };
-    quote!(__c::DerivedField { name: #name, ty: #ty::TYPE, rules: &[#rules], options: &#options })
+    quote!(__c::DerivedField { name: #name, ty: #ty, rules: &[#rules], options: &#options })
 }
 
-fn rules(all: &[Rule]) -> TokenStream {
+/// The `FieldType` of the field as it is written.
+fn output_type(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
+    if !field.may_lack_contract(item) {
+        let ty = qualified_field_type(item, field, Side::Output);
+        return quote!(#ty::TYPE);
+    }
+    let (own, wire) = (field.ty, field.attrs.wire.as_ref());
+    let otherwise = wire.map_or(
+        quote!(__c::FieldType::UNKNOWN),
+        |wire| quote!(<#wire as __c::OutputField>::TYPE),
+    );
+    quote!(match <__c::Has<#own>>::TYPE_WRITTEN { __c::Some(__own) => __own, __c::None => #otherwise })
+}
+
+/// The options for serde functions whose JSON no `wire` type states.
+fn unstated_functions(item: &Item<'_>, field: &Field<'_>) -> Vec<TokenStream> {
+    let mut options = Vec::new();
+    if field.attrs.wire.is_some() {
+        return options;
+    }
+    let (ty, reader) = (
+        field.ty,
+        field.serde.deserialize_with().filter(|_| field.is_read),
+    );
+    if let Some(function) = reader.filter(|_| !item.is_generic(ty)) {
+        options.push(quote!(probe: __c::Some(|__prober| #function(__prober).map(|_: #ty| ()))));
+    }
+    if let Some(writer) = field.serde.serialize_with() {
+        let module = |function: &syn::ExprPath, name| {
+            let path = function.to_token_stream().to_string();
+            path.strip_suffix(name).map(str::to_owned)
+        };
+        let reading_module = reader.and_then(|reader| module(reader, ":: deserialize"));
+        options.push(
+            if reading_module.is_some() && reading_module == module(writer, ":: serialize") {
+                quote!(written_by: __c::Some(__c::Writer::Paired))
+            } else {
+                quote!(written_by: __c::Some(__c::Writer::Alone))
+            },
+        );
+    }
+    options
+}
+
+fn rules(all: &[Rule], classes: &Classes) -> TokenStream {
     let mut out = Vec::new();
     for rule in all {
         match &rule.kind {
             RuleKind::Constraint(constraint) => out.extend(constraint.rules()),
             RuleKind::Each(inner) => out.push({
-                let inner = rules(inner);
+                let inner = rules(inner, &classes.of_items());
                 quote!(Each(&[#inner]))
             }),
             RuleKind::Doc(text) => out.push(quote!(Doc(#text))),
@@ -280,6 +357,15 @@ fn rules(all: &[Rule]) -> TokenStream {
                 out.push(quote!(Example(|| __c::serde_json::json!(#value))))
             }
             RuleKind::Written(variant) => out.push(variant.clone()),
+            RuleKind::Foreign(Foreign::Narrows { rules, .. }) => out.extend(rules.clone()),
+            RuleKind::Foreign(Foreign::Inner(inner)) => {
+                let (class, inner) = (classes.value(), rules(inner, &classes.inner()));
+                out.push(quote!(Foreign(__c::ForeignRule::Inner { is_option: #class.is_optional(), rules: &[#inner] })));
+            }
+            RuleKind::Foreign(Foreign::Required(_)) => out.push(quote!(Required)),
+            RuleKind::Foreign(Foreign::Hidden) => out.push(quote!(Hidden)),
+            // `foreign.rs` has settled the others.
+            RuleKind::Foreign(_) => {}
             RuleKind::Deprecated => out.push(quote!(Deprecated)),
             RuleKind::Secret => out.push(quote!(Secret)),
             RuleKind::Lenient => out.push(quote!(Lenient)),

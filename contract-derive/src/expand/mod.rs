@@ -3,19 +3,21 @@
 
 mod asserts;
 mod bounds;
+mod bridges;
 mod decode;
+mod defaults;
 mod describe;
-mod manifest;
 mod visit;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{DeriveInput, Ident, Path, Type, parse_quote};
 
 use crate::attr::TypeAttrs;
 use crate::check::check;
-use crate::errors::Errors;
+use crate::errors::{Errors, blame};
 use crate::model::{Field, Item, Side};
+use crate::{foreign, manifest};
 
 /// The path of contract-core, under whatever name the user depends on it.
 pub fn core_path(stated: Option<&Path>) -> Path {
@@ -28,7 +30,7 @@ pub fn core_path(stated: Option<&Path>) -> Path {
 /// The two names by which all generated code reaches contract-core: `__contract` is the crate, and
 /// `__c` is its hidden support module, `private`.
 pub fn imports(core: &Path) -> TokenStream {
-    quote!(use #core::{self as __contract, __private as __c};)
+    quote!(#[allow(unused_imports)] use #core::{self as __contract, __private::{self as __c, Lacks as _}};)
 }
 
 /// The lints that generated code cannot avoid.
@@ -57,8 +59,13 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
     let Some(mut item) = Item::parse(input, attrs, errors) else {
         return TokenStream::new();
     };
+    foreign::adopt_layout(&mut item);
     item.apply_conversions();
+    foreign::assign_rules(&mut item, errors);
     check(&mut item, errors);
+    let deferrals = bridges::deferrals(&mut item, errors);
+    let schema_types = item.schema_types.iter().map(bridges::schema_type);
+    let (own_impl, probe) = (bridges::own_impl(&item), bridges::probe_of_generic(&item));
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
     let described = bounds::generics(&item, &quote!(__contract::Describe), Side::Output);
     let (parameters, _, clause) = described.split_for_impl();
@@ -79,11 +86,15 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
     });
     let mut tokens = quote! {
         #outer_asserts
+        #deferrals
+        #(#schema_types)*
         #[automatically_derived]
         impl #parameters __contract::Describe for #name #arguments #clause {
             #constants
+            #own_impl
             fn shape(__context: &mut __contract::Context) -> __contract::Shape {
                 #inner_asserts
+                #probe
                 #shape
             }
             #cache
@@ -156,8 +167,7 @@ fn qualified_type(item: &Item<'_>, ty: &Type, side: Side) -> TokenStream {
 /// [`qualified_type`] for the type that the field has on one side of the wire.
 fn qualified_field_type(item: &Item<'_>, field: &Field<'_>, side: Side) -> TokenStream {
     let ty = field.wire_type(side);
-    let is_decoded =
-        field.is_read && field.serde.deserialize_with().is_none() && std::ptr::eq(ty, field.ty);
+    let is_decoded = field.is_decoded() && std::ptr::eq(ty, field.ty);
     qualified_type(
         item,
         ty,
@@ -167,4 +177,10 @@ fn qualified_field_type(item: &Item<'_>, field: &Field<'_>, side: Side) -> Token
             Side::Output
         },
     )
+}
+
+/// A call of a `validate` function on `__value`, a reference. It is the same wherever it stands,
+/// so that rustc shows a wrong signature once.
+fn verdict_of(function: &Path) -> TokenStream {
+    quote_spanned!(blame(function)=> <_ as __c::Verdict>::of(#function(__value)))
 }

@@ -1,20 +1,20 @@
-//! The two methods that visit every field of a value: `__encode`, to publish a default, and
-//! `__audit`, to run `validate` functions on an output. Both are `#[inline]`, so they are compiled
+//! The two methods that visit every field of a value: `__encode_fields`, to show it as JSON, and
+//! `__audit`, to run `validate` functions on a value that we did not decode. Both are `#[inline]`, so they are compiled
 //! only if used.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use serde_derive_internals::attr::TagType;
 use syn::Ident;
 
 use super::describe::{optional, tagging};
-use super::{qualified_field_type, qualified_type};
-use crate::errors::blame;
-use crate::model::{Body, Data, Field, Item, Side, Style, Variant};
+use super::{qualified_field_type, qualified_type, verdict_of};
+use crate::model::{Body, Data, Field, Item, Side, Style, Variant, is_hidden};
 
 pub fn methods(item: &Item<'_>) -> TokenStream {
     let encoded = match (item.source(), item.serde.type_into()) {
         _ if item.attrs.output => quote!(__c::None),
+        _ if item.attrs.wire.is_some() => quote!(<__c::Has<Self>>::SERIALIZE(self)),
         (Some(source), Some(wire))
             if !item.is_generic(wire)
                 && quote!(#source).to_string() == quote!(#wire).to_string()
@@ -30,7 +30,7 @@ pub fn methods(item: &Item<'_>) -> TokenStream {
     let validate_calls = validate_calls(&item.attrs.validate, &quote!(self));
     quote! {
         #[inline]
-        fn __encode(&self) -> __c::Option<__c::Value> { #encoded }
+        fn __encode_fields(&self) -> __c::Option<__c::Value> { #encoded }
         #[inline]
         fn __audit(&self, __audit: &mut __c::Audit) { #audited #validate_calls }
     }
@@ -64,23 +64,29 @@ fn for_each_body(
 }
 
 pub fn encode_field(item: &Item<'_>, field: &Field<'_>, value: &TokenStream) -> TokenStream {
+    let (own, ty) = (field.ty, qualified_field_type(item, field, Side::Input));
     match (field.serde.deserialize_with(), field.serde.serialize_with()) {
-        (None, _) => {
-            let ty = qualified_field_type(item, field, Side::Input);
-            quote!(#ty::encode(#value))
+        _ if field.is_decoded() => quote!(#ty::encode(#value)),
+        (None, _) => quote!(<__c::Has<#own>>::SERIALIZE(#value)),
+        (Some(_), _) if item.is_generic(own) => quote!(__c::None),
+        (Some(function), _) if field.attrs.wire.is_none() => {
+            quote!(#ty::encode_if_stable(#value, |__sent| #function(__sent)))
         }
-        (Some(_), Some(function)) if !item.is_generic(field.ty) => {
+        (Some(_), Some(function)) => {
             quote!(#function(#value, __c::serde_json::value::Serializer).ok())
         }
-        (Some(_), _) => quote!(__c::None),
+        (Some(_), None) => quote!(__c::None),
     }
 }
 
 fn encode(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> TokenStream {
-    if variant.is_some_and(|variant| variant.serde.skip_deserializing()) {
+    if variant.is_some_and(|variant| !variant.is_read) {
         return quote!(__c::None);
     }
-    let read = || bindings(body).filter(|(field, _)| field.is_read);
+    // Under `strict` a hidden field cannot be sent.
+    let is_sent =
+        |field: &Field<'_>| field.is_read && !(item.is_strict() && is_hidden(&field.attrs.rules));
+    let read = || bindings(body).filter(|(field, _)| is_sent(field));
     let mut values = read().map(|(field, name)| encode_field(item, field, &quote!(#name)));
     let content = match body.style {
         Style::Unit => None,
@@ -106,10 +112,8 @@ fn encode(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> To
 }
 
 fn validate_calls(functions: &[syn::Path], value: &TokenStream) -> TokenStream {
-    functions
-        .iter()
-        .map(|function| quote_spanned!(blame(function)=> __audit.verdict(#function(#value));))
-        .collect()
+    let verdicts = functions.iter().map(verdict_of);
+    quote!(#({ let __value = #value; __audit.verdict(#verdicts); })*)
 }
 
 fn under(key: Option<String>, inner: TokenStream) -> TokenStream {
@@ -121,28 +125,58 @@ fn under(key: Option<String>, inner: TokenStream) -> TokenStream {
     }
 }
 
+/// Runs the field's `validate` functions on `value`, and those inside it.
+pub fn audit_field(
+    item: &Item<'_>,
+    field: &Field<'_>,
+    value: &TokenStream,
+    key: Option<String>,
+) -> TokenStream {
+    let (own, path) = (field.ty, optional(key.as_ref()));
+    let is_contract = field.is_decoded()
+        || (field.is_written
+            && std::ptr::eq(field.wire_type(Side::Output), own)
+            && !field.may_lack_contract(item));
+    let audit = if is_contract {
+        let ty = qualified_field_type(
+            item,
+            field,
+            if field.is_decoded() {
+                Side::Input
+            } else {
+                Side::Output
+            },
+        );
+        quote!(#ty::audit)
+    } else {
+        quote!(<__c::Has<#own>>::AUDIT)
+    };
+    let mut inner = quote!(#audit(#value, __audit, #path););
+    // What a serde function writes has no place for the issues inside the value.
+    if field.serde.serialize_with().is_some() {
+        inner = quote!(if __audit.is_input() { #inner });
+    }
+    let own = under(key, validate_calls(&field.attrs.validate, value));
+    quote!(#inner #own)
+}
+
 fn audit(item: &Item<'_>, variant: Option<&Variant<'_>>, body: &Body<'_>) -> TokenStream {
-    let written = bindings(body)
-        .filter(|(field, _)| field.is_written)
-        .enumerate();
-    let fields = written.map(|(index, (field, name))| {
+    let mut written_before = 0;
+    let on_wire = bindings(body).filter(|(field, _)| field.is_read || field.is_written);
+    let fields = on_wire.map(|(field, name)| {
         let key = match body.style {
             Style::Struct if !field.serde.flatten() => Some(field.output_name()),
-            Style::Tuple => Some(index.to_string()),
+            Style::Tuple => Some(written_before.to_string()),
             _ => None,
         };
-        let inner = field.serde.serialize_with().is_none().then(|| {
-            let (ty, key) = (
-                qualified_field_type(item, field, Side::Output),
-                optional(key.as_ref()),
-            );
-            quote!(#ty::audit(#name, __audit, #key);)
-        });
-        let own = under(key, validate_calls(&field.attrs.validate, &quote!(#name)));
-        match field.serde.skip_serializing_if() {
-            Some(skips) => quote!(if !#skips(#name) { #inner #own }),
-            None => quote!(#inner #own),
-        }
+        written_before += usize::from(field.is_written);
+        let (audit, is_read) = (audit_field(item, field, &quote!(#name), key), field.is_read);
+        let is_written = match field.serde.skip_serializing_if() {
+            Some(skips) if field.is_written => quote!(!#skips(#name)),
+            None if field.is_written && is_read => return audit,
+            _ => field.is_written.to_token_stream(),
+        };
+        quote!(if (if __audit.is_input() { #is_read } else { #is_written }) { #audit })
     });
     let key = variant
         .filter(|variant| !variant.serde.untagged())

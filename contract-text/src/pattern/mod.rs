@@ -106,3 +106,11 @@ impl Expression {
         self.tree.is_regular()
     }
 }
+
+/// Whether `source` is well formed in the regex crate's syntax, in which garde takes patterns.
+#[must_use]
+pub fn is_rust_syntax(source: &str) -> bool {
+    regex_syntax::ast::parse::Parser::new()
+        .parse(source)
+        .is_ok()
+}

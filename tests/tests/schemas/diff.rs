@@ -257,7 +257,7 @@ fn find(#[contract(range(max = 50))] _limit: u8) {}
 
 /// Show things.
 #[tool]
-fn show(#[contract(example = "many")] _count: u8) {}
+fn show(#[contract(example = "many")] _host: std::net::Ipv4Addr) {}
 
 fn failure(tools: &Toolset, path: &std::path::Path) -> Option<String> {
     let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
@@ -308,7 +308,7 @@ fn the_helper_holds_a_toolset_to_its_saved_listing() {
     assert!(
         failure(&tools.with(show_tool()).unwrap(), &path)
             .unwrap()
-            .contains(r#"show /count: the example "many" breaks its own contract"#)
+            .contains(r#"show /host: the example "many" breaks its own contract"#)
     );
 }
 

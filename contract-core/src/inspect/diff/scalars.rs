@@ -132,6 +132,7 @@ impl Comparison<'_> {
             pattern,
             format,
             known_format: _,
+            in_code: _,
         } = old;
         let (producer, consumer) = self.producer_first(old, new);
         self.lengths(*length, new.length, "character", |_, length| {

@@ -5,14 +5,17 @@ mod engine;
 #[cfg(feature = "regex")]
 mod table;
 
+use std::sync::Arc;
+
 #[cfg(any(feature = "regex", feature = "tools"))]
 use contract_text::Expression;
 
 #[cfg(feature = "regex")]
 use self::engine::Engine;
+use super::TextCheck;
 
 /// A compiled `pattern`. It takes time linear in the text, or stops at a limit.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Pattern {
     source: Box<str>,
     #[cfg(any(feature = "regex", feature = "tools"))]
@@ -20,9 +23,9 @@ pub(crate) struct Pattern {
     matcher: Matcher,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 enum Matcher {
-    Function(fn(&str) -> bool),
+    Function(TextCheck),
     /// One for each of the expression's conditions.
     #[cfg(feature = "regex")]
     Engines(Vec<Engine>),
@@ -57,8 +60,26 @@ impl Pattern {
             source: source.into(),
             #[cfg(any(feature = "regex", feature = "tools"))]
             expression: Expression::new(source).expect("a built-in pattern is well formed"),
-            matcher: Matcher::Function(matches),
+            matcher: Matcher::Function(Arc::new(matches)),
         }
+    }
+
+    /// A pattern that is published as `source` and judged by `matches`. `None` if `source` is no
+    /// ECMA-262 expression.
+    #[cfg(feature = "regex")]
+    pub fn judged_by(source: &str, matches: TextCheck) -> Option<Self> {
+        Some(Self {
+            source: source.into(),
+            expression: Expression::new(source).ok()?,
+            matcher: Matcher::Function(matches),
+        })
+    }
+
+    /// Compiles an expression as the regex crate does.
+    #[cfg(feature = "regex")]
+    pub fn in_rust_syntax(source: &str) -> Result<TextCheck, String> {
+        let regex = regex_automata::meta::Regex::new(source).map_err(|error| error.to_string())?;
+        Ok(Arc::new(move |text: &str| regex.is_match(text)))
     }
 
     /// The expression as it was written.

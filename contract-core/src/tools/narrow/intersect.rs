@@ -207,9 +207,13 @@ fn with_string_rules(original: &Shape, rules: &StringRules) -> Shape {
         pattern,
         format,
         known_format: _,
+        in_code,
     } = rules;
+    let checked = in_code.iter().fold(original.clone(), |shape, rule| {
+        shape.constrain(&Constraint::InCode(rule.clone()))
+    });
     constrained(
-        original,
+        &checked,
         [
             (*length != Length::ANY).then_some(Constraint::Length(*length, JsonTypes::STRING)),
             pattern.clone().map(Constraint::Pattern),

@@ -1,15 +1,16 @@
 //! The attributes of schemars, garde and validator, which a type keeps when it moves over.
 //!
-//! A rule that we have too is honoured, unless `#[contract(…)]` gives the same key. Any other is a
-//! warning that says what to write. Nothing here is an error: the type compiled before.
+//! Their rules add to ours and to each other's, and each gives the verdict of its own crate. A rule
+//! that narrows values is never dropped: it is translated, or left to its crate's `Validate` impl,
+//! or is an error.
 
-mod advice;
-mod translate;
+mod checkers;
+mod schemars;
+mod values;
 
-use quote::ToTokens;
-use syn::Attribute;
+use proc_macro2::{TokenStream, TokenTree};
+use syn::{Attribute, LitStr, Path, Type};
 
-use self::translate::translate;
 use super::syntax::{Entry, entries, entries_of};
 use super::{Rule, RuleKind};
 use crate::errors::Errors;
@@ -22,58 +23,99 @@ pub enum Position {
     Field,
 }
 
-/// In order of precedence, as schemars has it.
+/// The names of the attributes.
 pub const CRATES: [&str; 3] = ["schemars", "garde", "validate"];
 
-/// One key of another crate's attribute.
-struct ForeignKey<'a> {
-    /// The attribute's name.
-    source: &'a str,
-    entry: &'a Entry,
-    position: Position,
+/// A crate that checks Rust values. schemars, in contrast, describes what is on the wire.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Checker {
+    Garde,
+    Validator,
+}
+
+impl Checker {
+    pub fn crate_name(self) -> &'static str {
+        match self {
+            Self::Garde => "garde",
+            Self::Validator => "validator",
+        }
+    }
+}
+
+/// What one key of another crate's attribute asks for.
+pub enum Foreign {
+    /// Variants of contract-core's `Rule`, for values of this sort. `checker` is `None` for schemars.
+    Narrows {
+        rules: Vec<TokenStream>,
+        suits: Suits,
+        checker: Option<Checker>,
+    },
+    /// garde's `inner`.
+    Inner(Vec<Rule>),
+    Required(Option<Checker>),
+    /// A rule that only the type's own `Validate` impl can judge.
+    Deferred(Checker),
+    /// `dive` or `nested`. The field's type may have a `Validate` impl that is written by hand.
+    Nested(Checker),
+    Hidden,
+    Strict,
+    Name(LitStr),
+    Wire(Box<Type>),
+    SchemaWith(Path),
+}
+
+/// The values that a rule is about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Suits {
+    Anything,
+    Numbers,
+    Strings,
+    /// Strings and collections.
+    Lengths,
 }
 
 pub fn rules(attributes: &[Attribute], position: Position, errors: &mut Errors) -> Vec<Rule> {
-    let keys_of = |name| entries_of(attributes, name, &mut Errors::default());
-    let mut overriding = Vec::from_iter(keys_of("contract").iter().map(Entry::name));
-    let in_serde = Vec::from_iter(
-        keys_of("serde")
-            .iter()
-            .map(|entry| entry.tokens.to_string()),
-    );
+    let ours = entries_of(attributes, "contract", &mut Errors::default());
+    let in_serde = entries_of(attributes, "serde", &mut Errors::default());
     let mut rules = Vec::new();
-    for source in CRATES {
-        let mut given = Vec::new();
-        for entry in keys_in(attributes, source, errors) {
-            let key = ForeignKey {
-                source,
-                entry: &entry,
-                position,
-            };
-            let ours = key.our_key();
-            if !overriding.iter().any(|name| name == ours)
-                && !in_serde.contains(&entry.tokens.to_string())
-            {
-                rules.extend(key.rules(errors));
-                // Two crates may each have a check in code, and neither replaces the other.
-                given.extend((!matches!(ours, "" | "validate")).then(|| ours.to_owned()));
-            }
+    for entry in keys_in(attributes, "schemars", errors) {
+        let text = entry.tokens.to_string();
+        if !in_serde.iter().any(|it| it.tokens.to_string() == text) {
+            rules.extend(schemars::rules(&entry, position, errors));
         }
-        overriding.append(&mut given);
+    }
+    for (name, checker) in [("garde", Checker::Garde), ("validate", Checker::Validator)] {
+        let keys = keys_in(attributes, name, errors);
+        if keys.iter().any(|entry| entry.key == "skip") {
+            continue;
+        }
+        for entry in keys.iter().filter(|entry| !has_moved(entry, &ours)) {
+            rules.extend(checkers::rules(entry, checker, position, errors));
+        }
     }
     rules
 }
 
-fn keys_in(attributes: &[Attribute], source: &str, errors: &mut Errors) -> Vec<Entry> {
+/// Whether this is `custom(f)` beside `#[contract(validate = f)]`.
+fn has_moved(entry: &Entry, ours: &[Entry]) -> bool {
+    let function = entry.list_as::<Path>().filter(|_| entry.key == "custom");
+    let text = |path: Path| quote::ToTokens::into_token_stream(path).to_string();
+    function.map(text).is_some_and(|function| {
+        let validates = ours.iter().filter(|it| it.key == "validate");
+        validates
+            .filter_map(|it| it.path_or_type("").ok().map(text))
+            .any(|own| own == function)
+    })
+}
+
+fn keys_in(attributes: &[Attribute], name: &str, errors: &mut Errors) -> Vec<Entry> {
+    let ours = attributes.iter().filter(|it| it.path().is_ident(name));
     let mut found = Vec::new();
-    for attribute in attributes.iter().filter(|it| it.path().is_ident(source)) {
-        // A bare `#[validate]` says that a nested type is checked, which we always do.
-        let Ok(list) = attribute.meta.require_list() else {
-            continue;
-        };
-        match entries(list.tokens.clone()) {
+    // A bare `#[validate]` has no rule of its own.
+    for list in ours.filter_map(|it| it.meta.require_list().ok()) {
+        match entries(without_unset_keys(list.tokens.clone())) {
             Ok(entries) => found.extend(entries),
-            Err(_) => errors.warn(
+            Err(_) => errors.at(
                 &list.tokens,
                 "`Contract` cannot read this attribute; write its rules in `#[contract(…)]`",
             ),
@@ -82,48 +124,25 @@ fn keys_in(attributes: &[Attribute], source: &str, errors: &mut Errors) -> Vec<E
     found
 }
 
-impl ForeignKey<'_> {
-    /// The key of `#[contract(…)]` that does this key's job.
-    fn our_key(&self) -> &'static str {
-        match self.entry.name().as_str() {
-            "description" => "description",
-            "title" => "title",
-            "example" => "example",
-            "range" => "range",
-            "length" => "length",
-            "regex" | "pattern" | "contains" | "ascii" | "alphanumeric" | "prefix" | "suffix" => {
-                "pattern"
-            }
-            "email" | "url" | "ip" | "ipv4" | "ipv6" => "format",
-            "inner" => "each",
-            "with" | "schema_with" => "wire",
-            "rename" if self.position == Position::Type => "name",
-            "default" => "default",
-            "deny_unknown_fields" => "strict",
-            _ if self.source == "schemars" => "",
-            _ => "validate",
-        }
-    }
-
-    fn rules(&self, errors: &mut Errors) -> Vec<Rule> {
-        let kinds = translate(self, errors).unwrap_or_else(|cause| {
-            let message = format!(
-                "`Contract` does not apply this `{}` rule: {cause}",
-                self.source
-            );
-            errors.warn(&self.entry.tokens, &message);
-            Vec::new()
-        });
-        let rule = |kind| Rule {
-            kind,
-            tokens: self.entry.tokens.clone(),
-            is_foreign: true,
-        };
-        kinds.into_iter().map(rule).collect()
-    }
+/// Leaves out schemars' `!key`, which keeps another crate's key out of the schema. The other
+/// crate's rule holds all the same.
+fn without_unset_keys(tokens: TokenStream) -> TokenStream {
+    let is =
+        |token: &TokenTree, mark| matches!(token, TokenTree::Punct(it) if it.as_char() == mark);
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let pieces = tokens.split_inclusive(|token| is(token, ','));
+    pieces
+        .filter(|piece| !is(&piece[0], '!'))
+        .flatten()
+        .cloned()
+        .collect()
 }
 
-/// A variant of contract-core's `Rule`, as it is to be written.
-fn written(variant: impl ToTokens) -> RuleKind {
-    RuleKind::Written(variant.into_token_stream())
+fn rules_at(entry: &Entry, kinds: Vec<RuleKind>) -> Vec<Rule> {
+    let rule = |kind| Rule {
+        kind,
+        tokens: entry.tokens.clone(),
+        is_foreign: true,
+    };
+    kinds.into_iter().map(rule).collect()
 }

@@ -1,6 +1,6 @@
-//! The name under which a crate depends on contract-core.
+//! What a crate depends on, and under which name it has contract-core.
 //!
-//! A TOML parser would cost every user build time for this one word, so the manifest is only split
+//! A TOML parser would cost every user build time for so little, so the manifest is only split
 //! into its keys and values. If that finds no name, the user can write `crate = path`.
 
 use std::fs;
@@ -8,8 +8,19 @@ use std::path::PathBuf;
 
 const PACKAGE: &str = "contract-core";
 
+fn crate_folder() -> PathBuf {
+    PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default())
+}
+
+pub fn depends_on(name: &str) -> bool {
+    let manifest = fs::read_to_string(crate_folder().join("Cargo.toml")).unwrap_or_default();
+    entries(&manifest)
+        .iter()
+        .any(|(path, _)| dependency(path) == Some(name))
+}
+
 pub fn core_name() -> String {
-    let folder = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let folder = crate_folder();
     let manifests = folder
         .ancestors()
         .filter_map(|folder| fs::read_to_string(folder.join("Cargo.toml")).ok());

@@ -1,5 +1,7 @@
 //! The bridges to schemars, in both directions.
 
+mod aliases;
+
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::{Deref, DerefMut};
@@ -16,8 +18,11 @@ use crate::{Contract, Describe};
 
 /// Makes a contract of a type that has only serde's and schemars' traits.
 ///
-/// Its schema is imported and enforced, and then serde builds the value. If the schema has a
-/// keyword that cannot be enforced, any value is published and serde alone judges it.
+/// Its schema is imported and enforced, and then serde builds the value. A value that is sent under
+/// a serde alias is held to its field's rules. A pattern may be in the regex crate's syntax.
+///
+/// # Panics
+/// When its shape is first needed, as where a tool is made, if the schema cannot be enforced.
 ///
 /// ```
 /// use std::time::Duration;
@@ -39,16 +44,16 @@ impl<T: JsonSchema> Describe for Foreign<T> {
             settings.for_deserialize()
         };
         let schema = settings.into_generator().into_root_schema_for::<T>();
-        Shape::from_schema(schema.as_value())
-            .unwrap_or_else(|_| Shape::unknown().describe(&T::schema_name()))
+        Shape::of_rust_type(schema.as_value(), &format!("`{}`", T::schema_name()))
     }
 }
 
 impl<T: JsonSchema + DeserializeOwned> Contract for Foreign<T> {
     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
-        decoder
-            .through_serde(shape, |value| T::deserialize(value))
-            .map(Self)
+        let sent = decoder.value(shape)?;
+        let value = decoder.converted(shape, T::deserialize(&sent))?;
+        aliases::check_aliased_values(decoder, shape, sent, |it| T::deserialize(it).is_ok())?;
+        Ok(Self(value))
     }
 }
 

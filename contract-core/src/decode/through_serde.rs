@@ -1,0 +1,193 @@
+//! Values that serde code reads: a `deserialize_with` function, or a type's own `Deserialize`.
+//!
+//! With a stated `wire` type, the value is held to the shape and then converted. Without one the
+//! code may take more than the shape says, such as `"5"` for 5. It then gets the value as it was
+//! sent, and the shape's rules hold on its result.
+
+use serde_json::Value;
+
+use super::validate::set_path;
+use super::{
+    Cursor, Decoder, IssueMode, Options, Purpose, REJECTED, ReadResult, Rejected, Secrecy,
+    Tolerance,
+};
+use crate::issue::{Code, Issue, Path};
+use crate::shape::derived::has_unknown;
+use crate::shape::{ANY, NodeKind, Role, Shape};
+
+/// Runs the serde code on a value, and keeps what it gives.
+type Convert<'c> = &'c mut dyn FnMut(&Value) -> Result<(), serde_json::Error>;
+
+/// What the serde code was given.
+#[derive(Clone, Copy)]
+pub(crate) enum Given<'a> {
+    /// A value that has passed the shape.
+    Checked,
+    /// The value that starts here, which the shape has not judged.
+    AsSent(Cursor<'a>),
+}
+
+impl Shape {
+    /// The rules that an encoded Rust value breaks. `None` if that cannot be told, as the value is
+    /// not known whole, or is not laid out as it is sent.
+    pub(crate) fn broken_rules(&self, encoded: &Value) -> Option<Vec<Issue>> {
+        if encoded.is_null() {
+            return Some(Vec::new());
+        }
+        if has_unknown(encoded) {
+            return None;
+        }
+        let options = Options::EXACT.max_bytes(usize::MAX);
+        let Err(invalid) = self.interpret(encoded.into(), &options, Purpose::Default) else {
+            return Some(Vec::new());
+        };
+        let is_about_layout = |issue: &Issue| {
+            use Code::{Limit, Missing, NoMatch, NotInEnum, UnknownKey, WrongType};
+            matches!(
+                issue.code,
+                WrongType | Missing | UnknownKey | NotInEnum | NoMatch | Limit
+            )
+        };
+        let mut issues = invalid.issues;
+        issues.retain(|issue| !is_about_layout(issue));
+        (!issues.is_empty()).then_some(issues)
+    }
+
+    /// Whether this is a flattened field's view of its owner's object.
+    fn is_part(&self) -> bool {
+        match self.kind() {
+            NodeKind::Object(object) => object.role != Role::Whole,
+            NodeKind::Union(union) => union.pinned.is_some(),
+            NodeKind::Void => self.node.optional,
+            _ => false,
+        }
+    }
+}
+
+impl<'a> Decoder<'a> {
+    /// Holds the value here to `shape`, and converts it.
+    #[doc(hidden)]
+    pub fn through_serde<T>(
+        &mut self,
+        shape: &Shape,
+        deserialize: fn(&Value) -> Result<T, serde_json::Error>,
+    ) -> Result<T, Rejected> {
+        let value = self.value(shape)?;
+        self.converted(shape, deserialize(&value))
+    }
+
+    /// Converts the value as it was sent. If the code refuses that, the shape words the issues
+    /// or makes its repairs. [`check_result`](Self::check_result) must follow.
+    pub(crate) fn convert_as_sent(
+        &mut self,
+        shape: &Shape,
+        convert: Convert<'_>,
+    ) -> Result<Given<'a>, Rejected> {
+        let start = self.mark();
+        if !shape.is_part() {
+            let sent = self.unchecked_value(shape)?;
+            let end = self.reader.at;
+            self.reader.at = start;
+            // The code would skip a key that is nearly right, or that `strict` refuses.
+            let goes_as_sent = !has_object(&sent) || self.strays_only_in_values(shape)?;
+            if goes_as_sent && convert(&sent).is_ok() {
+                self.reader.at = end;
+                return Ok(Given::AsSent(start));
+            }
+            self.charge_rereading(end.pos.saturating_sub(start.pos))?;
+        }
+        let value = self.value(shape)?;
+        // Serde knows nothing of a `#[contract(default)]`.
+        let result = convert(&value).or_else(|error| match shape.decode(&value) {
+            Ok(filled) if filled != value => convert(&filled),
+            _ => Err(error),
+        });
+        self.converted(shape, result).map(|()| Given::Checked)
+    }
+
+    /// Has the code judge the value here, which is left unread if it passes.
+    pub(crate) fn ask_serde(&mut self, shape: &Shape, convert: Convert<'_>) -> ReadResult {
+        if self.preview(self.policy, |this| {
+            this.convert_as_sent(shape, convert).is_ok()
+        })? {
+            return Ok(());
+        }
+        self.convert_as_sent(shape, convert).and(Err(REJECTED))
+    }
+
+    fn unchecked_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
+        let mut policy = self.policy;
+        if shape.holds_secret() {
+            policy.secrecy = Secrecy::Secret;
+            self.secrets.value_at(self.reader.at);
+        }
+        self.with_policy(policy, |this| this.value(&ANY))
+    }
+
+    /// Whether the value here breaks `shape`, but has no key that the shape refuses.
+    fn strays_only_in_values(&mut self, shape: &Shape) -> Result<bool, Rejected> {
+        let mut policy = self.policy.in_mode(IssueMode::Report);
+        policy.tolerance = Tolerance::Exact;
+        self.preview(policy, |this| {
+            let kept = this.log.issue_count();
+            let is_about_a_key = |issue: &Issue| issue.code == Code::UnknownKey;
+            this.check(shape).is_err()
+                && this.log.has_room()
+                && !this.log.issues_after(kept).iter().any(is_about_a_key)
+        })
+    }
+
+    /// Holds the result of serde code to the rules of `shape`. Where the result cannot be judged,
+    /// what was sent must keep them.
+    pub(crate) fn check_result(
+        &mut self,
+        shape: &Shape,
+        given: Given<'a>,
+        encode: &dyn Fn() -> Option<Value>,
+    ) -> ReadResult {
+        let mut rules = shape.node.converted.as_ref().unwrap_or(shape);
+        if takes_every_value_of_its_type(rules) {
+            return Ok(());
+        }
+        let secret;
+        if self.policy.inside(shape).is_secret() {
+            secret = rules.clone().edit(|node| node.secret = true);
+            rules = &secret;
+        }
+        match (encode().and_then(|value| rules.broken_rules(&value)), given) {
+            (Some(issues), _) => self.report_all(issues),
+            (None, Given::Checked) => Ok(()),
+            (None, Given::AsSent(start)) => {
+                self.rewind(start)?;
+                self.check(shape)
+            }
+        }
+    }
+
+    fn report_all(&mut self, issues: Vec<Issue>) -> ReadResult {
+        let mut result = Ok(());
+        for mut issue in issues {
+            let (logged, path) = (self.log.len(), issue.path.owned_segments());
+            issue.path = Path::default();
+            result = Err(self.report(|_| issue));
+            set_path(&mut self.log, logged, path);
+        }
+        result
+    }
+}
+
+fn takes_every_value_of_its_type(shape: &Shape) -> bool {
+    shape.node.also.is_empty()
+        && match shape.kind() {
+            NodeKind::Any | NodeKind::Boolean => true,
+            NodeKind::String(rules) => rules.is_free(),
+            _ => false,
+        }
+}
+
+fn has_object(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_object),
+        other => other.is_object(),
+    }
+}
