@@ -54,7 +54,7 @@
 //! | `agent` | requests, turns, streams, approvals, typed answers and conversations; needs `tools` |
 //! | `inspect` | diffs, lint and TypeScript; needs `tools` and `import` |
 //! | `preserve_order` | properties in declaration order |
-//! | `chrono`, `indexmap`, `jiff`, `url`, `uuid` | contracts for those crates' types |
+//! | `chrono`, `indexmap`, `jiff`, `time`, `url`, `uuid` | contracts for those crates' types |
 //! | `schemars` | `Foreign` and `#[contract(json_schema)]`; needs `import` |
 //! | `tracing` | a span for each tool call |
 

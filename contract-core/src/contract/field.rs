@@ -11,6 +11,9 @@ use crate::shape::{Class, Keys, Shape};
 /// Generated code asks a field's type for everything through one of these two traits. They have
 /// no supertraits, so that every use of a type with no contract gives the very same error, which
 /// rustc shows once.
+///
+/// Collections ask their items through them too. `value` reads by all that a shape says, and
+/// `of_kind` by its kind alone, for a caller that has seen to the rest.
 macro_rules! field_trait {
     ($(#[$diagnostic:meta])* $name:ident for $bound:ident { $(fn $method:ident $parameters:tt -> $result:ty $body:block)* } $($provided:item)*) => {
         $(#[$diagnostic])*
@@ -85,6 +88,10 @@ field_trait!(
     note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
 )]
 InputField for Contract {
+    fn of_kind(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
+        Self::decode(decoder, shape)
+    }
+
     fn value(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         decoder.typed(shape, Self::decode)
     }

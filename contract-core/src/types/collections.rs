@@ -3,33 +3,34 @@ use std::hash::{BuildHasher, Hash};
 
 use serde_json::{Map, Value};
 
+use crate::contract::{InputField, OutputField};
 use crate::decode::{Audit, Decoder, EntryFilter, REJECTED, Rejected};
 use crate::shape::{Class, Context, NodeKind, Placement, Shape, Sort};
 use crate::{Contract, Describe};
 
-fn item_shape<T: Describe>(context: &mut Context) -> Shape {
-    context.placed(Placement::Apart, T::shape)
+fn item_shape<T: OutputField>(context: &mut Context) -> Shape {
+    context.placed(Placement::Apart, T::TYPE.shape)
 }
 
-fn audit_child(audit: &mut Audit, key: &dyn std::fmt::Display, child: &impl Describe) {
+fn audit_child<T: OutputField>(audit: &mut Audit, key: &dyn std::fmt::Display, child: &T) {
     let mark = audit.mark();
-    child.__audit(audit);
+    T::audit(child, audit, None);
     audit.under(mark, key);
 }
 
 macro_rules! describe_lists {
     ($([$($generics:tt)*] $list:ty, $sort:expr, $refine:expr;)*) => {$(
-        impl<T: Describe, $($generics)*> Describe for $list {
+        impl<T: OutputField, $($generics)*> Describe for $list {
             const CLASS: Class = Class::of($sort);
-            const __ITEM: Class = T::CLASS;
-            const __INNER_ITEM: Class = T::__ITEM;
+            const __ITEM: Class = T::VALUE_CLASS;
+            const __INNER_ITEM: Class = T::ITEM_CLASS;
 
             fn shape(context: &mut Context) -> Shape {
                 $refine(Shape::array(item_shape::<T>(context)))
             }
 
             fn __encode(&self) -> Option<Value> {
-                self.iter().map(T::__encode).collect::<Option<_>>().map(Value::Array)
+                self.iter().map(T::encode).collect::<Option<_>>().map(Value::Array)
             }
 
             fn __audit(&self, audit: &mut Audit) {
@@ -43,11 +44,11 @@ macro_rules! lists {
     ($([$($generics:tt)*] $list:ty, $refine:expr, $add:ident, [$($bounds:tt)*];)*) => {$(
         describe_lists!([$($generics)*] $list, Sort::List, $refine;);
 
-        impl<T: Contract, $($generics)*> Contract for $list where $($bounds)* {
+        impl<T: InputField + OutputField, $($generics)*> Contract for $list where $($bounds)* {
             fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 let mut all = Self::default();
                 decoder.array(shape, &mut |decoder, _, shape| {
-                    all.$add(decoder.typed(shape, T::decode)?);
+                    all.$add(T::value(decoder, shape)?);
                     Ok(())
                 })?;
                 Ok(all)
@@ -72,11 +73,11 @@ describe_lists! {
     [const N: usize] [T; N], Sort::List, |shape: Shape| shape.min_length(N).max_length(N);
 }
 
-impl<T: Contract, const N: usize> Contract for [T; N] {
+impl<T: InputField + OutputField, const N: usize> Contract for [T; N] {
     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         let mut slots = [const { None }; N];
         decoder.array(shape, &mut |decoder, index, shape| {
-            let item = decoder.typed(shape, T::decode)?;
+            let item = T::value(decoder, shape)?;
             if let Some(slot) = slots.get_mut(index) {
                 *slot = Some(item);
             }
@@ -91,7 +92,7 @@ impl<T: Contract, const N: usize> Contract for [T; N] {
 
 macro_rules! tuples {
     ($(($($index:tt $item:ident)+))*) => {$(
-        impl<$($item: Describe),+> Describe for ($($item,)+) {
+        impl<$($item: OutputField),+> Describe for ($($item,)+) {
             const CLASS: Class = Class::TUPLE;
 
             fn shape(context: &mut Context) -> Shape {
@@ -99,7 +100,7 @@ macro_rules! tuples {
             }
 
             fn __encode(&self) -> Option<Value> {
-                Some(Value::Array(vec![$(self.$index.__encode()?),+]))
+                Some(Value::Array(vec![$($item::encode(&self.$index)?),+]))
             }
 
             fn __audit(&self, audit: &mut Audit) {
@@ -107,11 +108,11 @@ macro_rules! tuples {
             }
         }
 
-        impl<$($item: Contract),+> Contract for ($($item,)+) {
+        impl<$($item: InputField + OutputField),+> Contract for ($($item,)+) {
             fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 let mut slots = ($(None::<$item>,)+);
                 decoder.array(shape, &mut |decoder, index, shape| match index {
-                    $($index => decoder.typed(shape, $item::decode).map(|item| slots.$index = Some(item)),)+
+                    $($index => $item::item(decoder, shape, &mut slots.$index),)+
                     _ => decoder.reader.skip(),
                 })?;
                 Ok(($(slots.$index.ok_or(REJECTED)?,)+))
@@ -182,18 +183,18 @@ impl<K: Describe> std::fmt::Display for LazyKey<'_, K> {
 
 macro_rules! maps {
     ($([$($generics:tt)*] $map:ty, [$($bounds:tt)*];)*) => {$(
-        impl<K: Describe, V: Describe, $($generics)*> Describe for $map {
+        impl<K: Describe, V: OutputField, $($generics)*> Describe for $map {
             const CLASS: Class = Class::of(Sort::Map);
-            const __ITEM: Class = V::CLASS;
-            const __INNER_ITEM: Class = V::__ITEM;
+            const __ITEM: Class = V::VALUE_CLASS;
+            const __INNER_ITEM: Class = V::ITEM_CLASS;
 
             fn shape(context: &mut Context) -> Shape {
-                const { assert!(K::CLASS.can_be_key(), "a map's key must be a string, an integer or a unit enum") };
+                const { assert!(K::CLASS.can_be_key(), "a map's key must be a string, an integer or an enum of names") };
                 map_shape(&item_shape::<K>(context), item_shape::<V>(context))
             }
 
             fn __encode(&self) -> Option<Value> {
-                let entries = self.iter().map(|(key, value)| Some((key_text(key)?, value.__encode()?)));
+                let entries = self.iter().map(|(key, value)| Some((key_text(key)?, V::encode(value)?)));
                 entries.collect::<Option<Map<_, _>>>().map(Value::Object)
             }
 
@@ -202,11 +203,11 @@ macro_rules! maps {
             }
         }
 
-        impl<K: Contract, V: Contract, $($generics)*> Contract for $map where $($bounds)* {
+        impl<K: Contract, V: InputField + OutputField, $($generics)*> Contract for $map where $($bounds)* {
             fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 let mut all = Self::default();
                 decoder.object(shape, EntryFilter::Extras, &mut |decoder, _, shape, key| {
-                    let (key, value) = (K::__decode_key(decoder, key), decoder.typed(shape, V::decode));
+                    let (key, value) = (K::__decode_key(decoder, key), V::value(decoder, shape));
                     // Two spellings of one key, such as a member and its alias.
                     all.insert(key?, value?).map_or(Ok(()), |_| Err(decoder.repeated()))
                 })?;

@@ -7,22 +7,23 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::contract::{InputField, OutputField};
 use crate::decode::{Audit, Decoder, Rejected};
 use crate::shape::{Class, Context, Keys, NodeKind, Shape};
 use crate::{Contract, Describe};
 
-impl<T: Describe> Describe for Option<T> {
+impl<T: OutputField> Describe for Option<T> {
     const CLASS: Class = Class {
-        options: T::CLASS.options + 1,
-        ..T::CLASS
+        options: T::VALUE_CLASS.options + 1,
+        ..T::VALUE_CLASS
     };
-    const __ITEM: Class = T::__ITEM;
-    const __INNER_ITEM: Class = T::__INNER_ITEM;
-    const __KEYS: &'static Keys = T::__KEYS;
-    const __PRESENT: Option<fn(&mut Context) -> Shape> = Some(T::shape);
+    const __ITEM: Class = T::ITEM_CLASS;
+    const __INNER_ITEM: Class = T::INNER_ITEM_CLASS;
+    const __KEYS: &'static Keys = T::KEYS;
+    const __PRESENT: Option<fn(&mut Context) -> Shape> = Some(T::TYPE.shape);
 
     fn shape(context: &mut Context) -> Shape {
-        T::shape(context).nullable()
+        (T::TYPE.shape)(context).nullable()
     }
 
     fn __none() -> Option<Self> {
@@ -30,30 +31,30 @@ impl<T: Describe> Describe for Option<T> {
     }
 
     fn __encode(&self) -> Option<Value> {
-        self.as_ref().map_or(Some(Value::Null), T::__encode)
+        self.as_ref().map_or(Some(Value::Null), T::encode)
     }
 
     fn __audit(&self, audit: &mut Audit) {
         if let Some(value) = self {
-            value.__audit(audit);
+            T::audit(value, audit, None);
         }
     }
 }
 
-impl<T: Contract> Contract for Option<T> {
+impl<T: InputField + OutputField> Contract for Option<T> {
     #[inline]
     fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         if decoder.reader.at_null() {
             decoder.reader.skip().map(|()| None)
         } else {
-            T::decode(decoder, shape).map(Some)
+            T::of_kind(decoder, shape).map(Some)
         }
     }
 
     #[inline]
     fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         match shape.kind() {
-            _ if T::CLASS.is_optional() => T::decode(decoder, shape).map(Some),
+            _ if <T as InputField>::VALUE_CLASS.is_optional() => T::of_kind(decoder, shape).map(Some),
             // A flattened field none of whose keys were sent.
             NodeKind::Void if shape.node.optional => Ok(None),
             _ => Self::decode(decoder, shape),
