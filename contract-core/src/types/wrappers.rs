@@ -54,7 +54,9 @@ impl<T: InputField + OutputField> Contract for Option<T> {
     #[inline]
     fn __decode_present(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
         match shape.kind() {
-            _ if <T as InputField>::VALUE_CLASS.is_optional() => T::of_kind(decoder, shape).map(Some),
+            _ if <T as InputField>::VALUE_CLASS.is_optional() => {
+                T::of_kind(decoder, shape).map(Some)
+            }
             // A flattened field none of whose keys were sent.
             NodeKind::Void if shape.node.optional => Ok(None),
             _ => Self::decode(decoder, shape),

@@ -77,3 +77,42 @@ fn a_foreign_type_has_its_schema_enforced() {
         ["/first/replies missing", "/first/stars too_large"]
     );
 }
+
+#[test]
+fn an_alias_in_a_foreign_type_does_not_escape_its_fields_rules() {
+    #[derive(Deserialize, JsonSchema, Debug)]
+    struct Water {
+        #[serde(alias = "duration")]
+        #[schemars(range(max = 60))]
+        minutes: Option<u32>,
+        #[serde(alias = "afterwards")]
+        then: Option<Box<Water>>,
+    }
+    #[derive(Contract, Debug)]
+    struct Flattened {
+        #[serde(flatten)]
+        water: Foreign<Water>,
+    }
+    let read = |sent| Foreign::<Water>::from_json(sent);
+    assert_eq!(read(r#"{"duration": 15}"#).unwrap().minutes, Some(15));
+    assert!(read(r#"{"request_id": 6000}"#).unwrap().then.is_none());
+    assert_eq!(
+        issues(&read(r#"{"duration": 6000}"#)),
+        ["/minutes too_large"]
+    );
+    assert_eq!(
+        issues(&read(r#"{"afterwards": {"duration": 6000}}"#)),
+        ["/then/minutes too_large"]
+    );
+    assert_eq!(
+        issues(&Flattened::from_json(r#"{"duration": 6000}"#)),
+        ["/minutes too_large"]
+    );
+    assert_eq!(
+        Flattened::from_json(r#"{"duration": 6}"#)
+            .unwrap()
+            .water
+            .minutes,
+        Some(6)
+    );
+}

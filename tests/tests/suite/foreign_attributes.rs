@@ -85,21 +85,17 @@ fn their_rules_are_published_and_enforced_as_schemars_publishes_them() {
 }
 
 #[test]
-fn a_skipped_field_is_still_read_and_no_message_names_it() {
-    #[derive(Contract, Debug)]
-    #[contract(strict)]
+fn a_skipped_field_is_read_unless_the_type_is_strict() {
+    #[derive(Contract, serde::Serialize, Debug)]
+    #[serde(deny_unknown_fields)]
     struct Query {
         text: String,
         #[schemars(skip)]
         token: Option<String>,
     }
-    assert_eq!(
-        Query::from_json(r#"{"text": "a", "token": "t"}"#)
-            .unwrap()
-            .token
-            .as_deref(),
-        Some("t")
-    );
+    let sent = r#"{"text": "a", "token": "t"}"#;
+    assert_eq!(Sow::from_json(sent).unwrap().token.as_deref(), Some("t"));
+    assert_eq!(issues(&Query::from_json(sent)), ["/token unknown_key"]);
     for wrong in [r#"{"text": "a", "other": 1}"#, "[]"] {
         let message = Query::from_json(wrong).unwrap_err().to_string();
         assert!(
@@ -107,10 +103,55 @@ fn a_skipped_field_is_still_read_and_no_message_names_it() {
             "{message}"
         );
     }
+    let written = Query::from_json(r#"{"text": "a"}"#)
+        .unwrap()
+        .to_checked_value();
+    assert!(judge(Query::output_schema()).is_valid(&written.unwrap()));
 }
 
 #[test]
-fn our_own_key_wins_and_a_tools_parameter_takes_theirs_too() {
+fn keys_that_change_the_schema_hold_as_in_schemars() {
+    fn any_array(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "array", "maxItems": 2})
+    }
+    #[derive(Contract, JsonSchema, serde::Deserialize, Debug)]
+    enum Role {
+        Guest,
+        #[schemars(skip)]
+        Admin,
+    }
+    #[derive(Contract, JsonSchema, serde::Deserialize, Debug)]
+    #[schemars(deny_unknown_fields)]
+    struct Edit {
+        #[schemars(extend("enum" = ["a", "1.2.3"], "x-order" = 1))]
+        choice: Option<String>,
+        #[schemars(extend("maximum" = 5))]
+        count: Option<u8>,
+        #[schemars(schema_with = "any_array")]
+        #[serde(default)]
+        rows: Value,
+        #[schemars(with = "Option<String>", length(min = 5))]
+        version: Option<semver::Version>,
+        role: Option<Role>,
+    }
+    let judge = judge(&json!(schema_for!(Edit)));
+    let values = json!(["1.2.3", "Guest", "Admin", 5, 6, [1], [1, 2, 3], {}]);
+    for key in ["choice", "count", "rows", "version", "role", "other"] {
+        for value in values.as_array().unwrap() {
+            let sent = json!({key: value});
+            let is_read = serde_json::from_value::<Edit>(sent.clone()).is_ok();
+            assert_eq!(
+                Edit::from_value(&sent).is_ok(),
+                judge.is_valid(&sent) && is_read,
+                "{sent}"
+            );
+        }
+    }
+    assert_eq!(Edit::input_schema()["properties"]["choice"]["x-order"], 1);
+}
+
+#[test]
+fn rules_add_up_on_a_tools_parameter_too() {
     /// Sow.
     #[tool]
     fn sow(
@@ -127,10 +168,10 @@ fn our_own_key_wins_and_a_tools_parameter_takes_theirs_too() {
     let rows: &Value = &input.to_schema()["properties"]["rows"];
     assert_eq!(
         (&rows["maximum"], &rows["description"]),
-        (&json!(7), &json!("Theirs."))
+        (&json!(5), &json!("Theirs."))
     );
     assert_eq!(
-        issues(&input.decode(r#"{"rows": 7, "depth": 0}"#)),
+        issues(&input.decode(r#"{"rows": 5, "depth": 0}"#)),
         ["/depth too_small"]
     );
 }

@@ -130,3 +130,55 @@ fn an_output_may_borrow() {
         ["/name too_large", "/rows/0 wrong_type"]
     );
 }
+
+crate::contracts! {
+    struct Results { one: Result<u8, String>, maybe: Option<Result<(), Vec<Result<bool, u8>>>> }
+    struct Ranges {
+        open: std::ops::Range<u8>,
+        closed: std::ops::RangeInclusive<i8>,
+        from: std::ops::RangeFrom<u8>,
+        to: std::ops::RangeTo<char>,
+    }
+}
+
+crate::invariant! {
+    results: Results,
+    ranges: Ranges,
+}
+
+#[test]
+fn a_system_time_is_read_as_serde_writes_it() {
+    use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+    let time = UNIX_EPOCH + Duration::new(1_700_000_000, 5);
+    let written = time.to_checked_value().unwrap();
+    assert_eq!(SystemTime::from_value(&written), Ok(time));
+    let too_late = serde_json::json!({"secs_since_epoch": u64::MAX});
+    assert!(SystemTime::from_value(&too_late).is_err());
+}
+
+#[test]
+fn the_time_crates_types_are_read_and_published_in_rfc_3339() {
+    type All = (
+        time::OffsetDateTime,
+        time::Date,
+        time::Time,
+        time::PrimitiveDateTime,
+    );
+    const SENT: &str =
+        r#"["2025-01-31T09:30:00.5-03:30","0999-01-31","09:30:10","2025-01-31T00:00:00"]"#;
+    #[derive(Contract)]
+    struct Book {
+        #[contract(default = All::from_json(SENT).unwrap())]
+        at: All,
+    }
+    assert_eq!(
+        Book::from_json("{}").unwrap().at.0.unix_timestamp(),
+        1_738_328_400
+    );
+    assert_eq!(
+        Book::input_schema()["properties"]["at"]["default"].to_string(),
+        SENT
+    );
+    assert!(time::Date::from_json(r#""2025-02-30""#).is_err());
+}

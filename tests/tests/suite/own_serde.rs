@@ -1,0 +1,376 @@
+//! Types and fields that serde code reads: a hand-written `Deserialize`, a function, or `wire`.
+#![allow(dead_code, reason = "only the schemas and the verdicts are looked at")]
+
+use std::collections::BTreeMap;
+
+use contract_core::prelude::*;
+use contract_tests::issues;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
+use serde_with::{DeserializeFromStr, DisplayFromStr, OneOrMany, serde_as};
+
+use crate::type_cases::{publishes, read, refuses, takes};
+
+/// Implements `Deserialize` by reading a `$raw` and converting it; `None` refuses it.
+macro_rules! by_hand {
+    ($name:ty, $raw:ty, $convert:expr) => {
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                let convert: fn($raw) -> Option<Self> = $convert;
+                convert(<$raw>::deserialize(from)?)
+                    .ok_or_else(|| D::Error::custom("is not allowed"))
+            }
+        }
+    };
+}
+
+#[derive(Contract, Serialize, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(transparent)]
+struct SafePath(#[contract(length(min = 1))] String);
+by_hand!(SafePath, String, |path| (!path.contains(".."))
+    .then(|| Self(path.trim().into())));
+
+#[test]
+fn a_hand_written_impl_is_asked_wherever_its_type_stands() {
+    #[derive(Contract, Debug)]
+    struct Copy {
+        from: Option<Box<SafePath>>,
+        #[contract(default)]
+        more: Vec<SafePath>,
+        #[contract(default)]
+        sizes: BTreeMap<SafePath, u8>,
+    }
+    let sent = r#"{"from": "..", "more": ["a", "../b", " ", 1], "sizes": {"..": 1}}"#;
+    assert_eq!(
+        issues(&Copy::from_json(sent)),
+        [
+            "/from custom",
+            "/more/1 custom",
+            "/more/2 too_small",
+            "/more/3 wrong_type",
+            "/sizes/.. custom"
+        ]
+    );
+    assert_eq!(read::<SafePath>(r#"" a ""#), r#"SafePath("a")"#);
+}
+
+#[test]
+fn a_struct_that_is_read_through_a_helper_keeps_our_rules_too() {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Raw {
+        first: u8,
+        last: u8,
+        dry_run: Option<bool>,
+    }
+    #[derive(Contract, Debug)]
+    #[serde(rename_all = "camelCase")]
+    struct Span {
+        #[contract(default = 1, validate = is_odd)]
+        first: u8,
+        #[contract(range(max = 9))]
+        last: u8,
+        dry_run: Option<bool>,
+    }
+    by_hand!(Span, Raw, |Raw {
+                             first,
+                             last,
+                             dry_run,
+                         }| (first <= last)
+        .then_some(Self {
+            first,
+            last,
+            dry_run
+        }));
+    fn is_odd(number: &u8) -> Result<(), &'static str> {
+        if number % 2 == 1 {
+            Ok(())
+        } else {
+            Err("must be odd")
+        }
+    }
+
+    takes::<Span>(&[r#"{"first": 1, "last": 2.0}"#, r#"{"last": 2, "trace": 7}"#]);
+    for (sent, issue) in [
+        (r#"{"first": 3, "last": 2}"#, " custom"),
+        (r#"{"first": 1, "last": 10}"#, "/last too_large"),
+        (r#"{"first": 2, "last": 3}"#, "/first custom"),
+        (
+            r#"{"first": 1, "last": 2, "dry_run": true}"#,
+            "/dry_run unknown_key",
+        ),
+    ] {
+        assert_eq!(issues(&Span::from_json(sent)), [issue], "{sent}");
+    }
+    let sent = r#"{"first": 1, "last": "2", "dry_run": true}"#;
+    let repaired = Span::from_json_with(sent, &Options::lenient()).unwrap();
+    assert_eq!(repaired.value.dry_run, Some(true));
+}
+
+#[test]
+fn attributes_that_hide_the_derives_visitor_do_not_hide_a_hand_written_impl() {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Raw {
+        Id(u8),
+        Name(String),
+    }
+    #[derive(Contract, Debug)]
+    #[serde(untagged)]
+    enum Target {
+        Id(u8),
+        Name(String),
+    }
+    by_hand!(Target, Raw, |raw| match raw {
+        Raw::Id(id) => (id > 0).then_some(Self::Id(id)),
+        Raw::Name(name) => Some(Self::Name(name)),
+    });
+    #[derive(Contract, Debug)]
+    #[serde(transparent)]
+    struct Filled(Vec<u8>);
+    by_hand!(Filled, Vec<u8>, |all| (!all.is_empty())
+        .then_some(Self(all)));
+
+    takes::<(Target, Filled)>(&["[1, [1]]", r#"["a", [1]]"#]);
+    refuses::<(Target, Filled)>(&["[0, [1]]", "[1, []]"]);
+}
+
+/// Through serde, which knows no `#[contract(default)]`, each of these would be `None`.
+#[test]
+fn a_derived_impl_is_not_read_through() {
+    crate::contracts! {
+        struct Plain { #[contract(default = 5)] size: Option<u8> }
+        struct Newtype(Plain);
+        #[serde(transparent)] struct Transparent(Vec<Plain>);
+        #[serde(untagged)] enum Untagged { Only(Plain) }
+        #[serde(tag = "t")] enum Internal { Only(Plain) }
+        #[serde(tag = "t", content = "c")] enum Adjacent { Only(Plain) }
+        enum Mixed { Unit, #[serde(untagged)] Only(Plain) }
+        struct Flat { #[serde(flatten)] plain: Plain }
+        struct Generic<T> { inner: T }
+    }
+    type All = (
+        Plain,
+        Newtype,
+        Transparent,
+        Untagged,
+        Internal,
+        Adjacent,
+        Mixed,
+        Flat,
+        Generic<Plain>,
+    );
+    let sent =
+        r#"[{}, {}, [{}], {}, {"t": "Only"}, {"t": "Only", "c": {}}, {}, {}, {"inner": {}}]"#;
+    assert_eq!(read::<All>(sent).matches("Some(5)").count(), 9);
+}
+
+#[test]
+fn the_schema_says_what_the_impl_takes() {
+    #[derive(Contract, Debug, serde_repr::Deserialize_repr, Default)]
+    #[repr(i8)]
+    enum Level {
+        Low = -1,
+        #[default]
+        High = 5,
+    }
+    #[derive(Contract, Debug)]
+    enum State {
+        InProgress,
+        Done,
+    }
+    by_hand!(State, String, |name| match name.as_str() {
+        "in_progress" | "wip" => Some(Self::InProgress),
+        "done" => Some(Self::Done),
+        _ => None,
+    });
+    #[derive(Contract, Debug, DeserializeFromStr)]
+    struct Size {
+        #[contract(range(max = 99))]
+        width: u8,
+    }
+    impl std::str::FromStr for Size {
+        type Err = std::num::ParseIntError;
+
+        fn from_str(text: &str) -> Result<Self, Self::Err> {
+            text.trim_end_matches("px")
+                .parse()
+                .map(|width| Self { width })
+        }
+    }
+    #[derive(Contract, Debug)]
+    struct Ticket {
+        #[contract(default)]
+        level: Level,
+    }
+
+    assert_eq!(Level::input_schema()["enum"], json!([-1, 5]));
+    assert_eq!(Ticket::input_schema()["properties"]["level"]["default"], 5);
+    assert_eq!(
+        State::input_schema()["enum"],
+        json!(["in_progress", "done"])
+    );
+    assert_eq!(read::<State>(r#""wip""#), "InProgress");
+    assert_eq!(*Size::input_schema(), json!({"type": "string"}));
+    takes::<Size>(&[r#""12px""#]);
+    refuses::<Size>(&[r#""120px""#, r#"{"width": 12}"#]);
+}
+
+#[test]
+#[should_panic = "write `#[contract(wire = Type)]`"]
+fn a_generic_type_with_a_hand_written_impl_must_say_what_is_on_the_wire() {
+    #[derive(Contract)]
+    struct NonEmpty<T: Clone>(Vec<T>);
+    impl<'de, T: Clone + Deserialize<'de>> Deserialize<'de> for NonEmpty<T> {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            Vec::deserialize(from).map(Self)
+        }
+    }
+    NonEmpty::<bool>::input_shape();
+}
+
+#[test]
+fn serde_as_needs_no_wire_type() {
+    #[derive(Contract, Serialize, Deserialize, Debug)]
+    struct Label {
+        #[contract(length(max = 3))]
+        name: String,
+    }
+    #[serde_as]
+    #[derive(Contract, Serialize, Deserialize, Debug)]
+    struct Listen {
+        #[serde_as(as = "DisplayFromStr")]
+        #[contract(range(min = 1024))]
+        port: u16,
+        #[serde_as(as = "OneOrMany<_>")]
+        #[serde(default)]
+        labels: Vec<Label>,
+    }
+    // The function takes no integer, so to publish one would have every call refused.
+    assert_eq!(
+        Listen::input_schema()["properties"]["port"],
+        json!({"type": "string"})
+    );
+    assert_eq!(
+        Listen::input_schema()["properties"]["labels"]["type"],
+        "array"
+    );
+    let listen = Listen::from_json(r#"{"port": "8080", "labels": {"name": "a"}}"#).unwrap();
+    assert_eq!(listen.to_checked_value().unwrap()["port"], "8080");
+    assert_eq!(
+        issues(&Listen::from_json(
+            r#"{"port": "80", "labels": {"name": "long"}}"#
+        )),
+        ["/port too_small", "/labels/0/name too_large"]
+    );
+}
+
+#[test]
+fn a_hook_sees_a_functions_result_unless_reading_that_would_change_it_again() {
+    fn trimmed<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+        String::deserialize(from).map(|text| text.trim().to_owned())
+    }
+    fn doubled<'de, D: Deserializer<'de>>(from: D) -> Result<u16, D::Error> {
+        u8::deserialize(from).map(|number| u16::from(number) * 2)
+    }
+    /// Sow.
+    #[tool]
+    fn sow(
+        #[serde(deserialize_with = "trimmed")] bed: String,
+        #[serde(deserialize_with = "doubled")] rows: u16,
+    ) -> String {
+        format!("{bed} {rows}")
+    }
+    let tools = Toolset::<()>::new().with(sow_tool()).unwrap();
+    let prepared = tools
+        .prepare("sow", r#"{"bed": " a ", "rows": 2}"#)
+        .unwrap();
+    assert_eq!(*prepared.arguments(), json!({"bed": "a", "rows": 2}));
+}
+
+#[test]
+fn a_secret_that_a_function_reads_is_in_no_message() {
+    fn upper<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+        String::deserialize(from).map(|text| text.to_uppercase())
+    }
+    #[derive(Contract, Debug)]
+    struct Login {
+        #[serde(deserialize_with = "upper")]
+        #[contract(secret, pattern = "^KEY")]
+        key: String,
+    }
+    let message = Login::from_json(r#"{"key": "hunter2"}"#)
+        .unwrap_err()
+        .to_string();
+    assert!(!message.to_lowercase().contains("hunter2"), "{message}");
+}
+
+#[test]
+fn wire_alone_suits_options_and_keeps_the_rules_of_what_is_read() {
+    #[derive(Contract, Serialize, Deserialize, Debug)]
+    struct Limits {
+        #[contract(range(max = 9))]
+        depth: u8,
+    }
+    #[derive(Contract, Serialize, Debug)]
+    struct Release {
+        #[contract(wire = String)]
+        since: Option<semver::Version>,
+        #[contract(wire = Vec<String>, default, length(max = 1))]
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        needs: Vec<semver::VersionReq>,
+        #[contract(wire = Value)]
+        limits: Option<Limits>,
+    }
+    takes::<Release>(&[
+        "{}",
+        r#"{"since": null, "needs": ["^1"], "limits": {"depth": 1}}"#,
+    ]);
+    refuses::<Release>(&[
+        r#"{"since": "1"}"#,
+        r#"{"needs": ["1", "2"]}"#,
+        r#"{"limits": {"depth": 10}}"#,
+    ]);
+    let written = Release::from_json("{}").unwrap().to_checked_value();
+    assert_eq!(written, Ok(json!({"since": null, "limits": null})));
+}
+
+#[test]
+fn a_type_that_is_only_read_needs_nothing_for_writing() {
+    #[derive(Debug, Default)]
+    struct Handle;
+    #[derive(Contract, Debug)]
+    #[serde(from = "String")]
+    struct Opened(Handle);
+    impl From<String> for Opened {
+        fn from(_: String) -> Self {
+            Self(Handle)
+        }
+    }
+    #[derive(Contract, Debug)]
+    struct Read {
+        file: Opened,
+        #[serde(skip_deserializing)]
+        cache: Handle,
+    }
+    takes::<Read>(&[r#"{"file": "a"}"#]);
+    assert!(!publishes::<Read>("cache"));
+}
+
+#[test]
+fn associated_types_need_no_bound() {
+    trait Store {
+        type Id;
+    }
+    struct Disk;
+    impl Store for Disk {
+        type Id = u8;
+    }
+    #[derive(Contract)]
+    struct Get<S: Store> {
+        id: Option<S::Id>,
+        more: Vec<<S as Store>::Id>,
+    }
+    takes::<Get<Disk>>(&[r#"{"id": 1, "more": [2]}"#]);
+}
