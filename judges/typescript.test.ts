@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { corpus, exported, listings } from "./programs.ts";
 
@@ -51,4 +51,20 @@ test("recorded valid calls compile, and wrong ones do not", () => {
     wrong(`{ files: [{ file_path: "a", ranges: [{ start: null }] }] }`),
     /not assignable to type 'number'/,
   );
+});
+
+test("each case's valid arguments compile, and its invalid ones do not", () => {
+  const cases = readFileSync(join(import.meta.dirname, "../tests/cases/typescript.jsonl"), "utf8");
+  const listing = join(mkdtempSync(join(tmpdir(), "judge-")), "tools.json");
+  const files: Record<string, string> = {};
+  for (const line of cases.trim().split("\n")) {
+    const { id, tool, valid, invalid, compiles = [] } = JSON.parse(line);
+    writeFileSync(listing, JSON.stringify({ tools: [tool] }));
+    const call = (args: unknown) => `t(${JSON.stringify(args)});`;
+    const refused = (args: unknown) => `// @ts-expect-error\n${call(args)}`;
+    const uses = [...valid.map(call), ...invalid.map(refused), ...compiles];
+    files[`${id}.ts`] = [exported(listing, "typescript"), ...uses].join("\n");
+  }
+  rmSync(dirname(listing), { recursive: true });
+  assert.equal(compile(files), "");
 });

@@ -373,7 +373,10 @@ fn narrowed(
     for condition in conditions {
         shape = match condition {
             Assertion::Not(excluded) if excluded.is_any() => NodeKind::Never.into(),
-            condition => shape.asserting(condition),
+            // With a condition of its own, it is no longer the type that `$ref` named.
+            condition => shape
+                .asserting(condition)
+                .edit(|node| node.notes.name = None),
         };
     }
     Ok(shape)

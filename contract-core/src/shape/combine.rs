@@ -107,14 +107,14 @@ pub(crate) fn intersect(a: Shape, b: Shape) -> Shape {
     let mut notes = b.notes().clone();
     notes.overlay(a.notes());
     let is_secret = a.node.secret || b.node.secret;
-    let both = without_redundant(&a, &b)
-        .or_else(|| without_redundant(&b, &a))
-        .or_else(|| merge_objects(&a, &b))
-        .unwrap_or_else(|| {
-            // The first is the one that messages and providers go by.
-            let (first, second) = if a.is_bare() { (b, a) } else { (a, b) };
-            first.asserting(Assertion::All(second))
-        });
+    let simple = without_redundant(&a, &b).or_else(|| without_redundant(&b, &a));
+    // A name stays only with the very shape that had it: what extends `Pet` is not `Pet`.
+    notes.name = simple.as_ref().and_then(|it| it.notes().name.clone());
+    let both = simple.or_else(|| merge_objects(&a, &b)).unwrap_or_else(|| {
+        // The first is the one that messages and providers go by.
+        let (first, second) = if a.is_bare() { (b, a) } else { (a, b) };
+        first.asserting(Assertion::All(second))
+    });
     both.edit(|node| (node.notes, node.secret) = (notes, is_secret))
 }
 
@@ -130,13 +130,13 @@ fn without_redundant(wide: &Shape, narrow: &Shape) -> Option<Shape> {
     if wide.has_links() {
         return None;
     }
+    let count = members.values.len();
     let members = Members::described(members.entries().filter(|(value, _)| wide.accepts(value)));
     let nullable = narrow.node.nullable && wide.accepts(&serde_json::Value::Null);
-    Some(
-        narrow
-            .clone()
-            .edit(|node| (node.kind, node.nullable) = (NodeKind::Enum(members), nullable)),
-    )
+    Some(narrow.clone().edit(|node| {
+        node.notes.name.take_if(|_| members.values.len() < count);
+        (node.kind, node.nullable) = (NodeKind::Enum(members), nullable);
+    }))
 }
 
 fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {

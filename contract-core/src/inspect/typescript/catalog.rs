@@ -29,17 +29,10 @@ impl Catalog {
 
     fn declarations(&self, keyword: &str) -> String {
         let mut writer = TypeWriter::default();
-        // A tool whose name is an identifier keeps it, whatever others are changed to.
-        let kept = self
-            .iter()
-            .map(Definition::name)
-            .filter(|name| identifier(name) == *name);
-        let mut names = HashSet::from_iter(kept.map(str::to_owned));
-        let functions = Vec::from_iter(self.iter().map(|tool| {
+        let names = function_names(self.iter());
+        let functions = Vec::from_iter(self.iter().zip(names).map(|(tool, name)| {
             let mut lines = Vec::from_iter(tool.description().lines().map(comment_text));
-            let mut name = identifier(tool.name());
             if name != tool.name() {
-                name = claim_name(&mut names, &name);
                 lines.push(format!("@tool {}", literal(&tool.name().into())));
             }
             let signature = signature(&mut writer, tool);
@@ -47,6 +40,23 @@ impl Catalog {
         }));
         [writer.finish(), functions].concat().join("\n")
     }
+}
+
+/// An identifier for each tool. One whose name is an identifier keeps it, whatever the others get.
+pub(super) fn function_names<'t>(
+    tools: impl Iterator<Item = &'t Definition> + Clone,
+) -> Vec<String> {
+    let is_kept = |name: &&str| identifier(name) == *name;
+    let names = tools.map(Definition::name);
+    let mut taken: HashSet<_> = names.clone().filter(is_kept).map(str::to_owned).collect();
+    let name_for = |name: &str| {
+        if is_kept(&name) {
+            name.to_owned()
+        } else {
+            claim_name(&mut taken, name)
+        }
+    };
+    names.map(name_for).collect()
 }
 
 fn signature(writer: &mut TypeWriter, tool: &Definition) -> String {

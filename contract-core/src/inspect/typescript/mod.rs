@@ -3,14 +3,16 @@
 mod catalog;
 mod equality;
 mod jsdoc;
+mod object;
 mod syntax;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use self::equality::SchemaEquality;
 use self::jsdoc::doc_lines;
+use self::object::conditional_properties;
 pub(crate) use self::syntax::{claim_name, comment, comment_text, identifier, literal};
-use crate::shape::{ArrayRules, Assertion, Extra, NodeKind, Notes, Object, Property, Shape};
+use crate::shape::{ArrayRules, Assertion, JsonTypes, NodeKind, Notes, Object, Shape};
 
 impl Shape {
     /// TypeScript that declares this shape as the type `name`, and each named shape in it once.
@@ -23,7 +25,7 @@ impl Shape {
     /// ```
     pub fn to_typescript(&self, name: &str) -> String {
         let mut writer = TypeWriter::default();
-        if self.linked().is_some() && !self.node.nullable {
+        if is_bare_link(self) && !self.node.nullable {
             writer.declare(name, self);
         } else {
             let name = claim_name(&mut writer.taken, name);
@@ -31,6 +33,11 @@ impl Shape {
         }
         writer.finish().join("\n")
     }
+}
+
+/// Whether a shape refers to another, and adds no rule to it.
+fn is_bare_link(shape: &Shape) -> bool {
+    matches!(shape.kind(), NodeKind::Link(_)) && shape.node.also.is_empty()
 }
 
 /// A declared type's name, with the shapes that its references lead to.
@@ -65,16 +72,15 @@ impl TypeWriter {
     }
 
     fn declare(&mut self, name: &str, shape: &Shape) -> String {
-        let link = if let NodeKind::Link(link) = shape.kind() {
-            Some(link.id())
-        } else {
-            None
+        let link = match shape.kind() {
+            NodeKind::Link(link) if is_bare_link(shape) => Some(link.id()),
+            _ => None,
         };
         if let Some(known) = link.and_then(|id| self.by_link.get(&id)) {
             return known.clone();
         }
         // A property's own description and default go in the property's comment, not the type's.
-        let own = shape.linked().unwrap_or_else(|| {
+        let own = link.and_then(|_| shape.linked()).unwrap_or_else(|| {
             shape.clone().edit(|node| {
                 node.nullable = false;
                 node.notes = Notes {
@@ -124,7 +130,9 @@ impl TypeWriter {
     /// The members of the union that the type is.
     fn members(&mut self, shape: &Shape, indent: &str) -> Vec<String> {
         let mut members = match (shape.kind(), &shape.notes().name) {
-            (NodeKind::Link(link), _) => vec![self.declare(&link.name(), shape)],
+            (NodeKind::Link(link), _) if is_bare_link(shape) => {
+                vec![self.declare(&link.name(), shape)]
+            }
             (_, Some(name)) => vec![self.declare(name, shape)],
             (_, None) => self.intersection(shape, indent),
         };
@@ -143,8 +151,16 @@ impl TypeWriter {
     }
 
     fn intersection(&mut self, shape: &Shape, indent: &str) -> Vec<String> {
-        let own = self.kind(shape.kind(), indent);
+        let conditional = conditional_properties(shape);
         let mut parts = Vec::new();
+        let own = if let NodeKind::Object(object) = shape.kind() {
+            vec![self.object(object, &conditional, indent)]
+        } else {
+            if !conditional.is_empty() && shape.types() == JsonTypes::OBJECT {
+                parts.push(self.object(&Object::default(), &conditional, indent));
+            }
+            self.kind(shape.kind(), indent)
+        };
         for assertion in &shape.node.also {
             if let Assertion::All(part) = assertion {
                 parts.push(format!("({})", self.type_of(part, indent)));
@@ -168,14 +184,15 @@ impl TypeWriter {
                     .map(|branch| self.annotated(branch, indent))
                     .collect();
             }
-            NodeKind::Any | NodeKind::Link(_) => "unknown".into(),
+            NodeKind::Link(link) => self.declare(&link.name(), &kind.clone().into()),
+            NodeKind::Any => "unknown".into(),
             NodeKind::Void => "void".into(),
             NodeKind::Null => "null".into(),
             NodeKind::Boolean => "boolean".into(),
             NodeKind::Number(_) => "number".into(),
             NodeKind::String(_) => "string".into(),
             NodeKind::Array(array) => self.array(array, indent),
-            NodeKind::Object(object) => self.object(object, indent),
+            NodeKind::Object(object) => self.object(object, &[], indent),
         }]
     }
 
@@ -210,60 +227,5 @@ impl TypeWriter {
         );
         items.extend((length.max > prefix.len()).then(|| format!("...{}[]", item(rest))));
         format!("[{}]", items.join(", "))
-    }
-
-    fn object(&mut self, object: &Object, indent: &str) -> String {
-        let Object {
-            properties,
-            patterns,
-            extra,
-            names: _,
-            count: _,
-            secret_keys: _,
-            own: _,
-            parts: _,
-            role: _,
-            required_bits: _,
-            ..
-        } = object;
-        let (inner, mut body) = (format!("{indent}  "), String::new());
-        for Property {
-            name,
-            shape,
-            required,
-            ..
-        } in properties.iter().filter(|it| !it.hidden)
-        {
-            let is_word = identifier(name).trim_end_matches('_') == name.trim_end_matches('_')
-                && name.is_ascii()
-                && name.ends_with(|c: char| c.is_ascii_alphanumeric());
-            let key = if is_word {
-                name.to_string()
-            } else {
-                literal(&name.as_ref().into())
-            };
-            let (doc, mark) = (
-                comment(&doc_lines(shape), &inner),
-                if *required { "" } else { "?" },
-            );
-            body += &format!(
-                "{doc}{inner}{key}{mark}: {};\n",
-                self.type_of(shape, &inner)
-            );
-        }
-        // An index signature binds the named properties too, so beside them it cannot be precise.
-        let others = match (extra, body.is_empty() && patterns.is_empty()) {
-            (Extra::Entry(value), true) => Some(self.annotated(value, &inner)),
-            (Extra::Refused, true) => Some("never".into()),
-            (Extra::Unstated | Extra::Refused, false) if patterns.is_empty() => None,
-            _ => Some("unknown".into()),
-        };
-        match others {
-            Some(value) if body.is_empty() && !value.contains('\n') => {
-                format!("{{ [key: string]: {value} }}")
-            }
-            Some(value) => format!("{{\n{body}{inner}[key: string]: {value};\n{indent}}}"),
-            None => format!("{{\n{body}{indent}}}"),
-        }
     }
 }
