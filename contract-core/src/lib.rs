@@ -59,6 +59,35 @@
 //! | `tracing` | a span for each tool call |
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
+#![warn(clippy::pedantic)]
+#![allow(clippy::must_use_candidate, reason = "it would mark every getter")]
+#![allow(
+    clippy::format_push_string,
+    reason = "`write!` to a string has a result that must be dropped"
+)]
+#![allow(
+    clippy::cast_possible_truncation,
+    clippy::cast_possible_wrap,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss,
+    reason = "the code on numbers casts on purpose, within ranges that it has checked"
+)]
+#![allow(
+    clippy::inline_always,
+    reason = "the decoder's hot path was measured with it"
+)]
+#![allow(
+    clippy::needless_pass_by_value,
+    reason = "builders and tables of functions share one signature"
+)]
+#![allow(
+    clippy::struct_excessive_bools,
+    reason = "options and keywords are independent flags"
+)]
+#![allow(
+    clippy::similar_names,
+    reason = "it objects to pairs such as `reader` and `header`"
+)]
 // A folder's private helpers serve the folders above it. The full build finds those that serve none.
 #![cfg_attr(
     not(all(feature = "agent", feature = "inspect")),

@@ -86,7 +86,7 @@ fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
             errors.at(
                 &field.member,
                 "this field has the tag's wire name; rename one",
-            )
+            );
         });
     };
     for variant in variants {
@@ -115,13 +115,13 @@ fn check_type(item: &mut Item<'_>, errors: &mut Errors) {
             written.map(ToString::to_string),
         )
     });
-    check_names(names.collect(), "variant", errors);
+    check_names(&names.collect::<Vec<_>>(), "variant", errors);
 }
 
 /// Reports two fields or variants with one wire name. Each entry of `all` has the tokens to
 /// underline, the names that are read and the name that is written.
 fn check_names(
-    all: Vec<(proc_macro2::TokenStream, Vec<String>, Option<String>)>,
+    all: &[(proc_macro2::TokenStream, Vec<String>, Option<String>)],
     what: &str,
     errors: &mut Errors,
 ) {
@@ -162,7 +162,7 @@ fn check_body(body: &mut Body<'_>, errors: &mut Errors) {
                     field.is_written.then(|| field.output_name()),
                 )
             });
-        check_names(names.collect(), "field", errors);
+        check_names(&names.collect::<Vec<_>>(), "field", errors);
     }
     let style = body.style;
     for field in &mut body.fields {

@@ -4,6 +4,20 @@
 //! `expand` emits code. A mistake drops only the attribute at fault, so one build shows all of a
 //! type's errors, and no follow-up errors.
 
+#![warn(clippy::pedantic)]
+#![allow(
+    clippy::cast_possible_truncation,
+    clippy::cast_possible_wrap,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss,
+    reason = "the code on numbers casts on purpose, within ranges that it has checked"
+)]
+#![allow(
+    clippy::struct_excessive_bools,
+    reason = "attributes are independent flags"
+)]
+#![allow(clippy::too_many_lines, reason = "a `quote!` reads best in one piece")]
+
 mod attr;
 mod check;
 mod errors;

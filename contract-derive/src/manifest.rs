@@ -57,7 +57,7 @@ fn dependency(path: &[String]) -> Option<&str> {
 /// Each value with its whole key: `[a]` and `b = { c = "d" }` give `a.b.c` and `d`.
 fn entries(manifest: &str) -> Vec<(Vec<String>, String)> {
     let word = |text: &str| text.trim().trim_matches(['"', '\'', '[', ']']).to_owned();
-    let keys = |text: &str| Vec::from_iter(text.split('.').map(word));
+    let keys = |text: &str| text.split('.').map(word).collect::<Vec<_>>();
     let (mut tables, mut found) = (Vec::new(), Vec::new());
     for line in manifest.lines() {
         let line = line.split('#').next().unwrap_or_default().trim();
@@ -69,7 +69,7 @@ fn entries(manifest: &str) -> Vec<(Vec<String>, String)> {
             match piece.trim_end_matches([',', '}']).split_once('=') {
                 Some((key, value)) if value.trim() == "{" => tables.push(keys(key)),
                 Some((key, value)) => {
-                    found.push(([tables.concat(), keys(key)].concat(), word(value)))
+                    found.push(([tables.concat(), keys(key)].concat(), word(value)));
                 }
                 None => {}
             }

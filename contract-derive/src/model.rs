@@ -88,24 +88,29 @@ impl<'a> Item<'a> {
                 }
                 Data::Struct(body)
             }
-            ast::Data::Enum(variants) => {
-                Data::Enum(Vec::from_iter(variants.into_iter().map(|variant| {
-                    let rules = variant_rules(&variant.original.attrs, errors);
-                    let is_read = !variant.attrs.skip_deserializing() && !is_hidden(&rules);
-                    let sides = [!output && is_read, !variant.attrs.skip_serializing()];
-                    let mut body = Body::parse(variant.style, variant.fields, sides, errors);
-                    if matches!(body.style, Style::Newtype) && body.wire_fields().next().is_none() {
-                        body.style = Style::Unit;
-                    }
-                    Variant {
-                        original: variant.original,
-                        serde: variant.attrs,
-                        rules,
-                        is_read,
-                        body,
-                    }
-                })))
-            }
+            ast::Data::Enum(variants) => Data::Enum(
+                variants
+                    .into_iter()
+                    .map(|variant| {
+                        let rules = variant_rules(&variant.original.attrs, errors);
+                        let is_read = !variant.attrs.skip_deserializing() && !is_hidden(&rules);
+                        let sides = [!output && is_read, !variant.attrs.skip_serializing()];
+                        let mut body = Body::parse(variant.style, variant.fields, sides, errors);
+                        if matches!(body.style, Style::Newtype)
+                            && body.wire_fields().next().is_none()
+                        {
+                            body.style = Style::Unit;
+                        }
+                        Variant {
+                            original: variant.original,
+                            serde: variant.attrs,
+                            rules,
+                            is_read,
+                            body,
+                        }
+                    })
+                    .collect::<Vec<_>>(),
+            ),
         };
         Some(Self {
             input,

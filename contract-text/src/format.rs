@@ -92,12 +92,14 @@ fn number(digits: &[u8]) -> Option<i32> {
 }
 
 fn is_date(text: &str) -> bool {
-    let &[a, b, c, d, b'-', m, n, b'-', x, y] = text.as_bytes() else {
+    let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = text.as_bytes() else {
         return false;
     };
-    let (Some(year), Some(month), Some(day)) =
-        (number(&[a, b, c, d]), number(&[m, n]), number(&[x, y]))
-    else {
+    let (Some(year), Some(month), Some(day)) = (
+        number(&[y1, y2, y3, y4]),
+        number(&[m1, m2]),
+        number(&[d1, d2]),
+    ) else {
         return false;
     };
     let days = match month {

@@ -133,7 +133,7 @@ impl Speller {
             match self.distance(&sent, &letters) {
                 Some(0) => return Some(word),
                 Some(distance) if best.is_none_or(|(least, _)| distance < least) => {
-                    best = Some((distance, word))
+                    best = Some((distance, word));
                 }
                 _ => {}
             }

@@ -47,7 +47,9 @@ macro_rules! field_trait {
             fn audit(value: &Self, audit: &mut Audit, key: Option<&str>) {
                 let mark = audit.mark();
                 value.__audit(audit);
-                key.into_iter().for_each(|key| audit.under(mark, &key));
+                if let Some(key) = key {
+                    audit.under(mark, &key);
+                }
             }
 
             fn skips_none(skips: fn(&Self) -> bool) -> bool {

@@ -1,4 +1,4 @@
-//! Finds a float that JSON cannot hold. serde_json writes NaN and the infinities as `null`, which
+//! Finds a float that JSON cannot hold. `serde_json` writes NaN and the infinities as `null`, which
 //! an `Option` or a `Value` in the schema would take for a real answer.
 
 use std::fmt::{self, Display};
@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::decode::Violation;
 
 /// # Errors
-/// The first such float, at its place in the JSON that serde_json writes.
+/// The first such float, at its place in the JSON that `serde_json` writes.
 pub(super) fn check(value: &(impl Serialize + ?Sized)) -> Result<(), Violation> {
     match value.serialize(Search::default()) {
         Err(Stop::Found(keys)) => {

@@ -135,12 +135,11 @@ impl<'a> Decoder<'a> {
     fn repaired(&self, shape: &Shape, start: Cursor<'a>) -> Option<Value> {
         let mut reader = self.reader.fork(start);
         reader.skip().ok()?;
-        let (input, size) = match start.value {
-            Some(value) => (Input::Value(value), measure(value, MAX_CORRECTION_BYTES)?),
-            None => {
-                let text = start.text.get(start.pos..reader.at.pos)?;
-                (Input::Text(text), text.len())
-            }
+        let (input, size) = if let Some(value) = start.value {
+            (Input::Value(value), measure(value, MAX_CORRECTION_BYTES)?)
+        } else {
+            let text = start.text.get(start.pos..reader.at.pos)?;
+            (Input::Text(text), text.len())
         };
         let read = |decoder: &mut Decoder<'_>| decoder.value(shape);
         let mut options = Options::lenient()
@@ -180,14 +179,15 @@ fn object_of(shape: &Shape) -> Option<&Object> {
 pub(super) fn condition_text(when: &Shape) -> Option<String> {
     let when = when.resolved();
     let properties = &object_of(&when)?.properties;
-    let clauses = properties
-        .iter()
-        .map(|property| match property.shape.is_any() {
-            true => format!("{} is sent", quote(&property.name)),
-            false => format!("{} is {}", quote(&property.name), property.shape.expected()),
-        });
+    let clauses = properties.iter().map(|property| {
+        if property.shape.is_any() {
+            format!("{} is sent", quote(&property.name))
+        } else {
+            format!("{} is {}", quote(&property.name), property.shape.expected())
+        }
+    });
     let is_whole = when.node.also.is_empty() && (1..=MAX_ALTERNATIVES).contains(&properties.len());
-    is_whole.then(|| printable(&Vec::from_iter(clauses).join(" and "), 200))
+    is_whole.then(|| printable(&clauses.collect::<Vec<_>>().join(" and "), 200))
 }
 
 /// The declaration of a property that a subschema only requires.
@@ -201,17 +201,21 @@ pub(super) fn alternatives(branches: &[&Shape], place: &Place) -> String {
     let shown = &branches[..branches.len().min(MAX_ALTERNATIVES)];
     let words = |branch: &&Shape| {
         let text = match object_of(&branch.resolved()).filter(|object| object.only_requires()) {
-            Some(object) => Vec::from_iter(object.properties.iter().map(|property| {
-                let what =
-                    declared(place, &property.name).map(|shape| format!(" ({})", shape.expected()));
-                quote(&property.name) + &what.unwrap_or_default()
-            }))
-            .join(" and "),
+            Some(object) => object
+                .properties
+                .iter()
+                .map(|property| {
+                    let what = declared(place, &property.name)
+                        .map(|shape| format!(" ({})", shape.expected()));
+                    quote(&property.name) + &what.unwrap_or_default()
+                })
+                .collect::<Vec<_>>()
+                .join(" and "),
             None => branch.expected().to_string(),
         };
         printable(&text, MAX_ALTERNATIVES_CHARS / shown.len())
     };
-    let mut all = Vec::from_iter(shown.iter().map(words));
+    let mut all = shown.iter().map(words).collect::<Vec<_>>();
     all.extend(
         (branches.len() > shown.len())
             .then(|| format!("one of {} more", branches.len() - shown.len())),

@@ -87,7 +87,7 @@ impl Audit {
             for (message, keys) in validate(value) {
                 self.report(
                     message,
-                    Vec::from_iter(keys.iter().map(|key| Segment::key(key))),
+                    keys.iter().map(|key| Segment::key(key)).collect::<Vec<_>>(),
                 );
             }
             return;
@@ -127,7 +127,7 @@ impl Audit {
             .issues
             .iter()
             .map(|issue| (issue.expected.to_string(), issue.path.owned_segments()));
-        let found = Vec::from_iter(found);
+        let found = found.collect::<Vec<_>>();
         if found.is_empty() {
             Ok(())
         } else {

@@ -29,6 +29,10 @@ struct Trials {
 }
 
 impl BranchCache {
+    #[allow(
+        clippy::option_option,
+        reason = "a choice of no branch is remembered too"
+    )]
     pub fn recall(&self, trial: TrialKey) -> Option<Option<usize>> {
         self.0.as_ref()?.choices.get(&trial).copied()
     }

@@ -207,7 +207,7 @@ impl Decoder<'_> {
             NodeKind::Boolean if is_bare => keep(Value::Bool(self.boolean(shape)?)),
             NodeKind::Enum(members) if is_bare => keep(members.values[self.member(shape)?].clone()),
             NodeKind::Object(object) if is_bare => {
-                keep(self.in_child(scope_step, |this| this.object_value(shape, object))?)
+                keep(self.in_child(scope_step, |this| this.object_value(shape, object))?);
             }
             _ => keep(self.in_child(scope_step, |this| this.value(shape))?),
         }

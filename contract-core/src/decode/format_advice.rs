@@ -51,7 +51,7 @@ fn uri_advice(text: &str, error: uri::UriError, secrecy: Secrecy) -> String {
         "start with the address itself".to_owned()
     } else {
         let encoded = wrong.bytes().map(|byte| format!("%{byte:02X}"));
-        format!("write it as {}", String::from_iter(encoded))
+        format!("write it as {}", encoded.collect::<String>())
     };
     let position = before.chars().count() + 1;
     format!("Character {position}, {name}, is not allowed there: {fix}.")

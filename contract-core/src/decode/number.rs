@@ -81,7 +81,7 @@ fn rules_of(shape: &Shape) -> &NumberRules {
     }
 }
 
-/// Whether serde_json keeps every digit of a number, as it does with `arbitrary_precision`.
+/// Whether `serde_json` keeps every digit of a number, as it does with `arbitrary_precision`.
 fn keeps_digits() -> bool {
     size_of::<Number>() >= size_of::<String>() && Number::from_u128(u128::MAX).is_some()
 }

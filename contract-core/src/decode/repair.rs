@@ -56,7 +56,7 @@ impl Coercion {
     }
 }
 
-impl<'a> Decoder<'a> {
+impl Decoder<'_> {
     /// Records a repair of the value here. `edit` says how the same repair is made to its text.
     pub(super) fn note_repair(&mut self, kind: RepairKind, edit: impl FnOnce() -> TextEdit) {
         self.log.score.repair(kind);

@@ -58,7 +58,7 @@ impl Shape {
             .write(if is_empty { "{}" } else { text }, &mut rewritten)
             .is_err()
         {
-            rewritten = text.to_owned();
+            text.clone_into(&mut rewritten);
         }
         // An edit misses its place where the path hides the key that was sent, as for a secret.
         self.check(&rewritten, &options.clone().literal())?;

@@ -39,7 +39,7 @@ fn is_stop_token(token: &str) -> bool {
     };
     // `</tool_call>`, `</s>` and Mistral's `[/TOOL_CALLS]`.
     let closing = inside("</", ">").or_else(|| inside("[/", "]"));
-    if closing.filter(is_name).is_some() {
+    if closing.as_ref().is_some_and(is_name) {
         return true;
     }
     let Some(name) = inside("<", ">").filter(is_name) else {

@@ -36,7 +36,7 @@ pub(crate) fn run_typed(
     })
 }
 
-impl<'a> Decoder<'a> {
+impl Decoder<'_> {
     /// Runs a type's decoder, having dealt with all that a shape says besides its kind.
     #[inline]
     pub(crate) fn typed<T>(

@@ -138,9 +138,9 @@ impl<'a> Decoder<'a> {
         let mut secrets = Secrets::default();
         if secrecy == Secrecy::Secret && self.keeps_next_issue() {
             secrets = self.secrets.all(&self.reader);
-            value
-                .into_iter()
-                .for_each(|(_, shape)| shape.add_secret_defaults(&mut secrets));
+            if let Some((_, shape)) = value {
+                shape.add_secret_defaults(&mut secrets);
+            }
         }
         for (message, path) in violation.0 {
             let logged = self.log.len();

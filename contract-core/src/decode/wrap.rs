@@ -118,15 +118,12 @@ impl<'a> Decoder<'a> {
         }
         self.note_repair(RepairKind::WrappedInArray, || TextEdit::Wrap);
         let (value, text);
-        let wrapped = match start.value {
-            Some(lone) => {
-                value = Value::Array(vec![lone.clone()]);
-                Cursor::value(&value)
-            }
-            None => {
-                text = format!("[{}]", &start.text[start.pos..self.reader.at.pos]);
-                Cursor::text(&text)
-            }
+        let wrapped = if let Some(lone) = start.value {
+            value = Value::Array(vec![lone.clone()]);
+            Cursor::value(&value)
+        } else {
+            text = format!("[{}]", &start.text[start.pos..self.reader.at.pos]);
+            Cursor::text(&text)
         };
         let result = self.read_other_input(wrapped, |inner| {
             inner.wrapped_at = Some(inner.reader.depth + 1);

@@ -26,9 +26,9 @@ impl Exporter<'_> {
                 continue;
             };
             if keyword == "allOf" || out.schema.contains_key(keyword) {
-                all.push(part)
+                all.push(part);
             } else {
-                out.schema.extend(part)
+                out.schema.extend(part);
             }
         }
         if !all.is_empty() {

@@ -76,7 +76,10 @@ impl Exporter<'_> {
             self.set_type(out, name);
         }
         let losses = self.losses.len();
-        let branches = Vec::from_iter(branches.iter().map(|branch| self.write(branch)));
+        let branches = branches
+            .iter()
+            .map(|branch| self.write(branch))
+            .collect::<Vec<_>>();
         // Branches that have lost a rule may overlap, and `oneOf` would then refuse valid values.
         let may_overlap = self.has_lost_rules_since(losses) && !shape.has_disjoint_branches();
         if *exclusive && self.subset.has("oneOf") && !may_overlap {
@@ -102,13 +105,17 @@ impl Exporter<'_> {
             {
                 out.set(
                     "anyOf",
-                    Vec::from_iter(union.branches.iter().map(|branch| self.write(branch))),
+                    union
+                        .branches
+                        .iter()
+                        .map(|branch| self.write(branch))
+                        .collect::<Vec<_>>(),
                 );
             }
             _ => {
-                ruled
-                    .into_iter()
-                    .for_each(|branch| self.write_kind(out, branch));
+                for branch in ruled {
+                    self.write_kind(out, branch);
+                }
                 out.schema.retain(|keyword, _| keyword != "type");
             }
         }

@@ -28,7 +28,9 @@ impl Exporter<'_> {
         if !prefix.is_empty() {
             self.put_nested(out, "prefixItems", |this| {
                 let places = prefix.iter().enumerate();
-                Value::from_iter(places.map(|(at, item)| this.write_at(&at.to_string(), item)))
+                places
+                    .map(|(at, item)| this.write_at(&at.to_string(), item))
+                    .collect::<Value>()
             });
         }
         if !prefix.is_empty() && !self.accepts(out, "prefixItems") {

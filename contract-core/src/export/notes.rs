@@ -80,7 +80,11 @@ fn description(shape: &Shape, inner: Option<&str>, for_description: &[String]) -
         scalars::member_descriptions(shape),
     );
     let paragraphs = [own.as_deref(), inner, members.as_deref()];
-    let text = Vec::from_iter(paragraphs.into_iter().flatten()).join("\n\n");
+    let text = paragraphs
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n\n");
     if for_description.is_empty() {
         return text;
     }

@@ -235,7 +235,10 @@ impl<'j> Importer<'j> {
         let (shape, types) = self.own_shape(keywords, allowed)?;
         self.combined(
             keywords,
-            reference.into_iter().fold(shape, intersect),
+            match reference {
+                Some(reference) => intersect(shape, reference),
+                None => shape,
+            },
             types,
         )
     }
@@ -391,15 +394,14 @@ fn with_notes(shape: Shape, keywords: SchemaObject<'_, '_>) -> Shape {
             .filter(|text| !text.is_empty())
             .map(Into::into),
         default: keywords.map.get("default").cloned(),
-        examples: Vec::from_iter(
-            keywords
-                .get("examples")
-                .and_then(Value::as_array)
-                .into_iter()
-                .flatten()
-                .chain(keywords.get("example"))
-                .cloned(),
-        ),
+        examples: keywords
+            .get("examples")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .chain(keywords.get("example"))
+            .cloned()
+            .collect::<Vec<_>>(),
         deprecated: keywords
             .get("deprecated")
             .is_some_and(|value| *value == true),
@@ -407,11 +409,10 @@ fn with_notes(shape: Shape, keywords: SchemaObject<'_, '_>) -> Shape {
             .get("contentEncoding")
             .and_then(Value::as_str)
             .map(Into::into),
-        extensions: Vec::from_iter(
-            (keywords.map.iter())
-                .filter(|(key, _)| key.starts_with("x-"))
-                .map(|(key, value)| (key.clone(), value.clone())),
-        ),
+        extensions: (keywords.map.iter())
+            .filter(|(key, _)| key.starts_with("x-"))
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect::<Vec<_>>(),
         ..Default::default()
     };
     let is_secret = keywords.get("writeOnly").is_some_and(|it| *it == true)

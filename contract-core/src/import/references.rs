@@ -126,20 +126,17 @@ impl References {
         let definition = self.by_pointer.get_mut(pointer)?;
         let (nodes, levels) = definition.extent;
         let is_cheap = self.inlined + nodes <= MAX_INLINED_NODES && depth + levels <= MAX_DEPTH / 2;
-        match definition
+        if let Some(shape) = definition
             .target
             .shape
             .get()
             .filter(|_| is_cheap && !definition.is_linked)
         {
-            Some(shape) => {
-                self.inlined += nodes;
-                Some(shape.clone())
-            }
-            None => {
-                definition.is_linked = true;
-                Some(definition.target.link())
-            }
+            self.inlined += nodes;
+            Some(shape.clone())
+        } else {
+            definition.is_linked = true;
+            Some(definition.target.link())
         }
     }
 
@@ -176,7 +173,7 @@ impl References {
         }
         Ok(root.edit(|node| {
             node.targets
-                .extend(linked.into_iter().map(|(_, definition)| definition.target))
+                .extend(linked.into_iter().map(|(_, definition)| definition.target));
         }))
     }
 }

@@ -81,11 +81,10 @@ impl<'j> Importer<'j> {
             .names
             .extend(conditional.iter().flat_map(|it| &it.coverage.names));
         // Widest coverage first: where it applies, most of the others add nothing and need no case.
-        let mut wider = Vec::from_iter(
-            conditional
-                .iter()
-                .filter(|it| it.coverage.widens(&unconditional)),
-        );
+        let mut wider = conditional
+            .iter()
+            .filter(|it| it.coverage.widens(&unconditional))
+            .collect::<Vec<_>>();
         wider.sort_by_key(|it| Reverse((it.coverage.is_all, it.coverage.prefix)));
         let mut shape = with_rest_rule(shape, self.cases(rule, &wider, &named)?);
         let groups = groups_of_names(&unconditional, &conditional);
@@ -211,13 +210,17 @@ impl<'j> UnevaluatedRule<'j, '_> {
         let mut seen = HashSet::new();
         let names = coverage.names.iter().filter(|name| seen.insert(**name));
         let properties = names.map(|name| Property::optional(name, ANY.clone()));
-        let extra = match self.is_closing() {
-            true => Extra::Refused,
-            false => Extra::Entry(self.rest.clone()),
+        let extra = if self.is_closing() {
+            Extra::Refused
+        } else {
+            Extra::Entry(self.rest.clone())
         };
         let mut object = Object::new(properties.collect(), extra);
-        object.patterns =
-            Vec::from_iter(coverage.patterns.iter().map(|it| (it.clone(), ANY.clone())));
+        object.patterns = coverage
+            .patterns
+            .iter()
+            .map(|it| (it.clone(), ANY.clone()))
+            .collect::<Vec<_>>();
         NodeKind::Object(object).into()
     }
 
@@ -382,9 +385,9 @@ fn groups_of_names<'j>(
     for name in &unconditional.names {
         evaluators.remove(name);
     }
-    let wider = Vec::from_iter(
-        (0..conditional.len()).filter(|at| conditional[*at].coverage.widens(unconditional)),
-    );
+    let wider = (0..conditional.len())
+        .filter(|at| conditional[*at].coverage.widens(unconditional))
+        .collect::<Vec<_>>();
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (name, mut own) in evaluators
         .into_iter()

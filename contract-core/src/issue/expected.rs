@@ -43,7 +43,10 @@ fn list(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String
 }
 
 pub(crate) fn key_list(object: &Object) -> String {
-    let names = Vec::from_iter(object.published().map(|property| quote(&property.name)));
+    let names = object
+        .published()
+        .map(|property| quote(&property.name))
+        .collect::<Vec<_>>();
     let (count, names) = (names.len(), list(names.into_iter(), ", "));
     let patterns = list(
         object
@@ -89,7 +92,7 @@ pub(crate) fn bounds_text(rules: &NumberRules) -> String {
         (min, max) => {
             let min = min.map(|l| format!(" {} {}", if l.exclusive { ">" } else { ">=" }, l.value));
             let max = max.map(|l| format!(" {} {}", if l.exclusive { "<" } else { "<=" }, l.value));
-            Vec::from_iter(min.into_iter().chain(max)).join(" and")
+            min.into_iter().chain(max).collect::<Vec<_>>().join(" and")
         }
     };
     text.extend(step.map(|step| format!(" that is a multiple of {step}")));
@@ -188,10 +191,10 @@ impl ExpectedWriter {
         for assertion in &shape.node.also {
             match assertion {
                 Assertion::Not(excluded) => {
-                    text += &format!(", but not {}", self.sentence(excluded, 1))
+                    text += &format!(", but not {}", self.sentence(excluded, 1));
                 }
                 Assertion::All(more) => {
-                    text += &format!(" that is also {}", self.sentence(more, depth))
+                    text += &format!(" that is also {}", self.sentence(more, depth));
                 }
                 // An issue that comes of one of these explains the rule itself.
                 Assertion::If { .. } | Assertion::Contains { .. } => {}

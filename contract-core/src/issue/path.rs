@@ -121,8 +121,9 @@ impl Path {
 
     fn map_segments<'p, T>(&'p self, convert: impl Fn(&'p Segment) -> T) -> Vec<T> {
         let upwards = std::iter::successors(Some(self), |path| path.parent.as_deref());
-        let mut segments =
-            Vec::from_iter(upwards.filter_map(|path| path.last.as_ref().map(&convert)));
+        let mut segments = upwards
+            .filter_map(|path| path.last.as_ref().map(&convert))
+            .collect::<Vec<_>>();
         segments.reverse();
         segments
     }

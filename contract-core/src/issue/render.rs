@@ -10,6 +10,15 @@ use super::{Code, Invalid, Issue, printable, quote};
 /// and any text that a toolset adds.
 const LINES_BUDGET: usize = 7400;
 
+// The most characters of each part of an issue's line.
+const FULL_PART: usize = 900;
+const BRIEF_EXPECTATION: usize = 60;
+const BRIEF_ADVICE: usize = 80;
+const DESCRIPTION: usize = 160;
+const PATH_START: usize = 60;
+const PATH_END: usize = 101;
+const WHOLE_PATH: usize = 2 * PATH_END - 1;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
     Full,
@@ -52,7 +61,11 @@ pub(super) fn advice(issue: &Issue) -> Cow<'_, str> {
 pub(super) fn message(issue: &Issue, detail: Detail) -> String {
     let expected = printable(
         &issue.expected,
-        if detail == Detail::Full { 900 } else { 60 },
+        if detail == Detail::Full {
+            FULL_PART
+        } else {
+            BRIEF_EXPECTATION
+        },
     );
     let mut text = match issue.code {
         Code::Missing => format!("missing; expected {expected}"),
@@ -70,7 +83,7 @@ pub(super) fn message(issue: &Issue, detail: Detail) -> String {
             .next()
             .unwrap_or_default()
             .trim_end_matches('.');
-        text += &format!(" ({})", printable(opening, 160));
+        text += &format!(" ({})", printable(opening, DESCRIPTION));
     }
     match (&issue.found, issue.code) {
         (None, _) | (_, Code::UnknownKey) => {}
@@ -79,8 +92,8 @@ pub(super) fn message(issue: &Issue, detail: Detail) -> String {
     }
     let advice = match (detail, &issue.advice, &issue.suggestion) {
         (Detail::Brief, None, None) => String::new(),
-        (Detail::Brief, Some(advice), _) => printable(advice, 80),
-        _ => printable(&advice(issue), 900),
+        (Detail::Brief, Some(advice), _) => printable(advice, BRIEF_ADVICE),
+        _ => printable(&advice(issue), FULL_PART),
     };
     format!("{text}. {advice}").trim_end().to_owned()
 }
@@ -89,13 +102,15 @@ fn line(issue: &Issue, detail: Detail) -> String {
     let pointer = issue.path.to_string();
     let place = match pointer
         .char_indices()
-        .nth_back(100)
-        .filter(|(at, _)| *at > 100)
+        .nth_back(PATH_END - 1)
+        .filter(|(at, _)| *at >= PATH_END)
     {
         _ if issue.path.is_root() => "(root)".to_owned(),
         // Shorten a long path in the middle, keeping its start and its end.
-        Some((at, _)) => printable(&pointer[..at], 60) + &printable(&pointer[at..], 101),
-        None => printable(&pointer, 201),
+        Some((at, _)) => {
+            printable(&pointer[..at], PATH_START) + &printable(&pointer[at..], PATH_END)
+        }
+        None => printable(&pointer, WHOLE_PATH),
     };
     format!("{place}: {}", message(issue, detail))
 }
@@ -108,7 +123,11 @@ impl fmt::Display for Issue {
 
 impl fmt::Display for Invalid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let distinct = Vec::from_iter(self.issues.iter().filter(|issue| !issue.repeats_another));
+        let distinct = self
+            .issues
+            .iter()
+            .filter(|issue| !issue.repeats_another)
+            .collect::<Vec<_>>();
         let total = distinct.len() + self.omitted;
         match (self.is_output, total) {
             (true, _) => write!(f, "The output breaks its contract:")?,

@@ -14,15 +14,17 @@ pub fn reread<T: Contract>(value: &Value) -> Vec<(String, Vec<String>)> {
 fn custom_issues(invalid: Option<Invalid>) -> Vec<(String, Vec<String>)> {
     let issues = invalid.iter().flat_map(Invalid::issues);
     let issues = issues.filter(|issue| issue.code() == crate::Code::Custom);
-    Vec::from_iter(issues.map(|issue| {
-        let keys = issue
-            .path()
-            .segments()
-            .iter()
-            .map(|step| step.text())
-            .collect();
-        (issue.expected().to_owned(), keys)
-    }))
+    issues
+        .map(|issue| {
+            let keys = issue
+                .path()
+                .segments()
+                .iter()
+                .map(crate::PathSegment::text)
+                .collect();
+            (issue.expected().to_owned(), keys)
+        })
+        .collect::<Vec<_>>()
 }
 
 /// The body of the `Deserialize` impl that `#[contract(deserialize)]` emits.

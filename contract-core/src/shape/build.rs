@@ -195,7 +195,7 @@ impl Shape {
     pub fn describe(self, description: &str) -> Self {
         let description = description.trim();
         self.edit(|node| {
-            node.notes.description = (!description.is_empty()).then(|| description.into())
+            node.notes.description = (!description.is_empty()).then(|| description.into());
         })
     }
 
@@ -229,7 +229,7 @@ impl Shape {
     pub fn strict(self) -> Self {
         self.resolved().edit(|node| match &mut node.kind {
             NodeKind::Object(object) if object.extra.shape().is_none() => {
-                object.extra = Extra::Refused
+                object.extra = Extra::Refused;
             }
             NodeKind::Union(union) => union
                 .branches

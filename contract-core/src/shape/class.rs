@@ -83,6 +83,7 @@ impl Class {
     pub const MIXED_VARIANTS: Self = Self::of(Sort::Variants { objects: false });
 
     /// The class of a newtype around this one.
+    #[must_use]
     pub const fn wrapped(self) -> Self {
         Self::of(self.sort)
     }

@@ -56,11 +56,10 @@ pub(super) fn flatten(own: &Object, parts: &[Part], closed_by: ClosedBy) -> Shap
             choices.push(absent(&choices));
         }
         let extend = |before: &Vec<Choice>| {
-            Vec::from_iter(
-                choices
-                    .iter()
-                    .map(|choice| [&before[..], std::slice::from_ref(choice)].concat()),
-            )
+            choices
+                .iter()
+                .map(|choice| [&before[..], std::slice::from_ref(choice)].concat())
+                .collect::<Vec<_>>()
         };
         combinations = combinations.iter().flat_map(extend).collect();
     }
@@ -95,14 +94,16 @@ fn choices(shape: &Shape) -> Vec<Choice> {
         ))],
         NodeKind::Null | NodeKind::Void => vec![of_object(Object::default())],
         // Beside other keys, serde writes a unit variant as `"Name": null`.
-        NodeKind::Enum(members) => {
-            Vec::from_iter(members.names().enumerate().map(|(index, name)| {
+        NodeKind::Enum(members) => members
+            .names()
+            .enumerate()
+            .map(|(index, name)| {
                 let only = Property::required(name, NodeKind::Null.into());
                 let mut object = Object::new(vec![only], Extra::Unstated);
                 object.role = Role::Member(index);
                 of_object(object)
-            }))
-        }
+            })
+            .collect::<Vec<_>>(),
         NodeKind::Union(union) => {
             let pin = |(index, branch): (usize, &Shape)| {
                 let description = branch.notes().description.clone();

@@ -176,7 +176,9 @@ pub(crate) fn canonical(value: &Value) -> String {
             }
             Value::Array(items) => {
                 out.push('[');
-                items.iter().for_each(|item| write(item, out));
+                for item in items {
+                    write(item, out);
+                }
                 out.push(']');
             }
             Value::Object(entries) => {

@@ -400,7 +400,7 @@ impl Node {
         match &mut self.kind {
             NodeKind::Union(union) => found.extend(&mut union.branches),
             NodeKind::Array(array) => {
-                found.extend(array.prefix.iter_mut().chain([&mut array.items]))
+                found.extend(array.prefix.iter_mut().chain([&mut array.items]));
             }
             NodeKind::Object(object) => {
                 found.extend(object.properties.iter_mut().map(|p| &mut p.shape));

@@ -17,6 +17,7 @@ pub struct Bound(pub(crate) Num);
 
 macro_rules! bound_from_integer {
     ($($integer:ty)*) => {$(
+        #[allow(clippy::cast_lossless, reason = "only some of these types have a `From`")]
         impl From<$integer> for Bound {
             fn from(value: $integer) -> Self {
                 Self(i128::try_from(value).map_or(Num::Float(value as f64), Num::Int))
@@ -148,6 +149,9 @@ pub(crate) struct NumberRules {
 impl NumberRules {
     /// Beyond this a float no longer holds every integer.
     const EXACT: f64 = 9_007_199_254_740_991.0;
+    /// Empty ranges, so that every number gets the full check.
+    const NO_INTEGERS: (i64, i64) = (1, 0);
+    const NO_FLOATS: (f64, f64) = (1.0, 0.0);
 
     pub const ANY: Self = Self {
         integer: false,
@@ -196,12 +200,12 @@ impl NumberRules {
             self.sure_floats.1 = self.sure_floats.1.min(float);
         }
         if !limit.allows(Num::Int(integer.into()), inside) {
-            self.sure_integers = (1, 0);
+            self.sure_integers = Self::NO_INTEGERS;
         }
     }
 
     pub fn set_step(&mut self, step: Num) {
         self.step = Some(step);
-        (self.sure_integers, self.sure_floats) = ((1, 0), (1.0, 0.0));
+        (self.sure_integers, self.sure_floats) = (Self::NO_INTEGERS, Self::NO_FLOATS);
     }
 }

@@ -265,13 +265,14 @@ impl Shape {
                     rules.limit(*limit, *inside);
                     None
                 }
-                (NodeKind::Number(rules), Constraint::Step(step)) => match rules.step {
-                    Some(known) => (known != *step).then(Self::number),
-                    None => {
+                (NodeKind::Number(rules), Constraint::Step(step)) => {
+                    if let Some(known) = rules.step {
+                        (known != *step).then(Self::number)
+                    } else {
                         rules.set_step(*step);
                         None
                     }
-                },
+                }
                 (NodeKind::String(rules), Constraint::Pattern(pattern)) => {
                     let known = rules.pattern.get_or_insert_with(|| pattern.clone());
                     (known.source() != pattern.source()).then(Self::string)

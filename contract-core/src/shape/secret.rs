@@ -64,9 +64,10 @@ impl Shape {
     pub(crate) fn add_secret_defaults(&self, secrets: &mut Secrets) {
         self.for_each_node(&mut |_, shape| {
             if let Some(default) = &shape.node.secret_default {
-                let shape = match shape.would_reveal(default) {
-                    true => shape.clone(),
-                    false => shape.clone().edit(|node| node.secret = true),
+                let shape = if shape.would_reveal(default) {
+                    shape.clone()
+                } else {
+                    shape.clone().edit(|node| node.secret = true)
                 };
                 shape.mask(default, Self::holds_secret, &mut |text| secrets.add(text));
             }
@@ -183,7 +184,9 @@ impl Masker<'_> {
         match value {
             Value::Array(items) => {
                 let items = items.iter().enumerate();
-                Value::from_iter(items.map(|(index, item)| self.mask(&place.item(index), item)))
+                items
+                    .map(|(index, item)| self.mask(&place.item(index), item))
+                    .collect::<Value>()
             }
             Value::Object(entries) => self.mask_entries(place, entries).into(),
             scalar => scalar.clone(),
@@ -195,9 +198,10 @@ impl Masker<'_> {
         let (mut masked, mut hidden_keys) = (Map::new(), 0);
         for (key, value) in entries {
             let entry = place.entry(key);
-            let value = match entry.shapes.is_empty() {
-                true => self.hide(&entry, value),
-                false => self.mask(&entry, value),
+            let value = if entry.shapes.is_empty() {
+                self.hide(&entry, value)
+            } else {
+                self.mask(&entry, value)
             };
             let mut key = key.clone();
             if has_secret_keys && !place.is_declared(&key) {

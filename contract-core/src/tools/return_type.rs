@@ -20,6 +20,10 @@ pub struct ReturnType<R> {
 /// The type is fine, or else the message of [`Returned`] fits.
 pub struct Usual;
 
+#[allow(
+    clippy::unused_self,
+    reason = "the macro picks the method by the type of a value"
+)]
 impl Usual {
     pub fn of<R: Returned>(self) -> ReturnType<R> {
         ReturnType {
@@ -31,6 +35,10 @@ impl Usual {
 
 pub struct LacksSerialize;
 
+#[allow(
+    clippy::unused_self,
+    reason = "the macro picks the method by the type of a value"
+)]
 impl LacksSerialize {
     pub fn of<R: Serialized>(self) -> ReturnType<R> {
         Usual.of()

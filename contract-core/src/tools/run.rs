@@ -104,10 +104,14 @@ impl<C: ?Sized> Toolset<C> {
     ) -> Outcome {
         let definition = prepared.definition();
         let hooks = self.hooks_for(definition.name(), Some(prepared.tool));
-        let hooks = Vec::from_iter(hooks.into_iter().map(|(hook, name)| {
-            let renamed = (name != definition.name()).then(|| definition.clone().with_name(name));
-            (hook, renamed)
-        }));
+        let hooks = hooks
+            .into_iter()
+            .map(|(hook, name)| {
+                let renamed =
+                    (name != definition.name()).then(|| definition.clone().with_name(name));
+                (hook, renamed)
+            })
+            .collect::<Vec<_>>();
         // Bound after `hooks`, so that it can borrow the renamed definitions.
         let mut prepared = prepared;
         for (hook, renamed) in &hooks {

@@ -151,9 +151,10 @@ fn with_integers_of(shown: &Value, sent: Value) -> Value {
 fn filled(place: &Place, sent: Value, whole: &Value) -> Value {
     let filled = place.shapes().find_map(|shape| shape.decode(&sent).ok());
     let filled = filled.unwrap_or(sent);
-    match is_ambiguous(place, whole) || is_ambiguous(place, &filled) {
-        true => whole.clone(),
-        false => filled,
+    if is_ambiguous(place, whole) || is_ambiguous(place, &filled) {
+        whole.clone()
+    } else {
+        filled
     }
 }
 
@@ -241,14 +242,17 @@ fn in_order_of(item_place: &Place, sent: &[Value], mut items: Vec<Value>) -> Vec
             .or_default()
             .push(at);
     }
-    let mut ordered = Vec::from_iter(sent.iter().map(|sent| {
-        let wanted = likeness(item_place, &filled(item_place, sent.clone(), sent));
-        // Items that differ only in a null cannot be told apart here.
-        let alike = by_likeness
-            .get_mut(&wanted)
-            .filter(|alike| alike.len() == 1)?;
-        Some(std::mem::replace(&mut items[alike.pop()?], UNKNOWN.into()))
-    }));
+    let mut ordered = sent
+        .iter()
+        .map(|sent| {
+            let wanted = likeness(item_place, &filled(item_place, sent.clone(), sent));
+            // Items that differ only in a null cannot be told apart here.
+            let alike = by_likeness
+                .get_mut(&wanted)
+                .filter(|alike| alike.len() == 1)?;
+            Some(std::mem::replace(&mut items[alike.pop()?], UNKNOWN.into()))
+        })
+        .collect::<Vec<_>>();
     // An item with a computed default is like nothing that was sent, but a list keeps its order.
     for ((slot, item), sent) in ordered.iter_mut().zip(items).zip(sent) {
         if slot.is_none() && is_part_of(sent, &item) {

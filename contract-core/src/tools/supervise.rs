@@ -12,6 +12,9 @@ use futures_timer::Delay;
 use super::{BoxFuture, Call};
 use crate::tools::outcome::Outcome;
 
+/// The longest grace time, since a `Delay` panics if its end does not fit in an `Instant`.
+const A_YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
 pub(crate) type PanicPayload = Box<dyn Any + Send>;
 
 pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, PanicPayload> {
@@ -91,8 +94,6 @@ pub(crate) fn until_call_ends<'a, T>(
                 return Poll::Ready(None);
             }
         }
-        // A `Delay` panics if its end does not fit in an `Instant`.
-        const A_YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
         let timer = grace_timer.get_or_insert_with(|| Delay::new(grace.min(A_YEAR)));
         let has_finished = Pin::new(&mut work).poll(task).is_ready();
         if has_finished || call.is_postponed() || Pin::new(timer).poll(task).is_ready() {

@@ -199,7 +199,9 @@ macro_rules! maps {
             }
 
             fn __audit(&self, audit: &mut Audit) {
-                self.iter().for_each(|(key, value)| audit_child(audit, &LazyKey(key), value));
+                for (key, value) in self {
+                    audit_child(audit, &LazyKey(key), value);
+                }
             }
         }
 

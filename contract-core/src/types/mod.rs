@@ -1,4 +1,4 @@
-//! Contracts for the types of std, serde_json and the optional crates.
+//! Contracts for the types of std, `serde_json` and the optional crates.
 
 mod bytes;
 mod collections;

@@ -1,3 +1,8 @@
+#![allow(
+    clippy::cast_lossless,
+    reason = "one macro serves all integers, and only some have a `From`"
+)]
+
 use std::marker::PhantomData;
 use std::num::NonZero;
 

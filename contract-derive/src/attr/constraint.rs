@@ -177,24 +177,28 @@ impl Constraint {
             quote_spanned!(value.span()=> __c::Into::into(#number))
         };
         match self {
-            Self::Range(limits) => Vec::from_iter(limits.iter().map(|limit| {
-                let value = bound(&limit.value);
-                match (limit.is_min, limit.exclusive) {
-                    (true, false) => quote!(Min(#value)),
-                    (false, false) => quote!(Max(#value)),
-                    (true, true) => quote!(ExclusiveMin(#value)),
-                    (false, true) => quote!(ExclusiveMax(#value)),
-                }
-            })),
-            Self::Length(limits) => {
-                Vec::from_iter(limits.iter().map(|Limit { value, is_min, .. }| {
+            Self::Range(limits) => limits
+                .iter()
+                .map(|limit| {
+                    let value = bound(&limit.value);
+                    match (limit.is_min, limit.exclusive) {
+                        (true, false) => quote!(Min(#value)),
+                        (false, false) => quote!(Max(#value)),
+                        (true, true) => quote!(ExclusiveMin(#value)),
+                        (false, true) => quote!(ExclusiveMax(#value)),
+                    }
+                })
+                .collect::<Vec<_>>(),
+            Self::Length(limits) => limits
+                .iter()
+                .map(|Limit { value, is_min, .. }| {
                     if *is_min {
                         quote!(MinLength(#value))
                     } else {
                         quote!(MaxLength(#value))
                     }
-                }))
-            }
+                })
+                .collect::<Vec<_>>(),
             Self::MultipleOf(step) => {
                 let step = bound(step);
                 vec![quote!(MultipleOf(#step))]

@@ -25,17 +25,19 @@ pub fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
     let sections = parts
         .chunk_by(|a, b| is_file(a) == is_file(b))
         .map(|parts| {
-            let text = match parts
+            let text = if let Some(lines) = parts
                 .iter()
                 .map(|part| literal(part))
                 .collect::<Option<Vec<_>>>()
             {
-                Some(lines) => (lines.join("\n") + "\n").to_token_stream(),
-                None => quote!(::core::concat!(#(#parts, "\n"),*)),
+                (lines.join("\n") + "\n").to_token_stream()
+            } else {
+                quote!(::core::concat!(#(#parts, "\n"),*))
             };
-            match is_file(parts[0]) {
-                true => quote!(#(__c::Doc::File(#parts)),*),
-                false => quote!(__c::Doc::Comment(#text)),
+            if is_file(parts[0]) {
+                quote!(#(__c::Doc::File(#parts)),*)
+            } else {
+                quote!(__c::Doc::Comment(#text))
             }
         });
     Some(quote!(&[#(#sections),*]))

@@ -112,7 +112,7 @@ impl TypeAttrs {
                 let marked = || entry.flag().map(|()| Some(entry.key.to_token_stream()));
                 match entry.name().as_str() {
                     "lenient" | "description" | "example" | "deprecated" => {
-                        found.rules.push(Rule::parse(entry, errors)?)
+                        found.rules.push(Rule::parse(entry, errors)?);
                     }
                     "strict" => found.strict = marked()?,
                     "deserialize" => found.deserialize = marked()?,
@@ -182,12 +182,12 @@ impl FieldAttrs {
                         found.default = Some((entry.tokens.clone(), value));
                     }
                     "nullable" => {
-                        found.nullable = Some(entry.flag().map(|()| entry.tokens.clone())?)
+                        found.nullable = Some(entry.flag().map(|()| entry.tokens.clone())?);
                     }
                     "validate" => found.validate.push(entry.path_or_type("function")?),
                     "wire" => found.wire = Some(entry.path_or_type("Type")?),
                     key if rule_keys().contains(&key) => {
-                        found.rules.push(Rule::parse(entry, errors)?)
+                        found.rules.push(Rule::parse(entry, errors)?);
                     }
                     _ => {
                         let known =

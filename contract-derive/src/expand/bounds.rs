@@ -76,7 +76,7 @@ pub fn generics(item: &Item<'_>, bound: &TokenStream, side: Side) -> Generics {
         let mut found = Vec::new();
         match ty {
             Type::Path(path) if path.qself.is_some() && item.is_generic(ty) => {
-                found.push(ty.to_token_stream())
+                found.push(ty.to_token_stream());
             }
             _ => uses(ty.to_token_stream(), &parameters, &mut found),
         }

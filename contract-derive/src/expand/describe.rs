@@ -354,7 +354,7 @@ fn rules(all: &[Rule], classes: &Classes) -> TokenStream {
             RuleKind::Doc(text) => out.push(quote!(Doc(#text))),
             RuleKind::Description(text) => out.push(quote!(Description(#text))),
             RuleKind::Example(value) => {
-                out.push(quote!(Example(|| __c::serde_json::json!(#value))))
+                out.push(quote!(Example(|| __c::serde_json::json!(#value))));
             }
             RuleKind::Written(variant) => out.push(variant.clone()),
             RuleKind::Foreign(Foreign::Narrows { rules, .. }) => out.extend(rules.clone()),

@@ -55,10 +55,13 @@ fn for_each_body(
     };
     let arms: TokenStream = match &item.data {
         Data::Struct(body) => each(quote!(Self), None, body),
-        Data::Enum(variants) => TokenStream::from_iter(variants.iter().map(|variant| {
-            let name = &variant.original.ident;
-            each(quote!(Self::#name), Some(variant), &variant.body)
-        })),
+        Data::Enum(variants) => variants
+            .iter()
+            .map(|variant| {
+                let name = &variant.original.ident;
+                each(quote!(Self::#name), Some(variant), &variant.body)
+            })
+            .collect::<TokenStream>(),
     };
     quote!(match *self { #arms })
 }

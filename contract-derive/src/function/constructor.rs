@@ -44,8 +44,8 @@ pub fn constructor(
             let impls = impls(
                 &input,
                 TypeAttrs {
-                    strict,
                     name,
+                    strict,
                     ..TypeAttrs::default()
                 },
                 errors,
@@ -102,9 +102,10 @@ pub fn constructor(
             __c::Err(__outcome) => __outcome,
         }
     };
-    let started = match signature.asyncness {
-        Some(_) => quote_spanned!(name=> __c::running(async move { #outcome })),
-        None => quote!(__c::Started::Done({ #outcome })),
+    let started = if signature.asyncness.is_some() {
+        quote_spanned!(name=> __c::running(async move { #outcome }))
+    } else {
+        quote!(__c::Started::Done({ #outcome }))
     };
     let (imports, definition, timeout) = (imports(core), options.definition(), options.timeout());
     let (is_sync, takes_call, lenient) = (

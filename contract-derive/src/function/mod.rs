@@ -102,13 +102,12 @@ pub fn tools(attribute: TokenStream, mut block: ItemImpl) -> TokenStream {
         let docs = argument_docs::distribute(&method.attrs, &mut method.sig);
         let options = ToolOptions::parse(stated, &docs, &method.sig.ident, &mut errors);
         let is_condition = |attribute: &&Attribute| attribute.path().is_ident("cfg");
-        let conditions = TokenStream::from_iter(
-            method
-                .attrs
-                .iter()
-                .filter(is_condition)
-                .map(ToTokens::to_token_stream),
-        );
+        let conditions = method
+            .attrs
+            .iter()
+            .filter(is_condition)
+            .map(ToTokens::to_token_stream)
+            .collect::<TokenStream>();
         // Only rustc knows whether two `#[cfg]`s both hold, so the error is emitted under both.
         for (_, earlier) in names
             .iter()

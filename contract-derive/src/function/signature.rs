@@ -38,20 +38,24 @@ fn take_marker(attributes: &mut Vec<Attribute>, name: &str) -> bool {
 /// where its tool is built.
 pub fn without_lifetimes(tokens: TokenStream) -> TokenStream {
     let mut after_quote = false;
-    TokenStream::from_iter(tokens.into_iter().map(|token| {
-        let is_quote = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
-        match (std::mem::replace(&mut after_quote, is_quote), token) {
-            (true, TokenTree::Ident(name)) if name != "static" => {
-                Ident::new("_", name.span()).into()
+    tokens
+        .into_iter()
+        .map(|token| {
+            let is_quote = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
+            match (std::mem::replace(&mut after_quote, is_quote), token) {
+                (true, TokenTree::Ident(name)) if name != "static" => {
+                    Ident::new("_", name.span()).into()
+                }
+                (_, TokenTree::Group(group)) => {
+                    let mut erased =
+                        Group::new(group.delimiter(), without_lifetimes(group.stream()));
+                    erased.set_span(group.span());
+                    erased.into()
+                }
+                (_, other) => other,
             }
-            (_, TokenTree::Group(group)) => {
-                let mut erased = Group::new(group.delimiter(), without_lifetimes(group.stream()));
-                erased.set_span(group.span());
-                erased.into()
-            }
-            (_, other) => other,
-        }
-    }))
+        })
+        .collect::<TokenStream>()
 }
 
 impl Parameters {

@@ -63,7 +63,10 @@ impl Alphabet {
         let ranges = all.iter().flat_map(|set| set.iter());
         let edges =
             ranges.flat_map(|range| [Some(range.start()), (range.end()..=char::MAX).nth(1)]);
-        let mut starts = Vec::from_iter(edges.flatten().filter(|c| !c.is_ascii()));
+        let mut starts = edges
+            .flatten()
+            .filter(|c| !c.is_ascii())
+            .collect::<Vec<_>>();
         starts.push('\u{80}');
         starts.sort_unstable();
         starts.dedup();

@@ -42,7 +42,7 @@ impl Walk {
             Tree::Sequence(parts) => {
                 places = parts
                     .iter()
-                    .try_fold(places, |at, part| self.ends(part, at))?
+                    .try_fold(places, |at, part| self.ends(part, at))?;
             }
             Tree::Capture(_, body) => places = self.ends(body, places)?,
             Tree::Choice(branches) => {

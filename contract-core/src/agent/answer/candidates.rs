@@ -42,20 +42,17 @@ impl<'t> Candidates<'t> {
                 let end = JsonScanner::value_end(rest);
                 let value = &rest[..end.unwrap_or(rest.len())];
                 let may_be_draft = may_leave_draft && !is_json(value);
-                match may_be_draft.then(|| end_of_draft(value)).flatten() {
-                    Some(length) => {
-                        (found, may_leave_draft) = (Self::default(), false);
-                        (length, true)
-                    }
-                    None => {
-                        found.ends_in_value = end.is_none();
-                        found.note_value(
-                            &text[..text.len() - rest.len()],
-                            value,
-                            &rest[value.len()..],
-                        );
-                        (value.len(), false)
-                    }
+                if let Some(length) = may_be_draft.then(|| end_of_draft(value)).flatten() {
+                    (found, may_leave_draft) = (Self::default(), false);
+                    (length, true)
+                } else {
+                    found.ends_in_value = end.is_none();
+                    found.note_value(
+                        &text[..text.len() - rest.len()],
+                        value,
+                        &rest[value.len()..],
+                    );
+                    (value.len(), false)
                 }
             } else {
                 (found.note_other(rest, next), false)

@@ -122,13 +122,14 @@ impl<T> ResponseFormat<T> {
                 .filter(|name| !name.is_empty())
                 .unwrap_or("answer"),
         );
-        let written = match is_wrapped {
-            true => answer_schema(
+        let written = if is_wrapped {
+            answer_schema(
                 dialect,
                 &name,
                 &wrapper(shape.clone().edit(|node| node.optional = false)),
-            ),
-            false => answer_schema(dialect, &name, shape),
+            )
+        } else {
+            answer_schema(dialect, &name, shape)
         };
         let answer = AnswerFields {
             name: &name,
@@ -140,7 +141,7 @@ impl<T> ResponseFormat<T> {
         Self {
             dialect,
             shape: shape.clone(),
-            name: name.to_string(),
+            name: name.clone(),
             is_wrapped,
             written,
             fields,

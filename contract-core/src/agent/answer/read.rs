@@ -168,12 +168,13 @@ impl<T> ResponseFormat<T> {
             return Err(self.syntax_issue(last));
         }
         if found.has_loose_json {
-            return Err(match is_json(first) {
-                true => Rejection::syntax(
+            return Err(if is_json(first) {
+                Rejection::syntax(
                     "pieces of a broken JSON value",
                     "Write the whole value, with every bracket matched.",
-                ),
-                false => self.syntax_issue(first),
+                )
+            } else {
+                self.syntax_issue(first)
             });
         }
         let answer = self.only_valid(&found.values)?;
@@ -193,9 +194,12 @@ impl<T> ResponseFormat<T> {
     /// The one answer that is valid among `values`, however often it is written. If none is, the
     /// issues are those of the longest value, which is the likeliest to be meant as the answer.
     fn only_valid(&self, values: &[&str]) -> Reading<T> {
-        let read = |value: &str| match is_json(value) {
-            true => self.read_value(value),
-            false => Err(self.syntax_issue(value)),
+        let read = |value: &str| {
+            if is_json(value) {
+                self.read_value(value)
+            } else {
+                Err(self.syntax_issue(value))
+            }
         };
         let mut valid = values
             .iter()
@@ -224,13 +228,12 @@ impl<T> ResponseFormat<T> {
         let entries = entries(text).unwrap_or_default();
         if let [(key, inner)] = &entries[..] {
             let is_name = same_key(key, &self.name) || same_key(key, "answer");
-            let is_envelope = match self.is_wrapped {
-                true => key != WRAPPER && !self.place().has_use_for(key),
-                false => {
-                    !self.place().has_use_for(key)
-                        && inner.starts_with('{')
-                        && (is_name || inner.contains('"'))
-                }
+            let is_envelope = if self.is_wrapped {
+                key != WRAPPER && !self.place().has_use_for(key)
+            } else {
+                !self.place().has_use_for(key)
+                    && inner.starts_with('{')
+                    && (is_name || inner.contains('"'))
             };
             let bare = || self.read_bare(inner).filter(|_| is_name);
             if is_envelope && let Some(answer) = self.read_as_asked(inner).ok().or_else(bare) {

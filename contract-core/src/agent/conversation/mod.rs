@@ -97,6 +97,7 @@ struct Record {
 }
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "a conversation has only one")]
 enum Stage {
     /// The model is to be asked.
     Asking,

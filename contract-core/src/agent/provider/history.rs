@@ -45,8 +45,9 @@ impl ToolCall {
 
     pub(super) fn echoed_object(&self) -> Value {
         match &self.sent {
-            SentArguments::Text(text) => object_from(text),
-            SentArguments::Value(Value::String(text)) => object_from(text),
+            SentArguments::Text(text) | SentArguments::Value(Value::String(text)) => {
+                object_from(text)
+            }
             SentArguments::Value(value) if value.is_object() => value.clone(),
             SentArguments::Value(_) => json!({}),
         }
@@ -100,9 +101,10 @@ pub(super) fn merge_entries(block: &mut Value, delta: &Value, appended: &[&str],
         if value.is_null() || skipped.contains(&key.as_str()) {
             continue;
         }
-        match value.is_string() && appended.contains(&key.as_str()) {
-            true => append(entry(block, key), value),
-            false => *entry(block, key) = value.clone(),
+        if value.is_string() && appended.contains(&key.as_str()) {
+            append(entry(block, key), value);
+        } else {
+            *entry(block, key) = value.clone();
         }
     }
 }
@@ -123,12 +125,13 @@ pub(super) fn replace_blocks(
 
 /// One message with `blocks` under `key`, or no message if there are no blocks.
 pub(super) fn one_message(role: &str, key: &str, blocks: Vec<Value>) -> Vec<Value> {
-    match blocks.is_empty() {
-        true => Vec::new(),
-        false => vec![Value::from_iter([
+    if blocks.is_empty() {
+        Vec::new()
+    } else {
+        vec![Value::from_iter([
             ("role", Value::from(role)),
             (key, blocks.into()),
-        ])],
+        ])]
     }
 }
 

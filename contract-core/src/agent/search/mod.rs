@@ -62,7 +62,9 @@ impl Catalog {
         if let Some(named) = self.position(name).or_else(in_any_case) {
             scores[named] = f32::INFINITY;
         }
-        let mut matches = Vec::from_iter((0..scores.len()).filter(|&at| scores[at] > 0.0));
+        let mut matches = (0..scores.len())
+            .filter(|&at| scores[at] > 0.0)
+            .collect::<Vec<_>>();
         let better_first = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
         matches.retain(|&at| index.is_for_model[at] && is_wanted(&self.definitions[at]));
         if limit < matches.len() {
@@ -86,7 +88,7 @@ pub(crate) struct SearchIndex {
 
 impl SearchIndex {
     fn of(catalog: &Catalog) -> Self {
-        let fields = Vec::from_iter(catalog.iter().map(field_words));
+        let fields = catalog.iter().map(field_words).collect::<Vec<_>>();
         let tool_count = fields.len() as f32;
         let mean_lengths = [0, 1, 2].map(|field| {
             let total: usize = fields.iter().map(|tool| tool[field].length).sum();
@@ -134,9 +136,9 @@ impl SearchIndex {
         });
         let mut scores = vec![0.0; tool_count];
         for (times, tools) in repeats.into_values() {
-            tools
-                .iter()
-                .for_each(|(at, score)| scores[*at] += times * score);
+            for (at, score) in tools {
+                scores[*at] += times * score;
+            }
         }
         scores
     }

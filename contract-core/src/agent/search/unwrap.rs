@@ -70,7 +70,7 @@ fn parts_of_text(text: &str) -> Option<(String, SentArguments)> {
         match this {
             "name" if name.is_none() => name = Some(json.next_str().ok()?.to_owned()),
             "arguments" if arguments.is_none() => {
-                arguments = Some(next_arguments(&mut json, text)?)
+                arguments = Some(next_arguments(&mut json, text)?);
             }
             _ => return None,
         }

@@ -121,7 +121,7 @@ impl TurnBlocks {
             BlockContent::Json(json) if json.is_object() => Some(json),
             _ => None,
         };
-        let mut blocks = Vec::from_iter(self.all.into_iter().filter_map(json));
+        let mut blocks = self.all.into_iter().filter_map(json).collect::<Vec<_>>();
         blocks.extend(calls);
         blocks
     }

@@ -55,9 +55,10 @@ impl PathWriter {
     /// The text that one entry of `partialArgs` adds. `None` if its path cannot follow the last.
     pub fn write(&mut self, entry: &Value) -> Option<String> {
         let path = steps(entry["jsonPath"].as_str()?)?;
-        let mut text = match self.in_string && path == self.last_path {
-            true => String::new(),
-            false => self.move_to(path)?,
+        let mut text = if self.in_string && path == self.last_path {
+            String::new()
+        } else {
+            self.move_to(path)?
         };
         if let Some(piece) = entry.get("stringValue").filter(|piece| piece.is_string()) {
             let (quoted, continues) = (piece.to_string(), entry["willContinue"] == true);

@@ -65,12 +65,11 @@ impl CallDraft {
     /// The argument text to show while it arrives, and a number that changes whenever that text
     /// starts again.
     pub fn shown(&self) -> (&str, Option<usize>) {
-        match &self.full_text {
-            Some(text) => (text, None),
-            None => {
-                let start = self.arguments.latest_start();
-                (&self.arguments.text()[start..], Some(start))
-            }
+        if let Some(text) = &self.full_text {
+            (text, None)
+        } else {
+            let start = self.arguments.latest_start();
+            (&self.arguments.text()[start..], Some(start))
         }
     }
 
@@ -156,7 +155,7 @@ fn copy_entries(target: &mut Value, source: &Value, left_out: &[&str], levels_be
             // A later fragment repeats keys with null, which takes nothing back.
             Value::Null => {}
             Value::Object(_) if levels_below > 0 => {
-                copy_entries(entry(target, key), value, left_out, levels_below - 1)
+                copy_entries(entry(target, key), value, left_out, levels_below - 1);
             }
             _ => *entry(target, key) = value.clone(),
         }

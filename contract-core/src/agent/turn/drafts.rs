@@ -83,7 +83,7 @@ impl CallDrafts {
             }
             CallEvent::BeginOrContinue(header) => self.begin_or_continue(header),
             CallEvent::BareOpening => {
-                self.edit(key, |call| call.is_ambiguous |= !call.has_no_arguments())
+                self.edit(key, |call| call.is_ambiguous |= !call.has_no_arguments());
             }
             CallEvent::Fragment(header, text) => self.fragment(key, header, &text_of(text), tools),
             CallEvent::Piece(text) => self.piece(key, &text_of(text)),
@@ -100,7 +100,7 @@ impl CallDrafts {
             }
             CallEvent::ValueByPath(entry) => self.edit(key, |call| call.add_value_by_path(entry)),
             CallEvent::Json(json, left_out) => {
-                self.edit(key, |call| call.keep_json(json, left_out))
+                self.edit(key, |call| call.keep_json(json, left_out));
             }
             CallEvent::Status(status) => self.edit(key, |call| call.set_status(status)),
         }

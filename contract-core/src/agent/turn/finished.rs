@@ -4,6 +4,11 @@
 //! for what the decoder would accept: arguments that are missing, or that a server closed after
 //! the model was cut off.
 
+#![allow(
+    clippy::trivially_copy_pass_by_ref,
+    reason = "the evidence is a record that may grow"
+)]
+
 use super::{CallStatus, Delivery};
 use crate::agent::provider::Truncation;
 

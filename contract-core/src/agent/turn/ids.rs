@@ -17,7 +17,7 @@ pub(super) fn make_ids_unique(calls: &mut [ToolCall], needs_ids: bool, salt: Che
             .as_ref()
             .map_or(needs_ids, |id| !taken.insert(id.clone()))
     };
-    let lacking = Vec::from_iter(calls.iter().map(lacks_one));
+    let lacking = calls.iter().map(lacks_one).collect::<Vec<_>>();
     for (position, call) in calls
         .iter_mut()
         .enumerate()

@@ -72,7 +72,7 @@ impl Transcript {
                 SentArguments::Text(text) => is_blank_or_empty(text),
                 SentArguments::Value(value) => value
                     .as_object()
-                    .map_or(value.is_null(), |map| map.is_empty()),
+                    .map_or(value.is_null(), serde_json::Map::is_empty),
             };
             if let Some(tool) = catalog.get_for_model(&call.name).filter(|_| is_empty)
                 && *verdicts

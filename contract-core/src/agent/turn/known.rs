@@ -1,7 +1,7 @@
 //! What a reader of responses knows of the tools that the calls are meant for.
 
 use crate::agent::provider::CallOrigin;
-use crate::tools::catalog::Catalog;
+use crate::tools::catalog::{Catalog, Definition};
 use crate::tools::dialect::Dialect;
 
 /// The tools that the calls are meant for. The default knows of none.
@@ -35,7 +35,7 @@ impl KnownTools<'_> {
             .catalog
             .into_iter()
             .flat_map(Catalog::iter)
-            .map(|tool| tool.name());
+            .map(Definition::name);
         names.any(|name| name.len() > start.len() && name.starts_with(start))
     }
 

@@ -105,9 +105,10 @@ impl Pieces {
     /// Where in the text the arguments last started, as far as the pieces so far can tell.
     pub fn latest_start(&self) -> usize {
         let object = &self.latest_object;
-        match object.looks_cumulative && !object.looks_incremental {
-            true => self.text.len() - self.last().len(),
-            false => object.start,
+        if object.looks_cumulative && !object.looks_incremental {
+            self.text.len() - self.last().len()
+        } else {
+            object.start
         }
     }
 

@@ -71,12 +71,13 @@ impl Dialect {
         // After a provider error, the turn is still returned if it has any text or calls.
         let has_failed = transcript.stop.is_error;
         let turn = transcript.finish(tools);
-        match has_failed && turn.calls.is_empty() && turn.text.is_empty() {
-            true => Err(ResponseError::reported(
+        if has_failed && turn.calls.is_empty() && turn.text.is_empty() {
+            Err(ResponseError::reported(
                 self,
                 turn.reason().unwrap_or_default(),
-            )),
-            false => Ok(turn),
+            ))
+        } else {
+            Ok(turn)
         }
     }
 }

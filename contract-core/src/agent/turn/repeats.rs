@@ -35,7 +35,9 @@ impl CallDrafts {
             }
         }
         let groups = groups.into_values().filter(|group| group.len() > 1);
-        let mut repeats = Vec::from_iter(groups.flat_map(|group| self.repeats_among(&group)));
+        let mut repeats = groups
+            .flat_map(|group| self.repeats_among(&group))
+            .collect::<Vec<_>>();
         repeats.sort_unstable();
         for &repeat in repeats.iter().rev() {
             self.all[repeat].is_withdrawn = true;
@@ -47,7 +49,10 @@ impl CallDrafts {
 
     /// The repeats among calls that have the same name and the same id, or no id.
     fn repeats_among(&self, group: &[usize]) -> Vec<usize> {
-        let texts = Vec::from_iter(group.iter().map(|&call| arguments_of(&self.all[call])));
+        let texts = group
+            .iter()
+            .map(|&call| arguments_of(&self.all[call]))
+            .collect::<Vec<_>>();
         let whole = texts.iter().find(|text| is_json(text));
         let mut first_seen = HashMap::new();
         let mut repeats = Vec::new();

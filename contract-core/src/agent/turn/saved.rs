@@ -173,9 +173,10 @@ fn load(saved: &Value) -> Result<Turn, String> {
             .unwrap_or_default(),
         unclaimed: read_at(saved, "unclaimed")?,
     };
-    match read_at::<String>(saved, "checksum")? == checksum(saved) {
-        true => Ok(turn),
-        false => Err("its calls do not match its checksum".to_owned()),
+    if read_at::<String>(saved, "checksum")? == checksum(saved) {
+        Ok(turn)
+    } else {
+        Err("its calls do not match its checksum".to_owned())
     }
 }
 
@@ -206,8 +207,8 @@ fn load_call(saved: &Value, ending: Ending) -> Result<ToolCall, String> {
         is_ours: doubt != Some(Doubt::NotOurs),
         withheld: None,
     };
-    doubt
-        .into_iter()
-        .for_each(|doubt| call.withhold(doubt, ending));
+    if let Some(doubt) = doubt {
+        call.withhold(doubt, ending);
+    }
     Ok(call)
 }

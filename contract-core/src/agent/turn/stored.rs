@@ -32,7 +32,7 @@ fn nests_within(value: &Value, depth: usize) -> bool {
     }
 }
 
-/// Our decoder reads every double exactly, which serde_json does only with a feature. The value is
+/// Our decoder reads every double exactly, which `serde_json` does only with a feature. The value is
 /// put in a list, since the decoder takes a bare `null` for no arguments.
 pub(crate) fn exact_value(text: &str) -> Option<Value> {
     let options = Options::EXACT

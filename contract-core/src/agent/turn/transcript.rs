@@ -192,7 +192,7 @@ impl Transcript {
                     .insert(id.map(str::to_owned), kind.to_owned()),
             ),
             Event::AnsweredByProvider(id) => {
-                drop(self.unreadable_calls.remove(&Some(id.to_owned())))
+                drop(self.unreadable_calls.remove(&Some(id.to_owned())));
             }
 
             Event::Other(key) => self.calls.move_on(key, BlockKind::Other),
@@ -229,7 +229,7 @@ impl Transcript {
 
             // A stream's counts only grow, and each event may have only some of them.
             Event::Usage(usage) => {
-                self.usage = Some(usage.combine(self.usage.unwrap_or_default(), u64::max))
+                self.usage = Some(usage.combine(self.usage.unwrap_or_default(), u64::max));
             }
             Event::Container(id) => self.container = Some(id.to_owned()),
             Event::Progress(progress) => self.progress = self.progress.max(progress),

@@ -120,7 +120,9 @@ impl Transcript {
         let strays = drafts
             .iter()
             .filter(|draft| !draft.is_withdrawn && self.is_unclaimed(draft));
-        let unclaimed = Vec::from_iter(strays.map(|draft| draft.text().to_owned()));
+        let unclaimed = strays
+            .map(|draft| draft.text().to_owned())
+            .collect::<Vec<_>>();
         let opens_empty =
             |draft: &CallDraft| draft.arguments.iter().next().is_some_and(is_blank_or_empty);
         let last_to_open_empty = drafts.iter().rposition(opens_empty);
@@ -172,9 +174,9 @@ impl Transcript {
             is_ours,
             withheld: None,
         };
-        doubt
-            .into_iter()
-            .for_each(|doubt| call.withhold(doubt, self.stop.ending));
+        if let Some(doubt) = doubt {
+            call.withhold(doubt, self.stop.ending);
+        }
         call
     }
 
@@ -270,7 +272,12 @@ impl Transcript {
             return Vec::new();
         }
         let history = self.dialect.provider().reader.history;
-        let is_kept = Vec::from_iter(self.calls.all.iter().map(|draft| self.is_a_call(draft)));
+        let is_kept = self
+            .calls
+            .all
+            .iter()
+            .map(|draft| self.is_a_call(draft))
+            .collect::<Vec<_>>();
         let kept = self
             .calls
             .all
@@ -286,7 +293,10 @@ impl Transcript {
             (history.call)(&mut json, call);
             json
         });
-        let (mut written, blocks) = (Vec::from_iter(written), std::mem::take(&mut self.blocks));
+        let (mut written, blocks) = (
+            written.collect::<Vec<_>>(),
+            std::mem::take(&mut self.blocks),
+        );
         // Calls that were taken out of the text follow what is left of it.
         let mut from_text = written.split_off(if has_replaced_text { 0 } else { written.len() });
         let mut blocks = blocks.into_json(written, |draft| is_kept[draft]);

@@ -16,8 +16,8 @@ pub(crate) struct TurnWords {
 impl TurnWords {
     pub(super) fn new(max_bytes: usize, restarts: usize) -> Self {
         Self {
-            max_bytes,
             restarts,
+            max_bytes,
             ..Self::default()
         }
     }

@@ -105,27 +105,26 @@ impl Decoder<'_> {
         let mut scores = Vec::new();
         let visit: Visit<'_> =
             &mut |this, index, _| this.visit_untagged(shape, union, index, visit);
-        let choice = match self.branch_cache.recall(trial) {
-            Some(known) => known,
-            None => {
-                let exact = self.policy.probing(first_try);
-                for (index, branch) in union.branches.iter().enumerate() {
-                    if branch.types().has(found)
-                        && self
-                            .attempt(exact, |this| visit(this, index, branch))?
-                            .is_some()
-                    {
-                        self.remember(trial, found, Some(index));
-                        return Ok(());
-                    }
+        let choice = if let Some(known) = self.branch_cache.recall(trial) {
+            known
+        } else {
+            let exact = self.policy.probing(first_try);
+            for (index, branch) in union.branches.iter().enumerate() {
+                if branch.types().has(found)
+                    && self
+                        .attempt(exact, |this| visit(this, index, branch))?
+                        .is_some()
+                {
+                    self.remember(trial, found, Some(index));
+                    return Ok(());
                 }
-                if self.policy != exact {
-                    scores = self.score_branches(union, found, visit)?;
-                }
-                let choice = best(&scores).map(|(branch, _)| *branch);
-                self.remember(trial, found, choice);
-                choice
             }
+            if self.policy != exact {
+                scores = self.score_branches(union, found, visit)?;
+            }
+            let choice = best(&scores).map(|(branch, _)| *branch);
+            self.remember(trial, found, choice);
+            choice
         };
         let Some(branch) = choice else {
             return Err(self.wrong_type(shape));
@@ -147,7 +146,9 @@ impl Decoder<'_> {
         let others = scores
             .iter()
             .filter(|(branch, other)| *branch != chosen && other.evidence() >= fit.evidence());
-        let others = Vec::from_iter(others.map(|(branch, _)| &union.branches[*branch]));
+        let others = others
+            .map(|(branch, _)| &union.branches[*branch])
+            .collect::<Vec<_>>();
         if !others.is_empty() {
             self.log.issues_after(first)[0].add_advice(&alternatives(&others, &self.scope.place()));
         }

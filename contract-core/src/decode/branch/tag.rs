@@ -104,33 +104,30 @@ impl<'a> Decoder<'a> {
         members: &Members,
         tag: Option<(&str, Cursor<'a>)>,
     ) -> Issue {
-        let (mut issue, sent) = match tag {
-            Some((key, at)) => {
-                let found = format!(
-                    "{}: {}",
-                    quote(key),
-                    self.reader.describe_found(at, self.policy.secrecy)
-                );
-                let expected = format!("an object whose {} is {}", quote(key), tags.expected());
-                (
-                    Issue::new(Code::NoMatch, expected).finding(found),
-                    self.reader.string_at(at),
-                )
-            }
-            None => {
-                let sent = self
-                    .reader
-                    .first_keys()
-                    .into_iter()
-                    .next()
-                    .filter(|_| !self.policy.is_secret());
-                let found = sent.as_deref().map_or("an object".to_owned(), |key| {
-                    format!("the key {}", quote(key))
-                });
-                let mut expected = format!("an object whose only key is {}", tags.expected());
-                expected += &format!("; in full, {}", shape.expected());
-                (Issue::new(Code::NoMatch, expected).finding(found), sent)
-            }
+        let (mut issue, sent) = if let Some((key, at)) = tag {
+            let found = format!(
+                "{}: {}",
+                quote(key),
+                self.reader.describe_found(at, self.policy.secrecy)
+            );
+            let expected = format!("an object whose {} is {}", quote(key), tags.expected());
+            (
+                Issue::new(Code::NoMatch, expected).finding(found),
+                self.reader.string_at(at),
+            )
+        } else {
+            let sent = self
+                .reader
+                .first_keys()
+                .into_iter()
+                .next()
+                .filter(|_| !self.policy.is_secret());
+            let found = sent.as_deref().map_or("an object".to_owned(), |key| {
+                format!("the key {}", quote(key))
+            });
+            let mut expected = format!("an object whose only key is {}", tags.expected());
+            expected += &format!("; in full, {}", shape.expected());
+            (Issue::new(Code::NoMatch, expected).finding(found), sent)
         };
         let sent = sent.filter(|_| !self.policy.is_secret());
         issue.suggestion = sent

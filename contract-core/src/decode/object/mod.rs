@@ -131,13 +131,12 @@ impl<'a> Decoder<'a> {
                 let Some(key) = self.reader.next_key(entries)? else {
                     return Ok(());
                 };
-                match pass.object.find(&key) {
-                    Some(found) => index = found,
-                    None => {
-                        let entry = self.undeclared_entry(pass, key, visit);
-                        self.continue_after(entry, result)?;
-                        continue;
-                    }
+                if let Some(found) = pass.object.find(&key) {
+                    index = found;
+                } else {
+                    let entry = self.undeclared_entry(pass, key, visit);
+                    self.continue_after(entry, result)?;
+                    continue;
                 }
             }
             next = index + 1;

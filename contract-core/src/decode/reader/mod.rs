@@ -284,16 +284,15 @@ impl<'a> Reader<'a> {
     /// The number here, rounded.
     #[inline]
     pub(super) fn known_float(&mut self) -> Result<f64, Rejected> {
-        match self.at.value {
-            Some(value) => Ok(value.as_f64().unwrap_or(f64::INFINITY)),
-            None => {
-                if let Some(plain) = shortcut::plain_float(self.at.rest()) {
-                    self.at.pos += plain.length;
-                    return Ok(plain.value);
-                }
-                let first = Peek::new(self.byte());
-                self.token(|jiter| jiter.known_float(first))
+        if let Some(value) = self.at.value {
+            Ok(value.as_f64().unwrap_or(f64::INFINITY))
+        } else {
+            if let Some(plain) = shortcut::plain_float(self.at.rest()) {
+                self.at.pos += plain.length;
+                return Ok(plain.value);
             }
+            let first = Peek::new(self.byte());
+            self.token(|jiter| jiter.known_float(first))
         }
     }
 

@@ -24,6 +24,10 @@ fn word_at(bytes: &[u8], pos: usize) -> Option<u64> {
 }
 
 #[inline(always)]
+#[allow(
+    clippy::needless_bitwise_bool,
+    reason = "it leaves no branch to mispredict"
+)]
 fn ends_run(byte: u8) -> bool {
     (byte == b'"') | (byte == b'\\') | (byte < b' ')
 }
@@ -252,5 +256,6 @@ fn quotient(digits: u64, decimals: usize) -> Option<f64> {
     // The scaled quotient is between `low` and `low + 2`, so it rounds as they do if they agree.
     let low = ((u128::from(digits << shift) * u128::from(inverse)) >> 66) as i64;
     let scale = f64::from_bits(u64::from(1023 + 3 - shift - bits) << 52);
+    #[allow(clippy::float_cmp, reason = "both must round to the very same double")]
     (low as f64 == (low + 2) as f64).then_some(low as f64 * scale)
 }

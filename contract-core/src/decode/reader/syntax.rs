@@ -52,6 +52,10 @@ pub(super) fn issue(text: &str, index: usize, cause: &Cause, secrecy: Secrecy) -
     }
 }
 
+#[allow(
+    clippy::unnecessary_wraps,
+    reason = "it is an arm of matches that may have no diagnosis"
+)]
 fn diagnosis(found: &str, advice: &str) -> Option<Diagnosis> {
     Some((found.to_owned(), advice.to_owned()))
 }
@@ -141,8 +145,11 @@ impl ErrorSite<'_> {
             .rmatch_indices("\\u")
             .take(2)
             .filter_map(|(at, _)| {
-                let written =
-                    String::from_iter(self.before[at..].chars().chain(self.after.chars()).take(6));
+                let written = self.before[at..]
+                    .chars()
+                    .chain(self.after.chars())
+                    .take(6)
+                    .collect::<String>();
                 let unit = u16::from_str_radix(written.get(2..)?, 16).ok()?;
                 (0xD800..=0xDFFF)
                     .contains(&unit)
@@ -172,9 +179,10 @@ impl ErrorSite<'_> {
             && rest.ends_with('>')
             && !self.before.trim_end().ends_with('"')
             && !rest.contains('"');
-        let found = match self.secrecy == Secrecy::Open || is_token {
-            true => format!("{} after the end of the value", quote(rest)),
-            false => "more text after the end of the value".to_owned(),
+        let found = if self.secrecy == Secrecy::Open || is_token {
+            format!("{} after the end of the value", quote(rest))
+        } else {
+            "more text after the end of the value".to_owned()
         };
         diagnosis(&found, "Remove it: send one JSON value and nothing else.")
     }

@@ -53,10 +53,13 @@ fn innermost<'v>(root: &'v mut Value, open: &[OpenContainer]) -> Option<&'v mut 
     open.iter().try_fold(root, |value, open| match value {
         Value::Array(items) => items.last_mut(),
         // Where order is kept, it is the last entry and needs no hashing.
-        Value::Object(map) => match map.keys().next_back() == Some(&open.key) {
-            true => map.values_mut().next_back(),
-            false => map.get_mut(&open.key),
-        },
+        Value::Object(map) => {
+            if map.keys().next_back() == Some(&open.key) {
+                map.values_mut().next_back()
+            } else {
+                map.get_mut(&open.key)
+            }
+        }
         _ => None,
     })
 }
@@ -129,7 +132,7 @@ impl PartialValue {
             match step {
                 None => {
                     (self.state, self.settled, self.tracker.suspects_issue) =
-                        (ScanState::Malformed, text.len(), true)
+                        (ScanState::Malformed, text.len(), true);
                 }
                 Some(()) if self.read == before && self.state != ScanState::BetweenTokens => return,
                 Some(()) => {}
@@ -156,12 +159,11 @@ impl PartialValue {
                 self.tracker.close(innermost(&mut self.root, &self.open)?);
                 self.end_value();
             }
-            b'"' => match self.open.last_mut().filter(|open| open.awaits_key) {
-                Some(open) => {
+            b'"' => {
+                if let Some(open) = self.open.last_mut().filter(|open| open.awaits_key) {
                     open.key.clear();
                     self.state = ScanState::Key;
-                }
-                None => {
+                } else {
                     let shown;
                     (self.state, shown) = if self.visibility.hides(JsonTypes::STRING) {
                         (ScanState::HiddenText, MASK)
@@ -171,7 +173,7 @@ impl PartialValue {
                     self.place(shown.into())?;
                     self.tracker.begin(JsonTypes::STRING);
                 }
-            },
+            }
             _ => {
                 self.state = ScanState::Word(self.read - 1);
                 return Some(());

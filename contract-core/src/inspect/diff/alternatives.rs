@@ -67,9 +67,10 @@ impl Alternatives {
     }
 
     fn keep_whole(&mut self, shape: &Shape) {
-        self.shapes.push(match shape.node.nullable {
-            true => shape.clone().edit(|node| node.nullable = false),
-            false => shape.clone(),
+        self.shapes.push(if shape.node.nullable {
+            shape.clone().edit(|node| node.nullable = false)
+        } else {
+            shape.clone()
         });
     }
 
@@ -94,7 +95,11 @@ fn type_name(shape: &Shape) -> Option<Arc<str>> {
 
 fn value_list(values: &[Value]) -> String {
     printable(
-        &Vec::from_iter(values.iter().map(quote_value)).join(", "),
+        &values
+            .iter()
+            .map(quote_value)
+            .collect::<Vec<_>>()
+            .join(", "),
         300,
     )
 }
@@ -120,12 +125,11 @@ impl Comparison<'_> {
             "may return"
         };
         let missing = |from: &Alternatives, has: &Shape, other: &Shape| {
-            Vec::from_iter(
-                from.constants
-                    .iter()
-                    .filter(|value| has.accepts(value) && !other.accepts(value))
-                    .cloned(),
-            )
+            from.constants
+                .iter()
+                .filter(|value| has.accepts(value) && !other.accepts(value))
+                .cloned()
+                .collect::<Vec<_>>()
         };
         let (refused, extra) = (
             missing(&produced, producer, consumer),
@@ -225,10 +229,10 @@ impl Comparison<'_> {
             (NodeKind::Number(before), NodeKind::Number(after)) => self.numbers(before, after),
             (NodeKind::String(before), NodeKind::String(after)) => self.strings(before, after),
             (NodeKind::Array(before), NodeKind::Array(after)) => {
-                self.arrays(producer, before, after)
+                self.arrays(producer, before, after);
             }
             (NodeKind::Object(before), NodeKind::Object(after)) => {
-                self.objects(producer, before, after)
+                self.objects(producer, before, after);
             }
             _ => {
                 let message = format!(

@@ -93,9 +93,11 @@ impl Comparison<'_> {
             return Some((position, Some(Vec::new())));
         }
         self.spend(others.len() / MANY_ALTERNATIVES);
-        let distances = Vec::from_iter(others.iter().map(distance));
+        let distances = others.iter().map(distance).collect::<Vec<_>>();
         let least = Some(*distances.iter().flatten().min()?);
-        let mut nearest = Vec::from_iter((0..others.len()).filter(|at| distances[*at] == least));
+        let mut nearest = (0..others.len())
+            .filter(|at| distances[*at] == least)
+            .collect::<Vec<_>>();
         if let ([only], []) = (&nearest[..], &ranked[..]) {
             return Some((*only, None));
         }
@@ -138,7 +140,7 @@ impl Comparison<'_> {
         self.spend(others.len() / MANY_ALTERNATIVES);
         let is_rival =
             |index: &usize| *index != closest && is_related(alternative, &others[*index]);
-        let rivals = Vec::from_iter((0..others.len()).filter(is_rival));
+        let rivals = (0..others.len()).filter(is_rival).collect::<Vec<_>>();
         if self.goal == Goal::Proof {
             // The visits of the failed pair must not count as proven.
             self.roll_back(start);

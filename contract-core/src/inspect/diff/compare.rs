@@ -310,7 +310,13 @@ impl<'s> Comparison<'s> {
             let overlapping = shape
                 .counts_branches()
                 .then(|| Shape::from(shape.kind().clone()).assertions());
-            Vec::from_iter(shape.node.also.iter().map(alone).chain(overlapping))
+            shape
+                .node
+                .also
+                .iter()
+                .map(alone)
+                .chain(overlapping)
+                .collect::<Vec<_>>()
         });
         // Each rule is written out with all that it refers to.
         self.spend(before.iter().chain(&after).map(weight).sum::<usize>() / 16);
@@ -345,10 +351,11 @@ impl<'s> Comparison<'s> {
     fn defaults_of_parts(&mut self, old: (&Shape, &[Value]), new: (&Shape, &[Value])) {
         let parts = |(shape, rules): (&Shape, &[Value])| {
             let all = shape.node.also.iter().zip(rules);
-            Vec::from_iter(all.filter_map(|(assertion, rule)| match assertion {
+            all.filter_map(|(assertion, rule)| match assertion {
                 Assertion::All(part) => Some((part.clone(), rule.clone())),
                 _ => None,
-            }))
+            })
+            .collect::<Vec<_>>()
         };
         let mut others = parts(new);
         for (part, rule) in parts(old) {

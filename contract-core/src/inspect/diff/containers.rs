@@ -97,18 +97,18 @@ impl Comparison<'_> {
                 ContainerStep::Item
             };
             self.under(step(owner.clone(), index), |this| {
-                this.shapes(old.item(index), new.item(index))
+                this.shapes(old.item(index), new.item(index));
             });
         }
     }
 
     pub(super) fn objects(&mut self, owner: &Shape, old: &Object, new: &Object) {
         let (producer, consumer) = self.producer_first(old, new);
-        let added = Vec::from_iter(
-            new.properties
-                .iter()
-                .filter(|it| old.find(&it.name).is_none()),
-        );
+        let added = new
+            .properties
+            .iter()
+            .filter(|it| old.find(&it.name).is_none())
+            .collect::<Vec<_>>();
         for property in old.properties.iter().chain(added.iter().copied()) {
             let (before, after) = (old.property(&property.name), new.property(&property.name));
             // A name that only one side declares is matched against the other side's key patterns.
@@ -129,7 +129,7 @@ impl Comparison<'_> {
                     match this.producer_first(before, after) {
                         (Some(own), Some(other)) => this.kept_property(own, other, consumer),
                         (Some(own), None) => {
-                            this.property_of_producer_only(own, consumer, message(), &added)
+                            this.property_of_producer_only(own, consumer, message(), &added);
                         }
                         (None, _) => this.property_of_consumer_only(property, producer, message()),
                     }
@@ -262,7 +262,7 @@ impl Comparison<'_> {
             .patterns
             .iter()
             .filter_map(|(key, before)| Some((key, before, *new_patterns.get(key.source())?)));
-        let kept = Vec::from_iter(kept);
+        let kept = kept.collect::<Vec<_>>();
         if kept.len() < old.patterns.len().max(new.patterns.len()) {
             let message = "`patternProperties` changed".into();
             self.record_with_witness(Impact::Breaking, message, candidates)

@@ -263,7 +263,10 @@ fn losses(dialect: Dialect, tool: &Definition, budget: &mut StrictBudget) -> Vec
 
 /// Too many or too few tools are only a warning, as a listing may serve several requests.
 fn tool_count_findings(entries: &[WrittenTool<'_>], dialects: &[Dialect]) -> Vec<Finding> {
-    let names = Vec::from_iter(entries.iter().map(|entry| entry.name.as_str()));
+    let names = entries
+        .iter()
+        .map(|entry| entry.name.as_str())
+        .collect::<Vec<_>>();
     let findings = dialects.iter().filter_map(|dialect| {
         let (tool, rule) = dialect.rules().tool_count_violation(&names)?;
         Some(Finding::new(

@@ -14,7 +14,7 @@ pub(super) fn pitfalls(tool: &Definition) -> Vec<Finding> {
             |severity, message| findings.push(Finding::new(tool.name(), path, severity, message));
         match shape.kind() {
             NodeKind::Enum(members) if members.values.is_empty() => {
-                add(Severity::Warning, "no value satisfies this".to_owned())
+                add(Severity::Warning, "no value satisfies this".to_owned());
             }
             NodeKind::Object(object) => object_pitfalls(
                 object,

@@ -28,7 +28,9 @@ pub(super) fn unused_definitions(root: &Value) -> (Vec<&str>, usize) {
         .into_iter()
         .flatten()
         .filter(|(key, _)| !FOLDERS.contains(&key.as_str()));
-    let mut pending = Vec::from_iter(outside.map(|(key, value)| (key.as_str(), value)));
+    let mut pending = outside
+        .map(|(key, value)| (key.as_str(), value))
+        .collect::<Vec<_>>();
     let mut used = HashSet::new();
     while let Some((key, value)) = pending.pop() {
         match value {
@@ -40,7 +42,7 @@ pub(super) fn unused_definitions(root: &Value) -> (Vec<&str>, usize) {
                     .map_or(target.len(), |(at, _)| at);
                 match by_pointer.get(&target[..end]) {
                     Some(schema) => {
-                        pending.extend(used.insert(&target[..end]).then_some(("", *schema)))
+                        pending.extend(used.insert(&target[..end]).then_some(("", *schema)));
                     }
                     None if target == "#" || target.starts_with("#/properties/") => {}
                     // An anchor, an id or an escaped name may lead to any definition.
@@ -48,7 +50,7 @@ pub(super) fn unused_definitions(root: &Value) -> (Vec<&str>, usize) {
                 }
             }
             Value::Object(entries) => {
-                pending.extend(entries.iter().map(|(key, value)| (key.as_str(), value)))
+                pending.extend(entries.iter().map(|(key, value)| (key.as_str(), value)));
             }
             Value::Array(items) => pending.extend(items.iter().map(|item| ("", item))),
             _ => {}

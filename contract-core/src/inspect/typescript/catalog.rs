@@ -20,7 +20,11 @@ impl Catalog {
             "" => "\n".to_owned(),
             _ => format!("  {line}\n"),
         };
-        let body = String::from_iter(self.declarations("export function").lines().map(indent));
+        let body = self
+            .declarations("export function")
+            .lines()
+            .map(indent)
+            .collect::<String>();
         format!(
             "export declare namespace {} {{\n{body}}}\n",
             identifier(namespace)
@@ -30,14 +34,22 @@ impl Catalog {
     fn declarations(&self, keyword: &str) -> String {
         let mut writer = TypeWriter::default();
         let names = function_names(self.iter());
-        let functions = Vec::from_iter(self.iter().zip(names).map(|(tool, name)| {
-            let mut lines = Vec::from_iter(tool.description().lines().map(comment_text));
-            if name != tool.name() {
-                lines.push(format!("@tool {}", literal(&tool.name().into())));
-            }
-            let signature = signature(&mut writer, tool);
-            format!("{}{keyword} {name}{signature};\n", comment(&lines, ""))
-        }));
+        let functions = self
+            .iter()
+            .zip(names)
+            .map(|(tool, name)| {
+                let mut lines = tool
+                    .description()
+                    .lines()
+                    .map(comment_text)
+                    .collect::<Vec<_>>();
+                if name != tool.name() {
+                    lines.push(format!("@tool {}", literal(&tool.name().into())));
+                }
+                let signature = signature(&mut writer, tool);
+                format!("{}{keyword} {name}{signature};\n", comment(&lines, ""))
+            })
+            .collect::<Vec<_>>();
         [writer.finish(), functions].concat().join("\n")
     }
 }

@@ -16,7 +16,7 @@ impl SchemaEquality {
     /// Whether the referenced shapes of two equal [outlines](Shape::outline) are pairwise equal.
     pub fn are_equal(&mut self, left: &[Shape], right: &[Shape]) -> bool {
         // Each pair has the index of its parent pair, since one difference makes all ancestors differ.
-        let mut pairs = Vec::from_iter(paired(left, right, None));
+        let mut pairs = paired(left, right, None).collect::<Vec<_>>();
         let (mut assumed, mut next) = (HashSet::new(), 0);
         while let Some((a, b, _)) = pairs.get(next).cloned() {
             let ids = (a.id(), b.id());

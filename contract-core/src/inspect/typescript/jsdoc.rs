@@ -38,7 +38,7 @@ fn without_children(shape: &Shape) -> Shape {
     Shape::from(kind).edit(|node| {
         node.notes
             .description
-            .clone_from(&shape.notes().description)
+            .clone_from(&shape.notes().description);
     })
 }
 
@@ -49,14 +49,13 @@ pub(super) fn doc_lines(shape: &Shape) -> Vec<String> {
             .valid_default()
             .map(|default| ("default".to_owned(), default.clone())),
     );
-    let mut lines = Vec::from_iter(
-        schema
-            .get("description")
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-            .lines()
-            .map(comment_text),
-    );
+    let mut lines = schema
+        .get("description")
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .lines()
+        .map(comment_text)
+        .collect::<Vec<_>>();
     lines.extend(
         matches!(shape.kind(), NodeKind::Number(rules) if rules.integer)
             .then(|| "@integer".to_owned()),

@@ -95,14 +95,13 @@ impl TypeWriter {
         let same = others
             .iter()
             .find(|(_, other)| self.equality.are_equal(other, &targets));
-        let declared = match same {
-            Some((declared, _)) => declared.clone(),
-            None => {
-                let declared = claim_name(&mut self.taken, name);
-                self.pending.push_back((declared.clone(), own));
-                others.push((declared.clone(), targets));
-                declared
-            }
+        let declared = if let Some((declared, _)) = same {
+            declared.clone()
+        } else {
+            let declared = claim_name(&mut self.taken, name);
+            self.pending.push_back((declared.clone(), own));
+            others.push((declared.clone(), targets));
+            declared
         };
         self.by_link.extend(link.map(|id| (id, declared.clone())));
         declared
@@ -219,12 +218,11 @@ impl TypeWriter {
             return format!("{}[]", item(rest));
         }
         let mark = |index| if index < length.min { "" } else { "?" };
-        let mut items = Vec::from_iter(
-            prefix
-                .iter()
-                .enumerate()
-                .map(|(index, shape)| item(shape) + mark(index)),
-        );
+        let mut items = prefix
+            .iter()
+            .enumerate()
+            .map(|(index, shape)| item(shape) + mark(index))
+            .collect::<Vec<_>>();
         items.extend((length.max > prefix.len()).then(|| format!("...{}[]", item(rest))));
         format!("[{}]", items.join(", "))
     }

@@ -50,7 +50,10 @@ impl Engine {
     }
 
     fn backtracking(written: &str, budgets: &[StepLimit]) -> Result<Self, String> {
-        let budgets = Vec::from_iter(budgets.iter().map(|it| (*it, OnceLock::new())));
+        let budgets = budgets
+            .iter()
+            .map(|it| (*it, OnceLock::new()))
+            .collect::<Vec<_>>();
         let ((_, steps), slot) = &budgets[0];
         let first = compile(written, *steps).map_err(|error| match error {
             fancy_regex::Error::CompileError(cause) => cause.to_string().to_lowercase(),

@@ -140,7 +140,7 @@ fn choices(members: &Members, options_keyword: &str) -> Option<Value> {
     let options = values.iter().zip(&titles).map(
         |(value, title)| json!({"const": value, "title": title.as_deref().or(value.as_str())}),
     );
-    Some(json!({"type": "string", options_keyword: Value::from_iter(options)}))
+    Some(json!({"type": "string", options_keyword: options.collect::<Value>()}))
 }
 
 /// Whether an imported schema is already a valid field of a form.

@@ -94,7 +94,9 @@ fn outside_protobuf_schema(subschema: &Subschema<'_>) -> Vec<Objection> {
     let foreign = subschema
         .keywords()
         .filter(|key| key.starts_with('$') || key.starts_with("x-"));
-    let mut objections = Vec::from_iter(foreign.map(|key| Objection::refused(format!("`{key}`"))));
+    let mut objections = foreign
+        .map(|key| Objection::refused(format!("`{key}`")))
+        .collect::<Vec<_>>();
     if subschema.schema["type"].is_array() {
         objections.push(Objection::refused("a list of types"));
     }

@@ -28,7 +28,11 @@ fn write_entry(tool: ToolToList<'_>) -> Value {
     let of_input = tool.input["description"]
         .as_str()
         .filter(|text| Some(*text) != tool.description());
-    let paragraphs = Vec::from_iter(tool.description().into_iter().chain(of_input));
+    let paragraphs = tool
+        .description()
+        .into_iter()
+        .chain(of_input)
+        .collect::<Vec<_>>();
     if let Some(root) = parameters.as_object_mut() {
         root.retain(|keyword, _| keyword != "description");
     }

@@ -89,9 +89,10 @@ impl EntryWriter {
     pub fn name_of(&self, tool: &Definition) -> String {
         let is_taken = (self.dialect.rules().accepts_name)(tool.name())
             && (!self.options.is_portable || is_portable_tool_name(tool.name()));
-        match is_taken {
-            true => tool.name().to_owned(),
-            false => portable_name(tool.name()),
+        if is_taken {
+            tool.name().to_owned()
+        } else {
+            portable_name(tool.name())
         }
     }
 
@@ -116,9 +117,10 @@ impl EntryWriter {
             };
             return (listed, Loss::each_once(tool.name(), losses));
         }
-        let subset = match self.options.is_portable {
-            true => portable(rules.subset),
-            false => *rules.subset,
+        let subset = if self.options.is_portable {
+            portable(rules.subset)
+        } else {
+            *rules.subset
         };
         let wants_strict =
             !tool.for_providers.is_never_strict && !matches!(self.budget, StrictBudget::Off);

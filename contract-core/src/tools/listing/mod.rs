@@ -74,7 +74,10 @@ impl Listing {
                 ));
             }
         }
-        let names = Vec::from_iter(entries.iter().map(|entry| entry.own_name.as_str()));
+        let names = entries
+            .iter()
+            .map(|entry| entry.own_name.as_str())
+            .collect::<Vec<_>>();
         if let Some((tool, rule)) = dialect.rules().tool_count_violation(&names) {
             let detail = format!("{} {rule}", dialect.label());
             losses.push(Loss::new(tool, SchemaLoss::of_whole("tools", detail)));

@@ -50,7 +50,11 @@ impl Narrowing<'_> {
 
     fn with_notes(self, both: Shape, original: &Shape, added: &Shape) -> Shape {
         let descriptions = [original, added].map(|shape| shape.notes().description.as_deref());
-        let description = Vec::from_iter(descriptions.into_iter().flatten()).join("\n\n");
+        let description = descriptions
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n\n");
         let is_list = matches!(both.kind(), NodeKind::Enum(_));
         let both = both.edit(|node| {
             node.notes = original.notes().clone();

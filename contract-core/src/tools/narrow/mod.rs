@@ -42,7 +42,7 @@ impl Shape {
             ));
         }
         let steps = pointer.split('/').skip(1);
-        let steps = Vec::from_iter(steps.map(pointer_key));
+        let steps = steps.map(pointer_key).collect::<Vec<_>>();
         let rules = Narrowing {
             added,
             presence: Presence::Unchanged,
@@ -198,7 +198,7 @@ impl Narrowing<'_> {
                 .at(entry, rest)
                 .map_err(NarrowError::in_optional_part)?;
             return Ok(in_every_view(object, &|view| {
-                view.extra = Extra::Entry(entry.clone())
+                view.extra = Extra::Entry(entry.clone());
             }));
         }
         let names = object

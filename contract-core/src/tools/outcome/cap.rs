@@ -50,9 +50,10 @@ impl Output {
         let lead_size = lead.as_ref().map_or(0, String::len);
         let room = cap_content(&mut extras.content, lead_size, max_bytes);
         if let Some(lead) = lead.filter(|lead| lead.len() > room) {
-            extras.text = Some(match is_json {
-                true => json_within(&self.value, room),
-                false => text_within(&lead, room),
+            extras.text = Some(if is_json {
+                json_within(&self.value, room)
+            } else {
+                text_within(&lead, room)
             });
         }
     }
@@ -106,7 +107,7 @@ fn fits(lead: Option<&str>, content: &[Content], max_bytes: usize) -> bool {
 /// is left for the lead. The largest pieces shrink first. If there are too many pieces for each to
 /// keep a useful part, the last ones are left out, and a line counts their bytes.
 fn cap_content(content: &mut Vec<Content>, lead_size: usize, max_bytes: usize) -> usize {
-    let costs = Vec::from_iter(content.iter().map(cost));
+    let costs = content.iter().map(cost).collect::<Vec<_>>();
     if costs.iter().all(|cost| *cost == 0) {
         return max_bytes;
     }

@@ -154,5 +154,8 @@ pub(super) fn joined_text(lead: Option<String>, content: &[Content]) -> String {
         return lead.unwrap_or_default();
     }
     let shown = content.iter().filter(|content| content.is_for_model());
-    Vec::from_iter(lead.into_iter().chain(shown.map(Content::words))).join("\n")
+    lead.into_iter()
+        .chain(shown.map(Content::words))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

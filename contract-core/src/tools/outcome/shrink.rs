@@ -83,7 +83,10 @@ fn shrink(value: &Value, size: usize, budget: usize) -> Option<Value> {
 /// A few large items each shrink. Of many items, the first stay and a note counts the others.
 fn shrink_array(items: &[Value], mut room: usize) -> Value {
     // Each item pays for a comma.
-    let costs = Vec::from_iter(items.iter().map(|item| json_size(item) + 1));
+    let costs = items
+        .iter()
+        .map(|item| json_size(item) + 1)
+        .collect::<Vec<_>>();
     let most = share(&costs, room);
     let mut kept = Vec::new();
     for (item, cost) in items.iter().zip(costs) {
@@ -111,12 +114,14 @@ fn shrink_array(items: &[Value], mut room: usize) -> Value {
 fn shrink_object(entries: &Map<String, Value>, mut room: usize) -> Value {
     // Each key pays for its quotes, a colon and a comma.
     let key_cost = |key: &str| key.chars().map(escaped_size).sum::<usize>() + 4;
-    let entries = Vec::from_iter(
-        entries
-            .iter()
-            .map(|(key, item)| (key, item, json_size(item))),
-    );
-    let costs = Vec::from_iter(entries.iter().map(|(key, _, size)| key_cost(key) + size));
+    let entries = entries
+        .iter()
+        .map(|(key, item)| (key, item, json_size(item)))
+        .collect::<Vec<_>>();
+    let costs = entries
+        .iter()
+        .map(|(key, _, size)| key_cost(key) + size)
+        .collect::<Vec<_>>();
     let most = share(&costs, room).max(2 * NOTE);
     let mut kept = vec![None; entries.len()];
     let from_both_ends = (0..entries.len()).map(|step| match step % 2 {
@@ -131,7 +136,7 @@ fn shrink_object(entries: &Map<String, Value>, mut room: usize) -> Value {
             room -= allowed;
         }
     }
-    let mut kept = Map::from_iter(kept.into_iter().flatten());
+    let mut kept = kept.into_iter().flatten().collect::<Map<_, _>>();
     let missing = entries.len() - kept.len();
     if missing > 0 {
         let note = format!("[Cut: {missing} more keys are missing.]");

@@ -59,12 +59,13 @@ impl<C: ?Sized> Toolset<C> {
             definition,
             start: Arc::new(move |context, args, call| start(part(context), args, call)),
             config,
-            hooks: Vec::from_iter(hooks.into_iter().map(|InheritedHook { hook, name }| {
-                InheritedHook {
+            hooks: hooks
+                .into_iter()
+                .map(|InheritedHook { hook, name }| InheritedHook {
                     hook: hook::within(hook, part),
                     name,
-                }
-            })),
+                })
+                .collect::<Vec<_>>(),
         };
         let merged = self.merged.into_iter().map(|merged| MergedSet {
             name_start: merged.name_start,
@@ -75,7 +76,11 @@ impl<C: ?Sized> Toolset<C> {
             merged: merged.collect(),
             catalog: self.catalog,
             tools: self.tools.into_iter().map(lift).collect(),
-            hooks: Vec::from_iter(self.hooks.into_iter().map(|it| hook::within(it, part))),
+            hooks: self
+                .hooks
+                .into_iter()
+                .map(|it| hook::within(it, part))
+                .collect::<Vec<_>>(),
             settings: self.settings,
             ..Toolset::new()
         }

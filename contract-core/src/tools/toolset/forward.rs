@@ -64,22 +64,25 @@ impl<C: ?Sized> Toolset<C> {
         let send = Arc::new(send);
         let mut config = CallConfig::new(decode_for_forwarding, ArgKind::Forwarded);
         config.inherited.passes_invalid_output = true;
-        let tools = Vec::from_iter(catalog.iter().map(|definition| {
-            let target = Arc::new((send.clone(), definition.name().to_owned()));
-            Tool::from_parts(
-                definition.clone(),
-                config.clone(),
-                move |context, args, call| {
-                    let target = target.clone();
-                    with_json(args, |arguments| {
-                        Started::Running(Box::pin(async move {
-                            let (send, name) = &*target;
-                            send(context, name, arguments, call).await
-                        }))
-                    })
-                },
-            )
-        }));
+        let tools = catalog
+            .iter()
+            .map(|definition| {
+                let target = Arc::new((send.clone(), definition.name().to_owned()));
+                Tool::from_parts(
+                    definition.clone(),
+                    config.clone(),
+                    move |context, args, call| {
+                        let target = target.clone();
+                        with_json(args, |arguments| {
+                            Started::Running(Box::pin(async move {
+                                let (send, name) = &*target;
+                                send(context, name, arguments, call).await
+                            }))
+                        })
+                    },
+                )
+            })
+            .collect::<Vec<_>>();
         let mut toolset = Self {
             catalog,
             tools,

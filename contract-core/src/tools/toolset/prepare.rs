@@ -80,9 +80,10 @@ impl<C: ?Sized> Toolset<C> {
         let needs_input = may_be_read && tool.config.arguments == ArgKind::Typed;
         let sent = needs_input.then(|| (input.into(), options.clone()));
         let proposal = Proposal::new(&tool.definition, decoded, sent);
-        let (proposal, needs_approval) = match has_hooks {
-            true => self.apply_approval_rules(None, tool, proposal),
-            false => (proposal, false),
+        let (proposal, needs_approval) = if has_hooks {
+            self.apply_approval_rules(None, tool, proposal)
+        } else {
+            (proposal, false)
         };
         Ok(Prepared {
             set: self,

@@ -19,7 +19,7 @@ pub(super) static HISTORY: HistoryWriter = HistoryWriter {
             blocks,
             |block| block["type"] == "text",
             json!({"type": "text", "text": text}),
-        )
+        );
     },
     messages,
 };

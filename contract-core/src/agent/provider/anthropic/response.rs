@@ -138,9 +138,9 @@ fn end_message(message: &Value, usage: &Value, sink: EventSink<'_>) {
     if let Some(total) = counts.reduce(|sum, more| sum + more) {
         sink(Event::Usage(total));
     }
-    non_empty(&message["container"]["id"])
-        .into_iter()
-        .for_each(|id| sink(Event::Container(id)));
+    if let Some(id) = non_empty(&message["container"]["id"]) {
+        sink(Event::Container(id));
+    }
     let reason = &message["stop_reason"];
     let stop = |ending| StopReason::new(ending, reason);
     let stop = match string(reason) {

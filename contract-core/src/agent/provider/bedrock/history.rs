@@ -22,7 +22,7 @@ pub(super) static HISTORY: HistoryWriter = HistoryWriter {
             blocks,
             |block| block["text"].is_string(),
             json!({"text": text}),
-        )
+        );
     },
     messages,
 };
@@ -57,9 +57,9 @@ pub(super) fn merge_delta(block: &mut Value, delta: &Value) -> bool {
         }
         "toolResult" => {
             let content = entry(entry(block, kind), "content");
-            items(more)
-                .iter()
-                .for_each(|part| push(content, part.clone()));
+            for part in items(more) {
+                push(content, part.clone());
+            }
         }
         // The start of the service's own call is missing, so the call cannot be sent back.
         "toolUse" if !fits => {}

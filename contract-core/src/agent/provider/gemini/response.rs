@@ -140,9 +140,9 @@ fn function_call(call: &Value, origin: CallOrigin, sink: EventSink<'_>) {
     } else if is_whole {
         say(CallEvent::NoArguments);
     }
-    by_path
-        .iter()
-        .for_each(|entry| say(CallEvent::ValueByPath(entry)));
+    for entry in by_path {
+        say(CallEvent::ValueByPath(entry));
+    }
     say(CallEvent::Status(if continues {
         CallStatus::Promised
     } else {

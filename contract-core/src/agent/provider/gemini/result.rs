@@ -45,7 +45,7 @@ fn response(dialect: Dialect, output: &Output, words: Vec<String>) -> Value {
         Some(value) if words.is_empty() => json!({"output": value}),
         Some(value) => json!({"output": value, "text": words.join("\n")}),
         None => {
-            let lines = Vec::from_iter(output.lead().into_iter().chain(words));
+            let lines = output.lead().into_iter().chain(words).collect::<Vec<_>>();
             json!({"output": lines.join("\n")})
         }
     }
@@ -83,7 +83,7 @@ pub(super) fn messages(results: Vec<Value>) -> Vec<Value> {
         let answers = live
             .into_iter()
             .map(|mut result| result["toolResponse"]["functionResponses"][0].take());
-        messages.push(json!({"toolResponse": {"functionResponses": Value::from_iter(answers)}}));
+        messages.push(json!({"toolResponse": {"functionResponses": answers.collect::<Value>()}}));
     }
     messages
 }

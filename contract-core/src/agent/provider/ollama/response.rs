@@ -67,7 +67,7 @@ fn stream(line: &Value, sink: EventSink<'_>) -> Option<()> {
     sink(Event::Text(string(field(message, "content"))));
     for call in items(field(message, "tool_calls")) {
         let (function, mut say) = (&call["function"], |event| {
-            sink(Event::Call(BlockKey::LATEST, event))
+            sink(Event::Call(BlockKey::LATEST, event));
         });
         say(CallEvent::Begin(CallHeader::new(
             &call["id"],

@@ -109,7 +109,10 @@ pub(super) fn blocks_or_text(
     }
     let lead = output.lead().filter(|lead| !lead.trim().is_empty());
     let lead = lead.map(ResultPart::Text);
-    let all = Vec::from_iter(lead.into_iter().chain(parts(dialect, output)));
+    let all = lead
+        .into_iter()
+        .chain(parts(dialect, output))
+        .collect::<Vec<_>>();
     let texts = all.iter().map(|part| match part {
         ResultPart::Text(text) => Some(text.as_str()),
         ResultPart::Media(..) => None,

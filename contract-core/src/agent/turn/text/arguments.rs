@@ -35,7 +35,7 @@ impl WrittenArguments<'_> {
             };
             format!("{}:{value}", Value::from(key))
         });
-        format!("{{{}}}", Vec::from_iter(entries).join(","))
+        format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
     }
 }
 

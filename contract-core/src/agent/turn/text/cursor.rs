@@ -26,9 +26,10 @@ impl<'t> TextCursor<'t> {
     }
 
     pub fn expect(&mut self, token: &str) -> Result<(), CallFlaw> {
-        match self.take(token) {
-            true => Ok(()),
-            false => Err(self.flaw()),
+        if self.take(token) {
+            Ok(())
+        } else {
+            Err(self.flaw())
         }
     }
 
@@ -41,9 +42,10 @@ impl<'t> TextCursor<'t> {
     /// The flaw of a call that does not go on as it should here.
     pub fn flaw(&self) -> CallFlaw {
         let next = self.rest.trim_start();
-        match next.is_empty() || (next.starts_with('<') && !next.contains('>')) {
-            true => CallFlaw::Unclosed,
-            false => CallFlaw::Malformed,
+        if next.is_empty() || (next.starts_with('<') && !next.contains('>')) {
+            CallFlaw::Unclosed
+        } else {
+            CallFlaw::Malformed
         }
     }
 
@@ -67,9 +69,10 @@ impl<'t> TextCursor<'t> {
     /// An argument's key, which ends at `token` and holds no line break or other tag.
     pub fn key(&mut self, token: &str) -> Result<&'t str, CallFlaw> {
         let key = self.until(token)?.trim();
-        match key.is_empty() || key.contains(['<', '\n']) {
-            true => Err(CallFlaw::Malformed),
-            false => Ok(key),
+        if key.is_empty() || key.contains(['<', '\n']) {
+            Err(CallFlaw::Malformed)
+        } else {
+            Ok(key)
         }
     }
 
@@ -86,9 +89,10 @@ impl<'t> TextCursor<'t> {
         };
         let (object, rest) = next.split_at(end);
         self.rest = rest;
-        match object.starts_with('{') && super::json::is_json(object) {
-            true => Ok(object),
-            false => Err(CallFlaw::Malformed),
+        if object.starts_with('{') && super::json::is_json(object) {
+            Ok(object)
+        } else {
+            Err(CallFlaw::Malformed)
         }
     }
 }

@@ -117,7 +117,7 @@ struct CallSearch<'t> {
     flawed: Option<FlawedCall>,
 }
 
-impl<'t> CallSearch<'t> {
+impl CallSearch<'_> {
     fn run(&mut self) {
         let mut places = Unquoted::new(self.text);
         let (mut flaws, mut starts) = (0, 0);

@@ -19,6 +19,7 @@ pub(crate) enum KeywordValue {
 }
 
 /// `None` for a key that is no keyword.
+#[allow(clippy::match_same_arms, reason = "each arm is one family of keywords")]
 pub(crate) fn keyword_value(keyword: &str) -> Option<KeywordValue> {
     Some(match keyword {
         "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => KeywordValue::Parts,

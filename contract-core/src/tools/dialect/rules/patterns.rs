@@ -53,7 +53,7 @@ pub(crate) fn counts_to(pattern: &Pattern, count: u64) -> bool {
 /// backreferences, control and surrogate escapes, and the empty class.
 pub(crate) fn is_common(pattern: &Pattern) -> bool {
     let source = pattern.source();
-    let all = Vec::from_iter(pattern_chars(source));
+    let all = pattern_chars(source).collect::<Vec<_>>();
     let opens_empty_class = |at| {
         let (open, close) = (PatternChar::Outside('['), PatternChar::InClass(']'));
         let rest: &[PatternChar] = &all[at..];

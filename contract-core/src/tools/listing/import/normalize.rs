@@ -55,7 +55,7 @@ fn any_of<'n>(names: impl Iterator<Item = &'n str>) -> Option<Value> {
     let schemas: Vec<_> = names.map(type_named).collect::<Option<_>>()?;
     let is_bare = |schema: &Value| *schema == json!({"type": schema["type"]});
     Some(if schemas.iter().all(is_bare) {
-        json!({"type": Value::from_iter(schemas.iter().map(|schema| schema["type"].clone()))})
+        json!({"type": schemas.iter().map(|schema| schema["type"].clone()).collect::<Value>()})
     } else {
         json!({"anyOf": schemas})
     })
@@ -111,7 +111,7 @@ fn normalize_schema(schema: &mut Value, place: &str, corrections: &mut Vec<Strin
                 }
             }
             (Some(KeywordValue::Contents), inner) if keyword != "prefixItems" => {
-                normalize_schema(inner, &place, corrections)
+                normalize_schema(inner, &place, corrections);
             }
             _ => {}
         }

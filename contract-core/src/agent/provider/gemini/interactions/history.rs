@@ -54,9 +54,9 @@ pub(super) fn merge_delta(step: &mut Value, delta: &Value) -> bool {
         "thought_summary" => add_part(entry(step, "summary"), &delta["content"]),
         "text_annotation_delta" => {
             if let Some(text) = last_text(entry(step, "content")) {
-                items(&delta["annotations"])
-                    .iter()
-                    .for_each(|note| push(entry(text, "annotations"), note.clone()));
+                for note in items(&delta["annotations"]) {
+                    push(entry(text, "annotations"), note.clone());
+                }
             }
         }
         _ if *field(step, "type") == "model_output" => add_part(entry(step, "content"), delta),

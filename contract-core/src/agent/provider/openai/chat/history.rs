@@ -23,14 +23,14 @@ pub(super) fn merge_delta(message: &mut Value, delta: &Value) -> bool {
     }
     for (key, value) in delta.as_object().into_iter().flatten() {
         match (key.as_str(), value) {
-            // Calls are written apart. OpenAI takes no annotations, nor a call without its result.
-            ("role" | "tool_calls" | "function_call" | "annotations" | "index", _) => {}
             // A server that has this key wants it on every message, if only as "".
             ("reasoning_content", _) => append(entry(message, key), value),
-            (_, Value::Null) => {}
+            // Calls are written apart. OpenAI takes no annotations, nor a call without its result.
+            ("role" | "tool_calls" | "function_call" | "annotations" | "index", _)
+            | (_, Value::Null) => {}
             ("content", _) => add_content(entry(message, key), value),
             ("refusal" | "reasoning" | "reasoning_text", Value::String(_)) => {
-                append(entry(message, key), value)
+                append(entry(message, key), value);
             }
             ("reasoning_details", _) => add_details(entry(message, key), items(value)),
             ("audio", _) if value["id"].is_string() => message[key] = json!({"id": value["id"]}),
@@ -80,7 +80,9 @@ fn add_details(details: &mut Value, more: &[Value]) {
     if details.is_null() {
         *details = json!([]);
     }
-    new.iter().for_each(|detail| push(details, detail.clone()));
+    for detail in new {
+        push(details, detail.clone());
+    }
 }
 
 fn call(json: &mut Value, call: &ToolCall) {

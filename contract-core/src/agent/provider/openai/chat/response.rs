@@ -134,13 +134,13 @@ fn all_but_calls(message: &Value, sink: EventSink<'_>) {
     // Some servers send the same thinking under both keys.
     let thinking =
         non_empty(field(message, "reasoning_content")).or(non_empty(field(message, "reasoning")));
-    thinking
-        .into_iter()
-        .for_each(|text| sink(Event::Thinking(text)));
+    if let Some(text) = thinking {
+        sink(Event::Thinking(text));
+    }
     let content = field(message, "content");
-    non_empty(content)
-        .into_iter()
-        .for_each(|text| sink(Event::Text(text)));
+    if let Some(text) = non_empty(content) {
+        sink(Event::Text(text));
+    }
     for part in items(content) {
         match string(&part["type"]) {
             "text" => sink(Event::Text(string(&part["text"]))),
@@ -150,9 +150,9 @@ fn all_but_calls(message: &Value, sink: EventSink<'_>) {
             _ => sink(Event::Refusal(string(&part["refusal"]))),
         }
     }
-    non_empty(field(message, "refusal"))
-        .into_iter()
-        .for_each(|text| sink(Event::Refusal(text)));
+    if let Some(text) = non_empty(field(message, "refusal")) {
+        sink(Event::Refusal(text));
+    }
     // The form of a call from before `tool_calls`, which needs a kind of result that we do not write.
     if non_empty(field(field(message, "function_call"), "name")).is_some() {
         sink(Event::UnreadableCall {

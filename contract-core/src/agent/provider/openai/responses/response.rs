@@ -129,8 +129,9 @@ fn ended_item(item: &Value, key: BlockKey<'_>, source: ItemSource, sink: EventSi
 fn unknown_call(item: &Value, sink: EventSink<'_>) {
     let (kind, id) = (string(&item["type"]), non_empty(&item["call_id"]));
     if kind.ends_with("_output") {
-        id.into_iter()
-            .for_each(|id| sink(Event::AnsweredByProvider(id)));
+        if let Some(id) = id {
+            sink(Event::AnsweredByProvider(id));
+        }
     } else if item["execution"] == "client"
         || (kind.ends_with("_call") && id.is_some() && !is_run_by_the_service(item))
     {
@@ -168,7 +169,7 @@ fn words_of(output: &[Value], sink: EventSink<'_>) {
         let texts = items(&answer["content"])
             .iter()
             .filter(|part| part["type"] == "output_text");
-        let text = String::from_iter(texts.map(|part| string(&part["text"])));
+        let text = texts.map(|part| string(&part["text"])).collect::<String>();
         // Some servers leave out of the last events what they have streamed.
         if !text.is_empty() {
             sink(Event::FullAnswer(&text));
@@ -181,7 +182,9 @@ fn words_of(output: &[Value], sink: EventSink<'_>) {
             .iter()
             .chain(items(&item["content"]))
     });
-    let thoughts = Vec::from_iter(thoughts.filter_map(|part| non_empty(&part["text"])));
+    let thoughts = thoughts
+        .filter_map(|part| non_empty(&part["text"]))
+        .collect::<Vec<_>>();
     sink(Event::FullThinking(&thoughts.join("\n\n")));
     let mut parts = of_type("message").flat_map(|item| items(&item["content"]));
     if let Some(part) = parts.find(|part| part["type"] == "refusal") {
@@ -230,26 +233,27 @@ fn stream(event: &Value, sink: EventSink<'_>) -> Option<()> {
     match string(field(event, "type")).strip_prefix("response.")? {
         "output_text.delta" => sink(Event::TextAt(key, string(delta))),
         "function_call_arguments.delta" | "custom_tool_call_input.delta" => {
-            sink(Event::Call(key, CallEvent::Piece(delta)))
+            sink(Event::Call(key, CallEvent::Piece(delta)));
         }
         "reasoning_summary_text.delta" | "reasoning_text.delta" => {
-            sink(Event::Thinking(string(delta)))
+            sink(Event::Thinking(string(delta)));
         }
         "reasoning_summary_text.done" | "reasoning_text.done" => sink(Event::ThinkingBreak),
         "refusal.delta" => sink(Event::Refusal(string(delta))),
         "function_call_arguments.done" => {
-            sink(Event::Call(key, CallEvent::FullText(&event["arguments"])))
+            sink(Event::Call(key, CallEvent::FullText(&event["arguments"])));
         }
         "output_item.added" => added_item(item, key, sink),
         "output_item.done" => {
             ended_item(item, key, ItemSource::DoneEvent, sink);
-            match item["phase"] == "commentary" {
-                true => sink(Event::WasCommentary(key)),
-                false => words_of(std::slice::from_ref(item), sink),
+            if item["phase"] == "commentary" {
+                sink(Event::WasCommentary(key));
+            } else {
+                words_of(std::slice::from_ref(item), sink);
             }
         }
         status @ ("completed" | "incomplete" | "failed" | "cancelled") => {
-            last_event(&event["response"], status, sink)
+            last_event(&event["response"], status, sink);
         }
         "error" => sink(Event::Stop(StopReason::error(
             event.get("error").unwrap_or(event),

@@ -68,7 +68,7 @@ fn media_block(media: &Media<'_>, content: &Content) -> Value {
             let name = content
                 .uri()
                 .and_then(|uri| uri.rsplit('/').next())
-                .filter(|name| name.ends_with(".pdf"));
+                .filter(|name| name.strip_suffix(".pdf").is_some());
             json!({"type": "input_file", "filename": name.unwrap_or("document.pdf"), "file_data": url})
         }
         Media::Audio(..) => json!({"type": "input_audio", "audio_url": url}),

@@ -45,7 +45,7 @@ fn result(outcome: &Outcome, revision: McpRevision) -> Value {
         _ => (Some(outcome.text()), &[][..], None),
     };
     let blocks = content.iter().map(|content| block(content, revision));
-    let content = Vec::from_iter(lead.map(text).into_iter().chain(blocks));
+    let content = lead.map(text).into_iter().chain(blocks).collect::<Vec<_>>();
     let meta = meta.filter(|meta| !meta.is_empty());
     // Built by moves, as an output may be large; and null is a value of `structuredContent`.
     let entries = [

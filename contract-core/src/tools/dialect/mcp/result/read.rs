@@ -48,14 +48,18 @@ impl Reply<Value> {
             Some(value) if repeats(&blocks, value) => Relayed::ValueInContent,
             Some(_) => Relayed::ValueBesideContent,
         });
-        let content = Vec::from_iter(blocks.into_iter().map(Content::from_mcp));
+        let content = blocks
+            .into_iter()
+            .map(Content::from_mcp)
+            .collect::<Vec<_>>();
         let meta = match result.remove("_meta") {
             Some(Value::Object(meta)) => meta,
             _ => Map::new(),
         };
         if result.get("isError") == Some(&Value::Bool(true)) {
             let shown = content.iter().filter(|content| content.is_for_model());
-            let mut failure = Failure::new(Vec::from_iter(shown.map(Content::words)).join("\n"));
+            let mut failure =
+                Failure::new(shown.map(Content::words).collect::<Vec<_>>().join("\n"));
             let details = failure.details.get_or_insert_default();
             (details.data, details.content) = (value, content);
             (details.meta, details.relayed) = (meta, relayed);
@@ -130,9 +134,8 @@ impl Content {
     /// Reads one content block of MCP, with its annotations and any other fields. A block that is
     /// of no known kind, or is malformed, is kept as [`ContentKind::Other`].
     fn from_mcp(block: Value) -> Self {
-        let (content, own_keys) = match read_block(&block) {
-            Some(read) => read,
-            None => return Self::of(ContentKind::Other(block)),
+        let Some((content, own_keys)) = read_block(&block) else {
+            return Self::of(ContentKind::Other(block));
         };
         let mut fields = without(block, own_keys);
         if let Some(resource) = fields.remove("resource") {

@@ -94,7 +94,7 @@ fn as_written(dialect: Dialect, side: Side, shape: &Shape) -> Option<Value> {
     let document = SchemaReview::loose(dialect, side, schema);
     let mut declares_all = true;
     walk(schema, &mut |node, _| {
-        declares_all &= undeclared(node).next().is_none()
+        declares_all &= undeclared(node).next().is_none();
     });
     let is_safe = schema.is_object()
         && declares_all
