@@ -12,7 +12,8 @@ use crate::output::{Printer, Status};
 use crate::saved::SavedListing;
 
 /// A document with one of these keys is a schema, whatever else it has.
-const SCHEMA_KEYWORDS: [&str; 8] = [
+const SCHEMA_KEYWORDS: [&str; 9] = [
+    "contentSchema",
     "properties",
     "required",
     "$ref",

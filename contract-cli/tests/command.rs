@@ -257,3 +257,9 @@ fn replay_gives_the_recorded_verdicts() {
         recorded
     );
 }
+
+#[test]
+fn check_takes_a_schema_that_has_a_content_schema() {
+    let schema = r#"{"contentSchema": {"type": "object"}, "minLength": 3}"#;
+    assert_eq!(contract("check a b", schema, r#""{}""#).code, 1);
+}
