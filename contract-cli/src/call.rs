@@ -103,7 +103,7 @@ pub fn run(
         .filter(|kind| kind != "complete")
     {
         bail!(
-            "the server's result is {}, and this command cannot go on with such a call",
+            "the server's result is {}, and this command answers no questions",
             quoted(&kind)
         );
     }

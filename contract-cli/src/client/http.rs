@@ -1,8 +1,8 @@
 //! A server at a URL: Streamable HTTP, or the HTTP with SSE of 2024-11-05.
 
 use std::io::{BufRead, BufReader, Read};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -20,6 +20,8 @@ use crate::mcp::{Failure, Message};
 
 const SESSION: &str = "mcp-session-id";
 const REVISION: &str = "mcp-protocol-version";
+/// How long to wait for a last message to leave.
+const PARTING_TIME: Duration = Duration::from_secs(1);
 
 enum Job {
     Send(String, Vec<Header>),
@@ -31,6 +33,8 @@ struct Http {
     jobs: Option<Sender<Job>>,
     /// Disconnects when the thread has ended the session.
     finished: Receiver<()>,
+    /// A copy of the session from before the thread's current job, which may never end.
+    latest: Arc<Mutex<Session>>,
 }
 
 pub fn connect(url: &str, headers: &[Header]) -> Result<(Box<dyn Transport>, Incoming)> {
@@ -60,15 +64,30 @@ pub fn connect(url: &str, headers: &[Header]) -> Result<(Box<dyn Transport>, Inc
         has_old_stream: false,
     };
     let ((jobs, queue), (finishing, finished)) = (mpsc::channel(), mpsc::channel());
+    let latest = Arc::new(Mutex::new(session.clone()));
+    let copy = Arc::downgrade(&latest);
     thread::spawn(move || {
-        if let Err(error) = queue.iter().try_for_each(|job| session.work(job)) {
+        let work = |job| {
+            if let Some(Ok(mut copy)) = copy.upgrade().as_deref().map(Mutex::lock) {
+                *copy = session.clone();
+            }
+            session.work(job)
+        };
+        if let Err(error) = queue.iter().try_for_each(work) {
             let _ = session.received.send(Err(error));
         }
         session.end();
         drop(finishing);
     });
     let jobs = Some(jobs);
-    Ok((Box::new(Http { jobs, finished }), incoming))
+    Ok((
+        Box::new(Http {
+            jobs,
+            finished,
+            latest,
+        }),
+        incoming,
+    ))
 }
 
 impl Http {
@@ -83,6 +102,15 @@ impl Transport for Http {
         self.hand_over(Job::Send(message.to_owned(), headers));
     }
 
+    fn cancel(&mut self, notification: &str) {
+        let Ok(mut session) = self.latest.lock().map(|session| session.clone()) else {
+            return;
+        };
+        let (notification, (posted, has_left)) = (notification.to_owned(), mpsc::channel());
+        thread::spawn(move || posted.send(session.post(&notification, &[]).is_ok()));
+        let _ = has_left.recv_timeout(PARTING_TIME);
+    }
+
     fn set_revision(&mut self, revision: &str) {
         self.hand_over(Job::SetRevision(revision.to_owned()));
     }
@@ -91,7 +119,7 @@ impl Transport for Http {
 impl Drop for Http {
     fn drop(&mut self) {
         self.jobs = None;
-        let _ = self.finished.recv_timeout(Duration::from_secs(1));
+        let _ = self.finished.recv_timeout(PARTING_TIME);
     }
 }
 

@@ -25,6 +25,8 @@ use crate::output::warn;
 
 /// How many lines of noise on a server's standard output get a warning.
 const MAX_NOISE_WARNINGS: usize = 3;
+/// The pause before a call is made again, for a server that has asked for nothing else.
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
 
 pub enum Address {
     Program(Vec<OsString>),
@@ -47,6 +49,11 @@ trait Transport {
     /// Only HTTP has a use for `headers`. A failure arrives among the incoming messages.
     fn send(&mut self, message: &str, headers: Vec<Header>);
 
+    /// Sends a cancellation, although the request that it names may still be on its way.
+    fn cancel(&mut self, notification: &str) {
+        self.send(notification, Vec::new());
+    }
+
     /// Sets the revision that later messages are in.
     fn set_revision(&mut self, _revision: &str) {}
 
@@ -65,6 +72,21 @@ struct Deadline {
     start: Instant,
     timeout: Duration,
     interrupts: Interrupts,
+}
+
+impl Deadline {
+    /// Fails once it has passed.
+    fn check(&self) -> Result<()> {
+        if let Some(signal) = self.interrupts.received() {
+            bail!("interrupted by signal {signal}");
+        }
+        let timeout = self.timeout;
+        ensure!(
+            self.start.elapsed() <= timeout,
+            "timed out: no answer from the server within {timeout:?} (--timeout)"
+        );
+        Ok(())
+    }
 }
 
 /// The context of an error that came from `initialize`.
@@ -188,12 +210,29 @@ impl Client {
             ),
             None => Default::default(),
         };
-        let params = format!(
-            r#"{{"name":{},"arguments":{arguments}{meta}}}"#,
-            json!(name)
-        );
-        self.ask("tools/call", params, headers)
-            .context("tools/call")
+        let mut state = String::new();
+        loop {
+            let params = format!(
+                r#"{{"name":{},"arguments":{arguments}{meta}{state}}}"#,
+                json!(name)
+            );
+            let result = self.ask("tools/call", params, headers.clone());
+            if result.is_err() && self.deadline.check().is_err() {
+                // To disconnect does not cancel a call.
+                let (method, params) = (
+                    "notifications/cancelled",
+                    json!({"requestId": self.requests}),
+                );
+                let notification = json!({"jsonrpc": "2.0", "method": method, "params": params});
+                self.transport.cancel(&notification.to_string());
+            }
+            let result = result.context("tools/call")?;
+            match state_to_send_back(&result) {
+                Some(sent) => state = format!(r#","requestState":{sent}"#),
+                None => return Ok(result),
+            }
+            std::thread::sleep(RETRY_PAUSE);
+        }
     }
 
     /// Sends a request, and returns its result as it was written.
@@ -217,18 +256,8 @@ impl Client {
     }
 
     fn receive(&mut self) -> Result<String> {
-        let Deadline {
-            start,
-            timeout,
-            interrupts,
-        } = &self.deadline;
         loop {
-            if let Some(signal) = interrupts.received() {
-                bail!("interrupted by signal {signal}");
-            }
-            if start.elapsed() > *timeout {
-                bail!("timed out: no answer from the server within {timeout:?} (--timeout)");
-            }
+            self.deadline.check()?;
             match self.incoming.recv_timeout(TICK) {
                 Ok(text) => return text,
                 Err(RecvTimeoutError::Timeout) => self.transport.idle(),
@@ -290,6 +319,19 @@ impl Client {
         }
         Ok(())
     }
+}
+
+/// The `requestState` of a result that has no question, and only asks to be called again.
+fn state_to_send_back(result: &str) -> Option<&str> {
+    let result = Members::of(Some(result));
+    let has_no_question = Members::of(result.get("inputRequests"))
+        .iter()
+        .next()
+        .is_none();
+    let is_unfinished = result.string("resultType")? == "input_required";
+    result
+        .get("requestState")
+        .filter(|_| is_unfinished && has_no_question)
 }
 
 fn client_info() -> Value {

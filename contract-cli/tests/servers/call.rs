@@ -54,3 +54,18 @@ fn an_invalid_call_is_not_sent() {
         assert!(status == 1 && out.contains(told), "{out}");
     }
 }
+
+#[test]
+fn a_bare_state_is_sent_back_and_a_timeout_cancels_the_call() {
+    let (mut call, mut server) = opened(r#"call --timeout 2 water {"bed":2}"#);
+    server.answer(
+        "tools/call",
+        json!({"resultType": "input_required", "requestState": "s"}),
+    );
+    let again = server.expect("tools/call");
+    assert_eq!(again["params"]["requestState"], "s");
+    let cancellation = server.expect("notifications/cancelled");
+    assert_eq!(cancellation["params"]["requestId"], again["id"]);
+    server.close();
+    assert_eq!(call.end().0, 2);
+}

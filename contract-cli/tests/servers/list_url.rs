@@ -1,4 +1,4 @@
-//! `list` with a server on loopback.
+//! `list` and `call` with a server on loopback.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -184,4 +184,27 @@ fn a_refused_revision_is_followed_by_one_that_the_server_supports() {
     serve(&server, &["initialized"], "202 Accepted", "");
     serve(&server, &["tools/list"], JSON, &response(2, TOOLS));
     assert_eq!(list.end().1, format!("{TOOLS}\n"));
+}
+
+#[test]
+fn a_call_that_times_out_is_cancelled_in_its_session() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let arguments = format!(
+        "call a --timeout 3 --url http://{}/mcp",
+        server.local_addr().unwrap()
+    );
+    let mut call = Running::start(tempfile::tempdir().unwrap(), &arguments, None);
+    let greeting = response(1, r#"{"protocolVersion":"2025-11-25"}"#);
+    serve(
+        &server,
+        &["initialize"],
+        &format!("{JSON}\r\nmcp-session-id: s1"),
+        &greeting,
+    );
+    serve(&server, &["initialized"], "202 Accepted", "");
+    serve(&server, &["tools/list"], JSON, &response(2, TOOLS));
+    let _unfinished = serve(&server, &["tools/call"], JSON, "");
+    let cancellation = ["notifications/cancelled", r#""requestId":3"#, "s1"];
+    serve(&server, &cancellation, "202 Accepted", "");
+    assert_eq!(call.end().0, 2);
 }
