@@ -36,6 +36,9 @@ impl Log {
             .append(true)
             .open(path)
             .context(name.clone())?;
+        #[cfg(unix)]
+        make_private(&file)
+            .with_context(|| format!("{name}: others could read the arguments there"))?;
         let is_regular = file.metadata().is_ok_and(|metadata| metadata.is_file());
         let reader = is_regular.then(|| File::open(path).ok()).flatten();
         Ok(Self {
@@ -100,6 +103,32 @@ impl Log {
         }
         written.with_context(|| self.name.clone())
     }
+}
+
+/// The mode given to `open` holds only for a new file. A device, such as a terminal, keeps nothing.
+#[cfg(unix)]
+fn make_private(file: &File) -> Result<()> {
+    use std::fs::Permissions;
+    use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
+
+    const GROUP_AND_OTHERS: u32 = 0o077;
+
+    let metadata = file.metadata()?;
+    if metadata.file_type().is_char_device() {
+        return Ok(());
+    }
+    ensure!(
+        metadata.uid() == rustix::process::geteuid().as_raw(),
+        "it belongs to another user"
+    );
+    if metadata.mode() & GROUP_AND_OTHERS != 0 {
+        file.set_permissions(Permissions::from_mode(metadata.mode() & !GROUP_AND_OTHERS))?;
+        ensure!(
+            file.metadata()?.mode() & GROUP_AND_OTHERS == 0,
+            "its file system keeps no permissions"
+        );
+    }
+    Ok(())
 }
 
 /// The value of `verdict`, and the key and value that explain it.
