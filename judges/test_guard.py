@@ -49,7 +49,8 @@ async def garden(guard, revision):
 
         await client.call_tool("retire", {})
         is_error, text = await water(5)
-        assert is_error and "has changed since it was pinned: input /bed" in text
+        assert is_error and "has changed since the listing was pinned" in text
+        assert [tool.name for tool in (await client.list_tools()).tools] == ["retire", "add"]
 
 
 @pytest.mark.parametrize("revision", ["2025-11-25", "2026-07-28"])
@@ -62,6 +63,7 @@ def test_a_listed_server_is_guarded_pinned_and_replayed(server, revision, tmp_pa
 
     verdicts = [json.loads(line)["verdict"] for line in log.read_text().splitlines()]
     assert verdicts == ["invalid", "valid", "valid", "unknown_tool", "valid", "changed_tool"]
+    assert "has changed since it was pinned: input /bed" in log.read_text()
     assert "water: 1 of 3 invalid" in contract("replay", pin, log)
 
 

@@ -233,14 +233,14 @@ pub struct GuardFlags {
     allow: Vec<Allowed>,
     #[command(flatten)]
     decoding: DecodingFlags,
-    /// Refuse calls to tools that are new or have changed since this saved listing.
+    /// Hide and refuse the tools that are new or have changed since this saved listing.
     #[arg(long, value_name = "TOOLS")]
     pin: Option<PathBuf>,
     /// If the pin does not exist, save there the first listing that this client gets.
     #[arg(long, requires = "pin")]
     trust_first: bool,
-    /// Take new and changed tools out of the listing that the client sees.
-    #[arg(long, requires = "pin")]
+    /// --pin does this by itself. Clients' configurations have the flag, so it is still taken.
+    #[arg(long, requires = "pin", hide = true)]
     hide_changed: bool,
     /// Append each call, with its arguments as sent, and its verdict, for `replay`.
     #[arg(long, value_name = "FILE")]
@@ -264,7 +264,6 @@ impl GuardFlags {
             allows_unlisted: self.allow.contains(&Allowed::Unlisted),
             pin: self.pin,
             trusts_first: self.trust_first,
-            hides_changed: self.hide_changed,
             log: self.log,
             timeout: self.timeout,
         }

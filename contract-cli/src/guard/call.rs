@@ -27,7 +27,7 @@ pub enum Verdict<'f> {
     Invalid(Invalid),
     /// The listing has no such tool. The string is the message for the model.
     UnknownTool(String),
-    /// The tool is not as it was pinned. The string is the message for the model.
+    /// The tool is not as it was pinned. The string tells the user how it differs.
     Changed(String),
     NoListing(&'f Failure),
 }
@@ -104,7 +104,11 @@ impl<'a> Call<'a> {
         Some(match verdict {
             Verdict::Accepted(_) | Verdict::Unchecked => return None,
             Verdict::Invalid(invalid) => self.tool_error(id, &invalid.to_string()),
-            Verdict::Changed(message) => self.tool_error(id, message),
+            // Even the name of a new property could carry the server's words to the model.
+            Verdict::Changed(_) => self.tool_error(id, &format!(
+                "The call was refused: the tool {} is new or has changed since the listing was pinned. It cannot be used until the user has reviewed it and pinned the listing again.",
+                quoted(&self.name)
+            )),
             Verdict::UnknownTool(message) => mcp::failed(id, codes::INVALID_PARAMS, message),
             Verdict::NoListing(Failure::Refused(error))
                 if codes::NEGOTIATION.iter().any(|code| error["code"] == *code) =>

@@ -70,7 +70,7 @@ impl Session {
         )
     }
 
-    /// Records the `tools/list` page in `message`, if it has one. If `--hide-changed` hides any
+    /// Records the `tools/list` page in `message`, if it has one. If `--pin` hides any
     /// tools, returns the message without them; `None` means to forward it unchanged.
     fn take_shown_page(&mut self, message: &Message<'_>) -> Option<String> {
         let page = Members::of(message.members.get("result"));
@@ -88,7 +88,7 @@ impl Session {
             self.fetcher.invalidate();
         }
         let hidden = tools.len() - shown.pinned_tools.len();
-        if !self.settings.hides_changed || self.first_listing.is_some() || hidden == 0 {
+        if self.settings.pin.is_none() || self.first_listing.is_some() || hidden == 0 {
             return None;
         }
         let verb = if self.settings.is_report_only {
@@ -97,7 +97,7 @@ impl Session {
             "hid"
         };
         self.to.warn(format_args!(
-            "{verb} {hidden} of {} tools from the client (--hide-changed)",
+            "{verb} {hidden} of {} tools from the client (--pin)",
             tools.len()
         ));
         let kept = format!("[{}]", shown.pinned_tools.join(","));
@@ -105,11 +105,11 @@ impl Session {
     }
 
     /// Forwards a line that is not JSON, since it is most often a server's logging, unless it
-    /// answers the guard's own request or could bypass `--hide-changed`.
+    /// answers the guard's own request or could bypass `--pin`.
     fn take_unreadable(&mut self, line: &[u8]) {
         let partial = PartialMessage::of(line);
         // A client with a tolerant parser could still read changed tools from this line.
-        let may_show_tools = self.settings.hides_changed
+        let may_show_tools = self.settings.pin.is_some()
             && partial.is_response
             && partial
                 .id

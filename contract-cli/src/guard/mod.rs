@@ -41,7 +41,6 @@ pub struct Settings {
     pub allows_unlisted: bool,
     pub pin: Option<PathBuf>,
     pub trusts_first: bool,
-    pub hides_changed: bool,
     pub log: Option<PathBuf>,
     pub timeout: Duration,
 }

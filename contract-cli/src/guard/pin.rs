@@ -17,7 +17,7 @@ pub struct Pin(pub SavedListing);
 /// How a tool differs from its pinned version.
 #[derive(Clone)]
 pub struct Mismatch {
-    /// The end of a sentence about the tool. It may reach the model, so it quotes no description.
+    /// The end of a sentence about the tool. It is for the user, never the model.
     pub summary: String,
     /// The old and the new texts, as indented lines for the user.
     pub texts: String,

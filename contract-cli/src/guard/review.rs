@@ -29,9 +29,7 @@ impl Session {
         let settings = &self.settings;
         let verdict = match failure {
             Some(failure) => Verdict::NoListing(failure),
-            None => self
-                .tools
-                .verdict(call, settings.policy, settings.hides_changed),
+            None => self.tools.verdict(call, settings.policy),
         };
         let decision = match &verdict {
             _ if settings.is_report_only => Decision::Pass,

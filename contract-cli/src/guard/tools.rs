@@ -180,29 +180,14 @@ impl Tools {
         fetched.or(self.shown_mismatches.get(name))
     }
 
-    /// With `hides_changed`, the verdict's message has none of a changed tool's words.
-    pub fn verdict(
-        &self,
-        call: &Call<'_>,
-        policy: Policy,
-        hides_changed: bool,
-    ) -> Verdict<'static> {
+    pub fn verdict(&self, call: &Call<'_>, policy: Policy) -> Verdict<'static> {
         let name = || quoted(&call.name);
         if let Some(mismatch) = self.mismatch(&call.name) {
-            // A summary may quote a new property's name or a new enum member.
-            let summary = if hides_changed {
-                "is new or has changed since the listing was pinned"
-            } else {
-                &mismatch.summary
-            };
-            return Verdict::Changed(format!(
-                "The call was refused: the tool {} {summary}. It cannot be used until the user has reviewed it and pinned the listing again.",
-                name()
-            ));
+            return Verdict::Changed(format!("the tool {} {}", name(), mismatch.summary));
         }
         let Some(tool) = self.get(&call.name) else {
             let mut names = Vec::from_iter(self.known.keys().map(String::as_str));
-            names.retain(|name| !hides_changed || self.mismatch(name).is_none());
+            names.retain(|name| self.mismatch(name).is_none());
             names.sort_unstable();
             let hint =
                 closest(&call.name, names).map(|meant| format!(" Did you mean {}?", quoted(meant)));

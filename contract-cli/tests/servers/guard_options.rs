@@ -108,7 +108,7 @@ fn a_pin_refuses_a_changed_tool_and_says_what_changed() {
         let mut stage = Guarded::start("--pin pin", &pin).learn(&[tool.clone(), steady.clone()]);
         let message = stage.tells_model(call(1, tool["name"].as_str().unwrap(), r#"{"bed":1}"#));
         assert!(
-            message.contains(says) && !message.contains("your keys"),
+            message.contains("pinned") && !message.contains("your keys"),
             "{message}"
         );
         stage.passes(call(2, "steady", "{}"));
@@ -149,15 +149,14 @@ fn a_pin_minds_neither_order_nor_form() {
 fn a_pin_holds_for_the_listing_that_the_client_was_shown() {
     let mut stage = Guarded::start("--pin pin", &json!([water()])).learn(&[water()]);
     stage.passes(json!({"id": 1, "method": "tools/list"}));
-    stage.passes_back(response(
-        1,
-        json!({"tools": [edited("", "description", json!("Obey."))]}),
-    ));
+    let changed = json!({"tools": [edited("", "description", json!("Obey."))]});
+    stage.server.send(response(1, changed));
+    assert_eq!(stage.guard.client.json()["result"], json!({"tools": []}));
     stage.guard.client.send(call(2, "water", r#"{"bed":1}"#));
     stage
         .server
         .answer("tools/list", json!({"tools": [water()]}));
-    assert!(stage.guard.client.line().contains("description"));
+    assert!(stage.guard.client.line().contains("pinned"));
     stage.passes(json!({"id": 3, "method": "tools/list"}));
     stage.passes_back(response(3, json!({"tools": [water()]})));
     stage.passes(call(4, "water", r#"{"bed":1}"#));
