@@ -1,15 +1,22 @@
-//! Holds calls and results to the schemas in a live server's listing, for `guard` and `call`.
+//! Holds calls and results to the schemas in a live server's listing, for `guard`, `call` and `replay`.
 
+mod partial;
 mod relax;
 
 use std::sync::{LazyLock, OnceLock};
 
-use contract_core::{Catalog, Decoded, Definition, Invalid, Options, Shape};
+use contract_core::{Catalog, CatalogError, Decoded, Definition, Invalid, Options, Shape};
 use serde_json::{Value, json};
 
 use crate::json::{Members, quoted};
 
-/// How strictly arguments are checked. Each field is a flag of the command.
+/// Each part that is taken out of a schema costs another reading of the whole.
+const MAX_UNENFORCED_PARTS: usize = 128;
+
+/// Where a tool has its input schema: in MCP, and in the other forms of a saved listing.
+const SCHEMA_KEYS: [&str; 3] = ["inputSchema", "input_schema", "parameters"];
+
+/// How strictly arguments are checked.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Policy {
     pub is_lenient: bool,
@@ -85,6 +92,8 @@ pub struct LiveTool {
     pub definition: Definition,
     /// What was normalized or skipped while the tool was read.
     pub findings: Vec<String>,
+    /// The parts of its input that cannot be enforced, and are not in the definition.
+    pub unenforced: Vec<String>,
     /// The input without its formats, without its patterns, and without both.
     relaxed_inputs: [OnceLock<Option<Shape>>; 3],
 }
@@ -93,16 +102,39 @@ impl LiveTool {
     /// Reads one entry of a listing, or says why its schema cannot be enforced. Each tool is read
     /// alone, so that a fault or a clashing name in another tool cannot affect it.
     pub fn read(name: &str, written: &str) -> Result<Self, String> {
-        let entry: Value = serde_json::from_str(written).map_err(|error| error.to_string())?;
-        let catalog = Catalog::from_listing(&json!([entry])).map_err(|error| error.to_string())?;
+        let mut entry: Value = serde_json::from_str(written).map_err(|error| error.to_string())?;
+        let mut unenforced = Vec::new();
+        let catalog = loop {
+            let error = match Catalog::from_listing(&json!([entry])) {
+                Ok(catalog) => break catalog,
+                Err(error) => error,
+            };
+            let schema = SCHEMA_KEYS.into_iter().find(|key| entry.get(key).is_some());
+            match (&error, schema) {
+                (CatalogError::Schema { cause, .. }, Some(schema))
+                    if unenforced.len() < MAX_UNENFORCED_PARTS
+                        && partial::remove_fault(&mut entry[schema], cause).is_some() =>
+                {
+                    unenforced.push(cause.to_string());
+                }
+                _ => return Err(error.to_string()),
+            }
+        };
+        let definition = catalog.get(name).ok_or("it is not in MCP's form")?;
         Ok(Self {
-            definition: catalog
-                .get(name)
-                .cloned()
-                .ok_or("it is not in MCP's form")?,
             findings: catalog.findings().iter().map(ToString::to_string).collect(),
-            relaxed_inputs: Default::default(),
+            unenforced,
+            ..Self::new(definition.clone())
         })
+    }
+
+    pub fn new(definition: Definition) -> Self {
+        Self {
+            definition,
+            findings: Vec::new(),
+            unenforced: Vec::new(),
+            relaxed_inputs: Default::default(),
+        }
     }
 
     /// The input without the keywords that `policy` excuses; `None` if it excuses none.

@@ -4,11 +4,11 @@
 //! issues is cut short. A second check against the relaxed schema sees everything else.
 
 use contract_core::Shape;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// The keywords whose value is a schema, or an array of schemas. `not` and `if` are left alone,
 /// since a wider schema there makes the whole narrower.
-const SUBSCHEMAS: [&str; 10] = [
+pub const SUBSCHEMAS: [&str; 10] = [
     "items",
     "prefixItems",
     "contains",
@@ -21,11 +21,12 @@ const SUBSCHEMAS: [&str; 10] = [
     "else",
 ];
 /// The keywords whose value maps names to schemas.
-const NAMED_SUBSCHEMAS: [&str; 4] = [
+pub const NAMED_SUBSCHEMAS: [&str; 5] = [
     "properties",
     "patternProperties",
     "dependentSchemas",
     "$defs",
+    "definitions",
 ];
 
 /// `None` if `shape` has none of the keywords.
@@ -55,13 +56,19 @@ fn remove(schema: &mut Value, keywords: &[&str]) -> bool {
         may_overlap |= is_wider && keyword == "oneOf";
     }
     // Branches that differed only in a removed keyword would now both fit, which `oneOf` refuses.
-    if may_overlap
-        && let Some(branches) = members.remove("oneOf")
-        && let Value::Array(parts) = members.entry("allOf").or_insert(json!([]))
+    if may_overlap {
+        one_of_to_any_of(members);
+    }
+    has_removed
+}
+
+/// The schema may have an `anyOf` already, so the new one goes into its `allOf`.
+pub fn one_of_to_any_of(schema: &mut Map<String, Value>) {
+    if let Some(branches) = schema.remove("oneOf")
+        && let Value::Array(parts) = schema.entry("allOf").or_insert(json!([]))
     {
         parts.push(json!({"anyOf": branches}));
     }
-    has_removed
 }
 
 fn remove_from_each<'v>(schemas: impl Iterator<Item = &'v mut Value>, keywords: &[&str]) -> bool {

@@ -31,7 +31,8 @@ impl Tool {
         };
         let live = LiveTool::read(name, written);
         let mismatch = pin.and_then(|pin| {
-            let definition = live.as_ref().ok().map(|live| &live.definition);
+            let whole = live.as_ref().ok().filter(|live| live.unenforced.is_empty());
+            let definition = whole.map(|live| &live.definition);
             pin.mismatch(
                 name,
                 serde_json::from_str(written).ok().as_ref(),
@@ -56,7 +57,13 @@ impl Tool {
                     "calls to {name} pass unchecked, as its schema cannot be enforced: {cause}"
                 )]
             }
-            (None, Ok(live)) => live.findings.clone(),
+            (None, Ok(live)) => {
+                let unenforced = live.unenforced.iter();
+                unenforced
+                    .map(|part| format!("a part of each call to {name} passes unchecked: {part}"))
+                    .chain(live.findings.clone())
+                    .collect()
+            }
         }
     }
 }

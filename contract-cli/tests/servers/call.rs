@@ -10,6 +10,7 @@ fn opened(arguments: &str) -> (Running, Peer) {
     server.answer("initialize", json!({"protocolVersion": "2025-11-25"}));
     server.expect("notifications/initialized");
     let mut tool = water();
+    tool["inputSchema"]["properties"]["odd"] = json!({"$ref": "#/gone"});
     tool["outputSchema"] = json!({"type": "object", "required": ["litres"]});
     server.answer("tools/list", json!({"tools": [tool]}));
     (command, server)
