@@ -7,7 +7,7 @@ use contract_text::spelling::closest;
 use serde_json::{Value, json};
 
 use crate::client::{Client, Server};
-use crate::enforce::{Accepted, LiveTool, Policy, name_of, summary};
+use crate::enforce::{Accepted, LiveTool, Policy, cause, name_of, summary};
 use crate::excerpt::escaped;
 use crate::json::{self, Members, quoted};
 use crate::mcp::Failure;
@@ -54,7 +54,20 @@ pub fn run(
     let entry = &listing.tools[index];
     let tool = LiveTool::read(name, entry);
     match tool.as_ref().map(|tool| tool.check(&arguments, policy)) {
-        Ok(Ok(Accepted { repaired, allowed })) => {
+        Ok(Ok(Accepted {
+            repaired,
+            allowed,
+            undeclared,
+            ..
+        })) => {
+            for part in tool.iter().flat_map(|tool| &tool.unenforced) {
+                warn(format_args!(
+                    "contract: a part of the call is unchecked: {part}"
+                ));
+            }
+            for key in &undeclared {
+                warn(format_args!("contract: {}", cause("undeclared key", key)));
+            }
             if let Some(repaired) = repaired {
                 repaired
                     .repairs

@@ -76,13 +76,16 @@ pub enum Command {
         decoding: DecodingFlags,
     },
     /// Check a log of calls, and sum up by tool and cause.
+    ///
+    /// It takes the guard's flags, to rehearse them. Those that change no verdict, such as --log,
+    /// do nothing here.
     Replay {
         /// File with the tool listing.
         tools: PathBuf,
         /// JSON Lines or an array of calls: {"name", "arguments"}, a provider's form, or JSON-RPC.
         calls: PathBuf,
         #[command(flatten)]
-        decoding: DecodingFlags,
+        flags: GuardFlags,
     },
     /// Print the tools in a provider's form, or as TypeScript. Losses go to standard error.
     Export {
@@ -204,6 +207,7 @@ impl DecodingFlags {
             allows_format: allowed.contains(&Allowed::Format),
             allows_pattern: allowed.contains(&Allowed::Pattern),
             max_bytes: MAX_BYTES,
+            is_literal: true,
         }
     }
 }

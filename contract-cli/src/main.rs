@@ -55,8 +55,8 @@ fn run(command: Command, out: &mut Printer) -> Result<Status> {
         Command::Replay {
             tools,
             calls,
-            decoding,
-        } => replay::run(&tools, &calls, decoding.policy(&[]), out),
+            flags,
+        } => replay::run(&tools, &calls, &flags.settings(), out),
         Command::Export {
             tools,
             to,

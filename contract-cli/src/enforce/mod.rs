@@ -5,7 +5,10 @@ mod relax;
 
 use std::sync::{LazyLock, OnceLock};
 
-use contract_core::{Catalog, CatalogError, Decoded, Definition, Invalid, Options, Shape};
+use contract_core::__adapter::undeclared_keys;
+use contract_core::{
+    Catalog, CatalogError, Decoded, Definition, Invalid, Options, Path, PathSegment, Shape,
+};
 use serde_json::{Value, json};
 
 use crate::json::{Members, quoted};
@@ -24,6 +27,8 @@ pub struct Policy {
     pub allows_format: bool,
     pub allows_pattern: bool,
     pub max_bytes: usize,
+    /// A server gets the text and not our reading of it, so there null does not stand for absent.
+    pub is_literal: bool,
 }
 
 /// A flag that lets more calls pass, with its effect on a policy.
@@ -54,12 +59,17 @@ impl Policy {
     }
 
     /// The options without repairs, even if the policy is lenient.
-    pub fn exact_options(self) -> Options {
-        Self {
+    fn exact_options(self) -> Options {
+        let exact = Self {
             is_lenient: false,
             ..self
         }
-        .options()
+        .options();
+        if self.is_literal {
+            exact.literal()
+        } else {
+            exact
+        }
     }
 
     /// Every more tolerant policy, with the flags that give it. The fewest flags come first.
@@ -79,12 +89,15 @@ impl Policy {
 }
 
 /// Arguments that may go to the server.
-#[derive(Default)]
 pub struct Accepted {
     /// The text to send in place of the original, if it needed repairs.
     pub repaired: Option<Decoded<String>>,
     /// The issues that `--allow` excused.
     pub allowed: Option<Invalid>,
+    /// The keys that the tool does not declare, and so may ignore.
+    pub undeclared: Vec<Path>,
+    /// A part of the schema cannot be enforced, so the arguments may still break it.
+    pub is_partial: bool,
 }
 
 /// A tool of a live server.
@@ -137,6 +150,12 @@ impl LiveTool {
         }
     }
 
+    /// The input that the arguments which `policy` accepts are sure to fit.
+    pub fn input(&self, policy: Policy) -> &Shape {
+        self.relaxed_input(policy)
+            .unwrap_or(self.definition.input())
+    }
+
     /// The input without the keywords that `policy` excuses; `None` if it excuses none.
     fn relaxed_input(&self, policy: Policy) -> Option<&Shape> {
         let (index, keywords): (_, &[_]) = match (policy.allows_format, policy.allows_pattern) {
@@ -153,15 +172,22 @@ impl LiveTool {
     /// The issues that `policy` neither repairs nor excuses.
     pub fn check(&self, arguments: &str, policy: Policy) -> Result<Accepted, Invalid> {
         let input = self.definition.input();
-        let Err(mut invalid) = check_as_sent(input, arguments, policy) else {
-            return Ok(Accepted::default());
+        let accepted = |undeclared| Accepted {
+            repaired: None,
+            allowed: None,
+            undeclared,
+            is_partial: !self.unenforced.is_empty(),
+        };
+        let mut invalid = match check_as_sent(input, arguments, policy) {
+            Ok(undeclared) => return Ok(accepted(undeclared)),
+            Err(invalid) => invalid,
         };
         let relaxed = self.relaxed_input(policy);
         match relaxed.map(|relaxed| check_as_sent(relaxed, arguments, policy)) {
-            Some(Ok(())) => {
+            Some(Ok(undeclared)) => {
                 return Ok(Accepted {
-                    repaired: None,
                     allowed: Some(invalid),
+                    ..accepted(undeclared)
                 });
             }
             Some(Err(remaining)) => invalid = remaining,
@@ -173,9 +199,11 @@ impl LiveTool {
         let repair = |shape: &Shape| shape.repair_text(arguments, &policy.options());
         let repaired = repair(input).or_else(|invalid| relaxed.map_or(Err(invalid), repair))?;
         ensure_object(&repaired.value, policy)?;
+        let undeclared = repaired.undeclared.clone();
         Ok(Accepted {
             allowed: relaxed.and_then(|_| check_as_sent(input, &repaired.value, policy).err()),
             repaired: Some(repaired),
+            ..accepted(undeclared)
         })
     }
 
@@ -215,10 +243,10 @@ impl LiveTool {
     }
 }
 
-/// The server gets the text and not our reading of it, so null does not stand for absent.
-fn check_as_sent(shape: &Shape, arguments: &str, policy: Policy) -> Result<(), Invalid> {
-    shape.check(arguments, &policy.exact_options().literal())?;
-    ensure_object(arguments, policy)
+/// Gives the keys that `shape` does not declare.
+fn check_as_sent(shape: &Shape, arguments: &str, policy: Policy) -> Result<Vec<Path>, Invalid> {
+    let undeclared = undeclared_keys(shape, arguments, &policy.exact_options())?;
+    ensure_object(arguments, policy).map(|()| undeclared)
 }
 
 /// MCP wants the arguments to be an object, even if their schema does not say so.
@@ -227,7 +255,7 @@ fn ensure_object(arguments: &str, policy: Policy) -> Result<(), Invalid> {
     if arguments.starts_with('{') {
         return Ok(());
     }
-    OBJECT.check(arguments, &policy.exact_options().literal())
+    OBJECT.check(arguments, &policy.exact_options())
 }
 
 /// The first issues, on one line. The values are left out, as clients keep a server's standard
@@ -251,4 +279,23 @@ pub fn summary(invalid: &Invalid) -> String {
 /// The `name` of a listing's entry.
 pub fn name_of(tool: &str) -> Option<String> {
     Members::of(Some(tool)).string("name").map(Into::into)
+}
+
+/// What to count a finding as. Array indices become `*`, so that all items of an array count as one cause.
+pub fn cause(what: &str, path: &Path) -> String {
+    let (pointer, segments) = (path.to_string(), path.segments());
+    let steps = pointer
+        .split('/')
+        .skip(1)
+        .zip(segments)
+        .map(|step| match step {
+            (_, PathSegment::Index(_)) => "/*".to_owned(),
+            (escaped, PathSegment::Key(_)) => format!("/{escaped}"),
+        });
+    let location = if path.is_root() {
+        "the root".to_owned()
+    } else {
+        String::from_iter(steps)
+    };
+    format!("{what} at {:.120}", location.escape_debug().to_string())
 }

@@ -139,8 +139,14 @@ fn verdict_fields(verdict: &Verdict<'_>) -> (&'static str, Option<(&'static str,
             repaired: Some(repaired),
             ..
         }) => ("repaired", Some(("repairs", json!(repaired.repairs)))),
-        Verdict::Accepted(Accepted { allowed: None, .. }) => ("valid", None),
-        Verdict::Unchecked => ("unenforceable_tool", None),
+        Verdict::Accepted(Accepted {
+            allowed: None,
+            is_partial: false,
+            ..
+        }) => ("valid", None),
+        Verdict::Accepted(Accepted { allowed: None, .. }) | Verdict::Unchecked => {
+            ("unenforceable_tool", None)
+        }
         Verdict::Invalid(invalid)
         | Verdict::Accepted(Accepted {
             allowed: Some(invalid),

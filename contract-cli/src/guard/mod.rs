@@ -16,6 +16,7 @@ mod review;
 mod session;
 mod supervisor;
 mod tools;
+mod undeclared;
 
 use std::ffi::OsString;
 use std::io;
@@ -24,6 +25,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use self::pin::Pin;
 use self::session::{Files, Session};
 use crate::enforce::Policy;
 use crate::input::MAX_BYTES;

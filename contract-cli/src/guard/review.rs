@@ -43,12 +43,18 @@ impl Session {
                 .map_or(Decision::Pass, Decision::Refuse),
         };
         self.report(call, &verdict);
+        if let Verdict::Accepted(accepted) = &verdict {
+            for warning in self.undeclared.count(&call.name, &accepted.undeclared) {
+                self.to.warn(warning);
+            }
+        }
         let is_flawless = matches!(
             verdict,
             Verdict::Unchecked
                 | Verdict::Accepted(Accepted {
                     repaired: None,
-                    allowed: None
+                    allowed: None,
+                    ..
                 })
         );
         let is_enforced = is_flawless || !matches!(decision, Decision::Pass);
@@ -76,7 +82,9 @@ impl Session {
         };
         let (cause, flags) = match verdict {
             Verdict::Unchecked => return,
-            Verdict::Accepted(Accepted { repaired, allowed }) => {
+            Verdict::Accepted(Accepted {
+                repaired, allowed, ..
+            }) => {
                 if let Some(repaired) = repaired.as_ref().filter(|_| self.settings.is_report_only) {
                     let repairs = Vec::from_iter(repaired.repairs.iter().map(ToString::to_string));
                     self.to.warn(format_args!(

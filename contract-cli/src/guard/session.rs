@@ -13,6 +13,7 @@ use super::held::HeldLines;
 use super::log::Log;
 use super::pin::Pin;
 use super::tools::{Tool, Tools};
+use super::undeclared::UndeclaredKeys;
 use super::{Outboxes, Settings};
 use crate::mcp::{Failure, HANDSHAKE, Id};
 use crate::saved::SavedListing;
@@ -62,6 +63,7 @@ pub struct Session {
     pub first_listing: Option<FirstListing>,
     pub pending: HashMap<Id, PendingRequest>,
     pub held: HeldLines,
+    pub undeclared: UndeclaredKeys,
     pub lines_from_server: u64,
     /// The revision of MCP that the client last asked for.
     pub revision: Option<String>,
@@ -86,6 +88,7 @@ impl Session {
             first_listing: files.first_listing,
             pending: HashMap::new(),
             held: HeldLines::default(),
+            undeclared: UndeclaredKeys::default(),
             lines_from_server: 0,
             revision: None,
         }
@@ -167,6 +170,12 @@ impl Session {
 
     pub fn answers_owed(&self) -> usize {
         self.pending.len()
+    }
+
+    pub fn print_totals(&self) {
+        for line in self.undeclared.totals() {
+            self.to.warn(line);
+        }
     }
 
     /// Tells the server that no more will come.

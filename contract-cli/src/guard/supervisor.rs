@@ -207,6 +207,7 @@ pub fn run(
     };
     supervisor.wait_for_end();
     let status = supervisor.process.stop(supervisor.interrupts.received());
+    supervisor.shared.session().print_totals();
     supervisor.flush();
     Ok(Status::OfServer(exit_code(
         status.context("the server could not be stopped")?,

@@ -15,7 +15,7 @@ use serde_json::json;
 use self::checker::{Checker, Verdict, Wanted};
 use self::entries::EntryPosition;
 use self::summary::Summary;
-use crate::enforce::Policy;
+use crate::guard::{Pin, Settings};
 use crate::input;
 use crate::output::{Printer, Status, warn};
 use crate::saved::SavedListing;
@@ -30,10 +30,15 @@ fn print_json(place: EntryPosition, verdict: &Verdict, out: &mut Printer) -> io:
                 accepted.value.as_deref().unwrap_or("null"),
                 json!(accepted.repairs),
             );
+            let undeclared = match &*accepted.undeclared {
+                [] => String::new(),
+                keys => format!(r#","undeclared":{}"#, json!(keys)),
+            };
             out.line(format_args!(
-                r#"{{"ok":true,"value":{value},"repairs":{repairs}}}"#
+                r#"{{"ok":true,"value":{value},"repairs":{repairs}{undeclared}}}"#
             ))
         }
+        Verdict::Unlisted => out.json(&json!({"ok": true, "value": null, "repairs": []})),
         Verdict::Checked {
             result: Err(invalid),
             ..
@@ -64,11 +69,11 @@ fn print(place: EntryPosition, verdict: &Verdict, out: &mut Printer) -> io::Resu
                 .skip(1)
                 .try_for_each(|issue| out.line(format_args!("  {issue}")))
         }
-        Verdict::Checked { .. } => Ok(()),
+        Verdict::Checked { .. } | Verdict::Unlisted => Ok(()),
     }
 }
 
-pub fn run(tools: &Path, calls: &Path, policy: Policy, out: &mut Printer) -> Result<Status> {
+pub fn run(tools: &Path, calls: &Path, settings: &Settings, out: &mut Printer) -> Result<Status> {
     input::distinct(tools, calls)?;
     let listing = SavedListing::read(tools)?;
     listing.report(out);
@@ -77,7 +82,18 @@ pub fn run(tools: &Path, calls: &Path, policy: Policy, out: &mut Printer) -> Res
     } else {
         Wanted::Verdicts
     };
-    let (mut checker, mut summary) = (Checker::new(&listing, policy, wanted), Summary::default());
+    // With `--trust-first` and no pin yet, the guard would pin this very listing.
+    let pin = settings
+        .pin
+        .as_ref()
+        .filter(|pin| !settings.trusts_first || pin.exists());
+    let pin = pin
+        .map(|pin| SavedListing::read(pin).map(Pin))
+        .transpose()?;
+    let (mut checker, mut summary) = (
+        Checker::new(&listing, settings, pin, wanted),
+        Summary::default(),
+    );
     let style = ProgressStyle::with_template("{spinner} {human_pos} calls, {elapsed}")?;
     let progress = ProgressBar::new_spinner().with_style(style);
     entries::for_each(input::open(calls)?, &mut |place, entry| {

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use contract_core::{Path, PathSegment};
+use contract_core::Invalid;
 
 use super::checker::Verdict;
+use crate::enforce::cause;
 use crate::output::Status;
 
 /// Paths can hold the keys of maps, so the causes of one tool have no natural limit.
@@ -25,30 +26,14 @@ struct ToolCounts {
 pub struct Summary {
     tools: BTreeMap<String, ToolCounts>,
     unchecked: BTreeMap<&'static str, u64>,
-}
-
-/// A line of the summary. Array indices become `*`, so that all items of an array count as one cause.
-fn cause(what: &str, path: &Path) -> String {
-    let (pointer, segments) = (path.to_string(), path.segments());
-    let steps = pointer
-        .split('/')
-        .skip(1)
-        .zip(segments)
-        .map(|step| match step {
-            (_, PathSegment::Index(_)) => "/*".to_owned(),
-            (escaped, PathSegment::Key(_)) => format!("/{escaped}"),
-        });
-    let location = if path.is_root() {
-        "the root".to_owned()
-    } else {
-        String::from_iter(steps)
-    };
-    format!("{what} at {:.120}", location.escape_debug().to_string())
+    /// The calls that `--allow unlisted` lets pass.
+    unlisted: u64,
 }
 
 impl Summary {
     pub fn add(&mut self, verdict: &Verdict) {
         let (counts, result) = match verdict {
+            Verdict::Unlisted => return self.unlisted += 1,
             Verdict::Unchecked { code, .. } => {
                 return *self.unchecked.entry(code).or_default() += 1;
             }
@@ -57,11 +42,19 @@ impl Summary {
             }
         };
         let causes: BTreeSet<_> = match result {
-            Ok(decoded) => decoded
-                .repairs
-                .iter()
-                .map(|r| cause(&format!("repaired {}", r.kind().as_str()), r.path()))
-                .collect(),
+            Ok(accepted) => {
+                let repairs = accepted.repairs.iter();
+                let repairs =
+                    repairs.map(|it| cause(&format!("repaired {}", it.kind().as_str()), it.path()));
+                let allowed = accepted.allowed.iter().flat_map(Invalid::issues);
+                let allowed =
+                    allowed.map(|it| cause(&format!("allowed {}", it.code().as_str()), it.path()));
+                let undeclared = accepted
+                    .undeclared
+                    .iter()
+                    .map(|key| cause("undeclared key", key));
+                repairs.chain(allowed).chain(undeclared).collect()
+            }
             Err(invalid) => invalid
                 .issues()
                 .iter()
@@ -70,7 +63,7 @@ impl Summary {
         };
         counts.calls += 1;
         counts.invalid += u64::from(result.is_err());
-        counts.repaired += u64::from(result.is_ok() && !causes.is_empty());
+        counts.repaired += u64::from(result.as_ref().is_ok_and(|it| !it.repairs.is_empty()));
         for cause in causes {
             let has_room = counts.causes.len() < MAX_CAUSES || counts.causes.contains_key(&cause);
             *counts
@@ -125,6 +118,9 @@ impl fmt::Display for Summary {
             "{gap}{calls} checked: {} valid ({repaired} after repair), {invalid} invalid",
             calls - invalid
         )?;
+        if self.unlisted > 0 {
+            write!(f, "; allowed unlisted: {}", self.unlisted)?;
+        }
         self.unchecked
             .iter()
             .try_for_each(|(code, count)| write!(f, "; {}: {count}", code.replace('_', " ")))

@@ -34,7 +34,8 @@ fn valid_calls_and_other_messages_pass_byte_for_byte() {
     ] {
         stage.passes_back(line);
     }
-    assert_eq!(stage.end(), "");
+    let remark = "contract guard: passed a call to \"water\" with an undeclared key at /z\n";
+    assert_eq!(stage.end(), remark);
 }
 
 #[test]
