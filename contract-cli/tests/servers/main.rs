@@ -3,6 +3,7 @@
 
 mod call;
 mod guard;
+mod guard_defaults;
 mod guard_endings;
 mod guard_listing;
 mod guard_options;
