@@ -114,6 +114,7 @@ async fn the_servers_of_a_file_work_beside_those_that_do_not() {
     }
     for (file, cause) in [
         ("{}", "mcpServers"),
+        ("```json\n{}\n```", "not JSON"),
         ("{\n\"mcpServers\": {\"a\" 1}}", "line 2"),
     ] {
         let error = from_text(&folder, file).await.unwrap_err();

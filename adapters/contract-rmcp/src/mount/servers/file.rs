@@ -33,7 +33,7 @@ const SYNTAX: ParseOptions = ParseOptions {
 /// Each server that is not disabled, by its name, or what is wrong with its entry.
 pub(super) fn read(path: &Path) -> Result<Vec<(String, Result<Entry, String>)>, String> {
     let file: Value = jsonc_parser::parse_to_serde_value(&text_of(path)?, &SYNTAX)
-        .map_err(|cause| cause.to_string())?;
+        .map_err(|cause| format!("it is not JSON: {cause}"))?;
     let mut places = PLACES.iter().filter_map(|place| file.pointer(place));
     let servers = match (places.next(), places.next()) {
         (Some(Value::Object(servers)), None) => servers,
