@@ -123,15 +123,20 @@ struct Exchange<'a> {
 impl Exchange<'_> {
     /// An error says why the call never reached the server.
     async fn run(self, mut parameters: CallToolRequestParams) -> Result<Outcome, String> {
+        let mut needs_task = self.tool.needs_task;
         for round in 1..=MAX_ROUNDS {
-            let result = match self.request(self.message(&parameters)).await {
+            let result = match self.request(self.message(&parameters, needs_task)).await {
                 Ok(result) => result,
                 Err(ServiceError::McpError(error)) if error.code == NOT_SENT && round == 1 => {
                     return Err(error.message.into());
                 }
                 Err(error) => return Ok(outcome_of(error)),
             };
-            if self.tool.needs_task && result["task"]["taskId"].is_string() {
+            if !needs_task && demands_task(&result, &parameters.name) {
+                needs_task = true;
+                continue;
+            }
+            if needs_task && result["task"]["taskId"].is_string() {
                 let result = self.result_of_task(&result["task"]["taskId"]).await;
                 return Ok(result.map_or_else(outcome_of, Outcome::from_mcp));
             }
@@ -156,9 +161,9 @@ impl Exchange<'_> {
         )))
     }
 
-    fn message(&self, parameters: &CallToolRequestParams) -> ClientRequest {
+    fn message(&self, parameters: &CallToolRequestParams, needs_task: bool) -> ClientRequest {
         // rmcp has no type for the tasks of 2025-11-25. In later revisions no client asks for one.
-        if self.tool.needs_task && !self.is_stateless() {
+        if needs_task && !self.is_stateless() {
             let mut parameters = json!(parameters);
             parameters["task"] = json!({});
             return custom("tools/call", parameters);
@@ -241,6 +246,14 @@ impl Exchange<'_> {
         }
         options
     }
+}
+
+/// rmcp's own transports drop `execution` from a listing, so there only the refusal tells that a
+/// tool needs a task. These are the TypeScript SDK's words, which it gives before the tool runs.
+fn demands_task(result: &Value, name: &str) -> bool {
+    let refusal = || format!("MCP error -32601: Tool {name} requires task augmentation");
+    let text = result["content"][0]["text"].as_str().unwrap_or_default();
+    result["isError"] == true && text.starts_with(&refusal())
 }
 
 fn custom(method: &str, parameters: Value) -> ClientRequest {

@@ -114,7 +114,7 @@ async fn official_filesystem_server_is_not_edited_by_a_look_alike_key() {
             call(&tools, "read_text_file", json!({"path": file}), &person())
                 .await
                 .as_str(),
-            "tool_error"
+            "unavailable"
         );
     }
 }
@@ -164,6 +164,13 @@ async fn official_everything_server_sends_images_progress_and_questions() {
         .output()
         .unwrap();
         assert_eq!(person.0.lock().unwrap()[..2], ["1 ", "2 "]);
+        // This tool can only be called as a task.
+        let topic = json!({"topic": "mulch"});
+        let report = call(&tools, "simulate-research-query", topic, &person).await;
+        assert!(
+            report.is_success() && report.text().contains("mulch"),
+            "{report:?}"
+        );
         let asked = call(&tools, "trigger-elicitation-request", json!({}), &person).await;
         assert!(
             person
@@ -218,5 +225,39 @@ async fn official_sdks_servers_are_held_to_their_changing_schemas_on_both_revisi
                 "invalid_arguments"
             );
         }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs the judges' servers"]
+async fn official_python_server_is_reached_at_the_url_of_a_file() {
+    for (transport, path) in [("streamable-http", "mcp"), ("sse", "sse")] {
+        let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = free.local_addr().unwrap();
+        drop(free);
+        let _server = Command::new(format!("{JUDGES}/.venv/bin/python"))
+            .args(["servers/garden.py", transport, &address.port().to_string()])
+            .current_dir(JUDGES)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .kill_on_drop(true)
+            .spawn()
+            .unwrap();
+        soon(async {
+            while tokio::net::TcpStream::connect(address).await.is_err() {
+                tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+            }
+        })
+        .await;
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let entry = json!({"type": transport, "url": format!("http://{address}/{path}")});
+        std::fs::write(&file, json!({"mcpServers": {"garden": entry}}).to_string()).unwrap();
+        let servers = contract_rmcp::Servers::from_file(&file).await.unwrap();
+        assert_eq!(servers.problems(), []);
+        let (tools, person) = (servers.tools(), person());
+        let watered = call(&tools, "garden_water", json!({"bed": 1}), &person).await;
+        assert_eq!(watered.text(), "[1]");
+        assert_eq!(person.0.lock().unwrap().len(), 1, "{transport}");
+        servers.close().await;
     }
 }
