@@ -89,7 +89,7 @@ async fn next_piece(stream: &mut BufReader<impl AsyncRead + Unpin>) -> io::Resul
     let mut piece = Vec::new();
     let mut limited = stream.take(MAX_TEXT_BYTES as u64 + 1);
     if limited.read_until(b'\n', &mut piece).await? == 0 {
-        return Err(io::Error::other("it closed the connection"));
+        return Err(io::Error::other(CLOSED));
     }
     Ok(piece)
 }

@@ -106,7 +106,13 @@ impl Server {
             () = exited => CLOSED.into(),
         };
         if let Ok(Ok(status)) = timeout(GRACE, self.0.wait()).await {
-            return link.end(format!("it ended with {status}")).await;
+            // If we hung up for a reason of our own, the exit only followed from that.
+            let cause = if cause == CLOSED {
+                format!("it ended with {status}")
+            } else {
+                cause
+            };
+            return link.end(cause).await;
         }
         self.terminate();
         if timeout(GRACE, self.0.wait()).await.is_err() {
