@@ -12,3 +12,11 @@ pub use crate::agent::provider::result::{image_or_words, json_of};
 pub use crate::agent::search::overview;
 #[cfg(feature = "tools")]
 pub use crate::tools::catalog::mcp_headers;
+
+#[cfg(feature = "scripts")]
+pub use crate::inspect::typescript::scripts::declared_for_scripts;
+#[cfg(feature = "tools")]
+pub use crate::tools::nested::{
+    CallRecord, CallResult, Next, PLACEHOLDER, PartialArguments, Progress, Reach, Runner, Scope,
+    has_scripts, with_reach, with_runner,
+};

@@ -56,6 +56,7 @@
 //! | `preserve_order` | properties in declaration order |
 //! | `chrono`, `indexmap`, `jiff`, `time`, `url`, `uuid` | contracts for those crates' types |
 //! | `schemars` | `Foreign` and `#[contract(json_schema)]`; needs `import` |
+//! | `scripts` | what the crate contract-code needs, which turns it on |
 //! | `tracing` | a span for each tool call |
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -89,10 +90,7 @@
     reason = "it objects to pairs such as `reader` and `header`"
 )]
 // A folder's private helpers serve the folders above it. The full build finds those that serve none.
-#![cfg_attr(
-    not(all(feature = "agent", feature = "inspect")),
-    allow(dead_code, unused_imports)
-)]
+#![cfg_attr(not(feature = "scripts"), allow(dead_code, unused_imports))]
 
 mod cache;
 mod contract;

@@ -52,39 +52,32 @@ pub fn dynamic_tools<C: Send + Sync + 'static>(
         .catalog()
         .listing_with(dialect, ListingOptions::new().without_strict());
     let shared = Arc::new((tools, context));
-    let each = shared
-        .0
-        .catalog()
-        .iter()
-        .filter(|definition| {
-            definition.is_for_model() || matches!(dialect, Dialect::Mcp | Dialect::McpAt(_))
-        })
-        .zip(listing.entries())
-        .filter_map(|(definition, entry)| {
-            let (shared, name) = (shared.clone(), definition.name().to_owned());
-            let run = move |arguments: Value| {
-                let (shared, name) = (shared.clone(), name.clone());
-                Box::pin(async move {
-                    reply(
-                        &call(&shared.0, &shared.1, &name, &arguments).await,
-                        dialect,
-                    )
-                }) as _
-            };
-            // rig refuses only an empty name, which no listing has.
-            // The definition's name is a `String` in 0.43, and a `ToolName` in 0.44.
-            let listed = ToolDefinition {
-                name: entry.name().try_into().ok()?,
-                description: definition.description().to_owned(),
-                parameters: entry.input_schema().clone(),
-            };
-            Some(DynamicTool::new(
-                listed.name,
-                listed.description,
-                listed.parameters,
-                run,
-            ))
-        });
+    let each = listing.entries().iter().filter_map(|entry| {
+        let definition = shared.0.catalog().get(entry.name())?;
+        let (shared, name) = (shared.clone(), definition.name().to_owned());
+        let run = move |arguments: Value| {
+            let (shared, name) = (shared.clone(), name.clone());
+            Box::pin(async move {
+                reply(
+                    &call(&shared.0, &shared.1, &name, &arguments).await,
+                    dialect,
+                )
+            }) as _
+        };
+        // rig refuses only an empty name, which no listing has.
+        // The definition's name is a `String` in 0.43, and a `ToolName` in 0.44.
+        let listed = ToolDefinition {
+            name: entry.name().try_into().ok()?,
+            description: definition.description().to_owned(),
+            parameters: entry.input_schema().clone(),
+        };
+        Some(DynamicTool::new(
+            listed.name,
+            listed.description,
+            listed.parameters,
+            run,
+        ))
+    });
     each.collect()
 }
 

@@ -4,4 +4,4 @@ pub(crate) mod diff;
 mod lint;
 mod sample;
 mod snapshot;
-mod typescript;
+pub(crate) mod typescript;

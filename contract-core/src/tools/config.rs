@@ -1,8 +1,10 @@
 //! How a tool is called: its own settings, and those inherited from the toolsets that held it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::handler::DecodeArgs;
+use super::nested::Runner;
 use crate::decode::Options;
 
 /// How long a tool that waits on `Call::cancelled` may clean up, unless a toolset says otherwise.
@@ -67,6 +69,8 @@ pub(crate) struct CallConfig {
     pub timeout: Option<Duration>,
     /// The settings of the toolsets that this tool was merged from.
     pub inherited: CallSettings,
+    /// Set for a tool that runs scripts, in place of its function.
+    pub runner: Option<Arc<dyn Runner>>,
 }
 
 /// Each method takes the settings of the toolset that holds the tool now.
@@ -82,6 +86,7 @@ impl CallConfig {
             lenient: false,
             timeout: None,
             inherited: CallSettings::default(),
+            runner: None,
         }
     }
 
@@ -92,7 +97,10 @@ impl CallConfig {
     }
 
     pub fn timeout(&self, toolset: &CallSettings) -> Option<Duration> {
-        self.timeout.or(self.inherited.timeout).or(toolset.timeout)
+        // A toolset's timeout is for each call of a script, which has a time limit of its own.
+        let of_toolset = self.inherited.timeout.or(toolset.timeout);
+        self.timeout
+            .or(of_toolset.filter(|_| self.runner.is_none()))
     }
 
     pub fn grace(&self, toolset: &CallSettings) -> Duration {

@@ -16,6 +16,7 @@ pub(crate) mod handler;
 pub(crate) mod hook;
 pub(crate) mod listing;
 mod narrow;
+pub(crate) mod nested;
 pub(crate) mod outcome;
 pub(crate) mod prepared;
 #[doc(hidden)]

@@ -105,7 +105,7 @@ impl<'t> Proposal<'t> {
         }
     }
 
-    pub(super) fn unknown_keys_note(&self) -> Option<String> {
+    pub(crate) fn unknown_keys_note(&self) -> Option<String> {
         self.report.unknown_keys_note()
     }
 

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -42,6 +42,10 @@ pub trait Returned {
     #[doc(hidden)]
     fn __outcome(returned: Self) -> Outcome;
 }
+
+/// The output of a tool that returns content. It is not the shape of `()`, since a script gets the
+/// content's text.
+pub(super) static CONTENT_ALONE: LazyLock<Shape> = LazyLock::new(Shape::void);
 
 fn success(output: Output) -> Outcome {
     Outcome::Success {
@@ -109,7 +113,7 @@ impl<T: Describe + Serialize> Returned for Reply<T> {
 #[diagnostic::do_not_recommend]
 impl Returned for Vec<Content> {
     fn __shape() -> Option<&'static Shape> {
-        Some(<()>::output_shape())
+        Some(&CONTENT_ALONE)
     }
 
     fn __outcome(content: Self) -> Outcome {

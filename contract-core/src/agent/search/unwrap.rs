@@ -33,7 +33,7 @@ impl Catalog {
             call.sent = arguments;
             if self
                 .get(call.name())
-                .is_some_and(|tool| !tool.is_for_model())
+                .is_some_and(|tool| !tool.is_visible_to_model())
             {
                 call.withhold(Doubt::NotForModel, ending);
             }

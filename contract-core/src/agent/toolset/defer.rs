@@ -59,7 +59,7 @@ impl<C: ?Sized> Toolset<C> {
     /// The tool that answers a model's call: one of the set's, or one of the search tools.
     pub(crate) fn tool_for_model(&self, dialect: Dialect, asked: &ToolCall) -> Option<&Tool<C>> {
         if dialect.is_mcp() {
-            return self.get(asked.name());
+            return self.get_direct(asked.name());
         }
         self.get_for_model(asked.name())
     }

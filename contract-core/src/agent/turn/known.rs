@@ -23,7 +23,7 @@ impl KnownTools<'_> {
     /// Whether the tool exists, but is not for a model to call.
     pub(super) fn hides(&self, name: &str) -> bool {
         let tool = self.catalog.and_then(|catalog| catalog.get(name));
-        tool.is_some_and(|tool| !tool.is_for_model())
+        tool.is_some_and(|tool| !tool.is_visible_to_model())
     }
 
     pub(super) fn any_starts_with(&self, start: &str) -> bool {

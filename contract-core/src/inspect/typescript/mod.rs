@@ -4,6 +4,8 @@ mod catalog;
 mod equality;
 mod jsdoc;
 mod object;
+#[cfg(feature = "scripts")]
+pub(crate) mod scripts;
 mod syntax;
 
 use std::collections::{HashMap, HashSet, VecDeque};

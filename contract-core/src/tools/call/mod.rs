@@ -8,7 +8,7 @@ mod host;
 use std::any::Any;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
@@ -67,6 +67,7 @@ struct CallInfo {
     meta: Map<String, Value>,
     extensions: Vec<AnyValue>,
     host: Option<Arc<dyn DynHost>>,
+    parent: Option<Call>,
 }
 
 /// What changes while the call runs.
@@ -78,6 +79,10 @@ struct RunState {
     error: Mutex<Option<AnyValue>>,
     /// Time that does not count towards the tool's timeout. `None` if it has none.
     time_lost: Mutex<Option<Duration>>,
+    /// Whether the tool's function was called, which an outcome from a hook does not tell.
+    has_started: AtomicBool,
+    /// Where a script keeps what it has done, if it is saved with its turn.
+    journal: OnceLock<AnyValue>,
 }
 
 /// Stands in when no tool, hook or caller can see the `Call`, which saves allocating one.
@@ -132,6 +137,12 @@ impl Call {
     /// `None` if the call is no part of a turn.
     pub fn idempotency_key(&self) -> Option<&str> {
         self.info.idempotency_key.as_deref()
+    }
+
+    /// The call of the script that made this call, in code mode.
+    #[must_use]
+    pub fn parent(&self) -> Option<&Self> {
+        self.info.parent.as_ref()
     }
 
     /// What the client sent beside the arguments: MCP's `_meta`.
@@ -260,11 +271,45 @@ impl Call {
 
     /// A `Call` for one tool call of a turn. It has its own id and error, and shares the rest.
     pub(crate) fn for_call_in_turn(&self, id: Option<&str>, idempotency_key: String) -> Self {
-        let info = CallInfo {
+        self.with_own_state(CallInfo {
             id: id.map(str::to_owned),
             idempotency_key: Some(idempotency_key),
+            parent: None,
             ..CallInfo::clone(&self.info)
-        };
+        })
+    }
+
+    /// A `Call` for one call of the script that this call runs. A replay gives it the same names.
+    pub(crate) fn for_call_in_script(&self, number: usize) -> Self {
+        let numbered = |name: &str| format!("{name}.{number}");
+        self.with_own_state(CallInfo {
+            id: self.id().map(numbered),
+            idempotency_key: self.idempotency_key().map(numbered),
+            parent: Some(self.clone()),
+            ..CallInfo::clone(&self.info)
+        })
+    }
+
+    pub(super) fn mark_started(&self) {
+        if self.info.parent.is_some() {
+            self.state.has_started.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Whether the tool of a script's call has started.
+    pub(crate) fn has_started(&self) -> bool {
+        self.state.has_started.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn set_journal(&self, journal: AnyValue) {
+        self.state.journal.get_or_init(|| journal);
+    }
+
+    pub(crate) fn journal<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.state.journal.get()?.clone().downcast().ok()
+    }
+
+    fn with_own_state(&self, info: CallInfo) -> Self {
         let state = RunState {
             cancellation: self.state.cancellation.clone(),
             ..RunState::default()

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::settings::ProviderSettings;
 use super::source::ToolSource;
 use crate::shape::{JsonTypes, NodeKind, Shape};
+use crate::tools::nested::Reach;
 use crate::tools::outcome::Form;
 
 /// All that a model is told of a tool. A [`Tool`](crate::Tool) is a definition with a function to
@@ -40,6 +41,7 @@ pub struct Definition {
     pub(crate) form: Form,
     pub(crate) for_providers: ProviderSettings,
     pub(crate) source: ToolSource,
+    pub(crate) reach: Reach,
     origin: Option<Arc<Origin>>,
 }
 
@@ -114,6 +116,7 @@ impl Definition {
             origin: None,
             for_providers: ProviderSettings::default(),
             source: ToolSource::default(),
+            reach: Reach::Direct,
         }
     }
 

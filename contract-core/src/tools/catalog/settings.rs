@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::Definition;
+use crate::tools::nested::Reach;
 
 /// The keys of a provider's entry that [`ProviderSettings::keys`] holds.
 pub(crate) const PROVIDER_KEYS: [&str; 5] = [
@@ -63,7 +64,13 @@ impl Definition {
 
     /// Whether a model may see and call the tool. MCP Apps forbids that if the tool's `_meta` has a
     /// `ui.visibility` that leaves out `model`. MCP clients are still given such a tool.
+    /// It is also false for a tool that code mode leaves to scripts, which no listing has.
     pub fn is_for_model(&self) -> bool {
+        self.reach != Reach::Scripts && self.is_visible_to_model()
+    }
+
+    /// Whether a model may use the tool at all: by a call of its own, or from a script.
+    pub(crate) fn is_visible_to_model(&self) -> bool {
         match self.meta().get("ui").map(|ui| &ui["visibility"]) {
             Some(Value::Array(audience)) => audience.iter().any(|who| who == "model"),
             Some(Value::String(who)) => who == "model",

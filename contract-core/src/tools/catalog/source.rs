@@ -54,7 +54,7 @@ impl Catalog {
     #[must_use]
     pub fn instructions(&self) -> String {
         let mut seen = HashSet::new();
-        let for_model = self.iter().filter(|tool| tool.is_for_model());
+        let for_model = self.iter().filter(|tool| tool.is_visible_to_model());
         let paragraphs: Vec<_> = for_model
             .flat_map(|tool| &tool.source.instructions)
             .filter(|entry| seen.insert(*entry))

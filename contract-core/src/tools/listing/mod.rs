@@ -17,6 +17,7 @@ pub(crate) use self::schema::{AnswerSchema, StrictBudget, answer_schema, input_s
 use crate::export::SchemaLoss;
 use crate::tools::catalog::{Catalog, Definition};
 use crate::tools::dialect::Dialect;
+use crate::tools::nested::Reach;
 
 impl Catalog {
     /// The tools as every model of a provider takes them. A catalog runs nothing, so it lists
@@ -61,7 +62,7 @@ impl Listing {
     ) -> Self {
         let dialect = writer.dialect;
         let (mut entries, mut losses) = (Vec::new(), Vec::new());
-        for tool in tools {
+        for tool in tools.filter(|tool| tool.reach != Reach::Scripts) {
             if dialect.is_mcp() || tool.is_for_model() {
                 let (entry, of_tool) = writer.write(tool);
                 entries.push(entry);

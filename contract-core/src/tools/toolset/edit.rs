@@ -32,6 +32,7 @@ impl<C: ?Sized> Toolset<C> {
             members.insert(tool.definition.name().to_owned());
             self = self.with(tool)?;
         }
+        self.refresh_runners();
         other.rebuild_catalog();
         self.merged.push(MergedSet {
             name_start: if prefix.is_empty() {
@@ -97,7 +98,7 @@ impl<C: ?Sized> Toolset<C> {
 
     /// Removes the tools that `keep` does not pick, this once.
     pub(crate) fn retain(&mut self, keep: impl Fn(&Definition) -> bool) {
-        self.tools.retain(|tool| keep(&tool.definition));
+        self.tools.retain(|tool| tool.is_kept_by(&keep));
         self.rebuild_catalog();
     }
 
@@ -169,8 +170,9 @@ impl<C: ?Sized> Toolset<C> {
         let findings = std::mem::take(&mut self.catalog.findings);
         self.catalog = Catalog::new();
         self.catalog.findings = findings;
-        std::mem::take(&mut self.tools)
-            .into_iter()
-            .try_fold(self, Self::with)
+        let tools = std::mem::take(&mut self.tools);
+        let mut set = tools.into_iter().try_fold(self, Self::with)?;
+        set.refresh_runners();
+        Ok(set)
     }
 }

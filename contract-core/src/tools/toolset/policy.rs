@@ -109,7 +109,7 @@ impl<C: ?Sized> Toolset<C> {
             merged.policy.hand_down_to(tool);
             tool.definition.name.clone_from(&name);
         }
-        self.settings.exclusions.allow(&tool.definition)
+        tool.is_kept_by(|tool| self.settings.exclusions.allow(tool))
     }
 
     /// Gives this set's hooks and settings to a tool that leaves it for another set.
@@ -150,5 +150,6 @@ impl<C: ?Sized> Toolset<C> {
             // This cannot fail: each tool was added before, among at least these names.
             let _ = self.catalog.add(tool.definition.clone());
         }
+        self.refresh_runners();
     }
 }

@@ -34,7 +34,7 @@ impl<C: ?Sized> Toolset<C> {
         name: &str,
         input: Input<'_>,
     ) -> Result<Prepared<'_, C>, Outcome> {
-        let tool = self.get(name);
+        let tool = self.get_direct(name);
         #[cfg(feature = "agent")]
         if tool.is_none() {
             return self.prepare_unknown(reader, name, input);
@@ -56,10 +56,12 @@ impl<C: ?Sized> Toolset<C> {
                 Input::Withheld(reason) if !reason.issues()[0].is_unconfirmed_blank => {
                     Outcome::InvalidArguments(reason.clone())
                 }
-                _ => Outcome::UnknownTool {
-                    name: name.to_owned(),
-                    suggestion: self.catalog().suggest(name).map(str::to_owned),
-                },
+                _ => self
+                    .use_a_script(name)
+                    .unwrap_or_else(|| Outcome::UnknownTool {
+                        name: name.to_owned(),
+                        suggestion: self.catalog().suggest(name).map(str::to_owned),
+                    }),
             });
         };
         let options = tool.config.options(&self.settings.calls);
@@ -102,7 +104,7 @@ impl<C: ?Sized> Toolset<C> {
     ) -> (Proposal<'t>, bool) {
         let definition = &tool.definition;
         for (hook, name) in self.hooks_for(definition.name(), Some(tool)) {
-            let renamed = (name != definition.name()).then(|| definition.clone().with_name(name));
+            let renamed = tool.definition_for_policy(name);
             let seen = proposal.with_definition(renamed.as_ref().unwrap_or(definition));
             let is_wanted = catch_panic(|| hook.wants_approval(context, &seen)).unwrap_or(true);
             proposal = seen.with_definition(definition);

@@ -1,6 +1,6 @@
 //! The Model Context Protocol.
 
-mod result;
+pub(crate) mod result;
 pub(super) mod rules;
 
 use super::Dialect;

@@ -108,7 +108,7 @@ fn failure_lead(failure: &Failure, outcome: &Outcome) -> Option<String> {
     }
 }
 
-fn block(content: &Content, revision: McpRevision) -> Value {
+pub(crate) fn block(content: &Content, revision: McpRevision) -> Value {
     let mut block = block_of_kind(content, revision);
     if let Value::Object(entries) = &mut block {
         for (key, field) in &content.fields {

@@ -133,7 +133,7 @@ fn repeats(blocks: &[Value], value: &Value) -> bool {
 impl Content {
     /// Reads one content block of MCP, with its annotations and any other fields. A block that is
     /// of no known kind, or is malformed, is kept as [`ContentKind::Other`].
-    fn from_mcp(block: Value) -> Self {
+    pub(crate) fn from_mcp(block: Value) -> Self {
         let Some((content, own_keys)) = read_block(&block) else {
             return Self::of(ContentKind::Other(block));
         };
