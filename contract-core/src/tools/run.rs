@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::handler::Started;
 use super::hook::DynHook;
+use super::nested::Reach;
 use super::supervise::{CatchPanic, catch_panic, panic_outcome, until_call_ends};
 use super::{Call, Prepared, Tool, Toolset};
 use crate::shape::{ANY, Shape};
@@ -83,6 +84,10 @@ impl<C: ?Sized> Toolset<C> {
         if has_hooks {
             outcome = Box::pin(self.run_after_hooks(context, name, tool, outcome, call)).await;
         }
+        // A script gets the whole value. It is the script's own result that a model reads.
+        if call.parent().is_some() && tool.is_some_and(|it| it.definition.reach != Reach::Direct) {
+            return outcome;
+        }
         let inherited_cap = tool.and_then(|tool| tool.config.inherited.max_text);
         if let Some(max_bytes) = inherited_cap.into_iter().chain(settings.max_text).min()
             && !tool.is_some_and(|tool| tool.config.is_uncapped)
@@ -104,14 +109,10 @@ impl<C: ?Sized> Toolset<C> {
     ) -> Outcome {
         let definition = prepared.definition();
         let hooks = self.hooks_for(definition.name(), Some(prepared.tool));
-        let hooks = hooks
+        let hooks: Vec<_> = hooks
             .into_iter()
-            .map(|(hook, name)| {
-                let renamed =
-                    (name != definition.name()).then(|| definition.clone().with_name(name));
-                (hook, renamed)
-            })
-            .collect::<Vec<_>>();
+            .map(|(hook, name)| (hook, prepared.tool.definition_for_policy(name)))
+            .collect();
         // Bound after `hooks`, so that it can borrow the renamed definitions.
         let mut prepared = prepared;
         for (hook, renamed) in &hooks {
@@ -146,10 +147,21 @@ impl<C: ?Sized> Toolset<C> {
         if call.is_cancelled() {
             return why_call_ended(call, timeout);
         }
-        let returned = match catch_panic(|| (tool.start)(context, decoded.value, call)) {
-            Ok(Started::Done(outcome)) => Some(Ok(outcome)),
-            Ok(Started::Running(work)) => until_call_ends(CatchPanic::new(work), call, grace).await,
-            Err(payload) => Some(Err(payload)),
+        call.mark_started();
+        let returned = match &tool.config.runner {
+            #[cfg(feature = "scripts")]
+            Some(runner) => {
+                // Boxed, since the script's calls come through here again.
+                let script = Box::pin(self.run_script(context, &**runner, decoded.value, call));
+                Some(Ok(script.await))
+            }
+            _ => match catch_panic(|| (tool.start)(context, decoded.value, call)) {
+                Ok(Started::Done(outcome)) => Some(Ok(outcome)),
+                Ok(Started::Running(work)) => {
+                    until_call_ends(CatchPanic::new(work), call, grace).await
+                }
+                Err(payload) => Some(Err(payload)),
+            },
         };
         // A tool that saw its call end may have returned a partial result as if it were whole.
         let Some(returned) = returned.filter(|_| !call.is_cancelled() && !call.is_postponed())

@@ -1,17 +1,22 @@
 //! A turn whose calls may wait for a person, across a restart.
 //!
 //! `run` takes the calls as far as they can go, `schedule` says when each may start, and `progress`
-//! saves the turn while they run.
+//! saves the turn while they run. `asked` decides on one call, be it a model's or a script's.
+//! `script` runs a script's calls, and `journal` holds what is saved of them.
 
+mod asked;
+mod journal;
 mod progress;
 mod run;
 mod saved;
 mod schedule;
+mod script;
 mod shown;
 mod state;
 mod waiting;
 
 use std::fmt;
+use std::iter::repeat;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -26,6 +31,7 @@ use crate::agent::turn::Turn;
 use crate::shape::MASK;
 use crate::tools::hook::{ApprovalRule, ContextRule};
 use crate::tools::outcome::Outcome;
+use crate::tools::toolset::ArgsReader;
 use crate::tools::{Call, Proposal, Toolset};
 
 /// A [`Turn`], and how far each of its calls has come. Give it to [`Toolset::advance_saving`] until
@@ -99,6 +105,7 @@ impl Pending {
     #[must_use]
     pub fn waiting(&self) -> Vec<Waiting> {
         let calls = self.states.iter().zip(self.turn.calls());
+        let calls = calls.flat_map(|(state, call)| state.parts().into_iter().zip(repeat(call)));
         let waiting = calls.filter_map(|(state, call)| {
             let (shown, waits_for) = state.awaited()?;
             Some(Waiting {
@@ -118,12 +125,12 @@ impl Pending {
     /// [waits for its tool](WaitsFor::Tool).
     pub fn approve(&mut self, key: &str) -> Result<(), ApprovalError> {
         match self.waiting_under(key)? {
-            (position, shown, WaitsFor::Approval) => {
-                self.states[position] = CallState::Approved(shown.clone());
+            (state, shown, WaitsFor::Approval) => {
+                *state = CallState::Approved(shown);
                 Ok(())
             }
             (_, _, WaitsFor::Reply) => Ok(()),
-            (_, shown, WaitsFor::Tool) => Err(ApprovalError::ToolIsAway(shown.name.clone())),
+            (_, shown, WaitsFor::Tool) => Err(ApprovalError::ToolIsAway(shown.name)),
         }
     }
 
@@ -138,8 +145,10 @@ impl Pending {
         arguments: &Value,
         tools: &Toolset<C>,
     ) -> Result<(), ApprovalError> {
-        let (position, shown, _) = self.waiting_under(key)?;
-        let prepared = match tools.prepare(&shown.name, arguments) {
+        let (state, shown, _) = self.waiting_under(key)?;
+        // A script's call may be to a tool that `prepare` keeps from direct callers.
+        let (name, input) = (&shown.name, arguments.into());
+        let prepared = match tools.prepare_tool(ArgsReader::Caller, tools.get(name), name, input) {
             Ok(prepared) => prepared,
             Err(Outcome::InvalidArguments(invalid)) => return Err(ApprovalError::Invalid(invalid)),
             Err(_) => return Err(ApprovalError::ToolIsAway(shown.name.clone())),
@@ -150,9 +159,12 @@ impl Pending {
         if has_mask(arguments) && !has_mask(&shown.arguments) && has_mask(&shown.masked) {
             return Err(ApprovalError::Masked);
         }
-        self.states[position] = CallState::Approved(ShownCall {
+        let position = key
+            .split_once('-')
+            .and_then(|(start, _)| start.parse().ok());
+        *state = CallState::Approved(ShownCall {
             is_edited: true,
-            ..ShownCall::new(position, &prepared, arguments.into())
+            ..ShownCall::new(position.unwrap_or(0), &prepared, arguments.into())
         });
         Ok(())
     }
@@ -162,19 +174,23 @@ impl Pending {
     /// # Errors
     /// If no call waits under this [key](Waiting::key).
     pub fn deny(&mut self, key: &str, reason: &str) -> Result<(), ApprovalError> {
-        let (position, ..) = self.waiting_under(key)?;
-        self.states[position] = CallState::Denied(reason.to_owned());
+        let (state, ..) = self.waiting_under(key)?;
+        *state = CallState::Denied(reason.to_owned());
         Ok(())
     }
 
-    /// The position of the call that waits under `key`, what was shown of it, and why it waits.
-    fn waiting_under(&self, key: &str) -> Result<(usize, &ShownCall, WaitsFor), ApprovalError> {
-        let find = || {
-            let position: usize = key.split_once('-')?.0.parse().ok()?;
-            let (shown, waits_for) = self.states.get(position)?.awaited()?;
-            (shown.key == key).then_some((position, shown, waits_for))
-        };
-        find().ok_or_else(|| ApprovalError::NotWaiting(key.to_owned()))
+    /// The state of the call that waits under `key`, what was shown of it, and why it waits.
+    fn waiting_under(
+        &mut self,
+        key: &str,
+    ) -> Result<(&mut CallState, ShownCall, WaitsFor), ApprovalError> {
+        let mut states = self.states.iter_mut().flat_map(CallState::parts_mut);
+        let found = states.find_map(|state| {
+            let (shown, waits_for) = state.awaited().filter(|(shown, _)| shown.key == key)?;
+            let shown = shown.clone();
+            Some((state, shown, waits_for))
+        });
+        found.ok_or_else(|| ApprovalError::NotWaiting(key.to_owned()))
     }
 
     /// Gives each new call the result that `result_of` has for it, if any. Such a call never runs.

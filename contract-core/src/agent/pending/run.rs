@@ -1,17 +1,16 @@
 //! Takes the calls of one turn as far as they can go.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::asked::{AskedCall, NextStep, Ran, Runnable};
+use super::journal::{Journal, ScriptState};
 use super::progress::{Ended, Progress};
-use super::shown::ShownCall;
 use super::state::CallState;
 use crate::agent::turn::Turn;
-use crate::decode::Input;
 use crate::tools::content::Content;
 use crate::tools::outcome::Outcome;
-use crate::tools::toolset::ArgsReader;
-use crate::tools::{Call, Prepared, Toolset};
-
-const INTERRUPTED: &str = "The call was interrupted, and its result is lost. Its work may be partly \
-    or wholly done: check before you call it again.";
+use crate::tools::{Call, Prepared, Toolset, nested};
 
 /// The most calls that run of a turn that is saved. The whole turn is saved for each, so without a
 /// limit the time would grow with the square of their number.
@@ -24,27 +23,6 @@ pub(crate) struct TurnRun<'r, C: ?Sized> {
     pub call: &'r Call,
     /// If false, a call that would wait for a person gets an error. It still holds up later calls.
     pub can_wait: bool,
-}
-
-/// What to do with a call next.
-enum NextStep<'t, C: ?Sized> {
-    /// Take it through the hooks and, unless it was refused, its tool.
-    Run {
-        prepared: Result<Prepared<'t, C>, Outcome>,
-        /// What a person approved, if one did.
-        approved: Option<ShownCall>,
-    },
-    /// Leave it in this state, in which it waits.
-    Wait(CallState),
-}
-
-impl<C: ?Sized> NextStep<'_, C> {
-    fn refuse(outcome: Outcome) -> Self {
-        Self::Run {
-            prepared: Err(outcome),
-            approved: None,
-        }
-    }
 }
 
 impl<'r, C: ?Sized> TurnRun<'r, C> {
@@ -70,10 +48,14 @@ impl<'r, C: ?Sized> TurnRun<'r, C> {
                         progress.states[position] = state;
                         progress.unfinished.hold(is_read_only);
                     }
-                    NextStep::Run { .. } if !may_start => progress.unfinished.hold(is_read_only),
-                    NextStep::Run { prepared, approved } => {
-                        // A refused call does nothing, so a crash must not leave it as perhaps done.
-                        if prepared.is_ok() {
+                    NextStep::Run(_) if !may_start => progress.unfinished.hold(is_read_only),
+                    NextStep::Run(runnable) => {
+                        let journal = self.journal_for(&runnable, &progress.states[position]);
+                        if let Some(journal) = &journal {
+                            // Its calls are saved as they start, and until then it can run again.
+                            progress.watch(position, journal.clone());
+                        } else if runnable.prepared.is_ok() {
+                            // A refused call does nothing, so it is never left as perhaps done.
                             let state = &mut progress.states[position];
                             let before = std::mem::replace(state, CallState::Started);
                             if let Err(error) = progress.save().await {
@@ -83,7 +65,7 @@ impl<'r, C: ?Sized> TurnRun<'r, C> {
                         }
                         let key = self.turn.key_of_call(position);
                         let call = self.call.for_call_in_turn(asked.id(), key);
-                        let work = self.run(position, prepared, approved, call.clone());
+                        let work = self.run(position, runnable, journal, call.clone());
                         progress
                             .unfinished
                             .start(position, is_read_only, call, work);
@@ -104,140 +86,129 @@ impl<'r, C: ?Sized> TurnRun<'r, C> {
         tool.is_some_and(|tool| tool.hints().read_only == Some(true))
     }
 
-    fn next_step(&self, position: usize, state: &CallState) -> NextStep<'r, C> {
-        let (shown, is_approved) = match state {
-            CallState::Denied(reason) => return NextStep::refuse(Outcome::Denied(reason.clone())),
-            CallState::Started | CallState::Finished(_) => {
-                return NextStep::refuse(Outcome::ToolError(INTERRUPTED.into()));
-            }
-            CallState::New if self.can_wait && position >= MAX_SAVED_CALLS => {
-                return NextStep::refuse(Outcome::Denied(format!(
-                    "Only the first {MAX_SAVED_CALLS} calls of a turn run. Make this one again."
-                )));
-            }
-            CallState::New
-            | CallState::Postponed {
-                is_approved: false, ..
-            } => (None, false),
-            CallState::AwaitsApproval(shown) => (Some(shown), false),
-            CallState::Approved(shown)
-            | CallState::AwaitsTool(shown)
-            | CallState::Postponed {
-                shown,
-                is_approved: true,
-            } => (Some(shown), true),
-        };
-        let wait = |state| {
-            if self.call.is_cancelled() {
-                NextStep::refuse(Outcome::Cancelled)
-            } else {
-                NextStep::Wait(state)
-            }
-        };
-        let prepared = match (self.prepare(position, shown), shown) {
-            (Ok(prepared), _) => prepared,
-            // The tool was there when the call was shown. Its server may not have started this time.
-            (Err(Outcome::UnknownTool { .. }), Some(shown)) if is_approved => {
-                return wait(CallState::AwaitsTool(shown.clone()));
-            }
-            (Err(Outcome::UnknownTool { .. }), Some(_)) => return wait(state.clone()),
-            (Err(outcome), _) => return NextStep::refuse(outcome),
-        };
-        match shown {
-            Some(shown) if shown.matches(&prepared) && is_approved => NextStep::Run {
-                prepared: Ok(prepared.approve()),
-                approved: Some(shown.clone()),
-            },
-            Some(shown) if shown.matches(&prepared) => wait(state.clone()),
-            // A call that has waited goes on waiting, even if its tool now claims to be harmless.
-            _ if shown.is_some() || (self.can_wait && prepared.needs_approval()) => {
-                wait(CallState::AwaitsApproval(ShownCall {
-                    is_edited: shown.is_some_and(|shown| shown.is_edited),
-                    ..ShownCall::new(position, &prepared, self.input(position, shown))
-                }))
-            }
-            _ => NextStep::Run {
-                prepared: Ok(prepared),
-                approved: None,
-            },
-        }
-    }
-
-    /// The arguments as the model sent them, or as a person edited them.
-    fn input<'a>(&'a self, position: usize, shown: Option<&'a ShownCall>) -> Input<'a> {
-        match shown {
-            Some(shown) if shown.is_edited => Input::Value(&shown.arguments),
-            _ => self.turn.calls()[position].arguments(),
-        }
-    }
-
-    /// Prepares the arguments as they were sent, which keeps their repairs. If those no longer
-    /// give what was `shown`, since a default is computed anew, prepares what was shown.
-    fn prepare(
-        &self,
-        position: usize,
-        shown: Option<&ShownCall>,
-    ) -> Result<Prepared<'r, C>, Outcome> {
+    fn asked(&self, position: usize) -> AskedCall<'r, 'r, C> {
         let asked = &self.turn.calls()[position];
-        let tool = self.tools.tool_for_model(self.turn.dialect(), asked);
-        let reader = if self.can_wait {
-            ArgsReader::Caller
-        } else {
-            ArgsReader::HooksOnly
-        };
-        let prepare = |input| self.tools.prepare_tool(reader, tool, asked.name(), input);
-        let mut prepared = prepare(self.input(position, shown))?;
-        if let Some(shown) = shown
-            && shown.has_contract_of(prepared.definition())
-            && !shown.matches(&prepared)
-        {
-            prepared = prepare(Input::Value(&shown.arguments)).unwrap_or(prepared);
+        AskedCall {
+            tools: self.tools,
+            context: self.context,
+            tool: self.tools.tool_for_model(self.turn.dialect(), asked),
+            name: asked.name(),
+            arguments: asked.arguments(),
+            position,
+            can_wait: self.can_wait,
         }
-        Ok(prepared.in_context(self.context))
+    }
+
+    fn next_step(&self, position: usize, state: &CallState) -> NextStep<'r, C> {
+        let is_cancelled = self.call.is_cancelled();
+        match state {
+            CallState::New if self.can_wait && position >= MAX_SAVED_CALLS => {
+                NextStep::refuse(Outcome::Denied(format!(
+                    "Only the first {MAX_SAVED_CALLS} calls of a turn run. Make this one again."
+                )))
+            }
+            CallState::Script(script) if !is_cancelled && self.lacks_tools_of(script) => {
+                let mut script = script.clone();
+                for call in &mut script.calls {
+                    if let CallState::Approved(shown) = &call.state {
+                        call.state = CallState::AwaitsTool(shown.clone());
+                    }
+                }
+                NextStep::Wait(CallState::Script(script))
+            }
+            _ => self.asked(position).next_step(state, is_cancelled),
+        }
+    }
+
+    /// Whether a script must go on waiting, since a server of its tools has not started this time.
+    fn lacks_tools_of(&self, script: &ScriptState) -> bool {
+        let has_waited = |state: &CallState| {
+            state.awaited().is_some() || matches!(state, CallState::Approved(_))
+        };
+        let calls = || script.calls.iter();
+        calls().any(|call| has_waited(&call.state))
+            && calls().any(|call| self.tools.tool_for_script(&call.name).is_none())
+    }
+
+    /// The journal of a script that is saved with this turn.
+    fn journal_for(&self, runnable: &Runnable<'r, C>, state: &CallState) -> Option<Arc<Journal>> {
+        let is_script = |prepared: &Prepared<'r, C>| prepared.tool.config.runner.is_some();
+        let script = match state {
+            CallState::Script(script) => ScriptState::clone(script),
+            _ if self.can_wait && runnable.prepared.as_ref().is_ok_and(is_script) => ScriptState {
+                approved: runnable.approved.clone(),
+                ..ScriptState::default()
+            },
+            _ => return None,
+        };
+        Some(Arc::new(Journal::saved(script)))
     }
 
     async fn run(
         &self,
         position: usize,
-        prepared: Result<Prepared<'r, C>, Outcome>,
-        approved: Option<ShownCall>,
+        runnable: Runnable<'r, C>,
+        journal: Option<Arc<Journal>>,
         call: Call,
     ) -> Ended {
-        let (asked, dialect) = (&self.turn.calls()[position], self.turn.dialect());
-        let lacks_approval = prepared.as_ref().is_ok_and(Prepared::needs_approval);
-        let is_approved = approved.is_some();
-        // Running consumes the arguments, which a call that is postponed has to show.
-        let may_be_postponed = self.can_wait && call.has_host();
-        let shown = approved.or_else(|| {
-            let prepared = prepared.as_ref().ok().filter(|_| may_be_postponed)?;
-            Some(ShownCall::new(position, prepared, asked.arguments()))
-        });
-        let outcome = self
-            .tools
-            .finish(self.context, asked.name(), prepared, Some(&call))
-            .await;
-        let is_postponed = matches!(outcome, Outcome::Postponed);
-        let state = match (outcome, shown) {
-            (Outcome::Postponed, Some(shown)) => CallState::Postponed { shown, is_approved },
-            (Outcome::Unavailable(_), Some(shown)) if is_approved => CallState::AwaitsTool(shown),
-            (mut outcome, shown) => {
-                if let Some(shown) = shown.filter(|shown| shown.is_edited) {
-                    outcome = with_note_of_edit(outcome, &shown);
+        let lacks_approval = runnable
+            .prepared
+            .as_ref()
+            .is_ok_and(Prepared::needs_approval);
+        if let Some(journal) = &journal {
+            call.set_journal(journal.clone());
+        }
+        let ran = self.asked(position).run(runnable, &call).await;
+        let script = journal.map(|journal| std::mem::take(&mut journal.lock().script));
+        let script = script.filter(|script| !script.log.is_empty());
+        let is_postponed = matches!(
+            ran,
+            Ran::Waits(_)
+                | Ran::Ended {
+                    outcome: Outcome::Postponed,
+                    ..
                 }
-                CallState::Finished(dialect.result(asked, &outcome))
+        );
+        let state = match (ran, script) {
+            (_, Some(script)) if is_postponed => CallState::Script(Box::new(script)),
+            (Ran::Waits(state), _) => state,
+            (
+                Ran::Ended {
+                    mut outcome,
+                    note_of_edit,
+                },
+                script,
+            ) => {
+                let note_of_calls = script.and_then(|script| note_of_calls(&script, &outcome));
+                for note in note_of_calls.into_iter().chain(note_of_edit) {
+                    outcome = with_note(outcome, note);
+                }
+                let asked = &self.turn.calls()[position];
+                CallState::Finished(self.turn.dialect().result(asked, &outcome))
             }
         };
         Ended {
-            holds_up: state.awaited().is_some()
+            holds_up: !matches!(state, CallState::Finished(_))
                 || (!self.can_wait && (is_postponed || lacks_approval)),
             state,
         }
     }
 }
 
-/// The history has the model's own arguments, so without a note it would believe that those ran.
-fn with_note_of_edit(mut outcome: Outcome, shown: &ShownCall) -> Outcome {
-    let note = format!("The user changed the call's arguments to {}.", shown.masked);
+/// A script that was cancelled, or refused when it was resumed, gives no account of its own.
+fn note_of_calls(script: &ScriptState, outcome: &Outcome) -> Option<String> {
+    let made = script
+        .calls
+        .iter()
+        .filter(|call| call.progress() != nested::Progress::NotRun);
+    let names: BTreeSet<_> = made.map(|call| call.name.as_str()).collect();
+    let names: Vec<_> = names.into_iter().collect();
+    let has_account = matches!(outcome, Outcome::Success { .. } | Outcome::Failed(_));
+    (!has_account && !names.is_empty())
+        .then(|| format!("The script had already called {}.", names.join(", ")))
+}
+
+fn with_note(mut outcome: Outcome, note: String) -> Outcome {
     match outcome {
         Outcome::Success { ref mut output, .. } => {
             let extras = output.extras.get_or_insert_default();

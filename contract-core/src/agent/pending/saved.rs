@@ -3,6 +3,9 @@
 //! A call's state is a list of strings, so that a store may reorder keys and respell numbers, and
 //! the checksum still holds. Version 1 lacks the last two strings of a shown call: its key, and
 //! who wrote its arguments.
+//!
+//! A script's state has lists inside it, each of which starts with its length: the approval of the
+//! script itself, its runner's log, and for each of its calls the name, the arguments and the state.
 
 use std::sync::Arc;
 
@@ -10,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Pending;
+use super::journal::{NestedCall, ScriptState};
 use super::shown::ShownCall;
 use super::state::CallState;
 use crate::agent::turn::stored::{exact_text, exact_value, read_at, version_of};
@@ -89,8 +93,58 @@ fn save_state(state: &CallState) -> Result<Vec<String>, String> {
             is_approved: true,
         } => with_shown("approved_and_postponed", shown),
         CallState::Started => Ok(vec!["started".into()]),
+        CallState::Script(script) => save_script(script),
         CallState::Finished(result) => Ok(vec!["finished".into(), exact_text(result)?]),
     }
+}
+
+fn save_script(script: &ScriptState) -> Result<Vec<String>, String> {
+    let mut saved = vec!["script".to_owned()];
+    let mut add_list = |list: Vec<String>| {
+        saved.push(list.len().to_string());
+        saved.extend(list);
+    };
+    let own = script.approved.clone();
+    add_list(save_state(
+        &own.map_or(CallState::New, CallState::Approved),
+    )?);
+    add_list(script.log.clone());
+    for call in &script.calls {
+        let asked = vec![call.name.clone(), call.arguments.clone()];
+        add_list([asked, save_state(&call.state)?].concat());
+    }
+    Ok(saved)
+}
+
+fn load_script(position: usize, mut saved: &[String]) -> Option<ScriptState> {
+    let mut lists = Vec::new();
+    while let Some((length, rest)) = saved.split_first() {
+        let list;
+        (list, saved) = rest.split_at_checked(length.parse().ok()?)?;
+        lists.push(list);
+    }
+    // No script is inside another, so a damaged one cannot make this recurse.
+    let load_inner = |saved: &[String]| {
+        Some(saved).filter(|saved| saved.first().is_some_and(|state| state != "script"))?;
+        load_state(position, saved)
+    };
+    let load_call = |saved: &&[String]| {
+        let ([name, arguments], state) = saved.split_first_chunk()?;
+        Some(NestedCall {
+            name: name.clone(),
+            arguments: arguments.clone(),
+            state: load_inner(state)?,
+        })
+    };
+    let ([own, log], calls) = lists.split_first_chunk()?;
+    Some(ScriptState {
+        approved: match load_inner(own)? {
+            CallState::Approved(shown) => Some(shown),
+            _ => None,
+        },
+        log: log.to_vec(),
+        calls: calls.iter().map(load_call).collect::<Option<_>>()?,
+    })
 }
 
 fn load_state(position: usize, saved: &[String]) -> Option<CallState> {
@@ -111,6 +165,7 @@ fn load_state(position: usize, saved: &[String]) -> Option<CallState> {
             is_approved: true,
         },
         ("started", []) => CallState::Started,
+        ("script", _) => CallState::Script(Box::new(load_script(position, held)?)),
         ("finished", [result]) => CallState::Finished(exact_value(result)?),
         _ => return None,
     })

@@ -10,7 +10,7 @@ use crate::tools::catalog::Definition;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct ShownCall {
-    /// The call's position in its turn, a dash, and random digits.
+    /// The call's position in its turn or its script, a dash, and random digits.
     pub key: String,
     pub name: String,
     /// What the tool will get, less the defaults that are secret: this is saved, and the tool

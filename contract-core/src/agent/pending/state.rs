@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::WaitsFor;
+use super::journal::ScriptState;
 use super::shown::ShownCall;
 
 #[derive(Clone, PartialEq)]
@@ -21,11 +22,32 @@ pub(crate) enum CallState {
     },
     /// In a turn that is not being advanced, this means that the call was interrupted.
     Started,
+    /// The call runs a script, which is replayed up to where it was.
+    Script(Box<ScriptState>),
     /// Holds the call's result, in the turn's dialect.
     Finished(Value),
 }
 
 impl CallState {
+    /// The states that a person may decide on: this one, or those of a script's calls.
+    pub(super) fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Script(script) => script.calls.iter().map(|call| &call.state).collect(),
+            other => vec![other],
+        }
+    }
+
+    pub(super) fn parts_mut(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::Script(script) => script
+                .calls
+                .iter_mut()
+                .map(|call| &mut call.state)
+                .collect(),
+            other => vec![other],
+        }
+    }
+
     /// What to show, and what the call waits for, if it waits.
     pub(super) fn awaited(&self) -> Option<(&ShownCall, WaitsFor)> {
         match self {

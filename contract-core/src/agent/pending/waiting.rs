@@ -47,7 +47,7 @@ impl Waiting {
         &self.shown.key
     }
 
-    /// The call as the model made it.
+    /// The call as the model made it. For a call that a script makes, this is the script's.
     #[must_use]
     pub fn call(&self) -> &ToolCall {
         &self.call
