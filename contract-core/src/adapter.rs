@@ -17,6 +17,6 @@ pub use crate::tools::catalog::mcp_headers;
 pub use crate::inspect::typescript::scripts::declared_for_scripts;
 #[cfg(feature = "tools")]
 pub use crate::tools::nested::{
-    CallRecord, CallResult, Next, PLACEHOLDER, PartialArguments, Progress, Reach, Runner, Scope,
-    has_scripts, with_reach, with_runner,
+    CallProgress, CallRecord, CallResult, Next, PLACEHOLDER, PartialArguments, Reach, Runner,
+    RunnerScope, has_scripts, with_reach, with_runner,
 };

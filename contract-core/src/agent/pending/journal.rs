@@ -10,7 +10,9 @@ use super::shown::ShownCall;
 use super::state::CallState;
 use crate::issue::Issue;
 use crate::tools::Toolset;
-use crate::tools::nested::{CallRecord, CallResult, Next, PartialArguments, Progress, Scope};
+use crate::tools::nested::{
+    CallProgress, CallRecord, CallResult, Next, PartialArguments, RunnerScope,
+};
 
 /// A script as it is saved.
 #[derive(Clone, Default, PartialEq)]
@@ -47,11 +49,11 @@ pub(super) enum Phase {
 pub(crate) struct Journal {
     /// Whether this is saved with a turn. Only then can a call wait.
     pub(super) is_saved: bool,
-    inner: Mutex<Entries>,
+    inner: Mutex<JournalState>,
 }
 
 #[derive(Default)]
-pub(super) struct Entries {
+pub(super) struct JournalState {
     pub script: ScriptState,
     pub phase: Phase,
     /// The calls that have ended, and that the runner has not seen yet.
@@ -69,9 +71,9 @@ pub(super) struct Entries {
 
 impl Journal {
     pub(super) fn saved(script: ScriptState) -> Self {
-        let entries = Entries {
+        let entries = JournalState {
             script,
-            ..Entries::default()
+            ..JournalState::default()
         };
         Self {
             is_saved: true,
@@ -79,12 +81,12 @@ impl Journal {
         }
     }
 
-    pub(super) fn lock(&self) -> MutexGuard<'_, Entries> {
+    pub(super) fn lock(&self) -> MutexGuard<'_, JournalState> {
         self.inner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Entries {
+impl JournalState {
     pub fn wants_save(&self) -> bool {
         self.version > self.saved_version && !self.is_save_refused
     }
@@ -99,7 +101,7 @@ pub(super) struct ScriptScope<'s, C: ?Sized> {
     pub journal: &'s Journal,
 }
 
-impl<C: ?Sized> Scope for ScriptScope<'_, C> {
+impl<C: ?Sized> RunnerScope for ScriptScope<'_, C> {
     fn check(&self, name: &str, arguments: &PartialArguments<'_>) -> Vec<Issue> {
         self.tools.certain_issues(name, arguments)
     }
@@ -196,11 +198,11 @@ impl<C: ?Sized> Scope for ScriptScope<'_, C> {
 }
 
 impl NestedCall {
-    pub(super) fn progress(&self) -> Progress {
+    pub(super) fn progress(&self) -> CallProgress {
         match &self.state {
-            CallState::Finished(stored) => Progress::of_stored(stored),
-            CallState::Started => Progress::MayHaveRun,
-            _ => Progress::NotRun,
+            CallState::Finished(stored) => CallProgress::of_stored(stored),
+            CallState::Started => CallProgress::MayHaveRun,
+            _ => CallProgress::NotRun,
         }
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Ended {
     pub holds_up: bool,
 }
 
-pub(super) struct Progress<'s, W, S> {
+pub(super) struct TurnProgress<'s, W, S> {
     pub states: &'s mut [CallState],
     pub unfinished: Unfinished<W>,
     save: S,
@@ -32,7 +32,7 @@ pub(crate) fn save_nothing(_: &[CallState]) -> Ready<Result<(), Infallible>> {
     ready(Ok(()))
 }
 
-impl<'s, W, S, F, E> Progress<'s, W, S>
+impl<'s, W, S, F, E> TurnProgress<'s, W, S>
 where
     W: Future<Output = Ended>,
     S: FnMut(&[CallState]) -> F,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::asked::{AskedCall, NextStep, Ran, Runnable};
 use super::journal::{Journal, ScriptState};
-use super::progress::{Ended, Progress};
+use super::progress::{Ended, TurnProgress};
 use super::state::CallState;
 use crate::agent::turn::Turn;
 use crate::tools::content::Content;
@@ -31,7 +31,7 @@ impl<'r, C: ?Sized> TurnRun<'r, C> {
         states: &mut [CallState],
         save: impl FnMut(&[CallState]) -> F,
     ) -> Result<(), E> {
-        let mut progress = Progress::new(states, self.tools.settings.concurrency, save);
+        let mut progress = TurnProgress::new(states, self.tools.settings.concurrency, save);
         let started = async {
             for (position, asked) in self.turn.calls().iter().enumerate() {
                 if let CallState::Finished(_) = progress.states[position] {
@@ -200,7 +200,7 @@ fn note_of_calls(script: &ScriptState, outcome: &Outcome) -> Option<String> {
     let made = script
         .calls
         .iter()
-        .filter(|call| call.progress() != nested::Progress::NotRun);
+        .filter(|call| call.progress() != nested::CallProgress::NotRun);
     let names: BTreeSet<_> = made.map(|call| call.name.as_str()).collect();
     let names: Vec<_> = names.into_iter().collect();
     let has_account = matches!(outcome, Outcome::Success { .. } | Outcome::Failed(_));

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use self::partial::{PLACEHOLDER, PartialArguments};
-pub use self::result::{CallResult, Progress};
+pub use self::result::{CallProgress, CallResult};
 pub(crate) use self::result::{declared_output, stored_result};
 use super::catalog::{Catalog, CatalogError, Definition, Hints};
 use super::config::{ArgKind, CallConfig};
@@ -41,11 +41,11 @@ pub trait Runner: Send + Sync {
 
     /// The future is polled whenever one of its calls has moved on, so it needs no waker for them.
     /// It gives [`Outcome::Postponed`] if it meets [`Next::Waiting`], and is run anew later.
-    fn run<'a>(&'a self, arguments: Value, scope: &'a dyn Scope) -> BoxFuture<'a, Outcome>;
+    fn run<'a>(&'a self, arguments: Value, scope: &'a dyn RunnerScope) -> BoxFuture<'a, Outcome>;
 }
 
 /// The toolset, as one run of a script sees it. Calls are numbered from 0.
-pub trait Scope: Sync {
+pub trait RunnerScope: Sync {
     /// What the tool's decoder refuses, whatever the computed values turn out to be.
     fn check(&self, name: &str, arguments: &PartialArguments<'_>) -> Vec<Issue>;
 
@@ -80,7 +80,7 @@ pub trait Scope: Sync {
     fn masked_arguments(&self, number: usize) -> String;
 }
 
-/// See [`Scope::next`].
+/// See [`RunnerScope::next`].
 pub enum Next {
     /// The call of this number has ended.
     Ended(usize),
@@ -97,7 +97,7 @@ pub struct CallRecord {
     /// Its tool's name.
     pub name: String,
     /// What it has done.
-    pub progress: Progress,
+    pub progress: CallProgress,
     /// Whether it has ended.
     pub has_result: bool,
 }

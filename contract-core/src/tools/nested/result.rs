@@ -15,7 +15,7 @@ const WRAPPER: &str = "result";
 
 /// What a call has done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum CallProgress {
     /// Its tool did not start.
     NotRun,
     /// Its tool ran to the end.
@@ -26,7 +26,7 @@ pub enum Progress {
     MayHaveRun,
 }
 
-impl Progress {
+impl CallProgress {
     fn of(outcome: &Outcome, has_started: bool) -> Self {
         match outcome {
             Outcome::Success { .. } | Outcome::InvalidOutput(_) => Self::Ran,
@@ -132,7 +132,7 @@ pub(crate) fn stored_result(
     has_started: bool,
     notes: Vec<String>,
 ) -> Value {
-    let progress = Progress::of(&outcome, has_started);
+    let progress = CallProgress::of(&outcome, has_started);
     let (given, content) = match outcome {
         Outcome::Success { output, .. } => given_for(tool, output),
         Outcome::Failed(ref failure) => {
