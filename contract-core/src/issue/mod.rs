@@ -80,9 +80,6 @@ pub struct Issue {
     pub(crate) description: Option<Arc<str>>,
     /// Whether another issue reports the same mistake. If so, the message leaves this one out.
     pub(crate) repeats_another: bool,
-    /// Why blank arguments are withheld, when all that stands against the call is that they may
-    /// have been cut off. If the tool would refuse blank arguments anyway, that refusal says more.
-    pub(crate) is_unconfirmed_blank: bool,
 }
 
 impl Issue {
@@ -96,7 +93,6 @@ impl Issue {
             advice: None,
             description: None,
             repeats_another: false,
-            is_unconfirmed_blank: false,
         }
     }
 

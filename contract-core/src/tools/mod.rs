@@ -6,6 +6,7 @@
 //! and the `after` hooks.
 
 pub(crate) mod adapter;
+pub(crate) mod blank;
 mod call;
 pub(crate) mod catalog;
 pub(crate) mod config;

@@ -2,6 +2,7 @@
 
 use super::{Ending, ToolCall};
 use crate::issue::{Code, Invalid, Issue, quote};
+use crate::tools::blank::unconfirmed_blank;
 
 /// Why a call's arguments are withheld.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,13 +58,7 @@ impl ToolCall {
                 "that your output ran out or was cut off before its end",
                 SEND_LESS,
             ),
-            (Doubt::Unconfirmed, _) => Issue {
-                is_unconfirmed_blank: true,
-                ..cut(
-                    "no argument text, in a response that does not say how it ended",
-                    "The tool did not run. Send the call again, with {} for no arguments.",
-                )
-            },
+            (Doubt::Unconfirmed, _) => unconfirmed_blank(),
             (Doubt::Ambiguous, _) => Issue::new(Code::Syntax, "one name and one set of arguments")
                 .finding("pieces that can be read in more than one way")
                 .advising(SEND_AGAIN),

@@ -2,6 +2,7 @@
 
 use super::Toolset;
 use crate::decode::Input;
+use crate::tools::blank::is_unconfirmed_blank;
 use crate::tools::config::ArgKind;
 use crate::tools::outcome::Outcome;
 use crate::tools::supervise::{catch_panic, panic_outcome};
@@ -53,7 +54,7 @@ impl<C: ?Sized> Toolset<C> {
         let Some(tool) = tool else {
             return Err(match input {
                 // The name may be cut off too, or belong to another namespace.
-                Input::Withheld(reason) if !reason.issues()[0].is_unconfirmed_blank => {
+                Input::Withheld(reason) if !is_unconfirmed_blank(reason) => {
                     Outcome::InvalidArguments(reason.clone())
                 }
                 _ => self
@@ -68,7 +69,7 @@ impl<C: ?Sized> Toolset<C> {
         let decode = |input| (tool.config.decode)(tool.definition.input(), input, &options);
         let decoded = catch_panic(|| match input {
             // The call never runs, but the keys that it lacks are the more useful message.
-            Input::Withheld(reason) if reason.issues()[0].is_unconfirmed_blank => {
+            Input::Withheld(reason) if is_unconfirmed_blank(reason) => {
                 decode("".into()).and(Err(reason.clone()))
             }
             _ => decode(input),
