@@ -9,7 +9,6 @@ mod notes;
 mod scalars;
 mod witness;
 
-use std::cmp::Ordering;
 use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -51,49 +50,33 @@ pub struct Diff {
 /// assert_eq!(diff.changes()[0].impact(), Impact::Behaviour);
 /// assert!(Impact::Breaking < Impact::Behaviour);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Impact {
     /// A valid call may now fail, or an output may break a reader; or that cannot be ruled out.
     Breaking,
+    /// An old call is still valid, but does something else: a default changed, an argument is now
+    /// ignored, or the hints warn of more. It counts in [`Diff::is_breaking`].
+    Behaviour,
     /// Whatever was valid still is.
     Safe,
     /// Only a description, a title or an example changed.
     Wording,
-    /// An old call is still valid, but does something else: a default changed, an argument is now
-    /// ignored, or the hints warn of more. It counts in [`Diff::is_breaking`].
-    Behaviour,
 }
 
 impl Impact {
-    const WORST_FIRST: [Self; 4] = [Self::Breaking, Self::Behaviour, Self::Safe, Self::Wording];
-
     /// The impact as it is serialised: `breaking`, `behaviour`, `safe` or `wording`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Breaking => "breaking",
+            Self::Behaviour => "behaviour",
             Self::Safe => "safe",
             Self::Wording => "wording",
-            Self::Behaviour => "behaviour",
         }
     }
 
     fn breaking_if(breaks: bool) -> Self {
         if breaks { Self::Breaking } else { Self::Safe }
-    }
-}
-
-// Not derived: the variants keep the numbers that they were released with.
-impl Ord for Impact {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let rank = |impact| Self::WORST_FIRST.iter().position(|it| it == impact);
-        rank(self).cmp(&rank(other))
-    }
-}
-
-impl PartialOrd for Impact {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
     }
 }
 
@@ -269,7 +252,12 @@ impl fmt::Display for Change {
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut counts = Vec::new();
-        for impact in Impact::WORST_FIRST {
+        for impact in [
+            Impact::Breaking,
+            Impact::Behaviour,
+            Impact::Safe,
+            Impact::Wording,
+        ] {
             let changes: Vec<_> = self
                 .changes
                 .iter()
