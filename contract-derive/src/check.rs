@@ -8,6 +8,7 @@ use syn::Attribute;
 use crate::attr::{Constraint, Foreign, Rule, RuleKind, Suits, entries_of};
 use crate::errors::Errors;
 use crate::model::{Body, Data, Field, Item, Style, literal};
+use crate::relations;
 
 /// Reports mistakes, and removes the attributes that would cause a second error.
 pub fn check(item: &mut Item<'_>, errors: &mut Errors) {
@@ -164,6 +165,7 @@ fn check_body(body: &mut Body<'_>, errors: &mut Errors) {
             });
         check_names(&names.collect::<Vec<_>>(), "field", errors);
     }
+    relations::resolve(body, errors);
     let style = body.style;
     for field in &mut body.fields {
         check_field(field, style, errors);

@@ -157,6 +157,9 @@ fn refuse_unchecked_rules(field: &mut Field<'_>, key: &str, errors: &mut Errors)
         }
         !is_lost
     });
+    for relation in field.attrs.relations.drain(..) {
+        errors.at(relation.tokens, &message);
+    }
     for function in field.attrs.validate.drain(..) {
         errors.at(function, &message);
     }

@@ -26,6 +26,7 @@ mod foreign;
 mod function;
 mod manifest;
 mod model;
+mod relations;
 
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
@@ -41,7 +42,7 @@ use syn::parse_macro_input;
 /// |---|---|
 /// | a type | `strict`, `lenient`, `name`, `description`, `example`, `validate`, `wire`, `output`, `deserialize`, `json_schema`, `bound`, `crate` |
 /// | a variant | `description`, `example`, `deprecated`, `lenient` |
-/// | a field | `default`, `nullable`, `range`, `multiple_of`, `length`, `pattern`, `format`, `unique`, `each`, `validate`, `semantic_bool`, `semantic_number`, `lenient`, `description`, `example`, `deprecated`, `secret`, `wire` |
+/// | a field | `default`, `nullable`, `range`, `multiple_of`, `length`, `pattern`, `format`, `unique`, `each`, `requires`, `conflicts_with`, `validate`, `semantic_bool`, `semantic_number`, `lenient`, `description`, `example`, `deprecated`, `secret`, `wire` |
 ///
 /// ```
 /// use contract_core::prelude::*;

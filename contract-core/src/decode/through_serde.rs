@@ -49,7 +49,7 @@ impl Shape {
             )
         };
         let mut issues = invalid.issues;
-        issues.retain(|issue| !is_about_layout(issue));
+        issues.retain(|issue| issue.breaks_dependency || !is_about_layout(issue));
         (!issues.is_empty()).then_some(issues)
     }
 
@@ -130,7 +130,8 @@ impl<'a> Decoder<'a> {
         policy.tolerance = Tolerance::Exact;
         self.preview(policy, |this| {
             let kept = this.log.issue_count();
-            let is_about_a_key = |issue: &Issue| issue.code == Code::UnknownKey;
+            let is_about_a_key =
+                |issue: &Issue| issue.code == Code::UnknownKey || issue.breaks_dependency;
             this.check(shape).is_err()
                 && this.log.has_room()
                 && !this.log.issues_after(kept).iter().any(is_about_a_key)

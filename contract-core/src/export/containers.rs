@@ -70,6 +70,7 @@ impl Exporter<'_> {
             extra,
             names,
             count,
+            dependencies,
             // Only the decoder reads the remaining fields.
             secret_keys: _,
             own: _,
@@ -98,6 +99,7 @@ impl Exporter<'_> {
             self.put_nested(out, "propertyNames", |this| this.write(names).into());
         }
         self.write_length(out, *count, ["minProperties", "maxProperties"]);
+        self.write_dependencies(out, dependencies);
         self.depth -= 1;
     }
 

@@ -4,6 +4,7 @@
 mod assertions;
 mod choices;
 mod containers;
+mod dependencies;
 mod links;
 mod notes;
 mod predicates;
@@ -16,6 +17,7 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
+pub(crate) use dependencies::dependency_keywords;
 pub(crate) use root::ExportedSchema;
 pub(crate) use subset::{Keywords, PatternSpelling, Recursion, SchemaUsage, Subset, is_extension};
 

@@ -122,6 +122,14 @@ fn choice_text(union: &Shape) -> String {
                 branch.expected(),
                 description.unwrap_or_default()
             );
+            if let NodeKind::Object(object) = branch.kind() {
+                text.extend(
+                    object
+                        .dependencies
+                        .iter()
+                        .map(|it| format!(" ({})", it.words())),
+                );
+            }
         }
     }
     text

@@ -80,6 +80,8 @@ pub struct Issue {
     pub(crate) description: Option<Arc<str>>,
     /// Whether another issue reports the same mistake. If so, the message leaves this one out.
     pub(crate) repeats_another: bool,
+    /// Whether the rule is a `requires` or a `conflicts_with`, and not the layout of the value.
+    pub(crate) breaks_dependency: bool,
 }
 
 impl Issue {
@@ -93,6 +95,7 @@ impl Issue {
             advice: None,
             description: None,
             repeats_another: false,
+            breaks_dependency: false,
         }
     }
 

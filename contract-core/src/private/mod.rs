@@ -36,7 +36,7 @@ pub use crate::shape::derived::{
     Tagging, Writer,
 };
 pub use crate::shape::{
-    Doc, FieldDefault, ForeignRule, Keys, OwnImpl, Rereading, Rule, SerdeLayout, Written,
+    Doc, FieldDefault, ForeignRule, Keys, OwnImpl, Relation, Rereading, Rule, SerdeLayout, Written,
     unwrap_doc,
 };
 #[cfg(feature = "tools")]

@@ -188,6 +188,7 @@ fn merge_objects(a: &Shape, b: &Shape) -> Option<Shape> {
         },
     );
     object.count = first.count.within(second.count);
+    object.dependencies = [&first.dependencies[..], &second.dependencies].concat();
     Some(Shape::from(NodeKind::Object(object)).edit(|node| {
         node.nullable = a.node.nullable && b.node.nullable;
         node.also = [&a.node.also[..], &b.node.also].concat();

@@ -10,8 +10,8 @@ use super::flatten::{ClosedBy, Part, flatten};
 use super::hidden::settle_hidden_keys;
 use super::probe::{ProbeFn, Probed};
 use super::{
-    Assertion, Context, Extra, FieldDefault, Length, Members, NodeKind, Object, OwnImpl, Placement,
-    Property, Rereading, Route, Rule, Shape, Union,
+    Assertion, Context, Dependency, Extra, FieldDefault, Length, Members, NodeKind, Object,
+    OwnImpl, Placement, Property, Relation, Rereading, Route, Rule, Shape, Union,
 };
 
 /// A value for the input side at index 0, and one for the output side at index 1.
@@ -92,6 +92,8 @@ pub struct FieldOptions<'a> {
     pub output_name: Option<&'a str>,
     pub output_type: Option<FieldType>,
     pub aliases: &'a [&'a str],
+    /// Each with the key of the other field.
+    pub relations: &'a [(Relation, &'a str)],
     pub flatten: bool,
     /// Null is published, and the key is required unless there is a default.
     pub nullable: bool,
@@ -120,6 +122,7 @@ impl FieldOptions<'_> {
         output_name: None,
         output_type: None,
         aliases: &[],
+        relations: &[],
         flatten: false,
         nullable: false,
         has_deserialize_with: false,
@@ -250,6 +253,19 @@ impl DerivedField<'_> {
     }
 }
 
+fn dependencies(object: &Object, fields: &[DerivedField<'_>]) -> Vec<Dependency> {
+    let mut found = Vec::new();
+    for field in fields {
+        for &(relation, other) in field.options.relations {
+            if let (Some(key), Some(other)) = (object.property(field.name), object.property(other))
+            {
+                found.push(Dependency::new(key, relation, other));
+            }
+        }
+    }
+    found
+}
+
 fn aliases(context: &Context, names: &[&str]) -> Vec<Arc<str>> {
     names
         .iter()
@@ -309,7 +325,11 @@ impl DerivedItem<'_> {
                         own.push(field.property(context));
                     }
                 }
-                let whole = flatten(&self.object(own), &parts, ClosedBy::Owner);
+                let mut own = self.object(own);
+                if !context.is_output() {
+                    own.dependencies = dependencies(&own, fields);
+                }
+                let whole = flatten(&own, &parts, ClosedBy::Owner);
                 settle_hidden_keys(whole, context.side)
             }
         }

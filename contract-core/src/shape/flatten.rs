@@ -165,6 +165,7 @@ fn merge(own: &Object, choices: &[Choice], closed_by: ClosedBy) -> Shape {
             Extra::Refused if closed_by == ClosedBy::OwnerOrPart => whole.extra = Extra::Refused,
             _ => {}
         }
+        whole.dependencies.extend_from_slice(&object.dependencies);
         for property in &object.properties {
             if properties.iter().all(|known| known.name != property.name) {
                 properties.push(property.clone());

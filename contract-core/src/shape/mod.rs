@@ -6,6 +6,8 @@ mod class;
 pub(crate) mod combine;
 mod context;
 #[doc(hidden)]
+mod dependency;
+#[doc(hidden)]
 pub(crate) mod derived;
 mod doc;
 #[doc(hidden)]
@@ -42,6 +44,8 @@ pub(crate) use class::Sort;
 pub use class::{Class, Keys};
 pub(crate) use context::Placement;
 pub use context::{Context, Side};
+pub use dependency::Relation;
+pub(crate) use dependency::{Dependency, GivenKey, GivenValues};
 pub use doc::{Doc, unwrap_doc};
 pub use field_default::{FieldDefault, Written};
 pub use foreign_rule::ForeignRule;

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::members::MAX_LINEAR_SEARCH;
-use super::{Length, Pattern, Shape};
+use super::{Dependency, Length, Pattern, Shape};
 
 #[derive(Clone)]
 pub(crate) struct Property {
@@ -124,6 +124,8 @@ pub(crate) struct Object {
     /// The keys that are no properties are secret, though the object as a whole is not.
     pub secret_keys: bool,
     pub count: Length,
+    /// The rules of a derived type between its keys. An imported schema has them as assertions.
+    pub dependencies: Vec<Dependency>,
     /// How many of the first properties the Rust type reads itself; `parts` read the others.
     pub own: usize,
     pub parts: Vec<Shape>,

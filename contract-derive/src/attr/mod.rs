@@ -5,6 +5,7 @@ mod docs;
 mod foreign;
 mod limits;
 mod pattern;
+mod relation;
 mod rule;
 mod serde_hints;
 mod syntax;
@@ -19,6 +20,7 @@ pub use docs::{doc_text, docs};
 use foreign::Position;
 pub use foreign::{CRATES as FOREIGN_ATTRIBUTES, Checker, Foreign, Suits};
 pub use limits::Number;
+pub use relation::Relation;
 use rule::rule_keys;
 pub use rule::{Rule, RuleKind};
 pub use serde_hints::with_hints;
@@ -45,6 +47,10 @@ fn advice_for(key: &str) -> Option<&'static str> {
             "it goes in `#[serde(…)]`"
         }
         "strict" => "put it on the type",
+        "requires" | "conflicts_with" => "put it on a named field",
+        "requires_all" | "conflicts_with_all" => {
+            "write `requires = field` or `conflicts_with = field` once for each field"
+        }
         _ if Constraint::KEYS.contains(&key) || matches!(key, "each" | "secret") => {
             "put it on a field, even a newtype's only one"
         }
@@ -159,6 +165,7 @@ pub struct FieldAttrs {
     /// The `default` entry's tokens, and its expression if it has one.
     pub default: Option<(TokenStream, Option<Expr>)>,
     pub nullable: Option<TokenStream>,
+    pub relations: Vec<Relation>,
     pub validate: Vec<Path>,
     pub wire: Option<Type>,
 }
@@ -186,12 +193,19 @@ impl FieldAttrs {
                     }
                     "validate" => found.validate.push(entry.path_or_type("function")?),
                     "wire" => found.wire = Some(entry.path_or_type("Type")?),
+                    key if Relation::KEYS.contains(&key) => {
+                        found.relations.push(Relation::parse(entry)?)
+                    }
                     key if rule_keys().contains(&key) => {
                         found.rules.push(Rule::parse(entry, errors)?);
                     }
                     _ => {
-                        let known =
-                            [vec!["default", "nullable", "validate", "wire"], rule_keys()].concat();
+                        let known = [
+                            &["default", "nullable", "validate", "wire"],
+                            Relation::KEYS,
+                            &rule_keys(),
+                        ]
+                        .concat();
                         return Err(entry.unknown("for a field", &known));
                     }
                 }

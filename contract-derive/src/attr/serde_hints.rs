@@ -12,7 +12,16 @@ const SERDE_KEYS: &str = "alias borrow bound content crate default deny_unknown_
 
 fn hint(message: &str) -> Option<String> {
     let key = message.strip_prefix("unknown serde ")?.split('`').nth(1)?;
-    if rule_keys().contains(&key) || ["strict", "nullable", "validate"].contains(&key) {
+    if rule_keys().contains(&key)
+        || [
+            "strict",
+            "nullable",
+            "validate",
+            "requires",
+            "conflicts_with",
+        ]
+        .contains(&key)
+    {
         return Some("it goes in `#[contract(…)]`".to_owned());
     }
     let meant = closest(key, SERDE_KEYS.split_whitespace()).filter(|meant| *meant != key)?;

@@ -162,7 +162,10 @@ pub fn for_each_entry(
     mut each: impl FnMut(&Entry, &mut Errors) -> Result<()>,
 ) {
     for (index, entry) in all.iter().enumerate() {
-        let may_repeat = entry.key == "example" || entry.key == "validate";
+        let may_repeat = matches!(
+            entry.name().as_str(),
+            "example" | "validate" | "requires" | "conflicts_with"
+        );
         if !may_repeat && all[..index].iter().any(|earlier| earlier.key == entry.key) {
             errors.at(&entry.tokens, format!("`{}` is given twice", entry.key));
         } else {

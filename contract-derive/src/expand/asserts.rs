@@ -10,7 +10,7 @@ use syn::{Expr, ExprLit, Lit};
 use super::describe::keys;
 use super::qualified_field_type;
 use crate::attr::{Foreign, Number, Rule, RuleKind, Suits};
-use crate::model::{Data, Field, Item, Style, is_hidden};
+use crate::model::{Body, Data, Field, Item, Style, is_hidden};
 
 /// Expressions for the `Class` of a value, of its items and of their items, as far as they are known.
 pub struct Classes(Vec<TokenStream>);
@@ -113,6 +113,7 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
                     "a strict type refuses a field that its schema hides; give this one a default",
                 ));
             }
+            all.extend(for_conflicts(item, body, field));
             if let Some(key) = &field.attrs.nullable {
                 all.push(Assertion::new(
                     key,
@@ -183,6 +184,28 @@ pub fn asserts(item: &Item<'_>) -> (TokenStream, TokenStream) {
         }
     }
     (outer, inner)
+}
+
+/// That both fields of each `conflicts_with` may be absent. Otherwise one could never be sent.
+fn for_conflicts(item: &Item<'_>, body: &Body<'_>, field: &Field<'_>) -> Vec<Assertion> {
+    let may_be_absent = |field: &Field<'_>| {
+        if field.default(item).is_some() {
+            quote!(true)
+        } else if field.attrs.nullable.is_some() || field.serde.deserialize_with().is_some() {
+            quote!(false)
+        } else {
+            let ty = qualified_field_type(item, field, field.side());
+            quote!(#ty::VALUE_CLASS.is_optional())
+        }
+    };
+    let conflicts = field.attrs.relations.iter().filter(|it| it.is_conflict);
+    let assertions = conflicts.filter_map(|relation| {
+        let other = body.fields.iter().find(|it| it.is_read && it.input_name() == relation.other_key)?;
+        let (own, other) = (may_be_absent(field), may_be_absent(other));
+        let message = "a required field cannot conflict with another; make both optional, with an `Option` or a default";
+        Some(Assertion::new(&relation.tokens, quote!(#own && #other), message))
+    });
+    assertions.collect()
 }
 
 /// Whether `tokens` name `Self` or a lifetime.

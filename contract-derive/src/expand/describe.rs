@@ -261,6 +261,7 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     }
     options.extend(unstated_functions(item, field));
     options.extend((!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])));
+    options.extend(relations(field));
     options.extend(field.serde.flatten().then(|| quote!(flatten: true)));
     options.extend(
         field
@@ -296,6 +297,18 @@ fn field(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
         quote!(__c::FieldOptions { #(#options,)* ..__c::FieldOptions::NONE })
     };
     quote!(__c::DerivedField { name: #name, ty: #ty, rules: &[#rules], options: &#options })
+}
+
+fn relations(field: &Field<'_>) -> Option<TokenStream> {
+    let all = field.attrs.relations.iter().map(|relation| {
+        let key = &relation.other_key;
+        if relation.is_conflict {
+            quote!((__c::Relation::ConflictsWith, #key))
+        } else {
+            quote!((__c::Relation::Requires, #key))
+        }
+    });
+    (all.len() > 0).then(|| quote!(relations: &[#(#all),*]))
 }
 
 /// The `FieldType` of the field as it is written.

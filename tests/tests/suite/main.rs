@@ -8,6 +8,7 @@ mod cases;
 mod checkers;
 mod decoding;
 mod defaults;
+mod dependencies;
 mod enums;
 mod flatten;
 mod foreign_attributes;

@@ -363,6 +363,29 @@ fn function_on_a_type_that_is_only_read() {
 }
 
 #[test]
+fn requires_and_conflicts() {
+    #[derive(Contract, Debug)]
+    #[serde(rename_all = "camelCase")]
+    struct T {
+        #[contract(requires = end_line)]
+        start_line: Option<u32>,
+        end_line: Option<u32>,
+        #[contract(conflicts_with = start_line)]
+        heading: Option<String>,
+    }
+
+    takes::<T>(&[
+        "{}",
+        r#"{"startLine":1,"endLine":2}"#,
+        r#"{"heading":"a","startLine":null,"endLine":null}"#,
+    ]);
+    refuses::<T>(&[
+        r#"{"startLine":1}"#,
+        r#"{"startLine":1,"endLine":2,"heading":"a"}"#,
+    ]);
+}
+
+#[test]
 fn std_types() {
     #[derive(Contract, Debug, serde::Serialize)]
     struct T {

@@ -1,5 +1,6 @@
 //! Objects: which property each key is, and what becomes of the rest.
 
+mod dependencies;
 mod keys;
 pub(super) mod lookalike;
 mod pass;
@@ -65,6 +66,9 @@ impl<'a> Decoder<'a> {
         }
         if object.required_bits & !pass.seen.low != 0 || own > 64 {
             result = self.report_missing(&pass).and(result);
+        }
+        if !object.dependencies.is_empty() {
+            result = self.check_dependencies(&pass).and(result);
         }
         if object.count != crate::shape::Length::ANY && object.role == Role::Whole {
             let count =

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::branches::{is_related, target};
-use super::compare::{Comparison, Goal};
+use super::compare::{Comparison, Goal, has_dependencies};
 use super::witness::as_candidates;
 use super::{Impact, Side};
 use crate::shape::{NodeKind, Notes, Shape, printable, quote_value};
@@ -38,6 +38,9 @@ impl Alternatives {
         let top = top.edit(|node| {
             (node.notes, node.also, node.nullable) = (Notes::default(), Vec::new(), false);
             (node.secret, node.secret_default) = (false, None);
+            if let NodeKind::Object(object) = &mut node.kind {
+                object.dependencies.clear();
+            }
         });
         found.flatten(&top);
         found
@@ -216,6 +219,7 @@ impl Comparison<'_> {
     pub(super) fn pair(&mut self, old: &Shape, new: &Shape) {
         let is_simple = |shape: &Shape| {
             shape.node.also.is_empty()
+                && !has_dependencies(shape)
                 && !shape.node.secret
                 && shape.notes().description.is_none()
                 && !matches!(shape.kind(), NodeKind::Link(_) | NodeKind::Union(_))

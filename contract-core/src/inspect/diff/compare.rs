@@ -12,8 +12,9 @@ use serde_json::Value;
 
 use super::witness::{self, ContainerStep};
 use super::{Change, Impact, Side};
+use crate::export::dependency_keywords;
 use crate::inspect::sample::weight;
-use crate::shape::{ANY, Assertion, Shape, printable};
+use crate::shape::{ANY, Assertion, NodeKind, Shape, printable};
 
 /// After this many pairs of nodes, the rest counts as undecided. Trials and proofs share a second such
 /// budget.
@@ -272,9 +273,11 @@ impl<'s> Comparison<'s> {
             return self.defer(old, new);
         }
         let (producer, consumer) = self.producer_first(old.resolved(), new.resolved());
-        self.enclosing.has_assertions |=
-            !consumer.node.also.is_empty() || consumer.counts_branches();
-        self.enclosing.producer_has_assertions |= !producer.node.also.is_empty();
+        self.enclosing.has_assertions |= !consumer.node.also.is_empty()
+            || consumer.counts_branches()
+            || has_dependencies(&consumer);
+        self.enclosing.producer_has_assertions |=
+            !producer.node.also.is_empty() || has_dependencies(&producer);
         self.depth += 1;
         self.assertions(old, new);
         self.alternatives(old, new);
@@ -310,13 +313,9 @@ impl<'s> Comparison<'s> {
             let overlapping = shape
                 .counts_branches()
                 .then(|| Shape::from(shape.kind().clone()).assertions());
-            shape
-                .node
-                .also
-                .iter()
-                .map(alone)
-                .chain(overlapping)
-                .collect::<Vec<_>>()
+            let dependencies = dependencies_as_assertions(&shape);
+            let all = shape.node.also.iter().chain(&dependencies);
+            all.map(alone).chain(overlapping).collect::<Vec<_>>()
         });
         // Each rule is written out with all that it refers to.
         self.spend(before.iter().chain(&after).map(weight).sum::<usize>() / 16);
@@ -371,5 +370,22 @@ impl<'s> Comparison<'s> {
                 _ => {}
             }
         }
+    }
+}
+
+pub(super) fn has_dependencies(shape: &Shape) -> bool {
+    matches!(shape.kind(), NodeKind::Object(object) if !object.dependencies.is_empty())
+}
+
+/// A derived type's `requires` and `conflicts_with`, as its saved listing has them once imported.
+fn dependencies_as_assertions(shape: &Shape) -> Vec<Assertion> {
+    match shape.kind() {
+        NodeKind::Object(object) if has_dependencies(shape) => {
+            let mut schema = dependency_keywords(&object.dependencies);
+            schema.insert("type".into(), "object".into());
+            let imported = Shape::from_schema(&schema.into());
+            imported.map(|it| it.node.also.clone()).unwrap_or_default()
+        }
+        _ => Vec::new(),
     }
 }

@@ -30,6 +30,7 @@ fn without_children(shape: &Shape) -> Shape {
         NodeKind::Object(object) => {
             let mut bare = Object::default();
             bare.count = object.count;
+            bare.dependencies.clone_from(&object.dependencies);
             NodeKind::Object(bare)
         }
         NodeKind::Union(_) | NodeKind::Link(_) => NodeKind::Any,
