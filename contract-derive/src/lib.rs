@@ -40,9 +40,9 @@ use syn::parse_macro_input;
 ///
 /// | On | Keys |
 /// |---|---|
-/// | a type | `strict`, `lenient`, `name`, `description`, `example`, `validate`, `wire`, `output`, `deserialize`, `json_schema`, `bound`, `crate` |
+/// | a type | `strict`, `lenient`, `name`, `description`, `example`, `extend`, `validate`, `wire`, `output`, `deserialize`, `json_schema`, `bound`, `crate` |
 /// | a variant | `description`, `example`, `deprecated`, `lenient` |
-/// | a field | `default`, `nullable`, `range`, `multiple_of`, `length`, `pattern`, `format`, `unique`, `each`, `requires`, `conflicts_with`, `validate`, `semantic_bool`, `semantic_number`, `lenient`, `description`, `example`, `deprecated`, `secret`, `wire` |
+/// | a field | `default`, `nullable`, `range`, `multiple_of`, `length`, `pattern`, `format`, `unique`, `each`, `requires`, `conflicts_with`, `validate`, `semantic_bool`, `semantic_number`, `lenient`, `description`, `example`, `deprecated`, `extend`, `secret`, `wire` |
 ///
 /// ```
 /// use contract_core::prelude::*;

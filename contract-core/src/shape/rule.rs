@@ -32,6 +32,8 @@ pub enum Rule<'a> {
     Doc(&'a [super::Doc<'a>]),
     Description(&'a str),
     Title(&'a str),
+    /// An `x-…` keyword.
+    Extension(&'a str, fn() -> Value),
     /// For a field's `Property::hidden`. It leaves the field's shape alone.
     Hidden,
     /// For a field that is an `Option` and must have a value. It leaves the field's shape alone.
@@ -176,12 +178,8 @@ impl Shape {
             Rule::Each(rules) => return self.with_each(rules),
             Rule::Doc(comment) => return self.describe(&super::unwrap_doc(comment)),
             Rule::Description(text) => return self.describe(text),
-            Rule::Title(text) => {
-                return self.edit(|node| {
-                    node.notes.extensions.retain(|(key, _)| key != "title");
-                    node.notes.extensions.push(("title".into(), text.into()));
-                });
-            }
+            Rule::Title(text) => return self.with_extension("title", text.into()),
+            Rule::Extension(key, make) => return self.with_extension(key, make()),
             Rule::Hidden | Rule::Required => return self,
             Rule::Foreign(rule) => return self.with_foreign_rule(rule),
             Rule::Example(make) => return self.example(make()),
@@ -192,6 +190,13 @@ impl Shape {
             Rule::SemanticNumber => return repair(self, Repairs::NUMBER),
         };
         self.constrain(&constraint)
+    }
+
+    fn with_extension(self, key: &str, value: Value) -> Self {
+        self.edit(|node| {
+            node.notes.extensions.retain(|(known, _)| known != key);
+            node.notes.extensions.push((key.into(), value));
+        })
     }
 
     fn with_each(self, rules: &[Rule<'_>]) -> Self {

@@ -2,6 +2,7 @@
 
 mod constraint;
 mod docs;
+mod extend;
 mod foreign;
 mod limits;
 mod pattern;
@@ -99,6 +100,7 @@ impl TypeAttrs {
             "description",
             "example",
             "deprecated",
+            "extend",
             "validate",
             "wire",
             "output",
@@ -117,7 +119,7 @@ impl TypeAttrs {
             |entry, errors| {
                 let marked = || entry.flag().map(|()| Some(entry.key.to_token_stream()));
                 match entry.name().as_str() {
-                    "lenient" | "description" | "example" | "deprecated" => {
+                    "lenient" | "description" | "example" | "deprecated" | "extend" => {
                         found.rules.push(Rule::parse(entry, errors)?);
                     }
                     "strict" => found.strict = marked()?,

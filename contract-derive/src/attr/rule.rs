@@ -1,10 +1,10 @@
 //! Constraints and annotations: the keys of `#[contract(…)]` that change the type's `Shape`.
 
 use proc_macro2::TokenStream;
-use syn::{Expr, Result};
+use syn::{Expr, LitStr, Result};
 
 use super::syntax::{Entry, for_each_entry};
-use super::{Constraint, Foreign};
+use super::{Constraint, Foreign, extend};
 use crate::errors::Errors;
 
 const OTHER_KEYS: &[&str] = &[
@@ -12,6 +12,7 @@ const OTHER_KEYS: &[&str] = &[
     "description",
     "example",
     "deprecated",
+    "extend",
     "secret",
     "lenient",
     "semantic_bool",
@@ -37,6 +38,8 @@ pub enum RuleKind {
     Description(Expr),
     Example(Expr),
     Deprecated,
+    /// Keywords of the user's own, each with the tokens of a `json!` value.
+    Extend(Vec<(LitStr, TokenStream)>),
     Secret,
     Lenient,
     SemanticBool,
@@ -66,6 +69,7 @@ impl Rule {
             "description" => RuleKind::Description(entry.value("\"…\"")?),
             "example" => RuleKind::Example(entry.value("\"…\"")?),
             "deprecated" => flag(RuleKind::Deprecated)?,
+            "extend" => RuleKind::Extend(extend::keywords(entry)?),
             "secret" => flag(RuleKind::Secret)?,
             "lenient" => flag(RuleKind::Lenient)?,
             "semantic_bool" => flag(RuleKind::SemanticBool)?,

@@ -164,7 +164,7 @@ pub fn for_each_entry(
     for (index, entry) in all.iter().enumerate() {
         let may_repeat = matches!(
             entry.name().as_str(),
-            "example" | "validate" | "requires" | "conflicts_with"
+            "example" | "extend" | "validate" | "requires" | "conflicts_with"
         );
         if !may_repeat && all[..index].iter().any(|earlier| earlier.key == entry.key) {
             errors.at(&entry.tokens, format!("`{}` is given twice", entry.key));

@@ -369,6 +369,11 @@ fn rules(all: &[Rule], classes: &Classes) -> TokenStream {
             RuleKind::Example(value) => {
                 out.push(quote!(Example(|| __c::serde_json::json!(#value))));
             }
+            RuleKind::Extend(keywords) => out.extend(
+                keywords
+                    .iter()
+                    .map(|(key, value)| quote!(Extension(#key, || __c::serde_json::json!(#value)))),
+            ),
             RuleKind::Written(variant) => out.push(variant.clone()),
             RuleKind::Foreign(Foreign::Narrows { rules, .. }) => out.extend(rules.clone()),
             RuleKind::Foreign(Foreign::Inner(inner)) => {

@@ -231,3 +231,26 @@ fn docs_from_a_file_keep_their_line_breaks() {
             .contains(&format!("{usage:?}"))
     );
 }
+
+#[test]
+fn a_keyword_of_ones_own_is_published_and_changes_no_verdict() {
+    const WIDTH: u8 = 40;
+    #[derive(Contract, Debug)]
+    #[contract(extend("x-form" = {"columns": [1, 2]}))]
+    struct Note {
+        #[contract(extend("x-width" = WIDTH, "x-maxLength" = 1))]
+        text: String,
+        #[contract(each(extend("x-chip" = true)))]
+        tags: Option<Vec<String>>,
+    }
+
+    let schema = Note::input_schema();
+    assert_eq!(schema["x-form"], json!({"columns": [1, 2]}));
+    assert_eq!(
+        schema["properties"]["text"],
+        json!({"type": "string", "x-width": 40, "x-maxLength": 1})
+    );
+    assert_eq!(schema["properties"]["tags"]["items"]["x-chip"], true);
+    let note = Note::from_json(r#"{"text": "long"}"#).unwrap();
+    assert_eq!((note.text.as_str(), note.tags), ("long", None));
+}
