@@ -4,7 +4,7 @@ use contract_core::prelude::*;
 use contract_core::{Catalog, Diff, Impact, Side};
 use contract_tests::judge;
 use contract_tests::schemas::{self, seeded};
-use contract_tests::values::Values;
+use contract_tests::values::{Values, valid_without_nulls};
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
@@ -185,6 +185,71 @@ wording: find input /limit: the description changed
 }
 
 #[test]
+fn a_tool_that_moves_over_from_schemars_breaks_nothing() {
+    #[derive(Contract, schemars::JsonSchema)]
+    #[allow(dead_code, reason = "only the schemas are looked at")]
+    struct Search {
+        limit: Option<u8>,
+        #[serde(default)]
+        tags: Option<Vec<String>>,
+        inside: Option<Box<Search>>,
+    }
+    let old = Shape::from_schema(schemars::schema_for!(Search).as_value()).unwrap();
+    let moved = Diff::of_shapes(&old, Search::input_shape(), Side::Input);
+    assert!(!moved.is_breaking(), "{moved}");
+    assert!(
+        moved
+            .to_string()
+            .contains("safe: input /limit: null is no longer listed"),
+        "{moved}"
+    );
+}
+
+#[test]
+fn a_null_that_was_a_value_or_is_now_refused_still_counts() {
+    let with = |types: Value, required: &[&str]| {
+        object(json!({"n": {"type": types, "default": 5}}), required)
+    };
+    for (required, impact) in [(&[][..], Impact::Behaviour), (&["n"], Impact::Breaking)] {
+        let [old, new] =
+            [json!(["integer", "null"]), json!("integer")].map(|it| with(it, required));
+        assert_eq!(diff(&old, &new, Side::Input).changes()[0].impact(), impact);
+    }
+}
+
+#[test]
+fn a_witness_for_a_tool_is_a_calls_whole_arguments() {
+    let catalog = |schema: &Value| {
+        Catalog::from_listing(
+            &json!([{"name": "go", "description": "Goes.", "inputSchema": schema}]),
+        )
+        .unwrap()
+    };
+    let properties = json!({"to": {"type": "string"}});
+    let (open, stricter) = (
+        object(properties.clone(), &[]),
+        object(properties.clone(), &["to"]),
+    );
+    for old in [
+        json!({}),
+        json!({"title": "AnyValue"}),
+        json!({"properties": properties}),
+        json!({"type": ["object", "null"], "properties": properties}),
+        json!({"anyOf": [open, {"type": "string"}]}),
+    ] {
+        let same = Diff::of_catalogs(&catalog(&old), &catalog(&open));
+        assert!(!same.is_breaking(), "{old}: {same}");
+        let narrowed = Diff::of_catalogs(&catalog(&old), &catalog(&stricter));
+        let witnesses: Vec<_> = narrowed
+            .changes()
+            .iter()
+            .filter_map(|it| it.witness())
+            .collect();
+        assert_eq!(witnesses, [&json!({})], "{old}: {narrowed}");
+    }
+}
+
+#[test]
 fn a_change_called_safe_refuses_nothing_that_was_valid() {
     let (safe, witnesses) = (Cell::new(0), Cell::new(0));
     let cases = (schemas::tool(), schemas::edit(), 0..1000_u64);
@@ -235,8 +300,10 @@ fn a_change_called_safe_refuses_nothing_that_was_valid() {
                 .filter(|sent| source_judge.is_valid(sent))
             {
                 let uses_unnamed_key = named.iter().any(|key| sent.to_string().contains(key));
+                let is_taken = side == Side::Input
+                    && valid_without_nulls(&sent, &|it| other_judge.is_valid(it));
                 assert!(
-                    other_judge.is_valid(&sent) || uses_unnamed_key,
+                    other_judge.is_valid(&sent) || is_taken || uses_unnamed_key,
                     "{side:?}: {sent} breaks from {old} to {new}: {changes}"
                 );
             }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::inspect::diff::{Change, Diff, Impact};
-use crate::shape::Side;
+use crate::shape::{JsonTypes, NodeKind, Object, Shape, Side};
 use crate::tools::catalog::{Catalog, Definition, Hints};
 
 impl Diff {
@@ -47,7 +47,8 @@ fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
             annotations(new.stated_hints()),
         ));
     }
-    changes.extend(Diff::of_shapes(old.input(), new.input(), Side::Input).changes);
+    let [before, after] = [old, new].map(|tool| as_arguments(tool.input()));
+    changes.extend(Diff::of_shapes(&before, &after, Side::Input).changes);
     let of_output = |impact, message| {
         let mut change = Change::new(impact, message);
         change.side = Some(Side::Output);
@@ -60,6 +61,28 @@ fn tool_changes(old: &Definition, new: &Definition) -> Vec<Change> {
         (None, None) => Vec::new(),
     });
     changes
+}
+
+/// The objects that `input` takes. A schema without `type` takes `"a"` too, but no call sends that.
+fn as_arguments(input: &Shape) -> Shape {
+    if input.types().without(JsonTypes::OBJECT) == JsonTypes::NONE {
+        return input.clone();
+    }
+    input.resolved().edit(|node| {
+        node.nullable = false;
+        match &mut node.kind {
+            NodeKind::Any => node.kind = NodeKind::Object(Object::default()),
+            NodeKind::Union(union) => {
+                let objects = union
+                    .branches
+                    .iter()
+                    .filter(|it| it.types().has(JsonTypes::OBJECT));
+                union.branches = objects.map(as_arguments).collect();
+                union.typeless = false;
+            }
+            _ => {}
+        }
+    })
 }
 
 /// What a tool with these hints may do. For a hint that is left out, MCP assumes the worst.

@@ -164,7 +164,39 @@ impl Comparison<'_> {
                 vec![None]
             });
         }
-        self.shapes(&old.shape, &new.shape);
+        if self.null_now_means_absent(old, new, consumer) {
+            self.record_null_as_absent(old, new);
+            self.shapes(&old.shape, &new.shape.clone().nullable());
+        } else {
+            self.shapes(&old.shape, &new.shape);
+        }
+    }
+
+    /// Whether a null that the old input listed is still taken, as the absence of an optional key.
+    fn null_now_means_absent(&self, old: &Property, new: &Property, consumer: &Object) -> bool {
+        let may_need_the_key = self.enclosing.has_assertions || consumer.count.min > 0;
+        self.side == Side::Input
+            && !new.required
+            && !may_need_the_key
+            && old.shape.admits_null()
+            && !new.shape.admits_null()
+    }
+
+    fn record_null_as_absent(&mut self, old: &Property, new: &Property) {
+        let has_default = |property: &Property| {
+            let shape = property.shape.resolved();
+            shape.filled_default().is_some_and(|it| !it.is_null())
+        };
+        // Beside a default, null was a value of its own.
+        let (impact, message) = if has_default(old) || has_default(new) {
+            (Impact::Behaviour, "null was a value, and now means absent")
+        } else {
+            (
+                Impact::Safe,
+                "null is no longer listed, and is taken as absent",
+            )
+        };
+        self.record(impact, message.into());
     }
 
     /// A property that only the producer declares.
