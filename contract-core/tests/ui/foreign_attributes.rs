@@ -1,4 +1,4 @@
-// Each of these is a warning. The mistake at the end only makes the compiler's output a test.
+// A rule of another crate that narrows values and cannot be applied is an error.
 use contract_core::Contract;
 
 fn is_even(_: &u8) -> Result<(), &'static str> {
@@ -13,16 +13,21 @@ struct Order {
     #[garde(custom(is_even))]
     #[contract(validate = is_even)]
     moved_over: u8,
-    #[garde(range(max = self.count))]
-    spare: u8,
     #[schemars(length(max = 3))]
     weight: f32,
-    #[schemars(with = "String", rename = "when")]
+    #[schemars(rename = "when")]
     time: u64,
     #[schemars(regex(pattern = "("))]
     code: String,
 }
 
-fn main() {
-    let _: () = 1;
+#[derive(Contract)]
+struct Stock {
+    count: u8,
+    #[garde(range(max = self.count))]
+    spare: u8,
+    #[garde(length(min = 1))]
+    shelf: u8,
 }
+
+fn main() {}

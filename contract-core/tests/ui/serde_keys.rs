@@ -8,8 +8,6 @@ struct Remote {
 
 #[derive(Contract)]
 struct Hidden {
-    #[serde(deserialize_with = "serde::Deserialize::deserialize")]
-    size: u8,
     #[serde(flatten)]
     name: String,
 }

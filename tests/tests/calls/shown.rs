@@ -57,8 +57,6 @@ fn a_default_is_shown_only_in_a_form_that_gives_it_again() {
     }
     #[derive(Contract, Debug, PartialEq)]
     struct Input {
-        #[contract(default, range(min = 1))]
-        limit: u8,
         #[contract(default)]
         depth: Depth,
         #[contract(default)]

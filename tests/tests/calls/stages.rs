@@ -67,7 +67,10 @@ fn what_is_shown_is_what_runs_and_it_is_decoded_once() {
 
     let again = tools.prepare("prune", &shown).unwrap();
     assert_eq!((again.arguments(), again.repairs().len()), (&shown, 0));
-    assert_eq!(block_on(again.run(&())).text(), outcome.text());
+    assert_eq!(
+        block_on(again.run(&())).output().unwrap().value(),
+        outcome.output().unwrap().value()
+    );
     let cleared = tools
         .prepare("prune", r#"{"keep": 1, "token": "", "owner": null}"#)
         .unwrap();

@@ -117,7 +117,8 @@ fn a_default_that_varies_or_is_secret_or_invalid_is_not_published() {
         tags: Vec<u8>,
     }
     assert!(!Job::input_schema().to_string().contains("default"));
-    assert!(Job::from_json("{}").is_ok());
+    assert_eq!(Job::input_schema()["required"], serde_json::json!(["tags"]));
+    assert!(Job::from_json(r#"{"tags": [1]}"#).is_ok());
 }
 
 #[test]

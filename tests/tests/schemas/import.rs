@@ -40,11 +40,16 @@ fn random_schemas_agree_with_the_judge_and_repairs_are_safe() {
                     "{case}, exported as {}",
                     shape.to_schema()
                 );
-                let (exact, lenient) = (
-                    shape.decode(&sent.to_string()),
-                    shape.decode_with(&sent.to_string(), &Options::lenient()),
-                );
-                assert_eq!(issues(&exact), issues(&shape.decode(&sent)), "{case}");
+                let text = sent.to_string();
+                let schema_alone = Options::default().allow_lookalikes();
+                let exact = shape.decode_with(&text, &schema_alone).map(|it| it.value);
+                let lenient = shape.decode_with(&text, &Options::lenient().allow_lookalikes());
+                let by_default = shape.decode(&text);
+                assert_eq!(issues(&by_default), issues(&shape.decode(&sent)), "{case}");
+                assert!(by_default.is_err() || exact.is_ok(), "{case}");
+                if let Ok(decoded) = shape.decode_with(&text, &Options::lenient()) {
+                    assert!(judge.is_valid(&decoded.value), "{case} gave {decoded:?}");
+                }
                 if is_valid {
                     let lenient = lenient.clone().expect(&case);
                     assert!(

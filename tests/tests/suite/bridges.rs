@@ -105,14 +105,12 @@ fn an_alias_in_a_foreign_type_does_not_escape_its_fields_rules() {
         ["/then/minutes too_large"]
     );
     assert_eq!(
-        issues(&Flattened::from_json(r#"{"duration": 6000}"#)),
-        ["/minutes too_large"]
+        issues(&Flattened::from_json(r#"{"then": {"duration": 6000}}"#)),
+        ["/then/minutes too_large"]
     );
-    assert_eq!(
-        Flattened::from_json(r#"{"duration": 6}"#)
-            .unwrap()
-            .water
-            .minutes,
-        Some(6)
-    );
+    // A flattened type gets only the keys that its schema declares, and the others are reported.
+    let sent = r#"{"duration": 6000}"#;
+    let decoded = Flattened::from_json_with(sent, &Options::default()).unwrap();
+    assert_eq!(decoded.value.water.minutes, None);
+    assert_eq!(decoded.ignored[0].to_string(), "/duration");
 }

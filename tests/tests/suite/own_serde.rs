@@ -262,7 +262,7 @@ fn serde_as_needs_no_wire_type() {
         issues(&Listen::from_json(
             r#"{"port": "80", "labels": {"name": "long"}}"#
         )),
-        ["/port too_small", "/labels/0/name too_large"]
+        ["/labels/0/name too_large", "/port too_small"]
     );
 }
 

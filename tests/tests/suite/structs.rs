@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use contract_core::prelude::*;
 use contract_tests::harness::{check_input, check_repairing};
 use contract_tests::issues;
+use serde_json::json;
 
 use crate::{contracts, invariant};
 

@@ -261,6 +261,18 @@ fn foreign_odd_pattern() {
 }
 
 #[test]
+fn not_a_number() {
+    #[derive(Contract, Debug, serde::Serialize)]
+    struct T {
+        mean: Option<f64>,
+    }
+
+    let is_written = |mean| T { mean }.to_checked_value().is_ok();
+    assert!(is_written(None) && is_written(Some(0.5)));
+    assert!(!is_written(Some(f64::NAN)));
+}
+
+#[test]
 fn real_urls() {
     #[derive(Contract, Debug, serde::Serialize)]
     struct T {
@@ -386,6 +398,21 @@ fn requires_and_conflicts() {
 }
 
 #[test]
+fn range_as_rust_writes_it() {
+    const CODE: &str = "^[A-Z]{3}$";
+    #[derive(Contract, Debug)]
+    struct T {
+        #[contract(range(1..=5))]
+        stars: u8,
+        #[contract(pattern = CODE)]
+        code: String,
+    }
+
+    takes::<T>(&[r#"{"stars":5,"code":"EUR"}"#]);
+    refuses::<T>(&[r#"{"stars":6,"code":"EUR"}"#, r#"{"stars":5,"code":"eur"}"#]);
+}
+
+#[test]
 fn std_types() {
     #[derive(Contract, Debug, serde::Serialize)]
     struct T {
@@ -423,4 +450,27 @@ fn open_enum_as_key() {
         read::<T>(r#"{"lines":{"rust":1,"zig":2}}"#),
         r#"T { lines: {Rust: 1, Other("zig"): 2} }"#
     );
+}
+
+#[test]
+fn docs_for_a_model() {
+    /// Finds [`Row`](crate::Row)s.
+    ///
+    /// <example>
+    /// find ten
+    /// </example>
+    ///
+    /// # Errors
+    /// Only for maintainers.
+    #[derive(Contract, Debug)]
+    struct T {
+        /** How many.
+         * - ten at most
+         */
+        count: u32,
+    }
+
+    assert!(publishes::<T>(r"<example>\nfind ten\n</example>"));
+    assert!(publishes::<T>(r"How many.\n- ten at most"));
+    assert!(!publishes::<T>("crate::Row") && !publishes::<T>("maintainers"));
 }

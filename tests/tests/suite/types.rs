@@ -46,7 +46,6 @@ invariant! {
     chrono_instants: (chrono::DateTime<chrono::Utc>, chrono::DateTime<chrono::FixedOffset>),
     chrono_local: (chrono::NaiveDate, chrono::NaiveTime, chrono::NaiveDateTime),
     uuid: uuid::Uuid,
-    url: url::Url,
 }
 
 #[test]
@@ -181,4 +180,19 @@ fn the_time_crates_types_are_read_and_published_in_rfc_3339() {
         SENT
     );
     assert!(time::Date::from_json(r#""2025-02-30""#).is_err());
+}
+
+#[test]
+fn a_url_is_whatever_its_crate_parses_and_is_always_a_valid_output() {
+    let output_judge = contract_tests::judge(url::Url::output_schema());
+    let mut values = contract_tests::values::Values::new(1);
+    let odd = ["https://example.com/Köln?page[size]=10|x", "http://", "a b"];
+    let generated = (0..300).map(|_| values.near(url::Url::input_schema()));
+    for sent in generated.chain(odd.map(Into::into)) {
+        let theirs = serde_json::from_value::<url::Url>(sent.clone()).ok();
+        assert_eq!(url::Url::from_value(&sent).ok(), theirs, "{sent}");
+        if let Some(url) = theirs {
+            assert!(output_judge.is_valid(&url.to_checked_value().unwrap()));
+        }
+    }
 }
