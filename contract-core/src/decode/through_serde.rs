@@ -13,7 +13,7 @@ use super::{
 };
 use crate::issue::{Code, Issue, Path};
 use crate::shape::derived::has_unknown;
-use crate::shape::{ANY, NodeKind, Role, Shape};
+use crate::shape::{ANY, JsonTypes, NodeKind, Role, Shape};
 
 /// Runs the serde code on a value, and keeps what it gives.
 type Convert<'c> = &'c mut dyn FnMut(&Value) -> Result<(), serde_json::Error>;
@@ -25,6 +25,14 @@ pub(crate) enum Given<'a> {
     Checked,
     /// The value that starts here, which the shape has not judged.
     AsSent(Cursor<'a>),
+}
+
+#[derive(PartialEq)]
+enum Faults {
+    None,
+    /// Serde code may take such a value on purpose.
+    OnlyInValues,
+    MaybeInKeys,
 }
 
 impl Shape {
@@ -89,7 +97,10 @@ impl<'a> Decoder<'a> {
             let end = self.reader.at;
             self.reader.at = start;
             // The code would skip a key that is nearly right, or that `strict` refuses.
-            let goes_as_sent = !has_object(&sent) || self.strays_only_in_values(shape)?;
+            let goes_as_sent = match &sent {
+                Value::String(text) => !self.quotes_a_refused_key(shape, text)?,
+                _ => !has_object(&sent) || self.faults(shape)? == Faults::OnlyInValues,
+            };
             if goes_as_sent && convert(&sent).is_ok() {
                 self.reader.at = end;
                 return Ok(Given::AsSent(start));
@@ -124,18 +135,36 @@ impl<'a> Decoder<'a> {
         self.with_policy(policy, |this| this.value(&ANY))
     }
 
-    /// Whether the value here breaks `shape`, but has no key that the shape refuses.
-    fn strays_only_in_values(&mut self, shape: &Shape) -> Result<bool, Rejected> {
+    /// What `shape` has against the value here, which is left unread.
+    fn faults(&mut self, shape: &Shape) -> Result<Faults, Rejected> {
         let mut policy = self.policy.in_mode(IssueMode::Report);
         policy.tolerance = Tolerance::Exact;
         self.preview(policy, |this| {
             let kept = this.log.issue_count();
             let is_about_a_key =
                 |issue: &Issue| issue.code == Code::UnknownKey || issue.breaks_dependency;
-            this.check(shape).is_err()
-                && this.log.has_room()
-                && !this.log.issues_after(kept).iter().any(is_about_a_key)
+            if this.check(shape).is_ok() {
+                Faults::None
+            } else if this.log.has_room() && !this.log.issues_after(kept).iter().any(is_about_a_key)
+            {
+                Faults::OnlyInValues
+            } else {
+                Faults::MaybeInKeys
+            }
         })
+    }
+
+    /// Whether `text` is an object in quotes with a key that `shape` refuses. Functions that take
+    /// such a text are common, since models send it.
+    fn quotes_a_refused_key(&mut self, shape: &Shape, text: &str) -> Result<bool, Rejected> {
+        if shape.types().has(JsonTypes::STRING) || !text.trim_start().starts_with(['{', '[']) {
+            return Ok(false);
+        }
+        let Some(value) = text.parse::<Value>().ok().filter(has_object) else {
+            return Ok(false);
+        };
+        let faults = self.read_other_input(Cursor::value(&value), |inner| inner.faults(shape))?;
+        Ok(faults == Faults::MaybeInKeys)
     }
 
     /// Holds the result of serde code to the rules of `shape`. Where the result cannot be judged,

@@ -374,3 +374,29 @@ fn associated_types_need_no_bound() {
     }
     takes::<Get<Disk>>(&[r#"{"id": 1, "more": [2]}"#]);
 }
+
+#[test]
+fn a_function_that_takes_an_object_in_quotes_gets_no_key_that_is_nearly_right() {
+    #[derive(Contract, Deserialize, Debug)]
+    struct Flags {
+        #[serde(default)]
+        dry_run: bool,
+    }
+    fn unquoted<'de, D: serde::Deserializer<'de>>(sent: D) -> Result<Flags, D::Error> {
+        let read = match serde_json::Value::deserialize(sent)? {
+            serde_json::Value::String(text) => serde_json::from_str(&text),
+            other => serde_json::from_value(other),
+        };
+        read.map_err(serde::de::Error::custom)
+    }
+    #[derive(Contract, Debug)]
+    struct Edit {
+        #[serde(deserialize_with = "unquoted")]
+        flags: Flags,
+    }
+
+    let edit = Edit::from_value(&json!({"flags": r#"{"dry_run": true, "trace": 1}"#}));
+    assert!(edit.unwrap().flags.dry_run);
+    assert!(Edit::from_value(&json!({"flags": r#"{"dryRun": true}"#})).is_err());
+    assert!(Edit::from_value(&json!({"flags": {"dryRun": true}})).is_err());
+}
