@@ -87,7 +87,8 @@ field_trait!(
     message = "`{Self}` is not a contract that can be read",
     label = "no contract reads this type",
     note = "add `#[derive(Contract)]` to a type of yours; for one with serde impls, write `#[contract(wire = Type)]` on the field, with the type that is on the wire, such as `String`",
-    note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner"
+    note = "a type that borrows, or is only ever written, needs `#[contract(output)]` on its owner",
+    note = "a tool's state, such as a database, is no argument: write `#[context] state: &State`"
 )]
 InputField for Contract {
     fn of_kind(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {

@@ -25,7 +25,7 @@ pub use self::has::{Has, Lacks, probed_impl};
 pub use self::literal::{Literal, literal};
 pub use self::other_crates::{is_alphanumeric, is_ip_address, is_set, pattern_of, violation_of};
 pub use self::serde_code::refuse_own_impl;
-pub use self::validate::{Verdict, is_valid_default};
+pub use self::validate::{ValidateFn, Verdict, is_valid_default};
 pub use crate::cache::Cache;
 pub use crate::contract::{InputField, OutputField};
 pub use crate::decode::Audit;

@@ -3,6 +3,9 @@
 use crate::Violation;
 use crate::decode::Audit;
 
+/// A function of another signature does not convert to this, and rustc then shows both signatures.
+pub type ValidateFn<'a, T, R> = fn(&'a T) -> R;
+
 /// What a `validate` function returns.
 #[diagnostic::on_unimplemented(
     message = "a `validate` function cannot return `{Self}`",

@@ -8,6 +8,10 @@ fn gives_bool(_: &u8) -> bool {
     true
 }
 
+fn with_context(_: &u8, _: &()) -> Result<(), String> {
+    Ok(())
+}
+
 fn of_another_type(_: &u8) -> Result<(), String> {
     Ok(())
 }
@@ -19,6 +23,8 @@ struct Checked {
     name: String,
     #[contract(validate = gives_bool, default = 1)]
     count: u8,
+    #[contract(validate = with_context)]
+    size: u8,
 }
 
 #[derive(Contract)]

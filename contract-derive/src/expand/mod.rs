@@ -182,5 +182,8 @@ fn qualified_field_type(item: &Item<'_>, field: &Field<'_>, side: Side) -> Token
 /// A call of a `validate` function on `__value`, a reference. It is the same wherever it stands,
 /// so that rustc shows a wrong signature once.
 fn verdict_of(function: &Path) -> TokenStream {
-    quote_spanned!(blame(function)=> <_ as __c::Verdict>::of(#function(__value)))
+    quote_spanned!(blame(function)=> <_ as __c::Verdict>::of({
+        let __function: __c::ValidateFn<'_, _, _> = #function;
+        __function(__value)
+    }))
 }

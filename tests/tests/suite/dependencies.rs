@@ -186,7 +186,7 @@ fn act(#[args] _action: Action) {}
 
 #[test]
 fn every_provider_is_told_in_keywords_or_in_words() {
-    let tools = Toolset::from_tools([lines_tool(), act_tool()]).unwrap();
+    let tools: Toolset = Toolset::from_tools([lines_tool(), act_tool()]).unwrap();
     assert!(tools.prepare("lines", r#"{"start":1,"end":null}"#).is_err());
     assert!(
         tools
@@ -195,7 +195,7 @@ fn every_provider_is_told_in_keywords_or_in_words() {
     );
     let mut in_words = 0;
     for dialect in Dialect::ALL {
-        let listed = Value::from(tools.listing(*dialect).tools()).to_string();
+        let listed = tools.listing(*dialect).tools().to_string();
         for (key, other) in [("start", "end"), ("from", "to")] {
             let has_words = listed.contains(&format!(r#"\"{key}\" requires \"{other}\""#));
             let has_keyword =
