@@ -11,24 +11,24 @@ use crate::decode::Violation;
 /// # Errors
 /// The first such float, at its place in the JSON that `serde_json` writes.
 pub(super) fn check(value: &(impl Serialize + ?Sized)) -> Result<(), Violation> {
-    match value.serialize(Search::default()) {
-        Err(Stop::Found(keys)) => {
+    match value.serialize(FloatSearch::default()) {
+        Err(SearchEnd::Found(keys)) => {
             let violation = Violation::new("JSON has no NaN and no infinity");
             Err(keys.iter().rev().fold(violation, Violation::at))
         }
-        Ok(()) | Err(Stop::Failed) => Ok(()),
+        Ok(()) | Err(SearchEnd::Failed) => Ok(()),
     }
 }
 
 #[derive(Debug)]
-enum Stop {
+enum SearchEnd {
     /// The keys that lead to the float, innermost first.
     Found(Vec<String>),
     /// The type's own error, which writing the JSON reports.
     Failed,
 }
 
-impl Stop {
+impl SearchEnd {
     #[cold]
     fn under(mut self, key: Option<&dyn Display>) -> Self {
         if let (Self::Found(keys), Some(key)) = (&mut self, key) {
@@ -38,15 +38,15 @@ impl Stop {
     }
 }
 
-impl Display for Stop {
+impl Display for SearchEnd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self, f)
     }
 }
 
-impl std::error::Error for Stop {}
+impl std::error::Error for SearchEnd {}
 
-impl ser::Error for Stop {
+impl ser::Error for SearchEnd {
     fn custom<T: Display>(_: T) -> Self {
         Self::Failed
     }
@@ -54,18 +54,18 @@ impl ser::Error for Stop {
 
 /// A serializer that writes nothing. It is also its own state for a list, a map or a struct.
 #[derive(Default)]
-struct Search {
+struct FloatSearch {
     variant: Option<&'static str>,
     index: usize,
 }
 
-impl Search {
+impl FloatSearch {
     fn of_variant(variant: &'static str) -> Self {
         let variant = Some(variant);
         Self { variant, index: 0 }
     }
 
-    fn child(&self, key: &dyn Display, value: &(impl Serialize + ?Sized)) -> Result<(), Stop> {
+    fn child(&self, key: &dyn Display, value: &(impl Serialize + ?Sized)) -> Result<(), SearchEnd> {
         let variant = self.variant.as_ref().map(|name| name as &dyn Display);
         let searched = value.serialize(Self::default());
         searched.map_err(|stop| stop.under(Some(key)).under(variant))
@@ -75,15 +75,15 @@ impl Search {
 /// Methods that ignore their arguments and give `$result`.
 macro_rules! ignoring {
     ($ok:ty = $result:expr; $($method:ident($($argument:ty),*))*) => {$(
-        fn $method(self $(, _: $argument)*) -> Result<$ok, Stop> {
+        fn $method(self $(, _: $argument)*) -> Result<$ok, SearchEnd> {
             Ok($result)
         }
     )*};
 }
 
-impl Serializer for Search {
+impl Serializer for FloatSearch {
     type Ok = ();
-    type Error = Stop;
+    type Error = SearchEnd;
     type SerializeSeq = Self;
     type SerializeTuple = Self;
     type SerializeTupleStruct = Self;
@@ -105,23 +105,23 @@ impl Serializer for Search {
         serialize_tuple_struct(&'static str, usize) serialize_struct(&'static str, usize)
     }
 
-    fn serialize_f32(self, number: f32) -> Result<(), Stop> {
+    fn serialize_f32(self, number: f32) -> Result<(), SearchEnd> {
         self.serialize_f64(number.into())
     }
 
-    fn serialize_f64(self, number: f64) -> Result<(), Stop> {
+    fn serialize_f64(self, number: f64) -> Result<(), SearchEnd> {
         if number.is_finite() {
             Ok(())
         } else {
-            Err(Stop::Found(Vec::new()))
+            Err(SearchEnd::Found(Vec::new()))
         }
     }
 
-    fn collect_str<T: Display + ?Sized>(self, _: &T) -> Result<(), Stop> {
+    fn collect_str<T: Display + ?Sized>(self, _: &T) -> Result<(), SearchEnd> {
         Ok(())
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Stop> {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), SearchEnd> {
         value.serialize(self)
     }
 
@@ -129,7 +129,7 @@ impl Serializer for Search {
         self,
         _: &'static str,
         value: &T,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchEnd> {
         value.serialize(self)
     }
 
@@ -139,7 +139,7 @@ impl Serializer for Search {
         _: u32,
         variant: &'static str,
         value: &T,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchEnd> {
         self.child(&variant, value)
     }
 
@@ -149,7 +149,7 @@ impl Serializer for Search {
         _: u32,
         variant: &'static str,
         _: usize,
-    ) -> Result<Self, Stop> {
+    ) -> Result<Self, SearchEnd> {
         Ok(Self::of_variant(variant))
     }
 
@@ -159,7 +159,7 @@ impl Serializer for Search {
         _: u32,
         variant: &'static str,
         _: usize,
-    ) -> Result<Self, Stop> {
+    ) -> Result<Self, SearchEnd> {
         Ok(Self::of_variant(variant))
     }
 }
@@ -168,13 +168,13 @@ impl Serializer for Search {
 macro_rules! containers {
     ($($($name:ident),* => $methods:tt)*) => { $($(containers!(@one $name $methods);)*)* };
     (@one $name:ident { $($method:tt)* }) => {
-        impl ser::$name for Search {
+        impl ser::$name for FloatSearch {
             type Ok = ();
-            type Error = Stop;
+            type Error = SearchEnd;
 
             $($method)*
 
-            fn end(self) -> Result<(), Stop> {
+            fn end(self) -> Result<(), SearchEnd> {
                 Ok(())
             }
         }
@@ -183,18 +183,18 @@ macro_rules! containers {
 
 containers! {
     SerializeSeq, SerializeTuple => {
-        fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Stop> {
+        fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), SearchEnd> {
             self.index += 1;
             self.child(&(self.index - 1), item)
         }
     }
     SerializeTupleStruct, SerializeTupleVariant => {
-        fn serialize_field<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Stop> {
+        fn serialize_field<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), SearchEnd> {
             ser::SerializeSeq::serialize_element(self, item)
         }
     }
     SerializeStruct, SerializeStructVariant => {
-        fn serialize_field<T>(&mut self, key: &'static str, value: &T) -> Result<(), Stop>
+        fn serialize_field<T>(&mut self, key: &'static str, value: &T) -> Result<(), SearchEnd>
         where
             T: Serialize + ?Sized,
         {
@@ -202,15 +202,15 @@ containers! {
         }
     }
     SerializeMap => {
-        fn serialize_key<K: Serialize + ?Sized>(&mut self, _: &K) -> Result<(), Stop> {
+        fn serialize_key<K: Serialize + ?Sized>(&mut self, _: &K) -> Result<(), SearchEnd> {
             Ok(())
         }
 
-        fn serialize_value<V: Serialize + ?Sized>(&mut self, value: &V) -> Result<(), Stop> {
+        fn serialize_value<V: Serialize + ?Sized>(&mut self, value: &V) -> Result<(), SearchEnd> {
             self.child(&"*", value)
         }
 
-        fn serialize_entry<K, V>(&mut self, key: &K, value: &V) -> Result<(), Stop>
+        fn serialize_entry<K, V>(&mut self, key: &K, value: &V) -> Result<(), SearchEnd>
         where
             K: Serialize + ?Sized,
             V: Serialize + ?Sized,

@@ -7,7 +7,7 @@ use crate::decode::{Cursor, Decoder, ReadResult, Rejected, ResultUse, Tolerance}
 use crate::issue::{Code, Issue, quote};
 use crate::shape::{Dependency, GivenKey, GivenValues, Relation, Role, Shape};
 
-type Entries<'a> = [(Cow<'a, str>, Cursor<'a>)];
+type SentEntries<'a> = [(Cow<'a, str>, Cursor<'a>)];
 
 impl<'a> Decoder<'a> {
     #[inline(never)]
@@ -44,7 +44,7 @@ impl<'a> Decoder<'a> {
     fn is_given(
         &mut self,
         pass: &ObjectPass<'a, '_>,
-        entries: &Entries<'a>,
+        entries: &SentEntries<'a>,
         key: &GivenKey,
     ) -> Result<bool, Rejected> {
         let Some(index) = pass
