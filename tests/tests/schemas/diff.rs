@@ -218,6 +218,17 @@ fn a_null_that_was_a_value_or_is_now_refused_still_counts() {
 }
 
 #[test]
+fn a_key_that_is_respelt_is_not_said_to_pass() {
+    let [old, new] =
+        ["dry_run", "dryRun"].map(|key| object(json!({key: {"type": "boolean"}}), &[]));
+    let respelt = diff(&old, &new, Side::Input);
+    assert!(
+        respelt.is_breaking() && respelt.to_string().contains("refused as a look-alike"),
+        "{respelt}"
+    );
+}
+
+#[test]
 fn a_witness_for_a_tool_is_a_calls_whole_arguments() {
     let catalog = |schema: &Value| {
         Catalog::from_listing(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use contract_text::spelling::closest;
+use contract_text::spelling::{closest, is_typo, key_form};
 use serde_json::Value;
 
 use super::compare::{Comparison, Goal};
@@ -36,6 +36,11 @@ fn likely_new_name<'p>(old: &Property, added: &[&'p Property]) -> Option<&'p str
             .filter(|_| alike.next().is_none())
             .map(|new| &*new.name)
     })
+}
+
+fn is_lookalike(old: &str, new: &str) -> bool {
+    let (old, new) = (key_form(old), key_form(new));
+    old == new || is_typo(&old, &new)
 }
 
 /// Sample values of `producer`, each with one key that is not a declared property.
@@ -217,10 +222,15 @@ impl Comparison<'_> {
         } else if self.side == Side::Output || matches!(property.shape.kind(), NodeKind::Never) {
             Impact::Safe
         } else {
-            if let Some(name) = likely_new_name(property, added) {
-                message += &format!(", or renamed to {}", quote(name));
+            let new_name = likely_new_name(property, added);
+            if let Some(name) = new_name {
+                message = format!("{message}, or renamed to {}", quote(name));
             }
-            message += "; calls that send it still pass, but it is ignored";
+            message += if new_name.is_some_and(|name| is_lookalike(&property.name, name)) {
+                "; calls that send it are refused as a look-alike, or else it is ignored"
+            } else {
+                "; calls that send it still pass, but it is ignored"
+            };
             Impact::Behaviour
         };
         let change = self.record_with_samples_of(impact, message, &property.shape);
