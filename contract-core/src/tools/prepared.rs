@@ -105,8 +105,16 @@ impl<'t> Proposal<'t> {
         }
     }
 
-    pub(crate) fn unknown_keys_note(&self) -> Option<String> {
-        self.report.unknown_keys_note()
+    /// What the model must be told of the arguments that had no effect.
+    pub(crate) fn note(&self) -> Option<String> {
+        let is_forwarded = self.definition.for_providers.is_forwarded;
+        let nulls = is_forwarded
+            .then(|| self.report.unsent_nulls_note())
+            .flatten();
+        match (self.report.unknown_keys_note(), nulls) {
+            (Some(keys), Some(nulls)) => Some(format!("{keys}\n{nulls}")),
+            (keys, nulls) => keys.or(nulls),
+        }
     }
 
     /// The secrets that the function will get, defaults included, if its input has any.

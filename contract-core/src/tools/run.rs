@@ -66,7 +66,7 @@ impl<C: ?Sized> Toolset<C> {
         let call = call.or(own_call.as_ref()).unwrap_or(Call::placeholder());
 
         let note = prepared.as_ref().ok();
-        let note = note.and_then(|prepared| prepared.proposal.unknown_keys_note());
+        let note = note.and_then(|prepared| prepared.proposal.note());
         let secrets = prepared.as_ref().ok().and_then(|it| it.proposal.secrets());
 
         // The hooks' futures are boxed so that a call without hooks has a small future.

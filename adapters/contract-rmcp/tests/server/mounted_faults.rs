@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use contract_core::{Outcome, Toolset};
-use contract_rmcp::{MountClient, mount};
+use contract_core::{Call, Hook, Outcome, Toolset};
+use contract_rmcp::{MountClient, Server, mount};
 use rmcp::RoleClient;
 use rmcp::service::RunningService;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use crate::wire::{OLD, soon};
+use crate::wire::{Client, OLD, soon};
 
 const LISTING: &str = r#"{"tools": [
     {"name": "get", "description": "cut \ud83d", "inputSchema": {"type": "object", "properties": {"n": {"maximum": 1e999}}}},
@@ -147,4 +147,76 @@ async fn a_task_is_awaited_and_a_bare_state_is_sent_back_after_a_pause() {
     let start = tokio::time::Instant::now();
     assert_eq!(tools.call(&(), "get", "{}").await.text(), "done");
     assert!(start.elapsed() >= Duration::from_millis(50));
+}
+
+/// A tool whose result has the arguments that arrived, as a value and as prose.
+async fn echoing() -> (RunningService<RoleClient, MountClient>, Toolset) {
+    let client = scripted(|method, parameters| {
+        let sent = &parameters["arguments"];
+        let result = if method == "tools/list" {
+            let properties = json!({"assignee": {"type": "string"}, "id": {"type": "integer"}});
+            let input = json!({"type": "object", "properties": properties});
+            json!({"tools": [{"name": "echo", "inputSchema": input, "annotations": {"readOnlyHint": true}}]})
+        } else {
+            let prose = json!({"type": "text", "text": format!("It goes to {}.", sent["assignee"])});
+            json!({"content": [prose], "structuredContent": sent})
+        };
+        Some(result.to_string())
+    })
+    .await;
+    let tools = mount(client.peer()).await.unwrap();
+    (client, tools)
+}
+
+#[tokio::test]
+async fn no_argument_is_dropped_or_rounded_in_silence() {
+    let (_client, tools) = echoing().await;
+    let cleared = tools.call(&(), "echo", r#"{"assignee": null}"#).await;
+    assert!(cleared.text().contains("/assignee"), "{cleared:?}");
+    let long = r#"{"id": 123456789012345678901234567890}"#;
+    assert_eq!(
+        tools.call(&(), "echo", long).await.as_str(),
+        "invalid_arguments"
+    );
+}
+
+#[tokio::test]
+async fn a_redacted_value_reaches_neither_a_model_nor_a_client() {
+    struct Redact;
+
+    impl Hook for Redact {
+        async fn after(&self, (): &(), _: &str, outcome: Outcome, _: &Call) -> Outcome {
+            outcome.redact(|key, value| {
+                if key == "assignee" {
+                    *value = "hidden".into();
+                }
+            })
+        }
+    }
+
+    let (_client, tools) = echoing().await;
+    let (tools, sent) = (tools.with_hook(Redact), json!({"assignee": "hunter2"}));
+    let for_model = tools.call(&(), "echo", &sent).await.text();
+    let mut client = Client::new(Server::new("proxy", "1", tools, ()), OLD).await;
+    let for_client = client.call("echo", sent).await.to_string();
+    for text in [for_model, for_client] {
+        assert!(
+            text.contains("hidden") && !text.contains("hunter2"),
+            "{text}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_hint_waives_an_approval_only_once_it_is_trusted() {
+    let (_client, tools) = echoing().await;
+    let tools = tools.with_approval(|call| call.definition().hints().may_destroy());
+    assert_eq!(tools.call(&(), "echo", "{}").await.as_str(), "denied");
+    assert!(
+        tools
+            .trust_hints()
+            .call(&(), "echo", "{}")
+            .await
+            .is_success()
+    );
 }

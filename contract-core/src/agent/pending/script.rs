@@ -165,7 +165,7 @@ impl<'r, C: ?Sized> ScriptRun<'r, C> {
             return call.state.clone();
         }
         let prepared = runnable.prepared.as_ref().ok();
-        let note_of_keys = prepared.and_then(|it| it.proposal.unknown_keys_note());
+        let note_of_keys = prepared.and_then(|it| it.proposal.note());
         match asked.run(runnable, &child).await {
             Ran::Waits(state) => state,
             Ran::Ended {

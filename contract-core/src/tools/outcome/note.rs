@@ -1,6 +1,6 @@
-//! The line that tells a model which of its keys the tool does not have.
+//! The lines that tell a model which parts of its arguments had no effect.
 //!
-//! The line is the last piece of content, so every provider's result carries it, and a structured
+//! They are the last piece of content, so every provider's result carries them, and a structured
 //! value stays as the tool's schema describes it.
 
 use super::Outcome;
@@ -22,19 +22,33 @@ impl<T> Decoded<T> {
             // The key was passed on, and the code behind the schema may know it after all.
             _ => "Probably ignored",
         };
-        let all = self.ignored.iter().chain(&self.undeclared);
-        let shown = |path: &Path| printable(&path.to_string(), MAX_KEY_CHARS);
-        let mut keys: Vec<String> = all.take(MAX_KEYS).map(shown).collect();
         let count = self.ignored.len() + self.undeclared.len();
-        if count > MAX_KEYS {
-            keys.push(format!("and {} more", count - MAX_KEYS));
-        }
         let noun = if count == 1 { "key" } else { "keys" };
-        let keys = keys.join(", ");
+        let keys = listed(self.ignored.iter().chain(&self.undeclared), count);
         Some(format!(
             "[{effect}, as the tool has no such {noun}: {keys}]"
         ))
     }
+
+    /// The line for a call that runs elsewhere. Our own tools can ask their `Call` for these nulls,
+    /// but another server never learns of them, and the model may have meant "clear this".
+    pub(crate) fn unsent_nulls_note(&self) -> Option<String> {
+        let nulls = &self.nulls_left_out;
+        (!nulls.is_empty()).then(|| {
+            let keys = listed(nulls.iter(), nulls.len());
+            format!("[Not sent, as the tool takes no null there: {keys}]")
+        })
+    }
+}
+
+/// The first few of `count` paths.
+fn listed<'p>(paths: impl Iterator<Item = &'p Path>, count: usize) -> String {
+    let shown = |path: &Path| printable(&path.to_string(), MAX_KEY_CHARS);
+    let mut keys: Vec<String> = paths.take(MAX_KEYS).map(shown).collect();
+    if count > MAX_KEYS {
+        keys.push(format!("and {} more", count - MAX_KEYS));
+    }
+    keys.join(", ")
 }
 
 impl Outcome {

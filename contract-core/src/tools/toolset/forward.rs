@@ -21,7 +21,8 @@ impl<C: ?Sized> Toolset<C> {
     /// The tools of a listing, whose calls are checked here and then handed to `send`.
     ///
     /// `send` gets the tool's name in the listing, whatever the tool is renamed to later. It gets
-    /// the arguments as they were sent, with repairs made and no default filled in. An output that
+    /// the arguments as they were sent, with repairs made and no default filled in. A `null` that
+    /// the schema does not take is left out, and the result says so. An output that
     /// breaks its schema is [reported and passed on](Self::pass_invalid_output). A tool that cannot
     /// be read is [left out](Self::left_out). MCP clients get each tool's entry as it was written,
     /// unless you edit the tool. Hints count only once you [trust](Self::trust_hints) them.
