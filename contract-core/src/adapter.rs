@@ -11,7 +11,7 @@ pub use crate::agent::provider::result::{image_or_words, json_of};
 #[cfg(feature = "agent")]
 pub use crate::agent::search::overview;
 #[cfg(feature = "tools")]
-pub use crate::tools::catalog::mcp_headers;
+pub use crate::tools::dialect::mcp::header::mcp_headers;
 
 #[cfg(feature = "scripts")]
 pub use crate::inspect::typescript::scripts::declared_for_scripts;

@@ -137,9 +137,10 @@ pub use contract_derive::{tool, tools};
 pub use crate::tools::{
     AskError, BoxFuture, Call, Hook, Host, Level, Prepared, Proposal, Question, Reported, Returned,
     Tool, Toolset,
-    catalog::{Catalog, CatalogError, Definition, Finding, Hints, Severity},
+    catalog::{Catalog, CatalogError, Definition, Hints},
     content::{Audience, Content, ContentKind, Reply},
     dialect::{Dialect, McpRevision, UnknownDialect},
+    finding::{Finding, Severity},
     listing::{Listed, Listing, ListingOptions, Loss},
     outcome::{Failure, Outcome, Output},
 };

@@ -11,12 +11,13 @@ use serde_json::Value;
 pub(crate) use self::samples::broken_samples;
 use crate::issue::quote;
 use crate::shape::Side;
-use crate::tools::catalog::{Catalog, CatalogError, Definition, Finding, Severity};
+use crate::tools::catalog::{Catalog, CatalogError, Definition};
 use crate::tools::dialect::Dialect;
 use crate::tools::dialect::rules::checks;
 use crate::tools::dialect::rules::objection::Objection;
 use crate::tools::dialect::rules::review::{SchemaReview, StrictFlag};
 use crate::tools::dialect::rules::walk::walk;
+use crate::tools::finding::{Finding, Severity};
 use crate::tools::listing::import::{WrittenTool, entries};
 use crate::tools::listing::schema::{StrictBudget, input_schema};
 

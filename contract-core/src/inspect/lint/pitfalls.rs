@@ -4,7 +4,8 @@ use contract_text::spelling::same_key;
 
 use crate::issue::quote;
 use crate::shape::{NodeKind, Object};
-use crate::tools::catalog::{Definition, Finding, Severity};
+use crate::tools::catalog::Definition;
+use crate::tools::finding::{Finding, Severity};
 
 /// What models are known to get wrong.
 pub(super) fn pitfalls(tool: &Definition) -> Vec<Finding> {

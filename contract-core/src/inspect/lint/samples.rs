@@ -1,6 +1,8 @@
 //! Examples and defaults that break their own contract.
 
-use crate::tools::catalog::{Definition, Finding, Severity, for_each_broken_sample};
+use crate::tools::catalog::Definition;
+use crate::tools::finding::{Finding, Severity};
+use crate::tools::samples::for_each_broken_sample;
 
 pub(crate) fn broken_samples(tool: &Definition) -> Vec<Finding> {
     let mut findings = Vec::new();

@@ -2,10 +2,8 @@
 
 mod definition;
 mod error;
-mod finding;
-mod header;
+mod hints;
 mod name;
-mod samples;
 mod settings;
 mod source;
 
@@ -14,14 +12,12 @@ use std::sync::{Arc, OnceLock};
 
 use contract_text::spelling::closest;
 
-pub use self::definition::{Definition, Hints};
+pub use self::definition::Definition;
 pub use self::error::CatalogError;
-pub use self::finding::{Finding, Severity};
-pub use self::header::mcp_headers;
-pub(crate) use self::header::{HEADER_KEY, header_fault};
+pub use self::hints::Hints;
 pub(crate) use self::name::portable_name;
-pub(crate) use self::samples::{for_each_broken_sample, has_broken_samples};
 pub(crate) use self::settings::PROVIDER_KEYS;
+use super::finding::Finding;
 #[cfg(feature = "agent")]
 use crate::agent::search::{SearchIndex, SearchTools};
 

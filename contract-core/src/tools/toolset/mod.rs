@@ -3,6 +3,7 @@
 mod edit;
 #[cfg(feature = "import")]
 mod forward;
+mod instructions;
 mod policy;
 mod prepare;
 mod threads;

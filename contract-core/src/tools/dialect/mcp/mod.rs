@@ -1,5 +1,6 @@
 //! The Model Context Protocol.
 
+pub(crate) mod header;
 pub(crate) mod result;
 pub(super) mod rules;
 

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::walk::SchemaPosition;
 use crate::export::Subset;
-use crate::tools::catalog::Severity;
 use crate::tools::dialect::Dialect;
+use crate::tools::finding::Severity;
 
 /// Finds the faults of one subschema.
 pub(crate) type SchemaCheck = fn(&Subschema<'_>) -> Vec<Objection>;

@@ -6,8 +6,9 @@ use super::{WrittenTool, normalize};
 use crate::decode::{Options, measure};
 use crate::issue::{quote, quote_value};
 use crate::shape::{Shape, ShapeError};
-use crate::tools::catalog::{CatalogError, Definition, Finding, Hints, PROVIDER_KEYS, Severity};
+use crate::tools::catalog::{CatalogError, Definition, Hints, PROVIDER_KEYS};
 use crate::tools::dialect::rules::envelope::{INPUT_KEYS, OUTPUT_KEYS, own_name};
+use crate::tools::finding::{Finding, Severity};
 
 /// Deeper than any schema that import takes, and shallow enough to copy.
 const DEEPEST: usize = 4 * Options::EXACT.max_depth;

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::WrittenTool;
-use crate::tools::catalog::{CatalogError, Finding, Severity};
+use crate::tools::catalog::CatalogError;
 use crate::tools::dialect::Dialect;
 use crate::tools::dialect::rules::envelope::{ToolsItem, first_of, own_name};
+use crate::tools::finding::{Finding, Severity};
 
 #[derive(Default)]
 pub(crate) struct WrittenListing<'j> {

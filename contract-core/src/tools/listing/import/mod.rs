@@ -9,8 +9,9 @@ use serde_json::Value;
 
 pub(crate) use self::find::entries;
 use self::parameters::is_placeholder;
-use crate::tools::catalog::{Catalog, CatalogError, Finding, Severity};
+use crate::tools::catalog::{Catalog, CatalogError};
 use crate::tools::dialect::rules::envelope::{INPUT_KEYS, OUTPUT_KEYS, first_of, own_name};
+use crate::tools::finding::{Finding, Severity};
 
 /// What an import keeps of each tool.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::issue::{quote, quote_value};
 use crate::shape::JsonTypes;
-use crate::tools::catalog::{HEADER_KEY, header_fault};
+use crate::tools::dialect::mcp::header::{HEADER_KEY, header_fault};
 use crate::tools::dialect::mcp::{McpRevision, revision};
 use crate::tools::dialect::rules::keywords::{KeywordValue, keyword_value};
 use crate::tools::dialect::rules::objection::{Objection, SchemaCheck, Subschema};

@@ -7,13 +7,15 @@ use super::results::OUTPUT_SUBSET;
 use crate::export::{ExportedSchema, Exporter, SchemaLoss, Subset};
 use crate::shape::Shape;
 use crate::shape::Side;
-use crate::tools::catalog::{Definition, HEADER_KEY, has_broken_samples};
+use crate::tools::catalog::Definition;
 use crate::tools::dialect::Dialect;
+use crate::tools::dialect::mcp::header::HEADER_KEY;
 use crate::tools::dialect::mcp::{McpRevision, WRAPPER, revision};
 use crate::tools::dialect::rules::checks::undeclared;
 use crate::tools::dialect::rules::review::SchemaReview;
 use crate::tools::dialect::rules::walk::walk;
 use crate::tools::outcome::Form;
+use crate::tools::samples::has_broken_samples;
 
 pub(super) fn input(dialect: Dialect, subset: &Subset, shape: &Shape) -> ExportedSchema {
     if !subset.is_portable

@@ -3,9 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-use super::{CatalogError, Definition};
 use crate::issue::{pointer_step, quote};
 use crate::shape::{NodeKind, Property, ShapeError};
+use crate::tools::catalog::{CatalogError, Definition};
 
 pub(crate) const HEADER_KEY: &str = "x-mcp-header";
 
