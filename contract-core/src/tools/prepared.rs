@@ -153,9 +153,12 @@ impl<'t> Proposal<'t> {
             let args = self.args.lock().unwrap_or_else(PoisonError::into_inner);
             let encoded = (args.encode)(&*args.value);
             Box::new(match self.sent.as_deref() {
-                Some((sent, options)) => {
-                    sent.shown(self.definition.input(), options, encoded, self.ignored())
-                }
+                Some((sent, options)) => sent.shown(
+                    self.definition.input(),
+                    options,
+                    encoded,
+                    &self.report.ignored,
+                ),
                 None => encoded.unwrap_or_default(),
             })
         })
@@ -169,16 +172,6 @@ impl<'t> Proposal<'t> {
     /// The slips in the arguments that were repaired.
     pub fn repairs(&self) -> &[Repair] {
         &self.report.repairs
-    }
-
-    /// The unknown keys that were skipped.
-    pub fn ignored(&self) -> &[Path] {
-        &self.report.ignored
-    }
-
-    /// The properties that were sent as `null` and taken for absent.
-    pub fn nulls_left_out(&self) -> &[Path] {
-        &self.report.nulls_left_out
     }
 }
 

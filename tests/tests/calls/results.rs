@@ -263,7 +263,8 @@ fn a_cap_counts_links_headings_and_empty_lists() {
 #[test]
 fn a_data_url_is_named_without_its_base64() {
     let link = Content::link("data:image/png;base64,aW1hZ2U=", "Chart", None);
-    assert_eq!(link.words(), "[Link to Chart: data:image/png;…]");
+    let outcome = Outcome::success(Reply::new(Value::Null).with(link));
+    assert_eq!(outcome.text(), "[Link to Chart: data:image/png;…]");
 }
 
 #[test]

@@ -190,11 +190,6 @@ impl Definition {
         self.output.as_ref()
     }
 
-    /// The array of its icons, if it has any.
-    pub fn icons(&self) -> Option<&Value> {
-        self.icons.as_ref()
-    }
-
     /// Its `_meta`.
     pub fn meta(&self) -> &Map<String, Value> {
         &self.meta

@@ -36,7 +36,7 @@ impl Definition {
     }
 
     /// Whether the tool is [deferred](Self::deferred).
-    pub fn is_deferred(&self) -> bool {
+    pub(crate) fn is_deferred(&self) -> bool {
         self.for_providers.keys.get("defer_loading") == Some(&Value::Bool(true))
     }
 

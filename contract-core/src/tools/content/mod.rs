@@ -140,7 +140,7 @@ impl Content {
     }
 
     /// The content as a model that takes only text gets it: its text, or a line that names it.
-    pub fn words(&self) -> String {
+    pub(crate) fn words(&self) -> String {
         self.words_or_left_out("it cannot be shown here")
     }
 

@@ -72,7 +72,7 @@ impl Failure {
     }
 
     /// Adds content after the message. An MCP client gets it as it is. Other providers take only
-    /// text in an error, and get its [words](Content::words).
+    /// text in an error, and get its text or a line that names it.
     #[must_use]
     pub fn with(mut self, content: Content) -> Self {
         self.details.get_or_insert_default().content.push(content);
