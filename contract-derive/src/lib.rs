@@ -72,7 +72,7 @@ pub fn derive_contract(input: TokenStream) -> TokenStream {
 /// part of the schema. The function stays callable.
 ///
 /// Keys: `name`, `description`, `title`, `icons`, `meta`, `strict = false`, `rename_all`, `lenient`,
-/// `timeout`, `outcome`, `crate`, and the MCP hints `read_only`, `destructive`, `idempotent` and
+/// `timeout`, `outcome`, `output`, `crate`, and the MCP hints `read_only`, `destructive`, `idempotent` and
 /// `open_world`, each alone or `= false`.
 ///
 /// ```

@@ -227,14 +227,16 @@ pub fn tool<C: ?Sized>(
     decode: DecodeArgs,
     start: impl for<'a> Fn(&'a C, ErasedArgs, &'a Call) -> Started<'a> + Send + Sync + 'static,
 ) -> Tool<C> {
+    let definition = define(input.clone());
     let config = CallConfig {
+        // The return type knows nothing of a shape that `#[tool(output = …)]` states.
+        checks_output: definition.output().is_none(),
         is_sync,
         takes_call,
         lenient,
         timeout,
         ..CallConfig::new(decode, ArgKind::Typed)
     };
-    let definition = define(input.clone());
     let definition = output
         .into_iter()
         .cloned()

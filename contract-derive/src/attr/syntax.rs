@@ -34,7 +34,7 @@ impl Parse for Entry {
         let argument = if input.peek(Token![=]) {
             input.parse::<Token![=]>()?.to_tokens(&mut tokens);
             // A type's `<A, B>` has a comma that an expression's parser would stop at.
-            let value = if key == "wire" {
+            let value = if key == "wire" || key == "output" {
                 input
                     .parse::<syn::Type>()
                     .map(|ty| ty.to_token_stream())

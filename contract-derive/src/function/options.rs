@@ -15,6 +15,7 @@ const KEYS: &[&str] = &[
     "icons",
     "meta",
     "outcome",
+    "output",
     "strict",
     "rename_all",
     "lenient",
@@ -33,6 +34,8 @@ pub struct ToolOptions {
     pub name_tokens: TokenStream,
     /// A function that makes the `Outcome` from whatever the tool's function returns.
     pub outcome: Option<Path>,
+    /// The type whose schema a tool with an `outcome` function lists.
+    output: Option<syn::Type>,
     pub lenient: bool,
     pub rename_all: Option<LitStr>,
     pub krate: Option<Path>,
@@ -55,6 +58,7 @@ impl ToolOptions {
         let mut options = Self {
             literal_name: Some(function.unraw().to_string()),
             outcome: None,
+            output: None,
             name_tokens: function.to_token_stream(),
             lenient: false,
             rename_all: None,
@@ -81,6 +85,11 @@ impl ToolOptions {
         {
             let message = "a `read_only` tool changes nothing, so it cannot be `destructive`; keep the one that is true";
             errors.at(&destructive.tokens, message);
+        }
+        if let (Some(output), None) = (&options.output, &options.outcome) {
+            let message =
+                "the return type is this tool's output; `output` is for a tool with `outcome = …`";
+            errors.at(output, message);
         }
         // MCP's rule. A provider with a narrower rule is given a substitute name.
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
@@ -115,6 +124,7 @@ impl ToolOptions {
             "icons" => self.icons = Some(entry.value("json!([{\"src\": \"…\"}])")?),
             "meta" => self.meta = Some(entry.value("json!({\"key\": 1})")?),
             "outcome" => self.outcome = Some(entry.path_or_type("function")?),
+            "output" => self.output = Some(entry.value("Type")?),
             "timeout" => self.timeout = Some(entry.value("Duration::from_secs(30)")?),
             "strict" => self.strict = Some((entry.clone(), entry.switch()?)),
             "rename_all" => self.rename_all = Some(entry.value("\"camelCase\"")?),
@@ -173,7 +183,7 @@ impl ToolOptions {
             .hints
             .iter()
             .map(|(Entry { key, .. }, value)| quote!(__hints.#key = __c::Some(#value);));
-        let (icons, meta) = (self.icons.iter(), self.meta.iter());
+        let (icons, meta, output) = (self.icons.iter(), self.meta.iter(), self.output.iter());
         let description = self.description.clone().unwrap_or(quote!(""));
         let title = self
             .title
@@ -186,6 +196,7 @@ impl ToolOptions {
                 let __definition = __contract::Definition::new(&(#name), &(#description), __shape)
                     .with_hints(__hints)
                     #title
+                    #(.with_output(::core::clone::Clone::clone(<#output as __contract::Describe>::output_shape())))*
                     #(.with_icons(__c::serde_json::json!(#icons)))*;
                 #(let __definition = __c::with_meta(__definition, __c::serde_json::json!(#meta));)*
                 __definition
