@@ -3,6 +3,8 @@
 pub use crate::decode::{JsonScanner, undeclared_keys};
 #[cfg(feature = "tools")]
 pub use crate::tools::adapter::*;
+#[cfg(all(feature = "tools", feature = "import"))]
+pub use crate::tools::adopted::{adopted, detach_adopted};
 #[cfg(feature = "tools")]
 pub use crate::tools::outcome::note::{copy_unknown_keys_note, unknown_keys_note};
 

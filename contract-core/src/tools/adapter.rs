@@ -10,6 +10,43 @@ pub fn is_forwarding<C: ?Sized>(tool: &Tool<C>) -> bool {
     tool.config.arguments == ArgKind::Forwarded
 }
 
+/// Whether the tool was written for another framework.
+pub fn is_adopted<C: ?Sized>(tool: &Tool<C>) -> bool {
+    tool.config.adoption.is_some()
+}
+
+/// The name that a service of type `S` has for the tool, if it was adopted from one.
+pub fn adopted_name<S: 'static, C: ?Sized>(tool: &Tool<C>) -> Option<&str> {
+    let adoption = tool.config.adoption.as_ref()?;
+    (adoption.service == std::any::TypeId::of::<S>()).then_some(&adoption.name)
+}
+
+/// Whether more than the name of a forwarded tool has been changed.
+pub fn is_edited<C: ?Sized>(tool: &Tool<C>) -> bool {
+    tool.definition.unedited_entry().is_none()
+}
+
+/// Whether any call of the set passes a hook or an approval rule.
+pub fn has_hooks<C: ?Sized>(tools: &Toolset<C>) -> bool {
+    tools.has_hooks_for(None) || tools.tools.iter().any(|tool| !tool.hooks.is_empty())
+}
+
+/// The outcome of a tool that has panicked with this payload.
+#[must_use]
+pub fn panic_outcome(payload: Box<dyn std::any::Any + Send>) -> super::outcome::Outcome {
+    super::supervise::panic_outcome(payload)
+}
+
+/// Whether `filter` or `without` has taken a tool of this name out of the set, or would take this one.
+pub fn rules_out<C: ?Sized>(tools: &Toolset<C>, tool: &super::catalog::Definition) -> bool {
+    tools.rules_out(tool)
+}
+
+/// Whether `filter` or `without` was called on the set, or on one that was merged into it.
+pub fn has_exclusions<C: ?Sized>(tools: &Toolset<C>) -> bool {
+    tools.has_exclusions()
+}
+
 /// Whether a hook or a cap may read or change this tool's outcome.
 pub fn watches_outcome_of<C: ?Sized>(tools: &Toolset<C>, tool: &Tool<C>) -> bool {
     let caps = [

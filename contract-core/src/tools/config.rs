@@ -1,5 +1,6 @@
 //! How a tool is called: its own settings, and those inherited from the toolsets that held it.
 
+use std::any::TypeId;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -52,11 +53,20 @@ pub(crate) enum ArgKind {
     Forwarded,
 }
 
+/// The service that a tool was adopted from.
+#[derive(Clone)]
+pub(crate) struct Adoption {
+    pub service: TypeId,
+    /// The service's name for the tool, whatever the tool is renamed to.
+    pub name: Arc<str>,
+}
+
 /// How a tool is called, whatever its context.
 #[derive(Clone)]
 pub(crate) struct CallConfig {
     pub decode: DecodeArgs,
     pub arguments: ArgKind,
+    pub adoption: Option<Adoption>,
     pub is_sync: bool,
     pub takes_call: bool,
     /// Whether the function's return type has already checked the output against the definition.
@@ -79,6 +89,7 @@ impl CallConfig {
         Self {
             decode,
             arguments,
+            adoption: None,
             is_sync: false,
             takes_call: true,
             checks_output: arguments == ArgKind::Typed,

@@ -6,6 +6,8 @@
 //! and the `after` hooks.
 
 pub(crate) mod adapter;
+#[cfg(feature = "import")]
+pub(crate) mod adopted;
 pub(crate) mod blank;
 mod call;
 pub(crate) mod catalog;

@@ -114,8 +114,8 @@ impl Call {
     /// Asks the person to fill in a `T`: a struct of strings, numbers, booleans and choices, or
     /// one of those alone. `key` tells the questions of one call apart.
     ///
-    /// **Ask before you act.** On MCP 2026-07-28 the tool stops here, and is run again from its
-    /// start once there is a reply, so whatever it did before is done twice.
+    /// The tool waits here for the reply, and that time counts towards its timeout. Only a host that
+    /// [postpones](AskError::Postponed) the question runs the tool again from its start.
     ///
     /// # Errors
     /// If the person does not answer or cannot be asked, or no form can show `T`.

@@ -98,7 +98,9 @@ impl<C: ?Sized> Toolset<C> {
 
     /// Removes the tools that `keep` does not pick, this once.
     pub(crate) fn retain(&mut self, keep: impl Fn(&Definition) -> bool) {
-        self.tools.retain(|tool| tool.is_kept_by(&keep));
+        for tool in self.tools.extract_if(.., |tool| !tool.is_kept_by(&keep)) {
+            self.settings.exclusions.note_removal(&tool);
+        }
         self.rebuild_catalog();
     }
 

@@ -15,9 +15,20 @@ type Filter = Arc<dyn Fn(&Definition) -> bool + Send + Sync>;
 pub(crate) struct Exclusions {
     pub filters: Vec<Filter>,
     pub names: HashSet<String>,
+    /// The names of the tools that were taken out, so that a server serves no twin of theirs.
+    removed: HashSet<String>,
+    /// The same for adopted tools, by the names that their service has for them.
+    removed_adopted: HashSet<Arc<str>>,
 }
 
 impl Exclusions {
+    pub fn note_removal<C: ?Sized>(&mut self, tool: &Tool<C>) {
+        self.removed.insert(tool.definition.name().to_owned());
+        if let Some(adoption) = &tool.config.adoption {
+            self.removed_adopted.insert(adoption.name.clone());
+        }
+    }
+
     fn allow(&self, tool: &Definition) -> bool {
         !self.names.contains(tool.name()) && self.filters.iter().all(|keep| keep(tool))
     }
@@ -73,6 +84,8 @@ impl<C: ?Sized> Toolset<C> {
         self.settings.left_out.clear();
         let old = std::mem::take(&mut self.catalog);
         self.take_settings_of(&mut new);
+        let removed = new.settings.exclusions.removed.drain();
+        self.settings.exclusions.removed.extend(removed);
         // If `new` was made from this set, it has some of the same hooks.
         new.hooks
             .retain(|hook| !self.hooks.iter().any(|own| Arc::ptr_eq(own, hook)));
@@ -112,6 +125,25 @@ impl<C: ?Sized> Toolset<C> {
         tool.is_kept_by(|tool| self.settings.exclusions.allow(tool))
     }
 
+    /// Whether a tool from elsewhere must not be served beside this set.
+    pub(crate) fn rules_out(&self, tool: &Definition) -> bool {
+        let (own, name) = (&self.settings.exclusions, tool.name());
+        let by_merged_set = |merged: &MergedSet<C>| {
+            let inner_name = name.strip_prefix(&merged.name_start);
+            inner_name.is_some_and(|name| merged.policy.rules_out(&tool.clone().with_name(name)))
+        };
+        own.removed.contains(name)
+            || own.removed_adopted.contains(name)
+            || !own.allow(tool)
+            || self.merged.iter().any(by_merged_set)
+    }
+
+    pub(crate) fn has_exclusions(&self) -> bool {
+        let own = &self.settings.exclusions;
+        !(own.filters.is_empty() && own.removed.is_empty() && own.removed_adopted.is_empty())
+            || self.merged.iter().any(|it| it.policy.has_exclusions())
+    }
+
     /// Gives this set's hooks and settings to a tool that leaves it for another set.
     pub(super) fn hand_down_to(&self, tool: &mut Tool<C>) {
         let name = tool.definition.name();
@@ -134,6 +166,8 @@ impl<C: ?Sized> Toolset<C> {
     /// Takes over what `other` says of a whole set, which its tools cannot carry.
     pub(super) fn take_settings_of(&mut self, other: &mut Self) {
         self.settings.left_out.append(&mut other.settings.left_out);
+        let removed = other.settings.exclusions.removed_adopted.drain();
+        self.settings.exclusions.removed_adopted.extend(removed);
         self.catalog.findings.append(&mut other.catalog.findings);
         #[cfg(feature = "agent")]
         self.take_turn_settings_of(other);

@@ -1,0 +1,109 @@
+//! Keeps a serde alias from escaping its field's rules.
+//!
+//! A schema does not list aliases, and an adopted tool cannot be asked for its own without running
+//! it. So any undeclared key may be an alias of a property that is absent. If its value would break
+//! that property's rules, the tool must not get it. A key that looks like the property's name is
+//! refused. Any other is skipped, since hosts add keys of their own.
+
+use serde_json::Value;
+
+use crate::decode::{Decoded, Input, Options, undeclared_keys};
+use crate::issue::{Invalid, Path, PathSegment, pointer_step};
+use crate::shape::{JsonTypes, NodeKind, Place, Property, Shape};
+
+pub(super) fn hold_to_rules(
+    shape: &Shape,
+    decoded: &mut Decoded<Value>,
+    options: &Options,
+) -> Result<(), Invalid> {
+    let mut renamed = Vec::new();
+    for path in std::mem::take(&mut decoded.undeclared) {
+        let Some((pointer, place, key)) = locate(&path, shape) else {
+            continue;
+        };
+        let Some(Value::Object(object)) = decoded.value.pointer_mut(&pointer) else {
+            continue;
+        };
+        let Some(value) = object.get(&key) else {
+            continue;
+        };
+        let candidates: Vec<&Property> = (place.objects())
+            .flat_map(|object| &object.properties)
+            .filter(|property| !object.contains_key(&*property.name))
+            .collect();
+        let (similar, others): (Vec<&Property>, Vec<&Property>) = candidates
+            .into_iter()
+            .partition(|property| is_similar(&key, &property.name));
+        let has_its_type = |it: &&Property| it.shape.types().has(JsonTypes::of(value));
+        if let Some(property) = similar.iter().find(|it| would_escape(value, &it.shape)) {
+            let value = object.remove(&key).unwrap_or_default();
+            renamed.push((pointer, property.name.to_string(), value));
+            decoded.ignored.push(path);
+        } else if !similar.iter().any(has_its_type)
+            && others.iter().any(|it| would_escape(value, &it.shape))
+        {
+            object.remove(&key);
+            decoded.ignored.push(path);
+        } else {
+            decoded.undeclared.push(path);
+        }
+    }
+    if renamed.is_empty() {
+        return Ok(());
+    }
+    // The refusal is the one that the value would get under the property's own name.
+    let mut as_meant = decoded.value.clone();
+    for (pointer, name, value) in renamed {
+        if let Some(Value::Object(object)) = as_meant.pointer_mut(&pointer) {
+            object.insert(name, value);
+        }
+    }
+    let checked = shape.decode_for_forwarding(Input::Value(&as_meant), options);
+    checked.map(drop)
+}
+
+/// The JSON Pointer and the shapes of the object that holds the key at `path`, and that key.
+fn locate(path: &Path, root: &Shape) -> Option<(String, Place, String)> {
+    let segments = path.segments();
+    let (key, steps) = segments.split_last()?;
+    let (mut pointer, mut place) = (String::new(), Place::of(root));
+    for step in steps {
+        pointer.extend(["/", &pointer_step(&step.text())]);
+        place = match *step {
+            PathSegment::Key(key) => place.entry(key),
+            PathSegment::Index(index) => place.item(index),
+        };
+    }
+    Some((pointer, place, key.text()))
+}
+
+/// Whether serde might read `value` for a field of this shape, though it breaks the shape's rules.
+fn would_escape(value: &Value, shape: &Shape) -> bool {
+    let is_left_to_serde = Place::of(shape).shapes().all(|shape| {
+        use NodeKind::{Enum, Link, Null, Union};
+        matches!(shape.kind(), Enum(_) | Null | Union(_) | Link(_))
+    });
+    if is_left_to_serde {
+        return false;
+    }
+    // A `deserialize_with` function may take a number in quotes.
+    let unquoted: Option<Value> = value.as_str().and_then(|text| text.parse().ok());
+    let options = Options::EXACT.allow_lookalikes();
+    // An undeclared key further in may be an alias too.
+    let is_clean =
+        |value: &Value| undeclared_keys(shape, value, &options).is_ok_and(|it| it.is_empty());
+    let mut readings = [value].into_iter().chain(&unquoted);
+    readings.any(|value| shape.types().has(JsonTypes::of(value)) && !is_clean(value))
+}
+
+/// Whether one name is short for the other, as `mins` is for `minutes` and `max` for `max_results`.
+fn is_similar(one: &str, other: &str) -> bool {
+    let (one, other) = (one.to_lowercase(), other.to_lowercase());
+    let is_short_for = |short: &str, long: &str| {
+        let mut letters = long.chars();
+        let starts_alike = short.chars().next() == long.chars().next();
+        (starts_alike && short.chars().all(|c| letters.any(|letter| letter == c)))
+            || long.split(['_', '-']).any(|word| word == short)
+    };
+    is_short_for(&one, &other) || is_short_for(&other, &one)
+}
