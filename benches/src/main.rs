@@ -33,6 +33,7 @@ fn main() {
         ("search", search::run),
         ("mcp", mcp::over_stdio),
         ("http", mcp::over_http),
+        ("mcp-limits", mcp::limits),
         ("build", build::run),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).collect();

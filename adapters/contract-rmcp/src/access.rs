@@ -1,7 +1,7 @@
 //! Who is calling, and which tools they may see.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use contract_core::{Call, Definition, McpRevision};
 use rmcp::model::Implementation;
@@ -9,6 +9,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde::Serialize;
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 use crate::call::ArgumentText;
 use crate::exchange::RmcpExchange;
@@ -34,8 +35,26 @@ use crate::{internal, lock};
 pub struct Caller(Arc<CallerParts>);
 
 struct CallerParts {
-    request: RequestContext<RoleServer>,
+    first: CallRequest,
     exchange: Mutex<RmcpExchange>,
+}
+
+/// One request of a call. On 2026-07-28 each reply to a question brings another.
+struct CallRequest {
+    /// Its token is that of the whole call.
+    context: RequestContext<RoleServer>,
+    next: OnceLock<Box<CallRequest>>,
+}
+
+impl CallRequest {
+    fn new(context: RequestContext<RoleServer>) -> Self {
+        let next = OnceLock::new();
+        Self { context, next }
+    }
+
+    fn and_later(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |request| request.next.get().map(|next| &**next))
+    }
 }
 
 impl Caller {
@@ -46,17 +65,17 @@ impl Caller {
 
     /// The head of the HTTP request, with the extensions that your middleware put there.
     pub fn http(&self) -> Option<&http::request::Parts> {
-        self.0.request.extensions.get()
+        self.request().extensions.get()
     }
 
     /// The name and version that the client gives itself, which nothing proves.
     pub fn client(&self) -> Option<Implementation> {
-        self.0.request.client_info()
+        self.request().client_info()
     }
 
     /// The revision of MCP that the client speaks.
     pub fn revision(&self) -> McpRevision {
-        let version = self.0.request.protocol_version();
+        let version = self.request().protocol_version();
         version.map_or(McpRevision::V2025_11_25, |it| McpRevision::at(it.as_str()))
     }
 
@@ -69,9 +88,26 @@ impl Caller {
         lock(&self.0.exchange)
     }
 
-    /// rmcp's context of the request, with its peer and its cancellation token.
+    /// rmcp's context of the call's latest request, with its peer and the call's cancellation token.
     pub fn request(&self) -> &RequestContext<RoleServer> {
-        &self.0.request
+        &self.latest().context
+    }
+
+    fn latest(&self) -> &CallRequest {
+        self.0.first.and_later().last().unwrap_or(&self.0.first)
+    }
+
+    pub(crate) fn requests(&self) -> impl Iterator<Item = &RequestContext<RoleServer>> {
+        self.0.first.and_later().map(|request| &request.context)
+    }
+
+    /// Makes the request of `next` the latest of this call.
+    pub(crate) fn continue_with(&self, next: &Self) {
+        let (latest, mut context) = (self.latest(), next.request().clone());
+        context.ct = latest.context.ct.clone();
+        latest
+            .next
+            .get_or_init(|| Box::new(CallRequest::new(context)));
     }
 }
 
@@ -90,12 +126,15 @@ pub(crate) struct Incoming {
     pub call: Call,
     /// The result of `with_identity`, as JSON. `None` if the server was given no such function.
     pub identity: Option<Value>,
+    /// Cancelled when this request ends, which a call that waits for a reply outlasts.
+    pub request_token: CancellationToken,
 }
 
 impl Incoming {
-    pub fn new(request: RequestContext<RoleServer>) -> Self {
+    pub fn new(mut request: RequestContext<RoleServer>) -> Self {
+        let request_token = std::mem::take(&mut request.ct);
         let caller = Caller(Arc::new(CallerParts {
-            request,
+            first: CallRequest::new(request),
             exchange: Mutex::default(),
         }));
         let call = Call::new()
@@ -106,7 +145,15 @@ impl Incoming {
             caller,
             call,
             identity: None,
+            request_token,
         }
+    }
+
+    /// The request as rmcp gave it, for the handler.
+    pub fn request(&self) -> RequestContext<RoleServer> {
+        let mut request = self.caller.request().clone();
+        request.ct = self.request_token.clone();
+        request
     }
 }
 
@@ -125,14 +172,18 @@ impl Access {
         &mut self,
         identify: impl Fn(&Caller) -> Option<T> + Send + Sync + 'static,
     ) {
-        self.identify = Some(Arc::new(move |incoming: Incoming| {
+        self.identify = Some(Arc::new(move |mut incoming: Incoming| {
             let who = identify(&incoming.caller);
-            Ok(Incoming {
-                identity: Some(serde_json::to_value(&who)?),
-                call: who.into_iter().fold(incoming.call, Call::with_extension),
-                caller: incoming.caller,
-            })
+            incoming.identity = Some(serde_json::to_value(&who)?);
+            if let Some(who) = who {
+                incoming.call = incoming.call.with_extension(who);
+            }
+            Ok(incoming)
         }));
+    }
+
+    pub fn has_filters(&self) -> bool {
+        !self.filters.is_empty()
     }
 
     pub fn identify(&self, request: RequestContext<RoleServer>) -> Result<Incoming, ErrorData> {

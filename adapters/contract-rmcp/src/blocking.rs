@@ -41,33 +41,53 @@ struct Queue {
     is_thread_coming: bool,
 }
 
-type SyncTool = Box<dyn FnOnce() -> Outcome + Send>;
-
 struct Job {
-    tool: SyncTool,
+    work: Box<dyn FnOnce() + Send>,
     /// The tool may use the runtime of its call, as it could on tokio's own blocking threads.
     runtime: Handle,
-    reply_to: oneshot::Sender<Outcome>,
+    _reservation: Reservation,
+}
+
+/// The right to one of the threads, for one job.
+pub(crate) struct Reservation {
     _permit: SemaphorePermit<'static>,
 }
 
-pub(crate) fn run(tool: SyncTool) -> BoxFuture<'static, Outcome> {
-    Box::pin(async {
-        let permit = match PERMITS.try_acquire() {
-            Ok(permit) => permit,
-            Err(_) => match Box::pin(timeout(MAX_WAIT, PERMITS.acquire())).await {
-                Ok(Ok(permit)) => permit,
-                _ => return busy(),
-            },
-        };
-        let (reply_to, outcome) = oneshot::channel();
+impl Reservation {
+    /// `None` if all the threads stay busy for a while.
+    pub async fn soon() -> Option<Self> {
+        match PERMITS.try_acquire() {
+            Ok(permit) => Some(Self { _permit: permit }),
+            Err(_) => Box::pin(timeout(MAX_WAIT, Self::eventually())).await.ok(),
+        }
+    }
+
+    pub async fn eventually() -> Self {
+        let permit = PERMITS.acquire().await.expect("nothing closes `PERMITS`");
+        Self { _permit: permit }
+    }
+
+    /// `None` if the system has no thread to give.
+    pub async fn run<T: Send + 'static>(
+        self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Option<T> {
+        let (reply_to, result) = oneshot::channel();
         submit(Job {
-            tool,
+            work: Box::new(move || drop(reply_to.send(work()))),
             runtime: Handle::current(),
-            reply_to,
-            _permit: permit,
+            _reservation: self,
         });
-        outcome.await.unwrap_or_else(|_| busy())
+        result.await.ok()
+    }
+}
+
+pub(crate) fn run(tool: Box<dyn FnOnce() -> Outcome + Send>) -> BoxFuture<'static, Outcome> {
+    Box::pin(async {
+        match Reservation::soon().await {
+            Some(thread) => thread.run(tool).await.unwrap_or_else(busy),
+            None => busy(),
+        }
     })
 }
 
@@ -80,7 +100,7 @@ pub(crate) async fn all_finished() {
     }
 }
 
-fn busy() -> Outcome {
+pub(crate) fn busy() -> Outcome {
     Outcome::ToolError(format!(
         "The server is busy with too many other calls (at most {MAX_THREADS} at once), so this one did not run. Try again later."
     ))
@@ -135,6 +155,6 @@ fn work() {
 impl Job {
     fn run(self) {
         let _entered = self.runtime.enter();
-        drop(self.reply_to.send((self.tool)()));
+        (self.work)();
     }
 }

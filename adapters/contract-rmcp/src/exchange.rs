@@ -4,15 +4,20 @@
 //! the tool's own response waits in the request's [`RmcpExchange`], and the server sends that
 //! response unless a hook has changed the outcome.
 
-use contract_core::{__adapter, Call, Failure, Outcome};
-use rmcp::ErrorData;
+use contract_core::{__adapter, BoxFuture, Call, Failure, Outcome};
 use rmcp::handler::server::tool::IntoCallToolResult;
-use rmcp::model::{CallToolResponse, ContentBlock, InputResponses};
+use rmcp::model::{CallToolRequestParams, CallToolResponse, ContentBlock, InputResponses};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
 use serde_json::{Value, json};
 
 use crate::Caller;
 
 pub(crate) type RmcpResponse = Result<CallToolResponse, ErrorData>;
+
+/// The `call_tool` of a handler of type `S`. Its adopted tools find this in their call.
+pub(crate) type HandlerRoute<S> =
+    fn(&S, CallToolRequestParams, RequestContext<RoleServer>) -> BoxFuture<'_, RmcpResponse>;
 
 /// What passes between the server and an rmcp tool, beside the arguments and the outcome.
 #[derive(Default)]
@@ -22,6 +27,8 @@ pub(crate) struct RmcpExchange {
     pub request_state: Option<String>,
     /// Nothing reads the outcome of the request's tool, so a placeholder can stand for it.
     pub is_unwatched: bool,
+    /// The call was refused before it reached the tool.
+    pub has_invalid_arguments: bool,
     /// The tool's response, with the outcome that was made of it.
     response: Option<(RmcpResponse, Outcome)>,
 }
@@ -56,6 +63,9 @@ fn has_same_data(old: &Outcome, new: &Outcome) -> bool {
 
 /// Lets a `#[tool]` function return whatever an rmcp tool may: a `CallToolResult`, content blocks,
 /// `Json`, or a `Result` of these with `ErrorData`. An MCP client gets it exactly as from rmcp.
+///
+/// Such a type does not say what it holds. To list an output schema, and have the structured
+/// content checked against it, add `output = T` for a contract `T`.
 ///
 /// ```
 /// use contract_core::tool;
@@ -103,5 +113,8 @@ fn outcome_of(response: &RmcpResponse) -> Outcome {
 
 pub(crate) fn failure_of(error: &ErrorData) -> Failure {
     let failure = Failure::new(&error.message);
-    error.data.iter().cloned().fold(failure, Failure::with_data)
+    match &error.data {
+        Some(data) => failure.with_data(data.clone()),
+        None => failure,
+    }
 }

@@ -12,7 +12,8 @@ use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use crate::call::{CallTarget, level_of};
+use crate::call::level_of;
+use crate::server::HandlerTools;
 use crate::{Server, internal, lock};
 
 type Context = RequestContext<RoleServer>;
@@ -29,84 +30,6 @@ fn catching_panics<T>(
 }
 
 impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
-    /// The toolset is listed whole on the first page, so a cursor can only come from the handler.
-    async fn list(
-        &self,
-        page: Option<PaginatedRequestParams>,
-        request: Context,
-    ) -> Result<ListToolsResult, ErrorData> {
-        let (snapshot, access) = (self.live.snapshot(), &self.settings.access);
-        self.session.peer.get_or_init(|| request.peer.clone());
-        let incoming = access.identify(request)?;
-        let revision = incoming.caller.revision();
-        let is_shown = |tool: &Tool| {
-            let ours = snapshot.tools.catalog().get(&tool.name);
-            ours.is_some_and(|tool| access.shows(tool, &incoming))
-        };
-        let is_first = page.as_ref().is_none_or(|page| page.cursor.is_none());
-        let mut result = if self.settings.handler_has_tools {
-            let request = incoming.caller.request().clone();
-            self.handler.list_tools(page, request).await?
-        } else if is_first {
-            ListToolsResult::default()
-        } else {
-            let cause = "This server gave no such cursor. List the tools without one.";
-            return Err(ErrorData::invalid_params(cause, None));
-        };
-        // A name that the toolset has is never the handler's, even while a filter hides it.
-        let catalog = snapshot.tools.catalog();
-        result
-            .tools
-            .retain(|tool| catalog.get(&tool.name).is_none());
-        if is_first {
-            let listing = snapshot.listing(revision, self.settings.listing)?;
-            let shown = listing.iter().filter(|tool| is_shown(tool));
-            result.tools.splice(..0, shown.cloned());
-        }
-        if revision >= McpRevision::V2026_07_28 {
-            // 2026-07-28 requires cache hints. The tools may change at any time, and differ by caller.
-            (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
-        }
-        Ok(result)
-    }
-
-    async fn call(
-        &self,
-        mut parameters: CallToolRequestParams,
-        request: Context,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let (snapshot, access) = (self.live.snapshot(), &self.settings.access);
-        self.session.peer.get_or_init(|| request.peer.clone());
-        let mut incoming = access.identify(request)?;
-        let named = snapshot.tools.catalog().get(&parameters.name);
-        let is_shown = named.is_some_and(|tool| access.shows(tool, &incoming));
-        if named.is_none() && self.settings.handler_has_tools {
-            let request = incoming.caller.request().clone();
-            if let Some(text) = incoming.caller.argument_text() {
-                parameters.arguments = Some(text.parse()?);
-            }
-            return Box::pin(self.handler.call_tool(parameters, request)).await;
-        }
-        // A hidden tool is called on a set that lacks it. Hooks then see the refusal, and the
-        // refusal suggests no hidden name.
-        let only_shown = (!is_shown && !access.filters.is_empty()).then(|| {
-            let is_named = |name: &str| named.is_some_and(|tool| tool.name() == name);
-            let all = snapshot.tools.clone();
-            Box::new(contract_core::__adapter::retained(all, |tool| {
-                !is_named(tool.name()) && access.shows(tool, &incoming)
-            }))
-        });
-        incoming.call = incoming.call.with_extension(self.live.clone());
-        let target = CallTarget {
-            tools: only_shown.as_deref().unwrap_or(&snapshot.tools),
-            context: &self.context,
-            listed_revision: incoming.caller.revision(),
-            state_codec: self.settings.state_codec.as_ref(),
-            session_level: Some(&self.session.level),
-        };
-        target.call(parameters, incoming).await
-    }
-
     async fn subscription(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let subscribed = lock(&self.session.subscribed).clone();
         let mut changes = subscribed.unwrap_or_else(|| self.live.changes());
@@ -209,7 +132,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
         page: Option<PaginatedRequestParams>,
         request: Context,
     ) -> impl Future<Output = Result<ListToolsResult, ErrorData>> {
-        catching_panics(self.list(page, request))
+        catching_panics(Box::pin(self.list(page, request)))
     }
 
     fn call_tool(
@@ -227,13 +150,13 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
             return self
                 .handler
                 .get_tool(name)
-                .filter(|_| self.settings.handler_has_tools);
+                .filter(|_| self.settings.handler_tools != HandlerTools::None);
         };
         let listing = snapshot
             .listing(McpRevision::V2026_07_28, self.settings.listing)
             .ok()?;
         let is_it = |tool: &&Tool| tool.name == name || tool.name == ours.name();
-        listing.iter().find(is_it).cloned()
+        listing.entries.iter().find(is_it).cloned()
     }
 
     fn accepted_subscription_filter(

@@ -39,14 +39,17 @@
 mod access;
 #[cfg(feature = "adopt")]
 mod adopt;
+mod background;
 #[cfg(any(feature = "stdio", feature = "http"))]
 mod batch;
 mod blocking;
 mod call;
 #[cfg(any(feature = "stdio", feature = "http"))]
 mod cancelled;
+mod dispatch;
 mod exchange;
 mod handler;
+mod listing;
 mod live;
 #[cfg(feature = "mount")]
 mod mount;

@@ -1,10 +1,10 @@
 //! The tools that a server has at the moment, and their listings.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use contract_core::{Dialect, ListingOptions, McpRevision, Toolset};
+use contract_core::{__adapter, Dialect, ListingOptions, McpRevision, Toolset};
 use rmcp::ErrorData;
 use rmcp::model::Tool;
 use serde::Deserialize;
@@ -47,7 +47,7 @@ struct Shared<C> {
 impl<C: Send + Sync + 'static> LiveTools<C> {
     pub(crate) fn new(tools: Toolset<C>) -> Self {
         Self(Arc::new(Shared {
-            snapshot: watch::Sender::new(Snapshot::new(tools)),
+            snapshot: watch::Sender::new(Arc::new(Snapshot::new(tools))),
             changing: Mutex::new(()),
         }))
     }
@@ -74,8 +74,10 @@ impl<C: Send + Sync + 'static> LiveTools<C> {
         change: impl FnOnce(Toolset<C>) -> Result<Toolset<C>, E>,
     ) -> Result<(), E> {
         let _turn = lock(&self.0.changing);
-        let snapshot = Snapshot::new(change(self.current())?);
-        self.0.snapshot.send_replace(snapshot);
+        let old = self.snapshot();
+        let mut new = Snapshot::new(change(old.original.clone())?);
+        new.used_names.extend(old.used_names.iter().cloned());
+        self.0.snapshot.send_replace(Arc::new(new));
         Ok(())
     }
 
@@ -102,13 +104,23 @@ impl<C> fmt::Debug for LiveTools<C> {
 
 pub(crate) type Changes<C> = watch::Receiver<Arc<Snapshot<C>>>;
 
-type Listings = HashMap<(McpRevision, ListingOptions), Arc<[Tool]>>;
+type Listings = HashMap<(McpRevision, ListingOptions), Arc<Listing>>;
+
+/// The toolset's entries for one revision. Cloning an entry does not copy its schemas.
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub entries: Vec<Tool>,
+    /// Where the adopted tools are in `entries`, by the handler's names for them.
+    pub adopted: HashMap<String, Vec<usize>>,
+}
 
 /// One version of the tools, which lasts until the next change.
 pub(crate) struct Snapshot<C> {
-    original: Toolset<C>,
-    /// `original`, with its sync tools moved to threads that may block.
-    pub tools: Toolset<Arc<C>>,
+    pub original: Toolset<C>,
+    /// `original`, with its sync and its adopted tools moved to threads that may block.
+    pub tools: Arc<Toolset<Arc<C>>>,
+    /// The names that these tools and all earlier ones have, here or in their handler.
+    used_names: HashSet<String>,
     listings: Mutex<Listings>,
     /// The names of the tools that have an `x-mcp-header`.
     #[cfg(feature = "http")]
@@ -116,15 +128,33 @@ pub(crate) struct Snapshot<C> {
 }
 
 impl<C: Send + Sync + 'static> Snapshot<C> {
-    pub fn new(original: Toolset<C>) -> Arc<Self> {
+    pub fn new(original: Toolset<C>) -> Self {
         let tools = original.clone().off_thread(blocking::run);
-        Arc::new(Self {
+        #[cfg(feature = "adopt")]
+        let tools = __adapter::detach_adopted(tools, crate::adopt::detached::spawn);
+        let mut used_names = HashSet::new();
+        for definition in tools.catalog().iter() {
+            let in_handler = tools.get(definition.name()).and_then(Self::handlers_name);
+            used_names.insert(definition.name().to_owned());
+            used_names.extend(in_handler.map(str::to_owned));
+        }
+        Self {
             original,
-            tools,
+            tools: Arc::new(tools),
+            used_names,
             listings: Mutex::default(),
             #[cfg(feature = "http")]
-            with_headers: Default::default(),
-        })
+            with_headers: std::sync::OnceLock::new(),
+        }
+    }
+
+    /// The name of a tool in the router of `C`, if it was adopted from there.
+    pub fn handlers_name(tool: &contract_core::Tool<Arc<C>>) -> Option<&str> {
+        __adapter::adopted_name::<C, _>(tool)
+    }
+
+    pub fn has_used(&self, name: &str) -> bool {
+        self.used_names.contains(name) || self.tools.get(name).is_some()
     }
 
     /// Whether rmcp must compare any of this tool's arguments with the request's HTTP headers.
@@ -138,19 +168,19 @@ impl<C: Send + Sync + 'static> Snapshot<C> {
             let listing = self
                 .listing(McpRevision::V2026_07_28, ListingOptions::new())
                 .unwrap_or_default();
-            let found = listing.iter().filter(has_header);
+            let found = listing.entries.iter().filter(has_header);
             let tools = found.filter_map(|entry| self.tools.catalog().get(&entry.name));
             tools.map(|tool| tool.name().to_owned()).collect()
         });
         names.iter().any(|name| name == tool.name())
     }
 
-    /// The listing for a revision, built on first use. Cloning an entry does not copy its schemas.
+    /// The listing for a revision, built on first use.
     pub fn listing(
         &self,
         revision: McpRevision,
         options: ListingOptions,
-    ) -> Result<Arc<[Tool]>, ErrorData> {
+    ) -> Result<Arc<Listing>, ErrorData> {
         let mut listings = lock(&self.listings);
         if let Some(listing) = listings.get(&(revision, options)) {
             return Ok(listing.clone());
@@ -159,10 +189,15 @@ impl<C: Send + Sync + 'static> Snapshot<C> {
             .tools
             .catalog()
             .listing_with(Dialect::McpAt(revision), options);
-        let listing = Vec::<Tool>::deserialize(listing.tools()).map_err(internal)?;
-        Ok(listings
-            .entry((revision, options))
-            .or_insert(listing.into())
-            .clone())
+        let entries = Vec::<Tool>::deserialize(listing.tools()).map_err(internal)?;
+        let mut adopted = HashMap::<_, Vec<_>>::new();
+        for (position, entry) in entries.iter().enumerate() {
+            if let Some(name) = self.tools.get(&entry.name).and_then(Self::handlers_name) {
+                adopted.entry(name.to_owned()).or_default().push(position);
+            }
+        }
+        let listing = Arc::new(Listing { entries, adopted });
+        listings.insert((revision, options), listing.clone());
+        Ok(listing)
     }
 }

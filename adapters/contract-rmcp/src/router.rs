@@ -8,7 +8,7 @@ use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::CallToolRequestParams;
 
 use crate::access::Incoming;
-use crate::call::CallTarget;
+use crate::call::{CallTarget, WaitingCalls};
 use crate::live::Snapshot;
 
 /// The newest revision whose listings and results every client takes.
@@ -37,17 +37,18 @@ where
         .listing(ROUTER_REVISION, ListingOptions::new())
         .map_err(|error| CatalogError::Malformed(error.message.into()))?;
     if let Some(taken) = listed
+        .entries
         .iter()
         .find(|tool| router.has_route(&tool.name) || router.is_disabled(&tool.name))
     {
         return Err(CatalogError::DuplicateName(taken.name.to_string()));
     }
-    for tool in listed.iter().cloned() {
-        let (snapshot, context) = (snapshot.clone(), context.clone());
+    for tool in listed.entries.iter().cloned() {
+        let (tools, context) = (snapshot.tools.clone(), context.clone());
         router.add_route(ToolRoute::new_dyn(
             tool,
             move |request: ToolCallContext<'_, S>| {
-                let (snapshot, context) = (snapshot.clone(), context.clone());
+                let (tools, context) = (tools.clone(), context.clone());
                 let mut parameters = CallToolRequestParams::new(request.name);
                 parameters.arguments = request.arguments;
                 parameters.input_responses = request.input_responses;
@@ -55,13 +56,16 @@ where
                 let incoming = Incoming::new(request.request_context);
                 Box::pin(async move {
                     let target = CallTarget {
-                        tools: &snapshot.tools,
+                        tools,
                         context: &context,
                         listed_revision: ROUTER_REVISION,
                         state_codec: None,
+                        waiting: &WaitingCalls::of_process(),
                         session_level: None,
                     };
-                    target.call(parameters, incoming).await
+                    target
+                        .call(parameters, &incoming, incoming.call.clone())
+                        .await
                 })
             },
         ));

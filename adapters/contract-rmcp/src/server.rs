@@ -1,6 +1,7 @@
 //! A server, and how it is set up.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use contract_core::{Call, Definition, ListingOptions, Toolset};
 use rmcp::ServerHandler;
@@ -8,6 +9,8 @@ use rmcp::model::{Implementation, RequestStateCodec, ServerCapabilities, ServerC
 use serde::Serialize;
 
 use crate::access::{Access, Caller};
+use crate::call::WaitingCalls;
+use crate::exchange::HandlerRoute;
 use crate::live::LiveTools;
 use crate::session::Session;
 
@@ -35,8 +38,10 @@ pub struct Server<C = (), H = ToolsOnly> {
     pub(crate) handler: Arc<H>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) session: Session<C>,
+    /// Set if the context is a handler, whose adopted tools are called through it.
+    pub(crate) handler_route: Option<HandlerRoute<C>>,
     /// Makes the context of each clone, if sessions do not share one.
-    new_context: Option<Arc<dyn Fn() -> C + Send + Sync>>,
+    pub(crate) new_context: Option<Arc<dyn Fn() -> C + Send + Sync>>,
     /// Set if the context is the handler too, so that a new context brings a new handler.
     context_as_handler: Option<ContextAsHandler<C, H>>,
 }
@@ -49,9 +54,23 @@ pub(crate) struct Settings {
     pub access: Access,
     pub listing: ListingOptions,
     pub state_codec: Option<RequestStateCodec>,
-    pub handler_has_tools: bool,
+    pub waiting: Arc<WaitingCalls>,
+    pub handler_tools: HandlerTools,
+    /// The user has said that all HTTP clients may share the context.
+    #[cfg(feature = "http")]
+    pub is_context_shared: bool,
     #[cfg(feature = "http")]
     pub max_sessions: usize,
+}
+
+/// What the handler has to do with tools.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum HandlerTools {
+    None,
+    /// It has tools of its own, which are served unchecked after the toolset's.
+    Beside,
+    /// It lists and calls the adopted tools, and the toolset checks each call first.
+    Adopted,
 }
 
 #[cfg(feature = "http")]
@@ -83,11 +102,15 @@ impl<C: Send + Sync + 'static> Server<C> {
                 access: Access::default(),
                 listing: ListingOptions::new(),
                 state_codec: None,
-                handler_has_tools: false,
+                waiting: WaitingCalls::of_process(),
+                handler_tools: HandlerTools::None,
+                #[cfg(feature = "http")]
+                is_context_shared: false,
                 #[cfg(feature = "http")]
                 max_sessions: DEFAULT_MAX_SESSIONS,
             }),
             session: Session::new(),
+            handler_route: None,
             new_context: None,
             context_as_handler: None,
         }
@@ -99,16 +122,19 @@ impl<C: Send + Sync + 'static> Server<C> {
     /// The server takes on the handler's capabilities. It also takes the handler's instructions,
     /// title, description, icons and website, where it has none of its own.
     ///
-    /// If the handler has tools, they are listed after the toolset's, and hooks and filters do not
-    /// apply to them. A handler's tool is not served if the toolset has one of the same name, even
-    /// while a filter hides that name.
+    /// If the handler has tools, they are listed after the toolset's. Their calls are not checked
+    /// and pass no hook, but [filters](Self::with_filter) cover them, and see all but their schemas.
+    /// A handler's tool is never served under a name that the toolset has, had or has left out.
     pub fn with_handler<H: ServerHandler>(self, handler: H) -> Server<C, H> {
         self.with_shared_handler(Arc::new(handler))
     }
 
     fn with_shared_handler<H: ServerHandler>(mut self, handler: Arc<H>) -> Server<C, H> {
         let (settings, theirs) = (Arc::make_mut(&mut self.settings), handler.get_info());
-        settings.handler_has_tools = theirs.capabilities.tools.is_some();
+        settings.handler_tools = match theirs.capabilities.tools {
+            Some(_) => HandlerTools::Beside,
+            None => HandlerTools::None,
+        };
         let config = &mut settings.config;
         config.capabilities = with_tools_and_logging(theirs.capabilities);
         config.protocol_version = theirs.protocol_version;
@@ -125,25 +151,36 @@ impl<C: Send + Sync + 'static> Server<C> {
             handler,
             settings: self.settings,
             session: self.session,
+            handler_route: self.handler_route,
             new_context: self.new_context,
             context_as_handler: None,
         }
     }
 }
 
+#[cfg(feature = "adopt")]
 impl<H: ServerHandler> Server<H, H> {
-    /// An existing rmcp server, with `tools` in place of its own tools.
+    /// An existing rmcp server, whose calls are checked by `tools` before it gets them.
     ///
-    /// `handler` is the context of the tools. It also gives the server's name, version and
-    /// instructions, and answers all that is not about tools: prompts, resources, tasks.
-    /// Its own `list_tools` and `call_tool` are never called.
+    /// The handler stays in charge. The listing is that of its `list_tools`, with its pages and
+    /// cache hints, and an [adopted](crate::adopt) tool is called through its `call_tool`. It gives
+    /// the server's name, version and instructions, and answers all that is not about tools.
+    ///
+    /// Any other tool in `tools` is listed first, and has the handler as its context. A tool that
+    /// only the handler lists is checked too, under the hooks and filters of `tools`. To keep one
+    /// of the handler's tools from being served, use [`Toolset::without`] or [`Toolset::filter`].
+    ///
+    /// Serving it over HTTP needs [`with_session_context`](Self::with_session_context), or else
+    /// `with_shared_context`.
     pub fn from_handler(handler: H, tools: Toolset<H>) -> Self {
         let info = handler.get_info().server_info;
         let server = Server::new(&info.name, &info.version, tools, handler);
         let handler = server.context.clone();
         let mut server = server.with_shared_handler(handler);
         server.context_as_handler = Some(Arc::clone);
-        server.set(|settings| settings.handler_has_tools = false)
+        server.handler_route =
+            Some(|handler, parameters, request| Box::pin(handler.call_tool(parameters, request)));
+        server.set(|settings| settings.handler_tools = HandlerTools::Adopted)
     }
 }
 
@@ -237,8 +274,23 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
         self.set(|settings| settings.access.filters.push(Arc::new(shows)))
     }
 
-    /// Sets the secret that signs a person's earlier replies, which on 2026-07-28 travel through
-    /// the client. Replicas behind one address need the same; by default each process draws its own.
+    /// Sets how many calls may wait for a person's reply on 2026-07-28, and for how long. The
+    /// defaults are 256 in a process, and an hour. Together they may keep 64 MiB of requests.
+    ///
+    /// A call whose time is up is cancelled. At the limit, so is the oldest call if it has waited
+    /// for a minute; otherwise the new [`ask`](Call::ask) fails.
+    #[must_use]
+    pub fn with_waiting_limits(self, max_calls: usize, max_time: Duration) -> Self {
+        self.set(|settings| settings.waiting = WaitingCalls::new(max_calls, max_time))
+    }
+
+    /// Makes this server one of several replicas that share `key`, any of which may get the reply
+    /// to a question on 2026-07-28.
+    ///
+    /// No call waits then. It ends at its question and starts again with each reply, so hooks and
+    /// tool repeat whatever they did before asking. A reply counts only for the message and form
+    /// that were shown. Earlier replies travel through the client, signed with `key` but not
+    /// encrypted, and can be sent more than once for an hour.
     #[must_use]
     pub fn with_state_key(self, key: [u8; 32]) -> Self {
         self.set(|settings| settings.state_codec = Some(RequestStateCodec::new_unchecked(key)))
@@ -272,6 +324,7 @@ impl<C, H> Clone for Server<C, H> {
             handler,
             settings: self.settings.clone(),
             session: Session::new(),
+            handler_route: self.handler_route,
             new_context: self.new_context.clone(),
             context_as_handler: self.context_as_handler,
         }

@@ -4,6 +4,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::process::Child;
 use std::thread;
 use std::time::Instant;
 
@@ -12,14 +13,14 @@ use super::{Load, Run, assert_is_result, hello, output_of};
 
 const REQUESTS: usize = 3200;
 
-struct Client {
+pub(super) struct Client {
     stream: BufReader<TcpStream>,
     /// The header that names the session, once the server has sent it.
     session: String,
 }
 
 impl Client {
-    fn connect(address: &str) -> Self {
+    pub fn connect(address: &str) -> Self {
         let stream = TcpStream::connect(address).unwrap();
         stream.set_nodelay(true).unwrap();
         let mut client = Self {
@@ -41,7 +42,7 @@ impl Client {
     }
 
     /// Gives the response's event stream, which is empty for a notification.
-    fn post(&mut self, body: &str) -> String {
+    pub fn post(&mut self, body: &str) -> String {
         let request = format!(
             "POST /mcp HTTP/1.1\r\nhost: localhost\r\naccept: application/json, text/event-stream\r\n\
              content-type: application/json\r\nmcp-protocol-version: 2025-11-25\r\n{}\
@@ -87,12 +88,18 @@ impl Client {
     }
 }
 
-pub(super) fn run(stack: Stack, load: &Load, connections: usize) -> Run {
-    let (mut server, mut address) = (stack.start(true), String::new());
+/// A server's process, and its address.
+pub(super) fn start(stack: Stack) -> (Child, String) {
+    let (mut server, mut line) = (stack.start(true), String::new());
     BufReader::new(server.stdout.as_mut().unwrap())
-        .read_line(&mut address)
+        .read_line(&mut line)
         .unwrap();
-    let clients = Vec::from_iter((0..connections).map(|_| Client::connect(address.trim())));
+    (server, line.trim().to_owned())
+}
+
+pub(super) fn run(stack: Stack, load: &Load, connections: usize) -> Run {
+    let (mut server, address) = start(stack);
+    let clients = Vec::from_iter((0..connections).map(|_| Client::connect(&address)));
     let (head, start) = (&load.head(), Instant::now());
     let (seconds, answers): (Vec<_>, Vec<_>) = thread::scope(|scope| {
         let start =

@@ -3,6 +3,7 @@
 //! Each server is this program again, in a process of its own. Memory is read from Linux's `/proc`.
 
 mod http;
+mod limits;
 mod ours;
 mod servers;
 mod stdio;
@@ -11,6 +12,7 @@ mod work;
 
 use serde_json::{Value, json};
 
+pub use self::limits::run as limits;
 use self::servers::Stack;
 use crate::measure::{duration, heading, row};
 

@@ -10,7 +10,7 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
 
-use super::{ours, theirs};
+use super::{limits, ours, theirs};
 
 /// Set for a child process, to the name of its stack.
 const STACK: &str = "CONTRACT_BENCH_STACK";
@@ -23,20 +23,23 @@ pub enum Stack {
     Adopted,
     Rmcp,
     RmcpOnThreads,
+    Bulky,
 }
 
 impl Stack {
-    const ALL: [Self; 4] = [
+    const ALL: [Self; 5] = [
         Self::Contract,
         Self::Adopted,
         Self::Rmcp,
         Self::RmcpOnThreads,
+        Self::Bulky,
     ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Contract => "`#[tools]`",
             Self::Adopted => "`adopt`",
+            Self::Bulky => "`#[tools]` with large messages",
             Self::Rmcp => "rmcp",
             Self::RmcpOnThreads => "rmcp with `spawn_blocking`",
         }
@@ -89,8 +92,10 @@ async fn serve(stack: Stack) {
         Stack::Contract => serve_ours(ours::server(), listener).await,
         Stack::Adopted => {
             let tools = adopt(theirs::Tools::tool_router()).unwrap();
-            serve_ours(Server::from_handler(theirs::Tools::new(), tools), listener).await;
+            let server = Server::from_handler(theirs::Tools::new(), tools);
+            serve_ours(server.with_session_context(theirs::Tools::new), listener).await;
         }
+        Stack::Bulky => serve_ours(limits::server(), listener).await,
         Stack::Rmcp => serve_theirs(theirs::Tools::new, listener).await,
         Stack::RmcpOnThreads => serve_theirs(theirs::OnThreads::new, listener).await,
     }

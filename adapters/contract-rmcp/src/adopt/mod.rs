@@ -1,16 +1,20 @@
 //! Tools that were written for rmcp, on the one path of a toolset.
 
+pub(crate) mod detached;
+
 use std::pin::pin;
 use std::sync::Arc;
 
-use contract_core::{Call, CatalogError, Outcome, Toolset};
+use contract_core::{__adapter, Call, CatalogError, Outcome, Toolset};
 use rmcp::RoleServer;
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::tool::ToolCallContext;
-use rmcp::model::{CallToolRequestParams, RequestId};
+use rmcp::model::{CallToolRequestParams, RequestId, Tool};
 use rmcp::service::{RequestContext, serve_directly};
 use serde_json::{Value, json};
+use tokio::task::JoinSet;
 
+use crate::exchange::HandlerRoute;
 use crate::{Caller, ToolsOnly, from_rmcp};
 
 /// The tools of an rmcp router as a toolset, with their bodies and types untouched.
@@ -47,21 +51,45 @@ use crate::{Caller, ToolsOnly, from_rmcp};
 /// # Ok::<(), contract_core::CatalogError>(())
 /// ```
 ///
-/// When a call is cancelled or times out, the tool's `ct` is cancelled, and the tool has the
-/// toolset's [grace time](Toolset::with_grace) to return.
+/// When a call is cancelled or times out, the tool's `ct` is cancelled. A server lets the tool
+/// finish, as rmcp does, and holds back its answer for no longer than the toolset's
+/// [grace time](Toolset::with_grace). Tools run on the threads of sync tools, so one that blocks
+/// holds up no other call.
+///
+/// A schema does not list serde's aliases. If the value of an undeclared key would break the rules
+/// of an absent property, the tool does not get it: the call is refused if the key looks like that
+/// property's name, and otherwise the key is skipped and named in the result.
+/// [`Toolset::pass_invalid_arguments`] lets a tool have whatever was sent.
 ///
 /// # Errors
 /// If a tool's schema cannot be enforced, such as one with a reference that leads nowhere.
 #[doc(alias("tool_router", "ToolRouter"))]
 pub fn adopt<S: Send + Sync + 'static>(router: ToolRouter<S>) -> Result<Toolset<S>, CatalogError> {
-    let (listing, router) = (json!({"tools": router.list_all()}), Arc::new(router));
+    adopt_entries(&router.list_all(), router)
+}
+
+/// A tool that only the handler lists, under the hooks, approval rules and settings of `tools`.
+pub(crate) fn under_policy_of<S: Send + Sync + 'static>(
+    tools: &Toolset<S>,
+    entry: &Tool,
+) -> Result<Toolset<S>, CatalogError> {
+    let tool = adopt_entries(std::slice::from_ref(entry), ToolRouter::new())?;
+    Ok(tools.clone().with_tools(tool))
+}
+
+fn adopt_entries<S: Send + Sync + 'static>(
+    entries: &[Tool],
+    router: ToolRouter<S>,
+) -> Result<Toolset<S>, CatalogError> {
+    let (listing, router) = (json!({"tools": entries}), Arc::new(router));
     let tools = Toolset::forwarding(&listing, move |service, name, arguments, call| {
         let router = router.clone();
         Box::pin(async move { run(&router, service, name, arguments, call).await })
     })?;
     match tools.left_out().first() {
         Some(error) => Err(error.clone()),
-        None => Ok(tools.trust_hints()),
+        // The hints are the user's own.
+        None => Ok(__adapter::adopted(tools).trust_hints()),
     }
 }
 
@@ -89,11 +117,30 @@ async fn run<S: Send + Sync + 'static>(
     // A timeout must reach the tool without cancelling the request, whose answer is still due.
     request.ct = request.ct.child_token();
     let token = request.ct.clone();
-    let mut running = pin!(router.call(ToolCallContext::new(service, parameters, request)));
+    let cancelled = call.cancelled();
+    // A tool that blocks keeps the `select!` below from seeing its timeout.
+    let mut watcher = JoinSet::new();
+    if call.deadline().is_some() {
+        let (call, token) = (call.clone(), token.clone());
+        watcher.spawn(async move {
+            call.cancelled().await;
+            token.cancel();
+        });
+    }
+    let mut running = pin!(async {
+        match call.extension::<HandlerRoute<S>>() {
+            Some(call_tool) => call_tool(service, parameters, request).await,
+            None => {
+                router
+                    .call(ToolCallContext::new(service, parameters, request))
+                    .await
+            }
+        }
+    });
     let response = tokio::select! {
         biased;
         response = &mut running => response,
-        () = call.cancelled() => {
+        () = cancelled => {
             token.cancel();
             running.await
         }

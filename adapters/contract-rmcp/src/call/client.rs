@@ -5,14 +5,17 @@
 use std::sync::{Arc, Mutex};
 
 use contract_core::{AskError, Host, Level, Question};
+use rmcp::ErrorData;
 use rmcp::model::{
-    LoggingLevel, LoggingMessageNotificationParam, ProgressNotificationParam, ProgressToken,
+    InputRequests, InputResponses, LoggingLevel, LoggingMessageNotificationParam,
+    ProgressNotificationParam,
 };
 use serde_json::Value;
+use tokio::sync::Notify;
 
 use super::form;
 use super::outbox::Outbox;
-use super::rounds::Round;
+use super::rounds::{Reply, Rounds};
 use crate::{Caller, lock};
 
 const LEVELS: [(Level, LoggingLevel); 8] = [
@@ -36,43 +39,81 @@ pub(super) struct ClientHost(Arc<Shared>);
 
 struct Shared {
     caller: Caller,
-    token: Option<ProgressToken>,
-    /// The client's minimum log level. `None` if the client wants no log.
-    level: Option<Arc<Mutex<Level>>>,
+    /// The minimum log level of a client before 2026-07-28, for a request that names none.
+    session_level: Option<Arc<Mutex<Level>>>,
     outbox: Outbox,
-    /// The questions of this run, on 2026-07-28, where the server may not send requests.
-    round: Mutex<Option<Round>>,
+    /// The questions of this run, on 2026-07-28.
+    rounds: Mutex<Option<Rounds>>,
+    /// Whether the call waits between requests. If not, it ends at a question and starts again.
+    waits: bool,
+    asked: Notify,
 }
 
 impl ClientHost {
     pub fn new(
         caller: &Caller,
         session_level: Option<&Arc<Mutex<Level>>>,
-        round: Option<Round>,
+        rounds: Option<Rounds>,
+        waits: bool,
     ) -> Self {
-        let meta = &caller.request().meta;
-        let own_level = meta.log_level().map(level_of).map(Mutex::new);
         Self(Arc::new(Shared {
             caller: caller.clone(),
-            token: meta.get_progress_token(),
-            level: own_level.map(Arc::new).or_else(|| session_level.cloned()),
+            session_level: session_level.filter(|_| rounds.is_none()).cloned(),
             outbox: Outbox::default(),
-            round: Mutex::new(round),
+            waits: waits && rounds.is_some(),
+            rounds: Mutex::new(rounds),
+            asked: Notify::new(),
         }))
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.0.caller
     }
 
     pub fn outbox(&self) -> &Outbox {
         &self.0.outbox
     }
 
-    pub fn take_round(&self) -> Option<Round> {
-        lock(&self.0.round).take()
+    pub fn take_rounds(&self) -> Option<Rounds> {
+        lock(&self.0.rounds).take()
+    }
+
+    /// Ends once the call waits for a reply that only another request can bring.
+    pub async fn until_waiting(&self) {
+        let is_waiting = || {
+            lock(&self.0.rounds)
+                .as_mut()
+                .is_some_and(Rounds::is_waiting)
+        };
+        while !(self.0.waits && is_waiting()) {
+            self.0.asked.notified().await;
+        }
+    }
+
+    pub fn open_questions(&self) -> Result<InputRequests, ErrorData> {
+        let rounds = lock(&self.0.rounds);
+        (rounds.as_ref()).map_or_else(|| Ok(InputRequests::new()), Rounds::open_questions)
+    }
+
+    pub fn fail_open_questions(&self, cause: &str) {
+        if let Some(rounds) = &mut *lock(&self.0.rounds) {
+            rounds.fail_open_questions(cause);
+        }
+    }
+
+    /// Takes the replies that the request of `next` brings, and reports to that request from now on.
+    pub fn resume(&self, next: &Caller, responses: &InputResponses) -> Result<(), ErrorData> {
+        if let Some(rounds) = &mut *lock(&self.0.rounds) {
+            rounds.answer(responses, || self.0.caller.continue_with(next))?;
+        }
+        Ok(())
     }
 }
 
 impl Host for ClientHost {
     fn progress(&self, done: f64, total: Option<f64>, message: &str) {
-        if let Some(token) = self.0.token.clone().filter(|_| done.is_finite()) {
+        let token = self.0.caller.request().meta.get_progress_token();
+        if let Some(token) = token.filter(|_| done.is_finite()) {
             let mut report = ProgressNotificationParam::new(token, done);
             report.total = total.filter(|total| total.is_finite());
             report.message = (!message.is_empty()).then(|| message.to_owned());
@@ -81,7 +122,8 @@ impl Host for ClientHost {
     }
 
     fn log(&self, logger: Option<&str>, level: Level, data: Value) {
-        let least = self.0.level.as_deref().map(|least| *lock(least));
+        let of_request = self.0.caller.request().meta.log_level().map(level_of);
+        let least = of_request.or_else(|| self.0.session_level.as_deref().map(|it| *lock(it)));
         let is_wanted = least.is_some_and(|least| level >= least);
         if is_wanted && let Some(pair) = LEVELS.into_iter().find(|pair| pair.0 == level) {
             let mut message = LoggingMessageNotificationParam::new(pair.1, data);
@@ -92,10 +134,22 @@ impl Host for ClientHost {
 
     async fn ask(&self, question: &Question<'_>) -> Result<Value, AskError> {
         let request = form::request(question, &self.0.caller);
-        if let Some(round) = &mut *lock(&self.0.round) {
-            round.lacked_forms |= matches!(request, Err(AskError::Unsupported));
-            return form::filled(round.ask(question, request?)?);
-        }
-        form::filled(self.0.outbox.ask(request?).await?)
+        let reply = match &mut *lock(&self.0.rounds) {
+            Some(rounds) => {
+                rounds.lacked_forms |= matches!(request, Err(AskError::Unsupported));
+                Some(rounds.ask(question, request.clone()?))
+            }
+            None => None,
+        };
+        form::filled(match reply {
+            None => self.0.outbox.ask(request?).await?,
+            Some(Reply::Known(reply)) => reply,
+            Some(Reply::Later(reply)) if self.0.waits => {
+                self.0.asked.notify_one();
+                let ended = |_| AskError::Failed("the call has ended".into());
+                reply.await.map_err(ended)??
+            }
+            Some(Reply::Later(_)) => return Err(AskError::Postponed),
+        })
     }
 }

@@ -7,6 +7,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use contract_core::AskError;
 use rmcp::model::{
@@ -16,12 +17,19 @@ use rmcp::model::{
 use rmcp::service::PeerRequestOptions;
 use tokio::sync::{Notify, oneshot};
 
-use crate::{Caller, lock};
+use crate::{Caller, lock, size};
 
 /// With this many messages waiting, a progress report takes the place of the one before it.
 const MERGE_PROGRESS_AT: usize = 256;
 /// With this many waiting, log messages are only counted.
 const DROP_LOGS_AT: usize = 10_000;
+
+/// Both also hold while the outboxes of the process have this many bytes waiting.
+const MAX_BYTES: usize = 32 << 20;
+/// An outbox may always hold this much, so that one stalled client does not silence the others.
+const OWN_BYTES: usize = 16 << 10;
+
+static ALL_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 type ReplySender = oneshot::Sender<Result<ElicitResult, AskError>>;
 
@@ -29,6 +37,8 @@ enum Message {
     Progress(ProgressNotificationParam),
     Log(LoggingMessageNotificationParam),
     Question(Box<ElicitRequest>, ReplySender),
+    /// What follows is for the call's next request.
+    Pause,
 }
 
 #[derive(Default)]
@@ -39,11 +49,47 @@ pub(super) struct Outbox {
 
 #[derive(Default)]
 struct Queue {
-    messages: VecDeque<Message>,
+    /// Each message with its size.
+    messages: VecDeque<(Message, usize)>,
+    bytes: usize,
     last_progress: Option<f64>,
     /// How many log messages found no room, and the level of the last.
     dropped: Option<(usize, LoggingLevel)>,
     is_closed: bool,
+}
+
+impl Queue {
+    fn has_room(&self, max_messages: usize) -> bool {
+        self.messages.len() < max_messages
+            && (self.bytes < OWN_BYTES || ALL_BYTES.load(Ordering::Relaxed) < MAX_BYTES)
+    }
+
+    fn push(&mut self, message: Message) {
+        let held = match &message {
+            Message::Progress(report) => report.message.as_ref().map_or(0, String::len),
+            Message::Log(message) => size::of_value(&message.data),
+            Message::Question(..) | Message::Pause => 0,
+        };
+        let bytes = size_of::<Message>() + held;
+        self.bytes += bytes;
+        ALL_BYTES.fetch_add(bytes, Ordering::Relaxed);
+        self.messages.push_back((message, bytes));
+    }
+
+    fn remove(&mut self, position: usize) -> Option<Message> {
+        let (message, bytes) = self.messages.remove(position)?;
+        self.bytes -= bytes;
+        ALL_BYTES.fetch_sub(bytes, Ordering::Relaxed);
+        Some(message)
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        if self.bytes > 0 {
+            ALL_BYTES.fetch_sub(self.bytes, Ordering::Relaxed);
+        }
+    }
 }
 
 impl Outbox {
@@ -65,20 +111,19 @@ impl Outbox {
                 return;
             }
             queue.last_progress = Some(report.progress);
-            let messages = &mut queue.messages;
-            if messages.len() >= MERGE_PROGRESS_AT
-                && matches!(messages.back(), Some(Message::Progress(_)))
+            if !queue.has_room(MERGE_PROGRESS_AT)
+                && matches!(queue.messages.back(), Some((Message::Progress(_), _)))
             {
-                messages.pop_back();
+                queue.remove(queue.messages.len() - 1);
             }
-            messages.push_back(Message::Progress(report));
+            queue.push(Message::Progress(report));
         });
     }
 
     pub fn log(&self, message: LoggingMessageNotificationParam) {
         self.change(|queue| {
-            if queue.messages.len() < DROP_LOGS_AT {
-                queue.messages.push_back(Message::Log(message));
+            if queue.has_room(DROP_LOGS_AT) {
+                queue.push(Message::Log(message));
             } else {
                 queue.dropped = Some((
                     queue.dropped.map_or(1, |(count, _)| count + 1),
@@ -91,9 +136,14 @@ impl Outbox {
     pub async fn ask(&self, request: ElicitRequest) -> Result<ElicitResult, AskError> {
         let (reply_to, reply) = oneshot::channel();
         let question = Message::Question(Box::new(request), reply_to);
-        self.change(|queue| queue.messages.push_back(question));
+        self.change(|queue| queue.push(question));
         let ended = |_| Err(AskError::Failed("the call has ended".into()));
         reply.await.unwrap_or_else(ended)
+    }
+
+    /// Ends the delivery for this request, after the messages that are queued.
+    pub fn pause(&self) {
+        self.change(|queue| queue.push(Message::Pause));
     }
 
     /// Refuses further messages. Those already queued are still delivered.
@@ -101,25 +151,24 @@ impl Outbox {
         self.change(|queue| {
             if let Some((count, level)) = queue.dropped {
                 let note = format!("{count} log messages were dropped, as they came too fast.");
-                queue
-                    .messages
-                    .push_back(Message::Log(LoggingMessageNotificationParam::new(
-                        level,
-                        note.into(),
-                    )));
+                queue.push(Message::Log(LoggingMessageNotificationParam::new(
+                    level,
+                    note.into(),
+                )));
             }
             queue.is_closed = true;
         });
     }
 
-    /// Ends once the outbox is closed and empty.
+    /// Ends once the outbox is closed and empty, or at a pause.
     pub async fn deliver(&self, caller: &Caller) {
         loop {
             let (next, is_closed) = {
                 let mut queue = lock(&self.queue);
-                (queue.messages.pop_front(), queue.is_closed)
+                (queue.remove(0), queue.is_closed)
             };
             match next {
+                Some(Message::Pause) => return,
                 // Boxed, as most calls send nothing and every call would carry its size.
                 Some(message) => Box::pin(send(message, caller)).await,
                 None if is_closed => return,
@@ -134,7 +183,14 @@ async fn send(message: Message, caller: &Caller) {
     let request = caller.request();
     match message {
         _ if request.ct.is_cancelled() => {}
-        Message::Progress(report) => drop(request.peer.notify_progress(report).await),
+        Message::Pause => {}
+        // The report may have been made during an earlier request, which had another token.
+        Message::Progress(mut report) => {
+            if let Some(token) = request.meta.get_progress_token() {
+                report.progress_token = token;
+                drop(request.peer.notify_progress(report).await);
+            }
+        }
         Message::Log(message) => drop(request.peer.notify_logging_message(message).await),
         Message::Question(question, reply_to) => send_question(*question, reply_to, caller).await,
     }

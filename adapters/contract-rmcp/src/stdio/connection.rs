@@ -27,7 +27,7 @@ use super::pipes::{Input, Output};
 use super::queue::{Queue, Request, WaitingRequest};
 use super::window::{RunningRequest, SLOW, Window};
 use crate::cancelled::{CancelledIds, answered_id, still_running};
-use crate::{batch, blocking, internal, lock};
+use crate::{background, batch, blocking, internal, lock};
 
 /// No request starts while the client has this many bytes left to read.
 const PAUSE_STARTING_AT: usize = 1 << 20;
@@ -44,6 +44,7 @@ const LAST_CLEANUP: Duration = Duration::from_secs(2);
 pub(super) trait ToolRunner: Send {
     fn takes(&self, request: &ClientRequest) -> bool;
     fn spawn(&self, request: Box<Request>, responder: Responder);
+    fn cancel_waiting_calls(&self);
 }
 
 /// The part of a connection that its spawned requests use.
@@ -310,7 +311,11 @@ impl Transport<RoleServer> for Connection {
                     return Some(ClientJsonRpcMessage::error(error, Some(id)));
                 }
                 let is_done = self.waiting.is_empty() && !has_spawned_requests(&self.shared);
-                if is_done || Instant::now() >= deadline {
+                let is_late = Instant::now() >= deadline;
+                if let Some(runner) = self.runner.as_ref().filter(|_| is_done || is_late) {
+                    runner.cancel_waiting_calls();
+                }
+                if is_late || (is_done && background::is_idle()) {
                     return None;
                 }
             }
@@ -324,7 +329,7 @@ impl Transport<RoleServer> for Connection {
         std::mem::take(&mut *lock(&self.shared.window)).cancel_all();
         let shared = &self.shared;
         let cleaned_up = async {
-            while has_spawned_requests(shared) {
+            while has_spawned_requests(shared) || !background::is_idle() {
                 tokio::time::sleep(Duration::from_millis(1)).await;
             }
             blocking::all_finished().await;

@@ -40,7 +40,8 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
     /// # Errors
     /// If the client does not speak MCP, or the pipes fail.
     pub async fn serve_stdio(self) -> io::Result<()> {
-        let server = Arc::new(self);
+        // The calls that wait for this client end with its input, and no others do.
+        let server = Arc::new(self.set(|settings| settings.waiting = settings.waiting.another()));
         let connection = Connection::open(Some(Box::new(server.clone())));
         let output = connection.output();
         let running = rmcp::serve_server(server, connection).await;
@@ -76,6 +77,10 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ToolRunner for Arc<Server<C, H>
         use ClientRequest::{CallToolRequest, ListToolsRequest};
         let is_about_tools = matches!(request, CallToolRequest(_) | ListToolsRequest(_));
         is_about_tools && self.session.peer.get().is_some()
+    }
+
+    fn cancel_waiting_calls(&self) {
+        self.settings.waiting.cancel_all();
     }
 
     fn spawn(&self, mut request: Box<Request>, responder: Responder) {

@@ -47,6 +47,8 @@ pub struct HttpEndpoint<C = (), H = ToolsOnly>(Arc<Shared<C, H>>);
 struct Shared<C, H> {
     service: StreamableHttpService<Server<C, H>, Sessions>,
     tools: LiveTools<C>,
+    /// Why nothing is served.
+    refusal: Option<&'static str>,
 }
 
 /// The parts of a message that this layer acts on. rmcp judges the rest.
@@ -68,17 +70,28 @@ struct Parameters<'a> {
 
 impl<C: Send + Sync + 'static, H: ServerHandler> HttpEndpoint<C, H> {
     pub(super) fn new(server: Server<C, H>, config: StreamableHttpServerConfig) -> Self {
-        let tools = server.tools();
+        let (tools, refusal) = (server.tools(), server.refusal_to_share());
         let sessions = Arc::new(Sessions::new(server.settings.max_sessions));
         // rmcp checks no `Origin` unless it is told to, which lets any web page call a local server.
         let config = config.enforce_origin_validation();
         let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
-        Self(Arc::new(Shared { service, tools }))
+        Self(Arc::new(Shared {
+            service,
+            tools,
+            refusal,
+        }))
     }
 }
 
 impl<C: Send + Sync + 'static, H: ServerHandler> Shared<C, H> {
     async fn handle(&self, request: Request<impl Body<Error: std::fmt::Display>>) -> Response {
+        if let Some(cause) = self.refusal {
+            return response(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "text/plain",
+                cause.into(),
+            );
+        }
         let (head, body) = request.into_parts();
         let mut bytes = Vec::new();
         if head.method == Method::POST {

@@ -201,7 +201,9 @@ async fn a_hook_can_change_a_result_and_ask_before_a_tool_that_asks() {
         json!({"own": 1}),
     ] {
         let again = json!({"name": "ask", "requestState": answer["result"]["requestState"], "inputResponses": replies});
-        answer = client.request("tools/call", again).await;
+        answer = client.request("tools/call", again.clone()).await;
+        let repeated = client.request("tools/call", again).await;
+        assert_eq!(repeated["error"]["code"], -32602, "{repeated}");
     }
     assert_eq!(text(&answer), r#"its own {"own":1}"#);
 }
@@ -227,4 +229,37 @@ async fn our_tool_can_return_rmcps_types_and_name_its_logger() {
     assert_eq!(client.take("logger"), json!(["eyes"]));
     let error: Value = client.call("look", json!({"fails": true})).await["error"].take();
     assert_eq!(error, json!({"code": -32602, "message": "No."}));
+}
+
+#[derive(contract_core::Contract)]
+#[allow(dead_code, reason = "it only describes the output")]
+struct Tank {
+    litres: u8,
+}
+
+/// Measure.
+#[contract_core::tool(outcome = from_rmcp, output = Tank)]
+fn measure(litres: i64) -> CallToolResult {
+    CallToolResult::structured(json!({"litres": litres}))
+}
+
+/// Count.
+#[contract_core::tool(outcome = from_rmcp, output = Vec<u8>)]
+fn count() -> Json<Vec<u8>> {
+    Json(vec![1, 2])
+}
+
+#[tokio::test]
+async fn a_tool_that_returns_rmcps_result_can_keep_its_output_schema() {
+    for (revision, counted) in [(OLD, json!({"result": [1, 2]})), (NEW, json!([1, 2]))] {
+        let mut client = Client::new(server([measure_tool(), count_tool()]), revision).await;
+        let schema = client.list().await["result"]["tools"][0]["outputSchema"].take();
+        assert_eq!(schema["properties"]["litres"]["maximum"], 255);
+        let fits = client.call("measure", json!({"litres": 5})).await;
+        assert_eq!(fits["result"]["structuredContent"], json!({"litres": 5}));
+        let breaks = client.call("measure", json!({"litres": -1})).await;
+        assert_eq!(breaks["result"]["isError"], true, "{breaks}");
+        let answer = client.call("count", json!({})).await;
+        assert_eq!(answer["result"]["structuredContent"], counted);
+    }
 }

@@ -28,7 +28,7 @@ fn insist(#[call] call: &Call) -> Result<u8, AskError> {
     }
 }
 
-fn accept(value: impl Into<Value>) -> Value {
+pub fn accept(value: impl Into<Value>) -> Value {
     json!({"action": "accept", "content": {"value": value.into()}})
 }
 
@@ -230,10 +230,10 @@ async fn prune(#[context] files: &Arc<AtomicU32>, #[call] call: &Call) -> Result
 }
 
 #[tokio::test]
-async fn a_reply_counts_only_for_the_question_that_was_shown() {
+async fn on_replicas_a_reply_counts_only_for_the_question_that_was_shown() {
     let (files, call) = (Arc::new(AtomicU32::new(3)), json!({"name": "prune"}));
     let server = Server::new("test", "1", set([prune_tool()]), files.clone());
-    let mut client = Client::new(server, NEW).await;
+    let mut client = Client::new(server.with_state_key([1; 32]), NEW).await;
     let first = client.request("tools/call", call.clone()).await;
     files.store(30, Ordering::SeqCst);
     let second = client

@@ -1,6 +1,7 @@
 //! Our tools beside a user's own rmcp handler.
 
 use contract_core::{Call, Toolset, tool};
+use contract_rmcp::Server;
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::model::{
     Implementation, ListResourcesResult, PaginatedRequestParams, PromptMessage, Resource, Role,
@@ -126,13 +127,35 @@ async fn a_server_keeps_its_own_info_and_takes_the_rest_from_its_handler() {
 
 #[tokio::test]
 async fn a_hidden_tool_is_not_served_by_its_twin_in_the_handler() {
-    let server = server([look_tool()]).with_filter(|_, _| false);
+    let ours = |tools| Server::new("test", "1", tools, ());
+    let emptied = server([look_tool()]);
+    emptied.tools().replace(Toolset::new());
+    for server in [
+        server([look_tool()]).with_filter(|tool, _| tool.hints().read_only != Some(true)),
+        ours(set([look_tool()]).without("look").unwrap()),
+        ours(set([look_tool()]).filter(|tool| tool.hints().read_only != Some(true))),
+        emptied,
+    ] {
+        let mut client = Client::new(server.with_handler(Theirs(Theirs::tool_router())), OLD).await;
+        assert_eq!(names(&client.list().await), ["echo"]);
+        assert_eq!(
+            client.call("look", json!({})).await["error"]["code"],
+            -32602
+        );
+        assert_eq!(text(&client.call("echo", json!({})).await), "{}");
+    }
+}
+
+#[tokio::test]
+async fn a_filter_covers_the_handlers_tools() {
+    let server = server([]).with_filter(|tool, _| tool.name() != "echo");
     let mut client = Client::new(server.with_handler(Theirs(Theirs::tool_router())), OLD).await;
-    assert_eq!(names(&client.list().await), ["echo"]);
+    assert_eq!(names(&client.list().await), ["look"]);
     assert_eq!(
-        client.call("look", json!({})).await["error"]["code"],
+        client.call("echo", json!({})).await["error"]["code"],
         -32602
     );
+    assert!(client.call("look", json!({})).await["error"].is_null());
 }
 
 #[tokio::test]

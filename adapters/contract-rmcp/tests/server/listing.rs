@@ -100,3 +100,18 @@ async fn no_cursor_is_valid() {
         assert_eq!(answer["error"]["code"], -32602);
     }
 }
+
+#[tokio::test]
+async fn new_tools_come_under_the_old_policy() {
+    let policy = set([look_tool()]).with_hook(Naming).with_approval(|_| true);
+    let server = Server::new(
+        "test",
+        "1",
+        policy.filter(|tool| tool.name() != "unlock"),
+        (),
+    );
+    server.tools().replace(set([wipe_tool(), unlock_tool()]));
+    let mut client = Client::new(server, OLD).await;
+    assert_eq!(names(&client.list().await), ["wipe"]);
+    assert_eq!(text(&client.call("wipe", json!({})).await), "denied");
+}

@@ -6,6 +6,8 @@ mod adopted;
 mod asking;
 mod beside;
 mod during;
+#[cfg(feature = "adopt")]
+mod in_charge;
 mod listing;
 #[cfg(feature = "mount")]
 mod mounted;
@@ -18,6 +20,9 @@ mod over_http;
 mod results;
 #[cfg(all(unix, feature = "mount"))]
 mod servers_file;
+#[cfg(feature = "http")]
+mod sessions;
 #[cfg(feature = "stdio")]
 mod under_load;
+mod waiting;
 mod wire;

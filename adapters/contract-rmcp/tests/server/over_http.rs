@@ -23,7 +23,7 @@ pub async fn serve<C: Send + Sync + 'static>(server: Server<C, impl ServerHandle
     address
 }
 
-async fn send_text(to: SocketAddr, headers: &str, body: &str) -> TcpStream {
+pub async fn send_text(to: SocketAddr, headers: &str, body: &str) -> TcpStream {
     let request = format!(
         "POST /mcp HTTP/1.1\r\nHost: {to}\r\nConnection: close\r\n{headers}\
          Accept: application/json, text/event-stream\r\nContent-Type: application/json\r\n\
@@ -54,13 +54,13 @@ async fn send(to: SocketAddr, token: &str, method: &str, parameters: Value) -> T
     send_text(to, &headers, &body).await
 }
 
-async fn response(mut stream: TcpStream) -> String {
+pub async fn response(mut stream: TcpStream) -> String {
     let mut response = String::new();
     soon(stream.read_to_string(&mut response)).await.unwrap();
     response
 }
 
-fn message(response: &str) -> Value {
+pub fn message(response: &str) -> Value {
     let json = &response[response.find('{').unwrap()..];
     serde_json::from_str(json.lines().next().unwrap()).unwrap()
 }
@@ -69,29 +69,31 @@ async fn post(to: SocketAddr, token: &str, method: &str, parameters: Value) -> V
     message(&response(send(to, token, method, parameters).await).await)
 }
 
+pub fn hello() -> Value {
+    let about = json!({"name": "test", "version": "1"});
+    let offer = json!({"protocolVersion": OLD, "capabilities": {}, "clientInfo": about});
+    json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": offer})
+}
+
 /// A client before 2026-07-28.
 pub struct Session {
     to: SocketAddr,
-    header: String,
+    pub header: String,
 }
 
 impl Session {
     pub async fn open(to: SocketAddr) -> Self {
-        let about = json!({"name": "test", "version": "1"});
-        let hello = json!({"protocolVersion": OLD, "capabilities": {}, "clientInfo": about});
         let mut session = Self {
             to,
             header: String::new(),
         };
-        let head = session
-            .post(json!({"id": 0, "method": "initialize", "params": hello}))
-            .await;
+        let head = session.post(hello()).await;
         let header = head.lines().find(|line| line.starts_with("mcp-session-id"));
         session.header = format!("{}\r\n", header.unwrap());
         session
     }
 
-    async fn post(&self, mut message: Value) -> String {
+    pub async fn post(&self, mut message: Value) -> String {
         message["jsonrpc"] = "2.0".into();
         response(send_text(self.to, &self.header, &message.to_string()).await).await
     }

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use contract_core::{Call, tool};
+use contract_core::{Call, Level, tool};
 use rmcp::{ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
@@ -50,10 +50,25 @@ async fn confirm(#[call] call: &Call) -> Result<bool, contract_core::AskError> {
     call.ask("sure", "Sure?").await
 }
 
+/// Log 100 MB.
+#[tool]
+fn chatter(#[call] call: &Call) {
+    for _ in 0..1000 {
+        call.log(Level::Error, "x".repeat(100_000));
+    }
+    eprintln!("logged");
+}
+
 #[tokio::test]
 #[ignore = "the other tests of this file run it as their server"]
 async fn the_server() {
-    let server = server([large_tool(), stuck_tool(), say_tool(), confirm_tool()]);
+    let server = server([
+        large_tool(),
+        stuck_tool(),
+        say_tool(),
+        confirm_tool(),
+        chatter_tool(),
+    ]);
     async fn on_our_transport(handler: impl ServerHandler) {
         let running = handler.serve(contract_rmcp::stdio()).await;
         running.unwrap().waiting().await.unwrap();
@@ -61,6 +76,12 @@ async fn the_server() {
     match std::env::var("SERVE").as_deref() {
         Ok("server") => server.serve_stdio().await.unwrap(),
         Ok("transport") => on_our_transport(server).await,
+        #[cfg(feature = "adopt")]
+        Ok("adopted") => {
+            use crate::in_charge::{Bank, tools};
+            let server = contract_rmcp::Server::from_handler(Bank::new(), tools());
+            server.serve_stdio().await.unwrap();
+        }
         _ => {}
     }
 }
@@ -72,6 +93,10 @@ struct Process {
 
 impl Process {
     fn start(mode: &str) -> Self {
+        Self::speaking(OLD, mode)
+    }
+
+    fn speaking(revision: &str, mode: &str) -> Self {
         let mut child = Command::new(std::env::current_exe().unwrap())
             .args([
                 "--quiet",
@@ -88,14 +113,16 @@ impl Process {
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let mut process = Self { child, lines };
         let about = json!({"name": "test", "version": "1"});
-        let hello = json!({"protocolVersion": OLD, "capabilities": {"elicitation": {}}, "clientInfo": about});
+        let hello = json!({"protocolVersion": revision, "capabilities": {"elicitation": {}}, "clientInfo": about});
         process.write(json!({"id": "hello", "method": "initialize", "params": hello}));
         process.read();
         process
     }
 
     fn write(&mut self, mut message: Value) {
-        message["jsonrpc"] = "2.0".into();
+        if message.is_object() {
+            message["jsonrpc"] = "2.0".into();
+        }
         let input = self.child.stdin.as_mut().unwrap();
         input.write_all(format!("{message}\n").as_bytes()).unwrap();
     }
@@ -186,4 +213,78 @@ fn an_id_that_is_reused_after_a_cancel_never_gets_the_old_answer() {
             _ => assert_eq!(answer["error"]["code"], -32600, "{answer}"),
         }
     }
+}
+
+#[cfg(feature = "adopt")]
+#[test]
+fn stuck_adopted_tools_starve_no_other_call_and_do_not_keep_the_process_alive() {
+    let mut process = Process::start("adopted");
+    (0..8).for_each(|id| process.call(id, "stuck", json!({})));
+    process.call(8, "show", json!({"account": 7}));
+    assert_eq!(text(&process.answer(8)), "7");
+    drop(process.child.stdin.take());
+    assert!(process.child.wait().unwrap().success());
+}
+
+#[test]
+fn a_batch_is_answered_on_one_line_to_the_revision_that_has_batches() {
+    for revision in ["2025-03-26", OLD] {
+        let mut process = Process::speaking(revision, "server");
+        let call = json!({"name": "say", "arguments": {"word": "yes", "ms": 0}});
+        let request =
+            |id| json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": call});
+        process.write(json!([request(1), request(2)]));
+        let answers = process.read();
+        let answers = answers.as_array().unwrap();
+        assert_eq!(answers.len(), 2);
+        for answer in answers {
+            match revision {
+                OLD => assert_eq!(answer["error"]["code"], -32600),
+                _ => assert_eq!(text(answer), "yes"),
+            }
+        }
+    }
+}
+
+#[test]
+fn requests_past_the_limits_are_refused() {
+    let mut process = Process::start("server");
+    for id in 0..=1024 {
+        let call = json!({"name": "say", "arguments": {"word": "", "ms": 600_000}});
+        process.write(json!({"id": id, "method": "tools/call", "params": call}));
+    }
+    let refusal = process.answer(1024)["error"]["message"].to_string();
+    assert!(
+        refusal.contains("busy with 1024 other requests"),
+        "{refusal}"
+    );
+
+    // Five of these run, five wait, and then there is no room.
+    let (mut process, word) = (Process::start("server"), "x".repeat(7 << 20));
+    for id in 0..11 {
+        let call = format!(r#"{{"name": "say", "arguments": {{"word": "{word}", "ms": 600000}}}}"#);
+        let line = format!(
+            r#"{{"jsonrpc": "2.0", "id": {id}, "method": "tools/call", "params": {call}}}"#
+        ) + "\n";
+        let input = process.child.stdin.as_mut().unwrap();
+        input.write_all(line.as_bytes()).unwrap();
+    }
+    let refusal = process.answer(10)["error"]["message"].to_string();
+    assert!(
+        refusal.contains("32 MiB of requests are waiting"),
+        "{refusal}"
+    );
+}
+
+#[test]
+fn log_messages_that_a_client_does_not_read_are_counted_and_not_kept() {
+    let mut process = Process::start("server");
+    process.call(1, "chatter", json!({}));
+    assert!(process.log().any(|line| line == "logged"));
+    let lines = process.lines.by_ref().map(Result::unwrap);
+    let kept = lines
+        .take_while(|line| !line.contains("log messages were dropped"))
+        .count();
+    assert!((300..400).contains(&kept), "{kept}");
+    assert_eq!(text(&process.answer(1)), "Done.");
 }
