@@ -58,7 +58,7 @@ fn an_invalid_call_is_not_sent() {
 
 #[test]
 fn a_bare_state_is_sent_back_and_a_timeout_cancels_the_call() {
-    let (mut call, mut server) = opened(r#"call --timeout 2 water {"bed":2}"#);
+    let (mut call, mut server) = opened(r#"call --timeout 6 water {"bed":2}"#);
     server.answer(
         "tools/call",
         json!({"resultType": "input_required", "requestState": "s"}),

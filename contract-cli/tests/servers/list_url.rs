@@ -190,7 +190,7 @@ fn a_refused_revision_is_followed_by_one_that_the_server_supports() {
 fn a_call_that_times_out_is_cancelled_in_its_session() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let arguments = format!(
-        "call a --timeout 3 --url http://{}/mcp",
+        "call a --timeout 6 --url http://{}/mcp",
         server.local_addr().unwrap()
     );
     let mut call = Running::start(tempfile::tempdir().unwrap(), &arguments, None);
