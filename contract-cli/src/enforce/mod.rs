@@ -1,16 +1,18 @@
-//! Holds calls and results to the schemas in a live server's listing, for `guard`, `call` and `replay`.
+//! Holds calls and results to the schemas in a listing, for `guard`, `call` and `replay`.
 
 mod partial;
+mod policy;
 mod relax;
+mod wording;
 
 use std::sync::{LazyLock, OnceLock};
 
 use contract_core::__adapter::undeclared_keys;
-use contract_core::{
-    Catalog, CatalogError, Decoded, Definition, Invalid, Options, Path, PathSegment, Shape,
-};
+use contract_core::{Catalog, CatalogError, Decoded, Definition, Invalid, Path, Shape};
 use serde_json::{Value, json};
 
+pub use self::policy::Policy;
+pub use self::wording::{cause, summary};
 use crate::json::{Members, quoted};
 
 /// Each part that is taken out of a schema costs another reading of the whole.
@@ -18,75 +20,6 @@ const MAX_UNENFORCED_PARTS: usize = 128;
 
 /// Where a tool has its input schema: in MCP, and in the other forms of a saved listing.
 const SCHEMA_KEYS: [&str; 3] = ["inputSchema", "input_schema", "parameters"];
-
-/// How strictly arguments are checked.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Policy {
-    pub is_lenient: bool,
-    pub refuses_lookalikes: bool,
-    pub allows_format: bool,
-    pub allows_pattern: bool,
-    pub max_bytes: usize,
-    /// A server gets the text and not our reading of it, so there null does not stand for absent.
-    pub is_literal: bool,
-}
-
-/// A flag that lets more calls pass, with its effect on a policy.
-type Concession = (&'static str, fn(&mut Policy));
-
-const CONCESSIONS: [Concession; 4] = [
-    ("--allow format", |policy| policy.allows_format = true),
-    ("--allow pattern", |policy| policy.allows_pattern = true),
-    ("--lenient", |policy| policy.is_lenient = true),
-    ("--lookalikes=allow", |policy| {
-        policy.refuses_lookalikes = false
-    }),
-];
-
-impl Policy {
-    pub fn options(self) -> Options {
-        let options = if self.is_lenient {
-            Options::lenient()
-        } else {
-            Options::default()
-        };
-        let options = options.max_bytes(self.max_bytes);
-        if self.refuses_lookalikes {
-            options
-        } else {
-            options.allow_lookalikes()
-        }
-    }
-
-    /// The options without repairs, even if the policy is lenient.
-    fn exact_options(self) -> Options {
-        let exact = Self {
-            is_lenient: false,
-            ..self
-        }
-        .options();
-        if self.is_literal {
-            exact.literal()
-        } else {
-            exact
-        }
-    }
-
-    /// Every more tolerant policy, with the flags that give it. The fewest flags come first.
-    fn with_concessions(self) -> Vec<(Vec<&'static str>, Self)> {
-        let mut all = vec![(Vec::new(), self)];
-        for (flag, concede) in CONCESSIONS {
-            for (mut flags, before) in all.clone() {
-                let mut after = before;
-                concede(&mut after);
-                flags.push(flag);
-                all.extend((after != before).then_some((flags, after)));
-            }
-        }
-        all.sort_by_key(|(flags, _)| flags.len());
-        all.split_off(1)
-    }
-}
 
 /// Arguments that may go to the server.
 pub struct Accepted {
@@ -258,44 +191,7 @@ fn ensure_object(arguments: &str, policy: Policy) -> Result<(), Invalid> {
     OBJECT.check(arguments, &policy.exact_options())
 }
 
-/// The first issues, on one line. The values are left out, as clients keep a server's standard
-/// error in their logs.
-pub fn summary(invalid: &Invalid) -> String {
-    const SHOWN: usize = 3;
-    let mut parts = Vec::from_iter(invalid.issues().iter().take(SHOWN).map(|issue| {
-        let path = issue.path().to_string().escape_debug().to_string();
-        let at = if path.is_empty() { "the root" } else { &path };
-        format!(
-            "{} at {at:.120} (expected {:.160})",
-            issue.code().as_str(),
-            issue.expected()
-        )
-    }));
-    let more = invalid.issues().len() + invalid.omitted() - parts.len();
-    parts.extend((more > 0).then(|| format!("and {more} more")));
-    parts.join(", ")
-}
-
 /// The `name` of a listing's entry.
 pub fn name_of(tool: &str) -> Option<String> {
     Members::of(Some(tool)).string("name").map(Into::into)
-}
-
-/// What to count a finding as. Array indices become `*`, so that all items of an array count as one cause.
-pub fn cause(what: &str, path: &Path) -> String {
-    let (pointer, segments) = (path.to_string(), path.segments());
-    let steps = pointer
-        .split('/')
-        .skip(1)
-        .zip(segments)
-        .map(|step| match step {
-            (_, PathSegment::Index(_)) => "/*".to_owned(),
-            (escaped, PathSegment::Key(_)) => format!("/{escaped}"),
-        });
-    let location = if path.is_root() {
-        "the root".to_owned()
-    } else {
-        String::from_iter(steps)
-    };
-    format!("{what} at {:.120}", location.escape_debug().to_string())
 }
