@@ -4,6 +4,7 @@
 
 mod build;
 mod call;
+mod code;
 mod corpus;
 mod growth;
 mod limits;
@@ -19,6 +20,7 @@ mod turn;
 mod turn_limits;
 
 fn main() {
+    contract_code::worker();
     let sections: &[(&str, fn())] = &[
         ("speed", speed::run),
         ("rules", rules::run),
@@ -31,6 +33,7 @@ fn main() {
         ("schemas", schemas::run),
         ("growth", growth::run),
         ("search", search::run),
+        ("code", code::run),
         ("mcp", mcp::over_stdio),
         ("http", mcp::over_http),
         ("mcp-limits", mcp::limits),
