@@ -70,6 +70,7 @@ mod docs {
         agents: "docs/agents.md",
         architecture: "docs/architecture.md",
         attributes: "docs/attributes.md",
+        code_mode: "docs/code-mode.md",
         command: "docs/command.md",
         decoding: "docs/decoding.md",
         guide: "docs/guide.md",
