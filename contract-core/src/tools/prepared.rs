@@ -10,7 +10,7 @@ use super::handler::ErasedArgs;
 use super::shown::SentArgs;
 use super::{Call, Tool, Toolset};
 use crate::decode::{Decoded, Options};
-use crate::issue::{Path, Repair};
+use crate::issue::Repair;
 use crate::shape::Secrets;
 use crate::tools::catalog::Definition;
 use crate::tools::outcome::Outcome;
