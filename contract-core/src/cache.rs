@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use serde_json::Value;
@@ -13,6 +14,8 @@ pub struct Cache {
     pub(crate) input: SideCache,
     pub(crate) output: SideCache,
     author: OnceLock<Author>,
+    /// Whether `author` is known to be serde's derive. Every decoded value asks, so it is one load.
+    is_derived: AtomicBool,
 }
 
 pub(crate) struct SideCache {
@@ -28,14 +31,23 @@ impl Cache {
             input: SideCache::empty(Side::Input),
             output: SideCache::empty(Side::Output),
             author: OnceLock::new(),
+            is_derived: AtomicBool::new(false),
         }
     }
 
     /// Who wrote the type's own `Deserialize`. A type that has none is read as its attributes say.
-    #[inline]
     pub(crate) fn author(&self, own: Option<&OwnImpl>) -> Author {
         let find = || own.map_or(Author::SerdeDerive, OwnImpl::author);
-        *self.author.get_or_init(find)
+        let author = *self.author.get_or_init(find);
+        if author == Author::SerdeDerive {
+            self.is_derived.store(true, Ordering::Relaxed);
+        }
+        author
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_known_to_be_derived(&self) -> bool {
+        self.is_derived.load(Ordering::Relaxed)
     }
 
     /// For generic types, whose instances would all share one `static`.

@@ -56,6 +56,10 @@ pub trait Describe {
     #[doc(hidden)]
     const __PRESENT: Option<fn(&mut Context) -> Shape> = None;
 
+    /// A bit each for garde and validator, if the contract applies all that their `Validate` would.
+    #[doc(hidden)]
+    const __CHECKERS: u8 = 0;
+
     /// For a derived type that has a `Deserialize` too.
     #[doc(hidden)]
     const __OWN_IMPL: Option<&'static OwnImpl> = None;

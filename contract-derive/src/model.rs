@@ -183,7 +183,7 @@ impl<'a> Item<'a> {
     }
 }
 
-fn has_key(attributes: &[syn::Attribute], attribute: &str, key: &str) -> bool {
+pub fn has_key(attributes: &[syn::Attribute], attribute: &str, key: &str) -> bool {
     let entries = entries_of(attributes, attribute, &mut Errors::default());
     entries.iter().any(|entry| entry.key == key)
 }

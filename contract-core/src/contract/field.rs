@@ -22,6 +22,7 @@ macro_rules! field_trait {
             const VALUE_CLASS: Class;
             const ITEM_CLASS: Class;
             const INNER_ITEM_CLASS: Class;
+            const CHECKERS: u8 = 0;
             const KEYS: &'static Keys;
             fn encode(value: &Self) -> Option<Value>;
             /// Runs the `validate` functions inside an output value. `key` is `None` for a
@@ -38,6 +39,7 @@ macro_rules! field_trait {
             const VALUE_CLASS: Class = T::CLASS;
             const ITEM_CLASS: Class = T::__ITEM;
             const INNER_ITEM_CLASS: Class = T::__INNER_ITEM;
+            const CHECKERS: u8 = T::__CHECKERS;
             const KEYS: &'static Keys = T::__KEYS;
 
             fn encode(value: &Self) -> Option<Value> {

@@ -7,7 +7,20 @@ use crate::decode::Given;
 use crate::shape::{Author, JsonTypes, OwnImpl};
 use crate::{Context, Contract, Decoder, Rejected, Shape};
 
+#[inline(always)]
 pub(super) fn through_own_impl<T: Contract + DeserializeOwned>(
+    decoder: &mut Decoder<'_>,
+    shape: &Shape,
+) -> Option<Result<T, Rejected>> {
+    if T::__cache().is_known_to_be_derived() {
+        return None;
+    }
+    read_by_author(decoder, shape)
+}
+
+#[cold]
+#[inline(never)]
+fn read_by_author<T: Contract + DeserializeOwned>(
     decoder: &mut Decoder<'_>,
     shape: &Shape,
 ) -> Option<Result<T, Rejected>> {

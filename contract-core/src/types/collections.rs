@@ -24,6 +24,7 @@ macro_rules! describe_lists {
             const CLASS: Class = Class::of($sort);
             const __ITEM: Class = T::VALUE_CLASS;
             const __INNER_ITEM: Class = T::ITEM_CLASS;
+            const __CHECKERS: u8 = T::CHECKERS;
 
             fn shape(context: &mut Context) -> Shape {
                 $refine(Shape::array(item_shape::<T>(context)))
@@ -187,6 +188,7 @@ macro_rules! maps {
             const CLASS: Class = Class::of(Sort::Map);
             const __ITEM: Class = V::VALUE_CLASS;
             const __INNER_ITEM: Class = V::ITEM_CLASS;
+            const __CHECKERS: u8 = V::CHECKERS;
 
             fn shape(context: &mut Context) -> Shape {
                 const { assert!(K::CLASS.can_be_key(), "a map's key must be a string, an integer or an enum of names") };

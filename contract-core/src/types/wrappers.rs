@@ -19,6 +19,7 @@ impl<T: OutputField> Describe for Option<T> {
     };
     const __ITEM: Class = T::ITEM_CLASS;
     const __INNER_ITEM: Class = T::INNER_ITEM_CLASS;
+    const __CHECKERS: u8 = T::CHECKERS;
     const __KEYS: &'static Keys = T::KEYS;
     const __PRESENT: Option<fn(&mut Context) -> Shape> = Some(T::TYPE.shape);
 
@@ -70,6 +71,7 @@ macro_rules! describe_as_target {
             const CLASS: Class = T::CLASS;
             const __ITEM: Class = T::__ITEM;
             const __INNER_ITEM: Class = T::__INNER_ITEM;
+            const __CHECKERS: u8 = T::__CHECKERS;
             const __KEYS: &'static Keys = T::__KEYS;
             const __PRESENT: Option<fn(&mut Context) -> Shape> = T::__PRESENT;
 

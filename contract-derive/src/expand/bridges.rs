@@ -9,7 +9,7 @@ use crate::attr::Checker;
 use crate::errors::{Errors, blame};
 use crate::foreign::{Deferral, SchemaType};
 use crate::manifest::depends_on;
-use crate::model::{Data, Item, Style};
+use crate::model::{Data, Field, Item, Style, has_key};
 
 /// Whether the type may have a `Deserialize` that its attributes do not describe.
 fn may_have_own_impl(item: &Item<'_>) -> bool {
@@ -106,6 +106,46 @@ pub fn schema_type(SchemaType { name, function }: &SchemaType) -> TokenStream {
             }
         }
     }
+}
+
+/// `Describe::__CHECKERS`. A type with a crate's attributes derives that crate's `Validate`.
+pub fn checkers(item: &Item<'_>) -> Option<TokenStream> {
+    let is_applied = |checker: &Checker| {
+        let mut attributes = fields(item).flat_map(|field| &field.original.attrs);
+        attributes.any(|it| it.path().is_ident(checker.attribute()))
+    };
+    let applied = [Checker::Garde, Checker::Validator]
+        .into_iter()
+        .filter(is_applied);
+    let bits: u8 = applied.map(Checker::bit).sum();
+    // A generic type leaves out the `Validate` that only its `dive` asks for.
+    let is_whole = item.input.generics.params.is_empty() && fields(item).all(Field::is_decoded);
+    (bits != 0 && is_whole).then(|| quote!(const __CHECKERS: u8 = #bits;))
+}
+
+fn fields<'i, 'a>(item: &'i Item<'a>) -> impl Iterator<Item = &'i Field<'a>> {
+    item.bodies().into_iter().flat_map(|body| &body.fields)
+}
+
+/// A constant expression: whether the contracts of the fields that `checker` dives into apply all
+/// of its rules, so that they need not be checked again.
+fn dives_are_covered(item: &Item<'_>, checker: Checker) -> TokenStream {
+    let (attribute, bit) = (checker.attribute(), checker.bit());
+    let dives = |field: &&Field<'_>| {
+        item.has_foreign_key(attribute, "nest_all_fields")
+            || ["dive", "nested"]
+                .iter()
+                .any(|key| has_key(&field.original.attrs, attribute, key))
+    };
+    let covered = fields(item).filter(dives).map(|field| {
+        let ty = field.ty;
+        if field.is_decoded() && !item.attrs.output {
+            quote!(<#ty as __c::InputField>::CHECKERS & #bit != 0)
+        } else {
+            quote!(false)
+        }
+    });
+    quote!(true #(&& #covered)*)
 }
 
 /// The trait that a deferral's crate has for checking a type without a context.
@@ -205,10 +245,13 @@ fn call_of_validate(item: &Item<'_>, deferral: &Deferral, message: &str) -> (Tok
     }
     // A method call prefers the impl above, and takes this one only by autoref.
     let (ty, unchecked) = (&item.input.ident, format_ident!("__Unchecked_{name}"));
+    let is_covered = dives_are_covered(item, deferral.checker);
     items.extend(quote! {
         trait #unchecked { fn #check(&self) -> #verdict { __c::Ok(()) } }
         impl #unchecked for &#ty {}
-        fn #check(__value: &#ty) -> #verdict { __value.#check() }
+        fn #check(__value: &#ty) -> #verdict {
+            if const { #is_covered } { __c::Ok(()) } else { __value.#check() }
+        }
     });
     (items, parse_quote!(#check))
 }

@@ -65,6 +65,7 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
     check(&mut item, errors);
     let deferrals = bridges::deferrals(&mut item, errors);
     let schema_types = item.schema_types.iter().map(bridges::schema_type);
+    let checkers = bridges::checkers(&item);
     let (own_impl, probe) = (bridges::own_impl(&item), bridges::probe_of_generic(&item));
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
     let described = bounds::generics(&item, &quote!(__contract::Describe), Side::Output);
@@ -92,6 +93,7 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
         impl #parameters __contract::Describe for #name #arguments #clause {
             #constants
             #own_impl
+            #checkers
             fn shape(__context: &mut __contract::Context) -> __contract::Shape {
                 #inner_asserts
                 #probe

@@ -34,6 +34,18 @@ pub enum Checker {
 }
 
 impl Checker {
+    /// Its bit in `Describe::__CHECKERS`.
+    pub fn bit(self) -> u8 {
+        1 << self as u8
+    }
+
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Self::Garde => "garde",
+            Self::Validator => "validate",
+        }
+    }
+
     pub fn crate_name(self) -> &'static str {
         match self {
             Self::Garde => "garde",
