@@ -148,7 +148,7 @@ impl<'a> Decoder<'a> {
     /// The index of the enum member here.
     pub(crate) fn member(&mut self, shape: &Shape) -> Result<usize, Rejected> {
         if let NodeKind::Enum(members) = shape.kind()
-            && let Some(index) = self.reader.one_of(&members.literals)
+            && let Some(index) = self.reader.one_of_short(&members.literals)
         {
             return Ok(index);
         }
@@ -165,6 +165,9 @@ impl<'a> Decoder<'a> {
             },
             _ => return Err(self.shape_mismatch()),
         };
+        if let Some(index) = self.reader.one_of(&members.literals) {
+            return Ok(index);
+        }
         if !members.types.has(self.reader.peek()?) && !members.values.is_empty() {
             return self.mismatched(shape, |inner| inner.member(shape));
         }

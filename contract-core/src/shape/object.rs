@@ -48,6 +48,12 @@ impl JsonLiteral {
         self.text.len()
     }
 
+    /// Whether the literal has at most 16 bytes, and `chunk` starts with them.
+    #[inline(always)]
+    pub fn is_short_and_starts(&self, chunk: &[u8; 16]) -> bool {
+        u128::from_le_bytes(*chunk) & self.mask == self.head && self.text.len() <= 16
+    }
+
     #[inline(always)]
     pub fn starts(&self, bytes: &[u8]) -> bool {
         match bytes.first_chunk() {

@@ -369,6 +369,19 @@ impl<'a> Reader<'a> {
         Some(index)
     }
 
+    /// As [`one_of`](Self::one_of), among short choices alone. It calls nothing, so its
+    /// caller needs no stack frame.
+    #[inline(always)]
+    pub(super) fn one_of_short(&mut self, choices: &[JsonLiteral]) -> Option<usize> {
+        self.byte();
+        let chunk = self.at.rest().first_chunk()?;
+        let index = choices
+            .iter()
+            .position(|literal| literal.is_short_and_starts(chunk))?;
+        self.at.pos += choices[index].len();
+        Some(index)
+    }
+
     /// Reads the next key and moves to its value, if there is one.
     #[inline(always)]
     pub(super) fn next_key(
