@@ -51,12 +51,12 @@ fn demonstrate(tools: &Toolset<Workspace>) -> Result<()> {
         );
     }
 
-    // No option is set, and the schema of `glob` allows any key.
-    let mistyped = r#"{"pattern": "*.txt", "paht": "drafts"}"#;
-    let outcome = block_on(tools.call(&workspace, "glob", mistyped));
-    println!("\nA call of glob with a key that is nearly right: {mistyped}");
+    // No option is set, and the schema of `list_resources` allows any key.
+    let mistyped = r#"{"sever": "docs"}"#;
+    let outcome = block_on(tools.call(&workspace, "list_resources", mistyped));
+    println!("\nA call of list_resources with a key that is nearly right: {mistyped}");
     println!("The model gets: {}", outcome.text());
-    ensure!(!outcome.is_success(), "that call searched the wrong folder");
+    ensure!(!outcome.is_success(), "that call ran without its filter");
     Ok(())
 }
 
