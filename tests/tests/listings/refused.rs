@@ -115,7 +115,8 @@ fn patterns_beyond_a_provider_are_set_aside() {
     for &dialect in Dialect::ALL {
         assert!(!keeps("a++", dialect));
         for irregular in ["a(?=b)", "(?<!a)b", r"(a)\1"] {
-            assert_eq!(keeps(irregular, dialect), dialect == Dialect::Mcp);
+            let is_kept = matches!(dialect, Dialect::Mcp | Dialect::Bedrock);
+            assert_eq!(keeps(irregular, dialect), is_kept);
         }
     }
 }

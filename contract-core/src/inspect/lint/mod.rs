@@ -74,7 +74,7 @@ pub(crate) fn lint(listing: &Value, chosen: Option<Dialect>) -> Result<Vec<Findi
         findings.extend(pitfalls::pitfalls(&definition));
         // A listing that asks for no strict mode is judged without it.
         let strict = chosen.and_then(|dialect| dialect.rules().strict);
-        let is_off = strict.is_some_and(|strict| (strict.is_off_by_default)(entry.fields));
+        let is_off = strict.is_some_and(|it| it.is_opt_in || (it.is_off_by_default)(entry.fields));
         let budget = match strict_flag(entry) {
             StrictFlag::Loose => &mut StrictBudget::Off,
             StrictFlag::Unstated if is_off => &mut StrictBudget::Off,

@@ -45,7 +45,7 @@ impl<'a> SchemaReview<'a> {
         let strict = |mode| {
             rules
                 .strict
-                .filter(|_| self.mode == mode)
+                .filter(|it| self.mode == mode && (mode == StrictFlag::Strict || !it.is_opt_in))
                 .map(|it| it.subset)
         };
         let mut objections = Vec::new();
