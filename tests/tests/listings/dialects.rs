@@ -1,7 +1,7 @@
 //! Listings. The providers' own SDKs judge them too, in `judges/`.
 
 use contract_core::prelude::*;
-use contract_core::{Catalog, CatalogError, Definition, ListingOptions, McpRevision};
+use contract_core::{Catalog, CatalogError, Definition, ListingOptions, McpRevision, Options};
 use contract_tests::schemas::Schemas;
 use contract_tests::values::Values;
 use contract_tests::{judge, rounds};
@@ -66,7 +66,7 @@ pub fn round_trip(catalog: &Catalog, dialect: Dialect, tries: u64) -> usize {
             fitted += 1;
             for issue in tool
                 .input()
-                .decode(&sent)
+                .decode_with(&sent, &Options::default().allow_lookalikes())
                 .err()
                 .iter()
                 .flat_map(|invalid| invalid.issues())
@@ -190,7 +190,7 @@ fn strict_is_off_with_a_reason_for_what_does_not_fit() {
         assert_eq!(listing.tools()[0]["function"]["strict"], false);
         assert!(
             listing.losses()[0].keyword() == "strict"
-                && listing.losses()[0].detail().contains(reason),
+                && listing.losses()[0].to_string().contains(reason),
             "{:?}",
             listing.losses()
         );

@@ -68,11 +68,6 @@ impl Loss {
         &self.keyword
     }
 
-    /// What was done instead.
-    pub fn detail(&self) -> &str {
-        &self.detail
-    }
-
     /// Whether there is nothing to do about it, as when a bound moved into the description or
     /// strict mode is off. Show the others: the request may be refused, something that you asked for
     /// will not happen, or the model cannot send every valid value.
@@ -102,7 +97,7 @@ impl Serialize for Loss {
             ("tool", self.tool()),
             ("path", self.path()),
             ("keyword", self.keyword()),
-            ("detail", self.detail()),
+            ("detail", self.detail.as_str()),
         ];
         entries
             .iter()
