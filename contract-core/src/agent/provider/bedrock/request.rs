@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::agent::http::{Route, path_segment};
-use crate::agent::provider::request::{Lacks, RequestParts, RequestWriter, ToolChoice, group};
+use crate::agent::http::{ApiRoute, path_segment};
+use crate::agent::provider::request::{Lack, RequestParts, RequestWriter, ToolChoice, group};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
-    route: Route::bearer(|model, streams| {
+    route: ApiRoute::bearer(|model, streams| {
         let action = if streams {
             "converse-stream"
         } else {
@@ -17,14 +17,14 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     }),
     history_key: "messages",
     system_is_message: false,
-    fit_body: |_| {},
+    fit_body: join_user_messages,
     remove_media: Some(super::result::remove_media),
     user_says: |text| json!({"role": "user", "content": [{"text": text}]}),
     lacks: &[
-        Lacks::Forbidding,
-        Lacks::OneCallAtATime,
-        Lacks::RequiringOnSomeModels,
-        Lacks::AnswerOnSomeModels,
+        Lack::Forbidding,
+        Lack::OneCallAtATime,
+        Lack::RequiringOnSomeModels,
+        Lack::AnswerOnSomeModels,
     ],
     tool_search: None,
     answer: |answer| {
@@ -45,4 +45,22 @@ fn fields(request: RequestParts<'_>) -> Value {
         "inferenceConfig": group(json!({"maxTokens": request.max_tokens})),
         "toolConfig": group(json!({"tools": request.tools, "toolChoice": choice})),
     })
+}
+
+/// Converse wants the roles to alternate, but a user may speak right after the results of calls.
+fn join_user_messages(body: &mut Value) {
+    let Some(messages) = body["messages"].as_array_mut() else {
+        return;
+    };
+    messages.dedup_by(|next, last| {
+        if last["role"] == "user"
+            && next["role"] == "user"
+            && let Some(Value::Array(blocks)) = last.get_mut("content")
+            && let Some(Value::Array(more)) = next.get_mut("content")
+        {
+            blocks.append(more);
+            return true;
+        }
+        false
+    });
 }
