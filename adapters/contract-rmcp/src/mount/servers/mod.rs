@@ -176,6 +176,16 @@ impl Servers {
     }
 }
 
+/// No servers, for a program in which they are optional.
+impl Default for Servers {
+    fn default() -> Self {
+        let (slots, changes) = watch::channel(Vec::new());
+        let running = HashMap::new();
+        let shared = Arc::new(Shared { slots, running });
+        Self { shared, changes }
+    }
+}
+
 impl Entry {
     fn apply_to(&self, tools: Toolset) -> Toolset {
         let disabled = self.disabled_tools.clone();
