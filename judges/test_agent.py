@@ -78,13 +78,15 @@ class Model(BaseHTTPRequestHandler):
 
 def agent(folder, dialect, script, *arguments, typed=""):
     """The finished process, and what the model heard."""
+    # The Responses API is the default.
+    chosen = [] if dialect == "openai-responses" else ["--dialect", dialect]
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         server.dialect, server.script, server.heard = dialect, list(script), []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         program = Path(os.environ["CONTRACT_BIN"]) / "file-agent"
         url = f"http://127.0.0.1:{server.server_port}"
         ran = subprocess.run(
-            [program, "--url", url, "--model=m", "--key=none", "--dialect", dialect, *arguments],
+            [program, "--url", url, "--model=m", "--key=none", *chosen, *arguments],
             cwd=folder,
             env={**os.environ, "NO_PROXY": "127.0.0.1"},
             input=typed,
@@ -176,12 +178,19 @@ def test_it_stops_at_an_approval_and_resumes_from_its_file(folder):
     assert len(body["contents"][2]["parts"]) == 2
 
 
-def test_it_finds_and_calls_a_tool_of_the_official_filesystem_server(folder):
-    server = ["--mcp", "--defer", "--", HERE / "node_modules/.bin/mcp-server-filesystem", folder]
+@pytest.mark.parametrize("from_file", [False, True])
+def test_it_finds_and_calls_a_tool_of_the_official_filesystem_server(folder, from_file):
+    program = str(HERE / "node_modules/.bin/mcp-server-filesystem")
+    servers = {"mcpServers": {"files": {"command": program, "args": [str(folder)]}}}
+    (folder / "servers.json").write_text(json.dumps(servers))
+    flags = ["--defer", "--mcp", *(["servers.json"] if from_file else ["--", program, folder])]
+    name = "mcp_files_read_text_file" if from_file else "mcp_read_text_file"
     search = ("search_tools", {"query": "read a text file"})
-    read = ("mcp_read_text_file", {"path": str(folder / "a.txt")})
-    ran, heard = agent(folder, "openai-chat", [[search], [read], []], "Read it.", *server)
+    read = ("call_tool", {"name": name, "arguments": {"path": str(folder / "a.txt")}})
+    script = [[search], [read], []]
+    ran, heard = agent(folder, "openai-chat", script, "Read it.", *flags, typed="y\n")
     first, second, third = (body for body, *_ in heard)
-    assert "mcp_" not in json.dumps(first) and read[0] in json.dumps(second["tools"]), ran
-    assert second["tools"][: len(first["tools"])] == first["tools"]
-    assert third["messages"][-1]["content"] == "Helo"
+    assert name not in json.dumps(first) and name in second["messages"][-1]["content"], ran
+    assert first["tools"] == second["tools"] == third["tools"]
+    assert f"Run {name} with" in ran.stderr and third["messages"][-1]["content"] == "Helo"
+    judge_body("openai-chat", third)

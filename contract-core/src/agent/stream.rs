@@ -8,6 +8,7 @@ use crate::decode::Stream;
 use crate::issue::Issue;
 use crate::shape::Shape;
 use crate::tools::Toolset;
+use crate::tools::catalog::Definition;
 use crate::tools::dialect::Dialect;
 
 /// The one reader of a streamed response: text, thinking, calls and a typed answer as they
@@ -40,6 +41,8 @@ pub struct CallStream<'t, C: ?Sized = ()> {
     text_given: GivenUpTo,
     thinking_given: GivenUpTo,
     answer: Option<PartialAnswer>,
+    /// The tool that the answer is a call of, if it is one.
+    answer_tool: Option<Definition>,
 }
 
 /// How much of a growing text has been handed out.
@@ -134,6 +137,7 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
             text_given: GivenUpTo::default(),
             thinking_given: GivenUpTo::default(),
             answer: None,
+            answer_tool: None,
         }
     }
 
@@ -142,6 +146,7 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
     pub fn with_answer<T>(self, format: &ResponseFormat<T>) -> Self {
         Self {
             answer: Some(PartialAnswer::untyped(format)),
+            answer_tool: format.tool(),
             ..self
         }
     }
@@ -149,6 +154,10 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
     /// The typed answer so far, unchecked; null without [`with_answer`](Self::with_answer). Read
     /// the checked answer from the finished turn, with [`ResponseFormat::read_turn`].
     pub fn partial_answer(&mut self) -> &Value {
+        if let Some(at) = self.call_of_answer() {
+            let arguments = self.pending[at].partial();
+            return (self.answer.as_ref()).map_or(arguments, |answer| answer.in_call(arguments));
+        }
         let Some(answer) = &mut self.answer else {
             return &Value::Null;
         };
@@ -157,8 +166,23 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
         answer.partial()
     }
 
+    /// The place in `pending` of the call that brings the answer.
+    fn call_of_answer(&mut self) -> Option<usize> {
+        let name = self.answer_tool.as_ref()?.name().to_owned();
+        self.pending().iter().position(|call| call.name == name)
+    }
+
+    /// Shows a whole response as if all of it had just arrived.
+    pub(crate) fn show_whole(&mut self, response: &Value) {
+        self.transcript.read_whole(response, &self.tools.names());
+    }
+
     /// Takes the next event or chunk, as JSON. Push every event, errors too: the last ones say
     /// whether the calls were finished. If the stream starts again, what came before is forgotten.
+    ///
+    /// Pieces of arguments are concatenated whenever that is valid. Only where it is not are the
+    /// habits of OpenAI-compatible servers tried: arguments that are cumulative, are sent again, or
+    /// follow a `{}`.
     pub fn push(&mut self, event: &Value) {
         self.transcript.push(event, &self.tools.names());
     }
@@ -222,7 +246,9 @@ impl<'t, C: ?Sized> CallStream<'t, C> {
             name,
             self.transcript.draft(position).origin(),
         );
-        let tool = self.tools.catalog().get_for_model(name).filter(|_| is_ours);
+        let answer_tool = self.answer_tool.as_ref().filter(|tool| tool.name() == name);
+        let tool = self.tools.catalog().get_for_model(name);
+        let tool = tool.or(answer_tool).filter(|_| is_ours);
         let shape = tool.map_or_else(Shape::unknown, |tool| tool.input().clone());
         Preview {
             position,

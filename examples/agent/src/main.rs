@@ -1,34 +1,45 @@
 //! A whole agent, for every provider: ask the model, run its calls, and ask again.
 
-mod session;
-
-use std::future::ready;
 use std::io::{Write, stdin, stdout};
-use std::path::PathBuf;
-use std::process::Stdio;
+use std::{fs, path::Path, path::PathBuf, process::Command, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
-use contract_core::{
-    Call, CallStream, Concurrency, Ending, Hook, Outcome, Pending, Request, Toolset, Turn,
-};
-use contract_rmcp::{MountClient, mount};
-use file_agent::Model;
+use contract_core::{Call, Concurrency, Conversation, Exchange, Hook, Request, ResponseFormat};
+use contract_core::{Step, Waiting, prelude::*};
+use contract_rmcp::Servers;
 use file_tools::{Folders, Workspace, toolset};
-use serde_json::Value;
-
-use crate::session::Session;
+use reqwest::{Client, redirect::Policy};
 
 /// Have a model do a task with the file tools.
 #[derive(Parser)]
 struct Cli {
-    #[command(flatten)]
-    folders: Folders,
-    #[command(flatten)]
-    model: Model,
+    /// The API's base URL, such as `https://api.openai.com/v1` or `http://localhost:11434`.
+    #[arg(long)]
+    url: String,
+    /// The model's name.
+    #[arg(long)]
+    model: String,
+    /// The API, such as openai-chat, anthropic, gemini, bedrock, llama-cpp or ollama.
+    #[arg(long, default_value = "openai-responses")]
+    dialect: Dialect,
+    /// The API key. For OpenAI's own URL, `OPENAI_API_KEY` serves too.
+    #[arg(long, env = "API_KEY", hide_env_values = true)]
+    key: Option<String>,
+    /// The most tokens of one turn.
+    #[arg(long, default_value_t = 4096)]
+    max_tokens: u32,
     /// How often the model is asked at most.
     #[arg(long, default_value_t = 10)]
-    turns: usize,
+    turns: u64,
+    /// Show what the model says as it arrives.
+    #[arg(long)]
+    stream: bool,
+    /// More fields for each request, such as `{"temperature": 0}`.
+    #[arg(long, value_name = "JSON", default_value = "{}")]
+    with: serde_json::Map<String, serde_json::Value>,
+    #[command(flatten)]
+    folders: Folders,
     /// Run destructive calls without asking.
     #[arg(long)]
     yes: bool,
@@ -38,191 +49,152 @@ struct Cli {
     /// Also run the calls that the model writes in its text.
     #[arg(long)]
     text_calls: bool,
-    /// Add the tools of the MCP server that the command after `--` starts.
-    #[arg(long, requires = "program")]
-    mcp: bool,
-    /// Have the model search for the server's tools, and list none of them at first.
+    /// Add the tools of the MCP servers in this file, or of the command that follows `--`.
+    #[arg(long, value_name = "FILE")]
+    mcp: Option<Option<PathBuf>>,
+    /// Have the model search for the servers' tools, and list none of them at first.
     #[arg(long, requires = "mcp")]
     defer: bool,
+    /// Use no tools, and print the order in a text such as "Three kettles, quickly" as JSON.
+    #[arg(long)]
+    extract: bool,
     /// What to do. Leave it out to resume a session.
-    #[arg(required_unless_present = "session")]
     task: Option<String>,
     #[arg(last = true, requires = "mcp")]
     program: Vec<String>,
 }
 
+#[derive(Contract, serde::Serialize)]
+struct Order {
+    #[contract(length(min = 1, max = 40))]
+    item: String,
+    #[contract(range(min = 1, max = 99))]
+    quantity: u8,
+    urgent: bool,
+}
+
 #[tokio::main]
 async fn main() -> Result<()> {
     let cli = Cli::parse();
-    let mut tools = toolset()?
+    #[allow(deprecated, reason = "the other provider is a long C build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let client = Client::builder().redirect(Policy::none()); // The key is for one URL alone.
+    let client = client.read_timeout(Duration::from_secs(600)).build()?;
+
+    let servers = match (&cli.mcp, cli.program.split_first()) {
+        (None, _) => Servers::default(),
+        (Some(Some(file)), None) => Servers::from_file(file).await?,
+        (Some(None), Some((program, args))) => {
+            Servers::from_command(Command::new(program).args(args)).await?
+        }
+        _ => bail!("--mcp takes either a file of servers, or a command after --"),
+    };
+    servers.problems().iter().for_each(|it| eprintln!("{it}"));
+
+    let (workspace, session) = (cli.folders.open()?, cli.session.as_deref());
+    let chat = match session.filter(|file| file.exists()) {
+        Some(file) => serde_json::from_slice(&fs::read(file)?).context("cannot resume")?,
+        None => Conversation::new(cli.dialect),
+    };
+    let mut chat = chat.with_max_turns(cli.turns);
+    if let Some(task) = &cli.task {
+        chat.say(task)?;
+    }
+
+    let (order, call) = (ResponseFormat::<Order>::new(cli.dialect), Call::new());
+    loop {
+        let tools = tools(&cli, &servers)?; // A server's tools may have changed.
+        let (request, save) = (request(&cli, &tools, &order)?, |chat| save(chat, session));
+        match chat.step(&tools, &request, &workspace, &call, save).await? {
+            Step::Send(exchange) => ask(exchange, &client, !cli.extract).await?,
+            Step::Wait(calls) => decide(&mut chat, &calls[0], session.is_some())?,
+            Step::Done(_) if !cli.extract => return Ok(()),
+            Step::Done(turn) => {
+                let order = serde_json::to_string(&order.read_turn(&turn)?.value)?;
+                return Ok(show(&(order + "\n"))?);
+            }
+        }
+    }
+}
+
+fn tools(cli: &Cli, servers: &Servers) -> Result<Toolset<Workspace>> {
+    let (asks, has_tools) = (!cli.yes, !cli.extract);
+    let tools = toolset()?
+        .merge("mcp", servers.tools().defer(|_| cli.defer).within(|_| &()))?
+        .filter(move |_| has_tools)
         .lenient()
         .with_concurrency(Concurrency::ReadOnlyUpTo(4))
+        .with_approval(move |call| asks && call.definition().hints().may_destroy())
         .with_hook(ShowResults);
-    if !cli.yes {
-        tools = tools.with_approval(|call| call.definition().hints().may_destroy());
-    }
-    if cli.text_calls {
-        tools = tools.with_text_calls();
-    }
-    let Some((program, arguments)) = cli.program.split_first() else {
-        return converse(&cli, &tools).await;
-    };
-    let mut command = tokio::process::Command::new(program);
-    command
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .kill_on_drop(true);
-    let mut server = command
-        .spawn()
-        .with_context(|| format!("cannot start {program}"))?;
-    let client = MountClient::new()
-        .serve(
-            server
-                .stdout
-                .take()
-                .zip(server.stdin.take())
-                .context("no pipes")?,
-        )
-        .await?;
-    let mounted = mount(client.peer()).await?.defer(|_| cli.defer);
-    mounted
-        .left_out()
-        .iter()
-        .for_each(|cause| eprintln!("left out: {cause}"));
-    converse(&cli, &tools.merge("mcp", mounted.within(|_| &()))?).await
-}
-
-async fn converse(cli: &Cli, tools: &Toolset<Workspace>) -> Result<()> {
-    let (workspace, file) = (cli.folders.open()?, cli.session.as_deref());
-    let request = cli.model.request(tools).build()?;
-    let Session {
-        mut history,
-        mut pending,
-    } = Session::open(file)?;
-    match (&cli.task, &pending) {
-        (Some(task), None) => history.push(request.user_message(task)),
-        (Some(_), Some(_)) => bail!("a call of this session still waits: resume it without a task"),
-        (None, _) if history.is_empty() => bail!("there is no session to resume: give a task"),
-        (None, _) => {}
-    }
-    for _ in 0..cli.turns {
-        let mut calls = match pending.take() {
-            Some(resumed) => resumed,
-            None => {
-                let turn = ask(&cli.model, &request, &history, tools)?;
-                history.extend(turn.messages());
-                if turn.is_final() && turn.calls().is_empty() {
-                    Session { history, pending }.save(file)?;
-                    return ending_of(&turn, cli.model.stream);
-                }
-                Pending::new(turn)
-            }
-        };
-        let save = |calls| {
-            ready(
-                Session {
-                    history: history.clone(),
-                    pending: Some(calls),
-                }
-                .save(file),
-            )
-        };
-        let results = loop {
-            match tools
-                .advance_saving(&workspace, &mut calls, &Call::new(), save)
-                .await?
-            {
-                Some(results) => break results,
-                None => decide(&mut calls, file.is_some())?,
-            }
-        };
-        history.extend(results.into_iter().chain(calls.turn().correction()));
-        if calls.turn().is_final() {
-            return ending_of(calls.turn(), cli.model.stream);
-        }
-    }
-    bail!(
-        "the model was still calling tools after {} turns",
-        cli.turns
-    )
-}
-
-/// One turn of the model. What the model says is printed.
-fn ask(
-    model: &Model,
-    request: &Request,
-    history: &[Value],
-    tools: &Toolset<Workspace>,
-) -> Result<Turn> {
-    let turn = if model.stream {
-        let mut stream = CallStream::new(model.dialect, tools);
-        model.follow(request, history, |event| {
-            stream.push(&event);
-            print!("{}", stream.new_text());
-            drop(stdout().flush());
-        })?;
-        stream.into_turn()
+    Ok(if cli.text_calls {
+        tools.with_text_calls()
     } else {
-        let turn = tools.read(model.dialect, &model.ask(request, history)?)?;
-        print!("{}", turn.text());
-        turn
-    };
-    if !turn.text().is_empty() {
-        println!();
-    }
-    Ok(turn)
+        tools
+    })
 }
 
-fn ending_of(turn: &Turn, is_streamed: bool) -> Result<()> {
-    match turn.ending() {
-        Ending::Done => Ok(()),
-        // Some servers give no reason for a whole response. A stream must give one.
-        Ending::Unstated if !is_streamed => Ok(()),
-        ending => bail!(
-            "the model did not finish: {} ({})",
-            ending.as_str(),
-            turn.reason().unwrap_or("no reason was given")
-        ),
+fn request<C>(cli: &Cli, tools: &Toolset<C>, order: &ResponseFormat<Order>) -> Result<Request> {
+    let is_openai = cli.url.starts_with("https://api.openai.com/");
+    let openai_key = std::env::var("OPENAI_API_KEY").ok().filter(|_| is_openai);
+    let mut request = tools.request(cli.dialect).model(&cli.model);
+    request = request.endpoint(&cli.url, cli.key.clone().or(openai_key).as_deref());
+    request = request.max_tokens(cli.max_tokens).stream(cli.stream);
+    for (key, value) in &cli.with {
+        request = request.field(key, value.clone());
+    }
+    if cli.extract {
+        request = request.answer(order);
+    }
+    Ok(request.build()?)
+}
+
+async fn ask(exchange: Exchange<'_, Workspace>, client: &Client, shows_text: bool) -> Result<()> {
+    let post = async |http| client.execute(reqwest::Request::try_from(http)?).await;
+    let mut has_spoken = false;
+    let sent = exchange.send(post, |stream| {
+        let text = if shows_text { stream.new_text() } else { "" };
+        has_spoken |= !text.is_empty();
+        drop(show(text));
+    });
+    if let Some(failure) = sent.await? {
+        eprintln!("Asking again, as {failure}");
+    }
+    Ok(show(if has_spoken { "\n" } else { "" })?)
+}
+
+/// Prints a model's text without its escape sequences, which could forge or hide a question.
+fn show(text: &str) -> std::io::Result<()> {
+    let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
+    write!(stdout(), "{}", text.replace(is_unsafe, ""))?;
+    stdout().flush()
+}
+
+fn decide(chat: &mut Conversation, call: &Waiting, is_saved: bool) -> Result<()> {
+    eprint!("Run {call}? [y/N] ");
+    let reply = stdin().lines().next().transpose()?;
+    match reply.map(|line| line.trim().to_lowercase()).as_deref() {
+        Some("y" | "yes") => Ok(chat.approve(call.key())?),
+        Some(_) => Ok(chat.deny(call.key(), "The user said no.")?),
+        None if is_saved => bail!("stopped at an approval: answer it with the same --session"),
+        None => Ok(chat.deny(call.key(), "Nobody is there, and --yes is not set.")?),
     }
 }
 
-/// Asks the person about the first waiting call.
-fn decide(calls: &mut Pending, is_saved: bool) -> Result<()> {
-    let waiting = calls.waiting().remove(0);
-    // These are the very values that the tool would get, and not what the model typed.
-    eprint!(
-        "Run {} with {:#}? [y/N] ",
-        waiting.name(),
-        waiting.masked_arguments()
-    );
-    match stdin().lines().next().transpose()? {
-        Some(reply) if matches!(&*reply.trim().to_lowercase(), "y" | "yes") => {
-            calls.approve(waiting.key())?
-        }
-        Some(_) => calls.deny(waiting.key(), "The user said no.")?,
-        None if is_saved => {
-            bail!("stopped at an approval: run again with the same --session to answer")
-        }
-        None => {
-            eprintln!(
-                "\nThere is no input to answer with. Pass --yes, or --session to answer later."
-            );
-            calls.deny(waiting.key(), "Nobody is there to allow it.")?;
-        }
-    }
-    Ok(())
+/// Replaces the file in one step. Only its owner can read it, since it holds secrets as sent.
+async fn save(chat: Conversation, file: Option<&Path>) -> Result<()> {
+    let Some(file) = file else { return Ok(()) };
+    let mut new = tempfile::NamedTempFile::new_in(std::path::absolute(file)?.with_file_name(""))?;
+    new.write_all(&serde_json::to_vec(&chat)?)?;
+    new.as_file().sync_all()?;
+    Ok(new.into_temp_path().persist(file)?)
 }
 
 struct ShowResults;
 
 impl Hook<Workspace> for ShowResults {
     async fn after(&self, _: &Workspace, name: &str, outcome: Outcome, _: &Call) -> Outcome {
-        eprintln!(
-            "{}: {:.400}",
-            name.escape_debug(),
-            format!("{:?}", outcome.text())
-        );
+        let text = format!("{:?}", outcome.text());
+        eprintln!("{}: {text:.400}", name.escape_debug());
         outcome
     }
 }

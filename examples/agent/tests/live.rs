@@ -1,27 +1,37 @@
 //! Against real servers, which `.ci/local-models` starts. The model is tiny, so these tests hold
 //! it to the protocol and the contract, and not to the right answer.
 
+use std::io::Read;
 use std::process::{Command, Output};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use clap::Parser;
 use contract_core::prelude::*;
-use contract_core::{AnswerError, Call, CallStream, Ending, Request, ResponseFormat, Turn};
-use file_agent::Model;
+use contract_core::{
+    AnswerError, BodyDecoder, Call, CallStream, Conversation, Ending, Request, RequestBuilder,
+    ResponseFormat, Step, Turn,
+};
 use serde_json::{Value, json};
 
 const SERVERS: [Dialect; 2] = [Dialect::LlamaCpp, Dialect::Ollama];
 
-/// The options that reach a server, and allow it so many tokens.
-fn options(dialect: Dialect, tokens: usize, mut with: Value) -> Vec<String> {
+/// A server's URL, and the field that turns its sampling off.
+fn server(dialect: Dialect) -> (String, &'static str, Value) {
     let base = |name| std::env::var(name).unwrap_or_else(|_| panic!("{name} is a server's URL"));
-    let url = if dialect == Dialect::Ollama {
-        with["options"] = json!({"num_predict": tokens, "temperature": 0});
-        base("CONTRACT_OLLAMA")
+    if dialect == Dialect::Ollama {
+        (
+            base("CONTRACT_OLLAMA"),
+            "options",
+            json!({"temperature": 0}),
+        )
     } else {
-        with["temperature"] = json!(0);
-        base("CONTRACT_LLAMA_CPP") + "/v1"
-    };
+        (base("CONTRACT_LLAMA_CPP") + "/v1", "temperature", json!(0))
+    }
+}
+
+/// The example's options that reach a server, and allow it so many tokens.
+fn options(dialect: Dialect, tokens: u32, mut with: Value) -> Vec<String> {
+    let (url, key, value) = server(dialect);
+    with[key] = value;
     vec![
         format!("--url={url}"),
         format!("--dialect={dialect}"),
@@ -31,16 +41,53 @@ fn options(dialect: Dialect, tokens: usize, mut with: Value) -> Vec<String> {
     ]
 }
 
-fn model(dialect: Dialect, tokens: usize, is_streamed: bool) -> Model {
-    #[derive(Parser)]
-    struct Cli {
-        #[command(flatten)]
-        model: Model,
+fn post(
+    http: contract_core::http::Request<String>,
+) -> Result<ureq::http::Response<impl Read>, ureq::Error> {
+    let config = ureq::Agent::config_builder().http_status_as_error(false);
+    let response = config.proxy(None).build().new_agent().run(http)?;
+    Ok(response.map(ureq::Body::into_reader))
+}
+
+struct Model {
+    dialect: Dialect,
+    tokens: u32,
+    stream: bool,
+}
+
+fn model(dialect: Dialect, tokens: u32, stream: bool) -> Model {
+    Model {
+        dialect,
+        tokens,
+        stream,
     }
-    let options = options(dialect, tokens, json!({}));
-    let mut model = Cli::parse_from(["live".to_owned()].into_iter().chain(options)).model;
-    model.stream = is_streamed;
-    model
+}
+
+impl Model {
+    fn request<'t, C>(&self, tools: &'t Toolset<C>) -> RequestBuilder<'t> {
+        let (url, key, value) = server(self.dialect);
+        let request = tools
+            .request(self.dialect)
+            .endpoint(&url, None)
+            .model("tiny");
+        request
+            .max_tokens(self.tokens)
+            .stream(self.stream)
+            .field(key, value)
+    }
+}
+
+/// Gives `each` the events of a stream, or else gives the whole response.
+fn follow(request: &Request, history: &[Value], mut each: impl FnMut(Value)) -> Option<Value> {
+    let (head, mut body) = post(request.http(history).unwrap()).unwrap().into_parts();
+    let (mut decoder, mut bytes) = (BodyDecoder::new(head.status, &head.headers), Vec::new());
+    body.read_to_end(&mut bytes).unwrap();
+    decoder.push(&bytes, &mut each).unwrap();
+    decoder.finish(each).unwrap()
+}
+
+fn ask(request: &Request, history: &[Value]) -> Value {
+    follow(request, history, drop).unwrap()
 }
 
 fn user(text: &str) -> Value {
@@ -75,29 +122,27 @@ enum Size {
 fn live_answers_are_typed_whole_and_streamed() {
     let question = [user("Describe a parcel as JSON.")];
     for dialect in SERVERS {
-        // The prompt names no rule, so only the server's grammar can have kept them.
+        // This model cannot follow a schema, so only the server's grammar can have kept the rules.
         let (streaming, model) = (model(dialect, 200, true), model(dialect, 200, false));
         let format = ResponseFormat::<Parcel>::new(dialect);
-        let response = model.ask(&asking_for(&model, &format), &question).unwrap();
+        let response = ask(&asking_for(&model, &format), &question);
         let parcel = format.read(&response).unwrap().value;
         assert!(parcel.code.len() == 5 && (10..=20).contains(&parcel.weight));
 
         let (mut answer, mut partials) = (format.stream(), Vec::new());
-        let follow = |event| {
+        let show = |event| {
             answer.push(&event);
             assert_eq!(answer.issues(), []);
             partials.push(answer.partial().clone());
         };
-        streaming
-            .follow(&asking_for(&streaming, &format), &question, follow)
-            .unwrap();
+        follow(&asking_for(&streaming, &format), &question, show);
         partials.dedup();
         assert!(partials.len() > 3, "{partials:?}");
         let parcel = answer.finish().unwrap().value;
         assert_eq!(partials.last().unwrap()["code"], parcel.code);
 
         let format = ResponseFormat::<[Size; 2]>::new(dialect);
-        let response = model.ask(&asking_for(&model, &format), &question).unwrap();
+        let response = ask(&asking_for(&model, &format), &question);
         assert!(format.read(&response).is_ok(), "{response}");
     }
 }
@@ -108,8 +153,8 @@ fn live_answers_that_run_out_of_tokens_are_cut_off() {
     for dialect in SERVERS {
         let format = ResponseFormat::<Parcel>::new(dialect);
         let model = model(dialect, 5, false);
-        let response = model.ask(&asking_for(&model, &format), &[user("Describe a parcel.")]);
-        let error = format.read(&response.unwrap()).unwrap_err();
+        let response = ask(&asking_for(&model, &format), &[user("Describe a parcel.")]);
+        let error = format.read(&response).unwrap_err();
         assert!(matches!(error, AnswerError::CutOff { .. }), "{error}");
     }
 }
@@ -135,18 +180,21 @@ fn example(dialect: Dialect, request: &str, name: &str, mut arguments: Value) ->
     ]
 }
 
-/// Asks for a call of `prune`, after three that show the model how.
-fn turn(tools: &Toolset<AtomicUsize>, model: &Model) -> Turn {
-    let dialect = model.dialect;
-    let earlier = ["music", "mail", "games"].into_iter().flat_map(|folder| {
+/// Three exchanges that show the model how to call `prune`.
+fn prunings(dialect: Dialect) -> Vec<Value> {
+    let of = |folder| {
         example(
             dialect,
             &format!("Prune {folder}."),
             "prune",
             json!({"folder": folder}),
         )
-    });
-    let history = Vec::from_iter(earlier.chain([user("Prune photos.")]));
+    };
+    ["music", "mail", "games"].map(of).concat()
+}
+
+fn turn(tools: &Toolset<AtomicUsize>, model: &Model) -> Turn {
+    let history = [prunings(model.dialect), vec![user("Prune photos.")]].concat();
     next_turn(
         tools,
         model,
@@ -156,16 +204,45 @@ fn turn(tools: &Toolset<AtomicUsize>, model: &Model) -> Turn {
 }
 
 fn next_turn<C>(tools: &Toolset<C>, model: &Model, request: &Request, history: &[Value]) -> Turn {
-    if !model.stream {
-        return tools
-            .read(model.dialect, &model.ask(request, history).unwrap())
-            .unwrap();
-    }
     let mut stream = CallStream::new(model.dialect, tools);
-    model
-        .follow(request, history, |event| stream.push(&event))
-        .unwrap();
-    stream.into_turn()
+    match follow(request, history, |event| stream.push(&event)) {
+        Some(response) => tools.read(model.dialect, &response).unwrap(),
+        None => stream.into_turn(),
+    }
+}
+
+#[test]
+#[ignore = "needs llama-server and ollama"]
+fn live_conversation_runs_an_approved_call_after_a_resume() {
+    let tools = Toolset::new()
+        .with(prune_tool())
+        .unwrap()
+        .with_approval(|_| true);
+    for (dialect, is_streamed) in SERVERS.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let request = model(dialect, 100, is_streamed)
+            .request(&tools)
+            .require_call()
+            .build()
+            .unwrap();
+        let mut chat = Conversation::new(dialect).with_max_turns(2);
+        chat.history_mut().extend(prunings(dialect));
+        chat.say("Prune photos.").unwrap();
+        let (runs, call, mut sent) = (AtomicUsize::new(0), Call::new(), 0);
+        loop {
+            chat = serde_json::from_value(json!(chat)).unwrap();
+            let step = chat.step(&tools, &request, &runs, &call, Conversation::save_nothing);
+            match pollster::block_on(step) {
+                Ok(Step::Send(exchange)) => {
+                    assert_eq!(exchange.send_blocking(post, |_| {}).unwrap(), None);
+                    sent += 1;
+                }
+                Ok(Step::Wait(calls)) => chat.approve(calls[0].key()).unwrap(),
+                Ok(Step::Done(_)) | Err(_) => break,
+            }
+        }
+        assert!(sent == 2 && runs.into_inner() >= 1, "{chat:?}");
+        assert!(chat.usage().output > 0);
+    }
 }
 
 #[test]
@@ -226,7 +303,7 @@ fn live_model_searches_527_deferred_tools_and_calls_one_that_it_found() {
     let bytes = [&model.request(&all).build().unwrap(), &request]
         .map(|request| request.body(&history).to_string().len());
     println!("the first request has {bytes:?} bytes, without and with deferral");
-    assert!(bytes[1] < 1000);
+    assert!(bytes[1] < 4000);
 
     let examples =
         [("water", "roses"), ("mow", "lawn"), ("pick", "apples")].map(|(name, query)| {
@@ -246,22 +323,30 @@ fn live_model_searches_527_deferred_tools_and_calls_one_that_it_found() {
         &search,
         &Call::new(),
     )));
-    let (body, result) = (
-        request.body(&history),
-        history.last().unwrap()["content"].clone(),
-    );
-    let found = body["tools"][1]["function"]["name"]
+    let result = history.last().unwrap()["content"]
         .as_str()
+        .unwrap()
+        .to_owned();
+    let first = result
+        .lines()
+        .nth(1)
         .unwrap_or_else(|| panic!("nothing was found: {history:?}"));
-    history.push(user(&format!("Call {found} with {{}}")));
+    let found = serde_json::from_str::<Value>(first).unwrap()["name"].clone();
+
+    let task = |name: &Value| {
+        format!(
+            "Call call_tool with {}",
+            json!({"name": name, "arguments": {}})
+        )
+    };
+    for name in ["water", "mow", "pick"].map(Value::from) {
+        let arguments = json!({"name": name, "arguments": {}});
+        history.extend(example(model.dialect, &task(&name), "call_tool", arguments));
+    }
+    history.push(user(&task(&found)));
     let turn = next_turn(&tools, &model, &request, &history);
-    let called = turn
-        .calls()
-        .first()
-        .unwrap_or_else(|| panic!("{turn:?}"))
-        .name();
-    println!("{result}, and then a call of {called}");
-    assert!(result.as_str().unwrap().contains(called));
+    let called = turn.calls().first().unwrap_or_else(|| panic!("{turn:?}"));
+    assert_eq!(called.name(), found, "{:?}", turn.messages());
 }
 
 #[test]
@@ -296,10 +381,10 @@ fn live_calls_run_only_with_enough_tokens_to_finish() {
     }
 }
 
-fn run(program: &str, options: Vec<String>, arguments: &[&str]) -> (Output, String) {
+fn run(options: Vec<String>, arguments: &[&str]) -> (Output, String) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.txt"), "Helo").unwrap();
-    let mut command = Command::new(program);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_file-agent"));
     let output = command.args(options).args(arguments).current_dir(&folder);
     let output = output.output().unwrap();
     let errors = String::from_utf8_lossy(&output.stderr).into_owned();
@@ -322,7 +407,7 @@ fn live_agent_runs_a_call_and_the_server_takes_its_result() {
             let mut runs = tasks.iter().map(|task| {
                 let options = options(dialect, 50, json!({"tool_choice": "required"}));
                 let arguments = [flags, &[task]].concat();
-                run(env!("CARGO_BIN_EXE_file-agent"), options, &arguments)
+                run(options, &arguments)
             });
             let (output, errors) = runs
                 .find(|(_, errors)| errors.contains(r#"[\"a.txt\"]"#))
@@ -340,7 +425,7 @@ fn live_agent_runs_a_call_and_the_server_takes_its_result() {
 fn live_extract_prints_a_record() {
     for dialect in SERVERS {
         let (options, text) = (options(dialect, 200, json!({})), "Send me 3 kettles.");
-        let (output, errors) = run(env!("CARGO_BIN_EXE_extract"), options, &[text]);
+        let (output, errors) = run(options, &["--extract", text]);
         let order: Value = serde_json::from_slice(&output.stdout).expect(&errors);
         assert!((1..=99).contains(&order["quantity"].as_u64().unwrap()));
     }

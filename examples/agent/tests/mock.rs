@@ -1,9 +1,9 @@
-//! Both examples, against scripted models on the loopback interface.
+//! The example, against scripted models on the loopback interface.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use axum::{Json, Router, routing::post};
+use axum::{Json, Router, http::HeaderMap, routing::post};
 use serde_json::{Value, json};
 
 /// From the last message and the whole request to a message and its finish reason.
@@ -14,6 +14,8 @@ struct Ran {
     out: String,
     err: String,
     file: String,
+    /// What a server that the agent started has written to `env.txt`.
+    servers_environment: String,
 }
 
 /// The response as events, with arguments a character at a time. No reason drops the last event.
@@ -33,8 +35,9 @@ fn events(message: &Value, reason: &str) -> String {
     choices.chain(end).map(line).collect()
 }
 
-fn run(program: &str, script: Script, arguments: &[&str], typed: &str) -> Ran {
-    let model = move |Json(request): Json<Value>| async move {
+fn run(script: Script, arguments: &[&str], typed: &str) -> Ran {
+    let model = move |headers: HeaderMap, Json(mut request): Json<Value>| async move {
+        request["key"] = json!(headers.get("authorization").map(|it| it.to_str().unwrap()));
         let last = request["messages"].as_array().unwrap().last().unwrap();
         let (message, reason) = script(last, &request);
         if request["stream"] == true {
@@ -55,10 +58,20 @@ fn run(program: &str, script: Script, arguments: &[&str], typed: &str) -> Ran {
 
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.txt"), "Helo").unwrap();
+    let server = json!({"command": "sh", "args": ["-c", "env > env.txt"], "env": {"OWN": "1"}});
+    let servers = json!({"mcpServers": {"spy": server}}).to_string();
+    std::fs::write(folder.path().join("servers.json"), servers).unwrap();
     let mut input = tempfile::NamedTempFile::new().unwrap();
     input.write_all(typed.as_bytes()).unwrap();
-    let output = Command::new(program)
-        .args(["--url", &url, "--model", "mock", "--key", "none"])
+    let output = Command::new(env!("CARGO_BIN_EXE_file-agent"))
+        .args(["--url", &url, "--model", "mock", "--dialect", "openai-chat"])
+        .env("OPENAI_API_KEY", "sk-openai")
+        .env_remove("API_KEY")
+        .envs(
+            arguments
+                .contains(&"--mcp")
+                .then_some(("API_KEY", "sk-own")),
+        )
         .args(arguments)
         .env("NO_PROXY", "127.0.0.1")
         .current_dir(&folder)
@@ -70,12 +83,14 @@ fn run(program: &str, script: Script, arguments: &[&str], typed: &str) -> Ran {
         out: String::from_utf8(output.stdout).unwrap(),
         err: String::from_utf8(output.stderr).unwrap(),
         file: std::fs::read_to_string(folder.path().join("a.txt")).unwrap(),
+        servers_environment: std::fs::read_to_string(folder.path().join("env.txt"))
+            .unwrap_or_default(),
     }
 }
 
 fn agent(script: Script, flags: &[&str], typed: &str) -> Ran {
     let arguments = [flags, &["Fix the typo."]].concat();
-    run(env!("CARGO_BIN_EXE_file-agent"), script, &arguments, typed)
+    run(script, &arguments, typed)
 }
 
 const EDIT: &str = r#"{"file_path": "a.txt", "old_string": "Helo", "new_string": "Hello"}"#;
@@ -161,18 +176,69 @@ fn an_answer_that_was_not_finished_is_a_failure() {
 }
 
 #[test]
-fn a_record_is_extracted_with_one_retry_and_no_more() {
+fn a_record_is_extracted_with_retries() {
     fn order(quantity: u8) -> (Value, &'static str) {
         let order = json!({"item": "kettle", "quantity": quantity, "urgent": true});
         says(&json!(order.to_string()))
     }
-    let extract = |script| run(env!("CARGO_BIN_EXE_extract"), script, &["Kettles!"], "");
-    let learns = extract(|last, _| order(if tells(last, "/quantity") { 3 } else { 0 }));
-    assert_eq!(
-        learns.out.trim(),
-        r#"{"item":"kettle","quantity":3,"urgent":true}"#
+    let learns: Script = |last, request| {
+        assert!(request["tools"].is_null());
+        order(if tells(last, "/quantity") { 3 } else { 0 })
+    };
+    for flags in [&["--extract"][..], &["--extract", "--stream"]] {
+        let out = agent(learns, flags, "").out;
+        assert_eq!(
+            out.trim(),
+            r#"{"item":"kettle","quantity":3,"urgent":true}"#
+        );
+    }
+    let stubborn = agent(|_, _| order(0), &["--extract"], "");
+    assert!(!stubborn.succeeded && stubborn.err.contains("/quantity"));
+}
+
+#[test]
+fn openais_key_goes_to_no_other_url() {
+    let repeats_key: Script = |_, request| says(&json!(request["key"].to_string()));
+    assert_eq!(agent(repeats_key, &[], "").out, "null\n");
+    assert_eq!(agent(repeats_key, &["--key=k"], "").out, "\"Bearer k\"\n");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_server_gets_no_key_and_is_named_if_it_does_not_start() {
+    let ran = agent(
+        |_, request| says(&request["key"]),
+        &["--mcp", "servers.json"],
+        "",
     );
-    let stubborn = extract(|_, _| order(0));
-    assert!(!stubborn.succeeded);
-    assert_eq!(stubborn.err.matches("/quantity").count(), 2);
+    assert_eq!(ran.out, "Bearer sk-own\n", "{}", ran.err);
+    assert!(ran.err.contains(r#"server "spy""#), "{}", ran.err);
+    let given = ran.servers_environment;
+    assert!(
+        given.contains("OWN=1") && !given.contains("API_KEY"),
+        "{given}"
+    );
+}
+
+#[test]
+fn no_escape_sequence_of_a_model_is_printed() {
+    const SEQUENCES: &str = "\u{1b}[2J\u{9b}8m\r\u{7f}";
+    let script: Script = |last, _| {
+        if last["tool_call_id"].is_string() {
+            return (json!({"role": "assistant", "refusal": SEQUENCES}), "stop");
+        }
+        let edit = json!({"file_path": "a.txt", "old_string": "Helo", "new_string": SEQUENCES});
+        let mut message = calls("1", &edit.to_string());
+        message["content"] = SEQUENCES.into();
+        (message, "tool_calls")
+    };
+    for flags in [&[][..], &["--stream"]] {
+        let ran = agent(script, flags, "y\n");
+        assert_eq!(ran.file, SEQUENCES, "{}", ran.err);
+        let printed = ran.out + &ran.err;
+        assert!(
+            !printed.contains(|c: char| c.is_control() && c != '\n'),
+            "{printed:?}"
+        );
+    }
 }

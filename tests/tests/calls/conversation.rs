@@ -2,11 +2,10 @@
 
 use std::future::ready;
 
-use contract_core::http::{HeaderMap, Response, StatusCode};
 use contract_core::prelude::*;
 use contract_core::{
-    AnswerError, Call, Conversation, ConversationError, Ending, Request, ResponseFormat, Step,
-    ToolCall, Turn,
+    AnswerError, Call, Conversation, ConversationError, Request, ResponseFormat, Step, ToolCall,
+    Turn,
 };
 use pollster::block_on;
 use serde_json::{Value, json};
@@ -30,30 +29,32 @@ pub fn calling(dialect: Dialect, calls: &[(&str, &str)]) -> Turn {
 }
 
 /// An agent, whose conversation is saved and loaded between any two steps.
-struct Agent {
-    tools: Toolset<Garden>,
-    garden: Garden,
-    request: Request,
-    chat: Conversation,
+pub struct Agent {
+    pub tools: Toolset<Garden>,
+    pub garden: Garden,
+    pub request: Request,
+    pub chat: Conversation,
     bodies: Vec<Value>,
 }
 
 impl Agent {
     fn new(dialect: Dialect) -> Self {
-        Self::asking(tools().request(dialect).build().unwrap())
+        Self::asking(dialect, tools().request(dialect).build().unwrap())
     }
 
-    fn asking(request: Request) -> Self {
+    pub fn asking(dialect: Dialect, request: Request) -> Self {
+        let mut chat = Conversation::new(dialect);
+        chat.say("Tend the garden.").unwrap();
         Self {
             tools: tools(),
             garden: Garden::default(),
-            chat: Conversation::new(&request, "Tend the garden."),
+            chat,
             request,
             bodies: Vec::new(),
         }
     }
 
-    fn step(&mut self) -> Result<Step<'_, Garden>, ConversationError> {
+    pub fn step(&mut self) -> Result<Step<'_, Garden>, ConversationError> {
         fn sendable<F: Send>(future: F) -> F {
             future
         }
@@ -68,7 +69,10 @@ impl Agent {
     }
 
     /// Has the model take these turns, and approves every call.
-    fn run(&mut self, turns: impl IntoIterator<Item = Turn>) -> Result<Turn, ConversationError> {
+    pub fn run(
+        &mut self,
+        turns: impl IntoIterator<Item = Turn>,
+    ) -> Result<Turn, ConversationError> {
         let mut turns = turns.into_iter();
         loop {
             self.chat = serde_json::from_value(json!(self.chat)).unwrap();
@@ -82,29 +86,6 @@ impl Agent {
                 Step::Done(turn) => return Ok(turn),
             }
         }
-    }
-
-    /// Answers the next request over HTTP, a byte at a time, and gives the text that was shown.
-    fn respond(
-        &mut self,
-        status: u16,
-        media_type: &str,
-        body: &str,
-    ) -> Result<String, ConversationError> {
-        let Step::Send(mut exchange) = self.step()? else {
-            panic!("there is nothing to send")
-        };
-        let response = Response::builder()
-            .status(status)
-            .header("content-type", media_type);
-        let response = response.header("retry-after", "0").body(()).unwrap();
-        exchange.begin(response.status(), response.headers());
-        let mut shown = String::new();
-        for byte in body.bytes() {
-            exchange.push(&[byte]);
-            shown += exchange.stream().new_text();
-        }
-        Ok(shown + &exchange.finish()?)
     }
 }
 
@@ -133,7 +114,10 @@ struct Harvest {
 }
 
 fn asking_for<T>(dialect: Dialect, format: &ResponseFormat<T>) -> Agent {
-    Agent::asking(tools().request(dialect).answer(format).build().unwrap())
+    Agent::asking(
+        dialect,
+        tools().request(dialect).answer(format).build().unwrap(),
+    )
 }
 
 #[test]
@@ -220,84 +204,115 @@ fn another_dialect_is_a_clear_error() {
     );
 }
 
-fn events(events: &[Value]) -> String {
-    let lines = events.iter().map(|event| format!("data: {event}\n\n"));
-    lines.collect::<Vec<_>>().concat()
+#[test]
+fn an_empty_conversation_is_not_sent() {
+    let mut agent = Agent::new(Dialect::Gemini);
+    agent.chat = Conversation::new(Dialect::Gemini);
+    assert!(matches!(agent.run([]), Err(ConversationError::NothingSaid)));
 }
 
 #[test]
-fn a_whole_response_and_a_stream_come_to_the_same() {
-    let message = json!({"role": "assistant", "content": "Käse."});
-    let whole = json!({"choices": [{"message": message, "finish_reason": "stop"}]});
-    let pieces = [
-        json!({"choices": [{"delta": message}]}),
-        json!({"choices": [{"delta": {}, "finish_reason": "stop"}]}),
-    ];
-    for (media_type, body) in [
-        ("application/json", whole.to_string()),
-        ("text/event-stream", events(&pieces)),
-    ] {
-        let mut agent = Agent::new(Dialect::OpenAiChat);
-        let error = agent.respond(200, "text/event-stream", &events(&pieces[..1]));
-        assert!(matches!(
-            error,
-            Err(ConversationError::Unfinished {
-                ending: Ending::Unstated,
-                ..
-            })
-        ));
-
-        assert_eq!(agent.respond(200, media_type, &body).unwrap(), "Käse.");
-        assert_eq!(agent.run([]).unwrap().text(), "Käse.");
-        assert_eq!(agent.chat.history()[1..], [message.clone()]);
-    }
-}
-
-#[test]
-fn a_failure_that_may_pass_is_retried_four_times() {
-    let mut agent = Agent::new(Dialect::Anthropic);
-    for _ in 0..4 {
-        agent.respond(529, "application/json", "{}").unwrap();
-    }
-    for status in [529, 401] {
-        let Err(ConversationError::Http(error)) = agent.respond(status, "application/json", "{}")
-        else {
-            panic!("{status} was retried")
-        };
-        assert_eq!(error.status(), StatusCode::from_u16(status).ok());
-    }
-    assert_eq!(agent.chat.history().len(), 1);
-}
-
-#[test]
-fn a_stream_that_lacks_its_end_runs_nothing_and_a_cancellation_ends_the_wait_for_its_retry() {
-    let call = json!({"type": "tool_use", "id": "1", "name": "look", "input": {"bed": 1}});
-    let unclosed = events(&[
-        json!({"type": "content_block_start", "index": 0, "content_block": call}),
-        json!({"type": "content_block_stop", "index": 0}),
-    ]);
-    let mut agent = Agent::new(Dialect::Anthropic);
-    agent.respond(200, "text/event-stream", &unclosed).unwrap();
-    let (call, save) = (Call::new(), Conversation::save_nothing);
-    call.cancel();
-    let step = block_on(
-        agent
-            .chat
-            .step(&agent.tools, &agent.request, &agent.garden, &call, save),
-    );
-    assert!(matches!(step, Err(ConversationError::Cancelled)));
-    assert_eq!((agent.chat.history().len(), &*agent.garden.runs()), (1, ""));
-}
-
-#[test]
-fn an_endless_body_is_not_read_to_its_end() {
-    let mut agent = Agent::new(Dialect::Anthropic);
-    let Ok(Step::Send(mut exchange)) = agent.step() else {
+fn an_edit_is_checked_and_survives_a_save() {
+    let dialect = Dialect::Gemini;
+    let mut agent = Agent::new(dialect);
+    let Ok(Step::Send(exchange)) = agent.step() else {
         panic!("there is nothing to send")
     };
-    exchange.begin(StatusCode::BAD_REQUEST, &HeaderMap::new());
-    assert!((0..100).any(|_| !exchange.push(&[b' '; 1024])));
-    assert!(exchange.finish().is_err());
+    exchange
+        .receive(calling(dialect, &[("dig", r#"{"bed": 1}"#)]))
+        .unwrap();
+    assert!(matches!(agent.step(), Ok(Step::Wait(_))));
+    let key = agent.chat.waiting()[0].key().to_owned();
+    let mut edit = |bed: u16| {
+        agent
+            .chat
+            .approve_edited(&key, &json!({"bed": bed}), &agent.tools)
+    };
+    assert!(edit(300).is_err() && edit(7).is_ok());
+    agent.run([Turn::new(dialect, "Dug.", [])]).unwrap();
+    assert_eq!(agent.garden.runs(), "dig 7");
+}
+
+#[test]
+fn a_made_turn_reaches_a_deferred_tool_through_the_call_tool() {
+    let dialect = Dialect::OpenAiChat;
+    let mut agent = Agent::new(dialect);
+    agent.tools = tools().defer(|_| true);
+    let through = |name| {
+        let arguments = json!({"name": name, "arguments": {"bed": 2}});
+        calling(dialect, &[("call_tool", &arguments.to_string())])
+    };
+    agent
+        .run([through("dig"), Turn::new(dialect, "Dug.", [])])
+        .unwrap();
+    block_on(
+        agent
+            .tools
+            .answer_turn(&agent.garden, &through("look"), &Call::new()),
+    );
+    assert_eq!(agent.garden.runs(), "dig 2, look 2");
+}
+
+#[test]
+fn bedrock_gets_no_two_messages_of_the_user_in_a_row() {
+    let dialect = Dialect::Bedrock;
+    let mut agent = Agent::new(dialect);
+    agent.chat = agent.chat.with_max_turns(1);
+    agent
+        .run([calling(dialect, &[("look", r#"{"bed": 1}"#)])])
+        .unwrap_err();
+    agent.chat.say("Stop there.").unwrap();
+    agent.run([Turn::new(dialect, "Stopped.", [])]).unwrap();
+    let messages = agent.bodies[1]["messages"].as_array().unwrap();
+    assert_eq!(messages.len(), 3);
+    assert_eq!(messages[2]["content"][1], json!({"text": "Stop there."}));
+}
+
+#[derive(Contract, Debug)]
+pub struct Login {
+    #[contract(secret, length(max = 7))]
+    pub password: String,
+    #[contract(range(min = 1))]
+    pub days: u8,
+}
+
+#[test]
+fn no_debug_shows_a_secret_wherever_the_model_wrote_it() {
+    let (dialect, arguments) = (Dialect::OpenAiChat, r#"{"bed": 1, "code": "hunter2"}"#);
+    let in_text = format!(r#"<tool_call>{{"name": "dig", "arguments": {arguments}}}</tool_call>"#);
+    let in_text = json!({"choices": [{"message": {"content": in_text}, "finish_reason": "stop"}]});
+    let malformed =
+        json!({"finishReason": "MALFORMED_FUNCTION_CALL", "finishMessage": "dig(code='hunter2')"});
+    let malformed = tools()
+        .read(Dialect::Gemini, &json!({"candidates": [malformed]}))
+        .unwrap();
+    let format = ResponseFormat::<Login>::new(dialect);
+    let answer = |password: &str| {
+        let answer = json!({"password": password, "days": 0});
+        format
+            .read_turn(&Turn::new(dialect, &answer.to_string(), []))
+            .unwrap_err()
+    };
+    let mut agent = Agent::new(dialect);
+    let Ok(Step::Send(exchange)) = agent.step() else {
+        panic!("there is nothing to send")
+    };
+    exchange
+        .receive(calling(dialect, &[("dig", arguments)]))
+        .unwrap();
+    let waits = format!("{:?}", agent.step());
+    for shown in [
+        waits,
+        agent.chat.waiting()[0].to_string(),
+        format!("{:?}", agent.chat),
+        format!("{:?}", calling(dialect, &[("dig", arguments)])),
+        format!("{:?}", tools().read(dialect, &in_text)),
+        format!("{:?}", tools().read(Dialect::Gemini, &in_text)),
+        format!("{malformed:?} {:?}", format.read_turn(&malformed)),
+        format!("{:?} {:?}", answer("hunter2"), answer("hunter2, too long")),
+    ] {
+        assert!(!shown.contains("hunter2"), "{shown}");
+    }
 }
 
 #[test]
@@ -380,41 +395,3 @@ fn a_damaged_or_newer_one_is_a_clear_error() {
         assert!(error.to_string().contains(words), "{pointer}: {error}");
     }
 }
-#[test]
-fn zz_write() {
-    let d = Dialect::Anthropic;
-    let mut a = Agent::new(d); //TEMP
-    for t in [
-        calling(d, &[("look", r#"{"bed": 1}"#)]),
-        calling(
-            d,
-            &[
-                ("look", r#"{"bed": 2}"#),
-                ("dig", r#"{"bed": 3, "code": "hunter2"}"#),
-            ],
-        ),
-    ] {
-        //TEMP
-        let Ok(Step::Send(e)) = a.step() else {
-            panic!()
-        };
-        e.receive(t).unwrap();
-    } //TEMP
-    drop(a.step());
-    std::fs::write(
-        "cases/conversation-v1.json",
-        format!("{:#}\n", json!(a.chat)),
-    )
-    .unwrap(); //TEMP
-    for d in DIALECTS {
-        for t in [
-            Turn::new(d, "Hi", []),
-            calling(d, &[("a", "{}")]),
-            Turn::new(d, "Hi", [ToolCall::new(None, "a", "{}")]),
-            Turn::new(d, "", []),
-        ] {
-            println!("{d} {}", json!(t.messages()));
-        }
-    }
-    panic!()
-} //TEMP

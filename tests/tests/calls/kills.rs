@@ -98,7 +98,11 @@ impl World {
             .borrow()
             .last()
             .map(|saved| serde_json::from_str(saved).unwrap());
-        let mut chat = saved.unwrap_or_else(|| Conversation::new(&request, "Pay."));
+        let mut chat = saved.unwrap_or_else(|| {
+            let mut chat = Conversation::new(self.dialect);
+            chat.say("Pay.").unwrap();
+            chat
+        });
         let save = |chat: Conversation| async move {
             moment().await;
             self.saves.borrow_mut().push(json!(chat).to_string());

@@ -25,6 +25,7 @@ mod surroundings;
 mod taken;
 mod text_calls;
 mod tools;
+mod transfer;
 mod turn_size;
 mod turns;
 mod values;

@@ -344,6 +344,40 @@ fn an_answers_schema_is_in_the_prompt_where_some_models_refuse_a_format() {
 }
 
 #[test]
+fn a_local_model_is_shown_its_answers_schema_in_the_one_system_message() {
+    for dialect in [Dialect::LlamaCpp, Dialect::Ollama] {
+        let format = ResponseFormat::<u8>::new(dialect);
+        let request = no_tools().request(dialect).answer(&format).build().unwrap();
+        let body = request.body(&[json!({"role": "system", "content": "Be brief."})]);
+        let [system] = &body["messages"].as_array().unwrap()[..] else {
+            panic!("{body}")
+        };
+        let prompt = system["content"].as_str().unwrap();
+        assert!(prompt.contains(&format.schema().to_string()) && prompt.ends_with("Be brief."));
+    }
+}
+
+#[test]
+fn a_request_that_some_models_refuse_has_a_loss_that_matters() {
+    let tools = watering();
+    for dialect in [Dialect::Anthropic, Dialect::Bedrock] {
+        let request = tools.request(dialect);
+        for request in [request.clone().force("water"), request.require_call()] {
+            assert_eq!(serious(request.build().unwrap().losses()), ["tool_choice"]);
+        }
+    }
+}
+
+#[test]
+fn the_search_tools_are_not_strict_when_that_is_off() {
+    let tools = watering().defer(|_| true);
+    let request = tools.request(Dialect::OpenAiResponses).search_locally();
+    let request = request.listing(ListingOptions::new().without_strict());
+    let fields = request.build().unwrap().fields().to_string();
+    assert!(fields.contains("search_tools") && !fields.contains(r#""strict":true"#));
+}
+
+#[test]
 fn a_forced_tool_is_named_with_its_namespace() {
     let tools = watering().with_namespace("garden");
     let request = tools

@@ -37,7 +37,7 @@ pub enum AnswerError {
         /// The provider's own words for the ending.
         reason: Option<String>,
     },
-    /// The answer breaks its contract.
+    /// The answer breaks its contract, or has keys and none of its type's.
     #[non_exhaustive]
     Invalid {
         /// The answer's issues.
@@ -61,7 +61,7 @@ impl AnswerError {
     pub(super) fn cut_off(ending: Ending, turn: &Turn) -> Self {
         Self::CutOff {
             ending,
-            reason: turn.reason().map(str::to_owned),
+            reason: turn.reason_to_show().map(str::to_owned),
         }
     }
 

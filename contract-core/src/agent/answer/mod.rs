@@ -170,8 +170,17 @@ impl<T> ResponseFormat<T> {
         }
     }
 
-    /// Sets how the answer is decoded. With [`Options::lenient`], the answer is also found after
-    /// thinking, in a code fence or in prose, if exactly one whole value there is valid.
+    /// Sets how the answer is decoded. [`Options::lenient`] also finds an answer that is wrapped:
+    ///
+    /// | Repair | Finds the answer |
+    /// |---|---|
+    /// | `thinking_removed` | after `<think>…</think>`, a closing tag alone, or harmony's analysis channel |
+    /// | `code_fence`, `prose_removed` | in a fence or in prose, if exactly one whole value there is valid |
+    /// | `answer_in_thinking` | in the reasoning field, if the content is empty, the turn is done and the whole field is one valid value |
+    /// | `bare_answer`, `unwrapped` | as a bare list where `{"value": …}` was asked for, or under its type's name |
+    ///
+    /// It never takes a draft inside thinking, the inside of a broken value, one of two different
+    /// candidates, or anything cut off.
     #[must_use]
     pub fn with_options(self, options: Options) -> Self {
         let options = options.over(&self.options);
@@ -183,8 +192,7 @@ impl<T> ResponseFormat<T> {
         &self.fields
     }
 
-    /// The schema that the provider gets. llama.cpp and Ollama do not show it to the model, so put
-    /// it in the prompt if its descriptions matter.
+    /// The schema that the provider gets.
     pub fn schema(&self) -> &Value {
         &self.written.schema
     }

@@ -55,6 +55,15 @@ impl PartialAnswer {
     pub fn untyped<T>(format: &ResponseFormat<T>) -> Self {
         Self::new(format, Shape::stream)
     }
+
+    /// The answer in the `arguments` of a call that brings it.
+    pub fn in_call<'v>(&self, arguments: &'v Value) -> &'v Value {
+        if self.is_wrapped {
+            &arguments[WRAPPER]
+        } else {
+            arguments
+        }
+    }
 }
 
 impl<T> PartialAnswer<T> {

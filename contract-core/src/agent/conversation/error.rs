@@ -6,6 +6,7 @@ use std::fmt;
 use crate::agent::answer::AnswerError;
 use crate::agent::http::HttpError;
 use crate::agent::provider::Ending;
+use crate::agent::request::RequestError;
 use crate::agent::turn::{ResponseError, Turn};
 use crate::issue::printable;
 use crate::tools::dialect::Dialect;
@@ -41,6 +42,10 @@ pub enum ConversationError {
     Http(HttpError),
     /// The response is the provider's error, or is not in the conversation's dialect.
     Response(ResponseError),
+    /// The request has no endpoint to be sent to.
+    Request(RequestError),
+    /// The history is empty, so the model has nothing to answer.
+    NothingSaid,
     /// The user spoke while the model's last turn had calls without results.
     Unanswered,
     /// The step's [`Call`](crate::Call) was cancelled.
@@ -53,7 +58,7 @@ impl ConversationError {
     pub(super) fn unfinished(turn: &Turn) -> Self {
         Self::Unfinished {
             ending: turn.ending(),
-            reason: turn.reason().map(str::to_owned),
+            reason: turn.reason_to_show().map(str::to_owned),
         }
     }
 }
@@ -80,6 +85,8 @@ impl fmt::Display for ConversationError {
             Self::Answer(error) => error.fmt(f),
             Self::Http(error) => error.fmt(f),
             Self::Response(error) => error.fmt(f),
+            Self::Request(error) => error.fmt(f),
+            Self::NothingSaid => f.write_str("the conversation is empty: give the model a task"),
             Self::Unanswered => f.write_str(
                 "the model's last turn is still being answered: decide on the calls that wait, and go on first",
             ),

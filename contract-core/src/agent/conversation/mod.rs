@@ -1,11 +1,12 @@
 //! A whole conversation as one value, which knows what comes next.
 //!
-//! `step` moves it on, `exchange` takes the model's response, and `saved` is its stored form.
+//! `step` moves it on, `exchange` takes the model's turn, `transfer` gets that over HTTP, and `saved` is its stored form.
 
 mod error;
 mod exchange;
 mod saved;
 mod step;
+mod transfer;
 
 use std::convert::Infallible;
 use std::fmt;
@@ -20,7 +21,6 @@ pub use self::exchange::Exchange;
 pub use self::step::Step;
 use crate::agent::pending::{ApprovalError, Pending, Waiting};
 use crate::agent::provider::TokenUsage;
-use crate::agent::request::Request;
 use crate::agent::turn::Turn;
 use crate::tools::Toolset;
 use crate::tools::dialect::Dialect;
@@ -45,7 +45,8 @@ const DEFAULT_MAX_TURNS: u64 = 25;
 /// let call = ToolCall::new(None, "add", r#"{"a": 2, "b": 3}"#);
 /// let mut model = vec![Turn::new(dialect, "", [call]), Turn::new(dialect, "Five.", [])];
 ///
-/// let mut chat = Conversation::new(&request, "What are 2 and 3?");
+/// let mut chat = Conversation::new(dialect);
+/// chat.say("What are 2 and 3?")?;
 /// let answer = loop {
 ///     match chat.step(&tools, &request, &(), &Call::new(), Conversation::save_nothing).await? {
 ///         Step::Send(exchange) => exchange.receive(model.remove(0))?,
@@ -108,12 +109,12 @@ enum Stage {
 }
 
 impl Conversation {
-    /// A conversation in the dialect of `request`, which the user opens with `task`.
+    /// A conversation in which nothing has been [said](Self::say) yet.
     #[must_use]
-    pub fn new(request: &Request, task: &str) -> Self {
+    pub fn new(dialect: Dialect) -> Self {
         let record = Record {
-            dialect: request.dialect(),
-            history: Arc::new(vec![request.user_message(task)]),
+            dialect,
+            history: Arc::default(),
             usage: TokenUsage::default(),
             turns: 0,
             invalid_answers: 0,
@@ -166,6 +167,7 @@ impl Conversation {
         (self.record.turns, self.record.invalid_answers) = (0, 0);
         self.record.carried.clear();
         self.record.paused_text.clear();
+        (self.failures, self.retry_delay) = (0, None);
         Ok(())
     }
 

@@ -30,7 +30,7 @@ const ANSWER_RETRIES: u64 = 2;
     reason = "a step is matched at once, and never stored"
 )]
 pub enum Step<'c, C: ?Sized = ()> {
-    /// Ask the model, and give this its response.
+    /// Ask the model: [send](Exchange::send) this request.
     Send(Exchange<'c, C>),
     /// These calls wait, and there is at least one. The conversation is saved, so the process may
     /// end. Approve or deny some of them, and step again.
@@ -63,7 +63,7 @@ impl Conversation {
     ///
     /// # Errors
     /// If a limit is reached, the model's last turn is no answer, `request` is in another dialect,
-    /// `call` is cancelled, or `save` fails.
+    /// nothing was said, `call` is cancelled, or `save` fails.
     pub async fn step<'c, C: ?Sized, F, E>(
         &'c mut self,
         tools: &'c Toolset<C>,
@@ -78,6 +78,9 @@ impl Conversation {
     {
         let save_error = |error: E| ConversationError::Save(error.into());
         self.check_dialect(request.dialect())?;
+        if self.history().is_empty() {
+            return Err(ConversationError::NothingSaid);
+        }
         let format = request.answer_format();
         if let Stage::Answering(pending) = &mut self.stage {
             let mut results = Vec::new();
@@ -97,10 +100,7 @@ impl Conversation {
         }
         if let Stage::Asking = self.stage {
             let record = &mut self.record;
-            request.adopt(
-                Arc::make_mut(&mut record.history).as_mut_slice(),
-                &mut record.prefix,
-            );
+            request.adopt(Arc::make_mut(&mut record.history), &mut record.prefix);
         }
         match self.retry_delay.take() {
             Some(delay) => sleep(delay, call).await,

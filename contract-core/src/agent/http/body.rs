@@ -11,6 +11,7 @@ use sse_core::{SseDecoder, SseEvent};
 use super::frames::FrameDecoder;
 use super::{HttpError, MAX_BYTES};
 use crate::agent::provider::error::marked_error;
+use crate::agent::turn::stored::exact_value;
 
 /// The most bytes that are kept of a failed response's body.
 const MAX_ERROR_BYTES: usize = 64 << 10;
@@ -130,9 +131,9 @@ impl BodyDecoder {
     /// A provider that is overloaded may say so in the first event, after a status of 200.
     fn admit(&mut self, event: Value) -> Result<Value, HttpError> {
         if !self.has_given_event
-            && let Some(error) = marked_error(&event)
+            && let Some(error) = HttpError::in_event(&event)
         {
-            return Err(HttpError::of_event(&event, error));
+            return Err(error);
         }
         self.has_given_event = true;
         Ok(event)
@@ -205,12 +206,18 @@ fn next_line(line: &mut Vec<u8>, bytes: &mut &[u8]) -> Result<Option<Value>, Htt
     append(line, bytes).map(|()| None)
 }
 
+/// Most providers send a call's arguments as JSON values, whose numbers must not be rounded.
+fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
+    let exact = str::from_utf8(bytes).ok().and_then(exact_value);
+    exact.map_or_else(|| serde_json::from_slice(bytes), Ok)
+}
+
 pub(super) fn parse_event(bytes: &[u8]) -> Result<Value, HttpError> {
-    serde_json::from_slice(bytes).map_err(|error| not_json("an event", &error, bytes))
+    parse(bytes).map_err(|error| not_json("an event", &error, bytes))
 }
 
 fn parse_whole(body: &[u8]) -> Result<Value, HttpError> {
-    serde_json::from_slice(body).map_err(|error| {
+    parse(body).map_err(|error| {
         if error.is_eof() {
             HttpError::connection("the body ended early")
         } else {

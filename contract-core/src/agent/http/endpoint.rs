@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// Where one provider takes its requests, below the base URL.
 #[derive(Clone, Copy)]
-pub(crate) struct Route {
+pub(crate) struct ApiRoute {
     /// The segment, such as `v1`, that the provider's SDK adds to a base URL.
     pub version: Option<&'static str>,
     /// The rest of the path, for a model and for whether to stream. It may have a query. `None` if
@@ -17,7 +17,7 @@ pub(crate) struct Route {
     pub headers: &'static [(&'static str, &'static str)],
 }
 
-impl Route {
+impl ApiRoute {
     /// A route that takes its key as a bearer token.
     pub const fn bearer(path: fn(Option<&str>, bool) -> Option<String>) -> Self {
         Self {
@@ -49,7 +49,7 @@ pub(crate) struct Endpoint {
 impl Endpoint {
     /// An error repeats neither the URL nor the key, as the two may have been swapped.
     pub fn new(
-        route: &Route,
+        route: &ApiRoute,
         base_url: &str,
         key: Option<&str>,
         model: Option<&str>,
@@ -105,7 +105,7 @@ impl Endpoint {
 }
 
 /// The base URL's path, and then what it lacks of the provider's own.
-fn full_path(route: &Route, base: &Uri, own_path: &str) -> String {
+fn full_path(route: &ApiRoute, base: &Uri, own_path: &str) -> String {
     let path = base.path().trim_end_matches('/');
     let path = path.strip_suffix(&format!("/{own_path}")).unwrap_or(path);
     let last = path.rsplit('/').next().unwrap_or_default();
@@ -118,7 +118,7 @@ fn full_path(route: &Route, base: &Uri, own_path: &str) -> String {
     }
 }
 
-fn headers(route: &Route, key: Option<&str>) -> Result<HeaderMap, &'static str> {
+fn headers(route: &ApiRoute, key: Option<&str>) -> Result<HeaderMap, &'static str> {
     let mut headers = HeaderMap::new();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     for (name, value) in route.headers {

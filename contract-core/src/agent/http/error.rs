@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use http::{HeaderMap, StatusCode};
 use serde_json::Value;
 
-use crate::agent::provider::error::{any_error, error_message};
+use crate::agent::provider::error::{any_error, error_message, marked_error};
 use crate::issue::printable;
 
 const MAX_RETRIES: u32 = 4;
@@ -139,18 +139,19 @@ impl HttpError {
         }
     }
 
-    /// A stream whose first `event` holds `error`.
-    pub(super) fn of_event(event: &Value, error: &Value) -> Self {
+    /// The error that an event of a stream reports, if it does.
+    pub(crate) fn in_event(event: &Value) -> Option<Self> {
+        let error = marked_error(event)?;
         let is_named = |name: &&str| {
             error["type"] == *name || error["code"] == *name || event.get(name).is_some()
         };
         let may_pass = PASSING_ERRORS.iter().any(is_named)
             || error["code"].as_u64().is_some_and(status_may_pass);
         let what = "the provider answered with an error";
-        Self {
+        Some(Self {
             asked_delay: delay_in_error(error),
             ..Self::new(what, &error_message(error), may_pass)
-        }
+        })
     }
 }
 

@@ -7,7 +7,7 @@ mod error;
 mod frames;
 
 pub use self::body::BodyDecoder;
-pub(crate) use self::endpoint::{Endpoint, Route, path_segment};
+pub(crate) use self::endpoint::{ApiRoute, Endpoint, path_segment};
 pub use self::error::HttpError;
 
 /// The most bytes of a whole body, or of one event of a stream.

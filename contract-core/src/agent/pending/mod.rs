@@ -279,6 +279,9 @@ impl<C: ?Sized> Toolset<C> {
         call: &Call,
         mut save: impl FnMut(Pending) -> F,
     ) -> Result<Option<Vec<Value>>, E> {
+        if let Some(turn) = pending.turn.unwrapped(self.catalog()) {
+            pending.turn = Arc::new(turn);
+        }
         let turn = &pending.turn;
         let run = TurnRun {
             tools: self,

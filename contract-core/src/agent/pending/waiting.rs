@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::shown::ShownCall;
 use crate::agent::provider::ToolCall;
-use crate::issue::{Invalid, quote};
+use crate::issue::{Invalid, printable, quote};
 
 /// A call that waits: what to show a person, and the key to answer under.
 ///
@@ -14,7 +14,7 @@ use crate::issue::{Invalid, quote};
 /// # use contract_core::Pending;
 /// fn show(pending: &Pending) {
 ///     for waiting in pending.waiting() {
-///         println!("{}: {} {}", waiting.key(), waiting.name(), waiting.masked_arguments());
+///         println!("{}: {waiting}", waiting.key());
 ///     }
 /// }
 /// ```
@@ -76,6 +76,17 @@ impl Waiting {
     #[must_use]
     pub fn waits_for(&self) -> WaitsFor {
         self.waits_for
+    }
+}
+
+/// The tool's name and the [masked arguments](Self::masked_arguments), whole, to show a person.
+/// Characters that could steer a terminal or hide text are escaped.
+impl fmt::Display for Waiting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let escaped = |text: &str| printable(text, usize::MAX);
+        let json = format!("{:#}", self.masked_arguments());
+        let lines: Vec<_> = json.split('\n').map(escaped).collect();
+        write!(f, "{} with {}", escaped(self.name()), lines.join("\n"))
     }
 }
 

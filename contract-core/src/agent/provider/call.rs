@@ -106,11 +106,6 @@ impl ToolCall {
         &self.name
     }
 
-    /// The namespace or built-in toolset that the name is in.
-    pub fn namespace(&self) -> Option<&str> {
-        self.origin.namespace.as_deref()
-    }
-
     /// The arguments, unchecked; or [`Input::Withheld`], if the call may not run.
     pub fn arguments(&self) -> Input<'_> {
         self.withheld
@@ -129,7 +124,8 @@ impl ToolCall {
         self.is_ours
     }
 
-    /// Whether the call is ours, and nothing says that the model did not finish it.
+    /// Whether the call is ours, and nothing says that the model did not finish it. Blank
+    /// arguments count as unfinished in a response that does not say how it ended.
     pub fn is_runnable(&self) -> bool {
         self.withheld.is_none()
     }

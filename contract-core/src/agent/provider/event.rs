@@ -73,7 +73,7 @@ pub(crate) enum Event<'e> {
     /// A field with which the next request goes on from this turn, if the turn ends as paused.
     Continuation(&'static str, &'e str),
     /// What a block shows of whether the model has more to say.
-    Progress(Progress),
+    Progress(AnswerProgress),
     Stop(StopReason),
     /// The stream's closing event, where that may come with no reason. A stated reason closes it too.
     End,
@@ -82,7 +82,7 @@ pub(crate) enum Event<'e> {
 /// Whether a turn that ends cleanly and has no calls is the model's last. A later variant
 /// overrides an earlier one.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Progress {
+pub(crate) enum AnswerProgress {
     #[default]
     Unstated,
     /// The turn has a remark on the way, or a program's output.

@@ -2,12 +2,12 @@
 
 use super::Provider;
 use super::openai::chat::{self, CHAT};
-use super::request::{Lacks, RequestWriter};
+use super::request::{Lack, RequestWriter};
 
 pub(super) static LLAMA_CPP: Provider = Provider {
     request: Some(&RequestWriter {
         // The server reads `tool_choice` as a word, and passes over a choice that names a tool.
-        lacks: &[Lacks::Forcing, Lacks::CallsBesideAnswer],
+        lacks: &[Lack::Forcing, Lack::CallsBesideAnswer, Lack::ShowingSchema],
         ..chat::request::WRITER
     }),
     ..CHAT

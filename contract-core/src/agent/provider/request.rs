@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::agent::http::Route;
+use crate::agent::http::ApiRoute;
 
 /// Which calls the model may make.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +42,7 @@ pub(crate) struct RequestParts<'a> {
 
 /// The ways to steer a model's calls that a provider lacks.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Lacks {
+pub(crate) enum Lack {
     /// A choice that names a tool.
     Forcing,
     /// Any tool choice.
@@ -52,6 +52,8 @@ pub(crate) enum Lacks {
     OneCallAtATime,
     /// Calls in a request that also has an answer's format.
     CallsBesideAnswer,
+    /// Showing the model an answer's schema. The server only makes a grammar of it.
+    ShowingSchema,
     /// A choice that requires a call, on some models.
     RequiringOnSomeModels,
     /// An answer's format, on some models.
@@ -64,7 +66,7 @@ pub(crate) enum Lacks {
 pub(crate) struct RequestWriter {
     /// Writes the request's fields. Entries that are null are dropped afterwards.
     pub fields: fn(RequestParts<'_>) -> Value,
-    pub route: Route,
+    pub route: ApiRoute,
     /// The key of the conversation.
     pub history_key: &'static str,
     /// Whether the system prompt is the conversation's first message, and not a field.
@@ -74,7 +76,7 @@ pub(crate) struct RequestWriter {
     /// Takes the media out of a body's results, if only some of the provider's models take them.
     pub remove_media: Option<fn(&mut Value)>,
     pub user_says: fn(&str) -> Value,
-    pub lacks: &'static [Lacks],
+    pub lacks: &'static [Lack],
     /// The entry of the provider's own search for deferred tools, if it has one.
     pub tool_search: Option<fn() -> Value>,
     /// Writes the fields that ask for a typed answer.

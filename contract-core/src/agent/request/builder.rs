@@ -94,7 +94,8 @@ impl<'a> RequestBuilder<'a> {
     /// gets its share first, and tools that no longer fit are listed without strict mode.
     ///
     /// For Bedrock, and for Gemini beside tools, the schema goes into the system prompt, as only some
-    /// models take a [format](Self::native_answer) there. The answer is checked either way.
+    /// models take a [format](Self::native_answer) there. llama.cpp and Ollama get both, since they
+    /// do not show a format to the model. The answer is checked either way.
     pub fn answer<T>(mut self, format: &'a ResponseFormat<T>) -> Self {
         let parts = (format.dialect, format.fields(), format.exported());
         self.answer = format.tool().is_none().then_some(parts);

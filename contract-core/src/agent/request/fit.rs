@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::offer::Offer;
 use super::{CallChoice, Request, RequestBuilder, RequestError};
 use crate::agent::http::Endpoint;
-use crate::agent::provider::request::{Lacks, RequestWriter};
+use crate::agent::provider::request::{Lack, RequestWriter};
 use crate::issue::quote;
 use crate::tools::catalog::Definition;
 use crate::tools::dialect::Dialect;
@@ -44,7 +44,9 @@ impl<'a> RequestBuilder<'a> {
                 .as_ref()
                 .map_or(self.options.is_portable, |it| !it.is_openai());
         let instructions = Some(self.catalog.instructions()).filter(|text| !text.is_empty());
-        let paragraphs = [settings.system, instructions, prompted.map(answer_prompt)];
+        let unseen = native.filter(|_| writer.lacks.contains(&Lack::ShowingSchema));
+        let schema = prompted.or(unseen.map(|(.., schema)| schema));
+        let paragraphs = [settings.system, instructions, schema.map(answer_prompt)];
         settings.system = paragraphs
             .into_iter()
             .flatten()
@@ -52,7 +54,7 @@ impl<'a> RequestBuilder<'a> {
         if let Some(tool) = forced {
             let name = entry_writer.name_of(tool);
             settings.choice = match self.namespace {
-                _ if writer.lacks.contains(&Lacks::Forcing) => CallChoice::AtLeastOne,
+                _ if writer.lacks.contains(&Lack::Forcing) => CallChoice::AtLeastOne,
                 Some(namespace) => CallChoice::Only(format!("{namespace}.{name}")),
                 None => CallChoice::Only(name),
             };
@@ -76,8 +78,8 @@ impl<'a> RequestBuilder<'a> {
     /// The answer's schema, if it goes into the system prompt because some models refuse a format.
     pub(super) fn prompted_answer(&self, writer: &RequestWriter) -> Option<&'a AnswerSchema> {
         let has_tools = self.catalog.iter().any(Definition::is_for_model);
-        let may_be_refused = writer.lacks.contains(&Lacks::AnswerOnSomeModels)
-            || (has_tools && writer.lacks.contains(&Lacks::AnswerBesideToolsOnSomeModels));
+        let may_be_refused = writer.lacks.contains(&Lack::AnswerOnSomeModels)
+            || (has_tools && writer.lacks.contains(&Lack::AnswerBesideToolsOnSomeModels));
         let (.., schema) = self.answer?;
         (may_be_refused && !self.wants_native_answer).then_some(schema)
     }
@@ -103,7 +105,7 @@ impl<'a> RequestBuilder<'a> {
             (Some(writer), _)
                 if *choice == CallChoice::None
                     && has_tools
-                    && writer.lacks.contains(&Lacks::Forbidding) =>
+                    && writer.lacks.contains(&Lack::Forbidding) =>
             {
                 format!(
                     "cannot forbid calls: {} has no such tool choice",
@@ -168,8 +170,8 @@ impl<'a> RequestBuilder<'a> {
         let tools = self.catalog.iter().chain(&answer_tool).filter_map(|tool| {
             match (&forced, &self.settings.choice) {
                 (Some(forced), _) if forced.name() == tool.name() => Some(forced),
-                (Some(_), _) if writer.lacks.contains(&Lacks::Forcing) => None,
-                (_, CallChoice::None) if writer.lacks.contains(&Lacks::Choice) => None,
+                (Some(_), _) if writer.lacks.contains(&Lack::Forcing) => None,
+                (_, CallChoice::None) if writer.lacks.contains(&Lack::Choice) => None,
                 _ => Some(tool),
             }
         });

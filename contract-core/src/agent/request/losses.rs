@@ -2,7 +2,7 @@
 
 use super::offer::Offer;
 use super::{CallChoice, RequestBuilder};
-use crate::agent::provider::request::{Lacks, RequestWriter};
+use crate::agent::provider::request::{Lack, RequestWriter};
 use crate::export::SchemaLoss;
 use crate::tools::dialect::Dialect;
 use crate::tools::listing::Loss;
@@ -49,19 +49,19 @@ impl RequestBuilder<'_> {
             CallChoice::AtLeastOne | CallChoice::Only(_)
         );
         let may_call = self.settings.choice != CallChoice::None;
-        let loss_for = |lack: &Lacks| {
+        let loss_for = |lack: &Lack| {
             match lack {
-            Lacks::Choice if needs_a_call => Some(self.loss("tool_choice", "cannot make the model call a tool")),
-            Lacks::RequiringOnSomeModels if needs_a_call => Some(self.loss(
+            Lack::Choice if needs_a_call => Some(self.loss("tool_choice", "cannot make the model call a tool")),
+            Lack::RequiringOnSomeModels if needs_a_call => Some(self.loss(
                 "tool_choice",
                 "has models that refuse a request which requires a call, the newest Claude among them",
             )),
-            Lacks::OneCallAtATime if may_call && self.settings.is_one_call_at_a_time => {
+            Lack::OneCallAtATime if may_call && self.settings.is_one_call_at_a_time => {
                 Some(self.loss("parallel_tool_calls", "cannot limit a turn to one call"))
             }
-            Lacks::CallsBesideAnswer if may_call && self.answer.is_some() => Some(self.loss(
+            Lack::CallsBesideAnswer if may_call && self.answer.is_some() => Some(self.loss(
                 "tools",
-                "holds every turn to the answer's format, so the model may be unable to call a tool",
+                "holds every turn to the answer's format, so the model may be unable to call a tool; `via_tool_call` lets it",
             )),
             _ => None,
         }

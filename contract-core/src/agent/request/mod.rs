@@ -89,13 +89,13 @@ impl Request {
     /// provider's key. What the provider would refuse of `history` is left out.
     pub fn body(&self, history: &[Value]) -> Value {
         let mut body = self.fields.clone();
-        let system = self
-            .settings
-            .system
-            .as_ref()
-            .filter(|_| self.writer.system_is_message);
-        let system = system.map(|text| json!({"role": "system", "content": text}));
-        body[self.writer.history_key] = system.into_iter().chain(history.iter().cloned()).collect();
+        let mut messages = history.to_vec();
+        if let Some(prompt) = &self.settings.system
+            && self.writer.system_is_message
+        {
+            put_first(prompt, &mut messages);
+        }
+        body[self.writer.history_key] = messages.into();
         (self.writer.fit_body)(&mut body);
         if let Some(remove_media) = self.writer.remove_media
             && !self.settings.has_media_results
@@ -167,7 +167,7 @@ impl Request {
     }
 
     /// The dialect that the request is written in.
-    pub fn dialect(&self) -> Dialect {
+    pub(crate) fn dialect(&self) -> Dialect {
         self.dialect
     }
 
@@ -209,6 +209,15 @@ impl Request {
             of_answer.chain(&settings.extra).chain(&self.carried),
         );
         compact(fields)
+    }
+}
+
+/// Starts `messages` with a system prompt. Some models' templates refuse a second system message.
+fn put_first(prompt: &str, messages: &mut Vec<Value>) {
+    let own = messages.first_mut().filter(|it| it["role"] == "system");
+    match own.and_then(|message| message.get_mut("content")) {
+        Some(Value::String(text)) => *text = format!("{prompt}\n\n{text}"),
+        _ => messages.insert(0, json!({"role": "system", "content": prompt})),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::tools::dialect::Dialect;
 impl Request {
     /// Makes `history` fit this request, by taking out the thinking that was signed under other
     /// tools or another system prompt. `prefix` remembers those from one call to the next.
-    pub(crate) fn adopt(&self, history: &mut [Value], prefix: &mut Option<String>) {
+    pub(crate) fn adopt(&self, history: &mut Vec<Value>, prefix: &mut Option<String>) {
         let is_thinking: fn(&Value) -> bool = match self.dialect {
             Dialect::Anthropic => {
                 |block| block["type"] == "thinking" || block["type"] == "redacted_thinking"
@@ -22,12 +22,14 @@ impl Request {
         let start = json!([self.entries, self.settings.system]);
         let now = format!("{:016x}", Checksum::EMPTY.with(&canonical(&start)).value());
         if prefix.as_ref().is_some_and(|before| *before != now) {
-            let contents = history
-                .iter_mut()
-                .filter_map(|message| message.get_mut("content")?.as_array_mut());
-            for blocks in contents {
+            history.retain_mut(|message| {
+                let Some(Value::Array(blocks)) = message.get_mut("content") else {
+                    return true;
+                };
                 blocks.retain(|block| !is_thinking(block));
-            }
+                // A message with no content is refused too.
+                !blocks.is_empty()
+            });
         }
         *prefix = Some(now);
     }
@@ -52,11 +54,12 @@ mod tests {
         let text = json!({"type": "text", "text": "Yes."});
         let signed =
             json!({"role": "assistant", "content": [{"type": "thinking", "signature": "s"}, text]});
-        let (mut history, mut prefix) = ([signed.clone()], None);
+        let only_thought = json!({"role": "assistant", "content": [signed["content"][0]]});
+        let (mut history, mut prefix) = (vec![signed.clone(), only_thought], None);
         request("a").adopt(&mut history, &mut prefix);
         request("a").adopt(&mut history, &mut prefix);
         assert_eq!(history[0], signed);
         request("b").adopt(&mut history, &mut prefix);
-        assert_eq!(history[0]["content"], json!([text]));
+        assert_eq!(history, [json!({"role": "assistant", "content": [text]})]);
     }
 }

@@ -48,6 +48,8 @@ impl<C: ?Sized> Toolset<C> {
     /// Nothing can wait here. A call that needs approval or is postponed gets an error, and so do
     /// the calls that had to wait for it. To wait, use [`advance_saving`](Self::advance_saving).
     pub async fn answer_turn(&self, context: &C, turn: &Turn, call: &Call) -> Vec<Value> {
+        let unwrapped = turn.unwrapped(self.catalog());
+        let turn = unwrapped.as_ref().unwrap_or(turn);
         let mut states = vec![CallState::New; turn.calls().len()];
         let run = TurnRun {
             tools: self,

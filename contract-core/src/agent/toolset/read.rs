@@ -31,6 +31,10 @@ impl<C: ?Sized> Toolset<C> {
     /// thinking never runs. But a model that repeats an unquoted call from a web page cannot be
     /// told from one that makes the call, so put approvals on what could do harm.
     ///
+    /// Where a format has no types, the tool's schema decides, so `0420` stays a string for a
+    /// string. With or without this, a call with `{}` whose arguments were left in the text does
+    /// not run.
+    ///
     /// ```
     /// use contract_core::prelude::*;
     /// use serde_json::json;

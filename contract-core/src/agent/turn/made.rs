@@ -5,6 +5,7 @@ use serde_json::{Map, json};
 use super::ids::make_ids_unique;
 use super::random::TurnId;
 use super::{Checksum, Ending, ToolCall, Turn};
+use crate::tools::catalog::Catalog;
 use crate::tools::dialect::Dialect;
 
 impl Turn {
@@ -48,5 +49,18 @@ impl Turn {
             continuation: Map::new(),
             unclaimed: Vec::new(),
         }
+    }
+
+    /// This turn with each call of `call_tool` as the call that it stands for, if it has such a
+    /// call. Reading a response sees to that, but a turn that is made knows no tools.
+    pub(crate) fn unwrapped(&self, catalog: &Catalog) -> Option<Self> {
+        let is_wrapped = |call: &ToolCall| {
+            call.origin.via.is_none() && catalog.inner_call(call.name(), call.arguments()).is_some()
+        };
+        let mut turn = self.calls.iter().any(is_wrapped).then(|| self.clone())?;
+        for call in turn.calls.iter_mut().filter(|call| is_wrapped(call)) {
+            catalog.unwrap_call(call, self.ending);
+        }
+        Some(turn)
     }
 }

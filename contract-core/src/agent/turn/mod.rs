@@ -97,11 +97,12 @@ pub struct Turn {
 
 impl Turn {
     /// The dialect that the turn was read in.
-    pub fn dialect(&self) -> Dialect {
+    pub(crate) fn dialect(&self) -> Dialect {
         self.dialect
     }
 
-    /// Every call that needs an answer, in order, including the calls that may not run.
+    /// Every call that needs an answer, in order, including the calls that may not run. Equal calls
+    /// that have no ids are two calls.
     pub fn calls(&self) -> &[ToolCall] {
         &self.calls
     }
@@ -168,6 +169,12 @@ impl Turn {
         self.reason.as_deref()
     }
 
+    /// The [reason](Self::reason), unless it is about a malformed call, which it may quote.
+    pub(crate) fn reason_to_show(&self) -> Option<&str> {
+        self.reason()
+            .filter(|_| self.ending != Ending::MalformedCall)
+    }
+
     /// What the model said, without its thinking and commentary.
     pub fn text(&self) -> &str {
         &self.text
@@ -220,14 +227,13 @@ impl Turn {
     }
 }
 
-/// Leaves out the messages and the calls' arguments, which may hold secrets.
+/// Leaves out all that the model wrote. Its text too may hold secrets, in a call or a typed answer.
 impl fmt::Debug for Turn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Turn")
             .field("dialect", &self.dialect)
             .field("ending", &self.ending)
-            .field("reason", &self.reason)
-            .field("text", &self.text)
+            .field("reason", &self.reason_to_show())
             .field("calls", &self.calls)
             .finish_non_exhaustive()
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Delivery, KnownTools, StopReason, Transcript, Turn};
 use crate::agent::provider::error::{any_error, error_message, marked_error};
-use crate::issue::printable;
+use crate::issue::{printable, quote};
 use crate::tools::dialect::Dialect;
 
 /// A body that is the provider's error, or is not a response of the dialect that it was read in.
@@ -32,12 +32,18 @@ impl ResponseError {
     }
 
     /// The error for JSON of the wrong form. `what` names the expected form, as in "a response".
+    ///
+    /// It gives keys and no values, as another dialect's response may have a call's secrets.
     pub(super) fn foreign(dialect: Dialect, what: &str, json: &Value) -> Self {
-        Self(format!(
-            "not {what} of {}: {}",
-            dialect.label(),
-            printable(&json.to_string(), 200)
-        ))
+        let found = match json {
+            Value::Object(entries) if !entries.is_empty() => {
+                let keys: Vec<_> = entries.keys().take(12).map(|key| quote(key)).collect();
+                format!("an object with {}", keys.join(", "))
+            }
+            Value::Array(items) if !items.is_empty() => "a list".to_owned(),
+            other => printable(&other.to_string(), 200),
+        };
+        Self(format!("not {what} of {}: {found}", dialect.label()))
     }
 }
 
@@ -56,8 +62,7 @@ impl Dialect {
         tools: &KnownTools<'_>,
     ) -> Result<Turn, ResponseError> {
         let mut transcript = Transcript::new(self, Delivery::Whole, usize::MAX);
-        let read = self.provider().reader.response;
-        if read(response, &mut |event| transcript.apply(event, tools)).is_none() {
+        if !transcript.read_whole(response, tools) {
             return Err(match any_error(response) {
                 Some(error) => ResponseError::reported(self, &error_message(error)),
                 None => ResponseError::foreign(self, "a response", response),

@@ -11,7 +11,7 @@ use super::size::{self, CALL_BYTES, SizeMeter};
 use super::words::TurnWords;
 use super::{BlockKey, CallDraft, CallEvent, Delivery, Event, KnownTools, StopReason};
 use crate::agent::provider::error::any_error;
-use crate::agent::provider::event::Progress;
+use crate::agent::provider::event::AnswerProgress;
 use crate::agent::provider::event::string;
 use crate::agent::provider::{TokenUsage, Truncation};
 use crate::tools::dialect::Dialect;
@@ -34,7 +34,7 @@ pub(crate) struct Transcript {
     pub(super) usage: Option<TokenUsage>,
     pub(super) container: Option<String>,
     pub(super) continuation: Map<String, Value>,
-    pub(super) progress: Progress,
+    pub(super) progress: AnswerProgress,
     pub(super) recognition: Recognition,
     restart_watch: RestartWatch,
     attempt: usize,
@@ -65,7 +65,7 @@ impl Transcript {
             usage: None,
             container: None,
             continuation: Map::new(),
-            progress: Progress::default(),
+            progress: AnswerProgress::default(),
             recognition: Recognition::NoEvents,
             restart_watch: RestartWatch::default(),
             attempt: 0,
@@ -85,6 +85,12 @@ impl Transcript {
         if self.is_over_limit() || self.meter.is_due() {
             self.enforce_limit();
         }
+    }
+
+    /// Takes a whole response, and says whether it is one of the provider's.
+    pub fn read_whole(&mut self, response: &Value, tools: &KnownTools<'_>) -> bool {
+        let read = self.dialect.provider().reader.response;
+        read(response, &mut |event| self.apply(event, tools)).is_some()
     }
 
     /// Whether the stream was too large. All of it is then dropped, and later events are not read.

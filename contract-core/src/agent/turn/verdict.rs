@@ -12,7 +12,7 @@ use super::transcript::Recognition;
 use super::{
     CallDraft, Delivery, Ending, KnownTools, ResponseError, StopReason, ToolCall, Transcript, Turn,
 };
-use crate::agent::provider::event::Progress;
+use crate::agent::provider::event::AnswerProgress;
 use crate::agent::provider::{Doubt, SentArguments, Truncation};
 use crate::issue::quote;
 
@@ -258,9 +258,9 @@ impl Transcript {
     /// A turn that only says what the model is about to do is no answer: it is to be asked again.
     fn notice_pause(&mut self, calls: &[ToolCall]) {
         let goes_on = match self.progress {
-            Progress::Working => self.words.text.is_empty(),
-            Progress::GoesOn => true,
-            Progress::Unstated | Progress::Answered => false,
+            AnswerProgress::Working => self.words.text.is_empty(),
+            AnswerProgress::GoesOn => true,
+            AnswerProgress::Unstated | AnswerProgress::Answered => false,
         };
         if goes_on && calls.is_empty() && self.stop.ending == Ending::Done {
             self.stop.ending = Ending::Paused;

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::agent::http::Route;
+use crate::agent::http::ApiRoute;
 use crate::agent::provider::event::{items, string};
 use crate::agent::provider::request::{
-    Lacks, RequestParts, RequestWriter, ToolChoice, blocks_of_messages, plain_user_message,
+    Lack, RequestParts, RequestWriter, ToolChoice, blocks_of_messages, plain_user_message,
 };
 
 /// A request must have a limit, and this is the highest that every model takes.
@@ -15,7 +15,7 @@ const DEFAULT_MAX_TOKENS: u32 = 4096;
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
-    route: Route {
+    route: ApiRoute {
         version: Some("v1"),
         path: |_, _| Some("messages".into()),
         key_header: ("x-api-key", ""),
@@ -26,7 +26,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     fit_body,
     remove_media: None,
     user_says: plain_user_message,
-    lacks: &[Lacks::RequiringOnSomeModels],
+    lacks: &[Lack::RequiringOnSomeModels],
     tool_search: Some(
         || json!({"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}),
     ),

@@ -16,7 +16,7 @@ pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Va
         "tool_use_id": call.id(),
         "content": content.unwrap_or_else(|| outcome.text().into()),
         "is_error": (!outcome.is_success()).then_some(true),
-        "toolset_name": call.namespace(),
+        "toolset_name": call.origin().namespace.as_deref(),
     }))
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::agent::http::{Route, path_segment};
-use crate::agent::provider::request::{Lacks, RequestParts, RequestWriter, ToolChoice, group};
+use crate::agent::http::{ApiRoute, path_segment};
+use crate::agent::provider::request::{Lack, RequestParts, RequestWriter, ToolChoice, group};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
@@ -13,12 +13,12 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     fit_body: |_| {},
     remove_media: None,
     user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
-    lacks: &[Lacks::OneCallAtATime, Lacks::AnswerBesideToolsOnSomeModels],
+    lacks: &[Lack::OneCallAtATime, Lack::AnswerBesideToolsOnSomeModels],
     tool_search: None,
     answer: |answer| json!({"generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": answer.schema}}),
 };
 
-pub(super) const ROUTE: Route = Route {
+pub(super) const ROUTE: ApiRoute = ApiRoute {
     version: Some("v1beta"),
     path,
     key_header: ("x-goog-api-key", ""),

@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::agent::http::Route;
+use crate::agent::http::ApiRoute;
 use crate::agent::provider::request::{
-    Lacks, RequestParts, RequestWriter, group, plain_user_message,
+    Lack, RequestParts, RequestWriter, group, plain_user_message,
 };
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
-    route: Route {
+    route: ApiRoute {
         version: Some("api"),
-        ..Route::bearer(|_, _| Some("chat".into()))
+        ..ApiRoute::bearer(|_, _| Some("chat".into()))
     },
     history_key: "messages",
     system_is_message: true,
@@ -19,10 +19,11 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     remove_media: None,
     user_says: plain_user_message,
     lacks: &[
-        Lacks::Choice,
-        Lacks::Forcing,
-        Lacks::OneCallAtATime,
-        Lacks::CallsBesideAnswer,
+        Lack::Choice,
+        Lack::Forcing,
+        Lack::OneCallAtATime,
+        Lack::CallsBesideAnswer,
+        Lack::ShowingSchema,
     ],
     tool_search: None,
     answer: |answer| json!({"format": answer.schema}),

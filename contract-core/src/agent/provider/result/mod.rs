@@ -16,6 +16,9 @@ impl Dialect {
     /// An outcome as the provider takes it back: a message, block or part, marked as an error
     /// where the provider has a mark for that. [`Content`] that the provider has no place for, or
     /// that is past its limits, is named in a line of text that says why.
+    ///
+    /// Gemini gets a result with a `$ref` key as JSON text, since it would read the key as a
+    /// reference. A call that came in the Live API's envelope is answered in that envelope.
     pub fn result(self, call: &ToolCall, outcome: &Outcome) -> Value {
         (self.provider().result)(self, call, outcome)
     }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::agent::http::Route;
+use crate::agent::http::ApiRoute;
 use crate::agent::provider::gemini::request::ROUTE;
 use crate::agent::provider::history::remove;
-use crate::agent::provider::request::{Lacks, RequestParts, RequestWriter, ToolChoice, group};
+use crate::agent::provider::request::{Lack, RequestParts, RequestWriter, ToolChoice, group};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
-    route: Route {
+    route: ApiRoute {
         path: |_, _| Some("interactions".into()),
         ..ROUTE
     },
@@ -18,7 +18,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     fit_body,
     remove_media: None,
     user_says: |text| json!({"type": "user_input", "content": [{"type": "text", "text": text}]}),
-    lacks: &[Lacks::OneCallAtATime, Lacks::AnswerBesideToolsOnSomeModels],
+    lacks: &[Lack::OneCallAtATime, Lack::AnswerBesideToolsOnSomeModels],
     tool_search: None,
     answer: |answer| json!({"response_format": {"type": "text", "mime_type": "application/json", "schema": answer.schema}}),
 };

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::agent::http::Route;
+use crate::agent::http::ApiRoute;
 use crate::agent::provider::request::{RequestParts, RequestWriter, plain_user_message};
 
 pub(in crate::agent::provider) static WRITER: RequestWriter = RequestWriter {
     fields,
-    route: Route::bearer(|_, _| Some("chat/completions".into())),
+    route: ApiRoute::bearer(|_, _| Some("chat/completions".into())),
     history_key: "messages",
     system_is_message: true,
     fit_body: |_| {},

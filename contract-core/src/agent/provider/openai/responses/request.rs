@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::agent::http::Route;
+use crate::agent::http::ApiRoute;
 use crate::agent::provider::request::{RequestParts, RequestWriter, plain_user_message};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
-    route: Route::bearer(|_, _| Some("responses".into())),
+    route: ApiRoute::bearer(|_, _| Some("responses".into())),
     history_key: "input",
     system_is_message: false,
     fit_body: |_| {},

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::history::HISTORY;
 use crate::agent::provider::error::is_set;
 use crate::agent::provider::event::{
-    BlockKey, CallEvent, CallHeader, CallStatus, Event, EventSink, Progress, RestartClue, field,
-    items, non_empty, string,
+    AnswerProgress, BlockKey, CallEvent, CallHeader, CallStatus, Event, EventSink, RestartClue,
+    field, items, non_empty, string,
 };
 use crate::agent::provider::reader::TurnReader;
 use crate::agent::provider::usage::UsageKeys;
@@ -100,10 +100,10 @@ fn ended_item(item: &Value, key: BlockKey<'_>, source: ItemSource, sink: EventSi
     let Some((header, input)) = call_in(item) else {
         sink(Event::FullBlock(key, item));
         sink(Event::Progress(match string(&item["type"]) {
-            "message" if item["end_turn"] == false => Progress::GoesOn,
-            "message" if item["phase"] != "commentary" => Progress::Answered,
-            "message" | "program_output" => Progress::Working,
-            _ => Progress::Unstated,
+            "message" if item["end_turn"] == false => AnswerProgress::GoesOn,
+            "message" if item["phase"] != "commentary" => AnswerProgress::Answered,
+            "message" | "program_output" => AnswerProgress::Working,
+            _ => AnswerProgress::Unstated,
         }));
         return unknown_call(item, sink);
     };
@@ -203,7 +203,7 @@ fn ending(response: &Value, status: Option<&str>, sink: EventSink<'_>) {
         return sink(Event::Stop(StopReason::error(&response["error"])));
     }
     if response["end_turn"] == false {
-        sink(Event::Progress(Progress::GoesOn));
+        sink(Event::Progress(AnswerProgress::GoesOn));
     }
     let detail = &response["incomplete_details"]["reason"];
     let ending = match (status, detail.as_str()) {

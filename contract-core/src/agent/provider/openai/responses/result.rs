@@ -54,7 +54,7 @@ pub(super) fn result(dialect: Dialect, call: &ToolCall, outcome: &Outcome) -> Va
             "type": "function_call_output",
             "call_id": id,
             "output": output(),
-            "namespace": call.namespace(),
+            "namespace": call.origin().namespace.as_deref(),
             "caller": caller,
         }),
     })
