@@ -47,6 +47,8 @@ def test_a_request_and_its_retry(listing, dialect):
         after_prose, after_silence = answer["retries"]
         assert (len(after_prose), len(after_silence)) == (2, 1)
         JUDGES[dialect](after_prose + after_silence, answer["fields"])
+        if answer["usual"] != answer["fields"]:
+            JUDGES[dialect](after_prose + after_silence, answer["usual"])
         name, schema = name_and_schema(dialect, answer["fields"])
         assert schema == answer["schema"]
         subsets.assert_plain_root(name, schema)

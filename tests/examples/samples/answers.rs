@@ -50,12 +50,10 @@ fn sample(dialect: Dialect, shape: &Shape) -> Value {
     let is_strict = format.losses().iter().all(|it| it.keyword() != "strict");
     let retries = ["Gladly!", ""].map(retry);
     let tools = contract_core::Toolset::<()>::new();
-    let request = tools
-        .request(dialect)
-        .answer(&format)
-        .build()
-        .expect("a model's API");
-    json!({"fields": request.fields(), "schema": format.schema(), "strict": is_strict, "retries": retries})
+    let usual = tools.request(dialect).answer(&format);
+    let [usual, native] = [usual.clone(), usual.native_answer()]
+        .map(|request| request.build().expect("a model's API").fields().clone());
+    json!({"usual": usual, "fields": native, "schema": format.schema(), "strict": is_strict, "retries": retries})
 }
 
 /// By dialect: for the input of each tool, and for roots that are no objects.
