@@ -18,6 +18,8 @@
 //! # Ok::<(), contract_core::CatalogError>(())
 //! ```
 
+#![warn(clippy::pedantic)]
+
 use std::sync::Arc;
 
 use base64::Engine;
@@ -143,7 +145,7 @@ fn parts(output: &Output, dialect: Dialect) -> Vec<ToolResultContent> {
         // Several providers refuse a blank block.
         Err(words) => (!words.trim().is_empty()).then(|| ToolResultContent::text(words)),
     });
-    let mut parts = Vec::from_iter(first.into_iter().chain(rest));
+    let mut parts: Vec<_> = first.into_iter().chain(rest).collect();
     if parts.is_empty() {
         parts.push(ToolResultContent::text(output.text()));
     }

@@ -30,6 +30,21 @@ use crate::{internal, lock};
 ///     Some(call.extension::<Caller>()?.header("accept-language")?.to_owned())
 /// }
 /// ```
+///
+/// What takes the place of rmcp's `RequestContext`, where `call` is a `#[call]` parameter:
+///
+/// | During a call | With contract |
+/// |---|---|
+/// | `context.id`, `context.meta` | `call.id()`, `call.meta()` |
+/// | `Extension(parts): Extension<Parts>` | `caller.header(name)`, `caller.http()` |
+/// | `get_progress_token`, then `peer.notify_progress` | `call.progress(done, total, message)` |
+/// | `set_level`, a check of it, then `peer.notify_logging_message` | `call.log(level, data)`, or `log_as` with a logger's name |
+/// | `select!` on `context.ct` | `select!` on `call.cancelled()`, which gives the tool time to clean up |
+/// | `tokio::time::timeout` | `#[tool(timeout = …)]`, `tools.with_timeout(…)` |
+/// | `spawn_blocking` | a plain `fn` |
+/// | `peer.elicit::<T>`, and `InputRequiredResult` with a `RequestStateCodec` | `call.ask::<T>(key, message)`, for both |
+/// | anything else of `RequestContext` | `caller.request()` |
+/// | `disable_route`, then `notify_tool_list_changed` | `server.tools().update(\|tools\| tools.without(name))` |
 #[derive(Clone)]
 #[doc(alias = "RequestContext", alias = "Peer", alias = "Parts")]
 pub struct Caller(Arc<CallerParts>);

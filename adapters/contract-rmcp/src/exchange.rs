@@ -79,6 +79,17 @@ fn has_same_data(old: &Outcome, new: &Outcome) -> bool {
 ///     Ok(CallToolResult::success(vec![ContentBlock::text(format!("{minutes} minutes."))]))
 /// }
 /// ```
+///
+/// To do without rmcp's types:
+///
+/// | Returning | With contract |
+/// |---|---|
+/// | `Json<T>` | `T`, which is listed and checked; `tools.pass_invalid_output()` reports a breach and sends the value anyway |
+/// | `Result<T, ErrorData>`, `anyhow::Result<T>` | `Result<T, E>`, whose error the model reads; in a `Result<T, Failure>`, `?` converts either error |
+/// | `ContentBlock::image(base64, mime)` | `Content::image(bytes, mime)` |
+/// | a block's `audience` and `priority` | `content.with_audience(…).with_priority(…)` |
+/// | a `CallToolResult` with content, `structured_content` and `meta` | `Reply::new(value).with(content).with_meta(…)` |
+/// | `CallToolResult::structured_error` | `Failure::new(message).with_data(…).with_meta(…)` |
 #[doc(alias("CallToolResult", "ErrorData"))]
 pub fn from_rmcp(returned: impl IntoCallToolResult, call: &Call) -> Outcome {
     let response = returned.into_call_tool_result();

@@ -8,6 +8,10 @@ use std::panic::AssertUnwindSafe;
 
 use contract_core::McpRevision;
 use futures_util::FutureExt;
+#[allow(
+    clippy::wildcard_imports,
+    reason = "this file names every request and result"
+)]
 use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};

@@ -36,6 +36,9 @@
 //! The features `stdio` and `http` add the two transports, `adopt` takes over a server that was
 //! written for rmcp, and `mount` adds rmcp's client. All four are on by default.
 
+#![warn(clippy::pedantic)]
+#![allow(clippy::must_use_candidate, reason = "it would mark every getter")]
+
 mod access;
 #[cfg(feature = "adopt")]
 mod adopt;

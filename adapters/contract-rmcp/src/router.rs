@@ -21,6 +21,27 @@ const ROUTER_REVISION: McpRevision = McpRevision::V2025_11_25;
 /// `logging/setLevel` either, so only a request that names its own level gets log messages.
 /// [`Server::with_handler`](crate::Server::with_handler) has neither limit.
 ///
+/// It also puts adopted tools back behind their handler, which can then be served
+/// on any transport.
+///
+/// ```
+/// # #[cfg(feature = "adopt")] {
+/// use contract_rmcp::{add_to_router, adopt};
+/// use rmcp::handler::server::router::tool::ToolRouter;
+///
+/// #[derive(Clone)]
+/// struct Garden {
+///     tool_router: ToolRouter<Self>,
+/// }
+///
+/// fn checked(garden: Garden) -> Result<Garden, Box<dyn std::error::Error>> {
+///     let mut tool_router = ToolRouter::new();
+///     add_to_router(&mut tool_router, adopt(garden.tool_router.clone())?, garden)?;
+///     Ok(Garden { tool_router })
+/// }
+/// # }
+/// ```
+///
 /// # Errors
 /// If the router has a tool of the same name. It is then left as it was.
 pub fn add_to_router<S, C>(

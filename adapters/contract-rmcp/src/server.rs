@@ -19,6 +19,9 @@ use crate::session::Session;
 /// Each connection needs a clone of its own, which holds that client's log level. Clones share the
 /// tools, and they share the context unless you call [`with_session_context`](Self::with_session_context).
 ///
+/// The tools are listed on one page, with their titles, icons and `_meta` for the revisions that
+/// have those. rmcp has no place for an imported tool's `execution`, or for keys that MCP does not define.
+///
 /// ```
 /// use contract_core::prelude::*;
 /// use contract_rmcp::Server;
@@ -125,6 +128,33 @@ impl<C: Send + Sync + 'static> Server<C> {
     /// If the handler has tools, they are listed after the toolset's. Their calls are not checked
     /// and pass no hook, but [filters](Self::with_filter) cover them, and see all but their schemas.
     /// A handler's tool is never served under a name that the toolset has, had or has left out.
+    ///
+    /// ```
+    /// use contract_core::Toolset;
+    /// use contract_rmcp::Server;
+    /// use contract_rmcp::rmcp::model::*;
+    /// use contract_rmcp::rmcp::service::RequestContext;
+    /// use contract_rmcp::rmcp::{RoleServer, ServerHandler};
+    ///
+    /// struct Notes;
+    ///
+    /// impl ServerHandler for Notes {
+    ///     fn get_info(&self) -> ServerConfig {
+    ///         ServerConfig::new(ServerCapabilities::builder().enable_resources().build())
+    ///     }
+    ///
+    ///     async fn list_resources(
+    ///         &self,
+    ///         _: Option<PaginatedRequestParams>,
+    ///         _: RequestContext<RoleServer>,
+    ///     ) -> Result<ListResourcesResult, ErrorData> {
+    ///         let today = Resource::new("notes:today", "Today's notes");
+    ///         Ok(ListResourcesResult::with_all_items(vec![today]))
+    ///     }
+    /// }
+    ///
+    /// let server = Server::new("notes", "1.0.0", Toolset::new(), ()).with_handler(Notes);
+    /// ```
     pub fn with_handler<H: ServerHandler>(self, handler: H) -> Server<C, H> {
         self.with_shared_handler(Arc::new(handler))
     }
@@ -159,6 +189,10 @@ impl<C: Send + Sync + 'static> Server<C> {
 }
 
 #[cfg(feature = "adopt")]
+#[allow(
+    clippy::mismatching_type_param_order,
+    reason = "the handler is the context too"
+)]
 impl<H: ServerHandler> Server<H, H> {
     /// An existing rmcp server, whose calls are checked by `tools` before it gets them.
     ///
@@ -252,6 +286,9 @@ impl<C: Send + Sync + 'static, H> Server<C, H> {
 
     /// Shows each caller only the tools for which `shows` holds, beside any earlier filter.
     /// A call to another is answered as if there were no such tool.
+    ///
+    /// rmcp checks `Mcp-Param-*` headers before the caller is known, so a mismatch can show that a
+    /// hidden tool with an `x-mcp-header` exists.
     ///
     /// ```
     /// # use contract_core::Toolset;

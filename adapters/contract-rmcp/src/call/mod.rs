@@ -169,7 +169,7 @@ impl<C: Send + Sync + 'static> CallTarget<'_, C> {
         mut state: Option<State>,
         responses: Option<InputResponses>,
         call: Call,
-    ) -> Box<Run> {
+    ) -> Run {
         let (caller, name) = (signer.caller, signer.name.to_owned());
         if let Some(tool) = self.tools.get(&name).filter(|it| __adapter::is_adopted(it)) {
             let mut exchange = caller.exchange();

@@ -25,15 +25,15 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub fn new(client: ClientHost, call: Call, outcome: BoxFuture<'static, Outcome>) -> Box<Self> {
-        Box::new(Self {
+    pub fn new(client: ClientHost, call: Call, outcome: BoxFuture<'static, Outcome>) -> Self {
+        Self {
             client,
             call,
             outcome,
             later_bytes: 0,
             is_detached: false,
             is_finished: false,
-        })
+        }
     }
 
     /// Serves one request: runs the call, and sends its reports. `None` if the call has stopped

@@ -35,7 +35,7 @@ pub(crate) struct WaitingCalls {
 
 struct Waiting {
     /// `None` if the call has ended with an adopted tool's own input request.
-    run: Option<Box<Run>>,
+    run: Option<Run>,
     since: Instant,
     bytes: usize,
     /// Dropping this stops the timer.
@@ -110,7 +110,7 @@ impl WaitingCalls {
         Some(ticket)
     }
 
-    pub(super) fn keep(&self, ticket: u64, run: Box<Run>) {
+    pub(super) fn keep(&self, ticket: u64, run: Run) {
         if let Some(waiting) = lock(&self.calls).get_mut(&ticket) {
             waiting.run = Some(run);
         }
@@ -121,7 +121,7 @@ impl WaitingCalls {
         &self,
         ticket: u64,
         resume: impl FnOnce(&mut Run) -> Result<(), ErrorData>,
-    ) -> Result<Option<Box<Run>>, ErrorData> {
+    ) -> Result<Option<Run>, ErrorData> {
         let mut calls = lock(&self.calls);
         let Some(waiting) = calls.get_mut(&ticket) else {
             let cause = "No call waits for this reply: it has had one already, or has waited too long and was cancelled.";

@@ -30,8 +30,11 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// A server's name, with its entry or the reason why that cannot be used.
+type NamedEntry = (String, Result<Entry, String>);
+
 /// Each server that is not disabled, by its name, or what is wrong with its entry.
-pub(super) fn read(path: &Path) -> Result<Vec<(String, Result<Entry, String>)>, String> {
+pub(super) fn read(path: &Path) -> Result<Vec<NamedEntry>, String> {
     let file: Value = jsonc_parser::parse_to_serde_value(&text_of(path)?, &SYNTAX)
         .map_err(|cause| format!("it is not JSON: {cause}"))?;
     let mut places = PLACES.iter().filter_map(|place| file.pointer(place));
