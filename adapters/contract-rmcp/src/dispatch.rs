@@ -53,7 +53,8 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
     }
 
     /// The set to call `name` on. A hidden tool is called on a set that lacks it. Hooks then see
-    /// the refusal, and the refusal suggests no hidden name.
+    /// the refusal, and the refusal suggests no hidden name. A script too runs on a set without
+    /// the hidden tools, since it calls them there.
     async fn shown_tools(
         &self,
         snapshot: &Snapshot<C>,
@@ -63,7 +64,8 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         let (all, access) = (&snapshot.tools, &self.settings.access);
         let named = all.catalog().get(name);
         let is_adopted = self.settings.handler_tools == HandlerTools::Adopted;
-        if named.is_some_and(|tool| access.shows(tool, incoming))
+        let has_scripts = __adapter::has_scripts(&**all);
+        if (!has_scripts && named.is_some_and(|tool| access.shows(tool, incoming)))
             || !(is_adopted || access.has_filters())
         {
             return all.clone();
@@ -75,7 +77,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         }
         let is_shown = |tool: &Definition| {
             let handlers_name = all.get(tool.name()).and_then(Snapshot::handlers_name);
-            named.is_none_or(|named| named.name() != tool.name())
+            (has_scripts || named.is_none_or(|named| named.name() != tool.name()))
                 && handlers_name.is_none_or(|name| !is_adopted || listed.contains(name))
                 && access.shows(tool, incoming)
         };

@@ -24,7 +24,15 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         self.session.peer.get_or_init(|| request.peer.clone());
         let incoming = settings.access.identify(request)?;
         let revision = incoming.caller.revision();
-        let listing = snapshot.listing(revision, settings.listing)?;
+        // A script's tool declares the others, so it is written anew for what this caller may see.
+        let is_filtered = settings.access.has_filters() && __adapter::has_scripts(&*snapshot.tools);
+        let listing = if is_filtered {
+            let shows = |tool: &Definition| settings.access.shows(tool, &incoming);
+            let shown = __adapter::retained(snapshot.original.clone(), shows);
+            Snapshot::new(shown).listing(revision, settings.listing)?
+        } else {
+            snapshot.listing(revision, settings.listing)?
+        };
         let is_first = page.as_ref().is_none_or(|page| page.cursor.is_none());
         let is_adopted = settings.handler_tools == HandlerTools::Adopted;
 
@@ -34,7 +42,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
             let own = listing.entries.iter().filter(|entry| {
                 snapshot.tools.get(&entry.name).is_some_and(|tool| {
                     let is_handlers = is_adopted && Snapshot::handlers_name(tool).is_some();
-                    !is_handlers && settings.access.shows(tool.definition(), &incoming)
+                    !is_handlers && (is_filtered || settings.access.shows(tool.definition(), &incoming))
                 })
             });
             result.tools.extend(own.cloned());
