@@ -1,4 +1,4 @@
-//! Runs a script in QuickJS, one event at a time. `prelude.js` is the other half of this file.
+//! Runs a script in QuickJS, one event at a time. `js/prelude.js` is the other half of this file.
 
 use std::cell::{Cell, RefCell};
 use std::process;
@@ -58,7 +58,7 @@ pub(super) fn run(start: impl FnOnce() -> Option<Start>, events: &Receiver<Strin
     )));
     let context = Context::full(&runtime)?;
     let prelude = context.with(|ctx| {
-        let prelude = evaluate(&ctx, include_str!("prelude.js"), "prelude")?;
+        let prelude = evaluate(&ctx, include_str!("js/prelude.js"), "prelude")?;
         Ok::<_, Error>(Persistent::save(&ctx, prelude))
     })?;
 
@@ -180,6 +180,12 @@ fn natives<'js>(ctx: &Ctx<'js>, names: &Rc<Names>, max_logs: usize) -> Result<Ob
         process::exit(0)
     };
     host.set("end", Function::new(ctx.clone(), end)?)?;
+
+    let compile = |ctx: Ctx<'js>, name: String| match name.as_str() {
+        "time" => evaluate(&ctx, include_str!("js/time.js"), "time"),
+        _ => evaluate(&ctx, include_str!("js/values.js"), "values"),
+    };
+    host.set("compile", Function::new(ctx.clone(), compile)?)?;
 
     let room = Cell::new(Some(max_logs));
     let log = move |mut text: String| {

@@ -7,6 +7,12 @@
   const define = (object, key, value) =>
     Object.defineProperty(object, key, { value, writable: true, configurable: true });
 
+  // Compiling this file is a large share of a short run. So what most scripts never use is in the
+  // files beside it, which are compiled on first use.
+  const parts = { __proto__: null };
+  const part = (name) =>
+    (parts[name] ??= host.compile(name)({ clock, RealDate, seedHigh, seedLow, missingAwait, rawJSON }));
+
   // Failing
 
   const reserve = [new ArrayBuffer(65536)]; // Freed to report that memory has run out.
@@ -59,59 +65,19 @@
     return rawJSON(String(this));
   });
 
-  // JSON for what `stringify` would write as `{}` or null. `odd` decides on what JSON cannot hold.
-  const encoder = (odd) =>
+  // A replacer for `stringify`. What is not plain JSON goes to the function `name` of values.js.
+  const encoder = (name) =>
     function (key, value) {
       const original = this[key];
-      switch (typeof original) {
-        case "string":
-        case "boolean":
-        case "undefined":
-          return value;
-        case "number":
-          return Number.isSafeInteger(value) ? value : odd(value, key);
-        case "object":
-          break;
-        default:
-          return odd(original, key);
-      }
-      if (value === null) return original === null ? null : odd(original, key);
-      if (value instanceof Map) {
-        const hasPlainKeys = value.keys().every((it) => Object(it) !== it);
-        return hasPlainKeys ? Object.fromEntries(value) : [...value];
-      }
-      if (value instanceof Set || value instanceof Iterator || ArrayBuffer.isView(value)) return [...value];
-      if (value instanceof Error) return { name: value.name, message: value.message, ...value };
-      return value instanceof RegExp ? String(value) : value;
+      const isPlain =
+        typeof original === "object"
+          ? original === null || Array.isArray(value) || value?.constructor === Object
+          : typeof original === "string"
+            ? value.isWellFormed()
+            : typeof original === "boolean" || (typeof original === "number" && Math.abs(value) < 2 ** 53);
+      return isPlain ? value : part("values")[name](key, value, original);
     };
-  const refuse = (what, key) => {
-    throw new TypeError(`${key ? `\`${key}\`` : "The value"} is ${what}.`);
-  };
-  const forTool = encoder((value, key) => {
-    if (typeof value === "bigint") return rawJSON(String(value));
-    if (!Number.isFinite(value)) {
-      refuse(`${typeof value === "function" ? "a function" : String(value)}, which no tool can be sent`, key);
-    }
-    // So many digits are those of an id that a number has rounded.
-    if (Number.isInteger(value) && /^-?\d{15,}[1-9]0*$/.test(value)) {
-      refuse(`${value}, which may have been rounded. Keep such an integer as a BigInt`, key);
-    }
-    return value;
-  });
-  const forReader = (ofFunction) =>
-    encoder((value, key) => {
-      if (typeof value === "function") return ofFunction(key);
-      // Past 64 bits the digits go as a string, which no reader rounds.
-      const fits = typeof value === "bigint" && value >= -(2n ** 63n) && value < 2n ** 64n;
-      if (fits) return rawJSON(String(value));
-      return Number.isFinite(value) ? value : String(value);
-    });
-  const asResult = forReader((key) => refuse("a function, which cannot be a result. Call it", key));
-  // A text that was cut to a length may end in half of an emoji, which UTF-8 cannot hold.
-  function forResult(key, value) {
-    return typeof value === "string" ? value.toWellFormed() : asResult.call(this, key, value);
-  }
-  const forLog = forReader(() => "[function]");
+  const [forTool, forResult, forLog] = ["forTool", "forResult", "forLog"].map(encoder);
 
   function shown(value) {
     if (Object(value) !== value || value instanceof Error) return String(value);
@@ -120,22 +86,6 @@
     } catch {
       return "[an object that contains itself]";
     }
-  }
-
-  function structuredClone(value, copies = new Map()) {
-    if (Object(value) !== value || typeof value === "function") return value;
-    if (!(copies instanceof Map)) return structuredClone(value);
-    if (copies.has(value)) return copies.get(value);
-    if (value instanceof Promise) missingAwait(value);
-    const copy = (it) => structuredClone(it, copies);
-    if (value instanceof Map) return new Map(value.entries().map((entry) => entry.map(copy)));
-    if (value instanceof Set) return new Set(value.values().map(copy));
-    if (value instanceof Date || value instanceof RegExp || ArrayBuffer.isView(value)) return new value.constructor(value);
-    if (value instanceof Error) return value;
-    const clone = Array.isArray(value) ? [] : {};
-    copies.set(value, clone);
-    for (const [key, it] of Object.entries(value)) clone[key] = copy(it);
-    return clone;
   }
 
   // Tools
@@ -193,46 +143,13 @@
 
   // Time and chance
 
-  let date = 0;
-  let elapsed = 0;
-  // Each look at a clock takes a moment, so that a loop which waits for it comes to an end.
-  let drift = 0;
-  const now = () => Math.floor(date + (drift += 0.01));
+  const clock = { date: 0, elapsed: 0, drift: 0 };
   const RealDate = Date;
-  RealDate.now = now;
-  RealDate.prototype.constructor = globalThis.Date = new Proxy(RealDate, {
-    construct: (_, args, type) => Reflect.construct(RealDate, args.length ? args : [now()], type),
-    apply: () => String(new RealDate(now())),
-  });
-
-  // A counter, mixed by multiplying and shifting.
-  let draws = 0;
-  function random32() {
-    let bits = Math.imul(++draws, 0x9e3779b9) + seedLow;
-    bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b) ^ seedHigh;
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return (bits ^ (bits >>> 16)) >>> 0;
-  }
-  Math.random = () => ((random32() >>> 5) * 2 ** 26 + (random32() >>> 6)) / 2 ** 53;
-
-  const timers = []; // In the order in which they are due.
-  const active = new Set();
-  let timerCount = 0;
-  function schedule(timer) {
-    timer.due = elapsed + timer.delay;
-    timers.splice(timers.findLastIndex((other) => other.due <= timer.due) + 1, 0, timer);
-  }
-  const setTimer = (repeats) => (callback, delay, ...args) => {
-    if (typeof callback !== "function") throw new TypeError("A timer needs a function.");
-    active.add(++timerCount);
-    delay = Math.min(Math.max(Math.ceil(delay) || 1, 1), 2 ** 31);
-    schedule({ id: timerCount, delay, repeats, run: () => callback(...args) });
-    return timerCount;
-  };
-  const clearTimer = (id) => void active.delete(id);
-  function nextTimer() {
-    while (timers.length && !active.has(timers[0].id)) timers.shift();
-    return timers[0];
+  const replaceDate = (value) => define(globalThis, "Date", value).Date;
+  Object.defineProperty(globalThis, "Date", { get: () => replaceDate(part("time").Date), set: replaceDate });
+  Math.random = () => part("time").random();
+  for (const name of ["setTimeout", "setInterval", "clearTimeout", "clearInterval"]) {
+    globalThis[name] = (...args) => part("time")[name](...args);
   }
 
   // Globals
@@ -241,25 +158,14 @@
   Object.assign(globalThis, {
     tools: member("", -1),
     console: new Proxy({ assert: (holds, ...values) => holds || log("Assertion failed:", ...values) }, { get: (own, key) => own[key] ?? log }),
-    performance: { now: () => elapsed + (drift += 0.01) },
-    setTimeout: setTimer(false),
-    setInterval: setTimer(true),
-    clearTimeout: clearTimer,
-    clearInterval: clearTimer,
-    structuredClone,
+    performance: { now: () => clock.elapsed + (clock.drift += 0.01) },
+    structuredClone: (value) => part("values").structuredClone(value),
     // The checker writes calls of these two into a script.
     __thrown(line, value) {
       thrown = { line, value };
       return value;
     },
-    __enum(members) {
-      let next = 0;
-      for (const [name, value = next] of Object.entries(members)) {
-        members[name] = value;
-        if (typeof value === "number") [members[value], next] = [name, value + 1];
-      }
-      return members;
-    },
+    __enum: (members) => part("values").enumOf(members),
   });
   Error.stackTraceLimit = 24;
   // Code from a string would pass by the checks, and the garbage collector cannot be replayed.
@@ -298,24 +204,18 @@
     // A rejection may get its handler later, so it counts only once the script has ended.
     onRejection: (promise, error, isHandled) => (isHandled ? unhandled.delete(promise) : unhandled.set(promise, error)),
     onEvent(json, script) {
-      const { cause, clock, result } = parseExactly(json);
+      const { cause, clock: next, result } = parseExactly(json);
       // No clock runs backwards.
-      drift = Math.max(0, drift - (clock.elapsed - elapsed));
-      ({ date, elapsed } = clock);
+      clock.drift = Math.max(0, clock.drift - (next.elapsed - clock.elapsed));
+      clock.date = next.date;
+      clock.elapsed = next.elapsed;
       if (cause === "begin") script().then((value) => (returned = { value }), failWith);
       else if (cause === "finish") finish();
       else if (cause !== "timer") answer(cause.call, result);
     },
-    runDueTimer() {
-      if (!(nextTimer()?.due <= elapsed)) return false;
-      const timer = timers.shift();
-      if (timer.repeats) schedule(timer);
-      else active.delete(timer.id);
-      timer.run();
-      return true;
-    },
+    runDueTimer: () => Boolean(parts.time?.runDueTimer()),
     report() {
-      const timer = nextTimer()?.due;
+      const timer = parts.time?.nextTimer()?.due;
       if (!unanswered.size && timer === undefined) {
         if (returned) finish();
         for (const error of unhandled.values()) failWith(error);
