@@ -42,7 +42,8 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
             let own = listing.entries.iter().filter(|entry| {
                 snapshot.tools.get(&entry.name).is_some_and(|tool| {
                     let is_handlers = is_adopted && Snapshot::handlers_name(tool).is_some();
-                    !is_handlers && (is_filtered || settings.access.shows(tool.definition(), &incoming))
+                    !is_handlers
+                        && (is_filtered || settings.access.shows(tool.definition(), &incoming))
                 })
             });
             result.tools.extend(own.cloned());

@@ -2,7 +2,9 @@
 
 use std::future::ready;
 
-use contract_core::{Call, Dialect, Pending, Toolset, WaitsFor};
+use contract_core::{
+    Call, Conversation, Dialect, Pending, Step, ToolCall, Toolset, Turn, WaitsFor,
+};
 use serde_json::{Value, json};
 
 use crate::mode;
@@ -210,4 +212,34 @@ fn a_script_that_was_saved_in_format_1_goes_on() {
         r#"{"value":[true,9007199254740993,true,true],"logs":["began"]}"#
     );
     assert_eq!(shop.names(), ["orders.cancel", "orders.cancel", "big_id"]);
+}
+
+#[test]
+fn a_script_waits_in_a_conversation_across_a_restart() {
+    let (shop, dialect) = (Shop::default(), Dialect::OpenAiChat);
+    let call = ToolCall::new(None, "run_code", &json!({"code": SCRIPT}).to_string());
+    let mut model = vec![
+        Turn::new(dialect, "", [call]),
+        Turn::new(dialect, "Done.", []),
+    ];
+    let mut chat = Conversation::new(dialect);
+    chat.say("Cancel the open orders.").unwrap();
+    let (mut saved, mut waits) = (String::new(), 0);
+    loop {
+        let (tools, call) = (guarded(), Call::new());
+        let request = tools.request(dialect).build().unwrap();
+        let save = |chat| ready(serde_json::to_string(&chat).map(|text| saved = text));
+        match pollster::block_on(chat.step(&tools, &request, &shop, &call, save)).unwrap() {
+            Step::Send(exchange) => exchange.receive(model.remove(0)).unwrap(),
+            Step::Wait(calls) => {
+                chat = serde_json::from_str(&saved).unwrap();
+                chat.approve(calls[0].key()).unwrap();
+                waits += 1;
+            }
+            Step::Done(_) => break,
+        }
+    }
+    let result = r#"{"value":[true,9007199254740993,true,true],"logs":["began"]}"#;
+    assert_eq!(chat.history()[2]["content"], result);
+    assert_eq!((waits, shop.calls().len()), (2, 5));
 }

@@ -7,6 +7,8 @@ mod kills;
 mod one_path;
 #[cfg(feature = "program")]
 mod program;
+#[cfg(feature = "program")]
+mod served;
 mod shop;
 mod values;
 
