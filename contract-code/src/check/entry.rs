@@ -113,6 +113,14 @@ impl<'s, 'a> Script<'s, 'a> {
                 Statement::ExportNamedDeclaration(export) => {
                     self.edits.blank_statement(export.span);
                 }
+                Statement::ExportDefaultDeclaration(export)
+                    if matches!(
+                        export.declaration,
+                        ExportDefaultDeclarationKind::TSInterfaceDeclaration(_)
+                    ) =>
+                {
+                    self.edits.blank_statement(export.span);
+                }
                 Statement::ExportDefaultDeclaration(export) => {
                     let name = export.declaration.as_expression();
                     named_entry =

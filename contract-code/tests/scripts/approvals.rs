@@ -18,7 +18,7 @@ const [sum, rows] = await Promise.all([tools.add({ a: token, b: began }), tools.
 const done = await Promise.allSettled(rows.map(row => tools.orders_cancel({ id: row.id })));
 return [sum === token + began, (await tools.big_id()).id, ...done.map(it => it.value?.cancelled ?? it.reason.message)];";
 
-pub fn pending_of<C>(tools: &Toolset<C>, script: &str) -> Pending {
+pub fn pending_of<C: ?Sized>(tools: &Toolset<C>, script: &str) -> Pending {
     let call =
         json!({"type": "tool_use", "id": "1", "name": "run_code", "input": {"code": script}});
     let response = json!({"content": [call], "stop_reason": "tool_use"});

@@ -30,7 +30,7 @@ return order.length;";
 
 /// Pay once.
 #[tool]
-async fn pay(id: u8, note: String, #[context] folder: &PathBuf) {
+async fn pay(id: u8, note: String, #[context] folder: &Path) {
     let ledger = OpenOptions::new()
         .create(true)
         .append(true)
@@ -68,7 +68,7 @@ fn host() {
     };
     loop {
         let call = Call::new();
-        let results = tools.advance_saving(&folder, &mut pending, &call, &mut save);
+        let results = tools.advance_saving(folder.as_path(), &mut pending, &call, &mut save);
         if let Some(results) = pollster::block_on(results).unwrap() {
             return fs::write(folder.join("result"), text_of(&results)).unwrap();
         }
