@@ -395,3 +395,15 @@ fn a_damaged_or_newer_one_is_a_clear_error() {
         assert!(error.to_string().contains(words), "{pointer}: {error}");
     }
 }
+
+#[test]
+fn a_blank_message_or_system_prompt_is_not_sent() {
+    for dialect in DIALECTS {
+        let mut agent = Agent::new(dialect);
+        let said = agent.chat.say(" \n");
+        assert!(matches!(said, Err(ConversationError::NothingSaid)));
+        assert_eq!(agent.chat.history().len(), 1);
+        let blank = tools().request(dialect).system("").build().unwrap();
+        assert_eq!(blank.body(&[]), agent.request.body(&[]));
+    }
+}

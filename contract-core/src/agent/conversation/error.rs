@@ -44,7 +44,7 @@ pub enum ConversationError {
     Response(ResponseError),
     /// The request has no endpoint to be sent to.
     Request(RequestError),
-    /// The history is empty, so the model has nothing to answer.
+    /// The history or the user's message is empty, so the model has nothing to answer.
     NothingSaid,
     /// The user spoke while the model's last turn had calls without results.
     Unanswered,
@@ -86,7 +86,7 @@ impl fmt::Display for ConversationError {
             Self::Http(error) => error.fmt(f),
             Self::Response(error) => error.fmt(f),
             Self::Request(error) => error.fmt(f),
-            Self::NothingSaid => f.write_str("the conversation is empty: give the model a task"),
+            Self::NothingSaid => f.write_str("nothing was said: give the model a task"),
             Self::Unanswered => f.write_str(
                 "the model's last turn is still being answered: decide on the calls that wait, and go on first",
             ),

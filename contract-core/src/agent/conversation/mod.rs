@@ -155,8 +155,12 @@ impl Conversation {
     /// Adds a message of the user, for the model to answer next.
     ///
     /// # Errors
-    /// If the model's last turn has calls without results, which no provider would take.
+    /// If `text` is blank, or the model's last turn has calls without results. A provider would
+    /// refuse every later request.
     pub fn say(&mut self, text: &str) -> Result<(), ConversationError> {
+        if text.trim().is_empty() {
+            return Err(ConversationError::NothingSaid);
+        }
         if let Stage::Answering(_) = self.stage {
             return Err(ConversationError::Unanswered);
         }

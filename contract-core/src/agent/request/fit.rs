@@ -50,6 +50,7 @@ impl<'a> RequestBuilder<'a> {
         settings.system = paragraphs
             .into_iter()
             .flatten()
+            .filter(|text| !text.trim().is_empty()) // Bedrock and Gemini refuse a blank text.
             .reduce(|text, more| format!("{text}\n\n{more}"));
         if let Some(tool) = forced {
             let name = entry_writer.name_of(tool);
