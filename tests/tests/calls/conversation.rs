@@ -253,21 +253,6 @@ fn a_made_turn_reaches_a_deferred_tool_through_the_call_tool() {
     assert_eq!(agent.garden.runs(), "dig 2, look 2");
 }
 
-#[test]
-fn bedrock_gets_no_two_messages_of_the_user_in_a_row() {
-    let dialect = Dialect::Bedrock;
-    let mut agent = Agent::new(dialect);
-    agent.chat = agent.chat.with_max_turns(1);
-    agent
-        .run([calling(dialect, &[("look", r#"{"bed": 1}"#)])])
-        .unwrap_err();
-    agent.chat.say("Stop there.").unwrap();
-    agent.run([Turn::new(dialect, "Stopped.", [])]).unwrap();
-    let messages = agent.bodies[1]["messages"].as_array().unwrap();
-    assert_eq!(messages.len(), 3);
-    assert_eq!(messages[2]["content"][1], json!({"text": "Stop there."}));
-}
-
 #[derive(Contract, Debug)]
 pub struct Login {
     #[contract(secret, length(max = 7))]

@@ -10,6 +10,7 @@ mod grace;
 mod habits;
 mod history;
 mod http;
+mod interruptions;
 mod kills;
 mod making;
 mod parameters;

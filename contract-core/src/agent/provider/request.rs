@@ -71,8 +71,9 @@ pub(crate) struct RequestWriter {
     pub history_key: &'static str,
     /// Whether the system prompt is the conversation's first message, and not a field.
     pub system_is_message: bool,
-    /// Changes a whole body, where the provider would refuse it as it is.
-    pub fit_body: fn(&mut Value),
+    /// Changes a whole body, where the provider would refuse it as it is. The flag is
+    /// [`RequestParts::is_for_other_server`].
+    pub fit_body: fn(&mut Value, bool),
     /// Takes the media out of a body's results, if only some of the provider's models take them.
     pub remove_media: Option<fn(&mut Value)>,
     pub user_says: fn(&str) -> Value,
@@ -94,6 +95,9 @@ pub(crate) struct AnswerFields<'a> {
 pub(super) fn plain_user_message(text: &str) -> Value {
     json!({"role": "user", "content": text})
 }
+
+/// What stands for the model's reply to its calls' results, if the user spoke before it gave one.
+pub(super) const STAND_IN_REPLY: &str = "OK.";
 
 /// An object without its null entries, or null if no entry is left.
 pub(super) fn group(object: Value) -> Value {

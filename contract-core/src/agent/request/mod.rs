@@ -86,7 +86,8 @@ impl Request {
     }
 
     /// The whole body: the [fields](Self::fields), the system prompt, and `history` under the
-    /// provider's key. What the provider would refuse of `history` is left out.
+    /// provider's key. What the provider would refuse of `history` is left out. Where roles must
+    /// alternate, the model says "OK." between its calls' results and a message of the user.
     pub fn body(&self, history: &[Value]) -> Value {
         let mut body = self.fields.clone();
         let mut messages = history.to_vec();
@@ -96,7 +97,7 @@ impl Request {
             put_first(prompt, &mut messages);
         }
         body[self.writer.history_key] = messages.into();
-        (self.writer.fit_body)(&mut body);
+        (self.writer.fit_body)(&mut body, self.settings.is_for_other_server);
         if let Some(remove_media) = self.writer.remove_media
             && !self.settings.has_media_results
         {

@@ -54,7 +54,7 @@ fn fields(request: RequestParts<'_>) -> Value {
     })
 }
 
-fn fit_body(body: &mut Value) {
+fn fit_body(body: &mut Value, _: bool) {
     if body["max_tokens"].is_null() {
         body["max_tokens"] = DEFAULT_MAX_TOKENS.into();
     }

@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::agent::http::{ApiRoute, path_segment};
-use crate::agent::provider::request::{Lack, RequestParts, RequestWriter, ToolChoice, group};
+use crate::agent::provider::event::items;
+use crate::agent::provider::request::{
+    Lack, RequestParts, RequestWriter, STAND_IN_REPLY, ToolChoice, group,
+};
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
     fields,
@@ -17,7 +20,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     }),
     history_key: "messages",
     system_is_message: false,
-    fit_body: join_user_messages,
+    fit_body,
     remove_media: Some(super::result::remove_media),
     user_says: |text| json!({"role": "user", "content": [{"text": text}]}),
     lacks: &[
@@ -47,20 +50,32 @@ fn fields(request: RequestParts<'_>) -> Value {
     })
 }
 
-/// Converse wants the roles to alternate, but a user may speak right after the results of calls.
-fn join_user_messages(body: &mut Value) {
+fn fit_body(body: &mut Value, _: bool) {
+    alternate_roles(body);
+}
+
+/// Converse wants the roles to alternate, but a user may speak before the model has answered. Only
+/// some models take results and other content in one message.
+fn alternate_roles(body: &mut Value) {
     let Some(messages) = body["messages"].as_array_mut() else {
         return;
     };
-    messages.dedup_by(|next, last| {
-        if last["role"] == "user"
-            && next["role"] == "user"
-            && let Some(Value::Array(blocks)) = last.get_mut("content")
-            && let Some(Value::Array(more)) = next.get_mut("content")
-        {
-            blocks.append(more);
-            return true;
+    let has_results = |message: &Value| {
+        let mut blocks = items(&message["content"]).iter();
+        blocks.any(|block| block["toolResult"].is_object())
+    };
+    for mut message in std::mem::take(messages) {
+        let is_second = |last: &&mut Value| last["role"] == "user" && message["role"] == "user";
+        if let Some(last) = messages.last_mut().filter(is_second) {
+            if has_results(last) && !has_results(&message) {
+                messages.push(json!({"role": "assistant", "content": [{"text": STAND_IN_REPLY}]}));
+            } else if let Some(Value::Array(blocks)) = last.get_mut("content")
+                && let Some(Value::Array(more)) = message.get_mut("content")
+            {
+                blocks.append(more);
+                continue;
+            }
         }
-        false
-    });
+        messages.push(message);
+    }
 }

@@ -10,7 +10,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     route: ROUTE,
     history_key: "contents",
     system_is_message: false,
-    fit_body: |_| {},
+    fit_body: |_, _| {},
     remove_media: None,
     user_says: |text| json!({"role": "user", "parts": [{"text": text}]}),
     lacks: &[Lack::OneCallAtATime, Lack::AnswerBesideToolsOnSomeModels],

@@ -15,7 +15,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     },
     history_key: "messages",
     system_is_message: true,
-    fit_body: |_| {},
+    fit_body: |_, _| {},
     remove_media: None,
     user_says: plain_user_message,
     lacks: &[

@@ -41,7 +41,7 @@ fn fields(request: RequestParts<'_>) -> Value {
 
 /// A request that goes on from a pause names the stored interaction, and has no input. If nothing
 /// is stored, it has the input of the request that paused.
-fn fit_body(body: &mut Value) {
+fn fit_body(body: &mut Value, _: bool) {
     if body["continuation_token"].is_null() {
         return;
     }

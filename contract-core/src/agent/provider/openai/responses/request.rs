@@ -10,7 +10,7 @@ pub(super) static WRITER: RequestWriter = RequestWriter {
     route: ApiRoute::bearer(|_, _| Some("responses".into())),
     history_key: "input",
     system_is_message: false,
-    fit_body: |_| {},
+    fit_body: |_, _| {},
     remove_media: None,
     user_says: plain_user_message,
     lacks: &[],
