@@ -57,3 +57,19 @@ fn roles_alternate_where_they_must() {
         assert!(text.find("Stop.").unwrap() < text.find("At once.").unwrap());
     }
 }
+
+#[test]
+fn bedrock_gets_past_calls_as_text_once_the_tools_are_gone() {
+    let dialect = Dialect::Bedrock;
+    let agent = stopped_after(dialect, looking(dialect));
+    let request = Toolset::<()>::new().request(dialect).build().unwrap();
+    let messages = &request.body(agent.chat.history())["messages"];
+    assert_eq!(
+        messages[1]["content"],
+        json!([{"text": r#"[Called look with {"bed":1}]"#}])
+    );
+    assert_eq!(
+        messages[2]["content"],
+        json!([{"text": r#"[The tool answered: "Done."]"#}])
+    );
+}

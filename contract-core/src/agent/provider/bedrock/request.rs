@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::agent::http::{ApiRoute, path_segment};
-use crate::agent::provider::event::items;
+use crate::agent::provider::event::{items, string};
 use crate::agent::provider::request::{
-    Lack, RequestParts, RequestWriter, STAND_IN_REPLY, ToolChoice, group,
+    Lack, RequestParts, RequestWriter, STAND_IN_REPLY, ToolChoice, blocks_of_messages, group,
 };
 
 pub(super) static WRITER: RequestWriter = RequestWriter {
@@ -51,7 +51,29 @@ fn fields(request: RequestParts<'_>) -> Value {
 }
 
 fn fit_body(body: &mut Value, _: bool) {
+    if body["toolConfig"].is_null() {
+        blocks_of_messages(body).for_each(write_as_text);
+    }
     alternate_roles(body);
+}
+
+/// A request without tools is refused if it has a past call or result, so those become text.
+fn write_as_text(block: &mut Value) {
+    let (call, result) = (&block["toolUse"], &block["toolResult"]);
+    let text = if call.is_object() {
+        format!("[Called {} with {}]", string(&call["name"]), call["input"])
+    } else if result.is_object() {
+        let part = |part: &Value| match (part["text"].as_str(), part.get("json")) {
+            (Some(text), _) => text.to_owned(),
+            (None, Some(json)) => json.to_string(),
+            (None, None) => "(not text)".to_owned(),
+        };
+        let parts: Vec<_> = items(&result["content"]).iter().map(part).collect();
+        format!("[The tool answered: {}]", Value::from(parts.join("\n")))
+    } else {
+        return;
+    };
+    *block = json!({"text": text});
 }
 
 /// Converse wants the roles to alternate, but a user may speak before the model has answered. Only
