@@ -73,3 +73,31 @@ fn bedrock_gets_past_calls_as_text_once_the_tools_are_gone() {
         json!([{"text": r#"[The tool answered: "Done."]"#}])
     );
 }
+
+#[test]
+fn anthropics_own_call_is_left_out_once_the_user_has_cut_it_off() {
+    let dialect = Dialect::Anthropic;
+    let own =
+        |id| json!({"type": "server_tool_use", "id": id, "name": "code_execution", "input": {}});
+    let result = json!({"type": "code_execution_tool_result", "tool_use_id": "a", "content": {}});
+    let thinking = json!({"type": "thinking", "thinking": "", "signature": "s"});
+    let look = json!({"type": "tool_use", "id": "1", "name": "look", "input": {"bed": 1}});
+    let mut from_code = look.clone();
+    from_code["caller"] = json!({"type": "code_execution_20250825", "tool_id": "b"});
+    for (content, reason, left) in [
+        (
+            json!([own("a"), result, thinking, own("b")]),
+            "pause_turn",
+            json!([own("a"), result]),
+        ),
+        (json!([own("b"), from_code]), "tool_use", json!([look])),
+        (json!([own("b")]), "pause_turn", json!("Stop.")),
+    ] {
+        let turn = crate::read(dialect, &json!({"content": content, "stop_reason": reason}));
+        let mut agent = stopped_after(dialect, turn.unwrap());
+        let second = |agent: &Agent| agent.request.body(agent.chat.history())["messages"][1].take();
+        assert_eq!(second(&agent)["content"], content);
+        agent.chat.say("Stop.").unwrap();
+        assert_eq!(second(&agent)["content"], left);
+    }
+}

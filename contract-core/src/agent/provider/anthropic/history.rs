@@ -54,7 +54,7 @@ fn call(block: &mut Value, call: &ToolCall) {
     block["input"] = call.echoed_object();
 }
 
-fn is_thinking(block: &Value) -> bool {
+pub(super) fn is_thinking(block: &Value) -> bool {
     block["type"] == "thinking" || block["type"] == "redacted_thinking"
 }
 

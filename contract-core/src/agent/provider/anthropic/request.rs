@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
+use super::history::is_thinking;
 use crate::agent::http::ApiRoute;
 use crate::agent::provider::event::{items, string};
+use crate::agent::provider::history::remove;
 use crate::agent::provider::request::{
     Lack, RequestParts, RequestWriter, ToolChoice, blocks_of_messages, plain_user_message,
 };
@@ -62,6 +64,52 @@ fn fit_body(body: &mut Value, _: bool) {
     if body["mcp_servers"].is_null() {
         remove_stale_references(body);
     }
+    if let Some(messages) = body["messages"].as_array_mut() {
+        remove_abandoned_calls(messages);
+    }
+}
+
+/// Anthropic goes on with a call of its own tools only if nothing but results follows it. Once the
+/// user has spoken, such a call without its result is refused.
+fn remove_abandoned_calls(messages: &mut Vec<Value>) {
+    let is_speech = |message: &Value| {
+        let (content, is_other) = (&message["content"], |it: &Value| {
+            it["type"] != "tool_result"
+        });
+        message["role"] == "user" && (content.is_string() || items(content).iter().any(is_other))
+    };
+    let spoke_at = messages.iter().rposition(is_speech).unwrap_or(0);
+    let mut abandoned = HashSet::new();
+    for (at, message) in messages.iter().enumerate() {
+        for block in items(&message["content"]) {
+            match string(&block["type"]) {
+                "server_tool_use" | "mcp_tool_use" if at < spoke_at => {
+                    abandoned.insert(string(&block["id"]).to_owned())
+                }
+                _ => abandoned.remove(string(&block["tool_use_id"])),
+            };
+        }
+    }
+    let is_abandoned = |id: &Value| id.as_str().is_some_and(|id| abandoned.contains(id));
+    messages.retain_mut(|message| {
+        let Some(Value::Array(blocks)) = message.get_mut("content") else {
+            return true;
+        };
+        for block in blocks.iter_mut() {
+            // A call that the model's code made names that code.
+            if is_abandoned(&block["caller"]["tool_id"]) {
+                remove(block, "caller");
+            }
+        }
+        let count = blocks.len();
+        blocks.retain(|block| !is_abandoned(&block["id"]));
+        if blocks.len() == count {
+            return true;
+        }
+        // A message may neither end in thinking nor be empty.
+        while blocks.pop_if(|block| is_thinking(block)).is_some() {}
+        !blocks.is_empty()
+    });
 }
 
 /// A past search names the tools that it found. If one of them is gone, the request is refused.
