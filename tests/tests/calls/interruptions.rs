@@ -101,3 +101,14 @@ fn anthropics_own_call_is_left_out_once_the_user_has_cut_it_off() {
         assert_eq!(second(&agent)["content"], left);
     }
 }
+
+#[test]
+fn a_call_that_can_get_no_result_stays_out_of_the_history() {
+    let dialect = Dialect::OpenAiResponses;
+    let call = json!({"type": "novel_call", "id": "1", "call_id": "1"});
+    let turn = crate::read(dialect, &json!({"status": "completed", "output": [call]}));
+    let mut agent = Agent::asking(dialect, tools().request(dialect).build().unwrap());
+    let error = agent.run([turn.unwrap()]).unwrap_err().to_string();
+    assert!(error.contains("novel_call"), "{error}");
+    assert_eq!(agent.chat.history().len(), 1);
+}

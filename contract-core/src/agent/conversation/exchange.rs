@@ -52,14 +52,16 @@ impl<'c, C: ?Sized> Exchange<'c, C> {
     /// Takes the model's turn, which you have [read](Toolset::read) or [made](Turn::new) yourself.
     ///
     /// # Errors
-    /// If the turn is in another dialect, or the provider broke it off before any call.
+    /// If the turn is in another dialect, the provider broke it off before any call, or its only
+    /// call is of a kind that cannot be answered.
     pub fn receive(self, mut turn: Turn) -> Result<(), ConversationError> {
         let conversation = self.conversation;
         conversation.check_dialect(turn.dialect())?;
         conversation.count_usage(&turn);
         conversation.failures = 0;
-        // The model did not end such a turn, so it stays out of the history and can be asked for again.
-        if turn.ending() == Ending::Interrupted && turn.is_final() {
+        // Such a turn is not over, or has a call that can get no result. So it stays out of the
+        // history, and can be asked for again.
+        if matches!(turn.ending(), Ending::Interrupted | Ending::MalformedCall) && turn.is_final() {
             return Err(ConversationError::unfinished(&turn));
         }
         turn.continue_text(&conversation.record.paused_text);

@@ -112,7 +112,7 @@ impl Turn {
         format!("{}-{position}", self.id.0)
     }
 
-    /// Keeps only some calls, so that you can answer the others yourself.
+    /// Keeps only some calls, so that a loop of your own can answer the others.
     /// [`messages`](Self::messages) still has all of them.
     pub fn retain(&mut self, mut keep: impl FnMut(&ToolCall) -> bool) {
         let mut position = 0;
@@ -169,10 +169,11 @@ impl Turn {
         self.reason.as_deref()
     }
 
-    /// The [reason](Self::reason), unless it is about a malformed call, which it may quote.
+    /// The [reason](Self::reason), unless it may quote a malformed call. That of a final turn only
+    /// names the call's kind.
     pub(crate) fn reason_to_show(&self) -> Option<&str> {
         self.reason()
-            .filter(|_| self.ending != Ending::MalformedCall)
+            .filter(|_| self.ending != Ending::MalformedCall || self.is_final())
     }
 
     /// What the model said, without its thinking and commentary.
