@@ -47,8 +47,9 @@ pub trait Hook<C: ?Sized = ()>: Send + Sync + 'static {
         async { Ok(()) }
     }
 
-    /// Sees the outcome of a call to the tool `name`, even if the tool never ran, and returns that
-    /// outcome or another. [`Outcome::redact`] takes data out of it.
+    /// Sees the outcome of a call to the tool `name`, even if the tool never ran or
+    /// [timed out](Outcome::TimedOut), and returns that outcome or another. [`Outcome::redact`]
+    /// takes data out of it.
     fn after(
         &self,
         context: &C,

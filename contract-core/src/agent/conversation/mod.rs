@@ -1,6 +1,7 @@
 //! A whole conversation as one value, which knows what comes next.
 //!
-//! `step` moves it on, `exchange` takes the model's turn, `transfer` gets that over HTTP, and `saved` is its stored form.
+//! `step` moves it on, `exchange` takes the model's turn, `transfer` gets that over HTTP, and
+//! `saved` is its stored form.
 
 mod error;
 mod exchange;

@@ -17,7 +17,7 @@ const LONGEST_DELAY: Duration = Duration::from_secs(120);
 const MAX_MESSAGE_CHARS: usize = 600;
 
 /// The errors in a stream that pass by themselves, in Anthropic's, OpenAI's and Bedrock's words.
-const PASSING_ERRORS: [&str; 9] = [
+const RETRYABLE_ERRORS: [&str; 9] = [
     "api_error",
     "overloaded_error",
     "rate_limit_error",
@@ -50,7 +50,7 @@ const PASSING_ERRORS: [&str; 9] = [
 pub struct HttpError {
     status: Option<StatusCode>,
     message: String,
-    may_pass: bool,
+    is_retryable: bool,
     /// How long the provider asks us to wait.
     asked_delay: Option<Duration>,
 }
@@ -71,7 +71,7 @@ impl HttpError {
     /// How long to wait before sending the same request again, given how many `retries` it has had.
     /// `None` means to give up.
     ///
-    /// Worth up to four retries are a failed connection, 408, 409, 429 and the 5xx that may pass,
+    /// Worth up to four retries are a failed connection, 408, 409, 429 and 5xx but 501 and 505,
     /// and a stream that opens with such an error. `x-should-retry` overrides the status. A used-up
     /// quota is not retried.
     ///
@@ -80,7 +80,7 @@ impl HttpError {
     /// quarter at random, so that many clients do not all return at once.
     #[must_use]
     pub fn retry_delay(&self, retries: u32) -> Option<Duration> {
-        if !self.may_pass || retries >= MAX_RETRIES {
+        if !self.is_retryable || retries >= MAX_RETRIES {
             return None;
         }
         if let Some(delay) = self.asked_delay {
@@ -91,7 +91,7 @@ impl HttpError {
         Some((FIRST_DELAY * (1 << retries)).mul_f64(share))
     }
 
-    fn new(what: &str, cause: &str, may_pass: bool) -> Self {
+    fn new(what: &str, cause: &str, is_retryable: bool) -> Self {
         let message = match cause.trim() {
             "" => what.to_owned(),
             cause => format!("{what}: {}", printable(cause, MAX_MESSAGE_CHARS)),
@@ -99,7 +99,7 @@ impl HttpError {
         Self {
             status: None,
             message,
-            may_pass,
+            is_retryable,
             asked_delay: None,
         }
     }
@@ -125,17 +125,19 @@ impl HttpError {
         } else {
             error_message(error)
         };
-        let may_pass = match header(headers, "x-should-retry") {
+        let is_retryable = match header(headers, "x-should-retry") {
             Some("true") => true,
             Some("false") => false,
-            _ => status_may_pass(status.as_u16().into()) && error["code"] != "insufficient_quota",
+            _ => {
+                is_retryable_status(status.as_u16().into()) && error["code"] != "insufficient_quota"
+            }
         };
         let reason = status.canonical_reason().unwrap_or_default();
         let what = format!("the provider answered {} {reason}", status.as_str());
         Self {
             status: Some(status),
             asked_delay: delay_in_headers(headers).or_else(|| delay_in_error(error)),
-            ..Self::new(what.trim_end(), &cause, may_pass)
+            ..Self::new(what.trim_end(), &cause, is_retryable)
         }
     }
 
@@ -145,17 +147,17 @@ impl HttpError {
         let is_named = |name: &&str| {
             error["type"] == *name || error["code"] == *name || event.get(name).is_some()
         };
-        let may_pass = PASSING_ERRORS.iter().any(is_named)
-            || error["code"].as_u64().is_some_and(status_may_pass);
+        let is_retryable = RETRYABLE_ERRORS.iter().any(is_named)
+            || error["code"].as_u64().is_some_and(is_retryable_status);
         let what = "the provider answered with an error";
         Some(Self {
             asked_delay: delay_in_error(error),
-            ..Self::new(what, &error_message(error), may_pass)
+            ..Self::new(what, &error_message(error), is_retryable)
         })
     }
 }
 
-fn status_may_pass(status: u64) -> bool {
+fn is_retryable_status(status: u64) -> bool {
     // 501 and 505 say that the server will never take such a request.
     matches!(status, 408 | 409 | 429 | 500 | 502..=504 | 506..=599)
 }

@@ -1,4 +1,4 @@
-//! One message, between its text and rmcp's type for it.
+//! One message, between its text and rmcp's type for it, and the limits on its size.
 
 use rmcp::ErrorData;
 use rmcp::model::{
