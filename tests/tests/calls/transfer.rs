@@ -6,8 +6,8 @@ use std::io::{self, Cursor, Read};
 use contract_core::http::Response;
 use contract_core::prelude::*;
 use contract_core::{
-    Call, Conversation, ConversationError, Ending, Exchange, HttpError, RequestBuilder,
-    ResponseFormat, Step,
+    Call, Conversation, ConversationError, Exchange, HttpError, RequestBuilder, ResponseFormat,
+    Step,
 };
 use pollster::block_on;
 use serde_json::{Value, json};
@@ -78,17 +78,13 @@ fn a_whole_response_and_a_stream_come_to_the_same() {
         json!({"choices": [{"delta": message}]}),
         json!({"choices": [{"delta": {}, "finish_reason": "stop"}]}),
     ];
-    for (media_type, body) in [(JSON, whole.to_string()), (EVENTS, events(&pieces))] {
+    let without_reason = events(&pieces[..1]) + "data: [DONE]";
+    for (media_type, body) in [
+        (JSON, whole.to_string()),
+        (EVENTS, events(&pieces)),
+        (EVENTS, without_reason),
+    ] {
         let mut agent = agent(Dialect::OpenAiChat);
-        let error = respond(&mut agent, 200, EVENTS, &events(&pieces[..1]));
-        assert!(matches!(
-            error,
-            Err(ConversationError::Unfinished {
-                ending: Ending::Unstated,
-                ..
-            })
-        ));
-
         assert_eq!(
             respond(&mut agent, 200, media_type, &body).unwrap(),
             ("Käse.".into(), None)
@@ -204,4 +200,62 @@ fn a_request_without_an_endpoint_says_so() {
     let mut agent = Agent::asking(dialect, tools().request(dialect).build().unwrap());
     let sent = exchange(&mut agent).send_blocking(|_| response(200, JSON, io::empty()), |_| {});
     assert!(sent.unwrap_err().to_string().contains("`endpoint`"));
+}
+
+#[test]
+fn an_answer_whose_stream_just_stops_is_asked_for_again() {
+    let dialect = Dialect::OpenAiChat;
+    let format = ResponseFormat::<Login>::new(dialect);
+    let typed = at_an_endpoint(tools().request(dialect))
+        .answer(&format)
+        .build();
+    let start = events(&[json!({"choices": [{"delta": {"content": r#"{"days": 3"#}}]})]);
+    for mut agent in [agent(dialect), Agent::asking(dialect, typed.unwrap())] {
+        assert!(
+            respond(&mut agent, 200, EVENTS, &start)
+                .unwrap()
+                .1
+                .is_some()
+        );
+        assert_nothing_was_taken(&mut agent);
+    }
+}
+
+#[test]
+fn an_error_after_a_status_of_200_is_retried_whole_or_streamed() {
+    let error = json!({"code": "server_error", "message": "Busy."});
+    let call =
+        json!({"index": 0, "id": "1", "function": {"name": "look", "arguments": r#"{"bed": 1}"#}});
+    let message = json!({"tool_calls": [call]});
+    let failed = json!({"object": "response", "status": "failed", "output": [], "error": error});
+    for (dialect, whole, pieces) in [
+        (
+            Dialect::OpenAiChat,
+            json!({"error": error}),
+            vec![json!({"error": error})],
+        ),
+        (
+            Dialect::OpenAiChat,
+            json!({"choices": [{"message": message, "finish_reason": "error", "error": error}]}),
+            vec![
+                json!({"choices": [{"delta": message}]}),
+                json!({"choices": [{"delta": {}, "finish_reason": "error", "error": error}]}),
+            ],
+        ),
+        (
+            Dialect::OpenAiResponses,
+            failed.clone(),
+            vec![
+                json!({"type": "response.created", "response": {"error": null}}),
+                json!({"type": "response.failed", "response": failed}),
+            ],
+        ),
+    ] {
+        for (media_type, body) in [(JSON, whole.to_string()), (EVENTS, events(&pieces))] {
+            let mut agent = agent(dialect);
+            let (_, failure) = respond(&mut agent, 200, media_type, &body).unwrap();
+            assert!(failure.expect(&body).to_string().ends_with("Busy."));
+            assert_nothing_was_taken(&mut agent);
+        }
+    }
 }

@@ -40,7 +40,7 @@ pub enum ConversationError {
     Answer(AnswerError),
     /// The request failed, and is not worth another retry.
     Http(HttpError),
-    /// The response is the provider's error, or is not in the conversation's dialect.
+    /// The response is not in the conversation's dialect.
     Response(ResponseError),
     /// The request has no endpoint to be sent to.
     Request(RequestError),

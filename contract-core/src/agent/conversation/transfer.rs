@@ -10,10 +10,11 @@ use http::response::Parts;
 use http_body::Body;
 
 use super::{ConversationError, Exchange};
+use crate::agent::answer::{AnswerError, ResponseFormat};
 use crate::agent::http::{BodyDecoder, HttpError};
 use crate::agent::provider::Ending;
 use crate::agent::stream::CallStream;
-use crate::agent::turn::UNCLOSED;
+use crate::agent::turn::{Turn, UNCLOSED};
 
 type ClientError = Box<dyn Error + Send + Sync>;
 
@@ -153,47 +154,57 @@ impl<'c, C: ?Sized, S: FnMut(&mut CallStream<'c, C>)> Transfer<'c, C, S> {
 
     fn finish(mut self) -> Result<Option<HttpError>, ConversationError> {
         let exchange = self.exchange;
-        let whole = self.decoder.finish(|event| {
+        let whole = self.decoder.end(|event| {
             self.reported = HttpError::in_event(&event).or(self.reported.take());
             self.stream.push(&event);
             (self.show)(&mut self.stream);
         });
-        match whole {
-            Err(error) => exchange.fail(error),
-            Ok(None) => exchange.end_stream(self.stream, self.reported),
+        let (turn, reported) = match whole {
+            Err(error) => return exchange.fail(error),
+            Ok(None) => {
+                let turn = self.stream.into_turn();
+                if !self.decoder.has_said_done() && exchange.has_broken_off(&turn) {
+                    exchange.conversation.count_usage(&turn);
+                    return exchange.fail(HttpError::connection(UNCLOSED));
+                }
+                (turn, self.reported)
+            }
             Ok(Some(response)) => {
-                let turn = exchange.tools.read(exchange.request.dialect(), &response);
-                let turn = turn.map_err(ConversationError::Response)?;
+                let reported = HttpError::in_event(&response);
+                let turn = match exchange.tools.read(exchange.request.dialect(), &response) {
+                    Ok(turn) => turn,
+                    Err(error) => {
+                        return exchange.fail(reported.ok_or(ConversationError::Response(error))?);
+                    }
+                };
                 self.stream.show_whole(&response);
                 (self.show)(&mut self.stream);
-                exchange.receive(turn).map(|()| None)
+                (turn, reported)
             }
-        }
-    }
-}
-
-impl<C: ?Sized> Exchange<'_, C> {
-    fn end_stream(
-        self,
-        stream: CallStream<'_, C>,
-        reported: Option<HttpError>,
-    ) -> Result<Option<HttpError>, ConversationError> {
-        let turn = stream.into_turn();
+        };
         let failure = if turn.reason() == Some(UNCLOSED) {
             Some(HttpError::connection(UNCLOSED))
         } else {
             reported.filter(|_| turn.ending() == Ending::Interrupted)
         };
         if let Some(failure) = failure {
-            self.conversation.count_usage(&turn);
-            return self.fail(failure);
+            exchange.conversation.count_usage(&turn);
+            return exchange.fail(failure);
         }
-        // A typed answer shows by itself whether it is whole. A text does not.
-        let is_text = turn.is_final() && self.request.answer_format().is_none();
-        if is_text && turn.ending() == Ending::Unstated && turn.reason().is_none() {
-            self.conversation.count_usage(&turn);
-            return Err(ConversationError::unfinished(&turn));
-        }
-        self.receive(turn).map(|()| None)
+        exchange.receive(turn).map(|()| None)
+    }
+}
+
+impl<C: ?Sized> Exchange<'_, C> {
+    /// Whether a stream that needs no closing event may have stopped in the middle of its answer.
+    fn has_broken_off(&self, turn: &Turn) -> bool {
+        let has_no_end = turn.ending() == Ending::Unstated
+            && turn.reason().is_none()
+            && !turn.dialect().provider().reader.always_closes;
+        // Calls and a typed answer show by themselves whether they are whole. A text does not.
+        let is_cut = |format: &ResponseFormat| {
+            matches!(format.read_turn(turn), Err(AnswerError::CutOff { .. }))
+        };
+        has_no_end && turn.is_final() && self.request.answer_format().is_none_or(is_cut)
     }
 }

@@ -47,7 +47,8 @@ pub struct BodyDecoder {
 enum Format {
     Failed(StatusCode, HeaderMap, Vec<u8>),
     Whole(Vec<u8>),
-    ServerSentEvents(SseDecoder),
+    /// The flag says whether `[DONE]` has come.
+    ServerSentEvents(SseDecoder, bool),
     Lines(Vec<u8>),
     Frames(FrameDecoder),
 }
@@ -61,7 +62,7 @@ impl BodyDecoder {
         let media_type = content_type.and_then(|it| it.split(';').next());
         let format = match &*media_type.unwrap_or_default().trim().to_ascii_lowercase() {
             _ if !status.is_success() => Format::Failed(status, headers.clone(), Vec::new()),
-            "text/event-stream" => Format::ServerSentEvents(SseDecoder::with_limit(LIMIT)),
+            "text/event-stream" => Format::ServerSentEvents(SseDecoder::with_limit(LIMIT), false),
             "application/x-ndjson" | "application/ndjson" | "application/jsonl" => {
                 Format::Lines(Vec::new())
             }
@@ -99,8 +100,17 @@ impl BodyDecoder {
     /// # Errors
     /// If the status was not a success, if a whole body is not JSON, if a stream had no event, or
     /// if [`push`](Self::push) failed.
-    pub fn finish(mut self, mut each: impl FnMut(Value)) -> Result<Option<Value>, HttpError> {
-        if let Some(failure) = self.failure {
+    pub fn finish(mut self, each: impl FnMut(Value)) -> Result<Option<Value>, HttpError> {
+        self.end(each)
+    }
+
+    /// Whether the stream has ended with the `[DONE]` of Chat Completions, which is no event.
+    pub(crate) fn has_said_done(&self) -> bool {
+        matches!(self.format, Format::ServerSentEvents(_, true))
+    }
+
+    pub(crate) fn end(&mut self, mut each: impl FnMut(Value)) -> Result<Option<Value>, HttpError> {
+        if let Some(failure) = self.failure.take() {
             return Err(failure);
         }
         let last = match &self.format {
@@ -108,7 +118,7 @@ impl BodyDecoder {
                 return Err(HttpError::of_status(*status, headers, body));
             }
             Format::Whole(body) => return parse_whole(body).map(Some),
-            Format::ServerSentEvents(_) | Format::Lines(_) => {
+            Format::ServerSentEvents(..) | Format::Lines(_) => {
                 self.format.next_event(&mut &b"\n\n"[..]).ok().flatten()
             }
             Format::Frames(_) => None,
@@ -153,7 +163,9 @@ impl Format {
                 Ok(None)
             }
             Self::Whole(body) => append(body, bytes).map(|()| None),
-            Self::ServerSentEvents(decoder) => next_server_sent_event(decoder, bytes),
+            Self::ServerSentEvents(decoder, is_done) => {
+                next_server_sent_event(decoder, is_done, bytes)
+            }
             Self::Lines(line) => next_line(line, bytes),
             Self::Frames(decoder) => decoder.next(bytes),
         }
@@ -170,6 +182,7 @@ fn append(buffer: &mut Vec<u8>, bytes: &[u8]) -> Result<(), HttpError> {
 
 fn next_server_sent_event(
     decoder: &mut SseDecoder,
+    is_done: &mut bool,
     bytes: &mut &[u8],
 ) -> Result<Option<Value>, HttpError> {
     while let Some(event) = decoder.next(bytes) {
@@ -187,6 +200,7 @@ fn next_server_sent_event(
                 json!({"error": error})
             }));
         }
+        *is_done |= data == "[DONE]";
         if !matches!(data, "" | "[DONE]") && message.event != "ping" {
             return parse_event(data.as_bytes()).map(Some);
         }

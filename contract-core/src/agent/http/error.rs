@@ -8,6 +8,7 @@ use http::{HeaderMap, StatusCode};
 use serde_json::Value;
 
 use crate::agent::provider::error::{any_error, error_message, marked_error};
+use crate::agent::provider::event::field;
 use crate::issue::printable;
 
 const MAX_RETRIES: u32 = 4;
@@ -72,7 +73,7 @@ impl HttpError {
     /// `None` means to give up.
     ///
     /// Worth up to four retries are a failed connection, 408, 409, 429 and 5xx but 501 and 505,
-    /// and a stream that opens with such an error. `x-should-retry` overrides the status. A used-up
+    /// and such an error in a body. `x-should-retry` overrides the status. A used-up
     /// quota is not retried.
     ///
     /// The wait is what `retry-after-ms`, `retry-after` or Gemini's `retryDelay` asks for, but past
@@ -141,9 +142,11 @@ impl HttpError {
         }
     }
 
-    /// The error that an event of a stream reports, if it does.
+    /// The error that an event of a stream or a whole response reports, if it does.
     pub(crate) fn in_event(event: &Value) -> Option<Self> {
-        let error = marked_error(event)?;
+        // The Responses API has it in the failed response, and OpenRouter in the choice.
+        let places = [event, field(event, "response"), field(event, "choices")];
+        let error = places.into_iter().find_map(marked_error)?;
         let is_named = |name: &&str| {
             error["type"] == *name || error["code"] == *name || event.get(name).is_some()
         };
