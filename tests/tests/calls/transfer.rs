@@ -259,3 +259,29 @@ fn an_error_after_a_status_of_200_is_retried_whole_or_streamed() {
         }
     }
 }
+
+#[test]
+fn an_error_repeats_neither_the_key_nor_a_calls_secret() {
+    let key = "sk-hunter2-0123";
+    let refusal = json!({"error": {"message": format!("The key {key} is suspended.")}}).to_string();
+    let damaged = r#"{"content": [{"type": "tool_use", "input": {"code": "hunter2"]"#;
+    for dialect in [Dialect::OpenAiChat, Dialect::Anthropic] {
+        for (status, body, words) in [
+            (403, &*refusal, "suspended"),
+            (200, &refusal, "suspended"),
+            (200, damaged, "not JSON"),
+        ] {
+            let tools = tools();
+            let request = tools
+                .request(dialect)
+                .endpoint("http://model.invalid", Some(key));
+            let mut agent = Agent::asking(dialect, request.build().unwrap());
+            let error = respond(&mut agent, status, JSON, body).unwrap_err();
+            let shown = format!("{error} {error:?}");
+            assert!(
+                shown.contains(words) && !shown.contains("hunter2"),
+                "{shown}"
+            );
+        }
+    }
+}

@@ -98,7 +98,7 @@ impl<'c, C: ?Sized> Exchange<'c, C> {
 
     /// Has the next step send the request again, if that is worth it.
     fn fail(self, error: HttpError) -> Result<Option<HttpError>, ConversationError> {
-        let conversation = self.conversation;
+        let (conversation, error) = (self.conversation, error.without_key(self.request.key()));
         conversation.retry_delay = error.retry_delay(conversation.failures);
         if conversation.retry_delay.is_none() {
             conversation.failures = 0;

@@ -242,6 +242,14 @@ fn parse_whole(body: &[u8]) -> Result<Value, HttpError> {
 
 fn not_json(what: &str, error: &serde_json::Error, bytes: &[u8]) -> HttpError {
     const SHOWN_BYTES: usize = 200;
+    // A proxy's page says what is wrong. A damaged response may have the secrets of a call.
+    if bytes
+        .windows(2)
+        .take(SHOWN_BYTES)
+        .any(|pair| pair == b"\":")
+    {
+        return HttpError::unreadable(&format!("{what} is not JSON ({error})"));
+    }
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(SHOWN_BYTES)]);
     HttpError::unreadable(&format!("{what} is not JSON ({error}): {start}"))
 }

@@ -95,6 +95,11 @@ impl Endpoint {
             .any(|domain| host.ends_with(domain))
     }
 
+    pub fn key(&self) -> Option<&str> {
+        let value = self.headers.values().find(|value| value.is_sensitive())?;
+        Some(value.to_str().ok()?.trim_start_matches("Bearer "))
+    }
+
     pub fn post(&self, body: String) -> http::Request<String> {
         let mut request = http::Request::new(body);
         *request.method_mut() = Method::POST;

@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::agent::provider::error::{any_error, error_message, marked_error};
 use crate::agent::provider::event::field;
 use crate::issue::printable;
+use crate::shape::MASK;
 
 const MAX_RETRIES: u32 = 4;
 const FIRST_DELAY: Duration = Duration::from_secs(1);
@@ -103,6 +104,16 @@ impl HttpError {
             is_retryable,
             asked_delay: None,
         }
+    }
+
+    /// Masks the API key, which some providers repeat when they refuse it.
+    pub(crate) fn without_key(mut self, key: Option<&str>) -> Self {
+        // A shorter one is a local server's placeholder, such as "ollama", and may be any word.
+        const SHORTEST_KEY: usize = 8;
+        if let Some(key) = key.filter(|key| key.len() >= SHORTEST_KEY) {
+            self.message = self.message.replace(key, MASK);
+        }
+        self
     }
 
     /// A successful response whose body cannot be read.

@@ -157,6 +157,11 @@ impl Request {
         request
     }
 
+    /// The API key of the endpoint.
+    pub(crate) fn key(&self) -> Option<&str> {
+        self.endpoint.as_ref()?.key()
+    }
+
     /// The format of the typed answer that the request asks for.
     pub(crate) fn answer_format(&self) -> Option<&ResponseFormat> {
         self.format.as_deref()
