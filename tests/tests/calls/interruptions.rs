@@ -1,7 +1,10 @@
 //! A conversation that is cut into goes on with a request that its provider takes.
 
+use std::future::ready;
+
 use contract_core::prelude::*;
-use contract_core::{ConversationError, Turn};
+use contract_core::{Call, ConversationError, Step, Turn};
+use pollster::block_on;
 use serde_json::{Value, json};
 
 use crate::approvals::tools;
@@ -111,4 +114,40 @@ fn a_call_that_can_get_no_result_stays_out_of_the_history() {
     let error = agent.run([turn.unwrap()]).unwrap_err().to_string();
     assert!(error.contains("novel_call"), "{error}");
     assert_eq!(agent.chat.history().len(), 1);
+}
+
+#[test]
+fn the_model_is_told_of_an_edit_even_if_the_call_was_killed() {
+    let dialect = Dialect::OpenAiChat;
+    let mut agent = Agent::asking(dialect, tools().request(dialect).build().unwrap());
+    let Ok(Step::Send(exchange)) = agent.step() else {
+        panic!("there is nothing to send")
+    };
+    exchange
+        .receive(calling(dialect, &[("dig", r#"{"bed": 1}"#)]))
+        .unwrap();
+    let Ok(Step::Wait(calls)) = agent.step() else {
+        panic!("nothing waits")
+    };
+    let edit = json!({"bed": 7, "code": "hunter2"});
+    agent
+        .chat
+        .approve_edited(calls[0].key(), &edit, &agent.tools)
+        .unwrap();
+
+    let (call, mut saves) = (Call::new(), Vec::new());
+    let save = |chat| ready(serde_json::to_string(&chat).map(|text| saves.push(text)));
+    let step = agent
+        .chat
+        .step(&agent.tools, &agent.request, &agent.garden, &call, save);
+    assert!(block_on(step).is_ok());
+    agent.chat = serde_json::from_str(&saves[0]).unwrap();
+    agent.run([Turn::new(dialect, "Dug.", [])]).unwrap();
+    let told = agent.chat.history()[2]["content"].as_str().unwrap();
+    assert!(
+        told.contains("interrupted") && told.contains(r#""bed":7"#),
+        "{told}"
+    );
+    assert!(!told.contains("hunter2"), "{told}");
+    assert_eq!(agent.garden.runs(), "dig 7hunter2");
 }

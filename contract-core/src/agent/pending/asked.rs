@@ -37,6 +37,15 @@ pub(super) struct Runnable<'t, C: ?Sized> {
     pub approved: Option<ShownCall>,
 }
 
+impl<C: ?Sized> Runnable<'_, C> {
+    /// The state that is saved while the call runs.
+    pub fn started(&self) -> CallState {
+        CallState::Started {
+            note_of_edit: self.approved.as_ref().and_then(ShownCall::note_of_edit),
+        }
+    }
+}
+
 /// What came of a run.
 pub(super) enum Ran {
     /// The call waits in this state, and is run again later.
@@ -61,7 +70,12 @@ impl<'r, C: ?Sized> AskedCall<'r, '_, C> {
     pub fn next_step(&self, state: &CallState, is_cancelled: bool) -> NextStep<'r, C> {
         let (shown, is_approved) = match state {
             CallState::Denied(reason) => return NextStep::refuse(Outcome::Denied(reason.clone())),
-            CallState::Started | CallState::Finished(_) => {
+            CallState::Started {
+                note_of_edit: Some(note),
+            } => {
+                return NextStep::refuse(Outcome::ToolError(format!("{INTERRUPTED}\n{note}")));
+            }
+            CallState::Started { .. } | CallState::Finished(_) => {
                 return NextStep::refuse(Outcome::ToolError(INTERRUPTED.into()));
             }
             CallState::Script(script) => return self.resumed(script.approved.as_ref()),
@@ -172,10 +186,7 @@ impl<'r, C: ?Sized> AskedCall<'r, '_, C> {
                 Ran::Waits(CallState::AwaitsTool(shown))
             }
             (outcome, shown) => {
-                // Without a note, the model would believe that its own arguments ran.
-                let note_of_edit = shown.filter(|shown| shown.is_edited).map(|shown| {
-                    format!("The user changed the call's arguments to {}.", shown.masked)
-                });
+                let note_of_edit = shown.as_ref().and_then(ShownCall::note_of_edit);
                 Ran::Ended {
                     outcome,
                     note_of_edit,

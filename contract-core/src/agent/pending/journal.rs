@@ -201,7 +201,7 @@ impl NestedCall {
     pub(super) fn progress(&self) -> CallProgress {
         match &self.state {
             CallState::Finished(stored) => CallProgress::of_stored(stored),
-            CallState::Started => CallProgress::MayHaveRun,
+            CallState::Started { .. } => CallProgress::MayHaveRun,
             _ => CallProgress::NotRun,
         }
     }

@@ -126,7 +126,7 @@ where
         // A refusal comes out the same after a crash, so it is worth no save of its own.
         self.has_unsaved_result |= matches!(
             self.states[position],
-            CallState::Started | CallState::Script(_)
+            CallState::Started { .. } | CallState::Script(_)
         );
         self.scripts.retain(|(script, _)| *script != position);
         self.states[position] = ended.state;

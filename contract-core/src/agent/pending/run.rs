@@ -57,7 +57,7 @@ impl<'r, C: ?Sized> TurnRun<'r, C> {
                         } else if runnable.prepared.is_ok() {
                             // A refused call does nothing, so it is never left as perhaps done.
                             let state = &mut progress.states[position];
-                            let before = std::mem::replace(state, CallState::Started);
+                            let before = std::mem::replace(state, runnable.started());
                             if let Err(error) = progress.save().await {
                                 progress.states[position] = before;
                                 return Err(error);

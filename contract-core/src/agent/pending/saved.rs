@@ -92,7 +92,10 @@ fn save_state(state: &CallState) -> Result<Vec<String>, String> {
             shown,
             is_approved: true,
         } => with_shown("approved_and_postponed", shown),
-        CallState::Started => Ok(vec!["started".into()]),
+        CallState::Started { note_of_edit } => Ok(["started".into()]
+            .into_iter()
+            .chain(note_of_edit.clone())
+            .collect()),
         CallState::Script(script) => save_script(script),
         CallState::Finished(result) => Ok(vec!["finished".into(), exact_text(result)?]),
     }
@@ -164,7 +167,9 @@ fn load_state(position: usize, saved: &[String]) -> Option<CallState> {
             shown: shown()?,
             is_approved: true,
         },
-        ("started", []) => CallState::Started,
+        ("started", [] | [_]) => CallState::Started {
+            note_of_edit: held.first().cloned(),
+        },
         ("script", _) => CallState::Script(Box::new(load_script(position, held)?)),
         ("finished", [result]) => CallState::Finished(exact_value(result)?),
         _ => return None,

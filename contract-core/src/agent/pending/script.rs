@@ -161,7 +161,7 @@ impl<'r, C: ?Sized> ScriptRun<'r, C> {
             NextStep::Wait(state) => return state,
             NextStep::Run(runnable) => runnable,
         };
-        if runnable.prepared.is_ok() && !self.save_as_started(number).await {
+        if runnable.prepared.is_ok() && !self.save_as_started(number, runnable.started()).await {
             return call.state.clone();
         }
         let prepared = runnable.prepared.as_ref().ok();
@@ -181,10 +181,10 @@ impl<'r, C: ?Sized> ScriptRun<'r, C> {
     }
 
     /// Gives false if the save failed. The turn polls its calls after each save, so no waker is needed.
-    async fn save_as_started(&self, number: usize) -> bool {
+    async fn save_as_started(&self, number: usize, started: CallState) -> bool {
         let version = {
             let mut entries = self.journal.lock();
-            entries.script.calls[number].state = CallState::Started;
+            entries.script.calls[number].state = started;
             entries.version += u64::from(self.journal.is_saved);
             entries.version
         };

@@ -47,6 +47,12 @@ impl ShownCall {
         }
     }
 
+    /// Without this note, the model would believe that its own arguments ran.
+    pub(super) fn note_of_edit(&self) -> Option<String> {
+        self.is_edited
+            .then(|| format!("The user changed the call's arguments to {}.", self.masked))
+    }
+
     /// Whether `prepared` is the call that was shown.
     pub(super) fn matches<C: ?Sized>(&self, prepared: &Prepared<'_, C>) -> bool {
         let (mut arguments, masked) = (prepared.arguments().clone(), prepared.masked_arguments());

@@ -21,7 +21,9 @@ pub(crate) enum CallState {
         is_approved: bool,
     },
     /// In a turn that is not being advanced, this means that the call was interrupted.
-    Started,
+    Started {
+        note_of_edit: Option<String>,
+    },
     /// The call runs a script, which is replayed up to where it was.
     Script(Box<ScriptState>),
     /// Holds the call's result, in the turn's dialect.
