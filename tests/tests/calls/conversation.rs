@@ -392,3 +392,17 @@ fn a_blank_message_or_system_prompt_is_not_sent() {
         assert_eq!(blank.body(&[]), agent.request.body(&[]));
     }
 }
+
+#[test]
+fn a_call_without_a_name_and_its_result_go_back_under_one() {
+    for dialect in DIALECTS {
+        let mut agent = Agent::new(dialect);
+        let script = [
+            calling(dialect, &[("", "{}")]),
+            Turn::new(dialect, "Oh.", []),
+        ];
+        agent.run(script).unwrap();
+        let history = json!(agent.chat.history()).to_string();
+        assert!(!history.contains(r#"name":"""#), "{history}");
+    }
+}

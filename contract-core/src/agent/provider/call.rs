@@ -132,7 +132,7 @@ impl ToolCall {
 
     /// The name that the model's turn has for this call, which a result must repeat.
     pub(crate) fn name_in_history(&self) -> &str {
-        self.origin.via.as_deref().unwrap_or(&self.name)
+        self.origin.via.as_deref().unwrap_or(self.echoed_name())
     }
 
     pub(crate) fn origin(&self) -> &CallOrigin {

@@ -47,7 +47,7 @@ pub(super) fn merge_part(block: &mut Value, part: &Value) -> bool {
 
 fn call(part: &mut Value, call: &ToolCall) {
     let function = entry(part, "functionCall");
-    *entry(function, "name") = call.name().into();
+    *entry(function, "name") = call.echoed_name().into();
     function["args"] = call.echoed_object();
     if let Some(id) = call.id() {
         function["id"] = id.into();

@@ -33,7 +33,7 @@ fn call(json: &mut Value, call: &ToolCall) {
         json["id"] = id.into();
     }
     let function = entry(json, "function");
-    *entry(function, "name") = call.name().into();
+    *entry(function, "name") = call.echoed_name().into();
     function["arguments"] = call.echoed_object();
 }
 
