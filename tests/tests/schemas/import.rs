@@ -201,6 +201,21 @@ fn two_keys_for_one_property_are_not_chosen_between() {
 }
 
 #[test]
+fn no_repair_takes_a_value_past_its_rule_as_another_type() {
+    let many = json!({"anyOf": [{"type": "integer", "maximum": 5}, {"type": "array"}]});
+    for (schema, sent) in [
+        (json!({"maximum": 5}), "9"),
+        (json!({"maxLength": 1}), r#""12""#),
+        (json!({"type": ["integer", "string"], "maximum": 5}), "9"),
+        (many, "9"),
+    ] {
+        let shape = Shape::from_schema(&schema).unwrap();
+        let result = shape.decode_with(sent, &Options::lenient());
+        assert_eq!(issues(&result), [" too_large"], "{schema}");
+    }
+}
+
+#[test]
 fn a_default_does_not_make_unique_items_equal() {
     let shape = Shape::array(Shape::object([("a", Shape::integer().default(1))])).unique();
     assert_eq!(shape.decode(r#"[{"a": 1}, {}]"#), Ok(json!([{"a": 1}, {}])));

@@ -54,7 +54,12 @@ impl Decoder<'_> {
         let allowed = |branch: &Shape| self.policy.inside(branch).allows_some_repair();
         let is_other =
             |branch: &Shape| !branch.types().has(found) && branch.types() != JsonTypes::NULL;
-        found != JsonTypes::ARRAY && union.branches.iter().any(|b| allowed(b) && is_other(b))
+        // A number that breaks its range must not get past it in quotes or in an array.
+        let is_number = |branch: &Shape| matches!(branch.kind(), NodeKind::Number(_));
+        found != JsonTypes::ARRAY
+            && union.branches.iter().any(|b| allowed(b) && is_other(b))
+            && !union.typeless
+            && !(found == JsonTypes::NUMBER && union.branches.iter().any(is_number))
     }
 
     fn visit_branch(
