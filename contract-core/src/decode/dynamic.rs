@@ -9,7 +9,7 @@ use super::{
     ScopeStep, Tolerance, run,
 };
 use crate::issue::Invalid;
-use crate::shape::{JsonTypes, NodeKind, Object, Shape};
+use crate::shape::{ANY, JsonTypes, NodeKind, Object, Shape};
 
 /// Decoding.
 impl Shape {
@@ -224,10 +224,18 @@ impl Decoder<'_> {
     }
 
     fn union_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
-        let mut chosen = None;
+        let (mut chosen, start) = (None, self.reader.at);
+        let keeps_spelling = self.purpose == Purpose::Forward
+            && self.reader.peek()? == JsonTypes::NUMBER
+            && has_float_branch(shape);
         self.union(shape, Tolerance::Literal, &mut |this, _, branch| {
             this.value(branch).map(|value| chosen = Some(value))
         })?;
+        // An integer branch reads `1.0` as `1`, which the other side may take for another variant.
+        if keeps_spelling && chosen.as_ref().is_some_and(|it| it.is_i64() || it.is_u64()) {
+            self.rewind(start)?;
+            return self.value(&ANY);
+        }
         chosen.ok_or(REJECTED)
     }
 
@@ -247,6 +255,11 @@ impl Decoder<'_> {
         }
         Ok(map.into())
     }
+}
+
+fn has_float_branch(shape: &Shape) -> bool {
+    let is_float = |branch: &Shape| matches!(branch.kind(), NodeKind::Number(it) if !it.integer);
+    matches!(shape.kind(), NodeKind::Union(union) if union.branches.iter().any(is_float))
 }
 
 fn fill_defaults(shape: &Shape, object: &Object, map: &mut Map<String, Value>) {
