@@ -11,8 +11,8 @@ use super::{Imported, Importer, SchemaObject};
 use crate::issue::pointer_step;
 use crate::shape::combine::intersect;
 use crate::shape::{
-    ANY, ArrayRules, Constraint, Extra, JsonTypes, Limit, NodeKind, Num, NumberRules, Object,
-    Pattern, Property, Shape, StringRules, Union,
+    ANY, ArrayRules, Constraint, Extra, IntegerType, JsonTypes, Limit, NodeKind, Num, NumberRules,
+    Object, Pattern, Property, Shape, StringRules, Union,
 };
 
 pub(super) fn names(values: &[Value]) -> Option<Vec<&str>> {
@@ -94,7 +94,9 @@ fn number(keywords: SchemaObject<'_, '_>, numbers: Numbers) -> Imported {
     })? {
         rules.set_step(step);
     }
-    Ok(NodeKind::Number(rules).into())
+    let format = keywords.get("format").and_then(Value::as_str);
+    let shape = Shape::from(NodeKind::Number(rules));
+    Ok(shape.edit(|node| node.integer_type = format.and_then(IntegerType::named)))
 }
 
 /// The shapes of the possible types as one.

@@ -54,6 +54,8 @@ pub(crate) use json_types::JsonTypes;
 pub(crate) use link::{Link, Target};
 pub(crate) use members::{Members, canonical};
 pub use number::Bound;
+#[cfg(feature = "import")]
+pub(crate) use number::IntegerType;
 pub(crate) use number::{Limit, Num, NumberRules};
 pub(crate) use object::{Extra, JsonLiteral, Object, Property, Role};
 pub(crate) use own_impl::Author;
@@ -109,6 +111,10 @@ pub(crate) struct Node {
     /// Where serde code takes other JSON than the Rust type has: the shape of what it gives.
     pub converted: Option<Shape>,
     pub rereading: Rereading,
+    /// The Rust type that an imported `format` such as `uint8` names. It asserts nothing.
+    #[cfg(feature = "import")]
+    #[cfg_attr(not(feature = "tools"), allow(dead_code))]
+    pub integer_type: Option<IntegerType>,
     /// Whether `kind` is all that a decoder needs to look at.
     pub plain: bool,
     pub cache: NodeCache,
@@ -375,7 +381,7 @@ impl Shape {
         found
     }
 
-    fn has_node(&self, is_wanted: fn(&Node) -> bool) -> bool {
+    pub(crate) fn has_node(&self, is_wanted: fn(&Node) -> bool) -> bool {
         let (mut pending, mut seen) = (vec![self.clone()], HashSet::new());
         while let Some(shape) = pending.pop() {
             if is_wanted(&shape.node) {

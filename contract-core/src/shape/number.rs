@@ -134,6 +134,42 @@ impl Limit {
     }
 }
 
+/// A Rust integer type, as schemars names it in `format`.
+#[cfg(feature = "import")]
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "tools"), allow(dead_code))]
+pub(crate) struct IntegerType {
+    is_signed: bool,
+    bits: u8,
+}
+
+#[cfg(feature = "import")]
+impl IntegerType {
+    pub fn named(format: &str) -> Option<Self> {
+        let bits = match format.trim_start_matches('u').strip_prefix("int")? {
+            "8" => 8,
+            "16" => 16,
+            "32" => 32,
+            // A `Value` holds no wider integer.
+            "" | "64" | "128" => 64,
+            _ => return None,
+        };
+        let is_signed = !format.starts_with('u');
+        Some(Self { is_signed, bits })
+    }
+
+    /// Whether every value of the type is within the limits of `rules`.
+    #[cfg(feature = "tools")]
+    pub fn is_within(self, rules: &NumberRules) -> bool {
+        let end = 1_i128 << (self.bits - u8::from(self.is_signed));
+        let start = if self.is_signed { -end } else { 0 };
+        let allows = |limit: Option<Limit>, value, inside| {
+            limit.is_none_or(|limit| limit.allows(Num::Int(value), inside))
+        };
+        allows(rules.min, start, Ordering::Greater) && allows(rules.max, end - 1, Ordering::Less)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct NumberRules {
     pub integer: bool,
