@@ -88,15 +88,27 @@ impl<C: Send + Sync + 'static, H: ServerHandler> ServerHandler for Server<C, H> 
         parameters: InitializeRequestParams,
         request: Context,
     ) -> Result<InitializeResult, ErrorData> {
-        let (result, peer) = (self.negotiate_initialize(&parameters), request.peer.clone());
+        let peer = request.peer.clone();
         peer.set_peer_info(parameters.clone());
-        catching_panics(Box::pin(async {
+        let mut result = catching_panics(Box::pin(async {
             self.handler.initialize(parameters, request).await
         }))
         .await?;
         self.session.peer.get_or_init(|| peer.clone());
         self.session.announce_changes(peer, self.live.changes());
-        result
+        let (capabilities, instructions) = (&mut result.capabilities, &mut result.instructions);
+        (self.settings).introduce(capabilities, instructions, &mut result.server_info);
+        Ok(result)
+    }
+
+    async fn discover(&self, request: Context) -> Result<DiscoverResult, ErrorData> {
+        let mut result =
+            catching_panics(Box::pin(async { self.handler.discover(request).await })).await?;
+        let info = result.server_info();
+        let mut info = info.unwrap_or_else(|| self.settings.config.server_info.clone());
+        let (capabilities, instructions) = (&mut result.capabilities, &mut result.instructions);
+        (self.settings).introduce(capabilities, instructions, &mut info);
+        Ok(result.with_server_info(info))
     }
 
     async fn ping(&self, request: Context) -> Result<(), ErrorData> {

@@ -54,6 +54,8 @@ type ContextAsHandler<C, H> = fn(&Arc<C>) -> Arc<H>;
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub config: ServerConfig,
+    /// What the handler said of itself at first. Where `config` differs, the user has changed it.
+    pub handlers_config: Option<ServerConfig>,
     pub access: Access,
     pub listing: ListingOptions,
     pub state_codec: Option<RequestStateCodec>,
@@ -86,6 +88,25 @@ pub struct ToolsOnly;
 
 impl ServerHandler for ToolsOnly {}
 
+impl Settings {
+    /// Lays what the user has set over what the handler tells one client.
+    pub fn introduce(
+        &self,
+        capabilities: &mut ServerCapabilities,
+        instructions: &mut Option<String>,
+        info: &mut Implementation,
+    ) {
+        let (ours, first) = (&self.config, self.handlers_config.as_ref());
+        *capabilities = with_tools_and_logging(std::mem::take(capabilities));
+        if first.is_none_or(|first| first.instructions != ours.instructions) {
+            instructions.clone_from(&ours.instructions);
+        }
+        if first.is_none_or(|first| first.server_info != ours.server_info) {
+            info.clone_from(&ours.server_info);
+        }
+    }
+}
+
 fn with_tools_and_logging(mut capabilities: ServerCapabilities) -> ServerCapabilities {
     capabilities.tools.get_or_insert_default().list_changed = Some(true);
     capabilities.logging.get_or_insert_default();
@@ -102,6 +123,7 @@ impl<C: Send + Sync + 'static> Server<C> {
             handler: Arc::new(ToolsOnly),
             settings: Arc::new(Settings {
                 config: config.with_server_info(Implementation::new(name, version)),
+                handlers_config: None,
                 access: Access::default(),
                 listing: ListingOptions::new(),
                 state_codec: None,
@@ -161,6 +183,7 @@ impl<C: Send + Sync + 'static> Server<C> {
 
     fn with_shared_handler<H: ServerHandler>(mut self, handler: Arc<H>) -> Server<C, H> {
         let (settings, theirs) = (Arc::make_mut(&mut self.settings), handler.get_info());
+        settings.handlers_config = Some(theirs.clone());
         settings.handler_tools = match theirs.capabilities.tools {
             Some(_) => HandlerTools::Beside,
             None => HandlerTools::None,
