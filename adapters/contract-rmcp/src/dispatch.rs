@@ -37,19 +37,34 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
         let tools = self
             .shown_tools(&snapshot, &parameters.name, &incoming)
             .await;
+        #[cfg(feature = "adopt")]
+        let tools = match self.may_be_patched(&snapshot, &parameters.name) {
+            Some(handlers_name) => {
+                let names = (&*parameters.name, handlers_name);
+                Box::pin(self.as_listed(&snapshot, tools, names, &incoming)).await
+            }
+            None => tools,
+        };
         let response = self.call_toolset(tools, parameters, &incoming).await;
-
-        // Our message would describe a tool that the handler keeps from this caller.
-        if incoming.caller.exchange().has_invalid_arguments
-            && settings.handler_tools == HandlerTools::Adopted
+        if settings.handler_tools == HandlerTools::Adopted
             && let Some(name) = tool.and_then(Snapshot::handlers_name)
         {
-            let listed = Box::pin(self.handlers_tools(&incoming)).await;
-            if listed.iter().all(|entry| entry.name != name) {
-                return Err(ErrorData::invalid_params(NOT_FOUND, None));
-            }
+            self.keep_hidden(name, &incoming).await?;
         }
         response
+    }
+
+    /// Fails if our refusal of the arguments would describe a tool that the handler keeps from
+    /// this caller.
+    async fn keep_hidden(&self, name: &str, incoming: &Incoming) -> Result<(), ErrorData> {
+        if !incoming.caller.exchange().has_invalid_arguments {
+            return Ok(());
+        }
+        let listed = Box::pin(self.handlers_tools(incoming)).await;
+        if listed.iter().all(|entry| entry.name != name) {
+            return Err(ErrorData::invalid_params(NOT_FOUND, None));
+        }
+        Ok(())
     }
 
     /// The set to call `name` on. A hidden tool is called on a set that lacks it. Hooks then see
@@ -145,7 +160,8 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
                 match crate::adopt::under_policy_of(&snapshot.original, &entry) {
                     Ok(tools) => {
                         let tools = Snapshot::new(tools).tools;
-                        self.call_toolset(tools, parameters.clone(), incoming).await
+                        let response = self.call_toolset(tools, parameters.clone(), incoming).await;
+                        self.keep_hidden(name, incoming).await.and(response)
                     }
                     Err(cause) => Err(crate::internal(cause)),
                 },

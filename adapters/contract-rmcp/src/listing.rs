@@ -38,6 +38,8 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
 
         let mut result = self.handlers_page(page, &listing, &incoming).await?;
         let handlers = std::mem::take(&mut result.tools);
+        #[cfg(feature = "adopt")]
+        self.note_patches(&snapshot, &handlers, result.next_cursor.is_none());
         if is_first {
             let own = listing.entries.iter().filter(|entry| {
                 snapshot.tools.get(&entry.name).is_some_and(|tool| {
@@ -129,7 +131,7 @@ impl<C: Send + Sync + 'static, H: ServerHandler> Server<C, H> {
             return true;
         }
         let definition = definition_of(entry);
-        !__adapter::rules_out(&*snapshot.tools, &definition)
+        !__adapter::rules_out(&snapshot.original, &definition)
             && self.settings.access.shows(&definition, incoming)
     }
 

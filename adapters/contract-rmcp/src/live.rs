@@ -121,6 +121,8 @@ pub(crate) struct Snapshot<C> {
     pub tools: Arc<Toolset<Arc<C>>>,
     /// The names that these tools and all earlier ones have, here or in their handler.
     used_names: HashSet<String>,
+    #[cfg(feature = "adopt")]
+    pub patches: Mutex<crate::adopt::patched::Patches>,
     listings: Mutex<Listings>,
     /// The names of the tools that have an `x-mcp-header`.
     #[cfg(feature = "http")]
@@ -142,6 +144,8 @@ impl<C: Send + Sync + 'static> Snapshot<C> {
             original,
             tools: Arc::new(tools),
             used_names,
+            #[cfg(feature = "adopt")]
+            patches: Mutex::default(),
             listings: Mutex::default(),
             #[cfg(feature = "http")]
             with_headers: std::sync::OnceLock::new(),

@@ -223,6 +223,10 @@ impl<H: ServerHandler> Server<H, H> {
     /// cache hints, and an [adopted](crate::adopt) tool is called through its `call_tool`. It gives
     /// the server's name, version and instructions, and answers all that is not about tools.
     ///
+    /// If it lists a tool with another schema than the router's, a call is held to the listed one.
+    /// `list_tools` then runs for each such call, and also before a first call that no listing
+    /// has preceded. A schema that only the handler has, and that cannot be enforced, refuses nothing.
+    ///
     /// Any other tool in `tools` is listed first, and has the handler as its context. A tool that
     /// only the handler lists is checked too, under the hooks and filters of `tools`. To keep one
     /// of the handler's tools from being served, use [`Toolset::without`] or [`Toolset::filter`].

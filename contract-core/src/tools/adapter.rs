@@ -26,6 +26,17 @@ pub fn is_edited<C: ?Sized>(tool: &Tool<C>) -> bool {
     tool.definition.unedited_entry().is_none()
 }
 
+/// The set, with calls of the forwarded tool `name` held to `input`.
+#[must_use]
+pub fn with_input<C: ?Sized>(mut tools: Toolset<C>, name: &str, input: crate::Shape) -> Toolset<C> {
+    if let Some(at) = tools.catalog.position(name) {
+        let tool = &mut tools.tools[at];
+        tool.definition = tool.definition.clone().with_input(input);
+        tools.rebuild_catalog();
+    }
+    tools
+}
+
 /// Whether any call of the set passes a hook or an approval rule.
 pub fn has_hooks<C: ?Sized>(tools: &Toolset<C>) -> bool {
     tools.has_hooks_for(None) || tools.tools.iter().any(|tool| !tool.hooks.is_empty())
@@ -37,9 +48,10 @@ pub fn panic_outcome(payload: Box<dyn std::any::Any + Send>) -> super::outcome::
     super::supervise::panic_outcome(payload)
 }
 
-/// Whether `filter` or `without` has taken a tool of this name out of the set, or would take this one.
-pub fn rules_out<C: ?Sized>(tools: &Toolset<C>, tool: &super::catalog::Definition) -> bool {
-    tools.rules_out(tool)
+/// Whether `filter` or `without` has taken a tool of this name out of the set, or would take this
+/// one, which is listed by a service of type `S`.
+pub fn rules_out<S: 'static>(tools: &Toolset<S>, tool: &super::catalog::Definition) -> bool {
+    tools.rules_out(tool, std::any::TypeId::of::<S>())
 }
 
 /// Whether `filter` or `without` was called on the set, or on one that was merged into it.

@@ -1,6 +1,7 @@
 //! Tools that were written for rmcp, on the one path of a toolset.
 
 pub(crate) mod detached;
+pub(crate) mod patched;
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{CallToolRequestParams, RequestId, Tool};
 use rmcp::service::{RequestContext, serve_directly};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::task::JoinSet;
 
 use crate::exchange::HandlerRoute;
@@ -58,7 +59,8 @@ use crate::{Caller, ToolsOnly, from_rmcp};
 ///
 /// A schema does not list serde's aliases. If the value of an undeclared key would break the rules
 /// of an absent property, the tool does not get it: the call is refused if the key looks like that
-/// property's name, and otherwise the key is skipped and named in the result.
+/// property's name. Any other key is skipped and named in the result, unless serde checks those
+/// rules itself.
 /// [`Toolset::pass_invalid_arguments`] lets a tool have whatever was sent.
 ///
 /// # Errors
@@ -73,7 +75,14 @@ pub(crate) fn under_policy_of<S: Send + Sync + 'static>(
     tools: &Toolset<S>,
     entry: &Tool,
 ) -> Result<Toolset<S>, CatalogError> {
-    let tool = adopt_entries(std::slice::from_ref(entry), ToolRouter::new())?;
+    let adopt_one = |entry| adopt_entries(&[entry], ToolRouter::new());
+    // The handler took calls to this tool before, so a schema that cannot be enforced refuses none.
+    let tool = adopt_one(entry.clone()).or_else(|_| {
+        let mut open = entry.clone();
+        open.input_schema = Arc::new(Map::from_iter([("type".into(), "object".into())]));
+        open.output_schema = None;
+        adopt_one(open)
+    })?;
     Ok(tools.clone().with_tools(tool))
 }
 

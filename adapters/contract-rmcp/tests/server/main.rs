@@ -3,6 +3,8 @@
 
 #[cfg(feature = "adopt")]
 mod adopted;
+#[cfg(feature = "adopt")]
+mod as_before;
 mod asking;
 mod beside;
 mod during;

@@ -23,13 +23,14 @@ impl<C: ?Sized> Toolset<C> {
     /// If a name is taken.
     pub fn merge(mut self, prefix: &str, mut other: Self) -> Result<Self, CatalogError> {
         self.take_settings_of(&mut other);
-        let mut members = HashSet::new();
+        let (mut members, mut services) = (HashSet::new(), HashSet::new());
         for mut tool in std::mem::take(&mut other.tools) {
             other.hand_down_to(&mut tool);
             if !prefix.is_empty() {
                 tool.definition = tool.definition.with_prefix(prefix);
             }
             members.insert(tool.definition.name().to_owned());
+            services.extend(tool.config.adoption.as_ref().map(|it| it.service));
             self = self.with(tool)?;
         }
         self.refresh_runners();
@@ -41,6 +42,7 @@ impl<C: ?Sized> Toolset<C> {
                 format!("{prefix}_")
             },
             members,
+            services,
             policy: other,
         });
         Ok(self)
@@ -71,6 +73,7 @@ impl<C: ?Sized> Toolset<C> {
         let merged = self.merged.into_iter().map(|merged| MergedSet {
             name_start: merged.name_start,
             members: merged.members,
+            services: merged.services,
             policy: merged.policy.within(part),
         });
         Toolset {

@@ -1,5 +1,6 @@
 //! What a set keeps when its tools are exchanged: hooks, approval rules, filters and settings.
 
+use std::any::TypeId;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -40,8 +41,20 @@ pub(crate) struct MergedSet<C: ?Sized> {
     pub name_start: String,
     /// The full names of the tools that are under this policy.
     pub members: HashSet<String>,
+    /// The services whose adopted tools the set had.
+    pub services: HashSet<TypeId>,
     /// The set, without its tools.
     pub policy: Toolset<C>,
+}
+
+impl<C: ?Sized> MergedSet<C> {
+    /// A tool's name inside the set, if the policy covers it. A tool that only an adopted `service`
+    /// lists gets no prefix, but belongs with the other tools of that service.
+    fn inner_name<'n>(&self, name: &'n str, service: Option<TypeId>) -> Option<&'n str> {
+        let is_of_service = service.is_some_and(|service| self.services.contains(&service));
+        name.strip_prefix(&self.name_start)
+            .or(is_of_service.then_some(name))
+    }
 }
 
 impl<C: ?Sized> Clone for MergedSet<C> {
@@ -49,6 +62,7 @@ impl<C: ?Sized> Clone for MergedSet<C> {
         Self {
             name_start: self.name_start.clone(),
             members: self.members.clone(),
+            services: self.services.clone(),
             policy: self.policy.clone(),
         }
     }
@@ -107,8 +121,10 @@ impl<C: ?Sized> Toolset<C> {
     /// Puts a new tool under the policies of the merged sets, and says whether all filters keep it.
     fn admit(&mut self, tool: &mut Tool<C>, was_here: bool) -> bool {
         let name = tool.definition.name.clone();
+        let adoption = tool.config.adoption.as_ref();
+        let service = adoption.filter(|it| *it.name == name).map(|it| it.service);
         for merged in &mut self.merged {
-            let Some(inner_name) = name.strip_prefix(&merged.name_start) else {
+            let Some(inner_name) = merged.inner_name(&name, service) else {
                 continue;
             };
             if was_here && !merged.members.contains(&name) {
@@ -125,12 +141,13 @@ impl<C: ?Sized> Toolset<C> {
         tool.is_kept_by(|tool| self.settings.exclusions.allow(tool))
     }
 
-    /// Whether a tool from elsewhere must not be served beside this set.
-    pub(crate) fn rules_out(&self, tool: &Definition) -> bool {
+    /// Whether a tool of `service` must not be served beside this set.
+    pub(crate) fn rules_out(&self, tool: &Definition, service: TypeId) -> bool {
         let (own, name) = (&self.settings.exclusions, tool.name());
         let by_merged_set = |merged: &MergedSet<C>| {
-            let inner_name = name.strip_prefix(&merged.name_start);
-            inner_name.is_some_and(|name| merged.policy.rules_out(&tool.clone().with_name(name)))
+            let inner_name = merged.inner_name(name, Some(service));
+            let inner = inner_name.map(|name| tool.clone().with_name(name));
+            inner.is_some_and(|tool| merged.policy.rules_out(&tool, service))
         };
         own.removed.contains(name)
             || own.removed_adopted.contains(name)
