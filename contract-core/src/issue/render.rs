@@ -70,7 +70,7 @@ pub(super) fn message(issue: &Issue, detail: Detail) -> String {
     let mut text = match issue.code {
         Code::Missing => format!("missing; expected {expected}"),
         Code::UnknownKey => format!("unknown key; expected {expected}"),
-        Code::Custom => expected.trim_end_matches('.').to_owned(),
+        Code::Custom => without_full_stop(&expected).to_owned(),
         _ => format!("expected {expected}"),
     };
     if let Some(description) = issue
@@ -95,7 +95,16 @@ pub(super) fn message(issue: &Issue, detail: Detail) -> String {
         (Detail::Brief, Some(advice), _) => printable(advice, BRIEF_ADVICE),
         _ => printable(&advice(issue), FULL_PART),
     };
-    format!("{text}. {advice}").trim_end().to_owned()
+    let stop = if text.ends_with('.') { "" } else { "." };
+    format!("{text}{stop} {advice}").trim_end().to_owned()
+}
+
+/// Dots that do not end a sentence stay, as in `must not contain ..`.
+fn without_full_stop(message: &str) -> &str {
+    let sentence = message.strip_suffix('.');
+    sentence
+        .filter(|rest| !rest.ends_with(['.', ' ']))
+        .unwrap_or(message)
 }
 
 fn line(issue: &Issue, detail: Detail) -> String {

@@ -150,3 +150,26 @@ fn a_hand_written_contract_takes_the_constraints_of_its_field() {
 fn the_harness_excuses_no_rule_that_it_was_not_told_of() {
     contract_tests::harness::check_input::<Span>();
 }
+
+#[test]
+fn a_message_keeps_the_dots_that_it_speaks_of() {
+    fn echo(refused: &Refused) -> Result<(), String> {
+        Err(refused.message.clone())
+    }
+    #[derive(Contract, Debug)]
+    #[contract(validate = echo)]
+    struct Refused {
+        message: String,
+    }
+    for (message, ending) in [
+        ("must not contain ..", ": must not contain .."),
+        ("must not start with .", ": must not start with ."),
+        ("is taken.", ": is taken."),
+        ("is taken", ": is taken."),
+    ] {
+        let text = Refused::from_value(&serde_json::json!({"message": message}))
+            .unwrap_err()
+            .to_string();
+        assert!(text.ends_with(ending), "{text}");
+    }
+}
