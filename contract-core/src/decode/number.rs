@@ -330,6 +330,18 @@ impl<'a> Decoder<'a> {
         self.any_number(shape)
     }
 
+    /// For a `serde_json::Number`, which stands for an integer as much as for a float.
+    pub(crate) fn unrounded_number(&mut self, shape: &Shape) -> Result<Value, Rejected> {
+        let start = self.reader.at;
+        let value = self.value(shape)?;
+        let is_past_integers = |float: f64| float.abs() >= 2f64.powi(63);
+        if value.is_f64() && value.as_f64().is_some_and(is_past_integers) {
+            self.rewind(start)?;
+            self.value(&crate::shape::ANY)?;
+        }
+        Ok(value)
+    }
+
     #[inline(never)]
     fn any_number(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         let rules = rules_of(shape);

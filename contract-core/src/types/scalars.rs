@@ -149,7 +149,7 @@ macro_rules! units {
 units!([] () = (); [T: ?Sized] PhantomData<T> = PhantomData;);
 
 macro_rules! json_values {
-    ($($value:ty, $sort:expr, $shape:expr, $pattern:pat => $inner:ident;)*) => {$(
+    ($($value:ty, $sort:expr, $shape:expr, $read:ident, $pattern:pat => $inner:ident;)*) => {$(
         impl Describe for $value {
             const CLASS: Class = Class::of($sort);
 
@@ -167,7 +167,7 @@ macro_rules! json_values {
         impl Contract for $value {
             fn decode(decoder: &mut Decoder<'_>, shape: &Shape) -> Result<Self, Rejected> {
                 #[allow(unreachable_patterns)]
-                match decoder.value(shape)? {
+                match decoder.$read(shape)? {
                     $pattern => Ok($inner),
                     _ => Err(REJECTED),
                 }
@@ -176,7 +176,7 @@ macro_rules! json_values {
     )*};
 }
 json_values! {
-    Value, Sort::Any, NodeKind::Any.into(), value => value;
-    Number, Sort::Float { max: f64::MAX }, Shape::number(), Value::Number(number) => number;
-    serde_json::Map<String, Value>, Sort::Map, Shape::map(Shape::unknown()), Value::Object(map) => map;
+    Value, Sort::Any, NodeKind::Any.into(), value, value => value;
+    Number, Sort::Float { max: f64::MAX }, Shape::number(), unrounded_number, Value::Number(number) => number;
+    serde_json::Map<String, Value>, Sort::Map, Shape::map(Shape::unknown()), value, Value::Object(map) => map;
 }

@@ -196,3 +196,18 @@ fn a_url_is_whatever_its_crate_parses_and_is_always_a_valid_output() {
         }
     }
 }
+
+#[test]
+fn a_json_number_never_rounds_an_integer() {
+    use serde_json::Number;
+
+    for text in ["18446744073709551615", "1.5e300", "-7"] {
+        assert_eq!(Number::from_json(text).unwrap(), text.parse().unwrap());
+    }
+    // With serde_json's `arbitrary_precision`, every digit is kept.
+    let digits = "123456789012345678901234567890";
+    match Number::from_json(digits) {
+        Ok(number) => assert_eq!(number.to_string(), digits),
+        Err(invalid) => assert_eq!(invalid.issues()[0].code(), contract_core::Code::TooLarge),
+    }
+}
