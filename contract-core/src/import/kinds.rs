@@ -217,11 +217,11 @@ impl<'j> Importer<'j> {
                 JsonTypes::ALL,
             )?;
             // Draft-03's way, which hand-written schemas still use.
-            declared.push((
-                name.as_str(),
-                shape,
-                schema.get("required") == Some(&Value::Bool(true)),
-            ));
+            let is_marked = schema.get("required") == Some(&Value::Bool(true));
+            // Serde would fill in this default, and the function would get it.
+            let has_bad_default = self.source == Source::Schemars
+                && (schema.get("default")).is_some_and(|default| shape.refuses_default(default));
+            declared.push((name.as_str(), shape, is_marked || has_bad_default));
         }
         let mut patterns = Vec::new();
         for (source, schema) in keywords

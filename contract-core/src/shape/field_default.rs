@@ -41,10 +41,7 @@ impl FieldDefault {
     /// Whether the default keeps the rules of `shape`, as far as can be told.
     pub(super) fn keeps_rules_of(&self, shape: &Shape) -> bool {
         let rules = shape.node.converted.as_ref().unwrap_or(shape);
-        let is_broken = |value| {
-            let broken = without_links(&rules.resolved()).broken_rules(value);
-            broken.is_some_and(|issues| !issues.is_empty())
-        };
+        let is_broken = |value| rules.resolved().refuses_default(value);
         self.is_valid && !self.encoded.as_ref().is_some_and(is_broken)
     }
 
@@ -59,6 +56,14 @@ impl FieldDefault {
             }),
             value => shape.with_default(value),
         }
+    }
+}
+
+impl Shape {
+    /// Whether a Rust type's default, as JSON, is known to break a rule.
+    pub(crate) fn refuses_default(&self, default: &Value) -> bool {
+        let broken = without_links(self).broken_rules(default);
+        broken.is_some_and(|issues| !issues.is_empty())
     }
 }
 

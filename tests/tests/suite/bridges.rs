@@ -114,3 +114,20 @@ fn an_alias_in_a_foreign_type_does_not_escape_its_fields_rules() {
     assert_eq!(decoded.value.water.minutes, None);
     assert_eq!(decoded.ignored[0].to_string(), "/duration");
 }
+
+#[test]
+fn a_foreign_default_that_breaks_its_rules_makes_the_key_required() {
+    #[derive(Deserialize, JsonSchema, Debug)]
+    struct Delete {
+        #[serde(default)]
+        #[schemars(length(min = 1))]
+        prefix: String,
+        #[serde(default)]
+        #[schemars(range(max = 3))]
+        depth: u8,
+    }
+    let read = |sent| Foreign::<Delete>::from_json(sent);
+    assert_eq!(issues(&read("{}")), ["/prefix missing"]);
+    let delete = read(r#"{"prefix": "a"}"#).unwrap();
+    assert_eq!((&*delete.prefix, delete.depth), ("a", 0));
+}
