@@ -253,3 +253,35 @@ fn a_key_that_is_passed_on_is_named_too_and_settings_add_up() {
     assert!(text(r#"{"minuets":5}"#).starts_with("Invalid arguments"));
     assert!(text(&" ".repeat(41)).contains("at most 40 bytes"));
 }
+
+#[test]
+fn a_null_that_means_absent_is_no_key_of_another_variant() {
+    assert_eq!(refusals::<Target>(r#"{"id":1,"folder":null}"#), [""; 0]);
+    // `id` cannot be absent, and to skip it would select everything.
+    assert_eq!(refusals::<Target>(r#"{"id":null}"#), ["/id wrong_type"]);
+}
+
+#[test]
+fn a_variant_with_another_tag_has_no_claim_to_a_key() {
+    #[derive(Contract, Debug, PartialEq)]
+    #[serde(tag = "type")]
+    enum Event {
+        Stop,
+        Delete {
+            force: Option<bool>,
+        },
+        #[serde(other)]
+        Unknown,
+    }
+    for (text, event) in [
+        (r#"{"type":"Stop","force":true}"#, Event::Stop),
+        (r#"{"type":"Move","force":true}"#, Event::Unknown),
+    ] {
+        assert_eq!(refusals::<Event>(text), [""; 0], "{text}");
+        let decoded = Event::from_json_with(text, &Options::default()).unwrap();
+        assert_eq!(decoded.value, event);
+        assert_eq!(decoded.ignored[0].to_string(), "/force");
+    }
+    let misspelt = r#"{"type":"Delete","Force":true}"#;
+    assert_eq!(refusals::<Event>(misspelt), ["/Force unknown_key"]);
+}

@@ -8,7 +8,7 @@ use crate::decode::branch_cache::TrialKey;
 use crate::decode::object::lookalike::{Slip, declares_any_spelling};
 use crate::decode::{Cursor, Decoder, OpensContainers, ReadResult, Reader, Rejected, Visit};
 use crate::issue::Segment;
-use crate::shape::{Extra, JsonTypes, MASK, NodeKind, Place, Property, Shape, Union};
+use crate::shape::{Assertion, Extra, JsonTypes, MASK, NodeKind, Place, Property, Shape, Union};
 
 /// What the two sides say of one place in the value.
 struct Contest {
@@ -81,11 +81,12 @@ impl Decoder<'_> {
         }
         let branch = Place::of(&union.branches[index]);
         let is_secret = self.policy.is_secret() || branch.shapes().any(|shape| shape.node.secret);
-        let branches = union.branches.iter().cloned();
-        let rivals = Place::of_all(branches.collect()).without(&branch);
+        let others = Place::of_all(union.branches.clone()).without(&branch);
+        let is_rival = |other: &&Shape| !differ_in_tag(&union.branches[index], other);
+        let rivals = union.branches.iter().filter(is_rival).cloned();
         let contest = Contest {
-            chosen: self.scope.place().with(shape).without(&rivals),
-            rivals,
+            chosen: self.scope.place().with(shape).without(&others),
+            rivals: Place::of_all(rivals.collect()).without(&branch),
             is_secret,
             is_rust_enum: !union.routes.is_empty(),
         };
@@ -162,7 +163,11 @@ impl Decoder<'_> {
         key: &str,
         value: Cursor<'_>,
     ) -> Result<Option<(Slip, &'c Property)>, Rejected> {
-        let is_wanted = |property: &&Property| contest.only_rival_declares(property);
+        let is_null = self.reader.fork(value).at_null();
+        let is_wanted = |property: &&Property| {
+            let means_absent = is_null && !property.required && !property.shape.admits_null();
+            !means_absent && contest.only_rival_declares(property)
+        };
         let mut declared = contest
             .rivals
             .objects()
@@ -195,4 +200,32 @@ fn is_read_as_json(place: &Place) -> bool {
         && !place
             .shapes()
             .any(|shape| shape.kind().own_types().has(JsonTypes::STRING))
+}
+
+/// Whether two objects require one key, for which each lists other values. A value that has the
+/// tag of one was not meant for the other, even in a union that is read by trial, as an enum with
+/// `#[serde(other)]` is.
+fn differ_in_tag(one: &Shape, other: &Shape) -> bool {
+    let (NodeKind::Object(one), NodeKind::Object(other)) = (one.kind(), other.kind()) else {
+        return false;
+    };
+    one.properties.iter().filter(|it| it.required).any(|own| {
+        other.property(&own.name).is_some_and(|its| {
+            its.required && (excludes(&own.shape, &its.shape) || excludes(&its.shape, &own.shape))
+        })
+    })
+}
+
+/// Whether `tag` is a tag, and takes none of the values that `listed` lists.
+fn excludes(tag: &Shape, listed: &Shape) -> bool {
+    let mut values = match listed.kind() {
+        NodeKind::Enum(members) if !listed.node.nullable => members.values.iter(),
+        _ => return false,
+    };
+    match (tag.kind(), &tag.node.also[..]) {
+        (NodeKind::Enum(own), _) => values.all(|value| own.find(value).is_none()),
+        (_, [Assertion::Not(refused)]) => matches!(refused.kind(), NodeKind::Enum(refused)
+            if values.all(|value| refused.find(value).is_some())),
+        _ => false,
+    }
 }
