@@ -15,7 +15,7 @@ pub(crate) use self::read::decode_with;
 use crate::cache::Cache;
 use crate::decode::{Audit, Decoded, Decoder, Options, Purpose, Rejected, Violation};
 use crate::issue::{Code, Invalid, Issue};
-use crate::shape::{Author, Class, Context, Keys, OwnImpl, Shape};
+use crate::shape::{Author, Class, Context, Keys, OwnImpl, SerdeLayout, Shape};
 
 /// A type with a [`Shape`]: all that a tool's output needs, besides `Serialize`.
 ///
@@ -56,13 +56,18 @@ pub trait Describe {
     #[doc(hidden)]
     const __PRESENT: Option<fn(&mut Context) -> Shape> = None;
 
-    /// A bit each for garde and validator, if the contract applies all that their `Validate` would.
+    /// A bit each for garde and validator, if the contract applies all that their `Validate` would,
+    /// and another each if the type has their attributes at all.
     #[doc(hidden)]
     const __CHECKERS: u8 = 0;
 
     /// For a derived type that has a `Deserialize` too.
     #[doc(hidden)]
     const __OWN_IMPL: Option<&'static OwnImpl> = None;
+
+    /// For a derived type that is generic, and so cannot name its own `Deserialize`.
+    #[doc(hidden)]
+    const __GENERIC_LAYOUT: Option<SerdeLayout> = None;
 
     /// Builds the shape, in the view that `context` asks for.
     fn shape(context: &mut Context) -> Shape;

@@ -126,6 +126,34 @@ impl<'a> Decoder<'a> {
         self.convert_as_sent(shape, convert).and(Err(REJECTED))
     }
 
+    /// Runs `read`, which gives serde code a `Value`. That cannot hold an integer of over 64 bits,
+    /// so the code is then asked about the text. `None` if it takes that, which is left unread.
+    pub(crate) fn unless_too_wide<T>(
+        &mut self,
+        takes_text: fn(&str) -> bool,
+        read: impl FnOnce(&mut Self) -> Result<T, Rejected>,
+    ) -> Option<Result<T, Rejected>> {
+        let (start, checkpoint) = (self.reader.at, self.log.checkpoint());
+        let result = read(self);
+        if result.is_ok() || !self.wide_text_at(start).is_some_and(takes_text) {
+            return Some(result);
+        }
+        self.log.roll_back(checkpoint);
+        self.rewind(start).err().map(Err)
+    }
+
+    /// The text of the value at `start`, if it has an integer that no `Value` can hold.
+    #[cold]
+    fn wide_text_at(&mut self, start: Cursor<'a>) -> Option<&'a str> {
+        let mut reader = self.reader.fork(start);
+        reader.skip().ok()?;
+        let text = start.text.get(start.pos..reader.at.pos)?;
+        self.charge_rereading(text.len()).ok()?;
+        // The shortest such integer, -2^63 - 1, has 19 digits.
+        let mut runs = text.as_bytes().split(|byte| !byte.is_ascii_digit());
+        (runs.any(|digits| digits.len() >= 19) && ANY.decode(text).is_err()).then_some(text)
+    }
+
     fn unchecked_value(&mut self, shape: &Shape) -> Result<Value, Rejected> {
         let mut policy = self.policy;
         if shape.holds_secret() {

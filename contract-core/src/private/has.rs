@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::{Deserialize, DeserializeOwned};
 use serde_json::Value;
 
-use super::serde_code::{check_as_own_type, through_own_impl};
+use super::serde_code::{check_as_own_type, through_own_impl, through_transparent_impl};
 use crate::contract::OutputField;
 use crate::decode::Audit;
 use crate::shape::derived::FieldType;
@@ -18,6 +18,8 @@ use crate::{Contract, Decoder, Rejected, Shape};
 
 /// Reads a value through its type's own `Deserialize`; `None` if the derived decoder is to go on.
 type ReadOwn<T> = fn(&mut Decoder<'_>, &Shape) -> Option<Result<T, Rejected>>;
+/// Has a `Deserialize` judge a value, which is left unread.
+pub type AskOwn = fn(&mut Decoder<'_>, &Shape) -> Result<(), Rejected>;
 /// Judges a value that serde code has made. The shape is that of its place.
 type CheckOwn<T> = fn(&mut Decoder<'_>, &Shape, T) -> Result<T, Rejected>;
 
@@ -26,6 +28,9 @@ pub struct Has<T>(PhantomData<T>);
 pub trait Lacks<T> {
     const OWN_IMPL: Option<&'static OwnImpl> = None;
     const READ_OWN: Option<ReadOwn<T>> = None;
+    const READ_TRANSPARENT: Option<ReadOwn<T>> = None;
+    const ASK_OWN: Option<AskOwn> = None;
+    const GENERIC_IMPL: Option<OwnImpl> = None;
     const CHECK: CheckOwn<T> = |_, _, value| Ok(value);
     const TYPE_WRITTEN: Option<FieldType> = None;
     const AUDIT: fn(&T, &mut Audit, Option<&str>) = |_, _, _| ();
@@ -40,6 +45,15 @@ impl<T: Contract + DeserializeOwned> Has<T> {
         ..probed_impl::<T>()
     });
     pub const READ_OWN: Option<ReadOwn<T>> = Some(through_own_impl::<T>);
+    pub const READ_TRANSPARENT: Option<ReadOwn<T>> = Some(through_transparent_impl::<T>);
+    /// The impl, if this is an instance of a generic type that derives its contract.
+    pub const GENERIC_IMPL: Option<OwnImpl> = match T::__GENERIC_LAYOUT {
+        Some(layout) => Some(OwnImpl {
+            layout,
+            ..probed_impl::<T>()
+        }),
+        None => None,
+    };
 }
 
 impl<T: Contract> Has<T> {

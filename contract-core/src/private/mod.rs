@@ -21,10 +21,10 @@ pub use serde_json::{self, Value};
 
 pub use self::decode::{deserialize, reread};
 pub use self::encode::{encode_array, encode_object, encode_variant};
-pub use self::has::{Has, Lacks, probed_impl};
+pub use self::has::{AskOwn, Has, Lacks, probed_impl};
 pub use self::literal::{Literal, literal};
 pub use self::other_crates::{is_alphanumeric, is_ip_address, is_set, pattern_of, violation_of};
-pub use self::serde_code::refuse_own_impl;
+pub use self::serde_code::{ask_own_impl, refuse_bypassed, refuse_own_impl};
 pub use self::validate::{ValidateFn, Verdict, is_valid_default};
 pub use crate::cache::Cache;
 pub use crate::contract::{InputField, OutputField};

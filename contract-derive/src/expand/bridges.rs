@@ -1,98 +1,14 @@
-//! The items through which a contract reaches the code of serde, schemars, garde and validator.
+//! The items through which a contract reaches the code of schemars, garde and validator.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
-use serde_derive_internals::attr::TagType;
-use syn::{GenericParam, Path, parse_quote};
+use syn::{Path, parse_quote};
 
 use crate::attr::Checker;
 use crate::errors::{Errors, blame};
 use crate::foreign::{Deferral, SchemaType};
 use crate::manifest::depends_on;
-use crate::model::{Data, Field, Item, Style, has_key};
-
-/// Whether the type may have a `Deserialize` that its attributes do not describe.
-fn may_have_own_impl(item: &Item<'_>) -> bool {
-    !item.attrs.output && item.attrs.deserialize.is_none() && item.source().is_none()
-}
-
-/// Whether the contract reads through the type's `Deserialize`, should that not be derived.
-pub fn reads_through_own_impl(item: &Item<'_>) -> bool {
-    may_have_own_impl(item) && item.input.generics.params.is_empty()
-}
-
-/// `own`, an `Option<&OwnImpl>`, as an `Option<OwnImpl>` that knows the type's layout. `None` for
-/// the plain layout.
-fn in_layout(item: &Item<'_>, own: &TokenStream) -> Option<TokenStream> {
-    let is_untagged = matches!(item.serde.tag(), TagType::None)
-        || matches!(&item.data, Data::Enum(variants) if variants.iter().any(|it| it.serde.untagged()));
-    let layout = if item.serde.transparent() {
-        quote!(Transparent)
-    } else if is_untagged {
-        let name = &item.input.ident;
-        let usual = format!("data did not match any variant of untagged enum {name}");
-        let message = item.serde.expecting().unwrap_or(&usual);
-        quote!(Untagged(#message))
-    } else {
-        return None;
-    };
-    Some(quote!(__c::OwnImpl::in_layout(#own, __c::SerdeLayout::#layout)))
-}
-
-/// `Describe::__OWN_IMPL`.
-pub fn own_impl(item: &Item<'_>) -> Option<TokenStream> {
-    let own = quote!(<__c::Has<Self>>::OWN_IMPL);
-    let own = in_layout(item, &own).map_or(own, |own| quote!(#own.as_ref()));
-    reads_through_own_impl(item)
-        .then(|| quote!(const __OWN_IMPL: __c::Option<&'static __c::OwnImpl> = #own;))
-}
-
-/// For a generic type, statements that probe its `Deserialize` with stand-in arguments. A
-/// stand-in that does not meet the type's bounds gets the constant of `Lacks`, which is `None`.
-pub fn probe_of_generic(item: &Item<'_>) -> Option<TokenStream> {
-    let generics = &item.input.generics;
-    if !may_have_own_impl(item) || generics.params.is_empty() {
-        return None;
-    }
-    let (mut declared, mut bare, mut held) = (Vec::new(), Vec::new(), Vec::new());
-    for parameter in &generics.params {
-        match parameter {
-            GenericParam::Lifetime(syn::LifetimeParam { lifetime, .. }) => {
-                declared.push(quote!(#lifetime));
-                bare.push(Some(quote!('static)));
-                held.push(quote!(&#lifetime ()));
-            }
-            GenericParam::Type(syn::TypeParam { ident, .. }) => {
-                declared.push(quote!(#ident: ?::core::marker::Sized));
-                bare.push(None);
-                held.push(quote!(*const #ident));
-            }
-            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
-                declared.push(quote!(const #ident: #ty));
-                bare.push(Some(quote!(#ident)));
-            }
-        }
-    }
-    let (name, (parameters, arguments, clause)) = (&item.input.ident, generics.split_for_impl());
-    let predicates = clause.into_iter().flat_map(|clause| &clause.predicates);
-    let stand_ins = [
-        quote!(::std::string::String),
-        quote!(::core::primitive::i64),
-    ]
-    .map(|ty| {
-        let arguments = bare.iter().map(|it| it.as_ref().unwrap_or(&ty));
-        let own = quote!(<__StandIn<#(#arguments),*>>::OWN_IMPL);
-        in_layout(item, &own).unwrap_or_else(|| quote!(#own.copied()))
-    });
-    Some(quote! {
-        struct __StandIn<#(#declared),*>(::core::marker::PhantomData<(#(#held,)*)>);
-        impl<#(#declared),*> __c::Lacks<()> for __StandIn #arguments {}
-        impl #parameters __StandIn #arguments where #name #arguments: __c::serde::Deserialize<'static>, #(#predicates),* {
-            const OWN_IMPL: __c::Option<&'static __c::OwnImpl> = __c::Some(&__c::probed_impl::<#name #arguments>());
-        }
-        __c::refuse_own_impl(__context, &[#(#stand_ins),*]);
-    })
-}
+use crate::model::{Field, Item, Style, has_key};
 
 pub fn schema_type(SchemaType { name, function }: &SchemaType) -> TokenStream {
     // The generator is of whichever version of schemars the function takes.

@@ -14,9 +14,8 @@ use quote::{ToTokens, format_ident, quote};
 use serde_derive_internals::attr::TagType;
 use syn::Ident;
 
-use super::bridges::reads_through_own_impl;
 use super::describe::is_unit_enum;
-use super::verdict_of;
+use super::{own_impl, verdict_of};
 use crate::model::{Body, Data, Field, Item, Style};
 
 pub fn body(item: &Item<'_>) -> TokenStream {
@@ -65,13 +64,7 @@ pub fn body(item: &Item<'_>) -> TokenStream {
             }
         }
     };
-    let own = reads_through_own_impl(item).then(|| {
-        quote! {
-            if let __c::Some(__read) = <__c::Has<Self>>::READ_OWN {
-                if let __c::Some(__result) = __read(__decoder, __shape) { return __result; }
-            }
-        }
-    });
+    let own = own_impl::read_through(item);
     let read = validated(&quote!(Self), &read, &item.attrs.validate);
     quote!(#own #read)
 }

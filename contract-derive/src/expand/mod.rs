@@ -7,6 +7,7 @@ mod bridges;
 mod decode;
 mod defaults;
 mod describe;
+pub mod own_impl;
 mod visit;
 
 use proc_macro2::{Span, TokenStream};
@@ -66,7 +67,8 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
     let deferrals = bridges::deferrals(&mut item, errors);
     let schema_types = item.schema_types.iter().map(bridges::schema_type);
     let checkers = bridges::checkers(&item);
-    let (own_impl, probe) = (bridges::own_impl(&item), bridges::probe_of_generic(&item));
+    let stand_in = own_impl::stand_in_type(&item);
+    let (own_impl, probe) = (own_impl::constant(&item), own_impl::probes(&item));
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
     let described = bounds::generics(&item, &quote!(__contract::Describe), Side::Output);
     let (parameters, _, clause) = described.split_for_impl();
@@ -88,6 +90,7 @@ pub fn impls(input: &DeriveInput, attrs: TypeAttrs, errors: &mut Errors) -> Toke
     let mut tokens = quote! {
         #outer_asserts
         #deferrals
+        #stand_in
         #(#schema_types)*
         #[automatically_derived]
         impl #parameters __contract::Describe for #name #arguments #clause {

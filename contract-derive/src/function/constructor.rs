@@ -10,7 +10,7 @@ use super::options::ToolOptions;
 use super::signature::{Input, Parameters, without_lifetimes};
 use crate::attr::TypeAttrs;
 use crate::errors::{Errors, blame};
-use crate::expand::{impls, imports};
+use crate::expand::{impls, imports, own_impl};
 
 /// The statements that build one `Tool`.
 pub fn constructor(
@@ -29,9 +29,10 @@ pub fn constructor(
             errors.keep(options.refuse_layout());
             let message = "`#[args]` must be an object, such as a struct with named fields; or remove it and take plain parameters";
             let refusal = quote_spanned!(ty.span()=> ::core::panic!(#message));
+            let probes = own_impl::probes_of_input(ty);
             (
                 ty.to_token_stream(),
-                quote!(const _: () = if !<#ty as __c::ToolInput>::OWN.is_object() { #refusal };),
+                quote!(const _: () = if !<#ty as __c::ToolInput>::OWN.is_object() { #refusal }; #probes),
             )
         }
         Input::Fields(fields) => {

@@ -400,3 +400,133 @@ fn a_function_that_takes_an_object_in_quotes_gets_no_key_that_is_nearly_right() 
     assert!(Edit::from_value(&json!({"flags": r#"{"dryRun": true}"#})).is_err());
     assert!(Edit::from_value(&json!({"flags": {"dryRun": true}})).is_err());
 }
+
+/// Types whose bounds no stand-in argument meets.
+mod bounded {
+    use std::marker::PhantomData;
+
+    use super::*;
+
+    trait Entity {}
+    #[derive(Contract, Deserialize, Debug)]
+    struct User {
+        name: Option<String>,
+    }
+    impl Entity for User {}
+
+    #[derive(Contract, Debug)]
+    struct Checked<T>(T);
+    impl<'de, T: Entity + Deserialize<'de>> Deserialize<'de> for Checked<T> {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            T::deserialize(from).map(Self)
+        }
+    }
+
+    #[test]
+    #[should_panic = "write `#[contract(wire = Type)]`"]
+    fn an_impl_is_found_where_a_field_names_the_arguments() {
+        #[derive(Contract)]
+        struct Team {
+            users: Option<Vec<Checked<User>>>,
+        }
+        Team::input_shape();
+    }
+
+    #[test]
+    #[should_panic = "write `#[contract(wire = Type)]`"]
+    fn an_impl_is_found_for_a_tools_whole_input() {
+        /// Add a user.
+        #[tool]
+        fn add(#[args] _user: Checked<User>) {}
+        let _: contract_core::Tool = add_tool();
+    }
+
+    #[test]
+    #[should_panic = "write `#[contract(wire = Type)]`"]
+    fn an_impl_that_does_not_read_its_argument_is_found_anywhere() {
+        #[derive(Contract)]
+        struct Id<T: Entity> {
+            text: String,
+            #[serde(skip)]
+            of: PhantomData<T>,
+        }
+        impl<'de, T: Entity> Deserialize<'de> for Id<T> {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                let of = PhantomData;
+                String::deserialize(from).map(|text| Self { text, of })
+            }
+        }
+        Id::<User>::input_shape();
+    }
+
+    #[test]
+    fn a_derived_impl_is_no_obstacle() {
+        #[derive(Contract, Deserialize, Debug)]
+        struct Page<T: Entity> {
+            items: Vec<T>,
+        }
+        #[derive(Contract, Deserialize, Debug)]
+        #[serde(untagged)]
+        enum Either<T: Entity> {
+            Id(u8),
+            Whole(T),
+        }
+        #[derive(Contract, Deserialize, Debug)]
+        #[serde(tag = "t")]
+        enum Change<T: Entity> {
+            Add(T),
+        }
+        #[derive(Contract, Debug)]
+        struct All(Page<User>, Either<User>, Change<User>);
+        takes::<All>(&[r#"[{"items": [{}]}, 1, {"t": "Add"}]"#]);
+    }
+
+    #[test]
+    fn a_transparent_impl_is_asked() {
+        #[derive(Contract, Debug)]
+        #[serde(transparent)]
+        struct Name<T: Entity>(String, #[serde(skip)] PhantomData<T>);
+        impl<'de, T: Entity> Deserialize<'de> for Name<T> {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                SafePath::deserialize(from).map(|path| Self(path.0, PhantomData))
+            }
+        }
+        #[derive(Contract, Debug)]
+        #[serde(transparent)]
+        struct NonEmpty<T>(Vec<T>);
+        impl<'de, T: Deserialize<'de>> Deserialize<'de> for NonEmpty<T> {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                match Vec::deserialize(from)? {
+                    none if none.is_empty() => Err(D::Error::custom("is empty")),
+                    items => Ok(Self(items)),
+                }
+            }
+        }
+        assert_eq!(Name::<User>::from_json(r#"" a ""#).unwrap().0, "a");
+        refuses::<Name<User>>(&[r#""..""#]);
+        takes::<NonEmpty<u8>>(&["[1]", "[1.0]"]);
+        refuses::<NonEmpty<u8>>(&["[]", "[256]"]);
+    }
+}
+
+#[test]
+fn a_transparent_type_takes_an_integer_of_over_64_bits() {
+    #[derive(Contract, Deserialize, Debug)]
+    #[serde(transparent)]
+    struct Amount(#[contract(range(min = 1))] i128);
+    #[derive(Contract, Deserialize, Debug)]
+    #[serde(transparent)]
+    struct Amounts<T>(Vec<T>);
+    #[derive(Contract, Debug)]
+    #[serde(transparent)]
+    struct Even(u128);
+    by_hand!(Even, u128, |number| (number % 2 == 0)
+        .then_some(Self(number)));
+
+    let wide = 123_456_789_012_345_678_901_234_567_890_i128;
+    let amounts = Amounts::<Amount>::from_json(&format!("[1, {wide}]")).unwrap();
+    assert_eq!(amounts.0[1].0, wide);
+    assert!(Amount::from_json(&(-wide).to_string()).is_err());
+    assert!(Even::from_json(&wide.to_string()).is_ok());
+    assert!(Even::from_json(&(wide + 1).to_string()).is_err());
+}
