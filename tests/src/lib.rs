@@ -2,6 +2,8 @@
 
 pub mod deep;
 pub mod harness;
+#[cfg(doctest)]
+mod lost_dive;
 pub mod schemas;
 mod shown;
 pub mod values;

@@ -26,42 +26,78 @@ pub fn schema_type(SchemaType { name, function }: &SchemaType) -> TokenStream {
 
 /// `Describe::__CHECKERS`. A type with a crate's attributes derives that crate's `Validate`.
 pub fn checkers(item: &Item<'_>) -> Option<TokenStream> {
-    let is_applied = |checker: &Checker| {
-        let mut attributes = fields(item).flat_map(|field| &field.original.attrs);
-        attributes.any(|it| it.path().is_ident(checker.attribute()))
-    };
-    let applied = [Checker::Garde, Checker::Validator]
-        .into_iter()
-        .filter(is_applied);
-    let bits: u8 = applied.map(Checker::bit).sum();
-    // A generic type leaves out the `Validate` that only its `dive` asks for.
     let is_whole = item.input.generics.params.is_empty() && fields(item).all(Field::is_decoded);
-    (bits != 0 && is_whole).then(|| quote!(const __CHECKERS: u8 = #bits;))
+    let bits_of = |checker: Checker| {
+        let is_its = |it: &syn::Attribute| it.path().is_ident(checker.attribute());
+        let is_on_fields = fields(item).any(|field| field.original.attrs.iter().any(is_its));
+        let is_anywhere = is_on_fields || item.input.attrs.iter().any(is_its);
+        u8::from(is_on_fields && is_whole) * checker.bit()
+            + u8::from(is_anywhere) * checker.attribute_bit()
+    };
+    let bits = bits_of(Checker::Garde) + bits_of(Checker::Validator);
+    (bits != 0).then(|| quote!(const __CHECKERS: u8 = #bits;))
 }
 
 fn fields<'i, 'a>(item: &'i Item<'a>) -> impl Iterator<Item = &'i Field<'a>> {
     item.bodies().into_iter().flat_map(|body| &body.fields)
 }
 
-/// A constant expression: whether the contracts of the fields that `checker` dives into apply all
-/// of its rules, so that they need not be checked again.
-fn dives_are_covered(item: &Item<'_>, checker: Checker) -> TokenStream {
-    let (attribute, bit) = (checker.attribute(), checker.bit());
-    let dives = |field: &&Field<'_>| {
+/// The fields that `checker` dives into.
+fn dives<'i, 'a>(item: &'i Item<'a>, checker: Checker) -> impl Iterator<Item = &'i Field<'a>> {
+    let attribute = checker.attribute();
+    fields(item).filter(move |field| {
         item.has_foreign_key(attribute, "nest_all_fields")
             || ["dive", "nested"]
                 .iter()
                 .any(|key| has_key(&field.original.attrs, attribute, key))
-    };
-    let covered = fields(item).filter(dives).map(|field| {
+    })
+}
+
+/// A constant expression: whether the contracts of the fields that `checker` dives into apply all
+/// of its rules, so that they need not be checked again.
+fn dives_are_covered(item: &Item<'_>, checker: Checker) -> TokenStream {
+    let bit = checker.bit();
+    let covered = dives(item, checker).map(|field| {
         let ty = field.ty;
-        if field.is_decoded() && !item.attrs.output {
+        if field.is_decoded() && !item.attrs.output && !item.is_generic(ty) {
             quote!(<#ty as __c::InputField>::CHECKERS & #bit != 0)
         } else {
             quote!(false)
         }
     });
     quote!(true #(&& #covered)*)
+}
+
+/// Items that fail to compile if a `dive` leads to a `Validate` that is written by hand, and the
+/// type has no `Validate` through which to reach it.
+fn refuse_lost_dives(item: &Item<'_>, checker: Checker, message: &str) -> TokenStream {
+    if item.attrs.output || !item.input.generics.params.is_empty() {
+        return TokenStream::new();
+    }
+    let (owner, bit) = (&item.input.ident, checker.attribute_bit());
+    let (krate, bound) = (
+        format_ident!("{}", checker.crate_name()),
+        validate_trait(checker),
+    );
+    let refusals = dives(item, checker).filter(|it| it.is_read).map(|field| {
+        let ty = field.ty;
+        let is_derived = match field.attrs.wire {
+            None => quote!(<#ty as __c::OutputField>::CHECKERS & #bit != 0),
+            Some(_) => quote!(false),
+        };
+        let refusal = quote_spanned!(blame(ty)=> ::core::panic!(#message));
+        quote!(if <__Is<#ty>>::VALIDATED && !<__Is<#owner>>::CHECKED && !(#is_derived) { #refusal })
+    });
+    quote! {
+        const _: () = {
+            struct __Is<T>(::core::marker::PhantomData<T>);
+            trait __IsNot { const VALIDATED: __c::bool = false; const CHECKED: __c::bool = false; }
+            impl<T> __IsNot for __Is<T> {}
+            impl<T: ::#krate::Validate> __Is<T> { const VALIDATED: __c::bool = true; }
+            impl<T: #bound> __Is<T> { const CHECKED: __c::bool = true; }
+            #(#refusals)*
+        };
+    }
 }
 
 /// The trait that a deferral's crate has for checking a type without a context.
@@ -83,14 +119,19 @@ pub fn deferrals(item: &mut Item<'_>, errors: &mut Errors) -> TokenStream {
              context, or replace the rule with `#[contract(validate = function)]`"
         );
         let is_possible = depends_on(name) && !(has_context && deferral.checker == Checker::Garde);
+        if deferral.needed_by.is_none() && depends_on(name) {
+            tokens.extend(refuse_lost_dives(item, deferral.checker, &message));
+        }
         match &deferral.needed_by {
             Some(rule) if !is_possible => errors.at(rule, message),
-            None if !is_possible || !item.input.generics.params.is_empty() => {}
+            None if !is_possible => {}
             _ => {
                 let (items, function) = call_of_validate(item, &deferral, &message);
                 tokens.extend(items);
                 item.attrs.validate.push(function);
-                item.deferrals.push(deferral);
+                if deferral.needed_by.is_some() {
+                    item.deferrals.push(deferral);
+                }
             }
         }
     }
@@ -145,11 +186,11 @@ fn call_of_validate(item: &Item<'_>, deferral: &Deferral, message: &str) -> (Tok
             }
         }
     };
+    let (ty, generics) = (&item.input.ident, &item.input.generics);
+    let (parameters, arguments, clause) = generics.split_for_impl();
     if let Some(rule) = &deferral.needed_by {
         let call = quote_spanned!(blame(rule)=> #checked::#check(__value));
         let function = format_ident!("__validate_{name}");
-        let (ty, generics) = (&item.input.ident, &item.input.generics);
-        let (parameters, arguments, clause) = generics.split_for_impl();
         let predicates = clause.into_iter().flat_map(|clause| &clause.predicates);
         let own_bound = (!generics.params.is_empty()).then(|| quote!(#ty #arguments: #bound,));
         items.extend(quote! {
@@ -160,12 +201,12 @@ fn call_of_validate(item: &Item<'_>, deferral: &Deferral, message: &str) -> (Tok
         return (items, parse_quote!(#function));
     }
     // A method call prefers the impl above, and takes this one only by autoref.
-    let (ty, unchecked) = (&item.input.ident, format_ident!("__Unchecked_{name}"));
+    let unchecked = format_ident!("__Unchecked_{name}");
     let is_covered = dives_are_covered(item, deferral.checker);
     items.extend(quote! {
         trait #unchecked { fn #check(&self) -> #verdict { __c::Ok(()) } }
-        impl #unchecked for &#ty {}
-        fn #check(__value: &#ty) -> #verdict {
+        impl #parameters #unchecked for &#ty #arguments #clause {}
+        fn #check #parameters(__value: &#ty #arguments) -> #verdict #clause {
             if const { #is_covered } { __c::Ok(()) } else { __value.#check() }
         }
     });

@@ -128,6 +128,8 @@ fn garde_gives_the_same_verdicts() {
         custom: Option<String>,
         #[garde(range(max = self.custom.as_ref().map_or(3, |_| 9)))]
         limit: Option<i8>,
+        #[garde(length(graphemes, min = 1, max = 2))]
+        graphemes: Option<String>,
     }
     agrees::<Translated>(|value| garde::Validate::validate(value).is_ok());
     agrees::<Deferred>(|value| garde::Validate::validate(value).is_ok());
@@ -175,6 +177,21 @@ fn validator_gives_the_same_verdicts() {
         issues(&Deferred::from_json(r#"{"evenNumber": 1}"#)),
         ["/evenNumber custom"]
     );
+}
+
+#[test]
+fn garde_counts_graphemes() {
+    #[derive(Contract, garde::Validate, Debug)]
+    struct Initials(#[garde(length(graphemes, equal = 2))] String);
+    for (text, is_valid) in [("e\u{301}🇫🇷", true), ("e\u{301}", false), ("abc", false)] {
+        assert_eq!(
+            Initials::from_value(&text.into()).is_ok(),
+            is_valid,
+            "{text}"
+        );
+    }
+    // JSON Schema counts code points, so it has no keyword for this.
+    assert_eq!(Initials::input_schema().get("maxLength"), None);
 }
 
 #[test]
@@ -229,6 +246,29 @@ fn dive_reaches_a_hand_written_validate() {
         issues(&WithoutTheDerive::from_json(sent)),
         ["/listen/ports/1 custom"]
     );
+    #[derive(Contract, garde::Validate, Debug)]
+    struct Generic<T: garde::Validate<Context = ()>> {
+        #[garde(dive)]
+        port: Port,
+        #[garde(dive)]
+        other: T,
+    }
+    assert_eq!(
+        issues(&Generic::<Port>::from_json(r#"{"port": 80, "other": 81}"#)),
+        ["/other custom", "/port custom"]
+    );
+    assert!(Generic::<Port>::from_json(r#"{"port": 8080, "other": 8081}"#).is_ok());
+}
+
+#[test]
+fn dive_needs_no_context_for_rules_that_are_translated() {
+    #[derive(Contract, garde::Validate, Debug)]
+    #[garde(context(u8))]
+    struct Inner(#[garde(range(min = 1))] u8);
+    #[derive(Contract, garde::Validate, Debug)]
+    #[garde(context(u8))]
+    struct Outer(#[garde(dive)] Vec<Inner>);
+    assert_eq!(issues(&Outer::from_json("[1, 0]")), ["/1 too_small"]);
 }
 
 #[test]

@@ -39,6 +39,11 @@ impl Checker {
         1 << self as u8
     }
 
+    /// The bit for a type that has its attributes, whether or not the contract applies them all.
+    pub fn attribute_bit(self) -> u8 {
+        self.bit() << 2
+    }
+
     pub fn attribute(self) -> &'static str {
         match self {
             Self::Garde => "garde",
