@@ -3,7 +3,7 @@
 
 use quote::{ToTokens, quote};
 use serde_derive_internals::attr::{Default as SerdeDefault, Identifier, TagType};
-use syn::Attribute;
+use syn::{Attribute, GenericArgument, PathArguments, Type};
 
 use crate::attr::{Constraint, Foreign, Rule, RuleKind, Suits, entries_of};
 use crate::errors::Errors;
@@ -178,6 +178,7 @@ fn check_body(body: &mut Body<'_>, errors: &mut Errors) {
 fn check_field(field: &mut Field<'_>, style: Style, errors: &mut Errors) {
     let attributes = &field.original.attrs;
     check_borrow(field, errors);
+    check_wire(field, errors);
     let has_key = matches!(style, Style::Struct) && !field.serde.flatten();
     if let Some(key) =
         serde_key(attributes, &["skip_serializing_if"]).filter(|_| matches!(style, Style::Tuple))
@@ -303,6 +304,41 @@ fn check_default(field: &Field<'_>, errors: &mut Errors) {
             format!("this default breaks the field's own `{}`", rule.tokens),
         );
     }
+}
+
+/// Reports `wire = String` on a collection, whose own `Deserialize` would refuse every call.
+fn check_wire(field: &Field<'_>, errors: &mut Errors) {
+    let Some(wire) = field.bare_wire().filter(|it| name_of(it) == "String") else {
+        return;
+    };
+    let whole = match name_of(field.ty).as_str() {
+        "Vec" | "VecDeque" | "HashSet" | "BTreeSet" => "Vec<String>",
+        "HashMap" | "BTreeMap" => "BTreeMap<String, String>",
+        _ => return,
+    };
+    let message = format!("`wire` is the type of the whole field; write `wire = {whole}`");
+    errors.at(without_option(wire), message);
+}
+
+/// The last name in the path of a type, or of what is in an `Option`.
+fn name_of(ty: &Type) -> String {
+    let Type::Path(path) = without_option(ty) else {
+        return String::new();
+    };
+    let last = path.path.segments.last();
+    last.map(|it| it.ident.to_string()).unwrap_or_default()
+}
+
+fn without_option(ty: &Type) -> &Type {
+    let ty = serde_derive_internals::ungroup(ty);
+    if let Type::Path(path) = ty
+        && let Some(last) = path.path.segments.last().filter(|it| it.ident == "Option")
+        && let PathArguments::AngleBracketed(list) = &last.arguments
+        && let Some(GenericArgument::Type(inner)) = list.args.first()
+    {
+        return without_option(inner);
+    }
+    ty
 }
 
 /// Reports a literal example that a model could not send.
