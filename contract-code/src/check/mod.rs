@@ -11,6 +11,7 @@ mod erase;
 mod fence;
 mod globals;
 mod literal;
+mod promises;
 
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
