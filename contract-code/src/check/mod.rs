@@ -9,6 +9,7 @@ mod edits;
 mod entry;
 mod erase;
 mod fence;
+mod for_each;
 mod globals;
 mod literal;
 mod promises;
@@ -74,6 +75,7 @@ pub(crate) fn check(text: &str, names: &Names, globals: &[String]) -> Checked {
         script.erase_types();
         let calls = script.check_tools();
         script.check_awaits(calls);
+        script.check_for_each();
         script.check_globals(globals);
     }
     let patterns = script.patterns();
