@@ -1,10 +1,11 @@
-//! Finds the names that a script uses and nothing defines.
+//! Finds the names that a script uses and nothing defines, and the constants that it assigns to.
 
 use std::collections::{BTreeSet, HashSet};
 
 use contract_text::spelling::Speller;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{IdentifierReference, UnaryOperator};
+use oxc_semantic::Reference;
 
 use super::Script;
 
@@ -33,7 +34,20 @@ impl Script<'_, '_> {
                 continue;
             };
             let text = name.name.as_str();
-            if self.edits.is_blanked(name.span) || self.symbol_of(name).is_some() {
+            if self.edits.is_blanked(name.span) {
+                continue;
+            }
+            if let Some(symbol) = self.symbol_of(name) {
+                let scoping = self.semantic.scoping();
+                let reference = name.reference_id.get().map(|id| scoping.get_reference(id));
+                if scoping.symbol_flags(symbol).is_const_variable()
+                    && reference.is_some_and(Reference::is_write)
+                {
+                    self.problem(
+                        name.span,
+                        format!("`{text}` is a constant. Declare it with `let`."),
+                    );
+                }
                 continue;
             }
             let is_allowed = match (text, self.user_of(node).1) {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use contract_core::__adapter::PLACEHOLDER;
+use oxc_ast::AstKind;
 use oxc_ast::ast::{
     ArrayExpression, CallExpression, Expression, ObjectExpression, ObjectPropertyKind,
     PropertyKind, UnaryOperator,
@@ -15,12 +16,14 @@ use crate::protocol::Literal;
 
 /// Deeper values count as computed. The decoder refuses them when the call is made.
 const MAX_DEPTH: usize = 32;
+/// A constant with more uses counts as computed, which keeps the check linear.
+const MAX_USES: usize = 16;
 
 fn quoted(text: &str) -> String {
     Value::from(text).to_string()
 }
 
-impl Script<'_, '_> {
+impl<'a> Script<'_, 'a> {
     /// `None` if nothing is known of the arguments.
     pub(super) fn literal_arguments(
         &self,
@@ -53,7 +56,28 @@ impl Script<'_, '_> {
             if name.name == "undefined" && self.symbol_of(name).is_none())
     }
 
+    /// What a constant was declared as, if no other code can change that or decide by it.
+    fn constant_value(&self, value: &Expression<'_>) -> Option<&'a Expression<'a>> {
+        let symbol = self.symbol_of(value.get_inner_expression().get_identifier_reference()?)?;
+        let scoping = self.semantic.scoping();
+        let declaration = self
+            .semantic
+            .nodes()
+            .kind(scoping.symbol_declaration(symbol));
+        let variable = declaration.as_variable_declarator()?;
+        let value = variable.init.as_ref()?;
+        let count = scoping.get_resolved_reference_ids(symbol).len();
+        if count > MAX_USES || !variable.id.is_binding_identifier() || !self.is_constant(symbol) {
+            return None;
+        }
+        let is_passed = |node| matches!(self.user_of(node).1, AstKind::ObjectProperty(_));
+        let is_certain = count == 1
+            || (self.is_literal(value) && self.uses_of(symbol).into_iter().all(is_passed));
+        is_certain.then_some(value)
+    }
+
     fn json_of(&self, value: &Expression<'_>, pointer: &str, literal: &mut Literal) -> String {
+        let value = self.constant_value(value).unwrap_or(value);
         let line = self.lines.at(value.span());
         if line != literal.line {
             literal.lines.push((pointer.to_owned(), line));
