@@ -12,12 +12,13 @@ mod fence;
 mod for_each;
 mod globals;
 mod literal;
+mod parentheses;
 mod promises;
 
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 use oxc_ast::ast::IdentifierReference;
-use oxc_parser::{ParseOptions, Parser};
+use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{NodeId, Semantic, SemanticBuilder, SymbolId};
 use oxc_span::{GetSpan, SourceType, Span};
 
@@ -35,16 +36,10 @@ pub(crate) struct Checked {
 
 /// `globals` are the names that the engine defines.
 pub(crate) fn check(text: &str, names: &Names, globals: &[String]) -> Checked {
-    let source = fence::without_fence(text);
+    let source = parentheses::with_parentheses(fence::without_fence(text));
     let lines = Lines::of(&source);
     let allocator = Allocator::default();
-    let options = ParseOptions {
-        allow_return_outside_function: true,
-        ..ParseOptions::default()
-    };
-    // TypeScript is tried alone: `new Set<string>(x)` is valid JavaScript too, and means otherwise.
-    let parser = Parser::new(&allocator, &source, SourceType::ts().with_module(true));
-    let parsed = parser.with_options(options).parse();
+    let parsed = parse(&allocator, &source);
     let analysis = SemanticBuilder::new()
         .with_check_syntax_error(true)
         .with_build_nodes(true)
@@ -85,6 +80,16 @@ pub(crate) fn check(text: &str, names: &Names, globals: &[String]) -> Checked {
         findings: script.findings,
         javascript: format!("(async function () {{ {body}\n}})"),
     }
+}
+
+fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> ParserReturn<'a> {
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        ..ParseOptions::default()
+    };
+    // TypeScript is tried alone: `new Set<string>(x)` is valid JavaScript too, and means otherwise.
+    let parser = Parser::new(allocator, source, SourceType::ts().with_module(true));
+    parser.with_options(options).parse()
 }
 
 /// For the fuzz target: the findings as JSON, and the JavaScript. It is no API.
