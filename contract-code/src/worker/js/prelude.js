@@ -79,8 +79,13 @@
     };
   const [forTool, forResult, forLog] = ["forTool", "forResult", "forLog"].map(encoder);
 
-  function shown(value) {
-    if (Object(value) !== value || value instanceof Error) return String(value);
+  function shown(value, depth = 0) {
+    if (Object(value) !== value) return String(value);
+    if (value instanceof Error) {
+      const causes = value instanceof AggregateError ? value.errors : "cause" in value ? [value.cause] : [];
+      const listed = depth < 3 ? causes.slice(0, 5) : [];
+      return [String(value), ...listed.map((it) => shown(it, depth + 1))].join("\nCaused by: ");
+    }
     try {
       return stringify(value, forLog);
     } catch {
@@ -154,7 +159,7 @@
 
   // Globals
 
-  const log = (...values) => host.log(values.map(shown).join(" ").toWellFormed());
+  const log = (...values) => host.log(values.map((it) => shown(it)).join(" ").toWellFormed());
   Object.assign(globalThis, {
     tools: member("", -1),
     console: new Proxy({ assert: (holds, ...values) => holds || log("Assertion failed:", ...values) }, { get: (own, key) => own[key] ?? log }),
