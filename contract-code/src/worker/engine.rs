@@ -183,6 +183,7 @@ fn natives<'js>(ctx: &Ctx<'js>, names: &Rc<Names>, max_logs: usize) -> Result<Ob
 
     let compile = |ctx: Ctx<'js>, name: String| match name.as_str() {
         "time" => evaluate(&ctx, include_str!("js/time.js"), "time"),
+        "locale" => evaluate(&ctx, include_str!("js/locale.js"), "locale"),
         _ => evaluate(&ctx, include_str!("js/values.js"), "values"),
     };
     host.set("compile", Function::new(ctx.clone(), compile)?)?;

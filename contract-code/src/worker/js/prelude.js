@@ -172,6 +172,11 @@
     },
     __enum: (members) => part("values").enumOf(members),
   });
+  for (const [type, name] of [[String, "localeCompare"], [Number, "toLocaleString"]]) {
+    define(type.prototype, name, function (...args) {
+      return part("locale")[name](this, ...args);
+    });
+  }
   Error.stackTraceLimit = 24;
   // Code from a string would pass by the checks, and the garbage collector cannot be replayed.
   for (const name of ["eval", "WeakRef", "FinalizationRegistry", "SharedArrayBuffer", "Atomics"]) {

@@ -8,6 +8,16 @@
     apply: () => String(new RealDate(now())),
   });
 
+  // The engine would ignore a time zone or a format, and give another day or text than was meant.
+  for (const name of ["toLocaleString", "toLocaleDateString", "toLocaleTimeString"]) {
+    const plain = RealDate.prototype[name];
+    RealDate.prototype[name] = function (locale = "en", options = {}) {
+      const { timeZone = "UTC", ...others } = options;
+      if (/^en(-US)?$/.test(locale) && timeZone === "UTC" && !Object.keys(others).length) return plain.call(this);
+      throw new RangeError("A script's dates have no locales or time zones. Use `toISOString` or the `getUTC…` methods.");
+    };
+  }
+
   // A counter, mixed by multiplying and shifting.
   let draws = 0;
   function random32() {
