@@ -59,7 +59,7 @@ pub enum ForeignRule<'a> {
     /// The same in UTF-16 code units.
     Utf16(usize, usize),
     Format(&'static str, fn(&str) -> bool),
-    /// With the words of a [`TextRule`].
+    /// With the words of a `TextRule`.
     Passes(&'a str, fn(&str) -> bool),
     /// In the regex crate's syntax. A `Regex` brings its own matcher, as it may have flags.
     #[cfg(feature = "regex")]
