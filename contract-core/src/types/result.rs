@@ -28,6 +28,7 @@ fn result_shape(context: &mut Context, id: std::any::TypeId, types: [FieldType; 
         other: false,
         body: DerivedBody::Newtype(field),
     };
+    let variants = [variant("Ok", &ok), variant("Err", &error)];
     let item = DerivedItem {
         name: "",
         rules: &[],
@@ -35,7 +36,7 @@ fn result_shape(context: &mut Context, id: std::any::TypeId, types: [FieldType; 
         tagging: Tagging::External,
         converted: [None; 2],
         rereading: Rereading::Needless,
-        data: DerivedData::Enum(&[variant("Ok", &ok), variant("Err", &error)]),
+        data: DerivedData::Enum(&variants),
     };
     describe(context, id, None, &item)
 }
