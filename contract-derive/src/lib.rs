@@ -6,6 +6,10 @@
 
 #![warn(clippy::pedantic)]
 #![allow(
+    clippy::similar_names,
+    reason = "it objects to pairs such as `field` and `fields`"
+)]
+#![allow(
     clippy::cast_possible_truncation,
     clippy::cast_possible_wrap,
     clippy::cast_precision_loss,

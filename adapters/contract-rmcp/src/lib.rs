@@ -38,6 +38,10 @@
 
 #![warn(clippy::pedantic)]
 #![allow(clippy::must_use_candidate, reason = "it would mark every getter")]
+#![allow(
+    clippy::similar_names,
+    reason = "it objects to pairs such as `patched` and `patches`"
+)]
 
 mod access;
 #[cfg(feature = "adopt")]

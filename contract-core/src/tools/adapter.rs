@@ -43,7 +43,6 @@ pub fn has_hooks<C: ?Sized>(tools: &Toolset<C>) -> bool {
 }
 
 /// The outcome of a tool that has panicked with this payload.
-#[must_use]
 pub fn panic_outcome(payload: Box<dyn std::any::Any + Send>) -> super::outcome::Outcome {
     super::supervise::panic_outcome(payload)
 }

@@ -196,7 +196,7 @@ impl FieldAttrs {
                     "validate" => found.validate.push(entry.path_or_type("function")?),
                     "wire" => found.wire = Some(entry.path_or_type("Type")?),
                     key if Relation::KEYS.contains(&key) => {
-                        found.relations.push(Relation::parse(entry)?)
+                        found.relations.push(Relation::parse(entry)?);
                     }
                     key if rule_keys().contains(&key) => {
                         found.rules.push(Rule::parse(entry, errors)?);

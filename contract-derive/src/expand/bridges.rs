@@ -81,9 +81,10 @@ fn refuse_lost_dives(item: &Item<'_>, checker: Checker, message: &str) -> TokenS
     );
     let refusals = dives(item, checker).filter(|it| it.is_read).map(|field| {
         let ty = field.ty;
-        let is_derived = match field.attrs.wire {
-            None => quote!(<#ty as __c::OutputField>::CHECKERS & #bit != 0),
-            Some(_) => quote!(false),
+        let is_derived = if field.attrs.wire.is_none() {
+            quote!(<#ty as __c::OutputField>::CHECKERS & #bit != 0)
+        } else {
+            quote!(false)
         };
         let refusal = quote_spanned!(blame(ty)=> ::core::panic!(#message));
         quote!(if <__Is<#ty>>::VALIDATED && !<__Is<#owner>>::CHECKED && !(#is_derived) { #refusal })

@@ -28,6 +28,10 @@ pub(super) fn parse(source: &str) -> Parsed<(Tree, bool)> {
 }
 
 #[derive(Clone, Copy, Default)]
+#[allow(
+    clippy::struct_excessive_bools,
+    reason = "a pattern's flags are independent"
+)]
 pub(super) struct Flags {
     pub ignore_case: bool,
     dot_takes_all: bool,

@@ -19,6 +19,7 @@ fn called(tool: Tool, arguments: Value) -> Outcome {
 fn a_parameter_may_borrow() {
     /// Pick.
     #[tool]
+    #[allow(clippy::needless_lifetimes, reason = "a named lifetime must work too")]
     async fn pick<'a>(
         #[contract(length(1..))] text: &'a str,
         places: &[usize],

@@ -242,10 +242,13 @@ mod tests {
     fn shown(text: &str) -> Vec<Value> {
         let format = ResponseFormat::from_shape(Dialect::Ollama, &Shape::array(Shape::integer()));
         let mut answer = PartialAnswer::untyped(&format.with_options(Options::lenient()));
-        let mut shown = Vec::from_iter(text.char_indices().map(|(at, c)| {
-            answer.advance(&text[..at + c.len_utf8()], 0);
-            answer.partial().clone()
-        }));
+        let mut shown: Vec<_> = text
+            .char_indices()
+            .map(|(at, c)| {
+                answer.advance(&text[..at + c.len_utf8()], 0);
+                answer.partial().clone()
+            })
+            .collect();
         shown.dedup();
         shown
     }
@@ -257,7 +260,7 @@ mod tests {
             "[2]",
             "◁think▷{\"value\": [1]}◁/think▷\n````json\n{ \"value\" : [2]}\n````",
             r#"Perhaps {"value": [1]}</think>{"value": [2]}"#,
-            r#"<|channel|>analysis<|message|>[1]<|end|><|start|>assistant<|channel|>final<|message|>[2]"#,
+            "<|channel|>analysis<|message|>[1]<|end|><|start|>assistant<|channel|>final<|message|>[2]",
         ] {
             let mut shown = shown(text);
             shown.retain(|value| *value != json!([]));

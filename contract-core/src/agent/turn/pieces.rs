@@ -216,7 +216,9 @@ mod tests {
 
     fn pieces(texts: &[&str]) -> Pieces {
         let mut pieces = Pieces::default();
-        texts.iter().for_each(|text| pieces.push(text));
+        for text in texts {
+            pieces.push(text);
+        }
         pieces
     }
 
@@ -244,7 +246,8 @@ mod tests {
         let replayed = |before: &str| {
             let mut pieces = pieces(&["{", before]);
             pieces.expect_replay();
-            ["{", r#""n":1}"#].iter().for_each(|text| pieces.push(text));
+            pieces.push("{");
+            pieces.push(r#""n":1}"#);
             pieces
         };
         assert_eq!(replayed(r#""n""#).arguments(), Reassembled(ONE.into()));

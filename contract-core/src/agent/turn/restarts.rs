@@ -101,7 +101,9 @@ mod tests {
                 },
             )
         });
-        Vec::from_iter((0..chunks.len()).filter(|_| steps.next() != Some(StreamStep::Read)))
+        (0..chunks.len())
+            .filter(|_| steps.next() != Some(StreamStep::Read))
+            .collect()
     }
 
     #[test]
