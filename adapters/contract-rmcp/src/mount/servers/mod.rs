@@ -167,7 +167,7 @@ impl Servers {
             match all.clone().merge(&slot.prefix, slot.tools.clone()) {
                 Ok(more) => all = more,
                 Err(cause) => {
-                    let cause = format_args!("its tools are left out until it is renamed: {cause}");
+                    let cause = format!("its tools are left out until it is renamed: {cause}");
                     problems.push(MountError::of_server(&slot.name, cause));
                 }
             }
