@@ -221,8 +221,8 @@ impl<'s, 'a> Script<'s, 'a> {
         None
     }
 
-    /// Whether the script's top level declares things, and neither awaits nor calls a tool or a
-    /// function of its own.
+    /// Whether the script's top level only declares and logs, and neither awaits nor calls a tool
+    /// or a function of its own.
     fn only_declares(&self) -> bool {
         let body = &self.semantic.nodes().program().body;
         let is_work = |(node, kind): (NodeId, AstKind<'_>)| {
@@ -242,8 +242,15 @@ impl<'s, 'a> Script<'s, 'a> {
                 !around.any(AstKind::is_function_like)
             }
         };
-        let is_declaration =
-            |statement| declaration_of(statement).is_some() || !has_value(statement);
+        let is_log = |statement: &Statement<'_>| {
+            statement
+                .span()
+                .source_text(self.source)
+                .starts_with("console.")
+        };
+        let is_declaration = |statement| {
+            declaration_of(statement).is_some() || !has_value(statement) || is_log(statement)
+        };
         body.iter().all(is_declaration) && !self.nodes().any(is_work)
     }
 
