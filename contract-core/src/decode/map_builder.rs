@@ -31,7 +31,8 @@ impl MapBuilder {
     }
 
     /// `index` is the property's, and no key comes twice.
-    #[inline(always)]
+    // A debug build would give each inlined copy stack of its own, at every level of the input.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add(&mut self, index: usize, key: &str, value: Value) {
         if index == self.sent
             && index < self.map.len()

@@ -82,7 +82,8 @@ impl<'a> Decoder<'a> {
 
     /// Reads the first properties for as long as they are required and come in order, which leaves
     /// nothing to ask about their keys. Gives their count.
-    #[inline(always)]
+    // A debug build would give each inlined copy stack of its own, at every level of the input.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_leading(
         &mut self,
         pass: &mut ObjectPass<'a, '_>,
