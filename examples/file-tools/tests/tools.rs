@@ -312,7 +312,8 @@ fn the_programs_run() {
     assert!(
         is_fine
             && shown.contains("Did you mean \"file_path\"?")
-            && shown.ends_with("holds \"Hello, world!\\n\"\n"),
+            && shown.contains("holds \"Hello, world!\\n\"\n")
+            && shown.contains("Rename it to \"server\""),
         "{shown}"
     );
     let rows = shown.lines().map(|line| line.len().div_ceil(80).max(1));
