@@ -17,6 +17,7 @@ mod messages;
 mod near_keys;
 mod own_serde;
 mod secrets;
+mod serde_functions;
 mod serde_keys;
 mod stream;
 mod structs;
