@@ -45,7 +45,7 @@ const STREAMS: [StreamCase; 6] = [
     ("400 calls of 1 MiB", Dialect::OpenAiChat, 400, |at| {
         chat_call(at, &long_text())
     }),
-    ("31 calls of 1 MiB", Dialect::OpenAiChat, 31, |at| {
+    ("28 calls of 1 MiB", Dialect::OpenAiChat, 28, |at| {
         chat_call(at, &long_text())
     }),
     (

@@ -4,7 +4,7 @@
 use contract_core::Contract;
 use garde::Validate;
 
-#[derive(Contract, eserde::Deserialize, Debug)]
+#[derive(Contract, serde::Deserialize, Debug)]
 #[serde(rename_all = "lowercase")]
 pub enum Priority {
     Low,
@@ -89,7 +89,7 @@ pub struct Row {
     active: bool,
 }
 
-#[derive(Contract, eserde::Deserialize, Debug)]
+#[derive(Contract, serde::Deserialize, Debug)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Backlog,
@@ -153,7 +153,24 @@ pub struct Letter {
 
 /// eserde brings its own `Deserialize`, so it gets a copy of each type.
 pub mod copies {
-    use super::{Priority, Status};
+    #[derive(eserde::Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    pub enum Priority {
+        Low,
+        Normal,
+        High,
+    }
+
+    #[derive(eserde::Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Status {
+        Backlog,
+        InProgress,
+        InReview,
+        Blocked,
+        Done,
+        Cancelled,
+    }
 
     #[derive(eserde::Deserialize)]
     pub struct Edit {
