@@ -110,6 +110,8 @@ async fn official_filesystem_server_is_not_edited_by_a_look_alike_key() {
             "tool_error"
         );
         server.kill().await.unwrap();
+        // Until the client has seen the end, a call may still be written, and counts as sent.
+        soon(client.waiting()).await.unwrap();
         assert_eq!(
             call(&tools, "read_text_file", json!({"path": file}), &person())
                 .await
