@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use crate::shape::{MASK, Secrets, pointer_step};
+use crate::shape::{MASK, Place, Secrets, Shape, pointer_step};
 
 /// A place in a JSON value. It displays and serialises as a JSON Pointer, such as `/files/0/path`.
 ///
@@ -98,6 +98,21 @@ impl Segment {
 }
 
 impl Path {
+    /// The JSON Pointer and the shapes of the object that holds the key at this path, and that key.
+    pub(crate) fn locate_key(&self, root: &Shape) -> Option<(String, Place, String)> {
+        let segments = self.segments();
+        let (key, steps) = segments.split_last()?;
+        let (mut pointer, mut place) = (String::new(), Place::of(root));
+        for step in steps {
+            pointer.extend(["/", &pointer_step(&step.text())]);
+            place = match *step {
+                PathSegment::Key(key) => place.entry(key),
+                PathSegment::Index(index) => place.item(index),
+            };
+        }
+        Some((pointer, place, key.text()))
+    }
+
     pub(crate) fn under(parent: Option<Arc<Self>>, last: Segment) -> Self {
         Self {
             parent,

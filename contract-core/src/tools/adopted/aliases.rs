@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::decode::{Decoded, Input, Options, undeclared_keys};
-use crate::issue::{Invalid, Path, PathSegment, pointer_step};
+use crate::issue::Invalid;
 use crate::shape::{Assertion, JsonTypes, Length, Node, NodeKind, Place, Property, Shape};
 
 pub(super) fn hold_to_rules(
@@ -25,7 +25,7 @@ pub(super) fn hold_to_rules(
         *known.or_insert_with(|| shape.has_node(asks_more_than_its_type))
     };
     for path in std::mem::take(&mut decoded.undeclared) {
-        let Some((pointer, place, key)) = locate(&path, shape) else {
+        let Some((pointer, place, key)) = path.locate_key(shape) else {
             continue;
         };
         let Some(Value::Object(object)) = decoded.value.pointer_mut(&pointer) else {
@@ -67,21 +67,6 @@ pub(super) fn hold_to_rules(
     }
     let checked = shape.decode_for_forwarding(Input::Value(&as_meant), options);
     checked.map(drop)
-}
-
-/// The JSON Pointer and the shapes of the object that holds the key at `path`, and that key.
-fn locate(path: &Path, root: &Shape) -> Option<(String, Place, String)> {
-    let segments = path.segments();
-    let (key, steps) = segments.split_last()?;
-    let (mut pointer, mut place) = (String::new(), Place::of(root));
-    for step in steps {
-        pointer.extend(["/", &pointer_step(&step.text())]);
-        place = match *step {
-            PathSegment::Key(key) => place.entry(key),
-            PathSegment::Index(index) => place.item(index),
-        };
-    }
-    Some((pointer, place, key.text()))
 }
 
 /// Whether serde can read a value of the node's Rust type that the node refuses.

@@ -7,7 +7,7 @@
 use serde_json::{Map, Value};
 
 use crate::decode::{Cursor, Decoder, Options, Rejected, measure, undeclared_keys};
-use crate::issue::{Path, PathSegment, pointer_step};
+use crate::issue::Path;
 use crate::shape::{Extra, JsonTypes, NodeKind, Object, Place, Role, Shape, Union};
 
 /// Holds each value in `sent` that is under an alias to its field's rules. `sent` has passed
@@ -68,17 +68,7 @@ struct Undeclared {
 
 impl Undeclared {
     fn at(path: &Path, root: &Shape) -> Option<Self> {
-        let segments = path.segments();
-        let (key, steps) = segments.split_last()?;
-        let (mut parent, mut place) = (String::new(), Place::of(root));
-        for step in steps {
-            parent.extend(["/", &pointer_step(&step.text())]);
-            place = match *step {
-                PathSegment::Key(key) => place.entry(key),
-                PathSegment::Index(index) => place.item(index),
-            };
-        }
-        let key = key.text();
+        let (parent, place, key) = path.locate_key(root)?;
         Some(Self { parent, place, key })
     }
 
